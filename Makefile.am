@@ -1,0 +1,75 @@
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src $(SLEEF_CFLAGS) \
+    $(patsubst -I%,-isystem %,$(DAEMON_CFLAGS) $(CURL_CFLAGS))
+# Fusing multiply-adds would give other bits on other processors.
+AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fno-math-errno \
+    -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+    -Wno-missing-field-initializers $(WERROR)
+
+# The engine, with one copy of the kernels per instruction set.
+noinst_LIBRARIES = libengine.a libportable.a
+engine_libraries = libengine.a libportable.a
+libengine_a_SOURCES = \
+    include/dynpg/config.h include/dynpg/host.h include/dynpg/mdp.h include/dynpg/run.h \
+    include/dynpg/solve.h src/engine/advance.c src/engine/arena.c src/engine/arena.h \
+    src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c src/engine/bellman.h \
+    src/engine/chain.c src/engine/chain.h src/engine/defaults.c src/engine/dynac.c src/engine/dynpg.c \
+    src/engine/epoch.c src/engine/epoch.h src/engine/evaluator.c src/engine/evaluator.h \
+    src/engine/grid.c src/engine/grid.h src/engine/iterate.c src/engine/iterate.h src/engine/learner.c \
+    src/engine/learner.h src/engine/mdp.c src/engine/measure.c src/engine/measure.h src/engine/method.h \
+    src/engine/numeric.h src/engine/parallel.c src/engine/parallel.h src/engine/pg_exact.c \
+    src/engine/pg_sampled.c src/engine/random.c src/engine/random.h src/engine/rollouts.c \
+    src/engine/rollouts.h src/engine/run.c src/engine/schedule.c src/engine/schedule.h \
+    src/engine/simulator.c src/engine/simulator.h src/engine/solve.c src/engine/study.c \
+    src/engine/study.h src/engine/kernels/select.c
+kernel_sources = \
+    src/engine/kernels/ascend.c src/engine/kernels/random.c src/engine/kernels/softmax.c \
+    src/engine/kernels/kernels.h src/engine/kernels/vector.h
+libportable_a_SOURCES = $(kernel_sources)
+libportable_a_CFLAGS = $(AM_CFLAGS) -ftree-vectorize
+if X86_64
+noinst_LIBRARIES += libavx2.a libavx512.a
+engine_libraries += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(kernel_sources)
+libavx2_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX2 -mavx2
+libavx512_a_SOURCES = $(kernel_sources)
+libavx512_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX512 -mavx512f -mavx512dq -mprefer-vector-width=512
+endif
+
+# The daemon.
+noinst_LIBRARIES += libdaemon.a
+libdaemon_a_SOURCES = \
+    src/support/embedded.h src/support/json.h src/support/log.c src/support/log.h src/support/problem.c \
+    src/support/problem.h src/support/sync.c src/support/sync.h src/formats/builder.c \
+    src/formats/builder.h src/formats/distribution.c src/formats/distribution.h src/formats/draft.c \
+    src/formats/draft.h src/formats/fields.c src/formats/fields.h src/formats/generators/committal.c \
+    src/formats/generators/generator.h src/formats/generators/generators.c src/formats/json_in.c \
+    src/formats/json_in.h src/formats/json_out.c src/formats/json_out.h src/formats/labels.c \
+    src/formats/labels.h src/formats/model.c src/formats/model.h src/formats/native.c \
+    src/formats/native.h src/formats/number.c src/formats/number.h src/formats/upload.c \
+    src/formats/upload.h src/store/blobs.c src/store/blobs.h src/store/db.c src/store/db.h \
+    src/store/internal.h src/store/jobs.c src/store/jobs.h src/store/mdps.c src/store/mdps.h \
+    src/store/migrate.c src/store/migrate.h src/store/runs.c src/store/runs.h src/store/store.c \
+    src/store/store.h src/store/writer.c src/store/writer.h src/jobs/cache.c src/jobs/cache.h \
+    src/jobs/catalog.c src/jobs/catalog.h src/jobs/runner.c src/jobs/runner.h src/jobs/scheduler.c \
+    src/jobs/scheduler.h src/jobs/spec.c src/jobs/spec.h src/jobs/spec_fields.c src/jobs/statistics.c \
+    src/jobs/statistics.h src/jobs/summary.c src/jobs/summary.h src/jobs/trace.c src/jobs/trace.h \
+    src/jobs/workers.c src/jobs/workers.h src/http/about.c src/http/access.c src/http/access.h \
+    src/http/dashboard.c src/http/events.c src/http/jobs.c src/http/listen.c src/http/listen.h \
+    src/http/mdps.c src/http/parking.c src/http/parking.h src/http/request.c src/http/request.h \
+    src/http/results.c src/http/routes.c src/http/routes.h src/http/server.c src/http/server.h \
+    src/http/tasks.c src/http/tasks.h
+nodist_libdaemon_a_SOURCES = embedded.c
+LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
+
+bin_PROGRAMS = dynpg
+dynpg_SOURCES = \
+    src/cli/commands.h src/cli/main.c src/cli/serve.c
+
+# Migrations are applied in this order.
+embedded = \
+    schema/001-initial.sql web/index.html
+embedded.c: build-aux/embed $(embedded) Makefile
+	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(embedded) >$@.new && mv $@.new $@
+
+CLEANFILES = embedded.c
+EXTRA_DIST = $(embedded) build-aux/embed

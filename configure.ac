@@ -1,0 +1,36 @@
+AC_INIT([dynpg], [0.1.0])
+AC_CONFIG_SRCDIR([src/engine/dynpg.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CANONICAL_HOST
+
+: "${CFLAGS=-O2 -g}"
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+dnl The engine.
+PKG_CHECK_MODULES([SLEEF], [sleef])
+AC_CHECK_HEADER([Random123/threefry.h], [], [AC_MSG_ERROR([Random123 is missing; ./setup names the packages])])
+AC_CHECK_HEADER([suitesparse/klu.h], [], [AC_MSG_ERROR([SuiteSparse's KLU is missing; ./setup names the packages])])
+AC_CHECK_LIB([klu], [klu_refactor], [AC_SUBST([ENGINE_LIBS], ["-lklu $SLEEF_LIBS -lm"])],
+             [AC_MSG_ERROR([SuiteSparse's KLU is missing; ./setup names the packages])])
+
+dnl The daemon.
+PKG_CHECK_MODULES([DAEMON], [libmicrohttpd >= 0.9.75 jansson >= 2.14 sqlite3 >= 3.37 glib-2.0 >= 2.72 libsodium])
+
+dnl The tests. Those whose tool is absent are skipped.
+PKG_CHECK_MODULES([CURL], [libcurl], [have_curl=yes], [have_curl=no])
+AM_CONDITIONAL([HAVE_CURL], [test "$have_curl" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

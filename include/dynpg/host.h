@@ -1,0 +1,37 @@
+/* What the engine needs from the program around it, and how it answers. */
+#ifndef DYNPG_HOST_H
+#define DYNPG_HOST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Results have the same bits wherever this number and the processor architecture are the same. */
+#define DYNPG_NUMERICS_VERSION 1
+
+typedef enum {
+    DYNPG_OK,
+    DYNPG_INTERRUPTED, /* the host asked to stop; the call can be repeated */
+    DYNPG_NO_MEMORY,
+    DYNPG_INVALID,
+    DYNPG_DIVERGED, /* a logit left the range of float64 */
+} DynpgStatus;
+
+typedef void DynpgTask(void *argument, size_t index);
+
+/* The engine starts no threads. Either function, or the whole host, may be NULL. */
+typedef struct {
+    void *context;
+    /* Calls task(argument, i) for each i below count, on any threads, and returns when all are done. */
+    void (*parallel_for)(void *context, size_t count, DynpgTask *task, void *argument);
+    /* Polled during long solves, on the calling thread. */
+    bool (*interrupted)(void *context);
+} DynpgHost;
+
+/* Chooses "portable", "avx2" or "avx512" kernels, or with NULL the best that this processor has. False
+ * if it lacks them. Call it while no other thread is in the engine; until then the portable ones run. */
+bool dynpg_select_kernels(const char *name);
+
+/* The name of the kernels in use. */
+const char *dynpg_kernels_name(void);
+
+#endif

@@ -1,0 +1,40 @@
+/* A finite MDP in compressed rows: states own pairs of state and action, and pairs own transitions. */
+#ifndef DYNPG_MDP_H
+#define DYNPG_MDP_H
+
+#include <stdint.h>
+
+#include "dynpg/host.h"
+
+/* Also the most actions of a state and outcomes of a pair: an alias table has 24 bits for an index. */
+#define DYNPG_MAX_STATES (1U << 24)
+#define DYNPG_MAX_TRANSITIONS 100000000U
+/* Leaves room to square a return. */
+#define DYNPG_MAX_REWARD 1e100
+
+typedef struct {
+    /* The caller fills these in and owns the arrays. */
+    uint32_t state_count, pair_count, transition_count;
+    uint32_t *first_pair;       /* [states + 1]; a state without pairs is terminal */
+    uint32_t *first_transition; /* [pairs + 1] */
+    uint32_t *next;             /* [transitions]; state_count ends the episode */
+    double *probability;        /* [transitions] */
+    double *reward;             /* [transitions] */
+    double *reward_std;         /* [transitions], or NULL without noise */
+    double *initial;            /* [states]: ρ, where policies are judged */
+
+    /* dynpg_mdp_prepare derives these. */
+    double *mean_reward;    /* [pairs] */
+    uint32_t *action_count; /* [states + 1]; the last entry stands for the end and is 0 */
+    uint32_t terminal_count, most_actions, most_outcomes;
+    double largest_reward; /* R*, the largest |mean_reward| */
+    bool can_end;
+} DynpgMdp;
+
+/* Checks the arrays and derives the rest. From then on the MDP is read-only, and any thread may use it. */
+DynpgStatus dynpg_mdp_prepare(DynpgMdp *mdp);
+
+/* Frees what dynpg_mdp_prepare derived. */
+void dynpg_mdp_release(DynpgMdp *mdp);
+
+#endif

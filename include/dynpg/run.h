@@ -1,0 +1,82 @@
+/* Training. A study is one configuration on one MDP; a run is one seed of it. The caller owns the loop:
+ *
+ *     while (dynpg_run_stop_reason(run) == DYNPG_RUNNING && dynpg_run_advance(run, work, host) == DYNPG_OK)
+ *         ...
+ *
+ * A run's bits depend on neither the host, the amounts of work, nor on being saved and restored. */
+#ifndef DYNPG_RUN_H
+#define DYNPG_RUN_H
+
+#include "dynpg/config.h"
+#include "dynpg/solve.h"
+
+/* Read-only once made: runs on any threads share it. */
+typedef struct DynpgStudy DynpgStudy;
+/* One thread at a time may use a run. */
+typedef struct DynpgRun DynpgRun;
+
+typedef enum {
+    DYNPG_RUNNING,
+    DYNPG_STOP_CONVERGED,
+    DYNPG_STOP_EPOCHS,
+    DYNPG_STOP_STEPS,
+    DYNPG_STOP_INTERACTIONS,
+    DYNPG_STOP_SECONDS,
+    DYNPG_STOP_PRECISION, /* float64 cannot show that ε is met */
+    DYNPG_STOP_STALLED,   /* the policy no longer changes, and ε is not met */
+    DYNPG_STOP_CANCELLED,
+} DynpgStopReason;
+
+/* The columns of a trace's point. */
+enum {
+    DYNPG_STEPS,
+    DYNPG_INTERACTIONS,
+    DYNPG_EPOCHS,
+    DYNPG_SECONDS, /* of training, without measurement */
+    DYNPG_VALUE,
+    DYNPG_GAP,
+    DYNPG_GAP_MAX,
+    DYNPG_COLUMNS,
+};
+
+/* The policy that a run returns if it ends now. The arrays are the run's, until its next call. */
+typedef struct {
+    double point[DYNPG_COLUMNS];
+    const double *probabilities; /* [pairs] */
+    const double *values;        /* [states]: V^π */
+} DynpgResult;
+
+/* The MDP and its solution at config->gamma must outlive the study; the configuration is copied. */
+DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solution, const DynpgConfig *config,
+                               DynpgStudy **study);
+void dynpg_study_free(DynpgStudy *study);
+
+/* NULL without memory. The study must outlive the run. */
+DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed);
+void dynpg_run_free(DynpgRun *run);
+
+/* Trains and measures until the run ends or has spent about this much work; a unit is near a nanosecond.
+ * After a status other than DYNPG_OK and DYNPG_INTERRUPTED, the run can only be freed. */
+DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *host);
+
+/* Makes the next advance close the trace and end the run. */
+void dynpg_run_cancel(DynpgRun *run);
+
+DynpgStopReason dynpg_run_stop_reason(const DynpgRun *run);
+
+/* From 0 to 1: how near the run is to its nearest budget. */
+double dynpg_run_progress(const DynpgRun *run);
+
+DynpgStatus dynpg_run_result(DynpgRun *run, const DynpgHost *host, DynpgResult *result);
+
+/* The points since the last call, row by row. They are the run's, until its next advance. */
+const double *dynpg_run_take_points(DynpgRun *run, size_t *count);
+
+/* A saved run holds everything but the points that were not yet taken. */
+size_t dynpg_run_saved_size(const DynpgRun *run);
+void dynpg_run_save(const DynpgRun *run, void *bytes);
+
+/* Into a new run of an equal study and seed. DYNPG_INVALID if another numerics version saved the bytes. */
+DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,20 @@
+/* Optimal values, against which policies are measured. */
+#ifndef DYNPG_SOLVE_H
+#define DYNPG_SOLVE_H
+
+#include "dynpg/mdp.h"
+
+/* Read-only once made, so any thread may use it. */
+typedef struct {
+    double gamma;
+    double *values;     /* [states + 1]: V*, and 0 for the end */
+    uint32_t *greedy;   /* [states]: an optimal action, counted within its state */
+    double error_bound; /* proven, rounding included: no entry of values is further from V* */
+} DynpgSolution;
+
+/* The caller frees *solution, which is NULL unless the status is DYNPG_OK. */
+DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, const DynpgHost *host, DynpgSolution **solution);
+
+void dynpg_solution_free(DynpgSolution *solution);
+
+#endif

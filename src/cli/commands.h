@@ -1,0 +1,18 @@
+/* The subcommands. Each gets the arguments from its own name on, and returns the exit status. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "support/problem.h"
+
+enum { EXIT_MISUSE = 2 };
+
+int serve_command(int argc, char **argv);
+
+/* Takes the options out of the arguments. False, after saying why, if they are wrong. */
+bool parse_options(int *argc, char ***argv, const char *arguments, const char *summary,
+                   const GOptionEntry *entries);
+
+/* Prints the error in one line, and returns EXIT_FAILURE. */
+int report(const GError *error);
+
+#endif

@@ -1,0 +1,167 @@
+/* The loop around every algorithm: train as far as the next mark or budget, then look at the run. */
+#include <time.h>
+
+#include "engine/method.h"
+#include "engine/numeric.h"
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static uint64_t axis_place(const DynpgRun *run)
+{
+    return run->config->gradient == DYNPG_EXACT ? run->at->steps : run->at->interactions;
+}
+
+static uint64_t grid_place(const DynpgRun *run, const DynpgGrid *grid)
+{
+    return grid->counts_epochs ? run->at->epochs : axis_place(run);
+}
+
+/* Sampled DynAC draws all of an epoch's interactions before its first step. */
+static bool axis_moves_by_epochs(const DynpgRun *run)
+{
+    return run->config->algorithm == DYNPG_DYNAC && run->config->gradient == DYNPG_SAMPLED;
+}
+
+static bool axis_is_in_view(const DynpgRun *run) { return !(axis_moves_by_epochs(run) && run->at->in_epoch); }
+
+/* Exact auto proves convergence as it goes; all else is measured. */
+static bool measures_convergence(const DynpgRun *run)
+{
+    const DynpgConfig *config = run->config;
+    return config->stop.converged && !(run->study->method->has_epochs && config->gradient == DYNPG_EXACT &&
+                                       config->schedule.kind == DYNPG_AUTO);
+}
+
+static DynpgStopReason budget_met(const DynpgRun *run)
+{
+    const DynpgStop *stop = &run->config->stop;
+    const Position *at = run->at;
+    if (stop->epochs && at->epochs >= stop->epochs)
+        return DYNPG_STOP_EPOCHS;
+    if (stop->steps && at->steps >= stop->steps)
+        return DYNPG_STOP_STEPS;
+    if (stop->interactions && at->interactions >= stop->interactions && axis_is_in_view(run))
+        return DYNPG_STOP_INTERACTIONS;
+    if (stop->seconds > 0 && at->seconds >= stop->seconds)
+        return DYNPG_STOP_SECONDS;
+    return run->meter.marks->is_cancelled ? DYNPG_STOP_CANCELLED : DYNPG_RUNNING;
+}
+
+static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason)
+{
+    const DynpgStudy *study = run->study;
+    const Position *at = run->at;
+    double epsilon = run->config->epsilon;
+    *reason = budget_met(run);
+    if (!run->config->stop.converged || at->steps == 0)
+        return DYNPG_OK;
+    if (at->proven_gap <= epsilon) {
+        *reason = DYNPG_STOP_CONVERGED;
+        return DYNPG_OK;
+    }
+    bool at_mark =
+        measures_convergence(run) && grid_place(run, &study->convergence_grid) >= run->meter.marks->next_check;
+    if (!at_mark && !at->dead_end)
+        return DYNPG_OK;
+    DynpgStatus status = meter_evaluate(run, DYNPG_RETURNED);
+    if (run->meter.gap_max + study->resolution <= epsilon)
+        *reason = DYNPG_STOP_CONVERGED;
+    else if (!*reason && epsilon < 2 * study->resolution && run->meter.gap_max <= study->resolution)
+        *reason = DYNPG_STOP_PRECISION;
+    else if (!*reason)
+        *reason = at->dead_end;
+    return status;
+}
+
+static void pass_mark(const DynpgRun *run, const DynpgGrid *grid, uint64_t *mark)
+{
+    if (grid_place(run, grid) >= *mark)
+        *mark = dynpg_grid_next(grid, grid_place(run, grid));
+}
+
+/* Changes the marks only once nothing can be interrupted any more. */
+static DynpgStatus look(DynpgRun *run)
+{
+    const DynpgStudy *study = run->study;
+    Marks *marks = run->meter.marks;
+    DynpgStopReason reason;
+    DynpgStatus status = find_stop_reason(run, &reason);
+    bool at_mark = axis_is_in_view(run) && grid_place(run, &study->trace_grid) >= marks->next_point;
+    if (status == DYNPG_OK && (at_mark || reason) && (!marks->points || axis_place(run) != marks->last_place)) {
+        status = meter_record(run);
+        marks->last_place = status == DYNPG_OK ? axis_place(run) : marks->last_place;
+    }
+    if (status != DYNPG_OK)
+        return status;
+    if (at_mark)
+        pass_mark(run, &study->trace_grid, &marks->next_point);
+    pass_mark(run, &study->convergence_grid, &marks->next_check);
+    marks->stop_reason = reason;
+    marks->is_due = false;
+    return DYNPG_OK;
+}
+
+static Allowance allowance_for(const DynpgRun *run, uint64_t work)
+{
+    const DynpgStop *stop = &run->config->stop;
+    const Marks *marks = run->meter.marks;
+    Allowance allowance = {stop->steps ? stop->steps : UINT64_MAX,
+                           stop->interactions ? stop->interactions : UINT64_MAX, work};
+    uint64_t *on_axis = run->config->gradient == DYNPG_EXACT ? &allowance.steps : &allowance.interactions;
+    if (!run->study->trace_grid.counts_epochs)
+        *on_axis = fewer(*on_axis, marks->next_point);
+    if (measures_convergence(run) && !run->study->convergence_grid.counts_epochs)
+        *on_axis = fewer(*on_axis, marks->next_check);
+    if (axis_moves_by_epochs(run))
+        allowance.interactions = UINT64_MAX;
+    if (stop->seconds > 0)
+        allowance.work = fewer(work, run->work + count_from((stop->seconds - run->at->seconds) * 2e8));
+    return allowance;
+}
+
+DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *host)
+{
+    Marks *marks = run->meter.marks;
+    run->host = host;
+    run->work = 0;
+    for (;;) {
+        DynpgStatus status = marks->is_due ? look(run) : DYNPG_OK;
+        if (status != DYNPG_OK || marks->stop_reason || run->work >= work)
+            return status;
+        uint64_t steps = run->at->steps;
+        double began = now();
+        status = run->study->method->train(run, allowance_for(run, work));
+        run->at->seconds += now() - began;
+        run->work += 50;
+        marks->is_due = run->at->steps != steps || budget_met(run) == DYNPG_STOP_SECONDS;
+        if (status != DYNPG_OK)
+            return status;
+    }
+}
+
+void dynpg_run_cancel(DynpgRun *run)
+{
+    Marks *marks = run->meter.marks;
+    if (!marks->stop_reason)
+        marks->is_cancelled = marks->is_due = true;
+}
+
+DynpgStopReason dynpg_run_stop_reason(const DynpgRun *run) { return run->meter.marks->stop_reason; }
+
+static double share(double spent, double budget) { return budget > 0 ? spent / budget : 0; }
+
+double dynpg_run_progress(const DynpgRun *run)
+{
+    const DynpgStop *stop = &run->config->stop;
+    const Position *at = run->at;
+    double by_counts =
+        larger(share((double)at->epochs, (double)stop->epochs), share((double)at->steps, (double)stop->steps));
+    double by_cost =
+        larger(share((double)at->interactions, (double)stop->interactions), share(at->seconds, stop->seconds));
+    return smaller(larger(by_counts, by_cost), 1);
+}

@@ -1,0 +1,175 @@
+#include "engine/bandits.h"
+
+#include <string.h>
+
+#include "engine/numeric.h"
+#include "engine/parallel.h"
+
+void bandits_lay_out(BanditLayout *layout, const DynpgMdp *mdp, Arena *arena)
+{
+    uint32_t count = mdp->state_count - mdp->terminal_count;
+    layout->mdp = mdp;
+    layout->block_count = (count + BLOCK - 1) / BLOCK;
+    layout->states = arena_scratch(arena, (size_t)layout->block_count * BLOCK, sizeof(uint32_t));
+    layout->first_row = arena_scratch(arena, (size_t)layout->block_count + 1, sizeof(uint32_t));
+    uint32_t *place = arena_scratch(arena, (size_t)mdp->most_actions + 2, sizeof(uint32_t));
+    if (arena->failed)
+        return;
+
+    /* A counting sort. */
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        place[mdp->action_count[s] + 1] += mdp->action_count[s] > 0;
+    for (uint32_t actions = 1; actions <= mdp->most_actions; actions++)
+        place[actions] += place[actions - 1];
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        if (mdp->action_count[s])
+            layout->states[place[mdp->action_count[s]]++] = s;
+    for (uint32_t i = count; i < layout->block_count * BLOCK; i++)
+        layout->states[i] = mdp->state_count;
+    for (uint32_t b = 0; b < layout->block_count; b++) {
+        uint32_t widest = layout->states[fewer((uint64_t)(b + 1) * BLOCK, count) - 1];
+        layout->first_row[b + 1] = layout->first_row[b] + mdp->action_count[widest];
+    }
+}
+
+static size_t row_count(const BanditLayout *layout) { return layout->first_row[layout->block_count]; }
+
+uint64_t bandits_step_work(const BanditLayout *layout) { return 10 + 3 * row_count(layout); }
+
+void bandits_allocate(Bandits *bandits, const BanditLayout *layout, Arena *arena)
+{
+    bandits->layout = layout;
+    bandits->blocks = arena_state(arena, layout->block_count, sizeof(BanditBlock));
+    bandits->rows = arena_state(arena, row_count(layout), sizeof(BanditRow));
+}
+
+void bandits_copy(Bandits *to, const Bandits *from)
+{
+    memcpy(to->blocks, from->blocks, from->layout->block_count * sizeof(BanditBlock));
+    memcpy(to->rows, from->rows, row_count(from->layout) * sizeof(BanditRow));
+}
+
+/* One state's place in its block. */
+typedef struct {
+    BanditBlock *block;
+    BanditRow *rows;
+    uint32_t index, row_count, state, actions, first_pair;
+} Lane;
+
+static inline Lane lane_at(const Bandits *bandits, uint32_t position)
+{
+    const BanditLayout *layout = bandits->layout;
+    uint32_t b = position / BLOCK, state = layout->states[position];
+    return (Lane){.block = bandits->blocks + b,
+                  .rows = bandits->rows + layout->first_row[b],
+                  .index = position % BLOCK,
+                  .row_count = layout->first_row[b + 1] - layout->first_row[b],
+                  .state = state,
+                  .actions = layout->mdp->action_count[state],
+                  .first_pair = layout->mdp->first_pair[state]};
+}
+
+typedef struct {
+    const Bandits *bandits;
+    const double *q, *shares;
+    double step_size;
+    double *policy;
+} Pass;
+
+static void over_blocks(RangeTask *task, Pass pass, const DynpgHost *host)
+{
+    const BanditLayout *layout = pass.bandits->layout;
+    parallel_ranges(host, layout->block_count, BLOCK * row_count(layout), task, &pass);
+}
+
+static void reset_blocks(void *argument, Range range)
+{
+    const Pass *pass = argument;
+    for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
+        Lane lane = lane_at(pass->bandits, position);
+        /* An unused lane gets one action, so that its total is not 0. */
+        uint32_t actions = lane.actions ? lane.actions : 1;
+        for (uint32_t a = 0; a < lane.row_count; a++) {
+            lane.rows[a].theta[lane.index] = a < actions ? 0 : -INFINITY;
+            lane.rows[a].weight[lane.index] = a < actions;
+        }
+        lane.block->total[lane.index] = actions;
+    }
+}
+
+void bandits_reset(Bandits *bandits, const DynpgHost *host)
+{
+    over_blocks(reset_blocks, (Pass){.bandits = bandits}, host);
+}
+
+static void pose_blocks(void *argument, Range range)
+{
+    const Pass *pass = argument;
+    for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
+        Lane lane = lane_at(pass->bandits, position);
+        if (!lane.actions)
+            continue;
+        const double *q = pass->q + lane.first_pair;
+        double best = q[0], lost = 0;
+        for (uint32_t a = 1; a < lane.actions; a++)
+            best = larger(best, q[a]);
+        for (uint32_t a = 0; a < lane.actions; a++) {
+            lane.rows[a].loss[lane.index] = best - q[a];
+            lost += lane.rows[a].weight[lane.index] * (best - q[a]);
+        }
+        lane.block->lost[lane.index] = lost;
+        lane.block->rate[lane.index] = pass->step_size * (pass->shares ? pass->shares[lane.state] : 1);
+    }
+}
+
+void bandits_pose(Bandits *bandits, const double *q, const double *shares, double step_size, const DynpgHost *host)
+{
+    over_blocks(pose_blocks, (Pass){.bandits = bandits, .q = q, .shares = shares, .step_size = step_size}, host);
+}
+
+static void read_blocks(void *argument, Range range)
+{
+    const Pass *pass = argument;
+    for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
+        Lane lane = lane_at(pass->bandits, position);
+        for (uint32_t a = 0; a < lane.actions; a++)
+            pass->policy[lane.first_pair + a] = lane.rows[a].weight[lane.index] / lane.block->total[lane.index];
+    }
+}
+
+void bandits_policy(const Bandits *bandits, double *policy, const DynpgHost *host)
+{
+    over_blocks(read_blocks, (Pass){.bandits = bandits, .policy = policy}, host);
+}
+
+typedef struct {
+    const Bandits *bandits;
+    BanditRule rule;
+    uint64_t steps;
+    BanditOutcome outcomes[MOST_RANGES];
+} Ascent;
+
+static void ascend_tiles(void *argument, Range range)
+{
+    Ascent *ascent = argument;
+    const Bandits *bandits = ascent->bandits;
+    uint32_t first = range.begin * TILE,
+             end = (uint32_t)fewer((uint64_t)range.end * TILE, bandits->layout->block_count);
+    BanditSpan span = {bandits->blocks + first, bandits->layout->first_row + first, bandits->rows, end - first};
+    ascent->outcomes[range.index] = kernels->ascend(&span, &ascent->rule, ascent->steps);
+}
+
+BanditOutcome bandits_ascend(Bandits *bandits, BanditRule rule, uint64_t steps, const DynpgHost *host)
+{
+    Ascent ascent;
+    ascent.bandits = bandits;
+    ascent.rule = rule;
+    ascent.steps = steps;
+    uint64_t work = fewer(steps, rule.adaptive ? 64 : UINT32_MAX) * bandits_step_work(bandits->layout);
+    uint32_t tiles = (bandits->layout->block_count + TILE - 1) / TILE;
+    size_t ranges = parallel_ranges(host, tiles, work, ascend_tiles, &ascent);
+    BanditOutcome all = {.settled = true};
+    for (size_t i = 0; i < ranges; i++)
+        merge_outcomes(&all, ascent.outcomes[i]);
+    return all;
+}

@@ -1,0 +1,43 @@
+/* A tabular softmax policy that is trained by exact gradients: given Q, each state is a bandit. */
+#ifndef ENGINE_BANDITS_H
+#define ENGINE_BANDITS_H
+
+#include "dynpg/mdp.h"
+#include "engine/arena.h"
+#include "engine/kernels/kernels.h"
+
+/* The non-terminal states, eight to a block, in order of their numbers of actions so that little is padded. */
+typedef struct {
+    const DynpgMdp *mdp;
+    uint32_t block_count;
+    uint32_t *states;    /* [blocks · BLOCK]; state_count in an unused lane */
+    uint32_t *first_row; /* [blocks + 1] */
+} BanditLayout;
+
+typedef struct {
+    const BanditLayout *layout;
+    BanditBlock *blocks;
+    BanditRow *rows;
+} Bandits;
+
+/* Check arena->failed after each. */
+void bandits_lay_out(BanditLayout *layout, const DynpgMdp *mdp, Arena *arena);
+void bandits_allocate(Bandits *bandits, const BanditLayout *layout, Arena *arena);
+
+/* θ ← 0 */
+void bandits_reset(Bandits *bandits, const DynpgHost *host);
+
+/* Sets the objective Σ_s share(s)·Σ_a π(a|s)·Q(s,a), and the step size. Without shares, each is 1. */
+void bandits_pose(Bandits *bandits, const double *q, const double *shares, double step_size, const DynpgHost *host);
+
+BanditOutcome bandits_ascend(Bandits *bandits, BanditRule rule, uint64_t steps, const DynpgHost *host);
+
+/* Probabilities by pair. */
+void bandits_policy(const Bandits *bandits, double *policy, const DynpgHost *host);
+
+void bandits_copy(Bandits *to, const Bandits *from);
+
+/* The work of one step. */
+uint64_t bandits_step_work(const BanditLayout *layout);
+
+#endif

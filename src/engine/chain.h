@@ -1,0 +1,47 @@
+/* The pattern of I − γP_π, which all policies on the same actions share. */
+#ifndef ENGINE_CHAIN_H
+#define ENGINE_CHAIN_H
+
+#include <suitesparse/klu.h>
+
+#include "dynpg/mdp.h"
+#include "engine/arena.h"
+
+#define NO_ENTRY UINT32_MAX
+
+typedef struct {
+    const DynpgMdp *mdp;
+    const uint32_t *choice; /* [states]: the only action of each state; NULL if all may be taken */
+    int32_t *start;         /* [states + 1]; each row begins with its diagonal */
+    int32_t *column;
+    uint32_t *entry;        /* [transitions]: where each adds to the matrix; NO_ENTRY if the episode ends */
+    int32_t *marks;         /* [2·states] of workspace */
+    klu_symbolic *cheap_lu; /* set if factorising costs no more than iterating */
+} Chain;
+
+/* Check arena->failed afterwards. */
+void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena);
+
+/* May be called again with another choice, which must stay as it is while the pattern is used. */
+void chain_lay_out(Chain *chain, const uint32_t *choice);
+
+/* Sets cheap_lu where it pays. */
+void chain_consider_lu(Chain *chain);
+
+/* An ordering for LU, or NULL if factorising would take more than about so many operations. */
+klu_symbolic *chain_order(const Chain *chain, double most_operations);
+
+/* KLU's settings for these matrices. */
+klu_common chain_lu_settings(void);
+
+void chain_release(Chain *chain);
+
+/* The pairs that a state may take, from *first to the result. */
+static inline uint32_t chain_pairs(const Chain *chain, uint32_t state, uint32_t *first)
+{
+    uint32_t actions = chain->mdp->action_count[state];
+    *first = chain->mdp->first_pair[state] + (chain->choice ? chain->choice[state] : 0);
+    return *first + (chain->choice && actions ? 1 : actions);
+}
+
+#endif

@@ -1,0 +1,100 @@
+/* Algorithm 2. A critic stands in for Λ, so memory does not grow with the epochs. */
+#include "engine/epoch.h"
+#include "engine/numeric.h"
+
+/* How far the sampled critic of the coming epoch is. */
+typedef struct {
+    uint32_t pair;
+    uint64_t draws;
+    double sum, variance;
+} Fitting;
+
+typedef struct {
+    Payoffs payoffs; /* q is the critic; values is Σ_b π_{h−1}(b|s)·Q_old(s,b) */
+    Fitting *fitting;
+} Critic;
+
+static void allocate(DynpgRun *run)
+{
+    Critic *critic = run->own = arena_scratch(&run->arena, 1, sizeof *critic);
+    if (!critic)
+        return;
+    payoffs_allocate(&critic->payoffs, run);
+    critic->fitting = arena_state(&run->arena, 1, sizeof(Fitting));
+}
+
+static void draw_targets(DynpgRun *run, const double *values, Fitting *fitting)
+{
+    const DynpgMdp *mdp = run->mdp;
+    size_t count = fewer(run->config->critic_samples - fitting->draws, RANDOM_WORDS / 8);
+    const uint64_t *words = random_take(run->random, count);
+    double sum = 0, variance = 0, gamma = run->config->gamma;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t t = simulator_transition(&run->study->simulator, fitting->pair, words[i]);
+        sum += mdp->reward[t] + gamma * values[mdp->next[t]];
+        if (mdp->reward_std)
+            variance += mdp->reward_std[t] * mdp->reward_std[t];
+    }
+    *fitting = (Fitting){fitting->pair, fitting->draws + count, fitting->sum + sum, fitting->variance + variance};
+    run->work += 5 + 2 * count;
+}
+
+/* Q(s,a) ← the mean of r + γ·V(s′) over fresh draws. False if the work ran out first. */
+static bool fit_by_draws(DynpgRun *run, Critic *critic, Allowance allowance)
+{
+    Fitting *fitting = critic->fitting;
+    uint64_t samples = run->config->critic_samples;
+    do {
+        draw_targets(run, critic->payoffs.values, fitting);
+        if (fitting->draws < samples)
+            continue;
+        double noise = simulator_noise(&run->study->simulator, run->random, fitting->variance);
+        critic->payoffs.q[fitting->pair] = (fitting->sum + noise) / (double)samples;
+        *fitting = (Fitting){.pair = fitting->pair + 1};
+        if (fitting->pair == run->mdp->pair_count) {
+            fitting->pair = 0;
+            run->at->interactions += samples * run->mdp->pair_count;
+            return true;
+        }
+    } while (run->work < allowance.work);
+    return false;
+}
+
+/* Sample S ~ μ and A ~ π_θ, then θ += η_h·Q(S,A)·∇log π_θ(A|S). */
+static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance allowance)
+{
+    do {
+        const uint64_t *words = random_take(run->random, 2);
+        uint32_t state = simulator_start(&run->study->simulator, words[0]);
+        uint32_t action = learner_draw(&run->learner, state, words[1]);
+        learner_credit(&run->learner, state, action, q[run->mdp->first_pair[state] + action], 1);
+        if (!count_draw(run, 0))
+            return DYNPG_DIVERGED;
+    } while (!epoch_is_over(run) && may_go_on(run, allowance));
+    return DYNPG_OK;
+}
+
+static DynpgStatus train(DynpgRun *run, Allowance allowance)
+{
+    Critic *critic = run->own;
+
+    /* Train the critic on the last actor and the last critic; then initialise θ₀. */
+    if (!run->at->in_epoch) {
+        if (run->config->gradient == DYNPG_EXACT)
+            payoffs_back_up(&critic->payoffs, run);
+        else if (!fit_by_draws(run, critic, allowance))
+            return DYNPG_OK;
+        epoch_begin(run, critic->payoffs.q);
+    }
+
+    /* Train the actor on the critic. */
+    DynpgStatus status = dynpg_steps_are_sampled(run->config) ? ascend_by_draws(run, critic->payoffs.q, allowance)
+                                                              : epoch_ascend(run, allowance);
+    if (status == DYNPG_OK && epoch_is_over(run)) {
+        epoch_end(run);
+        payoffs_advance(&critic->payoffs, run);
+    }
+    return status;
+}
+
+const Method dynac_method = {.has_epochs = true, .allocate = allocate, .train = train};

@@ -1,0 +1,155 @@
+#include "engine/evaluator.h"
+
+#include <string.h>
+
+#include "engine/iterate.h"
+#include "engine/numeric.h"
+#include "engine/parallel.h"
+
+enum {
+    QUICK_PRODUCTS = 30,
+    PRODUCTS_PER_ROUND = 120,
+    SWEEPS_PER_ROUND = 30,
+    /* Ordering and factorising cannot be interrupted, so both stay near a second. */
+    MOST_ORDERED_ENTRIES = 8000000,
+    MOST_LU_OPERATIONS = 2000000000,
+};
+
+void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, size_t entries, Arena *arena)
+{
+    size_t states = chain->mdp->state_count;
+    *evaluator = (Evaluator){.chain = chain, .gamma = gamma};
+    evaluator->entries = arena_scratch(arena, entries, sizeof(double));
+    evaluator->rewards = arena_scratch(arena, states, sizeof(double));
+    evaluator->workspace = arena_scratch(arena, ITERATE_VECTORS * states, sizeof(double));
+}
+
+typedef struct {
+    const Evaluator *evaluator;
+    const double *policy;
+} Filling;
+
+static void fill_rows(void *argument, Range range)
+{
+    const Filling *filling = argument;
+    const Evaluator *evaluator = filling->evaluator;
+    const Chain *chain = evaluator->chain;
+    const DynpgMdp *mdp = chain->mdp;
+    double *entries = evaluator->entries;
+    memset(entries + chain->start[range.begin], 0,
+           (size_t)(chain->start[range.end] - chain->start[range.begin]) * sizeof *entries);
+    for (uint32_t s = range.begin; s < range.end; s++) {
+        uint32_t first, end = chain_pairs(chain, s, &first);
+        double reward = 0;
+        for (uint32_t pair = first; pair < end; pair++) {
+            double share = filling->policy ? filling->policy[pair] : 1, discounted = evaluator->gamma * share;
+            reward += share * mdp->mean_reward[pair];
+            for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
+                if (chain->entry[t] != NO_ENTRY)
+                    entries[chain->entry[t]] -= discounted * mdp->probability[t];
+        }
+        entries[chain->start[s]] += 1;
+        evaluator->rewards[s] = reward;
+    }
+}
+
+void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host)
+{
+    const DynpgMdp *mdp = evaluator->chain->mdp;
+    parallel_ranges(host, mdp->state_count, mdp->transition_count, fill_rows, &(Filling){evaluator, policy});
+    evaluator->factors_are_current = false;
+    evaluator->work += 200 + mdp->transition_count;
+}
+
+static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const System *system)
+{
+    const Chain *chain = evaluator->chain;
+    klu_common settings = chain_lu_settings();
+    if (!evaluator->factors)
+        evaluator->factors = klu_factor(chain->start, chain->column, evaluator->entries, order, &settings);
+    /* Also straight after klu_factor, so that the first policy is treated as all later ones are. */
+    if (!evaluator->factors ||
+        (!evaluator->factors_are_current &&
+         !klu_refactor(chain->start, chain->column, evaluator->entries, order, evaluator->factors, &settings)))
+        return settings.status == KLU_SINGULAR ? DYNPG_DIVERGED : DYNPG_NO_MEMORY;
+    evaluator->factors_are_current = true;
+    evaluator->work += (uint64_t)(order->est_flops / 4 + order->lnz + order->unz);
+
+    /* KLU takes our rows for columns, so it holds the factors of the transpose. */
+    int states = (int)chain->mdp->state_count;
+    memcpy(system->x, system->right, (size_t)states * sizeof(double));
+    (system->transposed ? klu_solve : klu_tsolve)(order, evaluator->factors, states, 1, system->x, &settings);
+    return DYNPG_OK;
+}
+
+static klu_symbolic *order_for_slow_chain(Evaluator *evaluator)
+{
+    const Chain *chain = evaluator->chain;
+    if (!evaluator->order_was_sought && chain->start[chain->mdp->state_count] <= MOST_ORDERED_ENTRIES)
+        evaluator->own_order = chain_order(chain, MOST_LU_OPERATIONS);
+    evaluator->order_was_sought = true;
+    return evaluator->own_order;
+}
+
+double evaluator_accuracy(double gamma) { return larger(1e-12, 16 * DBL_EPSILON / (1 - gamma)); }
+
+static DynpgStatus solve(Evaluator *evaluator, const System *system)
+{
+    const Chain *chain = evaluator->chain;
+    if (chain->cheap_lu)
+        return solve_by_lu(evaluator, chain->cheap_lu, system);
+
+    size_t states = chain->mdp->state_count;
+    double first_size = larger(max_norm(system->x, states), max_norm(system->right, states));
+    /* A residual of this share of the solution's size proves the accuracy, as ‖A⁻¹‖∞ ≤ 1/(1−γ). */
+    double share = evaluator_accuracy(evaluator->gamma) * (1 - evaluator->gamma);
+    double residual = iterate_residual(system), before = INFINITY;
+    for (unsigned round = 0; !host_interrupted(system->host); round++) {
+        double goal = share * larger(first_size, max_norm(system->x, states));
+        bool stuck = residual > before / 2;
+        /* Very long rows round more than the goal allows for. */
+        if (residual <= goal || (stuck && residual <= 256 * goal))
+            return DYNPG_OK;
+        if (round > 0 && residual > 1e6 * goal && order_for_slow_chain(evaluator))
+            return solve_by_lu(evaluator, evaluator->own_order, system);
+        for (unsigned i = 0; stuck && i < SWEEPS_PER_ROUND && !host_interrupted(system->host); i++)
+            iterate_sweep(system);
+        before = stuck ? iterate_residual(system) : residual;
+        residual = before > goal ? iterate_krylov(system, before, goal, PRODUCTS_PER_ROUND) : before;
+        evaluator->work += 20 * (uint64_t)chain->start[states];
+    }
+    return DYNPG_INTERRUPTED;
+}
+
+static System system_for(const Evaluator *evaluator, const double *right, double *x, const DynpgHost *host)
+{
+    return (System){evaluator->chain, evaluator->entries, false, right, x, evaluator->workspace, host};
+}
+
+DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host)
+{
+    System system = system_for(evaluator, evaluator->rewards, values, host);
+    return solve(evaluator, &system);
+}
+
+DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *visits, const DynpgHost *host)
+{
+    System system = system_for(evaluator, start, visits, host);
+    system.transposed = true;
+    return solve(evaluator, &system);
+}
+
+bool evaluator_improve(Evaluator *evaluator, double *values, double goal, const DynpgHost *host)
+{
+    System system = system_for(evaluator, evaluator->rewards, values, host);
+    double residual = iterate_residual(&system);
+    return residual <= goal || iterate_krylov(&system, residual, goal, QUICK_PRODUCTS) <= goal;
+}
+
+void evaluator_release(Evaluator *evaluator)
+{
+    klu_common settings = chain_lu_settings();
+    klu_free_numeric(&evaluator->factors, &settings);
+    klu_free_symbolic(&evaluator->own_order, &settings);
+    evaluator->order_was_sought = false;
+}

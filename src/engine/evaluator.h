@@ -1,0 +1,41 @@
+/* Exact evaluation of stationary policies: by sparse LU where that is cheap or the chain mixes slowly,
+ * else by iteration. A result depends on the policy and the guess, never on earlier calls. */
+#ifndef ENGINE_EVALUATOR_H
+#define ENGINE_EVALUATOR_H
+
+#include "engine/chain.h"
+
+typedef struct {
+    const Chain *chain;
+    double gamma;
+    double *entries; /* of I − γP_π */
+    double *rewards; /* [states]: r_π */
+    double *workspace;
+    klu_symbolic *own_order;
+    klu_numeric *factors;
+    bool order_was_sought, factors_are_current;
+    uint64_t work; /* spent so far; the caller may reset it */
+} Evaluator;
+
+/* Room for this many entries of the matrix. Check arena->failed afterwards. */
+void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, size_t entries, Arena *arena);
+
+/* Probabilities by pair; NULL for the chain's own choice. */
+void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host);
+
+/* V^π = (I − γP_π)⁻¹·r_π, starting from a guess in values. */
+DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host);
+
+/* dᵀ = startᵀ·(I − γP_π)⁻¹ on the non-terminal states, starting from a guess in visits. */
+DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *visits, const DynpgHost *host);
+
+/* Moves values towards V^π with little work. True if the residual fell below the goal. */
+bool evaluator_improve(Evaluator *evaluator, double *values, double goal, const DynpgHost *host);
+
+/* How far a result may be from the true one, as a share of its largest entry. */
+double evaluator_accuracy(double gamma);
+
+/* Frees the factors. Also needed after the chain is laid out again. */
+void evaluator_release(Evaluator *evaluator);
+
+#endif

@@ -1,0 +1,131 @@
+#include "engine/iterate.h"
+
+#include <string.h>
+
+#include "engine/numeric.h"
+#include "engine/parallel.h"
+
+typedef struct {
+    const System *system;
+    const double *in;
+    double *out;
+} Product;
+
+static inline double row_times(const System *system, uint32_t row, const double *x)
+{
+    const int32_t *column = system->chain->column;
+    const double *entries = system->entries;
+    int32_t e = system->chain->start[row], end = system->chain->start[row + 1];
+    double even = 0, odd = 0;
+    for (; e + 1 < end; e += 2) {
+        even += entries[e] * x[column[e]];
+        odd += entries[e + 1] * x[column[e + 1]];
+    }
+    return (e < end ? even + entries[e] * x[column[e]] : even) + odd;
+}
+
+static inline void add_row(const System *system, uint32_t row, double factor, double *out)
+{
+    const Chain *chain = system->chain;
+    for (int32_t e = chain->start[row], end = chain->start[row + 1]; e < end; e++)
+        out[chain->column[e]] += factor * system->entries[e];
+}
+
+static void multiply_rows(void *argument, Range range)
+{
+    const Product product = *(const Product *)argument;
+    for (uint32_t s = range.begin; s < range.end; s++)
+        product.out[s] = row_times(product.system, s, product.in);
+}
+
+static void multiply(const System *system, const double *in, double *out)
+{
+    uint32_t states = system->chain->mdp->state_count;
+    if (!system->transposed) {
+        uint64_t work = (uint64_t)system->chain->start[states] / 2;
+        parallel_ranges(system->host, states, work, multiply_rows, &(Product){system, in, out});
+        return;
+    }
+    memset(out, 0, states * sizeof *out);
+    for (uint32_t s = 0; s < states; s++)
+        add_row(system, s, in[s], out);
+}
+
+/* Leaves b − A·x at the start of the workspace. A NaN gives infinity. */
+static double residual_of(const System *system, const double *x)
+{
+    double *residual = system->workspace, largest = 0;
+    bool finite = true;
+    multiply(system, x, residual);
+    for (uint32_t s = 0; s < system->chain->mdp->state_count; s++) {
+        residual[s] = system->right[s] - residual[s];
+        largest = larger(largest, fabs(residual[s]));
+        finite &= !isnan(residual[s]);
+    }
+    return finite ? largest : INFINITY;
+}
+
+double iterate_residual(const System *system) { return residual_of(system, system->x); }
+
+double iterate_krylov(const System *system, double residual, double goal, unsigned products)
+{
+    size_t n = system->chain->mdp->state_count;
+    double *r = system->workspace, *shadow = r + n, *p = shadow + n, *v = p + n, *t = v + n, *z = t + n;
+    double *best = z + n, best_size = 1;
+    /* Solves for the correction z, scaled so that no inner product underflows. The usual shadow
+     * residual, r itself, breaks down at once where rewards are sparse; a scattered one does not. */
+    for (size_t i = 0; i < n; i++) {
+        p[i] = r[i] /= residual;
+        shadow[i] = (uint32_t)((i * i + i + 1) * UINT64_C(0x9E3779B97F4A7C15) >> 32) * 0x1p-32;
+        z[i] = best[i] = 0;
+    }
+    double rho = dot(shadow, r, n);
+    for (unsigned spent = 0; spent < products && !host_interrupted(system->host); spent += 2) {
+        multiply(system, p, v);
+        double alpha = rho / dot(shadow, v, n);
+        for (size_t i = 0; i < n; i++)
+            r[i] -= alpha * v[i];
+        multiply(system, r, t);
+        double length = dot(t, t, n), omega = length > 0 ? dot(t, r, n) / length : 0;
+        if (!isfinite(alpha) || !isfinite(omega))
+            break;
+        for (size_t i = 0; i < n; i++) {
+            z[i] += alpha * p[i] + omega * r[i];
+            r[i] -= omega * t[i];
+        }
+        double size = max_norm(r, n);
+        if (size < best_size) {
+            best_size = size;
+            memcpy(best, z, n * sizeof *z);
+        }
+        if (size * residual <= goal / 2)
+            break;
+        double next_rho = dot(shadow, r, n), beta = next_rho / rho * (alpha / omega);
+        for (size_t i = 0; i < n; i++)
+            p[i] = r[i] + beta * (p[i] - omega * v[i]);
+        rho = next_rho;
+    }
+    for (size_t i = 0; i < n; i++)
+        best[i] = system->x[i] + residual * best[i];
+    double reached = residual_of(system, best);
+    if (!(reached < residual))
+        return iterate_residual(system);
+    memcpy(system->x, best, n * sizeof *best);
+    return reached;
+}
+
+void iterate_sweep(const System *system)
+{
+    uint32_t states = system->chain->mdp->state_count;
+    double *residual = system->workspace;
+    if (system->transposed)
+        iterate_residual(system);
+    for (uint32_t i = 0; i < 2 * states; i++) {
+        uint32_t s = i < states ? i : 2 * states - 1 - i;
+        double miss = system->transposed ? residual[s] : system->right[s] - row_times(system, s, system->x);
+        double change = miss / system->entries[system->chain->start[s]];
+        system->x[s] += change;
+        if (system->transposed)
+            add_row(system, s, -change, residual);
+    }
+}

@@ -1,0 +1,29 @@
+/* Iterative solution of A·x = b and Aᵀ·x = b, where A = I − γP_π. */
+#ifndef ENGINE_ITERATE_H
+#define ENGINE_ITERATE_H
+
+#include "engine/chain.h"
+
+enum { ITERATE_VECTORS = 7 };
+
+typedef struct {
+    const Chain *chain;
+    const double *entries;
+    bool transposed;
+    const double *right;
+    double *x;
+    double *workspace; /* [ITERATE_VECTORS · states] */
+    const DynpgHost *host;
+} System;
+
+/* ‖b − A·x‖∞ */
+double iterate_residual(const System *system);
+
+/* BiCGSTAB, until the residual is below the goal or so many products with A are spent. It follows
+ * iterate_residual, whose result it takes, and returns the new one. x changes only for the better. */
+double iterate_krylov(const System *system, double residual, double goal, unsigned products);
+
+/* A Gauss-Seidel sweep in each direction: slow, but it converges whatever the chain. */
+void iterate_sweep(const System *system);
+
+#endif

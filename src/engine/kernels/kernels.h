@@ -1,0 +1,87 @@
+/* The vector kernels. Each source file here is compiled once per instruction set. All work in blocks of
+ * eight lanes, however wide the registers are, and without fused multiply-adds, so all give the same bits.
+ *
+ * A softmax is kept as logits θ and weights exp(θ). Unused lanes have θ = −∞ and weight 0. */
+#ifndef ENGINE_KERNELS_H
+#define ENGINE_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    BLOCK = 8,
+    TILE = 6, /* blocks that step in turn: enough to hide each other's latency, few enough to stay in cache */
+    RANDOM_WORDS = 256,
+};
+
+/* One action of eight states. */
+typedef struct {
+    double theta[BLOCK], weight[BLOCK];
+    double loss[BLOCK]; /* max_b Q(s,b) − Q(s,a) */
+} BanditRow;
+
+/* Eight states, one per lane. */
+typedef struct {
+    double total[BLOCK]; /* Σ_a weight */
+    double lost[BLOCK];  /* Σ_a weight·loss; over total, it is the state's optimisation error */
+    double rate[BLOCK];  /* the step size times the state's share of the objective */
+} BanditBlock;
+
+typedef struct {
+    bool natural;
+    /* Scales each state's step, and stops a state whose optimisation error is within the tolerance. */
+    bool adaptive;
+    double tolerance;
+} BanditRule;
+
+typedef struct {
+    BanditBlock *blocks;
+    const uint32_t *first_row; /* [count + 1] */
+    BanditRow *rows;
+    uint32_t count;
+} BanditSpan;
+
+typedef struct {
+    uint64_t steps; /* in which some state moved */
+    bool settled;   /* adaptive: every state has stopped */
+    bool diverged;
+} BanditOutcome;
+
+static inline void merge_outcomes(BanditOutcome *all, BanditOutcome part)
+{
+    all->steps = part.steps > all->steps ? part.steps : all->steps;
+    all->settled &= part.settled;
+    all->diverged |= part.diverged;
+}
+
+/* Up to so many exact gradient steps on every state of the span. */
+typedef BanditOutcome AscendKernel(const BanditSpan *span, const BanditRule *rule, uint64_t steps);
+
+/* For one state, with its actions across the lanes: θ −= pull·weight, then new weights, and in prefix the
+ * running sums of their totals by lane. False if a logit is no longer finite. */
+typedef bool SoftmaxKernel(double *theta, double *weight, double *prefix, uint32_t actions, double pull);
+
+/* The page-th RANDOM_WORDS words of a seed's stream. */
+typedef void RandomKernel(uint64_t seed, uint64_t page, uint64_t *words);
+
+typedef struct {
+    const char *name;
+    AscendKernel *ascend;
+    SoftmaxKernel *softmax;
+    RandomKernel *random;
+} Kernels;
+
+/* The set in use. */
+extern const Kernels *kernels;
+
+#define DECLARE_KERNELS(set) \
+    AscendKernel ascend_##set; \
+    SoftmaxKernel softmax_##set; \
+    RandomKernel random_##set
+
+DECLARE_KERNELS(portable);
+DECLARE_KERNELS(avx2);
+DECLARE_KERNELS(avx512);
+
+#endif

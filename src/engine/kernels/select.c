@@ -1,0 +1,41 @@
+#include <string.h>
+
+#include "dynpg/host.h"
+#include "engine/kernels/kernels.h"
+
+#define KERNELS(set) \
+    { \
+#set, ascend_##set, softmax_##set, random_##set \
+    }
+
+/* Each needs more of the processor than the one before. */
+static const Kernels sets[] = {
+    KERNELS(portable),
+#ifdef __x86_64__
+    KERNELS(avx2),
+    KERNELS(avx512),
+#endif
+};
+
+const Kernels *kernels = &sets[0];
+
+static size_t usable_sets(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") ? 3 : 2;
+#endif
+    return 1;
+}
+
+bool dynpg_select_kernels(const char *name)
+{
+    for (size_t i = usable_sets(); i-- > 0;)
+        if (!name || strcmp(name, sets[i].name) == 0) {
+            kernels = &sets[i];
+            return true;
+        }
+    return false;
+}
+
+const char *dynpg_kernels_name(void) { return kernels->name; }

@@ -1,0 +1,82 @@
+/* A tabular softmax policy that is trained from draws. A step is some calls of learner_credit, then one of
+ * learner_step; until then, draws follow the policy as it was. */
+#ifndef ENGINE_LEARNER_H
+#define ENGINE_LEARNER_H
+
+#include "dynpg/config.h"
+#include "engine/arena.h"
+#include "engine/random.h"
+
+/* The returns from one state: in this step, and before it. */
+typedef struct {
+    double count, origin, sum, squares; /* the sums are taken from the origin, the step's first return */
+    double earlier_count, earlier_mean;
+} Returns;
+
+typedef struct {
+    double rate;               /* the step size over the batch */
+    double mean_square, steps; /* auto: of the gradients so far */
+    uint32_t touched_count;
+} LearnerCounters;
+
+typedef struct {
+    const DynpgMdp *mdp;
+    const DynpgConfig *config;
+    const uint32_t *first_slot; /* [states + 1]: each state's actions are padded to whole blocks */
+    bool is_plain;              /* no option applies */
+    LearnerCounters *counters;
+    double *theta, *weight; /* [slots] */
+    double *prefix;         /* [states · BLOCK] */
+    double *pull;           /* [states]: Σ of the step's credits; θ still has to lose that times π */
+    uint32_t *touched;      /* the states with credits in this step */
+    bool *is_touched;
+    Returns *returns;       /* [states], for a baseline and for auto */
+    double *credit, *draws; /* [slots], for auto, which knows its step only at the batch's end */
+} Learner;
+
+/* Check arena->failed after each. */
+uint32_t *learner_lay_out(const DynpgMdp *mdp, Arena *arena);
+void learner_allocate(Learner *learner, const DynpgMdp *mdp, const DynpgConfig *config, const uint32_t *first_slot,
+                      Arena *arena);
+
+/* θ ← 0, and forgets all returns. */
+void learner_reset(Learner *learner, double step_size);
+
+uint32_t learner_draw_in_lane(const Learner *learner, uint32_t state, uint32_t lane, double position);
+
+/* An action of the state, counted within it. */
+static inline uint32_t learner_draw(const Learner *learner, uint32_t state, uint64_t word)
+{
+    const double *prefix = learner->prefix + (size_t)state * BLOCK;
+    double position = unit_from(word) * prefix[BLOCK - 1];
+    uint32_t lane = 0;
+#pragma GCC unroll 7
+    for (int i = 0; i < BLOCK - 1; i++)
+        lane += position >= prefix[i];
+    return learner->mdp->action_count[state] <= BLOCK ? lane : learner_draw_in_lane(learner, state, lane, position);
+}
+
+void learner_credit_with_options(Learner *learner, uint32_t state, uint32_t action, double gain, double discount);
+
+/* Adds discount·gain·∇log π(action|state) to the step's gradient. */
+static inline void learner_credit(Learner *learner, uint32_t state, uint32_t action, double gain, double discount)
+{
+    learner->touched[learner->counters->touched_count] = state;
+    learner->counters->touched_count += !learner->is_touched[state];
+    learner->is_touched[state] = true;
+    if (!learner->is_plain) {
+        learner_credit_with_options(learner, state, action, gain, discount);
+        return;
+    }
+    double credit = learner->counters->rate * discount * gain;
+    learner->theta[learner->first_slot[state] + action] += credit;
+    learner->pull[state] += credit;
+}
+
+/* False if the policy diverged. Adds what it cost to *work. */
+bool learner_step(Learner *learner, uint64_t *work);
+
+/* Probabilities by pair. */
+void learner_policy(const Learner *learner, double *policy);
+
+#endif

@@ -1,0 +1,92 @@
+#include "dynpg/mdp.h"
+
+#include <stdlib.h>
+
+#include "engine/numeric.h"
+
+static bool offsets_are_valid(const uint32_t *first, uint32_t rows, uint32_t total, uint32_t shortest)
+{
+    for (uint32_t i = 0; i < rows; i++)
+        if (first[i + 1] < (uint64_t)first[i] + shortest || first[i + 1] - first[i] > DYNPG_MAX_STATES)
+            return false;
+    return first[0] == 0 && first[rows] == total;
+}
+
+static bool is_distribution(const double *weights, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!(weights[i] >= 0))
+            return false;
+        total += weights[i];
+    }
+    return fabs(total - 1) <= 4 * DBL_EPSILON * (double)count;
+}
+
+static bool is_valid(const DynpgMdp *mdp)
+{
+    if (mdp->state_count > DYNPG_MAX_STATES || mdp->transition_count > DYNPG_MAX_TRANSITIONS || !mdp->pair_count ||
+        !offsets_are_valid(mdp->first_pair, mdp->state_count, mdp->pair_count, 0) ||
+        !offsets_are_valid(mdp->first_transition, mdp->pair_count, mdp->transition_count, 1))
+        return false;
+    for (uint32_t t = 0; t < mdp->transition_count; t++) {
+        double std = mdp->reward_std ? mdp->reward_std[t] : 0;
+        if (mdp->next[t] > mdp->state_count || !(fabs(mdp->reward[t]) <= DYNPG_MAX_REWARD) ||
+            !(std >= 0 && std <= DYNPG_MAX_REWARD))
+            return false;
+    }
+    for (uint32_t pair = 0; pair < mdp->pair_count; pair++) {
+        uint32_t first = mdp->first_transition[pair];
+        if (!is_distribution(mdp->probability + first, mdp->first_transition[pair + 1] - first))
+            return false;
+    }
+    return is_distribution(mdp->initial, mdp->state_count);
+}
+
+/* Carries the rounding errors along, so that a gamble between +1e9 and −1e9 keeps its small mean. */
+static double expected_reward(const DynpgMdp *mdp, uint32_t pair)
+{
+    double sum = 0, error = 0;
+    for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++) {
+        double term = mdp->probability[t] * mdp->reward[t], total = sum + term, added = total - sum;
+        error += fma(mdp->probability[t], mdp->reward[t], -term) + ((sum - (total - added)) + (term - added));
+        sum = total;
+    }
+    return sum + error;
+}
+
+DynpgStatus dynpg_mdp_prepare(DynpgMdp *mdp)
+{
+    if (!is_valid(mdp))
+        return DYNPG_INVALID;
+    mdp->mean_reward = malloc(mdp->pair_count * sizeof *mdp->mean_reward);
+    mdp->action_count = calloc((size_t)mdp->state_count + 1, sizeof *mdp->action_count);
+    if (!mdp->mean_reward || !mdp->action_count) {
+        dynpg_mdp_release(mdp);
+        return DYNPG_NO_MEMORY;
+    }
+    mdp->terminal_count = mdp->most_actions = mdp->most_outcomes = 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        uint32_t actions = mdp->action_count[s] = mdp->first_pair[s + 1] - mdp->first_pair[s];
+        mdp->terminal_count += actions == 0;
+        mdp->most_actions = actions > mdp->most_actions ? actions : mdp->most_actions;
+    }
+    for (uint32_t pair = 0; pair < mdp->pair_count; pair++) {
+        uint32_t outcomes = mdp->first_transition[pair + 1] - mdp->first_transition[pair];
+        mdp->most_outcomes = outcomes > mdp->most_outcomes ? outcomes : mdp->most_outcomes;
+        mdp->mean_reward[pair] = expected_reward(mdp, pair);
+    }
+    mdp->largest_reward = max_norm(mdp->mean_reward, mdp->pair_count);
+    mdp->can_end = false;
+    for (uint32_t t = 0; t < mdp->transition_count && !mdp->can_end; t++)
+        mdp->can_end = mdp->action_count[mdp->next[t]] == 0 && mdp->probability[t] > 0;
+    return DYNPG_OK;
+}
+
+void dynpg_mdp_release(DynpgMdp *mdp)
+{
+    free(mdp->mean_reward);
+    free(mdp->action_count);
+    mdp->mean_reward = NULL;
+    mdp->action_count = NULL;
+}

@@ -1,0 +1,96 @@
+/* What an algorithm implements, and the run that it works on. */
+#ifndef ENGINE_METHOD_H
+#define ENGINE_METHOD_H
+
+#include "engine/evaluator.h"
+#include "engine/learner.h"
+#include "engine/measure.h"
+#include "engine/study.h"
+
+/* Where a run stands. */
+typedef struct {
+    uint64_t steps, interactions, epochs;
+    double seconds;
+
+    /* Of the step under way. Its interactions count once it is taken. */
+    uint64_t draws, drawn_interactions;
+    /* Of the epoch under way. */
+    bool in_epoch;
+    uint64_t steps_left;
+
+    /* What training itself can tell. */
+    double proven_gap;        /* ‖V* − V^π‖∞ of the returned policy is at most this */
+    DynpgStopReason dead_end; /* why more training would not help; DYNPG_RUNNING while it would */
+} Position;
+
+/* Training returns after the update that reaches either count, or once the work is spent. */
+typedef struct {
+    uint64_t steps, interactions, work;
+} Allowance;
+
+/* A block of state that grows with the run. */
+typedef struct {
+    void *data;
+    size_t size, capacity;
+} Growing;
+
+struct DynpgRun {
+    const DynpgStudy *study;
+    const DynpgMdp *mdp;
+    const DynpgConfig *config;
+    const DynpgHost *host; /* of the call under way */
+    uint64_t work;         /* spent in the call under way */
+    uint64_t seed;
+    Arena arena;
+
+    Position *at;
+    Random *random;
+    Bandits bandits;  /* π_θ, if steps are exact */
+    Learner learner;  /* π_θ, if steps are sampled */
+    double *returned; /* [pairs]: the last completed epoch's policy; NULL without epochs */
+    Growing history;
+    void *own; /* the method's */
+
+    Meter meter;
+};
+
+struct Method {
+    bool has_epochs;
+    /* Sets run->own, from run->arena. Whatever changes from call to call must be arena_state. */
+    void (*allocate)(DynpgRun *run);
+    /* Takes steps, and returns at the end of an epoch at the latest. */
+    DynpgStatus (*train)(DynpgRun *run, Allowance allowance);
+    /* Frees what is not in the arena. May be NULL. */
+    void (*release)(DynpgRun *run);
+};
+
+extern const Method dynpg_method, exact_pg_method, sampled_pg_method, dynac_method;
+
+static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
+{
+    return run->at->steps < allowance.steps && run->at->interactions < allowance.interactions &&
+           run->work < allowance.work;
+}
+
+/* Counts one draw of a sampled step, and takes the step when the batch is full. False if it diverged. */
+static inline bool count_draw(DynpgRun *run, uint64_t interactions)
+{
+    Position *at = run->at;
+    at->drawn_interactions += interactions;
+    run->work += 10 + 4 * interactions;
+    if (++at->draws < run->config->batch)
+        return true;
+    at->steps++;
+    at->steps_left--;
+    at->interactions += at->drawn_interactions;
+    at->draws = at->drawn_interactions = 0;
+    return learner_step(&run->learner, &run->work);
+}
+
+/* π_θ, by pair. */
+void current_policy(const DynpgRun *run, double *policy);
+
+/* Makes room for size bytes. False without memory. */
+bool growing_resize(Growing *growing, size_t size);
+
+#endif

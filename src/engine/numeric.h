@@ -1,0 +1,50 @@
+/* Scalar functions whose bits are the same on every processor, which libm's are not. */
+#ifndef ENGINE_NUMERIC_H
+#define ENGINE_NUMERIC_H
+
+#include <float.h>
+#include <math.h>
+#include <sleef.h>
+#include <stdint.h>
+
+#define UNIT_ROUNDOFF (DBL_EPSILON / 2)
+/* Counts stay exact as float64, in traces and in JSON. */
+#define LARGEST_COUNT (UINT64_C(1) << 53)
+
+static inline double stable_exp(double x) { return Sleef_cinz_expd1_u10purec(x); }
+static inline double stable_log(double x) { return Sleef_cinz_logd1_u10purec(x); }
+static inline double stable_pow(double x, double y) { return Sleef_cinz_powd1_u10purec(x, y); }
+
+/* fmax and fmin are calls unless NaN may be ignored. */
+static inline double larger(double a, double b) { return a > b ? a : b; }
+static inline double smaller(double a, double b) { return a < b ? a : b; }
+static inline uint64_t fewer(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+/* Rounds up to a count from 1 to LARGEST_COUNT. */
+static inline uint64_t count_from(double x)
+{
+    return x > 1 ? (uint64_t)ceil(smaller(x, (double)LARGEST_COUNT)) : 1;
+}
+
+static inline double max_norm(const double *x, size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = larger(largest, fabs(x[i]));
+    return largest;
+}
+
+/* Four running sums, for speed, in an order that never changes. */
+static inline double dot(const double *x, const double *y, size_t count)
+{
+    double sums[4] = {0};
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        for (size_t k = 0; k < 4; k++)
+            sums[k] += x[i + k] * y[i + k];
+    for (; i < count; i++)
+        sums[0] += x[i] * y[i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* The episodes of equation (9): one action from π_θ, then one from each frozen policy, the newest first. */
+#ifndef ENGINE_ROLLOUTS_H
+#define ENGINE_ROLLOUTS_H
+
+#include "engine/method.h"
+
+enum { ROLLOUTS_AT_ONCE = 16 };
+
+typedef struct {
+    uint32_t state, action;
+    uint64_t length;
+    double gain; /* the discounted return */
+} Episode;
+
+/* Episodes that do not depend on each other are played side by side, which hides the wait for each draw. */
+typedef struct {
+    Episode episodes[ROLLOUTS_AT_ONCE];
+    uint32_t count, taken;
+    uint32_t held_start; /* one more than a start state that was drawn and had to wait; or 0 */
+} Rollouts;
+
+void rollouts_play(Rollouts *rollouts, DynpgRun *run);
+
+static inline const Episode *rollouts_next(Rollouts *rollouts, DynpgRun *run)
+{
+    if (rollouts->taken == rollouts->count)
+        rollouts_play(rollouts, run);
+    return &rollouts->episodes[rollouts->taken++];
+}
+
+/* Appends the returned policy to Λ, which is the run's history. */
+DynpgStatus rollouts_freeze(DynpgRun *run);
+
+#endif

@@ -1,0 +1,38 @@
+/* The environment as sampled training sees it: it draws starts and transitions. */
+#ifndef ENGINE_SIMULATOR_H
+#define ENGINE_SIMULATOR_H
+
+#include <math.h>
+
+#include "dynpg/mdp.h"
+#include "engine/arena.h"
+#include "engine/random.h"
+
+typedef struct {
+    const DynpgMdp *mdp;
+    Alias *starts;   /* [states] */
+    Alias *outcomes; /* [transitions] */
+    Ziggurat ziggurat;
+} Simulator;
+
+/* Episodes start from this distribution. Check arena->failed afterwards. */
+void simulator_build(Simulator *simulator, const DynpgMdp *mdp, const double *start, Arena *arena);
+
+static inline uint32_t simulator_start(const Simulator *simulator, uint64_t word)
+{
+    return alias_draw(simulator->starts, simulator->mdp->state_count, word);
+}
+
+static inline uint32_t simulator_transition(const Simulator *simulator, uint32_t pair, uint64_t word)
+{
+    const uint32_t *first = simulator->mdp->first_transition + pair;
+    return first[0] + alias_draw(simulator->outcomes + first[0], first[1] - first[0], word);
+}
+
+/* A sum of independent Gaussian noises is one Gaussian, so a sum of rewards takes a single draw. */
+static inline double simulator_noise(const Simulator *simulator, Random *random, double variance)
+{
+    return variance > 0 ? sqrt(variance) * random_normal(random, &simulator->ziggurat) : 0;
+}
+
+#endif

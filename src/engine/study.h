@@ -1,0 +1,32 @@
+/* What the runs of one configuration share. */
+#ifndef ENGINE_STUDY_H
+#define ENGINE_STUDY_H
+
+#include "dynpg/run.h"
+#include "engine/bandits.h"
+#include "engine/chain.h"
+#include "engine/simulator.h"
+
+typedef struct Method Method;
+
+struct DynpgStudy {
+    const DynpgMdp *mdp;
+    DynpgConfig config;
+    const Method *method;
+    Arena arena;
+
+    double *start; /* [states]: μ */
+    bool trains_everywhere;
+    BanditLayout bandit_layout; /* for exact steps */
+    uint32_t *first_slot;       /* for sampled steps */
+    Simulator simulator;        /* for sampled gradients */
+    Chain chain;
+
+    /* For measurement only. */
+    const DynpgSolution *solution;
+    double optimal_value; /* V*(ρ) */
+    double resolution;    /* the smallest gap that can be told from 0 */
+    DynpgGrid trace_grid, convergence_grid;
+};
+
+#endif

@@ -1,0 +1,315 @@
+#include "formats/builder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/distribution.h"
+#include "formats/number.h"
+
+/* Columns, so that each can be freed as soon as it is moved to its place. */
+struct Builder {
+    LabelSet *states, *actions;
+    bool states_are_declared;
+    uint32_t count, capacity;
+    uint32_t *state, *action, *next;
+    double *probability, *reward, *reward_std; /* the last is NULL until there is noise */
+};
+
+Builder *builder_new(void)
+{
+    Builder *builder = g_new0(Builder, 1);
+    builder->states = label_set_new(NULL);
+    builder->actions = label_set_new(NULL);
+    return builder;
+}
+
+void builder_free(Builder *builder)
+{
+    if (!builder)
+        return;
+    label_set_free(builder->states);
+    label_set_free(builder->actions);
+    void *columns[] = {builder->state,       builder->action, builder->next,
+                       builder->probability, builder->reward, builder->reward_std};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        g_free(columns[i]);
+    g_free(builder);
+}
+
+bool builder_declare_state(Builder *builder, Label label, GError **error)
+{
+    uint32_t state;
+    builder->states_are_declared = true;
+    if (label_set_find(builder->states, label) != NO_LABEL)
+        return invalid(error, "the state %s is listed twice", label_name(label).text);
+    return label_set_intern(builder->states, label, &state, error);
+}
+
+bool builder_count_states(Builder *builder, double count, GError **error)
+{
+    if (!(count >= 1 && count <= DYNPG_MAX_STATES && count == floor(count)))
+        return invalid(error, "the number of states must be whole and from 1 to %u, not %s", DYNPG_MAX_STATES,
+                       number_text(count).text);
+    for (int64_t s = 0; s < (int64_t)count; s++)
+        if (!builder_declare_state(builder, (Label){.number = s}, error))
+            return false;
+    return true;
+}
+
+bool builder_state(Builder *builder, Label label, uint32_t *state, GError **error)
+{
+    if (!builder->states_are_declared)
+        return label_set_intern(builder->states, label, state, error);
+    *state = label_set_find(builder->states, label);
+    return *state != NO_LABEL ||
+           invalid(error, "the state %s is not among the declared states", label_name(label).text);
+}
+
+bool builder_action(Builder *builder, Label label, uint32_t *action, GError **error)
+{
+    return label_set_intern(builder->actions, label, action, error);
+}
+
+bool builder_expect(double transitions, GError **error)
+{
+    return transitions <= DYNPG_MAX_TRANSITIONS ||
+           invalid(error, "the model would have %s transitions, and the limit is %u", number_text(transitions).text,
+                   DYNPG_MAX_TRANSITIONS);
+}
+
+static bool resize(void *column, size_t size)
+{
+    void *moved = g_try_realloc(*(void **)column, size);
+    *(void **)column = moved ? moved : *(void **)column;
+    return moved;
+}
+
+static bool make_room(Builder *builder, bool has_noise, GError **error)
+{
+    bool has_memory = true;
+    if (builder->count == builder->capacity) {
+        size_t capacity = MIN(builder->capacity + builder->capacity / 2 + 1024, DYNPG_MAX_TRANSITIONS);
+        if (!builder_expect(builder->count + 1.0, error))
+            return false;
+        has_memory = resize(&builder->state, capacity * sizeof(uint32_t)) &&
+                     resize(&builder->action, capacity * sizeof(uint32_t)) &&
+                     resize(&builder->next, capacity * sizeof(uint32_t)) &&
+                     resize(&builder->probability, capacity * sizeof(double)) &&
+                     resize(&builder->reward, capacity * sizeof(double)) &&
+                     (!builder->reward_std || resize(&builder->reward_std, capacity * sizeof(double)));
+        builder->capacity = has_memory ? (uint32_t)capacity : builder->capacity;
+    }
+    if (has_memory && has_noise && !builder->reward_std)
+        has_memory = (builder->reward_std = g_try_new0(double, builder->capacity));
+    return has_memory || engine_succeeded(DYNPG_NO_MEMORY, error);
+}
+
+static bool fail_at_pair(const Labels *states, uint32_t state, const Labels *actions, uint32_t action,
+                         GError **error)
+{
+    return fail_at(error, "state %s, action %s: ", label_name(labels_at(states, state)).text,
+                   label_name(labels_at(actions, action)).text);
+}
+
+static bool check_numbers(Transition t, GError **error)
+{
+    if (!(t.probability >= 0 && t.probability <= 1 + 2 * SUM_TOLERANCE))
+        return invalid(error, "a probability must be from 0 to 1, not %s", number_text(t.probability).text);
+    if (!(fabs(t.reward) <= DYNPG_MAX_REWARD))
+        return invalid(error, "a reward must lie within ±%g, not %s", DYNPG_MAX_REWARD, number_text(t.reward).text);
+    if (!(t.reward_std >= 0 && t.reward_std <= DYNPG_MAX_REWARD))
+        return invalid(error, "reward_std must be from 0 to %g, not %s", DYNPG_MAX_REWARD,
+                       number_text(t.reward_std).text);
+    return true;
+}
+
+bool builder_add(Builder *builder, Transition transition, GError **error)
+{
+    if (!check_numbers(transition, error)) {
+        Labels states = label_set_view(builder->states), actions = label_set_view(builder->actions);
+        return fail_at_pair(&states, transition.state, &actions, transition.action, error);
+    }
+    if (!make_room(builder, transition.reward_std > 0, error))
+        return false;
+    uint32_t row = builder->count++;
+    builder->state[row] = transition.state;
+    builder->action[row] = transition.action;
+    builder->next[row] = transition.next;
+    /* Adding 0 turns −0 into 0, so that equal models have equal bytes. */
+    builder->probability[row] = transition.probability + 0.0;
+    builder->reward[row] = transition.reward + 0.0;
+    if (builder->reward_std)
+        builder->reward_std[row] = transition.reward_std + 0.0;
+    return true;
+}
+
+static int compare_integers(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+static void sort_integer_states(Builder *builder)
+{
+    Labels found = label_set_view(builder->states);
+    if (found.text_size > 1)
+        return;
+    g_autofree int64_t *sorted = g_memdup2(found.numbers, found.count * sizeof *sorted);
+    g_autofree uint32_t *renumbered = g_new(uint32_t, found.count);
+    qsort(sorted, found.count, sizeof *sorted, compare_integers);
+    LabelSet *states = label_set_new(NULL);
+    for (uint32_t s = 0, index; s < found.count; s++) {
+        label_set_intern(states, (Label){.number = sorted[s]}, &index, NULL);
+        renumbered[label_set_find(builder->states, (Label){.number = sorted[s]})] = index;
+    }
+    for (uint32_t row = 0; row < builder->count; row++) {
+        builder->state[row] = renumbered[builder->state[row]];
+        builder->next[row] = builder->next[row] == BUILDER_END ? BUILDER_END : renumbered[builder->next[row]];
+    }
+    label_set_free(builder->states);
+    builder->states = states;
+}
+
+/* Turns counts into the offsets at which they start. There is room for one more. */
+static void accumulate(uint32_t *counts, uint32_t size)
+{
+    uint32_t total = 0;
+    for (uint32_t i = 0; i <= size; i++) {
+        uint32_t count = counts[i];
+        counts[i] = total;
+        total += count;
+    }
+}
+
+typedef struct {
+    uint32_t count;
+    uint32_t *first_pair;     /* by state */
+    uint32_t *action_of_pair; /* indices into actions */
+    LabelSet *actions;        /* in the order of the pairs, whatever the order of the file */
+} Pairs;
+
+/* Numbers the pairs by state, then by first mention. Afterwards builder->action holds each row's pair. */
+static Pairs find_pairs(Builder *builder)
+{
+    uint32_t states = label_set_view(builder->states).count;
+    Labels actions = label_set_view(builder->actions);
+    g_autofree uint32_t *end = g_new0(uint32_t, states + 1), *by_state = g_new(uint32_t, builder->count);
+    g_autofree uint32_t *pair_after = g_new0(uint32_t, actions.count),
+                        *index_after = g_new0(uint32_t, actions.count);
+    for (uint32_t row = 0; row < builder->count; row++)
+        end[builder->state[row]]++;
+    accumulate(end, states);
+    for (uint32_t row = 0; row < builder->count; row++)
+        by_state[end[builder->state[row]]++] = row;
+
+    Pairs pairs = {0, g_new(uint32_t, states + 1), g_steal_pointer(&builder->state), label_set_new(NULL)};
+    for (uint32_t s = 0, i = 0; s < states; s++) {
+        for (pairs.first_pair[s] = pairs.count; i < end[s]; i++) {
+            uint32_t action = builder->action[by_state[i]];
+            if (!index_after[action] &&
+                label_set_intern(pairs.actions, labels_at(&actions, action), &index_after[action], NULL))
+                index_after[action]++;
+            if (pair_after[action] <= pairs.first_pair[s]) {
+                pairs.action_of_pair[pairs.count] = index_after[action] - 1;
+                pair_after[action] = ++pairs.count;
+            }
+            builder->action[by_state[i]] = pair_after[action] - 1;
+        }
+    }
+    pairs.first_pair[states] = pairs.count;
+    return pairs;
+}
+
+static void copy_labels(Labels *to, Labels from)
+{
+    memcpy(to->numbers, from.numbers, from.count * sizeof *from.numbers);
+    memcpy(to->text_at, from.text_at, from.count * sizeof *from.text_at);
+    memcpy(to->text, from.text, from.text_size);
+}
+
+static void move_column(double *to, double **from, const uint32_t *place, uint32_t count)
+{
+    for (uint32_t row = 0; *from && row < count; row++)
+        to[place[row]] = (*from)[row];
+    g_clear_pointer(from, g_free);
+}
+
+static void move_transitions(Builder *builder, DynpgMdp *mdp)
+{
+    uint32_t *place = builder->action, *first = mdp->first_transition;
+    for (uint32_t row = 0; row < builder->count; row++)
+        first[place[row]]++;
+    accumulate(first, mdp->pair_count);
+    for (uint32_t row = 0; row < builder->count; row++)
+        place[row] = first[place[row]]++;
+    memmove(first + 1, first, mdp->pair_count * sizeof *first);
+    first[0] = 0;
+    for (uint32_t row = 0; row < builder->count; row++)
+        mdp->next[place[row]] = MIN(builder->next[row], mdp->state_count);
+    g_clear_pointer(&builder->next, g_free);
+    move_column(mdp->probability, &builder->probability, place, builder->count);
+    move_column(mdp->reward, &builder->reward, place, builder->count);
+    move_column(mdp->reward_std, &builder->reward_std, place, builder->count);
+    g_clear_pointer(&builder->action, g_free);
+}
+
+static bool normalise_pairs(const Model *model, uint32_t *rescaled, GError **error)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    *rescaled = 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
+            uint32_t first = mdp->first_transition[pair], count = mdp->first_transition[pair + 1] - first;
+            double sum;
+            SumCheck check = weights_normalise(mdp->probability + first, count, &sum);
+            *rescaled += check == SUM_RESCALED;
+            if (check == SUM_IS_WRONG)
+                (void)invalid(error, "the probabilities sum to %.10g, not 1", sum);
+            else if (count > DYNPG_MAX_STATES)
+                (void)invalid(error, "there are %u outcomes, and the limit is %u", count, DYNPG_MAX_STATES);
+            else
+                continue;
+            return fail_at_pair(&model->states, s, &model->actions, model->action_of_pair[pair], error);
+        }
+    return true;
+}
+
+GBytes *builder_finish(Builder *builder, uint32_t *rescaled, GError **error)
+{
+    if (!builder->count) {
+        (void)invalid(error, "the MDP has no transitions");
+        return NULL;
+    }
+    if (!builder->states_are_declared)
+        sort_integer_states(builder);
+    Pairs pairs = find_pairs(builder);
+    Labels states = label_set_view(builder->states), actions = label_set_view(pairs.actions);
+    ModelHeader header = {states.count,
+                          pairs.count,
+                          builder->count,
+                          actions.count,
+                          states.text_size,
+                          actions.text_size,
+                          builder->reward_std != NULL,
+                          0};
+    Model model;
+    size_t size = model_lay_out(&model, &header, NULL);
+    g_autofree char *bytes = g_try_malloc0(size);
+    if (bytes) {
+        memcpy(bytes, &header, sizeof header);
+        model_lay_out(&model, &header, bytes);
+        memcpy(model.mdp.first_pair, pairs.first_pair, (states.count + (size_t)1) * sizeof(uint32_t));
+        memcpy(model.action_of_pair, pairs.action_of_pair, pairs.count * sizeof(uint32_t));
+        copy_labels(&model.states, states);
+        copy_labels(&model.actions, actions);
+    }
+    g_free(pairs.first_pair);
+    g_free(pairs.action_of_pair);
+    label_set_free(pairs.actions);
+    g_clear_pointer(&builder->states, label_set_free);
+    if (!bytes) {
+        engine_succeeded(DYNPG_NO_MEMORY, error);
+        return NULL;
+    }
+    move_transitions(builder, &model.mdp);
+    return normalise_pairs(&model, rescaled, error) ? g_bytes_new_take(g_steal_pointer(&bytes), size) : NULL;
+}

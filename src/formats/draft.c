@@ -1,0 +1,25 @@
+#include "formats/draft.h"
+
+#include "formats/json_in.h"
+
+bool draft_read_gamma(Draft *draft, const json_t *object, const char *member, GError **error)
+{
+    const json_t *value = json_member(object, member);
+    if (!value)
+        return true;
+    draft->gamma = json_number_value(value);
+    g_autofree char *given = json_excerpt(value);
+    return json_is_number(value) || invalid(error, "%s: must be a number, not %s", member, given);
+}
+
+bool draft_read_name(Draft *draft, const json_t *object, GError **error)
+{
+    const json_t *value = json_member(object, "name");
+    if (!value)
+        return true;
+    if (!json_is_string(value) || json_string_length(value) > MAX_NAME_BYTES)
+        return invalid(error, "name: must be a text of at most %d bytes", MAX_NAME_BYTES);
+    g_free(draft->name);
+    draft->name = g_strdup(json_string_value(value));
+    return true;
+}

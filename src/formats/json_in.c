@@ -1,0 +1,130 @@
+#include "formats/json_in.h"
+
+#include <string.h>
+
+#include "formats/json_out.h"
+
+#define MAX_TREE_BYTES ((size_t)2 << 30)
+enum { MAX_DEPTH = 32, EXCERPT_LENGTH = 60, LONGEST_COMPARED = 64 };
+
+/* Jansson's tree can be eighty times the text, so its size is estimated before it is built. */
+static bool check_size(const char *text, size_t size, GError **error)
+{
+    size_t tree = 0;
+    int depth = 0;
+    for (size_t i = 0; i < size && depth <= MAX_DEPTH && tree <= MAX_TREE_BYTES; i++) {
+        switch (text[i]) {
+        case '"':
+            for (i++; i < size && text[i] != '"'; i++)
+                i += text[i] == '\\';
+            tree += 64;
+            break;
+        case '{':
+        case '[':
+            tree += text[i] == '{' ? 240 : 140;
+            depth++;
+            break;
+        case '}':
+        case ']':
+            depth--;
+            break;
+        case ',':
+        case ':':
+            tree += 44;
+            break;
+        default:
+            break;
+        }
+    }
+    if (depth > MAX_DEPTH)
+        return malformed(error, "the JSON is nested more than %d levels deep", MAX_DEPTH);
+    if (size > MAX_JSON_BYTES || tree > MAX_TREE_BYTES)
+        return fail(error, PROBLEM_TOO_LARGE,
+                    "the JSON is too large: the limits are %zu MiB of text and %zu GiB once parsed",
+                    MAX_JSON_BYTES >> 20, MAX_TREE_BYTES >> 30);
+    return true;
+}
+
+json_t *json_parse_object(const char *text, size_t size, GError **error)
+{
+    if (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
+        text += 3;
+        size -= 3;
+    }
+    if (!check_size(text, size, error))
+        return NULL;
+    json_error_t failure;
+    g_autoptr(json_t) value =
+        json_loadb(size ? text : "", size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &failure);
+    if (!value)
+        (void)malformed(error, "the body is not JSON: %s, at line %d, column %d", failure.text, failure.line,
+                        failure.column);
+    else if (!json_is_object(value))
+        (void)invalid(error, "the body must be a JSON object");
+    return json_is_object(value) ? g_steal_pointer(&value) : NULL;
+}
+
+char *json_excerpt(const json_t *value)
+{
+    g_autofree char *text = json_to_text(value);
+    if (g_utf8_strlen(text, -1) <= EXCERPT_LENGTH)
+        return g_steal_pointer(&text);
+    *g_utf8_offset_to_pointer(text, EXCERPT_LENGTH) = '\0';
+    return g_strconcat(text, "…", NULL);
+}
+
+char *join_choices(const char *const *names)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; names[i]; i++)
+        g_string_append_printf(text, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
+    return g_string_free(text, false);
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t row[LONGEST_COMPARED + 1], columns = strnlen(b, LONGEST_COMPARED);
+    for (size_t j = 0; j <= columns; j++)
+        row[j] = j;
+    for (size_t i = 0; a[i] && i < LONGEST_COMPARED; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < columns; j++) {
+            size_t replaced = diagonal + (g_ascii_tolower(a[i]) != g_ascii_tolower(b[j]));
+            diagonal = row[j + 1];
+            row[j + 1] = MIN(replaced, 1 + MIN(row[j], diagonal));
+        }
+    }
+    return row[columns];
+}
+
+static const char *last_part(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+bool refuse_unknown(const char *kind, const char *name, const char *const *known, GError **error)
+{
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; known[i]; i++) {
+        /* A name at the wrong level is as likely as a slip of the finger. */
+        size_t distance =
+            MIN(edit_distance(name, known[i]), 1 + edit_distance(last_part(name), last_part(known[i])));
+        nearest = distance < least ? known[i] : nearest;
+        least = MIN(least, distance);
+    }
+    if (!nearest)
+        return invalid(error, "%.100s: unknown %s; none is taken here", name, kind);
+    return invalid(error, "%.100s: unknown %s; did you mean %s?", name, kind, nearest);
+}
+
+bool json_check_members(const json_t *object, const char *const *known, GError **error)
+{
+    const char *name;
+    json_t *member;
+    json_object_foreach ((json_t *)object, name, member)
+        if (!g_strv_contains(known, name))
+            return refuse_unknown("field", name, known, error);
+    return true;
+}

@@ -1,0 +1,28 @@
+/* Appends JSON to a string. Large arrays need no tree, and 0.99 is written 0.99, which Jansson does not do.
+ * Each call puts the comma that it needs before itself. */
+#ifndef FORMATS_JSON_OUT_H
+#define FORMATS_JSON_OUT_H
+
+#include "formats/labels.h"
+#include "support/json.h"
+
+void out_open(GString *out, char bracket);
+void out_close(GString *out, char bracket);
+void out_key(GString *out, const char *name);
+
+void out_null(GString *out);
+/* null unless it is finite */
+void out_number(GString *out, double x);
+void out_numbers(GString *out, const double *numbers, size_t count);
+void out_text(GString *out, const char *text);
+void out_label(GString *out, Label label);
+void out_labels(GString *out, const Labels *labels, uint32_t begin, uint32_t end);
+void out_json(GString *out, const json_t *value);
+
+/* The members of an object, without its braces. */
+void out_members(GString *out, const json_t *object);
+
+/* The caller frees the text. */
+char *json_to_text(const json_t *value);
+
+#endif

@@ -1,0 +1,44 @@
+/* An MDP with its labels. It is a view of two byte strings, which are also what the database keeps:
+ * the transitions, and the start (the initial distribution). */
+#ifndef FORMATS_MODEL_H
+#define FORMATS_MODEL_H
+
+#include "dynpg/mdp.h"
+#include "formats/labels.h"
+
+/* Read-only once opened, so any thread may use it. */
+typedef struct {
+    DynpgMdp mdp;
+    Labels states, actions;
+    uint32_t *action_of_pair; /* indices into actions */
+    GBytes *transitions, *start;
+} Model;
+
+/* The head of the transitions' bytes. The arrays follow, little-endian, each on a multiple of 8. */
+typedef struct {
+    uint32_t states, pairs, transitions, actions;
+    uint32_t state_text_size, action_text_size;
+    uint32_t has_noise, unused;
+} ModelHeader;
+
+/* Points the model's arrays into the bytes that start with this header, and returns their size.
+ * With NULL for bytes, only the size is of use. */
+size_t model_lay_out(Model *model, const ModelHeader *header, char *bytes);
+
+/* Takes a reference to both. */
+Model *model_open(GBytes *transitions, GBytes *start, GError **error);
+void model_free(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+/* The bytes that it takes in memory. */
+size_t model_size(const Model *model);
+
+static inline Label model_action(const Model *model, uint32_t pair)
+{
+    return labels_at(&model->actions, model->action_of_pair[pair]);
+}
+
+/* In hexadecimal; the caller frees it. The second string may be NULL. */
+char *digest_of(GBytes *first, GBytes *second);
+
+#endif

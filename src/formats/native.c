@@ -1,0 +1,118 @@
+#include "formats/native.h"
+
+#include "formats/json_in.h"
+#include "formats/json_out.h"
+
+enum { STATE, ACTION, NEXT, PROBABILITY, REWARD, REWARD_STD, PARTS };
+static const char *const part_names[] = {"state", "action", "next", "probability", "reward", "reward_std", NULL};
+
+static bool read_states(const json_t *states, Builder *builder, GError **error)
+{
+    if (json_is_number(states))
+        return builder_count_states(builder, json_number_value(states), error) || fail_at(error, "states: ");
+    if (!json_array_size(states))
+        return invalid(error, "states: must be a count, or a list of labels that is not empty");
+    for (size_t i = 0; i < json_array_size(states); i++) {
+        Label label;
+        if (!label_from_json(json_array_get(states, i), &label, error) ||
+            !builder_declare_state(builder, label, error))
+            return fail_at(error, "states[%zu]: ", i);
+    }
+    return true;
+}
+
+static bool split_transition(const json_t *row, const json_t **parts, GError **error)
+{
+    if (!json_check_members(row, part_names, error))
+        return false;
+    if (!json_is_object(row) && (json_array_size(row) <= NEXT || json_array_size(row) > PARTS))
+        return invalid(error, "must be an object, or the array [state, action, next, probability, reward, "
+                              "reward_std], of which the last three may be left out");
+    for (size_t i = 0; i < PARTS; i++) {
+        parts[i] = json_is_object(row) ? json_object_get(row, part_names[i]) : json_array_get(row, i);
+        if (!parts[i] && i <= NEXT)
+            return invalid(error, "%s is missing%s", part_names[i], i == NEXT ? "; null ends the episode" : "");
+        /* A null is how other tools write NaN, so it does not stand for the default. */
+        if (parts[i] && i > NEXT && !json_is_number(parts[i])) {
+            g_autofree char *given = json_excerpt(parts[i]);
+            return invalid(error, "%s must be a number, not %s", part_names[i], given);
+        }
+    }
+    return true;
+}
+
+static bool read_transition(const json_t *row, Builder *builder, GError **error)
+{
+    const json_t *parts[PARTS];
+    if (!split_transition(row, parts, error))
+        return false;
+    Transition transition = {.next = BUILDER_END,
+                             .probability = parts[PROBABILITY] ? json_number_value(parts[PROBABILITY]) : 1,
+                             .reward = json_number_value(parts[REWARD]),
+                             .reward_std = json_number_value(parts[REWARD_STD])};
+    Label label;
+    if (!label_from_json(parts[STATE], &label, error) || !builder_state(builder, label, &transition.state, error))
+        return fail_at(error, "state: ");
+    if (!label_from_json(parts[ACTION], &label, error) ||
+        !builder_action(builder, label, &transition.action, error))
+        return fail_at(error, "action: ");
+    if (!json_is_null(parts[NEXT]) &&
+        (!label_from_json(parts[NEXT], &label, error) || !builder_state(builder, label, &transition.next, error)))
+        return fail_at(error, "next: ");
+    return builder_add(builder, transition, error);
+}
+
+bool native_read(const json_t *document, Draft *draft, GError **error)
+{
+    static const char *const members[] = {"name", "gamma", "states", "initial", "transitions", NULL};
+    const json_t *transitions = json_object_get(document, "transitions");
+    if (!json_check_members(document, members, error) || !draft_read_name(draft, document, error) ||
+        !draft_read_gamma(draft, document, "gamma", error) ||
+        !read_states(json_object_get(document, "states"), draft->builder, error))
+        return false;
+    if (!json_is_array(transitions))
+        return invalid(error, "transitions: must be a list");
+    for (size_t i = 0; i < json_array_size(transitions); i++)
+        if (!read_transition(json_array_get(transitions, i), draft->builder, error))
+            return fail_at(error, "transitions[%zu]: ", i);
+    draft->initial = json_incref(json_member(document, "initial"));
+    return true;
+}
+
+static void write_pair(const Model *model, uint32_t state, uint32_t pair, GString *out)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++) {
+        out_open(out, '[');
+        out_label(out, labels_at(&model->states, state));
+        out_label(out, model_action(model, pair));
+        if (mdp->next[t] == mdp->state_count)
+            out_null(out);
+        else
+            out_label(out, labels_at(&model->states, mdp->next[t]));
+        out_number(out, mdp->probability[t]);
+        out_number(out, mdp->reward[t]);
+        if (mdp->reward_std)
+            out_number(out, mdp->reward_std[t]);
+        out_close(out, ']');
+    }
+}
+
+void native_write(const Model *model, const char *name, double gamma, GString *out)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    g_autoptr(json_t) head = json_pack("{ss? sf}", "name", name, "gamma", gamma);
+    out_open(out, '{');
+    out_members(out, head);
+    out_key(out, "states");
+    out_labels(out, &model->states, 0, mdp->state_count);
+    out_key(out, "initial");
+    out_numbers(out, mdp->initial, mdp->state_count);
+    out_key(out, "transitions");
+    out_open(out, '[');
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            write_pair(model, s, pair, out);
+    out_close(out, ']');
+    out_close(out, '}');
+}

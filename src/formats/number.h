@@ -1,0 +1,17 @@
+#ifndef FORMATS_NUMBER_H
+#define FORMATS_NUMBER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    char text[32];
+    size_t length;
+} NumberText;
+
+NumberText integer_text(int64_t n);
+
+/* The shortest decimal that reads back as exactly this number. */
+NumberText number_text(double x);
+
+#endif

@@ -1,0 +1,28 @@
+/* Suspended connections that wait for a job to change, or for a deadline. Any thread may call. */
+#ifndef HTTP_PARKING_H
+#define HTTP_PARKING_H
+
+#include <microhttpd.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Parking Parking;
+
+Parking *parking_new(void);
+
+/* Take one before looking at the job, so that no change between the look and parking_park is missed. */
+uint64_t parking_ticket(Parking *parking, int64_t job);
+
+/* From a callback of the connection. Suspends it, and it is called again when there is news: at once, if there was
+ * some since the ticket. False, with nothing done, once the parking is closed. */
+bool parking_park(Parking *parking, struct MHD_Connection *connection, int64_t job, uint64_t ticket,
+                  double deadline);
+
+/* A Listener for the scheduler. */
+void parking_wake(void *parking, int64_t job);
+
+/* Resumes all. */
+void parking_close(Parking *parking);
+void parking_free(Parking *parking);
+
+#endif

@@ -1,0 +1,33 @@
+/* Every route, and the handlers of the files beside this one. */
+#ifndef HTTP_ROUTES_H
+#define HTTP_ROUTES_H
+
+#include "http/request.h"
+
+#define API "/api/v1"
+
+/* Closed by an entry without a method. */
+extern const Route routes[];
+
+/* The route of a method and path, with the path's id. Otherwise an error, and in allowed the path's methods. */
+const Route *route_find(const char *method, const char *path, int64_t *id, GString *allowed, GError **error);
+
+/* about.c */
+Handler get_health, get_server, post_session, delete_session;
+/* mdps.c */
+Handler post_mdp, list_mdps, get_mdp, get_definition, get_solution, list_generators;
+/* jobs.c */
+Handler post_job, list_jobs, get_job, cancel_job;
+/* results.c */
+Handler list_runs, get_policy, get_trace, get_summary;
+/* events.c */
+Handler stream_job;
+
+/* dashboard.c. False if the path is none of its files. */
+bool reply_dashboard(Request *request, const char *path);
+
+/* A job as the API shows it: the stored row, with the progress that only the scheduler knows. */
+json_t *job_document(const Services *services, int64_t id, GError **error);
+bool job_has_ended(const json_t *job);
+
+#endif

@@ -1,0 +1,29 @@
+/* Stored MDPs and their solutions, each loaded or solved once for all who need it. Any thread may call. */
+#ifndef JOBS_CATALOG_H
+#define JOBS_CATALOG_H
+
+#include "dynpg/solve.h"
+#include "formats/upload.h"
+#include "jobs/cache.h"
+#include "store/store.h"
+
+typedef struct {
+    Store *store;
+    Cache *cache;
+} Catalog;
+
+typedef struct {
+    int64_t id;
+    Model *model;
+    double gamma;
+} StoredMdp;
+
+/* Stores the upload and takes its model. Returns the new id, or 0. */
+int64_t catalog_add(const Catalog *catalog, Upload *upload, GError **error);
+
+/* Both results are valid until *lease is released. */
+const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, GError **error);
+const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *mdp, double gamma,
+                                      const DynpgHost *host, Lease **lease, GError **error);
+
+#endif

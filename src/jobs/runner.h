@@ -1,0 +1,45 @@
+/* Runs the seeds of one job in slices, and sends their points, checkpoints and results to the store. */
+#ifndef JOBS_RUNNER_H
+#define JOBS_RUNNER_H
+
+#include "dynpg/run.h"
+#include "jobs/spec.h"
+
+/* What the runs of a job share. Read-only once made. */
+typedef struct {
+    Store *store;
+    int64_t job;
+    Spec *spec;
+    Lease *solution;
+    DynpgStudy *study;
+    uint8_t *stored; /* a StoredRun by index, as of when this was made; NULL if there were none */
+    uint64_t ended_count;
+} Plan;
+
+typedef enum { RUN_ABSENT, RUN_CHECKPOINTED, RUN_ENDED } StoredRun;
+
+/* Loads the job and solves its MDP. */
+Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GError **error);
+void plan_free(Plan *plan);
+
+/* A run in memory. One thread at a time may use it. */
+typedef struct Runner Runner;
+
+/* The job's index-th run, from its checkpoint if it has one. */
+Runner *runner_open(const Plan *plan, uint64_t index, GError **error);
+void runner_free(Runner *runner);
+
+typedef enum { RUNNER_GOES_ON, RUNNER_FINISHED, RUNNER_CANCELLED, RUNNER_FAILED } RunnerOutcome;
+
+/* A few milliseconds of training, or less if the host interrupts. */
+RunnerOutcome runner_slice(Runner *runner, const DynpgHost *host, GError **error);
+
+/* The next slice ends the run. */
+void runner_cancel(Runner *runner);
+
+/* Stores what a restart needs to go on from here. */
+void runner_checkpoint(Runner *runner, const DynpgHost *host);
+
+double runner_progress(const Runner *runner);
+
+#endif

@@ -1,0 +1,145 @@
+#include "jobs/summary.h"
+
+#include "jobs/trace.h"
+
+enum {
+    MOST_PLACES = 1 << 21,
+    SAMPLE_BYTES = 512 << 20, /* more than this is summarised in several passes */
+};
+
+/* The places of a summary: the marks of the trace's grid, closed by the longest run's end. */
+static GArray *find_places(Snapshot *snapshot, int64_t job, const Spec *spec, const TraceExtent *extent,
+                           GError **error)
+{
+    const DynpgConfig *config = &spec->values.config;
+    DynpgGrid grid = dynpg_trace_grid(config, spec_mdp(spec));
+    if (grid.counts_epochs) {
+        g_autoptr(Trace) longest = trace_load(snapshot, (RunKey){job, extent->longest_seed}, error);
+        return longest ? g_array_ref(longest->columns[trace_axis(config)]) : NULL;
+    }
+    while (config->trace.every && extent->last_place / grid.spacing > MOST_PLACES)
+        grid.spacing *= 10;
+    GArray *places = g_array_new(false, false, sizeof(double));
+    for (uint64_t mark = 0; extent->runs; mark = dynpg_grid_next(&grid, mark)) {
+        double x = (double)MIN(mark, extent->last_place);
+        g_array_append_val(places, x);
+        if (mark >= extent->last_place)
+            break;
+    }
+    return places;
+}
+
+/* One pass over all traces, which gathers the samples at some of the places. */
+typedef struct {
+    const Spec *spec;
+    const uint8_t *has_ended; /* by index */
+    SummaryPoint *points;
+    size_t length, runs;
+    double *samples; /* [length][METRICS][runs] */
+
+    /* Of the run that is being read. */
+    bool has_run, has_reached;
+    uint64_t seed;
+    size_t next_place;
+    double last[METRICS];
+} Pass;
+
+static void count_run(Pass *pass)
+{
+    size_t place = pass->next_place++;
+    SummaryPoint *point = &pass->points[place];
+    for (size_t metric = 0; metric < METRICS; metric++)
+        pass->samples[(place * METRICS + metric) * pass->runs + (size_t)point->count] = pass->last[metric];
+    point->count++;
+    point->reached += pass->has_reached;
+    point->within += pass->last[DYNPG_GAP - DYNPG_VALUE] <= pass->spec->values.config.epsilon;
+}
+
+static void close_run(Pass *pass)
+{
+    while (pass->has_run && pass->has_ended[pass->seed - pass->spec->values.first_seed] &&
+           pass->next_place < pass->length)
+        count_run(pass);
+    pass->has_reached = false;
+    pass->next_place = 0;
+}
+
+static void read_chunk(void *argument, const TraceChunk *chunk)
+{
+    Pass *pass = argument;
+    if (chunk->first_point == 0) {
+        close_run(pass);
+        pass->has_run = true;
+        pass->seed = chunk->key.seed;
+    }
+    const double *axis = chunk->data + trace_axis(&pass->spec->values.config) * chunk->points;
+    for (size_t i = 0; i < chunk->points && pass->next_place < pass->length; i++) {
+        for (size_t metric = 0; metric < METRICS; metric++)
+            pass->last[metric] = chunk->data[(DYNPG_VALUE + metric) * chunk->points + i];
+        pass->has_reached |= pass->last[DYNPG_GAP - DYNPG_VALUE] <= pass->spec->values.config.epsilon;
+        while (pass->next_place < pass->length && pass->points[pass->next_place].x <= axis[i])
+            count_run(pass);
+    }
+}
+
+static bool summarise(Snapshot *snapshot, int64_t job, Pass pass, GError **error)
+{
+    const SpecValues *values = &pass.spec->values;
+    if (!traces_visit(snapshot, job, values->first_seed, values->first_seed + values->seeds - 1, read_chunk, &pass,
+                      error))
+        return false;
+    close_run(&pass);
+    for (size_t place = 0; place < pass.length; place++) {
+        SummaryPoint *point = &pass.points[place];
+        for (size_t metric = 0; metric < METRICS; metric++)
+            statistics_of(pass.samples + (place * METRICS + metric) * pass.runs, (size_t)point->count,
+                          point->metrics[metric]);
+        point->reached /= point->count;
+        point->within /= point->count;
+    }
+    return true;
+}
+
+typedef struct {
+    const SpecValues *values;
+    uint8_t *has_ended;
+} Endings;
+
+static void note_ending(void *argument, uint64_t seed, bool has_ended)
+{
+    const Endings *endings = argument;
+    if (seed - endings->values->first_seed < endings->values->seeds)
+        endings->has_ended[seed - endings->values->first_seed] = has_ended;
+}
+
+Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, GError **error)
+{
+    TraceExtent extent;
+    g_autofree uint8_t *has_ended = g_new0(uint8_t, spec->values.seeds);
+    if (!traces_extent(snapshot, job, &extent, error) ||
+        !runs_visit(snapshot, job, note_ending, &(Endings){&spec->values, has_ended}, error))
+        return NULL;
+    g_autoptr(GArray) places = find_places(snapshot, job, spec, &extent, error);
+    if (!places)
+        return NULL;
+    g_autoptr(Summary) summary = g_new(Summary, 1);
+    *summary = (Summary){extent.runs, places->len, g_new0(SummaryPoint, places->len)};
+    for (size_t place = 0; place < places->len; place++)
+        summary->points[place].x = doubles(places)[place];
+
+    size_t at_once = MIN(SAMPLE_BYTES / (MAX(extent.runs, 1) * METRICS * sizeof(double)), places->len);
+    g_autofree double *samples = g_new(double, at_once *METRICS *extent.runs);
+    for (size_t first = 0; first < places->len; first += at_once) {
+        Pass pass = {spec,        has_ended,         summary->points + first, MIN(at_once, places->len - first),
+                     extent.runs, .samples = samples};
+        if (!summarise(snapshot, job, pass, error))
+            return NULL;
+    }
+    return g_steal_pointer(&summary);
+}
+
+void summary_free(Summary *summary)
+{
+    g_free(summary->points);
+    g_free(summary);
+}

@@ -1,0 +1,79 @@
+#include "store/mdps.h"
+
+#include "store/blobs.h"
+
+#define SELECT_MDPS "SELECT id, name, gamma, facts AS ':json', created FROM mdps"
+
+typedef struct {
+    const NewMdp *mdp;
+    Blob transitions, start;
+    bool was_known;
+    int64_t id;
+} Insertion;
+
+static bool is_known(Db *db, const char *digest)
+{
+    return db_run(db, "SELECT blob FROM models WHERE digest = ?", TEXT(digest));
+}
+
+static void insert(Db *db, void *argument)
+{
+    Insertion *insertion = argument;
+    const NewMdp *mdp = insertion->mdp;
+    insertion->was_known = is_known(db, mdp->digest);
+    if (!insertion->was_known) {
+        blob_publish(db, insertion->transitions);
+        db_run(db, "INSERT INTO models VALUES (?, ?)", TEXT(mdp->digest), ID(insertion->transitions.id));
+    }
+    blob_publish(db, insertion->start);
+    db_run(db, "INSERT INTO mdps (name, gamma, digest, start, facts) VALUES (?, ?, ?, ?, ?)", TEXT(mdp->name),
+           REAL(mdp->gamma), TEXT(mdp->digest), INT(insertion->start.id), TEXT(mdp->facts));
+    insertion->id = sqlite3_last_insert_rowid(db->connection);
+}
+
+int64_t mdps_insert(Store *store, const NewMdp *mdp, GError **error)
+{
+    Snapshot *snapshot = snapshot_take(store, error);
+    if (!snapshot)
+        return 0;
+    Insertion insertion = {.mdp = mdp, .start = blob_new(store, mdp->start)};
+    insertion.transitions = blob_new(store, is_known(snapshot->db, mdp->digest) ? NULL : mdp->transitions);
+    snapshot_release(snapshot);
+
+    size_t size = blob_published_size(insertion.transitions) + blob_published_size(insertion.start);
+    bool is_stored = blob_stage(store, insertion.transitions, error) && blob_stage(store, insertion.start, error) &&
+                     writer_commit(store->writer, (Change){insert, &insertion, .size = size}, error);
+    if (!is_stored || insertion.was_known)
+        blob_abandon(store, insertion.transitions);
+    if (!is_stored)
+        blob_abandon(store, insertion.start);
+    return is_stored ? insertion.id : 0;
+}
+
+json_t *mdps_get(Snapshot *snapshot, int64_t id, GError **error)
+{
+    Db *db = snapshot->db;
+    return found(db, db_row(db, db_query(db, SELECT_MDPS " WHERE id = ?", INT(id))), "MDP", id, error);
+}
+
+json_t *mdps_list(Snapshot *snapshot, Page page, GError **error)
+{
+    Db *db = snapshot->db;
+    json_t *rows = db_rows(
+        db, db_query(db, SELECT_MDPS " ORDER BY id DESC LIMIT ? OFFSET ?", INT(page.limit), INT(page.offset)));
+    return page_of(db, "mdps", rows, db_run(db, "SELECT count(*) FROM mdps"), page, error);
+}
+
+bool mdps_load(Snapshot *snapshot, int64_t id, GBytes **transitions, GBytes **start, GError **error)
+{
+    Db *db = snapshot->db;
+    g_autoptr(json_t) row = found(
+        db,
+        db_row(db, db_query(db, "SELECT blob, start FROM mdps JOIN models USING (digest) WHERE id = ?", INT(id))),
+        "MDP", id, error);
+    if (!row)
+        return false;
+    *transitions = blob_read_all(db, json_integer_at(row, "blob"));
+    *start = blob_read_all(db, json_integer_at(row, "start"));
+    return db_check(db, error);
+}

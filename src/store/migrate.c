@@ -1,0 +1,42 @@
+#include "store/migrate.h"
+
+#include "support/embedded.h"
+
+enum { APPLICATION_ID = 0x44796E50 }; /* "DynP" */
+
+static GPtrArray *list_migrations(void)
+{
+    GPtrArray *scripts = g_ptr_array_new();
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        if (g_str_has_suffix(file->path, ".sql"))
+            g_ptr_array_add(scripts, (char *)file->data);
+    return scripts;
+}
+
+bool migrate(Db *db, GError **error)
+{
+    g_autoptr(GPtrArray) scripts = list_migrations();
+    int64_t version = db_run(db, "PRAGMA user_version");
+    bool is_new = !db_run(db, "SELECT count(*) FROM sqlite_schema");
+    bool is_ours = db_run(db, "PRAGMA application_id") == APPLICATION_ID;
+    if (!db_check(db, error))
+        return false;
+    if (!is_new && !is_ours)
+        return invalid(error, "it is not a dynpg database");
+    if (version > scripts->len)
+        return invalid(error,
+                       "it has format %" G_GINT64_FORMAT " from a newer release, and this one reads up to %u",
+                       version, scripts->len);
+
+    /* The first two take effect only before WAL mode is set. */
+    if (is_new)
+        db_script(db, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
+    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+    for (guint done = (guint)version; done < scripts->len; done++) {
+        g_autofree char *script =
+            g_strdup_printf("BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %u; COMMIT",
+                            (const char *)scripts->pdata[done], APPLICATION_ID, done + 1);
+        db_script(db, script);
+    }
+    return db_check(db, error);
+}

@@ -1,0 +1,150 @@
+#include "store/runs.h"
+
+#include "store/blobs.h"
+
+typedef struct {
+    RunRecord record;
+    Blob policy, checkpoint;
+} Recording;
+
+static void write_record(Db *db, void *argument)
+{
+    const Recording *recording = argument;
+    const RunRecord *run = &recording->record;
+    blob_publish(db, recording->policy);
+    blob_publish(db, recording->checkpoint);
+    db_run(db,
+           "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT DO UPDATE "
+           "SET "
+           "(steps, interactions, epochs, seconds, value, gap, gap_max, stop_reason, points, policy, checkpoint) = "
+           "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+           INT(run->key.job), INT(run->key.seed), INT(run->point[DYNPG_STEPS]), INT(run->point[DYNPG_INTERACTIONS]),
+           INT(run->point[DYNPG_EPOCHS]), REAL(run->point[DYNPG_SECONDS]), REAL(run->point[DYNPG_VALUE]),
+           REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason), INT(run->points),
+           ID(recording->policy.id), ID(recording->checkpoint.id));
+}
+
+static void free_recording(void *argument)
+{
+    Recording *recording = argument;
+    g_bytes_unref(recording->record.policy);
+    g_bytes_unref(recording->record.checkpoint);
+    g_free(recording);
+}
+
+void runs_record(Store *store, const RunRecord *record)
+{
+    Recording *recording = g_new(Recording, 1);
+    *recording = (Recording){*record, blob_new(store, record->policy), blob_new(store, record->checkpoint)};
+    blob_stage_later(store, recording->policy);
+    blob_stage_later(store, recording->checkpoint);
+    size_t size = blob_published_size(recording->policy) + blob_published_size(recording->checkpoint);
+    writer_queue(store->writer, (Change){write_record, recording, size, .release = free_recording});
+}
+
+json_t *runs_list(Snapshot *snapshot, int64_t job, Page page, GError **error)
+{
+    Db *db = snapshot->db;
+    json_t *rows =
+        db_rows(db, db_query(db,
+                             "SELECT seed, value, gap, gap_max, steps, interactions, epochs, seconds, stop_reason "
+                             "FROM runs WHERE job = ? ORDER BY seed LIMIT ? OFFSET ?",
+                             INT(job), INT(page.limit), INT(page.offset)));
+    return page_of(db, "runs", rows, db_run(db, "SELECT count(*) FROM runs WHERE job = ?", INT(job)), page, error);
+}
+
+bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argument, GError **error)
+{
+    Db *db = snapshot->db;
+    sqlite3_stmt *runs =
+        db_query(db, "SELECT seed, stop_reason IS NOT NULL FROM runs WHERE job = ? ORDER BY seed", INT(job));
+    while (db_next(db, runs))
+        visit(argument, (uint64_t)sqlite3_column_int64(runs, 0), sqlite3_column_int(runs, 1));
+    return db_check(db, error);
+}
+
+GBytes *runs_checkpoint(Snapshot *snapshot, RunKey key, uint64_t *points, GError **error)
+{
+    Db *db = snapshot->db;
+    g_autoptr(json_t) run =
+        db_row(db, db_query(db, "SELECT points, checkpoint FROM runs WHERE job = ? AND seed = ?", INT(key.job),
+                            INT(key.seed)));
+    *points = (uint64_t)json_integer_at(run, "points");
+    GBytes *checkpoint = blob_read_all(db, json_integer_at(run, "checkpoint"));
+    db_check(db, error);
+    return checkpoint;
+}
+
+bool runs_read_policy(Snapshot *snapshot, RunKey key, size_t first, size_t count, double *numbers, GError **error)
+{
+    Db *db = snapshot->db;
+    int64_t policy = db_run(db, "SELECT policy FROM runs WHERE job = ? AND seed = ?", INT(key.job), INT(key.seed));
+    if (!policy && !db->error)
+        return fail(error, PROBLEM_CONFLICT, "seed %" G_GUINT64_FORMAT " has no policy, because it has not run yet",
+                    key.seed);
+    blob_read(db, policy, first * sizeof *numbers, count * sizeof *numbers, numbers);
+    return db_check(db, error);
+}
+
+static size_t size_of(const TraceChunk *chunk) { return chunk->points * chunk->columns * sizeof(double); }
+
+static void write_chunk(Db *db, void *argument)
+{
+    const TraceChunk *chunk = argument;
+    db_run(db, "INSERT INTO trace_chunks VALUES (?, ?, ?, ?, ?, ?)", INT(chunk->key.job), INT(chunk->key.seed),
+           INT(chunk->first_point), INT(chunk->points), INT(chunk->last_place), BYTES(chunk->data, size_of(chunk)));
+}
+
+static void free_chunk(void *chunk)
+{
+    g_free((void *)((TraceChunk *)chunk)->data);
+    g_free(chunk);
+}
+
+void traces_append(Store *store, const TraceChunk *chunk)
+{
+    writer_queue(store->writer,
+                 (Change){write_chunk, g_memdup2(chunk, sizeof *chunk), size_of(chunk), .release = free_chunk});
+}
+
+bool traces_visit(Snapshot *snapshot, int64_t job, uint64_t first_seed, uint64_t last_seed, ChunkVisitor *visit,
+                  void *argument, GError **error)
+{
+    Db *db = snapshot->db;
+    sqlite3_stmt *chunks = db_query(db,
+                                    "SELECT seed, first_point, points, last_place, data FROM trace_chunks "
+                                    "WHERE job = ? AND seed BETWEEN ? AND ? ORDER BY seed, first_point",
+                                    INT(job), INT(first_seed), INT(last_seed));
+    /* SQLite does not align what it returns. */
+    g_autoptr(GByteArray) aligned = g_byte_array_new();
+    while (db_next(db, chunks)) {
+        const void *data = sqlite3_column_blob(chunks, 4);
+        g_byte_array_append(g_byte_array_set_size(aligned, 0), data, (guint)sqlite3_column_bytes(chunks, 4));
+        TraceChunk chunk = {{job, (uint64_t)sqlite3_column_int64(chunks, 0)},
+                            (uint64_t)sqlite3_column_int64(chunks, 1),
+                            (uint64_t)sqlite3_column_int64(chunks, 2),
+                            (uint64_t)sqlite3_column_int64(chunks, 3),
+                            .data = (const void *)aligned->data};
+        chunk.columns = chunk.points ? aligned->len / sizeof(double) / chunk.points : 0;
+        if (chunk.columns >= DYNPG_COLUMNS)
+            visit(argument, &chunk);
+        else
+            (void)fail(&db->error, PROBLEM_INTERNAL, "database: a trace of job %" G_GINT64_FORMAT " is damaged",
+                       job);
+    }
+    return db_check(db, error);
+}
+
+bool traces_extent(Snapshot *snapshot, int64_t job, TraceExtent *extent, GError **error)
+{
+    Db *db = snapshot->db;
+    g_autoptr(json_t) row = db_row(
+        db,
+        db_query(
+            db,
+            "SELECT sum(first_point = 0) AS runs, seed, max(last_place) AS place FROM trace_chunks WHERE job = ?",
+            INT(job)));
+    *extent = (TraceExtent){(uint64_t)json_integer_at(row, "runs"), (uint64_t)json_integer_at(row, "seed"),
+                            (uint64_t)json_integer_at(row, "place")};
+    return db_check(db, error);
+}

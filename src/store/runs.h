@@ -1,0 +1,58 @@
+/* Results, checkpoints and traces. Writes join the queue of results, in order. */
+#ifndef STORE_RUNS_H
+#define STORE_RUNS_H
+
+#include "dynpg/run.h"
+#include "store/store.h"
+
+typedef struct {
+    int64_t job;
+    uint64_t seed;
+} RunKey;
+
+typedef struct {
+    RunKey key;
+    double point[DYNPG_COLUMNS];
+    const char *stop_reason; /* a constant; NULL while the run goes on */
+    uint64_t points;         /* in its trace so far */
+    GBytes *policy, *checkpoint;
+} RunRecord;
+
+/* Replaces the run's earlier record. Takes both references; the checkpoint may be NULL. */
+void runs_record(Store *store, const RunRecord *record);
+
+json_t *runs_list(Snapshot *snapshot, int64_t job, Page page, GError **error);
+
+/* Calls visit with each stored run of the job. */
+typedef void RunVisitor(void *argument, uint64_t seed, bool has_ended);
+bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argument, GError **error);
+
+/* The run's checkpoint, and the length that its trace had then. */
+GBytes *runs_checkpoint(Snapshot *snapshot, RunKey key, uint64_t *points, GError **error);
+
+/* Numbers of the stored policy, which are its probabilities by pair, then its values by state. */
+bool runs_read_policy(Snapshot *snapshot, RunKey key, size_t first, size_t count, double *numbers, GError **error);
+
+typedef struct {
+    RunKey key;
+    uint64_t first_point, points, last_place;
+    size_t columns;
+    const double *data; /* column after column */
+} TraceChunk;
+
+/* Takes the data, and frees it with g_free. */
+void traces_append(Store *store, const TraceChunk *chunk);
+
+/* Calls visit with the chunks of the seeds from first to last, in order. A chunk is valid during the call. */
+typedef void ChunkVisitor(void *argument, const TraceChunk *chunk);
+bool traces_visit(Snapshot *snapshot, int64_t job, uint64_t first_seed, uint64_t last_seed, ChunkVisitor *visit,
+                  void *argument, GError **error);
+
+typedef struct {
+    uint64_t runs; /* with at least one point */
+    uint64_t longest_seed, last_place;
+} TraceExtent;
+
+bool traces_extent(Snapshot *snapshot, int64_t job, TraceExtent *extent, GError **error);
+
+#endif

@@ -1,0 +1,149 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "store/blobs.h"
+#include "store/migrate.h"
+#include "support/sync.h"
+
+enum { IDLE_SNAPSHOTS = 8 };
+
+static bool claim_folder(Store *store, GError **error)
+{
+    if (g_mkdir_with_parents(store->folder, 0700) != 0)
+        return fail_io(error, "make the data folder");
+    g_autofree char *path = g_build_filename(store->folder, "lock", NULL);
+    store->folder_lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (store->folder_lock < 0)
+        return fail_io(error, "write to the data folder");
+    if (flock(store->folder_lock, LOCK_EX | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK ? fail(error, PROBLEM_CONFLICT, "another dynpg is using this data folder")
+                                    : fail_io(error, "lock the data folder");
+    /* A folder that was made for us beforehand becomes as private as one of our own. */
+    return g_file_test(store->path, G_FILE_TEST_EXISTS) || g_chmod(store->folder, 0700) == 0 ||
+           fail_io(error, "make the data folder private");
+}
+
+static bool start_writing(Store *store, GError **error)
+{
+    Db *db = db_open(store->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
+    if (db && migrate(db, error)) {
+        db_script(
+            db,
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY;"
+            "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 33554432");
+        store->last_blob = blobs_recover(db);
+        if (db_check(db, error)) {
+            store->writer = writer_start(db, blobs_sweep);
+            return true;
+        }
+    }
+    g_clear_pointer(&db, db_close);
+    return fail_at(error, "cannot open dynpg.db: ");
+}
+
+Store *store_open(const char *folder, GError **error)
+{
+    /* Counting memory takes a lock that all connections share. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    Store *store = g_new0(Store, 1);
+    store->folder = g_canonicalize_filename(folder, NULL);
+    store->path = g_build_filename(store->folder, "dynpg.db", NULL);
+    store->folder_lock = -1;
+    pthread_mutex_init(&store->lock, NULL);
+    if (claim_folder(store, error) && start_writing(store, error))
+        return store;
+    (void)fail_at(error, "%s: ", store->folder);
+    store_close(store);
+    return NULL;
+}
+
+static void snapshot_free(void *snapshot)
+{
+    db_close(((Snapshot *)snapshot)->db);
+    g_free(snapshot);
+}
+
+void store_close(Store *store)
+{
+    /* The writer closes last, so that it can fold the log into the database. */
+    g_queue_clear_full(&store->idle_snapshots, snapshot_free);
+    if (store->writer)
+        writer_stop(store->writer);
+    if (store->folder_lock >= 0)
+        close(store->folder_lock);
+    g_free(store->folder);
+    g_free(store->path);
+    g_free(store);
+}
+
+void store_unblock(Store *store) { writer_unblock(store->writer); }
+
+const char *store_folder(const Store *store) { return store->folder; }
+
+FILE *store_scratch_file(const Store *store, GError **error)
+{
+    g_autofree char *path = g_build_filename(store->folder, "scratch-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (descriptor < 0) {
+        fail_io(error, "make a scratch file");
+        return NULL;
+    }
+    g_unlink(path);
+    return fdopen(descriptor, "w+");
+}
+
+Snapshot *snapshot_take(Store *store, GError **error)
+{
+    pthread_mutex_lock(&store->lock);
+    Snapshot *snapshot = g_queue_pop_head(&store->idle_snapshots);
+    pthread_mutex_unlock(&store->lock);
+    if (!snapshot) {
+        /* Read-only, because SQLite 3.40 can lose data if two connections checkpoint. */
+        Db *db = db_open(store->path, SQLITE_OPEN_READONLY, error);
+        if (!db)
+            return NULL;
+        db_script(db, "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -1024");
+        snapshot = g_new(Snapshot, 1);
+        *snapshot = (Snapshot){store, db};
+    }
+    db_run(snapshot->db, "BEGIN");
+    return snapshot;
+}
+
+void snapshot_release(Snapshot *snapshot)
+{
+    Store *store = snapshot->store;
+    g_clear_error(&snapshot->db->error);
+    db_run(snapshot->db, "ROLLBACK");
+    LOCK(&store->lock);
+    if (db_check(snapshot->db, NULL) && store->idle_snapshots.length < IDLE_SNAPSHOTS)
+        g_queue_push_head(&store->idle_snapshots, snapshot);
+    else
+        snapshot_free(snapshot);
+}
+
+json_t *checked(Db *db, json_t *value, GError **error)
+{
+    if (db_check(db, error))
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+json_t *found(Db *db, json_t *row, const char *kind, int64_t id, GError **error)
+{
+    if (!row && !db->error)
+        (void)fail(&db->error, PROBLEM_NOT_FOUND, "there is no %s %" G_GINT64_FORMAT, kind, id);
+    return checked(db, row, error);
+}
+
+json_t *page_of(Db *db, const char *name, json_t *rows, int64_t total, Page page, GError **error)
+{
+    return checked(db,
+                   json_pack("{so sI sI sI}", name, rows, "total", (json_int_t)total, "limit",
+                             (json_int_t)page.limit, "offset", (json_int_t)page.offset),
+                   error);
+}

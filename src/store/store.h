@@ -1,0 +1,35 @@
+/* The data folder and its database. Any thread may call; readers never wait for the writer. */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include <stdio.h>
+
+#include "support/json.h"
+#include "support/problem.h"
+
+typedef struct Store Store;
+
+/* A consistent view of the database, for one thread. */
+typedef struct Snapshot Snapshot;
+
+typedef struct {
+    uint64_t limit, offset;
+} Page;
+
+/* Makes the folder if need be, and keeps other daemons out of it until store_close. */
+Store *store_open(const char *folder, GError **error);
+void store_close(Store *store);
+
+/* Before shutting down: no caller waits any longer for a disk that does not keep up. */
+void store_unblock(Store *store);
+
+const char *store_folder(const Store *store);
+
+/* An empty file without a name in the data folder, for what is too large for memory. */
+FILE *store_scratch_file(const Store *store, GError **error);
+
+Snapshot *snapshot_take(Store *store, GError **error);
+void snapshot_release(Snapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_release)
+
+#endif

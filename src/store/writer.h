@@ -1,0 +1,36 @@
+/* The one thread that writes. It commits changes in groups, so that many share the wait for the disk. */
+#ifndef STORE_WRITER_H
+#define STORE_WRITER_H
+
+#include "store/db.h"
+
+typedef struct Writer Writer;
+
+/* Runs inside a transaction, on the writer's thread. It is rolled back if it leaves db->error set, and may be
+ * run again. */
+typedef void ChangeFunction(Db *db, void *argument);
+
+typedef struct {
+    ChangeFunction *apply;
+    void *argument;
+    size_t size;            /* about how many bytes it writes */
+    bool is_awaited;        /* somebody waits for it, so it does not wait for company */
+    GDestroyNotify release; /* called with the argument once the change is on disk, or is given up */
+} Change;
+
+/* Owns the connection. The chore runs when there is time; it returns whether it has more to do. */
+Writer *writer_start(Db *db, bool (*chore)(Db *db));
+
+/* Writes what is queued, as far as the disk allows. */
+void writer_stop(Writer *writer);
+
+/* Returns once the change is on disk, or has failed. */
+bool writer_commit(Writer *writer, Change change, GError **error);
+
+/* Queued changes reach the disk in order. While the disk fails they wait, and a long queue blocks the caller. */
+void writer_queue(Writer *writer, Change change);
+
+/* Lets go of callers that a long queue blocks, now and from now on. */
+void writer_unblock(Writer *writer);
+
+#endif

@@ -1,0 +1,13 @@
+#include "support/log.h"
+
+#include <stdio.h>
+
+void log_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *escaped = g_strescape(message, "\"");
+    fprintf(stderr, "dynpg: %s\n", escaped);
+}

@@ -1,0 +1,42 @@
+/* The one kind of error outside the engine. Its message is for the user, and names the cause and the place. */
+#ifndef SUPPORT_PROBLEM_H
+#define SUPPORT_PROBLEM_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "dynpg/host.h"
+
+#define PROBLEM (g_quark_from_static_string("dynpg-problem"))
+
+/* Numbered as HTTP numbers them. */
+typedef enum {
+    PROBLEM_MALFORMED = 400,
+    PROBLEM_UNAUTHORISED = 401,
+    PROBLEM_FORBIDDEN = 403,
+    PROBLEM_NOT_FOUND = 404,
+    PROBLEM_WRONG_METHOD = 405,
+    PROBLEM_CONFLICT = 409,
+    PROBLEM_TOO_LARGE = 413,
+    PROBLEM_INVALID = 422,
+    PROBLEM_BUSY = 429,
+    PROBLEM_INTERNAL = 500,
+    PROBLEM_UNAVAILABLE = 503,
+    PROBLEM_DISK_FULL = 507,
+} Problem;
+
+/* Each is false, so that a function can end with `return fail(…)`. */
+#define fail(error, problem, ...) (g_set_error(error, PROBLEM, problem, __VA_ARGS__), false)
+#define invalid(error, ...) fail(error, PROBLEM_INVALID, __VA_ARGS__)
+#define malformed(error, ...) fail(error, PROBLEM_MALFORMED, __VA_ARGS__)
+/* Puts the place before the message of an error that is already set. */
+#define fail_at(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+
+/* From errno, after a failed call on a file. */
+bool fail_io(GError **error, const char *doing);
+
+/* True for DYNPG_OK; otherwise says what stopped the engine. */
+bool engine_succeeded(DynpgStatus status, GError **error);
+
+#endif
