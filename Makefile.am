@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src $(SLEEF_CFLAGS) \
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir)/tests $(SLEEF_CFLAGS) \
     $(patsubst -I%,-isystem %,$(DAEMON_CFLAGS) $(CURL_CFLAGS))
 # Fusing multiply-adds would give other bits on other processors.
 AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fno-math-errno \
@@ -67,9 +67,35 @@ dynpg_SOURCES = \
 
 # Migrations are applied in this order.
 embedded = \
-    schema/001-initial.sql web/index.html
+    schema/001-initial.sql web/components/basics.js web/components/chart.js web/icon.svg web/index.html \
+    web/lib/api.js web/lib/format.js web/lib/hooks.js web/lib/ui.js web/main.js web/pages/job.js \
+    web/pages/jobs.js web/pages/sign-in.js web/pages/start.js web/style.css web/vendor/LICENSE.htm \
+    web/vendor/LICENSE.preact web/vendor/LICENSE.uplot web/vendor/standalone.module.js \
+    web/vendor/uPlot.esm.js web/vendor/uPlot.min.css
 embedded.c: build-aux/embed $(embedded) Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(embedded) >$@.new && mv $@.new $@
 
-CLEANFILES = embedded.c
-EXTRA_DIST = $(embedded) build-aux/embed
+systemdunitdir = $(prefix)/lib/systemd/system
+systemdunit_DATA = dynpg.service
+dynpg.service: systemd/dynpg.service.in Makefile
+	$(AM_V_GEN)sed 's|@bindir[@]|$(bindir)|' $(srcdir)/systemd/dynpg.service.in >$@
+
+CLEANFILES = embedded.c dynpg.service
+EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md docs examples \
+    package.json package-lock.json eslint.config.js tsconfig.json .clang-format .clang-tidy .npmrc \
+    web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts
+
+include tests/Makefile.inc
+
+# Format, lints and types, of everything but the vendored files.
+our_c = $(shell cd $(srcdir) && find include src tests -name '*.[ch]')
+lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
+	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
+	cd $(srcdir) && shellcheck setup .ci/run build-aux/embed tests/*.sh
+	cd $(srcdir) && npx eslint . && npx tsc
+tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))
+	@clang-tidy --quiet $< -- -I. $(AM_CPPFLAGS) $(AM_CFLAGS) 2>&1 | grep -v ' generated\.$$' >&2; test $$? = 1
+	@mkdir -p $(@D) && touch $@
+clean-local:
+	rm -rf tidy
+.PHONY: lint

@@ -1,0 +1,58 @@
+// The real daemon and a real Chromium.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chromium } from 'playwright-core';
+
+export function launchBrowser() {
+    const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+    return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+}
+
+export class Daemon {
+    folder = mkdtempSync(join(tmpdir(), 'dynpg-browser-'));
+    address = '127.0.0.1:0';
+
+    async start() {
+        const options = ['serve', '--data', join(this.folder, 'data'), '--listen', this.address, '--show-link'];
+        this.process = spawn(process.env.DYNPG ?? 'build/dynpg', options, { stdio: ['ignore', 'pipe', 'pipe'] });
+        this.log = '';
+        this.process.stderr.on('data', (text) => (this.log += text));
+        const [printed] = await once(this.process.stdout, 'data');
+        [this.link, this.address, this.token] = /http:\/\/(\S+)\/#token=(\w+)/.exec(printed);
+        this.url = `http://${this.address}/`;
+        return this;
+    }
+
+    async stop() {
+        this.process.kill();
+        const [status] = await once(this.process, 'close');
+        if (status !== 0) throw new Error(`the daemon ended with ${status}: ${this.log}`);
+    }
+
+    async remove() {
+        await this.stop();
+        rmSync(this.folder, { recursive: true });
+    }
+
+    async call(method, path, body) {
+        const headers = { Authorization: `Bearer ${this.token}` };
+        const response = await fetch(`${this.url}api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+        if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
+        return response.status === 204 ? null : response.json();
+    }
+}
+
+// A page in a browser profile of its own. It notes errors and every URL that it asks for.
+export async function openPage(browser, url, options = {}) {
+    const page = await (await browser.newContext(options)).newPage();
+    const errors = [];
+    const requests = [];
+    page.on('pageerror', (error) => errors.push(error.message));
+    page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+    page.on('request', (request) => requests.push(request.url()));
+    await page.goto(url);
+    return { page, errors, requests };
+}

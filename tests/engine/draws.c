@@ -1,0 +1,83 @@
+/* Random draws have the right distributions. */
+#include "engine/fixtures.h"
+#include "engine/learner.h"
+
+enum { DRAWS = 2000000 };
+
+static void check_share(double count, double chance)
+{
+    assert_near(count / DRAWS, chance, 5 * sqrt(chance * (1 - chance) / DRAWS));
+}
+
+TEST(draws, alias_tables_keep_the_weights)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (uint32_t round = 0; round < 3000; round++) {
+        uint32_t count = 1 + round % 50;
+        double weights[50], chances[50] = {0}, total = 0;
+        for (uint32_t i = 0; i < count; i++)
+            total += weights[i] = i && g_rand_boolean(random) ? 0 : pow(g_rand_double(random), round % 7);
+        for (uint32_t i = 0; i < count; i++)
+            weights[i] /= total;
+        Alias table[50];
+        alias_build(weights, count, table);
+        for (uint32_t i = 0; i < count; i++) {
+            double keeps = (double)(table[i] >> 24) * 0x1p-40;
+            chances[i] += keeps / count;
+            chances[table[i] & ALIAS_INDEX] += (1 - keeps) / count;
+        }
+        for (uint32_t i = 0; i < count; i++)
+            assert_near(chances[i], weights[i], weights[i] > 0 ? 2e-12 : 0);
+    }
+}
+
+TEST(draws, normal)
+{
+    Ziggurat ziggurat;
+    ziggurat_build(&ziggurat);
+    Random random = {.seed = 5};
+    const double edges[] = {-4, -3.7, -2, -0.5, 0, 0.1, 1, 3, 3.7};
+    double below[G_N_ELEMENTS(edges)] = {0};
+    for (int i = 0; i < DRAWS; i++) {
+        double x = random_normal(&random, &ziggurat);
+        for (size_t e = 0; e < G_N_ELEMENTS(edges); e++)
+            below[e] += x < edges[e];
+    }
+    for (size_t e = 0; e < G_N_ELEMENTS(edges); e++)
+        check_share(below[e], erfc(-edges[e] / sqrt(2)) / 2);
+}
+
+TEST(draws, actions_follow_the_policy)
+{
+    g_autoptr(Model) model = random_model(3, (Shape){4, 30, 1, 1});
+    const DynpgMdp *mdp = &model->mdp;
+    Arena arena = {0};
+    Learner learner;
+    DynpgConfig config = {.schedule.kind = DYNPG_CONSTANT, .batch = 1};
+    learner_allocate(&learner, mdp, &config, learner_lay_out(mdp, &arena), &arena);
+    learner_reset(&learner, 1);
+    Random random = {0};
+    g_autofree double *policy = g_new(double, mdp->pair_count), *counts = g_new0(double, mdp->pair_count);
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        for (uint32_t a = 0; a < mdp->action_count[s]; a++)
+            learner_credit(&learner, s, a, 2 * sin(a), 1);
+        g_assert_true(learner_step(&learner, &(uint64_t){0}));
+        for (int i = 0; i < DRAWS; i++)
+            counts[mdp->first_pair[s] + learner_draw(&learner, s, random_word(&random))]++;
+    }
+    learner_policy(&learner, policy);
+    for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
+        check_share(counts[pair], policy[pair]);
+    arena_free(&arena);
+}
+
+TEST(kernels, exp_is_within_three_ulp)
+{
+    for (int i = -40000; i < 2600; i++) {
+        _Alignas(64) double theta[BLOCK] = {0, i * 0.0161}, weight[BLOCK] = {0}, prefix[BLOCK];
+        for (int a = 2; a < BLOCK; a++)
+            theta[a] = -INFINITY;
+        g_assert_true(kernels->softmax(theta, weight, prefix, 2, 0));
+        assert_near(weight[1] / exp(i * 0.0161), 1, 3 * DBL_EPSILON);
+    }
+}

@@ -1,0 +1,79 @@
+/* The solver and the evaluator against Gaussian elimination, on every path that they can take. */
+#include "engine/bellman.h"
+#include "engine/evaluator.h"
+#include "engine/fixtures.h"
+#include "engine/numeric.h"
+
+static void check_solution(const Model *model, double gamma)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    DynpgSolution *solution;
+    g_assert_cmpint(dynpg_solve(mdp, gamma, NULL, &solution), ==, DYNPG_OK);
+    g_autofree double *greedy = g_new0(double, mdp->pair_count);
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        if (mdp->action_count[s])
+            greedy[mdp->first_pair[s] + solution->greedy[s]] = 1;
+    g_autofree double *values = reference_values(mdp, gamma, greedy);
+    double size = max_norm(values, mdp->state_count);
+    g_assert_cmpfloat(solution->error_bound, <=, 1e-9 * size);
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        assert_near(solution->values[s], values[s], solution->error_bound);
+        /* No action improves on the greedy policy, so it is optimal. */
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            g_assert_cmpfloat(pair_value(mdp, gamma, values, pair), <=, values[s] + 1e-11 * size);
+    }
+    dynpg_solution_free(solution);
+}
+
+TEST(solver, bounds_its_error)
+{
+    const double gammas[] = {0, 0.5, 0.95, 0.9999}, scales[] = {1, 1e-9, 1e9};
+    for (uint32_t seed = 0; seed < 24; seed++) {
+        Shape shape = {seed < 12 ? 3 + seed : 10 * seed, 4, 1 + seed % 5, scales[seed % 3], .ends = seed % 7 < 3};
+        g_autoptr(Model) model = random_model(seed, shape);
+        check_solution(model, gammas[seed % 4]);
+    }
+    g_autoptr(Model) ring = ring_model(300);
+    check_solution(ring, 0.9999);
+}
+
+static void check_evaluator(const Model *model, double gamma, bool may_factorise)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    uint32_t states = mdp->state_count;
+    Arena arena = {0};
+    Chain chain;
+    Evaluator evaluator;
+    chain_allocate(&chain, mdp, &arena);
+    chain_lay_out(&chain, NULL);
+    if (may_factorise)
+        chain_consider_lu(&chain);
+    evaluator_allocate(&evaluator, &chain, gamma, (size_t)chain.start[states], &arena);
+    evaluator.order_was_sought = !may_factorise;
+    g_autofree double *logits = g_new(double, mdp->pair_count);
+    for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
+        logits[pair] = 3 * sin(pair);
+    g_autofree double *policy = reference_softmax(mdp, logits), *expected = reference_values(mdp, gamma, policy);
+    g_autofree double *values = g_new0(double, states), *visits = g_new0(double, states);
+    evaluator_set_policy(&evaluator, policy, NULL);
+    g_assert_cmpint(evaluator_values(&evaluator, values, NULL), ==, DYNPG_OK);
+    g_assert_cmpint(evaluator_visits(&evaluator, mdp->initial, visits, NULL), ==, DYNPG_OK);
+    double tolerance = 1e-9 * max_norm(expected, states);
+    for (uint32_t s = 0; s < states; s++)
+        assert_near(values[s], expected[s], tolerance);
+    /* dᵀr = ρᵀV */
+    assert_near(dot(visits, evaluator.rewards, states), dot(mdp->initial, expected, states), 10 * tolerance);
+    evaluator_release(&evaluator);
+    chain_release(&chain);
+    arena_free(&arena);
+}
+
+TEST(evaluator, agrees_with_elimination)
+{
+    for (uint32_t seed = 0; seed < 16; seed++) {
+        g_autoptr(Model) model =
+            seed < 2 ? ring_model(200)
+                     : random_model(seed, (Shape){10 * seed, 3, 1 + seed % 3, 1, .ends = seed % 5 < 2});
+        check_evaluator(model, seed % 4 < 2 ? 0.9999 : 0.9, seed % 2);
+    }
+}

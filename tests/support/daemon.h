@@ -1,0 +1,100 @@
+/* The real daemon on a scratch folder, and calls to it through libcurl. In JSON texts, ' stands for ". */
+#ifndef TESTS_DAEMON_H
+#define TESTS_DAEMON_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "support/checks.h"
+#include "support/json.h"
+
+typedef struct {
+    char *folder, *data, *log;
+    char **options;     /* added to the command line */
+    char **environment; /* may be changed between starts */
+    GPid pid;
+    char *address, *token;
+} Daemon;
+
+/* Not started yet. The options are separated by spaces. */
+Daemon *daemon_new(const char *options);
+void daemon_start(Daemon *daemon);
+Daemon *daemon_running(void);
+
+/* Sends the signal, and returns the wait status. */
+int daemon_signal(Daemon *daemon, int signal);
+
+/* SIGTERM, which must end it with status 0, then a new start. */
+void daemon_restart(Daemon *daemon);
+
+/* Also checks that it stops cleanly, which is when the sanitizers report. */
+void daemon_free(Daemon *daemon);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Daemon, daemon_free)
+
+char *daemon_log(const Daemon *daemon);
+
+/* Runs the program to its end with these arguments. Returns the exit status, and what it printed. */
+int program_run(char **output, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+typedef struct {
+    const char *method, *path; /* a path that starts with // is not under /api/v1 */
+    const char *body;
+    size_t size;       /* of a body that is sent as it is; 0 for a JSON text */
+    const char *token; /* NULL for the administrator's, "" for none */
+    const char *headers[4];
+    double timeout; /* gives up quietly after so many seconds */
+} Call;
+
+typedef struct {
+    long status; /* 0 without an answer */
+    GString *headers, *body;
+    json_t *json;
+} Reply;
+
+Reply *send_call(const Daemon *daemon, Call call);
+void reply_free(Reply *reply);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
+
+/* The value of a header, or NULL. The caller frees it. */
+char *reply_header(const Reply *reply, const char *name);
+
+/* The answer, which must have this status. */
+json_t *expect(const Daemon *daemon, long status, Call call);
+json_t *get(const Daemon *daemon, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Posts a JSON text, and returns the new id. */
+int create(const Daemon *daemon, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The job must end in this state. */
+void await_state(const Daemon *daemon, int job, const char *state);
+
+/* Posts a job and waits for it to succeed. */
+int run_job(const Daemon *daemon, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The call must be refused with a problem document whose detail has all these words, separated by |. */
+void expect_problem(const Daemon *daemon, long status, Call call, const char *words);
+
+/* Follows a path such as "runs.0.gap", which must exist. -1 is an array's last entry. */
+json_t *at(const json_t *value, const char *path);
+double number_at(const json_t *value, const char *path);
+const char *text_at(const json_t *value, const char *path);
+
+void assert_json(const json_t *value, const char *expected);
+
+/* Two jobs' runs, policy and trace for a seed must be the same, timing aside. */
+void assert_same_results(const Daemon *first, int first_job, const Daemon *second, int second_job,
+                         const char *query);
+
+/* Waits until the job has stored a checkpoint. */
+void await_checkpoint(const Daemon *daemon, int job);
+
+#define MACHINE \
+    "{'name': 'machine', 'gamma': 0.9, 'states': ['good', 'worn', 'scrap'], 'initial': {'good': 1}, " \
+    "'transitions': [" \
+    "{'state': 'good', 'action': 'run', 'next': 'worn', 'probability': 0.3, 'reward': 1, 'reward_std': 0.5}," \
+    "['good', 'run', 'good', 0.7, 1], ['worn', 'sell', null, 1, 4], ['worn', 'run', 'scrap', 1, 0.5]]}"
+#define COMMITTAL "{'generator': 'committal'}"
+#define SAMPLED_PG "'algorithm': 'pg', 'gradient': 'sampled', 'schedule': {'kind': 'constant', 'step_size': 0.001}"
+#define ENDLESS SAMPLED_PG ", 'stop': {'interactions': 1e15}"
+
+#endif
