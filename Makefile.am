@@ -5,6 +5,8 @@ AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fno-math-errno \
     -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
     -Wno-missing-field-initializers $(WERROR)
 
+ARFLAGS = cr
+
 # The engine, with one copy of the kernels per instruction set.
 noinst_LIBRARIES = libengine.a libportable.a
 engine_libraries = libengine.a libportable.a

@@ -125,7 +125,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient)
     double noise = evaluator_accuracy(run->config->gamma) * max_norm(values, states),
            before = dot(start, values, states);
     double length = *gradient->last_length > 0 ? smaller(1, 2 * *gradient->last_length) : 1;
-    for (;; length /= 2) {
+    for (;;) {
         bandits_copy(&gradient->trial, &run->bandits);
         memcpy(gradient->trial_values, values, states * sizeof *values);
         DynpgStatus status = take_step(run, gradient, &gradient->trial, length / direction.length);
@@ -135,6 +135,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient)
         if (dot(start, gradient->trial_values, states) - before >= length * direction.slope / 4 - noise ||
             length < 1e-9)
             break;
+        length /= 2;
     }
     *gradient->last_length = length;
     bandits_copy(&run->bandits, &gradient->trial);
@@ -148,7 +149,7 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     Gradient *gradient = run->own;
     bool is_auto = run->config->schedule.kind == DYNPG_AUTO;
     DynpgStatus status = evaluate(run, gradient, &run->bandits, track_guess(&gradient->values, run));
-    if (status == DYNPG_OK && (is_auto || shares_of(run, gradient)))
+    if (status == DYNPG_OK && (is_auto || run->config->update == DYNPG_PLAIN))
         status = evaluator_visits(&gradient->evaluator, run->study->start, track_guess(&gradient->visits, run),
                                   run->host);
     if (status != DYNPG_OK)

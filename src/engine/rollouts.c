@@ -32,7 +32,7 @@ static inline __attribute__((always_inline)) void walk(Rollouts *rollouts, Dynpg
     const Simulator *simulator = &run->study->simulator;
     const DynpgMdp mdp = *run->mdp;
     double discount = 1, variances[ROLLOUTS_AT_ONCE] = {0};
-    uint32_t walking = rollouts->count, states[ROLLOUTS_AT_ONCE];
+    uint32_t walking = (uint32_t)fewer(rollouts->count, ROLLOUTS_AT_ONCE), states[ROLLOUTS_AT_ONCE] = {0};
     for (uint64_t length = 1, frozen = run->at->epochs;; length++, frozen--) {
         const uint64_t *words = random_take(run->random, walking);
         uint32_t going_on = 0;
@@ -65,7 +65,7 @@ void rollouts_play(Rollouts *rollouts, DynpgRun *run)
 {
     rollouts->count = draw_starts(rollouts, run);
     rollouts->taken = 0;
-    Walker walkers[ROLLOUTS_AT_ONCE];
+    Walker walkers[ROLLOUTS_AT_ONCE] = {0};
     const uint64_t *words = random_take(run->random, rollouts->count);
     for (uint32_t e = 0; e < rollouts->count; e++) {
         Episode *episode = &rollouts->episodes[e];

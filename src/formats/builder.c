@@ -192,7 +192,7 @@ static Pairs find_pairs(Builder *builder)
 {
     uint32_t states = label_set_view(builder->states).count;
     Labels actions = label_set_view(builder->actions);
-    g_autofree uint32_t *end = g_new0(uint32_t, states + 1), *by_state = g_new(uint32_t, builder->count);
+    g_autofree uint32_t *end = g_new0(uint32_t, states + 1), *by_state = g_new0(uint32_t, builder->count);
     g_autofree uint32_t *pair_after = g_new0(uint32_t, actions.count),
                         *index_after = g_new0(uint32_t, actions.count);
     for (uint32_t row = 0; row < builder->count; row++)

@@ -6,7 +6,7 @@
 
 static void separate(GString *out)
 {
-    char last = out->len ? out->str[out->len - 1] : '[';
+    int last = out->len ? (unsigned char)out->str[out->len - 1] : '[';
     if (last != '[' && last != '{' && last != ':')
         g_string_append_c(out, ',');
 }

@@ -18,8 +18,8 @@ uint64_t parking_ticket(Parking *parking, int64_t job);
 bool parking_park(Parking *parking, struct MHD_Connection *connection, int64_t job, uint64_t ticket,
                   double deadline);
 
-/* A Listener for the scheduler. */
-void parking_wake(void *parking, int64_t job);
+/* A Listener for the scheduler, whose argument is the parking. */
+void parking_wake(void *argument, int64_t job);
 
 /* Resumes all. */
 void parking_close(Parking *parking);

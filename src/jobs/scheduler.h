@@ -23,7 +23,7 @@ void scheduler_free(Scheduler *scheduler);
 int64_t scheduler_submit(Scheduler *scheduler, const Spec *spec, GError **error);
 
 /* The job ends soon after. Nothing happens if it has ended. */
-void scheduler_cancel(Scheduler *scheduler, int64_t job);
+void scheduler_cancel(Scheduler *scheduler, int64_t id);
 
 typedef struct {
     bool is_running;
@@ -32,7 +32,7 @@ typedef struct {
 } Progress;
 
 /* False once the job's end is on disk. */
-bool scheduler_progress(Scheduler *scheduler, int64_t job, Progress *progress);
+bool scheduler_progress(Scheduler *scheduler, int64_t id, Progress *progress);
 
 /* For work outside jobs: idle workers help, and scheduler_stop interrupts it. */
 DynpgHost scheduler_host(Scheduler *scheduler);

@@ -96,9 +96,10 @@ GBytes *blob_read_all(Db *db, int64_t id)
     size_t size = (size_t)db_run(db, "SELECT sum(length(data)) FROM blob_parts WHERE id >= ? AND id < ?",
                                  INT(part_id(id, 0)), INT(part_id(id + 1, 0)));
     g_autofree void *data = g_try_malloc(MAX(size, 1));
-    if (!data && !db->error)
+    if (data)
+        blob_read(db, id, 0, MAX(size, 1), data);
+    else if (!db->error)
         engine_succeeded(DYNPG_NO_MEMORY, &db->error);
-    blob_read(db, id, 0, MAX(size, 1), data);
     return db->error ? NULL : g_bytes_new_take(g_steal_pointer(&data), size);
 }
 

@@ -97,7 +97,7 @@ static void settle(Writer *writer, Entry *entry)
 static void put_back(Writer *writer, GPtrArray *group, guint first)
 {
     Entry *failed = group->pdata[first];
-    if (!writer->retry)
+    if (writer->retry == 0)
         log_line("results wait until they can be stored: %s", failed->error->message);
     g_clear_error(&failed->error);
     for (guint i = group->len; i-- > first;)

@@ -5,8 +5,7 @@
 bool fail_io(GError **error, const char *doing)
 {
     int cause = errno;
-    Problem problem =
-        cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? PROBLEM_DISK_FULL : PROBLEM_UNAVAILABLE;
+    int problem = cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? PROBLEM_DISK_FULL : PROBLEM_UNAVAILABLE;
     return fail(error, problem, "cannot %s: %s", doing, g_strerror(cause));
 }
 

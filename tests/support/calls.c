@@ -7,7 +7,7 @@
 #define FORMATTED(name, format) \
     va_list values; \
     va_start(values, format); \
-    g_autofree char *name = g_strdup_vprintf(format, values); \
+    g_autofree char *(name) = g_strdup_vprintf(format, values); \
     va_end(values)
 
 static char *requoted(const char *text) { return g_strdelimit(g_strdup(text), "'", '"'); }
