@@ -40,15 +40,26 @@ endif
 # The daemon.
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
-    src/support/embedded.h src/support/json.h src/support/log.c src/support/log.h src/support/problem.c \
-    src/support/problem.h src/support/sync.c src/support/sync.h src/formats/builder.c \
-    src/formats/builder.h src/formats/distribution.c src/formats/distribution.h src/formats/draft.c \
-    src/formats/draft.h src/formats/fields.c src/formats/fields.h src/formats/generators/committal.c \
-    src/formats/generators/generator.h src/formats/generators/generators.c src/formats/json_in.c \
+    src/support/embedded.h src/support/files.c src/support/files.h src/support/json.h src/support/log.c \
+    src/support/log.h src/support/problem.c src/support/problem.h src/support/sync.c src/support/sync.h \
+    src/formats/array.c src/formats/array.h src/formats/builder.c src/formats/builder.h \
+    src/formats/cassandra.c src/formats/cassandra.h src/formats/cassandra_parse.c src/formats/cells.c \
+    src/formats/cells.h src/formats/csv.c src/formats/distribution.c src/formats/distribution.h \
+    src/formats/draft.c src/formats/draft.h src/formats/fields.c src/formats/fields.h \
+    src/formats/format.h src/formats/formats.c src/formats/generators/chain.c \
+    src/formats/generators/cliff_walking.c src/formats/generators/combination_lock.c \
+    src/formats/generators/committal.c src/formats/generators/forest.c \
+    src/formats/generators/frozen_lake.c src/formats/generators/garnet.c \
+    src/formats/generators/generator.h src/formats/generators/generators.c src/formats/generators/grid.c \
+    src/formats/generators/grid.h src/formats/generators/gridworld.c src/formats/generators/inventory.c \
+    src/formats/generators/river_swim.c src/formats/gymnasium.c src/formats/json_in.c \
     src/formats/json_in.h src/formats/json_out.c src/formats/json_out.h src/formats/labels.c \
-    src/formats/labels.h src/formats/model.c src/formats/model.h src/formats/native.c \
-    src/formats/native.h src/formats/number.c src/formats/number.h src/formats/upload.c \
-    src/formats/upload.h src/store/blobs.c src/store/blobs.h src/store/db.c src/store/db.h \
+    src/formats/labels.h src/formats/mdptoolbox.c src/formats/model.c src/formats/model.h \
+    src/formats/native.c src/formats/npy.h src/formats/npy_read.c src/formats/npy_write.c \
+    src/formats/npz.c src/formats/number.c src/formats/number.h src/formats/quantecon.c \
+    src/formats/rows.c src/formats/rows.h src/formats/rules.c src/formats/rules.h src/formats/source.c \
+    src/formats/source.h src/formats/upload.c src/formats/upload.h src/formats/words.c \
+    src/formats/words.h src/store/blobs.c src/store/blobs.h src/store/db.c src/store/db.h \
     src/store/internal.h src/store/jobs.c src/store/jobs.h src/store/mdps.c src/store/mdps.h \
     src/store/migrate.c src/store/migrate.h src/store/runs.c src/store/runs.h src/store/store.c \
     src/store/store.h src/store/writer.c src/store/writer.h src/jobs/cache.c src/jobs/cache.h \
@@ -56,10 +67,10 @@ libdaemon_a_SOURCES = \
     src/jobs/scheduler.h src/jobs/spec.c src/jobs/spec.h src/jobs/spec_fields.c src/jobs/statistics.c \
     src/jobs/statistics.h src/jobs/summary.c src/jobs/summary.h src/jobs/trace.c src/jobs/trace.h \
     src/jobs/workers.c src/jobs/workers.h src/http/about.c src/http/access.c src/http/access.h \
-    src/http/dashboard.c src/http/events.c src/http/jobs.c src/http/listen.c src/http/listen.h \
-    src/http/mdps.c src/http/parking.c src/http/parking.h src/http/request.c src/http/request.h \
-    src/http/results.c src/http/routes.c src/http/routes.h src/http/server.c src/http/server.h \
-    src/http/tasks.c src/http/tasks.h
+    src/http/dashboard.c src/http/events.c src/http/form.c src/http/form.h src/http/jobs.c \
+    src/http/listen.c src/http/listen.h src/http/mdps.c src/http/parking.c src/http/parking.h \
+    src/http/request.c src/http/request.h src/http/results.c src/http/routes.c src/http/routes.h \
+    src/http/server.c src/http/server.h src/http/tasks.c src/http/tasks.h
 nodist_libdaemon_a_SOURCES = embedded.c
 LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
 

@@ -26,7 +26,10 @@ AC_CHECK_LIB([klu], [klu_refactor], [AC_SUBST([ENGINE_LIBS], ["-lklu $SLEEF_LIBS
              [AC_MSG_ERROR([SuiteSparse's KLU is missing; ./setup names the packages])])
 
 dnl The daemon.
-PKG_CHECK_MODULES([DAEMON], [libmicrohttpd >= 0.9.75 jansson >= 2.14 sqlite3 >= 3.37 glib-2.0 >= 2.72 libsodium])
+PKG_CHECK_MODULES([DAEMON], [libmicrohttpd >= 0.9.75 jansson >= 2.14 sqlite3 >= 3.37 glib-2.0 >= 2.72
+                              libsodium libzip zlib])
+AC_CHECK_LIB([csv], [csv_parse], [DAEMON_LIBS="$DAEMON_LIBS -lcsv"],
+             [AC_MSG_ERROR([libcsv is missing; ./setup names the packages])])
 
 dnl The tests. Those whose tool is absent are skipped.
 PKG_CHECK_MODULES([CURL], [libcurl], [have_curl=yes], [have_curl=no])

@@ -27,6 +27,15 @@ CREATE TABLE mdps (
 ) STRICT;
 CREATE INDEX mdps_by_digest ON mdps (digest);
 
+CREATE TRIGGER mdps_drop_blobs AFTER DELETE ON mdps BEGIN
+    INSERT INTO loose_blobs (blob) VALUES (old.start);
+    DELETE FROM models WHERE digest = old.digest AND NOT EXISTS (SELECT * FROM mdps WHERE digest = old.digest);
+END;
+
+CREATE TRIGGER models_drop_blobs AFTER DELETE ON models BEGIN
+    INSERT INTO loose_blobs (blob) VALUES (old.blob);
+END;
+
 CREATE TABLE jobs (
     id             INTEGER PRIMARY KEY AUTOINCREMENT,
     mdp            INTEGER NOT NULL REFERENCES mdps,

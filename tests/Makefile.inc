@@ -8,20 +8,27 @@ AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_
 
 script_tests = tests/browser.sh tests/readme.sh
 concurrent_tests =
-check_PROGRAMS = tests/engine-test
+check_PROGRAMS = tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
-EXTRA_DIST += $(script_tests) tests/browser tests/thread-sanitizer.supp
+EXTRA_DIST += $(script_tests) tests/browser tests/fuzz.sh tests/thread-sanitizer.supp
 
-tests_engine_test_SOURCES = \
+tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
     tests/engine/fixtures.h tests/engine/gradients.c tests/engine/main.c tests/engine/same_bits.c \
-    tests/engine/solver.c tests/support/checks.h
+    tests/engine/solver.c tests/formats/dialects.c tests/formats/generators.c tests/formats/reading.c \
+    tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c tests/support/checks.h
 
 if HAVE_CURL
 check_PROGRAMS += tests/api-test
 concurrent_tests += tests/api-test
 tests_api_test_SOURCES = \
-    tests/api/access.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c tests/api/mdps.c \
-    tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h
+    tests/api/access.c tests/api/files.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
+    tests/api/mdps.c tests/support/calls.c tests/support/checks.h tests/support/daemon.c \
+    tests/support/daemon.h
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 endif
+
+# Needs a build with Clang and -fsanitize=fuzzer-no-link, as ./setup fuzz makes it.
+EXTRA_PROGRAMS = tests/fuzzer
+tests_fuzzer_SOURCES = tests/fuzz/upload.c
+tests_fuzzer_LDFLAGS = -fsanitize=fuzzer

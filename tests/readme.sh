@@ -16,6 +16,7 @@ until address=$(grep -so '127.0.0.1:[0-9]*' log); do
     sleep 0.05
 done
 
+# shellcheck disable=SC2016 # the backticks are Markdown's
 sed -n '/^## With curl/,/^## [^W]/p' "$DYNPG_SOURCE/README.md" | sed -n '/^```sh/,/^```$/p' | grep -v '^```' |
     sed "s/127.0.0.1:8642/$address/" >walk
 sed -n 's/^# prints: //p' walk >expected

@@ -10,14 +10,15 @@
 struct Builder {
     LabelSet *states, *actions;
     bool states_are_declared;
-    uint32_t count, capacity;
+    uint32_t count, capacity, limit;
     uint32_t *state, *action, *next;
     double *probability, *reward, *reward_std; /* the last is NULL until there is noise */
 };
 
-Builder *builder_new(void)
+Builder *builder_new(uint32_t most_transitions)
 {
     Builder *builder = g_new0(Builder, 1);
+    builder->limit = most_transitions;
     builder->states = label_set_new(NULL);
     builder->actions = label_set_new(NULL);
     return builder;
@@ -45,15 +46,26 @@ bool builder_declare_state(Builder *builder, Label label, GError **error)
     return label_set_intern(builder->states, label, &state, error);
 }
 
+static bool count_labels(const Builder *builder, LabelSet *labels, const char *kind, double count, GError **error)
+{
+    uint32_t most = MIN(DYNPG_MAX_STATES, builder->limit), index;
+    if (!(count >= 1 && count <= most && count == floor(count)))
+        return invalid(error, "the number of %s must be whole and from 1 to %u, not %s", kind, most,
+                       number_text(count).text);
+    for (int64_t i = 0; i < (int64_t)count; i++)
+        label_set_intern(labels, (Label){.number = i}, &index, NULL);
+    return true;
+}
+
 bool builder_count_states(Builder *builder, double count, GError **error)
 {
-    if (!(count >= 1 && count <= DYNPG_MAX_STATES && count == floor(count)))
-        return invalid(error, "the number of states must be whole and from 1 to %u, not %s", DYNPG_MAX_STATES,
-                       number_text(count).text);
-    for (int64_t s = 0; s < (int64_t)count; s++)
-        if (!builder_declare_state(builder, (Label){.number = s}, error))
-            return false;
-    return true;
+    builder->states_are_declared = true;
+    return count_labels(builder, builder->states, "states", count, error);
+}
+
+bool builder_count_actions(Builder *builder, double count, GError **error)
+{
+    return count_labels(builder, builder->actions, "actions", count, error);
 }
 
 bool builder_state(Builder *builder, Label label, uint32_t *state, GError **error)
@@ -70,12 +82,16 @@ bool builder_action(Builder *builder, Label label, uint32_t *action, GError **er
     return label_set_intern(builder->actions, label, action, error);
 }
 
-bool builder_expect(double transitions, GError **error)
+bool builder_expect(const Builder *builder, double transitions, GError **error)
 {
-    return transitions <= DYNPG_MAX_TRANSITIONS ||
+    return transitions <= builder->limit ||
            invalid(error, "the model would have %s transitions, and the limit is %u", number_text(transitions).text,
-                   DYNPG_MAX_TRANSITIONS);
+                   builder->limit);
 }
+
+Labels builder_states(const Builder *builder) { return label_set_view(builder->states); }
+
+Labels builder_actions(const Builder *builder) { return label_set_view(builder->actions); }
 
 static bool resize(void *column, size_t size)
 {
@@ -88,8 +104,8 @@ static bool make_room(Builder *builder, bool has_noise, GError **error)
 {
     bool has_memory = true;
     if (builder->count == builder->capacity) {
-        size_t capacity = MIN(builder->capacity + builder->capacity / 2 + 1024, DYNPG_MAX_TRANSITIONS);
-        if (!builder_expect(builder->count + 1.0, error))
+        size_t capacity = MIN(builder->capacity + builder->capacity / 2 + 1024, builder->limit);
+        if (!builder_expect(builder, builder->count + 1.0, error))
             return false;
         has_memory = resize(&builder->state, capacity * sizeof(uint32_t)) &&
                      resize(&builder->action, capacity * sizeof(uint32_t)) &&
@@ -143,24 +159,33 @@ bool builder_add(Builder *builder, Transition transition, GError **error)
     return true;
 }
 
-static int compare_integers(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-static void sort_integer_states(Builder *builder)
+static LabelSet *states_in_order(const Builder *builder)
 {
     Labels found = label_set_view(builder->states);
-    if (found.text_size > 1)
-        return;
-    g_autofree int64_t *sorted = g_memdup2(found.numbers, found.count * sizeof *sorted);
-    g_autofree uint32_t *renumbered = g_new(uint32_t, found.count);
-    qsort(sorted, found.count, sizeof *sorted, compare_integers);
     LabelSet *states = label_set_new(NULL);
-    for (uint32_t s = 0, index; s < found.count; s++) {
-        label_set_intern(states, (Label){.number = sorted[s]}, &index, NULL);
-        renumbered[label_set_find(builder->states, (Label){.number = sorted[s]})] = index;
+    uint32_t index;
+    if (found.text_size > 1) {
+        g_autofree bool *is_placed = g_new0(bool, found.count);
+        for (size_t i = 0; i < (size_t)builder->count + found.count; i++) {
+            uint32_t s = i < builder->count ? builder->state[i] : (uint32_t)(i - builder->count);
+            is_placed[s] = is_placed[s] || label_set_intern(states, labels_at(&found, s), &index, NULL);
+        }
+        return states;
     }
+    g_autofree int64_t *sorted = g_memdup2(found.numbers, found.count * sizeof *sorted);
+    qsort(sorted, found.count, sizeof *sorted, compare_integers);
+    for (uint32_t s = 0; s < found.count; s++)
+        label_set_intern(states, (Label){.number = sorted[s]}, &index, NULL);
+    return states;
+}
+
+static void order_states(Builder *builder)
+{
+    Labels found = label_set_view(builder->states);
+    LabelSet *states = states_in_order(builder);
+    g_autofree uint32_t *renumbered = g_new(uint32_t, found.count);
+    for (uint32_t s = 0; s < found.count; s++)
+        renumbered[s] = label_set_find(states, labels_at(&found, s));
     for (uint32_t row = 0; row < builder->count; row++) {
         builder->state[row] = renumbered[builder->state[row]];
         builder->next[row] = builder->next[row] == BUILDER_END ? BUILDER_END : renumbered[builder->next[row]];
@@ -280,7 +305,7 @@ GBytes *builder_finish(Builder *builder, uint32_t *rescaled, GError **error)
         return NULL;
     }
     if (!builder->states_are_declared)
-        sort_integer_states(builder);
+        order_states(builder);
     Pairs pairs = find_pairs(builder);
     Labels states = label_set_view(builder->states), actions = label_set_view(pairs.actions);
     ModelHeader header = {states.count,

@@ -12,7 +12,7 @@ bool draft_read_gamma(Draft *draft, const json_t *object, const char *member, GE
     return json_is_number(value) || invalid(error, "%s: must be a number, not %s", member, given);
 }
 
-bool draft_read_name(Draft *draft, const json_t *object, GError **error)
+static bool read_name(Draft *draft, const json_t *object, GError **error)
 {
     const json_t *value = json_member(object, "name");
     if (!value)
@@ -22,4 +22,15 @@ bool draft_read_name(Draft *draft, const json_t *object, GError **error)
     g_free(draft->name);
     draft->name = g_strdup(json_string_value(value));
     return true;
+}
+
+bool draft_read_common(Draft *draft, const json_t *object, GError **error)
+{
+    draft->initial = json_incref(json_member(object, "initial"));
+    return read_name(draft, object, error) && draft_read_gamma(draft, object, "gamma", error);
+}
+
+void draft_note(Draft *draft, const char *note)
+{
+    json_array_append_new(json_object_get(draft->facts, "notes"), json_string(note));
 }

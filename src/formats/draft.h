@@ -8,16 +8,21 @@ enum { MAX_NAME_BYTES = 200 };
 
 typedef struct {
     Builder *builder;
-    double gamma; /* NAN if the file has none */
+    double gamma;       /* NAN if the file has none */
+    double asked_gamma; /* what overrides it, or NAN */
     char *name;
-    json_t *initial; /* as weights_read takes it; NULL for uniform */
-    json_t *facts;   /* an object: what else the user should hear about the model */
+    json_t *initial;             /* as weights_read takes it */
+    GArray *initial_by_position; /* of double, instead; without either, the start is uniform */
+    json_t *facts;               /* an object: what else the user should hear about the model */
 } Draft;
 
 /* Takes the discount from a JSON member, which may be absent. */
 bool draft_read_gamma(Draft *draft, const json_t *object, const char *member, GError **error);
 
-/* The same for the member "name". */
-bool draft_read_name(Draft *draft, const json_t *object, GError **error);
+/* Takes "name", "gamma" and "initial", which any JSON form may have. */
+bool draft_read_common(Draft *draft, const json_t *object, GError **error);
+
+/* Tells the user something about how the file was understood. */
+void draft_note(Draft *draft, const char *note);
 
 #endif

@@ -199,7 +199,8 @@ static json_t *value_of(const Field *field, double x)
 static json_t *stored_value(const Field *field, const void *target)
 {
     if (field->type == FIELD_JSON)
-        return json_incref(SLOT(json_t *, field, target));
+        return SLOT(json_t *, field, target) ? json_incref(SLOT(json_t *, field, target))
+                                             : json_string(field->fallback_text);
     if (field->type == FIELD_TEXT)
         return json_string(SLOT(const char *, field, target));
     double x = field->type == FIELD_COUNT    ? (double)SLOT(uint64_t, field, target)
@@ -240,9 +241,8 @@ static json_t *describe(const Field *field)
             json_array_append_new(choices, json_string(field->choices[i]));
         json_object_set_new(entry, "choices", choices);
     }
-    g_autoptr(json_t) fallback = field->type == FIELD_TEXT   ? json_string(field->fallback_text)
-                                 : field->type == FIELD_JSON ? NULL
-                                                             : value_of(field, field->fallback);
+    g_autoptr(json_t) fallback =
+        field->type >= FIELD_TEXT ? json_string(field->fallback_text) : value_of(field, field->fallback);
     /* A default outside the range stands for one that is worked out later. */
     bool is_fixed = fallback && !field->fallback_for && !(field->flags & FIELD_REQUIRED) &&
                     (!is_numeric || is_in_range(field, fallback));

@@ -12,7 +12,7 @@ static bool check_size(const char *text, size_t size, GError **error)
 {
     size_t tree = 0;
     int depth = 0;
-    for (size_t i = 0; i < size && depth <= MAX_DEPTH && tree <= MAX_TREE_BYTES; i++) {
+    for (size_t i = 0; i < size && size <= MAX_JSON_BYTES && depth <= MAX_DEPTH && tree <= MAX_TREE_BYTES; i++) {
         switch (text[i]) {
         case '"':
             for (i++; i < size && text[i] != '"'; i++)
@@ -45,6 +45,21 @@ static bool check_size(const char *text, size_t size, GError **error)
     return true;
 }
 
+static void explain(const char *text, size_t size, const json_error_t *failure, GError **error)
+{
+    size_t end = MIN((size_t)failure->position + strlen("Infinity"), size),
+           start = end - MIN(end, 2 * strlen("-Infinity"));
+    if (size && (memmem(text + start, end - start, "Infinity", 8) || memmem(text + start, end - start, "NaN", 3)))
+        (void)malformed(
+            error,
+            "line %d, column %d: Python writes -Infinity and NaN, which are not JSON. For an action that is "
+            "not available write null, as np.where(np.isfinite(R), R, None).tolist() does, or send an .npz file",
+            failure->line, failure->column);
+    else
+        (void)malformed(error, "the body is not JSON: %s, at line %d, column %d", failure->text, failure->line,
+                        failure->column);
+}
+
 json_t *json_parse_object(const char *text, size_t size, GError **error)
 {
     if (size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
@@ -57,8 +72,7 @@ json_t *json_parse_object(const char *text, size_t size, GError **error)
     g_autoptr(json_t) value =
         json_loadb(size ? text : "", size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &failure);
     if (!value)
-        (void)malformed(error, "the body is not JSON: %s, at line %d, column %d", failure.text, failure.line,
-                        failure.column);
+        explain(text, size, &failure, error);
     else if (!json_is_object(value))
         (void)invalid(error, "the body must be a JSON object");
     return json_is_object(value) ? g_steal_pointer(&value) : NULL;

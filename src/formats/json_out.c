@@ -110,3 +110,18 @@ char *json_to_text(const json_t *value)
     out_json(out, value);
     return g_string_free(out, false);
 }
+
+void out_spill(GString *out, FILE *file)
+{
+    /* The last character stays, since it tells whether a comma is due. */
+    if (out->len > 1 << 16) {
+        fwrite(out->str, 1, out->len - 1, file);
+        g_string_erase(out, 0, (gssize)out->len - 1);
+    }
+}
+
+bool out_finish(GString *out, FILE *file, GError **error)
+{
+    fwrite(out->str, 1, out->len, file);
+    return (fflush(file) == 0 && !ferror(file)) || fail_io(error, "write the answer");
+}

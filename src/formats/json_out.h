@@ -3,6 +3,8 @@
 #ifndef FORMATS_JSON_OUT_H
 #define FORMATS_JSON_OUT_H
 
+#include <stdio.h>
+
 #include "formats/labels.h"
 #include "support/json.h"
 
@@ -24,5 +26,11 @@ void out_members(GString *out, const json_t *object);
 
 /* The caller frees the text. */
 char *json_to_text(const json_t *value);
+
+/* For text that is too large for memory: moves most of a long string to the file. */
+void out_spill(GString *out, FILE *file);
+
+/* Moves the rest, and tells whether all was written. */
+bool out_finish(GString *out, FILE *file, GError **error);
 
 #endif

@@ -41,6 +41,12 @@ bool label_as_integer(Label label, int64_t *number)
     return strcmp(integer_text(*number).text, label.text) == 0;
 }
 
+Label label_from_text(const char *text)
+{
+    Label label = {0};
+    return label_as_integer((Label){.text = text}, &label.number) ? label : (Label){.text = text};
+}
+
 LabelName label_name(Label label)
 {
     LabelName name;
@@ -133,4 +139,9 @@ Labels label_set_view(const LabelSet *set)
 {
     return (Labels){set->numbers->len, (uint32_t)set->text->len, (int64_t *)(void *)set->numbers->data,
                     (uint32_t *)(void *)set->text_at->data, set->text->str};
+}
+
+int compare_integers(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }

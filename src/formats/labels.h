@@ -30,6 +30,9 @@ static inline Label labels_at(const Labels *labels, uint32_t index)
 bool label_from_json(const json_t *value, Label *label, GError **error);
 json_t *label_to_json(Label label);
 
+/* For formats that write every label as text: "7" becomes 7. */
+Label label_from_text(const char *text);
+
 /* Whether it is an integer, or a text that spells one in the plain way. */
 bool label_as_integer(Label label, int64_t *number);
 
@@ -55,5 +58,8 @@ bool label_set_intern(LabelSet *set, Label label, uint32_t *index, GError **erro
 
 /* Valid until the set grows. */
 Labels label_set_view(const LabelSet *set);
+
+/* For qsort, on int64_t. */
+int compare_integers(const void *a, const void *b);
 
 #endif

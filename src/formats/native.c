@@ -1,4 +1,5 @@
-#include "formats/native.h"
+/* The native JSON form: {gamma, states, initial, transitions}. */
+#include "formats/format.h"
 
 #include "formats/json_in.h"
 #include "formats/json_out.h"
@@ -62,12 +63,14 @@ static bool read_transition(const json_t *row, Builder *builder, GError **error)
     return builder_add(builder, transition, error);
 }
 
-bool native_read(const json_t *document, Draft *draft, GError **error)
+static bool fits(const Source *source) { return json_object_get(source->json, "transitions"); }
+
+static bool read_native(const Source *source, Draft *draft, GError **error)
 {
+    const json_t *document = source->json;
     static const char *const members[] = {"name", "gamma", "states", "initial", "transitions", NULL};
     const json_t *transitions = json_object_get(document, "transitions");
-    if (!json_check_members(document, members, error) || !draft_read_name(draft, document, error) ||
-        !draft_read_gamma(draft, document, "gamma", error) ||
+    if (!json_check_members(document, members, error) || !draft_read_common(draft, document, error) ||
         !read_states(json_object_get(document, "states"), draft->builder, error))
         return false;
     if (!json_is_array(transitions))
@@ -75,7 +78,7 @@ bool native_read(const json_t *document, Draft *draft, GError **error)
     for (size_t i = 0; i < json_array_size(transitions); i++)
         if (!read_transition(json_array_get(transitions, i), draft->builder, error))
             return fail_at(error, "transitions[%zu]: ", i);
-    draft->initial = json_incref(json_member(document, "initial"));
+
     return true;
 }
 
@@ -98,10 +101,12 @@ static void write_pair(const Model *model, uint32_t state, uint32_t pair, GStrin
     }
 }
 
-void native_write(const Model *model, const char *name, double gamma, GString *out)
+static bool write_native(const Export *export, FILE *file, GError **error)
 {
+    const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
-    g_autoptr(json_t) head = json_pack("{ss? sf}", "name", name, "gamma", gamma);
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(json_t) head = json_pack("{ss? sf}", "name", export->name, "gamma", export->gamma);
     out_open(out, '{');
     out_members(out, head);
     out_key(out, "states");
@@ -111,8 +116,11 @@ void native_write(const Model *model, const char *name, double gamma, GString *o
     out_key(out, "transitions");
     out_open(out, '[');
     for (uint32_t s = 0; s < mdp->state_count; s++)
-        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
             write_pair(model, s, pair, out);
-    out_close(out, ']');
-    out_close(out, '}');
+            out_spill(out, file);
+        }
+    return out_finish(g_string_append(out, "]}\n"), file, error);
 }
+
+const Format native_format = {"native", fits, read_native, write_native, "application/json", "json"};

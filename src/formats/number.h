@@ -14,4 +14,7 @@ NumberText integer_text(int64_t n);
 /* The shortest decimal that reads back as exactly this number. */
 NumberText number_text(double x);
 
+/* For qsort, on doubles. */
+int compare_numbers(const void *a, const void *b);
+
 #endif

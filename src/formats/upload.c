@@ -3,32 +3,63 @@
 #include <string.h>
 
 #include "formats/distribution.h"
-#include "formats/generators/generator.h"
-#include "formats/native.h"
+#include "formats/json_in.h"
 #include "formats/number.h"
 
-static bool read_draft(FILE *file, Draft *draft, GError **error)
+enum { LISTED_STATES = 10 };
+
+static bool read_draft(FILE *file, const UploadOptions *options, Draft *draft, GError **error)
 {
-    g_autoptr(GMappedFile) mapped = fflush(file) == 0 ? g_mapped_file_new_from_fd(fileno(file), false, NULL) : NULL;
-    if (!mapped)
-        return fail_io(error, "read the upload");
-    g_autoptr(json_t) document =
-        json_parse_object(g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped), error);
-    return document &&
-           (json_object_get(document, "generator") ? generator_read : native_read)(document, draft, error);
+    g_autoptr(Source) source = source_open(file, options->scratch_folder, error);
+    const Format *format = source ? format_to_read(options->format, source, error) : NULL;
+    return format && json_object_set_new(draft->facts, "format", json_string(format->name)) == 0 &&
+           format->read(source, draft, error);
 }
 
-static GBytes *make_start(const Draft *draft, GBytes *transitions, GError **error)
+static double *initial_from_text(const char *text, const Labels *states, GError **error)
+{
+    g_autoptr(LabelSet) index = label_set_new(states);
+    bool is_state = label_set_find(index, (Label){.text = text}) != NO_LABEL;
+    g_autoptr(json_t) given = is_state ? NULL : json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    if (!given)
+        given = json_pack("{si}", text, 1);
+    return weights_read(given, states, 0, error);
+}
+
+static double *initial_by_position(const GArray *given, uint32_t states, GError **error)
+{
+    if (given->len != states) {
+        (void)invalid(error, "has %u entries for %u states", given->len, states);
+        return NULL;
+    }
+    for (guint s = 0; s < states; s++)
+        if (!(g_array_index(given, double, s) >= 0)) {
+            (void)invalid(error, "entry %u is %g, which is no probability", s, g_array_index(given, double, s));
+            return NULL;
+        }
+    return g_memdup2(given->data, states * sizeof(double));
+}
+
+static double *uniform_initial(const DynpgMdp *mdp)
+{
+    double *initial = g_new(double, mdp->state_count), living = 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        living += initial[s] = mdp->first_pair[s + 1] > mdp->first_pair[s];
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        initial[s] /= living;
+    return initial;
+}
+
+static GBytes *make_start(const Draft *draft, const UploadOptions *options, GBytes *transitions, GError **error)
 {
     Model view;
     model_lay_out(&view, g_bytes_get_data(transitions, NULL), (char *)g_bytes_get_data(transitions, NULL));
-    uint32_t states = view.mdp.state_count, *first_pair = view.mdp.first_pair, living = 0;
-    g_autofree double *initial =
-        draft->initial ? weights_read(draft->initial, &view.states, 0, error) : g_new(double, states);
-    for (uint32_t s = 0; s < states; s++)
-        living += first_pair[s + 1] > first_pair[s];
-    for (uint32_t s = 0; !draft->initial && s < states; s++)
-        initial[s] = first_pair[s + 1] > first_pair[s] ? 1.0 / living : 0;
+    uint32_t states = view.mdp.state_count;
+    g_autofree double *initial = options->initial ? initial_from_text(options->initial, &view.states, error)
+                                 : draft->initial ? weights_read(draft->initial, &view.states, 0, error)
+                                 : draft->initial_by_position
+                                     ? initial_by_position(draft->initial_by_position, states, error)
+                                     : uniform_initial(&view.mdp);
     if (!initial || !distribution_check(initial, states, error)) {
         (void)fail_at(error, "initial: ");
         return NULL;
@@ -44,37 +75,75 @@ static bool check_gamma(double gamma, GError **error)
            invalid(error, "gamma: must be at least 0 and below 1, not %s", number_text(gamma).text);
 }
 
-static bool complete(Upload *upload, Draft *draft, GError **error)
+static bool add_grid(json_t *facts, const char *text, uint32_t states, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
+    guint64 rows, columns;
+    if (g_strv_length(sides) != 2 || !g_ascii_string_to_unsigned(sides[0], 10, 1, DYNPG_MAX_STATES, &rows, NULL) ||
+        !g_ascii_string_to_unsigned(sides[1], 10, 1, DYNPG_MAX_STATES, &columns, NULL))
+        return invalid(error, "grid: must be ROWSxCOLUMNS, such as 4x12, not \"%.40s\"", text);
+    /* Many files add one state in which episodes rest after their end. */
+    if (rows * columns != states && rows * columns + 1 != states)
+        return invalid(error, "grid: %s has %" G_GUINT64_FORMAT " cells, and the model has %u states", text,
+                       rows * columns, states);
+    json_object_set_new(facts, "grid", json_pack("{si si}", "rows", (int)rows, "columns", (int)columns));
+    return true;
+}
+
+/* Enough for users to see that it is their model. */
+static void describe(json_t *facts, const Model *model, bool has_own_start)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    json_t *terminal = json_array(), *starting = json_array();
+    uint32_t starts = 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        if (!mdp->action_count[s] && json_array_size(terminal) < LISTED_STATES)
+            json_array_append_new(terminal, label_to_json(labels_at(&model->states, s)));
+        if (mdp->initial[s] > 0 && starts++ < LISTED_STATES)
+            json_array_append_new(starting, label_to_json(labels_at(&model->states, s)));
+    }
+    json_object_update_new(facts, json_pack("{si si si si si so s{ss si so}}", "state_count", mdp->state_count,
+                                            "action_count", model->actions.count, "pair_count", mdp->pair_count,
+                                            "transition_count", mdp->transition_count, "terminal_count",
+                                            mdp->terminal_count, "terminal_states", terminal, "initial", "source",
+                                            has_own_start ? "given" : "uniform", "state_count", starts, "states",
+                                            starting));
+}
+
+static bool complete(Upload *upload, Draft *draft, const UploadOptions *options, GError **error)
 {
     uint32_t rescaled;
-    g_autoptr(GBytes) transitions =
-        check_gamma(upload->gamma, error) ? builder_finish(draft->builder, &rescaled, error) : NULL;
-    g_autoptr(GBytes) start = transitions ? make_start(draft, transitions, error) : NULL;
+    g_autoptr(GBytes) transitions = builder_finish(draft->builder, &rescaled, error);
+    g_autoptr(GBytes) start =
+        transitions && check_gamma(upload->gamma, error) ? make_start(draft, options, transitions, error) : NULL;
     upload->model = start ? model_open(transitions, start, error) : NULL;
-    if (!upload->model)
+    if (!upload->model ||
+        (options->grid && !add_grid(draft->facts, options->grid, upload->model->mdp.state_count, error)))
         return false;
-    const DynpgMdp *mdp = &upload->model->mdp;
     upload->digest = digest_of(transitions, NULL);
     g_autoptr(GBytes) digest = g_bytes_new(upload->digest, strlen(upload->digest));
     g_autofree char *hash = digest_of(digest, start);
-    upload->facts = json_pack("{si si si si ss si}", "state_count", mdp->state_count, "terminal_count",
-                              mdp->terminal_count, "pair_count", mdp->pair_count, "transition_count",
-                              mdp->transition_count, "hash", hash, "rescaled_count", rescaled);
+    upload->facts = json_object();
+    describe(upload->facts, upload->model, options->initial || draft->initial || draft->initial_by_position);
+    json_object_set_new(upload->facts, "rescaled_count", json_integer(rescaled));
     json_object_update(upload->facts, draft->facts);
+    json_object_set_new(upload->facts, "hash", json_string(hash));
     return true;
 }
 
 Upload *upload_read(FILE *file, const UploadOptions *options, GError **error)
 {
-    Draft draft = {.builder = builder_new(), .gamma = NAN, .facts = json_object()};
+    Builder *builder = builder_new(options->most_transitions ? options->most_transitions : DYNPG_MAX_TRANSITIONS);
+    Draft draft = {builder, NAN, options->gamma, .facts = json_pack("{sn s[] sn}", "format", "notes", "grid")};
     g_autoptr(Upload) upload = g_new0(Upload, 1);
-    bool is_read = read_draft(file, &draft, error);
+    bool is_read = read_draft(file, options, &draft, error);
     upload->gamma = isnan(options->gamma) ? draft.gamma : options->gamma;
-    upload->name = g_strdup(options->name ? options->name : draft.name);
-    is_read = is_read && complete(upload, &draft, error);
-    builder_free(draft.builder);
+    upload->name = g_strdup(options->name ? options->name : draft.name ? draft.name : options->file_name);
+    is_read = is_read && complete(upload, &draft, options, error);
+    builder_free(builder);
     g_free(draft.name);
     json_decref(draft.initial);
+    g_clear_pointer(&draft.initial_by_position, g_array_unref);
     json_decref(draft.facts);
     return is_read ? g_steal_pointer(&upload) : NULL;
 }

@@ -2,16 +2,18 @@
 #ifndef FORMATS_UPLOAD_H
 #define FORMATS_UPLOAD_H
 
-#include <stdio.h>
+#include "formats/format.h"
 
-#include "formats/draft.h"
-
-#define MAX_UPLOAD_BYTES ((size_t)256 << 20)
-
-/* What the user said beside the file. It overrides the file. */
+/* What was said beside the file. It overrides the file. */
 typedef struct {
-    double gamma; /* NAN if absent */
+    unsigned format; /* an index into readable_format_names */
+    double gamma;    /* NAN if absent */
     const char *name;
+    const char *initial;   /* a state's label, or a distribution as JSON */
+    const char *grid;      /* ROWSxCOLUMNS */
+    const char *file_name; /* the name if there is no other */
+    const char *scratch_folder;
+    uint32_t most_transitions; /* 0 for the engine's limit */
 } UploadOptions;
 
 typedef struct {

@@ -18,8 +18,7 @@ bool get_server(Request *request, GError **error)
 static bool reply_cookie(Request *request, bool signs_in)
 {
     g_autofree char *cookie = access_cookie(request->services->access, signs_in);
-    return reply_text(request, MHD_HTTP_NO_CONTENT, NULL, g_string_new(NULL)) &&
-           MHD_add_response_header(request->response, MHD_HTTP_HEADER_SET_COOKIE, cookie);
+    return reply_empty(request) && MHD_add_response_header(request->response, MHD_HTTP_HEADER_SET_COOKIE, cookie);
 }
 
 bool post_session(Request *request, GError **error)

@@ -1,8 +1,9 @@
 #include "store/mdps.h"
 
 #include "formats/generators/generator.h"
-#include "formats/native.h"
+
 #include "http/routes.h"
+#include "support/files.h"
 
 static json_t *mdp_document(const Request *request, int64_t id, GError **error)
 {
@@ -12,8 +13,8 @@ static json_t *mdp_document(const Request *request, int64_t id, GError **error)
 
 bool post_mdp(Request *request, GError **error)
 {
-    g_autoptr(Upload) upload =
-        upload_read(request->upload, &(UploadOptions){request->query.gamma, request->query.name}, error);
+    request->query.upload.scratch_folder = store_folder(request->services->store);
+    g_autoptr(Upload) upload = upload_read(request->upload, &request->query.upload, error);
     int64_t id = upload ? catalog_add(&request->services->catalog, upload, error) : 0;
     return id && reply_created(request, "mdps", mdp_document(request, id, error));
 }
@@ -34,11 +35,16 @@ bool get_definition(Request *request, GError **error)
     g_autoptr(Lease) lease = NULL;
     g_autoptr(json_t) document = mdp_document(request, request->id, error);
     const StoredMdp *mdp = document ? catalog_mdp(&request->services->catalog, request->id, &lease, error) : NULL;
-    if (!mdp)
-        return false;
-    GString *out = g_string_new(NULL);
-    native_write(mdp->model, json_text_at(document, "name"), mdp->gamma, out);
-    return reply_json_text(request, out);
+    g_autoptr(FILE) file = mdp ? scratch_file(store_folder(request->services->store), error) : NULL;
+    const Format *format = format_to_write(request->query.format);
+    g_autofree char *name = g_strdup_printf("mdp-%" G_GINT64_FORMAT ".%s", request->id, format->extension);
+    return file && format->write(&(Export){mdp->model, json_text_at(document, "name"), mdp->gamma}, file, error) &&
+           reply_file(request, format->media_type, name, file);
+}
+
+bool delete_mdp(Request *request, GError **error)
+{
+    return catalog_delete(&request->services->catalog, request->id, error) && reply_empty(request);
 }
 
 bool get_solution(Request *request, GError **error)

@@ -1,5 +1,7 @@
 #include "http/request.h"
 
+#include <unistd.h>
+
 bool reply_response(Request *request, unsigned status, const char *type, struct MHD_Response *response)
 {
     if (request->response)
@@ -21,6 +23,8 @@ bool reply_text(Request *request, unsigned status, const char *type, GString *te
         MHD_create_response_from_buffer_with_free_callback(size, g_string_free(text, false), g_free));
 }
 
+bool reply_empty(Request *request) { return reply_text(request, MHD_HTTP_NO_CONTENT, NULL, g_string_new(NULL)); }
+
 bool reply_json_text(Request *request, GString *text)
 {
     return text && reply_text(request, MHD_HTTP_OK, "application/json", g_string_append_c(text, '\n'));
@@ -39,6 +43,15 @@ static GString *line_of(json_t *value)
 bool reply_json(Request *request, unsigned status, json_t *value)
 {
     return reply_text(request, status, "application/json", line_of(value));
+}
+
+bool reply_file(Request *request, const char *type, const char *name, FILE *file)
+{
+    g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s\"", name);
+    fseek(file, 0, SEEK_END);
+    return reply_response(request, MHD_HTTP_OK, type,
+                          MHD_create_response_from_fd64((uint64_t)ftell(file), dup(fileno(file)))) &&
+           MHD_add_response_header(request->response, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
 }
 
 bool reply_created(Request *request, const char *collection, json_t *resource)

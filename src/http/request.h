@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
     Page page;
     double gamma, wait, seed;
-    const char *name;
+    unsigned format;
+    UploadOptions upload;
 } Query;
 
 typedef struct Route Route;
@@ -66,7 +67,11 @@ struct Route {
 bool reply_response(Request *request, unsigned status, const char *type, struct MHD_Response *response);
 bool reply_text(Request *request, unsigned status, const char *type, GString *text);
 bool reply_json_text(Request *request, GString *text);
+bool reply_empty(Request *request);
 bool reply_json(Request *request, unsigned status, json_t *value);
+
+/* A file to save under this name, which holds nothing of a user's. Borrows the file. */
+bool reply_file(Request *request, const char *type, const char *name, FILE *file);
 
 /* With a Location, relative to the collection that was posted to. */
 bool reply_created(Request *request, const char *collection, json_t *resource);

@@ -24,10 +24,6 @@
         "gamma", FIELD_NUMBER, AT(gamma), "The discount, in place of the MDP's own.", 0, 1, \
             .fallback = NAN, .flags = FIELD_BELOW_MAX \
     }
-#define NAME \
-    { \
-        "name", FIELD_TEXT, AT(name), "The MDP's name, in place of the file's.", .max = MAX_NAME_BYTES \
-    }
 #define SEED \
     { \
         "seed", FIELD_NUMBER, AT(seed), "Which run. Default: the job's first.", 0, MAX_COUNT, .fallback = NAN \
@@ -38,6 +34,22 @@
     }
 
 static const Field no_query[] = {{0}};
+static const Field upload_query[] = {
+    {"format", FIELD_CHOICE, AT(upload.format), "The file's format. Default: what its own marks say.",
+     .choices = readable_format_names},
+    {"gamma", FIELD_NUMBER, AT(upload.gamma), "The discount, in place of the file's.", 0, 1, .fallback = NAN,
+     .flags = FIELD_BELOW_MAX},
+    {"name", FIELD_TEXT, AT(upload.name), "The MDP's name, in place of the file's.", .max = MAX_NAME_BYTES},
+    {"initial", FIELD_TEXT, AT(upload.initial), "Where episodes start: a state, or a distribution as JSON.",
+     .max = 1e9},
+    {"grid", FIELD_TEXT, AT(upload.grid), "ROWSxCOLUMNS, if the states are the cells of a grid, row by row.",
+     .max = 40},
+    {0},
+};
+static const Field definition_query[] = {
+    {"format", FIELD_CHOICE, AT(format), "The format to write.", .choices = writable_format_names},
+    {0},
+};
 
 const Route routes[] = {
     {"GET", "/healthz", get_health, no_query, ROUTE_QUICK | ROUTE_PUBLIC},
@@ -45,10 +57,11 @@ const Route routes[] = {
     {"POST", API "/session", post_session, no_query, ROUTE_QUICK},
     {"DELETE", API "/session", delete_session, no_query, ROUTE_QUICK},
     {"GET", API "/generators", list_generators, no_query, ROUTE_QUICK},
-    {"POST", API "/mdps", post_mdp, QUERY(GAMMA, NAME), ROUTE_TAKES_FILE},
+    {"POST", API "/mdps", post_mdp, upload_query, ROUTE_TAKES_FILE},
     {"GET", API "/mdps", list_mdps, QUERY(PAGE), 0},
     {"GET", API "/mdps/{id}", get_mdp, no_query, ROUTE_QUICK},
-    {"GET", API "/mdps/{id}/definition", get_definition, no_query, 0},
+    {"DELETE", API "/mdps/{id}", delete_mdp, no_query, 0},
+    {"GET", API "/mdps/{id}/definition", get_definition, definition_query, 0},
     {"GET", API "/mdps/{id}/solution", get_solution, QUERY(GAMMA, STATES), 0},
     {"POST", API "/jobs", post_job, no_query, 0},
     {"GET", API "/jobs", list_jobs, QUERY(PAGE), 0},

@@ -15,7 +15,7 @@ const Route *route_find(const char *method, const char *path, int64_t *id, GStri
 /* about.c */
 Handler get_health, get_server, post_session, delete_session;
 /* mdps.c */
-Handler post_mdp, list_mdps, get_mdp, get_definition, get_solution, list_generators;
+Handler post_mdp, list_mdps, get_mdp, delete_mdp, get_definition, get_solution, list_generators;
 /* jobs.c */
 Handler post_job, list_jobs, get_job, cancel_job;
 /* results.c */

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "http/form.h"
 #include "http/routes.h"
 #include "http/tasks.h"
+#include "support/files.h"
 #include "support/log.h"
 #include "support/sync.h"
 
@@ -31,6 +33,7 @@ struct Server {
 typedef struct {
     Request request;
     json_t *query;
+    Form *form;
     size_t received;
     atomic_bool is_handled; /* publishes what a task thread wrote */
 } Exchange;
@@ -92,10 +95,13 @@ static bool admit(Exchange *exchange, const char *method, const char *path, GStr
     }
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, gather_parameter,
                               &(Gathering){exchange->query, error});
-    return !*error && fields_read_query(request->route->query, exchange->query, &request->query, error) &&
-           check_body_size(request, announced_size(request), error) &&
-           (!(request->route->flags & ROUTE_TAKES_FILE) ||
-            (request->upload = store_scratch_file(services->store, error)));
+    if (*error || !fields_read_query(request->route->query, exchange->query, &request->query, error) ||
+        !check_body_size(request, announced_size(request), error))
+        return false;
+    if (!(request->route->flags & ROUTE_TAKES_FILE))
+        return true;
+    exchange->form = form_open(request);
+    return (request->upload = scratch_file(store_folder(services->store), error));
 }
 
 static enum MHD_Result send_response(const Request *request)
@@ -141,6 +147,8 @@ static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size
     if (check_body_size(request, exchange->received, &error)) {
         if (!request->upload)
             g_byte_array_append(request->body, (const guint8 *)data, (guint)size);
+        else if (exchange->form)
+            form_take(exchange->form, data, size, &error);
         else if (fwrite(data, 1, size, request->upload) != size)
             fail_io(&error, "keep the upload");
     }
@@ -182,6 +190,11 @@ static enum MHD_Result dispatch(const Server *server, Exchange *exchange)
     Request *request = &exchange->request;
     if (exchange->is_handled || request->response)
         return send_response(request);
+    g_autoptr(GError) error = NULL;
+    if (exchange->form && !form_finish(exchange->form, exchange->query, &error)) {
+        reply_problem(request, error);
+        return send_response(request);
+    }
     if (!(request->route->flags & ROUTE_QUICK)) {
         MHD_suspend_connection(request->connection);
         if (!tasks_add(server->tasks, exchange)) {
@@ -230,6 +243,7 @@ static void on_end(void *argument, struct MHD_Connection *connection, void **sta
         return;
     atomic_load(&exchange->is_handled);
     reply_response(&exchange->request, 0, NULL, NULL);
+    g_clear_pointer(&exchange->form, form_free);
     g_clear_pointer(&exchange->request.upload, fclose);
     g_byte_array_unref(exchange->request.body);
     json_decref(exchange->query);

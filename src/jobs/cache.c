@@ -86,6 +86,13 @@ Lease *cache_lease(Cache *cache, const char *key, CacheMaker *make, void *argume
 
 void *lease_value(const Lease *lease) { return lease->cached.value; }
 
+static void evict(Cache *cache, Lease *idle)
+{
+    g_queue_unlink(&cache->idle, &idle->in_idle);
+    cache->idle_size -= idle->cached.size;
+    g_hash_table_remove(cache->entries, idle->key);
+}
+
 void lease_release(Lease *lease)
 {
     if (!lease)
@@ -96,9 +103,14 @@ void lease_release(Lease *lease)
         return;
     g_queue_push_tail_link(&cache->idle, &lease->in_idle);
     cache->idle_size += lease->cached.size;
-    while (cache->idle_size > cache->capacity) {
-        Lease *oldest = g_queue_pop_head_link(&cache->idle)->data;
-        cache->idle_size -= oldest->cached.size;
-        g_hash_table_remove(cache->entries, oldest->key);
-    }
+    while (cache->idle_size > cache->capacity)
+        evict(cache, cache->idle.head->data);
+}
+
+void cache_drop(Cache *cache, const char *key)
+{
+    LOCK(&cache->lock);
+    Lease *entry = g_hash_table_lookup(cache->entries, key);
+    if (entry && !entry->holders)
+        evict(cache, entry);
 }

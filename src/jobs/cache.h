@@ -28,4 +28,7 @@ void *lease_value(const Lease *lease);
 void lease_release(Lease *lease);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lease, lease_release)
 
+/* Drops the value with this key, unless it has a lease. */
+void cache_drop(Cache *cache, const char *key);
+
 #endif

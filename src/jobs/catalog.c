@@ -1,6 +1,7 @@
 #include "jobs/catalog.h"
 
 #include "formats/json_out.h"
+#include "formats/number.h"
 #include "store/mdps.h"
 
 typedef struct {
@@ -38,8 +39,7 @@ static bool load_mdp(void *argument, Cached *made, GError **error)
 static Lease *lease_mdp(const Catalog *catalog, StoredMdp mdp, GError **error)
 {
     Loading loading = {catalog->store, mdp};
-    g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT, mdp.id);
-    Lease *lease = cache_lease(catalog->cache, key, load_mdp, &loading, NULL, error);
+    Lease *lease = cache_lease(catalog->cache, integer_text(mdp.id).text, load_mdp, &loading, NULL, error);
     model_free(loading.mdp.model);
     return lease;
 }
@@ -55,9 +55,24 @@ int64_t catalog_add(const Catalog *catalog, Upload *upload, GError **error)
     return id;
 }
 
+bool catalog_delete(const Catalog *catalog, int64_t id, GError **error)
+{
+    if (!mdps_delete(catalog->store, id, error))
+        return false;
+    cache_drop(catalog->cache, integer_text(id).text);
+    return true;
+}
+
+/* The cache may still hold one that was deleted while it was in use. */
+static bool is_stored(Store *store, int64_t id, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(store, error);
+    return snapshot && mdps_exists(snapshot, id, error);
+}
+
 const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, GError **error)
 {
-    *lease = lease_mdp(catalog, (StoredMdp){.id = id}, error);
+    *lease = is_stored(catalog->store, id, error) ? lease_mdp(catalog, (StoredMdp){.id = id}, error) : NULL;
     return *lease ? lease_value(*lease) : NULL;
 }
 

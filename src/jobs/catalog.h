@@ -21,6 +21,8 @@ typedef struct {
 /* Stores the upload and takes its model. Returns the new id, or 0. */
 int64_t catalog_add(const Catalog *catalog, Upload *upload, GError **error);
 
+bool catalog_delete(const Catalog *catalog, int64_t id, GError **error);
+
 /* Both results are valid until *lease is released. */
 const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, GError **error);
 const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *mdp, double gamma,

@@ -89,8 +89,7 @@ static bool complete(const Catalog *catalog, Spec *spec, GError **error)
     values->seeds = MAX(values->seeds, 1);
     dynpg_config_complete(&values->config, spec_mdp(spec));
     spec->json = fields_write(spec_fields, values);
-    if (!values->train_from)
-        json_object_set_new(spec->json, "train_from", json_string("uniform"));
+
     return check_trace_size(values, error) && check_defaults(spec, error);
 }
 

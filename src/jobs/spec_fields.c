@@ -89,7 +89,7 @@ const Field spec_fields[] = {
      .flags = FIELD_BELOW_MAX},
     {"epsilon", FIELD_NUMBER, AT(config.epsilon), "How near to optimal counts as success.", 0, 1e300,
      .fallback = 0.01, .flags = FIELD_ABOVE_MIN},
-    {"train_from", FIELD_JSON, AT(train_from),
+    {"train_from", FIELD_JSON, AT(train_from), .fallback_text = "uniform",
      .help = "Where training starts: \"uniform\" (the default), \"initial\", or a distribution over the states."},
     {"schedule.kind", FIELD_CHOICE, AT(config.schedule.kind),
      "auto needs no tuning; constant keeps step_size and steps; horizon scales both as Appendix B does.",

@@ -16,6 +16,8 @@ typedef struct {
 static void insert(Db *db, void *argument)
 {
     Insertion *job = argument;
+    if (!db_run(db, "SELECT id FROM mdps WHERE id = ?", INT(job->mdp)) && !db->error)
+        (void)invalid(&db->error, "mdp: MDP %" G_GINT64_FORMAT " has just been deleted", job->mdp);
     db_run(db, "INSERT INTO jobs (mdp, spec, seeds) VALUES (?, ?, ?)", INT(job->mdp), TEXT(job->spec),
            INT(job->seeds));
     job->id = sqlite3_last_insert_rowid(db->connection);

@@ -21,6 +21,9 @@ static void insert(Db *db, void *argument)
     Insertion *insertion = argument;
     const NewMdp *mdp = insertion->mdp;
     insertion->was_known = is_known(db, mdp->digest);
+    /* Its twin was deleted since it was looked up. */
+    if (!insertion->was_known && !insertion->transitions.id && !db->error)
+        (void)fail(&db->error, PROBLEM_UNAVAILABLE, "an equal MDP was deleted at this moment; send it again");
     if (!insertion->was_known) {
         blob_publish(db, insertion->transitions);
         db_run(db, "INSERT INTO models VALUES (?, ?)", TEXT(mdp->digest), ID(insertion->transitions.id));
@@ -76,4 +79,37 @@ bool mdps_load(Snapshot *snapshot, int64_t id, GBytes **transitions, GBytes **st
     *transitions = blob_read_all(db, json_integer_at(row, "blob"));
     *start = blob_read_all(db, json_integer_at(row, "start"));
     return db_check(db, error);
+}
+
+static bool exists(Db *db, int64_t id)
+{
+    return db_run(db, "SELECT id FROM mdps WHERE id = ?", INT(id)) ||
+           (!db->error && fail(&db->error, PROBLEM_NOT_FOUND, "there is no MDP %" G_GINT64_FORMAT, id));
+}
+
+bool mdps_exists(Snapshot *snapshot, int64_t id, GError **error)
+{
+    return exists(snapshot->db, id) || db_check(snapshot->db, error);
+}
+
+static void delete (Db *db, void *argument)
+{
+    int64_t id = *(const int64_t *)argument;
+    int64_t users = exists(db, id) ? db_run(db, "SELECT count(*) FROM jobs WHERE mdp = ?", INT(id)) : 0;
+    if (users) {
+        g_autoptr(json_t) row = db_row(db, db_query(db,
+                                                    "SELECT group_concat(id, ', ') AS ids FROM (SELECT id FROM "
+                                                    "jobs WHERE mdp = ? ORDER BY id LIMIT 100)",
+                                                    INT(id)));
+        if (row)
+            (void)fail(&db->error, PROBLEM_CONFLICT,
+                       "MDP %" G_GINT64_FORMAT " is used by the jobs %s%s; delete them first", id,
+                       json_text_at(row, "ids"), users > 100 ? " and more" : "");
+    }
+    db_run(db, "DELETE FROM mdps WHERE id = ?", INT(id));
+}
+
+bool mdps_delete(Store *store, int64_t id, GError **error)
+{
+    return writer_commit(store->writer, (Change){delete, &id}, error);
 }

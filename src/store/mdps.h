@@ -20,4 +20,9 @@ json_t *mdps_list(Snapshot *snapshot, Page page, GError **error);
 /* The caller releases both. */
 bool mdps_load(Snapshot *snapshot, int64_t id, GBytes **transitions, GBytes **start, GError **error);
 
+/* Refused, with their ids, while jobs use it. */
+bool mdps_delete(Store *store, int64_t id, GError **error);
+
+bool mdps_exists(Snapshot *snapshot, int64_t id, GError **error);
+
 #endif

@@ -83,18 +83,6 @@ void store_unblock(Store *store) { writer_unblock(store->writer); }
 
 const char *store_folder(const Store *store) { return store->folder; }
 
-FILE *store_scratch_file(const Store *store, GError **error)
-{
-    g_autofree char *path = g_build_filename(store->folder, "scratch-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-    if (descriptor < 0) {
-        fail_io(error, "make a scratch file");
-        return NULL;
-    }
-    g_unlink(path);
-    return fdopen(descriptor, "w+");
-}
-
 Snapshot *snapshot_take(Store *store, GError **error)
 {
     pthread_mutex_lock(&store->lock);

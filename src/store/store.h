@@ -2,8 +2,6 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include <stdio.h>
-
 #include "support/json.h"
 #include "support/problem.h"
 
@@ -24,9 +22,6 @@ void store_close(Store *store);
 void store_unblock(Store *store);
 
 const char *store_folder(const Store *store);
-
-/* An empty file without a name in the data folder, for what is too large for memory. */
-FILE *store_scratch_file(const Store *store, GError **error);
 
 Snapshot *snapshot_take(Store *store, GError **error);
 void snapshot_release(Snapshot *snapshot);

@@ -1,4 +1,5 @@
 #include "formats/json_out.h"
+#include "formats/number.h"
 #include "support/daemon.h"
 
 TEST(jobs, two_fields_are_enough)
@@ -61,11 +62,6 @@ TEST(jobs, figure_2)
     }
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 TEST(jobs, the_summary_follows_the_traces)
 {
     g_autoptr(Daemon) d = daemon_running();
@@ -86,7 +82,7 @@ TEST(jobs, the_summary_follows_the_traces)
                 point++;
             gaps[seed] = json_number_value(json_array_get(at(trace, "gap"), point));
         }
-        qsort(gaps, SEEDS, sizeof *gaps, compare_doubles);
+        qsort(gaps, SEEDS, sizeof *gaps, compare_numbers);
         assert_near(json_number_value(json_array_get(at(summary, "gap.q25"), place)),
                     0.75 * gaps[1] + 0.25 * gaps[2], 1e-14);
         assert_near(json_number_value(json_array_get(at(summary, "gap.median"), place)), (gaps[2] + gaps[3]) / 2,

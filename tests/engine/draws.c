@@ -49,7 +49,7 @@ TEST(draws, normal)
 
 TEST(draws, actions_follow_the_policy)
 {
-    g_autoptr(Model) model = random_model(3, (Shape){4, 30, 1, 1});
+    g_autoptr(Model) model = random_model(3, (Sizes){4, 30, 1, 1});
     const DynpgMdp *mdp = &model->mdp;
     Arena arena = {0};
     Learner learner;

@@ -19,7 +19,7 @@ TEST(extremes, defaults_converge_at_any_discount_and_scale)
     const double gammas[] = {0, 0.9, 0.9999}, scales[] = {1, 1e-9, 1e9, 0};
     for (uint32_t seed = 0; seed < 24; seed++) {
         double scale = scales[seed % 4];
-        g_autoptr(Model) model = random_model(seed, (Shape){8, 4, 3, scale, .ends = seed >= 12});
+        g_autoptr(Model) model = random_model(seed, (Sizes){8, 4, 3, scale, .ends = seed >= 12});
         check_converges(model, gammas[seed % 3], scale > 0 ? 0.01 * scale : 0.01);
     }
 }
@@ -71,7 +71,7 @@ TEST(extremes, divergence_is_reported_and_leaves_no_nan)
 
 TEST(extremes, an_epsilon_beyond_float64_ends_the_run)
 {
-    g_autoptr(Model) model = random_model(4, (Shape){8, 4, 3, 1e9});
+    g_autoptr(Model) model = random_model(4, (Sizes){8, 4, 3, 1e9});
     for (DynpgAlgorithm algorithm = DYNPG_DYNPG; algorithm <= DYNPG_DYNAC; algorithm++) {
         g_autoptr(Trial) trial =
             trial_run(model, (DynpgConfig){algorithm, .gamma = 0.99, .epsilon = 1e-9, .stop.converged = true}, 0);
@@ -82,7 +82,7 @@ TEST(extremes, an_epsilon_beyond_float64_ends_the_run)
 
 TEST(extremes, a_run_that_cannot_converge_ends)
 {
-    g_autoptr(Model) model = random_model(4, (Shape){8, 4, 3, 1});
+    g_autoptr(Model) model = random_model(4, (Sizes){8, 4, 3, 1});
     DynpgConfig config = {DYNPG_DYNPG, .gamma = 0.9, .schedule = {DYNPG_CONSTANT, 1, 2}, .stop.converged = true};
     g_autoptr(Trial) trial = trial_run(model, config, 0);
     g_assert_cmpint(dynpg_run_stop_reason(trial->run), ==, DYNPG_STOP_STALLED);
@@ -92,7 +92,7 @@ TEST(extremes, sampled_defaults_learn_alike_at_any_scale)
 {
     for (DynpgAlgorithm algorithm = DYNPG_DYNPG; algorithm <= DYNPG_DYNAC; algorithm++)
         for (int power = -30; power <= 30; power += 30) {
-            g_autoptr(Model) model = random_model(5, (Shape){6, 4, 3, ldexp(1, power), .has_noise = true});
+            g_autoptr(Model) model = random_model(5, (Sizes){6, 4, 3, ldexp(1, power), .has_noise = true});
             DynpgConfig config = {algorithm,
                                   DYNPG_SAMPLED,
                                   0.7,

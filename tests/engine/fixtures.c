@@ -21,7 +21,7 @@ static Model *close_model(GString *text)
     return model_from(json);
 }
 
-Model *random_model(uint32_t seed, Shape shape)
+Model *random_model(uint32_t seed, Sizes shape)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GString *text = g_string_new(NULL);

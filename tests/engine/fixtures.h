@@ -13,9 +13,9 @@ typedef struct {
     uint32_t states, most_actions, most_outcomes;
     double scale;
     bool ends, has_noise;
-} Shape;
+} Sizes;
 
-Model *random_model(uint32_t seed, Shape shape);
+Model *random_model(uint32_t seed, Sizes shape);
 
 /* A slippery ring with one reward, which mixes slowly. */
 Model *ring_model(uint32_t states);

@@ -3,7 +3,7 @@
 #include "engine/fixtures.h"
 
 static const double discount = 0.8;
-static const Shape shape = {5, 4, 3, 1, .ends = true, .has_noise = true};
+static const Sizes shape = {5, 4, 3, 1, .ends = true, .has_noise = true};
 
 /* The mean over the non-terminal states of V^π; or, with ahead, of one step of π followed by that value. */
 static double objective(const DynpgMdp *mdp, const double *logits, const double *ahead, double *values)

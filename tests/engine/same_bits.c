@@ -4,8 +4,8 @@
 /* Every algorithm, gradient, schedule and update, on models that factorise and that iterate. */
 static void for_each_config(void (*check)(const Model *model, DynpgConfig config))
 {
-    g_autoptr(Model) small = random_model(1, (Shape){13, 21, 3, 1, .ends = true, .has_noise = true});
-    g_autoptr(Model) large = random_model(2, (Shape){1500, 7, 9, 1});
+    g_autoptr(Model) small = random_model(1, (Sizes){13, 21, 3, 1, .ends = true, .has_noise = true});
+    g_autoptr(Model) large = random_model(2, (Sizes){1500, 7, 9, 1});
     for (unsigned i = 0; i < 3 * 2 * 3 * 2; i++) {
         DynpgConfig config = {i % 3,
                               i / 3 % 2,

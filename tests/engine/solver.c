@@ -29,7 +29,7 @@ TEST(solver, bounds_its_error)
 {
     const double gammas[] = {0, 0.5, 0.95, 0.9999}, scales[] = {1, 1e-9, 1e9};
     for (uint32_t seed = 0; seed < 24; seed++) {
-        Shape shape = {seed < 12 ? 3 + seed : 10 * seed, 4, 1 + seed % 5, scales[seed % 3], .ends = seed % 7 < 3};
+        Sizes shape = {seed < 12 ? 3 + seed : 10 * seed, 4, 1 + seed % 5, scales[seed % 3], .ends = seed % 7 < 3};
         g_autoptr(Model) model = random_model(seed, shape);
         check_solution(model, gammas[seed % 4]);
     }
@@ -73,7 +73,7 @@ TEST(evaluator, agrees_with_elimination)
     for (uint32_t seed = 0; seed < 16; seed++) {
         g_autoptr(Model) model =
             seed < 2 ? ring_model(200)
-                     : random_model(seed, (Shape){10 * seed, 3, 1 + seed % 3, 1, .ends = seed % 5 < 2});
+                     : random_model(seed, (Sizes){10 * seed, 3, 1 + seed % 3, 1, .ends = seed % 5 < 2});
         check_evaluator(model, seed % 4 < 2 ? 0.9999 : 0.9, seed % 2);
     }
 }

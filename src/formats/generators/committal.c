@@ -17,30 +17,19 @@ static const Field params[] = {
     {0},
 };
 
-static bool generate(const void *given, Draft *draft, GError **error)
+static void generate(const void *given, Maker *maker)
 {
     const Params *p = given;
-    const struct {
-        uint32_t state, first_action, actions, next;
-        double mean, std;
-    } groups[] = {
-        {1, 0, (uint32_t)p->gambles, 0, p->gamble_mean, p->gamble_std},
-        {2, 0, 1, 1, 0, 0},
-        {2, 1, 1, 3, 0, 0},
-        {2, 2, 1, 4, 0, 0},
-        {4, 0, 5, 5, 1.25, 1.25},
-        {5, 0, 5, 6, 1.25, 1.25},
-    };
-    if (!builder_count_states(draft->builder, 7, error))
-        return false;
-    for (size_t g = 0; g < G_N_ELEMENTS(groups); g++)
-        for (uint32_t a = 0; a < groups[g].actions; a++) {
-            Transition t = {groups[g].state, 0, groups[g].next, 1, groups[g].mean, groups[g].std};
-            if (!builder_action(draft->builder, (Label){.number = groups[g].first_action + a}, &t.action, error) ||
-                !builder_add(draft->builder, t, error))
-                return false;
-        }
-    return true;
+    if (!maker_begin(maker, 7, MAX((double)p->gambles, 5), NULL, (double)p->gambles + 13))
+        return;
+    for (uint32_t a = 0; a < p->gambles; a++)
+        maker_add(maker, (Transition){1, a, 0, 1, p->gamble_mean, p->gamble_std});
+    maker_add(maker, (Transition){2, 0, 1, 1});
+    maker_add(maker, (Transition){2, 1, 3, 1});
+    maker_add(maker, (Transition){2, 2, 4, 1});
+    for (uint32_t s = 4; s <= 5; s++)
+        for (uint32_t a = 0; a < 5; a++)
+            maker_add(maker, (Transition){s, a, s + 1, 1, 1.25, 1.25});
 }
 
 const Generator committal_generator = {

@@ -5,20 +5,46 @@
 #include "formats/draft.h"
 #include "formats/fields.h"
 
+/* A model in the making. Its first error sticks, and later calls do nothing. */
+typedef struct {
+    Draft *draft;
+    double gamma; /* that the model will have */
+    uint64_t seed, draws;
+    GError *error;
+} Maker;
+
 typedef struct {
     const char *name, *description;
     double gamma;
     const Field *params;
     size_t params_size;
-    bool (*generate)(const void *params, Draft *draft, GError **error);
+    void (*generate)(const void *params, Maker *maker);
 } Generator;
 
-extern const Generator committal_generator;
+extern const Generator committal_generator, garnet_generator, gridworld_generator, frozen_lake_generator,
+    cliff_walking_generator, river_swim_generator, chain_generator, combination_lock_generator, forest_generator,
+    inventory_generator;
 
-/* From {generator, params, gamma, name}. */
-bool generator_read(const json_t *call, Draft *draft, GError **error);
+/* Comes first. States and actions are numbered from 0; the actions get these names, unless that is NULL.
+ * False if the model would be too large. */
+bool maker_begin(Maker *maker, double states, double actions, const char *const *action_names, double transitions);
+
+/* Leaves out what has probability 0. */
+void maker_add(Maker *maker, Transition transition);
+
+/* Episodes start in the states that this is called with, each as often. Without any call, in all. */
+void maker_start_in(Maker *maker, uint32_t state);
+
+/* In [0, 1), from the maker's seed. */
+double maker_uniform(Maker *maker);
 
 /* A list of {name, description, gamma, params}. */
 json_t *generators_describe(void);
+
+#define SEED_PARAM(type) \
+    { \
+        "seed", FIELD_COUNT, offsetof(type, seed), "The same seed gives the same model.", 0, .max = MAX_COUNT \
+    }
+#define REWARD_RANGE -DYNPG_MAX_REWARD, DYNPG_MAX_REWARD
 
 #endif

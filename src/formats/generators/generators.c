@@ -1,6 +1,56 @@
+#include <Random123/threefry.h>
+
+#include "formats/format.h"
 #include "formats/generators/generator.h"
 
-static const Generator *const generators[] = {&committal_generator};
+static const Generator *const generators[] = {
+    &committal_generator,     &garnet_generator,     &gridworld_generator, &frozen_lake_generator,
+    &cliff_walking_generator, &river_swim_generator, &chain_generator,     &combination_lock_generator,
+    &forest_generator,        &inventory_generator,
+};
+
+bool maker_begin(Maker *maker, double states, double actions, const char *const *action_names, double transitions)
+{
+    Builder *builder = maker->draft->builder;
+    if (!builder_expect(builder, transitions, &maker->error) ||
+        !builder_count_states(builder, states, &maker->error))
+        return false;
+    for (uint32_t a = 0, index; action_names && a < actions; a++)
+        builder_action(builder, (Label){.text = action_names[a]}, &index, NULL);
+    return action_names || builder_count_actions(builder, actions, &maker->error);
+}
+
+void maker_add(Maker *maker, Transition transition)
+{
+    if (!maker->error && transition.probability != 0)
+        builder_add(maker->draft->builder, transition, &maker->error);
+}
+
+void maker_start_in(Maker *maker, uint32_t state)
+{
+    Draft *draft = maker->draft;
+    if (!draft->initial_by_position)
+        draft->initial_by_position =
+            g_array_set_size(g_array_new(false, true, sizeof(double)), builder_states(draft->builder).count);
+    g_array_index(draft->initial_by_position, double, state)++;
+}
+
+double maker_uniform(Maker *maker)
+{
+    threefry2x64_ctr_t counter = {{maker->draws++, 0}};
+    threefry2x64_key_t key = {{maker->seed, 0}};
+    threefry2x64_ctr_t words = threefry2x64(counter, key);
+    return (double)(words.v[0] >> 11) * 0x1p-53;
+}
+
+static void share_starts(GArray *starts)
+{
+    double total = 0;
+    for (guint s = 0; s < starts->len; s++)
+        total += g_array_index(starts, double, s);
+    for (guint s = 0; s < starts->len; s++)
+        g_array_index(starts, double, s) /= total;
+}
 
 static const Generator *find_generator(const json_t *call, GError **error)
 {
@@ -13,13 +63,16 @@ static const Generator *find_generator(const json_t *call, GError **error)
     return fields_read(fields, choice, &index, error) ? generators[index] : NULL;
 }
 
-bool generator_read(const json_t *call, Draft *draft, GError **error)
+static bool fits(const Source *source) { return json_object_get(source->json, "generator"); }
+
+static bool read_call(const Source *source, Draft *draft, GError **error)
 {
-    static const char *const members[] = {"generator", "params", "gamma", "name", NULL};
-    const Generator *generator = json_check_members(call, members, error) ? find_generator(call, error) : NULL;
+    static const char *const members[] = {"generator", "params", "gamma", "name", "initial", NULL};
+    const Generator *generator =
+        source_check_members(source, members, error) ? find_generator(source->json, error) : NULL;
     if (!generator)
         return false;
-    const json_t *given = json_member(call, "params");
+    const json_t *given = json_member(source->json, "params");
     g_autofree void *params = g_malloc0(generator->params_size);
     if (given && !json_is_object(given))
         return invalid(error, "params: must be an object");
@@ -29,9 +82,19 @@ bool generator_read(const json_t *call, Draft *draft, GError **error)
     draft->name = g_strdup(generator->name);
     json_object_set_new(draft->facts, "generator", json_string(generator->name));
     json_object_set_new(draft->facts, "params", fields_write(generator->params, params));
-    return draft_read_gamma(draft, call, "gamma", error) && draft_read_name(draft, call, error) &&
-           generator->generate(params, draft, error);
+    if (!draft_read_common(draft, source->json, error))
+        return false;
+
+    Maker maker = {draft, isnan(draft->asked_gamma) ? draft->gamma : draft->asked_gamma};
+    generator->generate(params, &maker);
+    if (draft->initial_by_position)
+        share_starts(draft->initial_by_position);
+    if (maker.error)
+        g_propagate_error(error, maker.error);
+    return !maker.error;
 }
+
+const Format generator_format = {"generator", fits, read_call};
 
 json_t *generators_describe(void)
 {

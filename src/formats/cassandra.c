@@ -1,0 +1,124 @@
+/* Cassandra's .MDP and .POMDP files. A POMDP is read as its fully observed MDP. */
+#include "formats/cassandra.h"
+
+#include <string.h>
+
+#include "formats/distribution.h"
+#include "formats/format.h"
+
+/* Two of the keywords of the preamble, each at the start of a line. */
+static bool fits(const Source *source)
+{
+    static const char *const keywords[] = {"discount", "values", "states", "actions"};
+    unsigned found = 0;
+    for (const char *line = source->head; *(line += strspn(line, " \t\r\n")); line += strcspn(line, "\r\n"))
+        for (unsigned i = 0; i < G_N_ELEMENTS(keywords); i++) {
+            size_t length = strlen(keywords[i]);
+            if (g_ascii_strncasecmp(line, keywords[i], length) == 0 &&
+                line[length + strspn(line + length, " \t")] == ':')
+                found |= 1U << i;
+        }
+    return __builtin_popcount(found) >= 2;
+}
+
+static Label name_of(const Cassandra *file, int kind, uint32_t index)
+{
+    Labels names = label_set_view(file->names[kind]);
+    return names.count ? labels_at(&names, index) : (Label){.number = index};
+}
+
+typedef struct {
+    const Cassandra *file;
+    Builder *builder;
+    GArray *nexts, *observations;
+    double lookups;
+} Building;
+
+/* Σ_o O(a,s′,o)·R(a,s,s′,o) */
+static bool find_reward(Building *building, Transition *transition, GError **error)
+{
+    const Cassandra *file = building->file;
+    uint32_t index[] = {transition->action, transition->state, transition->next, ANY};
+    if (!rules_distinguish(&file->rewards, 3)) {
+        transition->reward = rules_value(&file->rewards, index);
+        return true;
+    }
+    double total = 0, sum = 0;
+    rules_row(&file->observations, transition->action, transition->next, file->counts[OBSERVATIONS],
+              building->observations);
+    if (!builder_expect(building->builder, building->lookups += building->observations->len, error))
+        return fail_at(error, "counted by observation, ");
+    for (guint i = 0; i < building->observations->len; i++) {
+        index[3] = g_array_index(building->observations, uint32_t, i);
+        double chance =
+            rules_value(&file->observations, (uint32_t[]){transition->action, transition->next, index[3], ANY});
+        total += chance >= 0 ? chance : NAN;
+        sum += chance * rules_value(&file->rewards, index);
+    }
+    transition->reward = sum / total;
+    return fabs(total - 1) <= SUM_TOLERANCE ||
+           invalid(error, "O: action %s, state %s: the observations' probabilities sum to %.10g, not 1",
+                   label_name(name_of(file, ACTIONS, transition->action)).text,
+                   label_name(name_of(file, STATES, transition->next)).text, total);
+}
+
+static bool add_row(Building *building, uint32_t state, uint32_t action, GError **error)
+{
+    const Cassandra *file = building->file;
+    bool is_empty = true;
+    rules_row(&file->transitions, action, state, file->counts[STATES], building->nexts);
+    for (guint i = 0; i < building->nexts->len; i++) {
+        Transition transition = {state, action, g_array_index(building->nexts, uint32_t, i)};
+        transition.probability = rules_value(&file->transitions, (uint32_t[]){action, state, transition.next, ANY});
+        if (transition.probability == 0)
+            continue;
+        if (!find_reward(building, &transition, error))
+            return false;
+        transition.reward *= file->are_costs ? -1 : 1;
+        if (!builder_add(building->builder, transition, error))
+            return false;
+        is_empty = false;
+    }
+    return !is_empty ||
+           invalid(error, "state %s, action %s: no T gives it any probability",
+                   label_name(name_of(file, STATES, state)).text, label_name(name_of(file, ACTIONS, action)).text);
+}
+
+static bool build(const Cassandra *file, Builder *builder, GError **error)
+{
+    g_autoptr(GArray) nexts = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) observations = g_array_new(false, false, sizeof(uint32_t));
+    Building building = {file, builder, nexts, observations};
+    bool is_built = true;
+    for (uint32_t s = 0; is_built && s < file->counts[STATES]; s++)
+        is_built = builder_declare_state(builder, name_of(file, STATES, s), error);
+    for (uint32_t a = 0, index; is_built && a < file->counts[ACTIONS]; a++)
+        is_built = builder_action(builder, name_of(file, ACTIONS, a), &index, error);
+    for (uint32_t s = 0; s < file->counts[STATES]; s++)
+        for (uint32_t a = 0; is_built && a < file->counts[ACTIONS]; a++)
+            is_built = add_row(&building, s, a, error);
+    return is_built;
+}
+
+static bool read_cassandra(const Source *source, Draft *draft, GError **error)
+{
+    Cassandra file = {.transitions = rules_new(), .observations = rules_new(), .rewards = rules_new()};
+    Rules *tables[] = {&file.transitions, &file.observations, &file.rewards};
+    fseek(source->file, source->start, SEEK_SET);
+    bool is_read = cassandra_parse(source->file, &file, draft, error);
+    for (size_t i = 0; is_read && i < G_N_ELEMENTS(tables); i++)
+        rules_close(tables[i]);
+    is_read = is_read && build(&file, draft->builder, error);
+    if (file.counts[OBSERVATIONS])
+        draft_note(draft, "This is a POMDP. It was read as its fully observed MDP, with rewards weighted by the "
+                          "observations' probabilities.");
+    if (file.are_costs)
+        draft_note(draft, "The file gives costs. They were read as negative rewards.");
+    for (size_t i = 0; i < KINDS; i++) {
+        rules_clear(tables[i]);
+        label_set_free(file.names[i]);
+    }
+    return is_read;
+}
+
+const Format cassandra_format = {"cassandra", fits, read_cassandra};

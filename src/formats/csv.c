@@ -1,0 +1,250 @@
+/* One transition a row, under a header that names the columns. */
+#include <csv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/cells.h"
+#include "formats/format.h"
+#include "formats/json_in.h"
+#include "formats/json_out.h"
+#include "formats/number.h"
+#include "formats/rows.h"
+
+enum { MOST_CELLS = 64, MAX_CELL_BYTES = 4096, BLOCK_BYTES = 1 << 16 };
+/* Beside the RowColumns. */
+enum { OUTCOME = ROW_COLUMNS, IGNORED, UNNAMED, UNKNOWN };
+
+static int role_of(char *cell, size_t position)
+{
+    static const char *const craam[] = {"idstatefrom", "idaction", "idstateto", [OUTCOME] = "idoutcome"};
+    /* What pandas and R call their row numbers, once a file has been through them. */
+    static const char *const row_numbers[] = {"", "unnamed: 0", "index", "x", "...1", NULL};
+    /* Any other column might mean something, as "done" or "cost" would. */
+    static const char *const remarks[] = {"comment", "comments", "description", "note",
+                                          "notes",   "remark",   "remarks",     NULL};
+    g_autofree char *name = g_ascii_strdown(cell_trim(cell), -1);
+    for (int role = 0; role <= OUTCOME; role++)
+        if (g_strcmp0(name, craam[role]) == 0 || g_strcmp0(name, row_column_names[role]) == 0)
+            return role;
+    bool is_ignored = g_strv_contains(remarks, name) || (position == 0 && g_strv_contains(row_numbers, name));
+    return is_ignored ? IGNORED : name[0] ? UNKNOWN : UNNAMED;
+}
+
+typedef struct {
+    size_t offset, line;
+    char delimiter; /* 0 if there is no header */
+} Header;
+
+/* The first line that names three of the columns. What stands above it is a title. */
+static Header find_header(const char *head)
+{
+    Header header = {.line = 1};
+    for (const char *line = head; *line; header.line++) {
+        g_autofree char *text = g_strdelimit(g_strndup(line, strcspn(line, "\r\n")), "\"", ' ');
+        for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+            g_auto(GStrv) cells = g_strsplit(text, (char[]){*delimiter, 0}, MOST_CELLS);
+            unsigned named = 0;
+            for (size_t i = 0; cells[i]; i++)
+                named += role_of(cells[i], i) < ROW_COLUMNS;
+            if (named >= 3)
+                return (Header){(size_t)(line - head), header.line, *delimiter};
+        }
+        line += strlen(text);
+        line += line[0] == '\r' && line[1] == '\n' ? 2 : line[0] != '\0';
+    }
+    return header;
+}
+
+static bool fits(const Source *source) { return find_header(source->head).delimiter; }
+
+typedef struct {
+    Builder *builder;
+    CellReader reader;
+    GError *error;
+    int last_break;
+    size_t next_line;
+
+    int roles[MOST_CELLS];
+    size_t header_count; /* 0 until the header is read */
+    size_t role_count;   /* up to the last cell that a row must have */
+    char *outcome;
+
+    /* The row so far. */
+    size_t count;
+    bool has_content;
+    char cells[MOST_CELLS][MAX_CELL_BYTES];
+} Table;
+
+static bool read_header(Table *table, GError **error)
+{
+    bool is_seen[UNKNOWN] = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        int role = table->roles[i] = role_of(table->cells[i], i);
+        if (role == UNKNOWN)
+            return refuse_unknown("column", cell_trim(table->cells[i]), row_column_names, error);
+        if (is_seen[role] && role <= OUTCOME)
+            return invalid(error, "the column %s comes twice", table->cells[i]);
+        is_seen[role] = true;
+        table->role_count = role > OUTCOME ? table->role_count : i + 1;
+        table->header_count = i + 1;
+    }
+    for (int role = 0; role <= COLUMN_REWARD; role++)
+        if (!is_seen[role] && role != COLUMN_PROBABILITY)
+            return invalid(error, "the header has no column \"%s\"", row_column_names[role]);
+    return true;
+}
+
+static bool check_outcome(Table *table, char *cell, GError **error)
+{
+    cell = cell_trim(cell);
+    table->outcome = table->outcome ? table->outcome : g_strdup(cell);
+    return strcmp(table->outcome, cell) == 0 ||
+           invalid(error,
+                   "idoutcome is both %.40s and %.40s, so the file holds several models; send the rows of one",
+                   table->outcome, cell);
+}
+
+static bool read_cell(Table *table, int role, char *cell, Row *row, GError **error)
+{
+    Label *labels[] = {&row->state, &row->action, &row->next};
+    double *numbers[] = {[COLUMN_PROBABILITY] = &row->probability, &row->reward, &row->reward_std};
+    if (role == OUTCOME)
+        return check_outcome(table, cell, error);
+    if (role > OUTCOME)
+        return role == IGNORED || !*cell_trim(cell) ||
+               invalid(error, "the cell %s has no column in the header; a decimal comma needs semicolons or quotes",
+                       label_name((Label){.text = cell}).text);
+    bool is_read = role <= COLUMN_NEXT
+                       ? cell_label(&table->reader, cell, role == COLUMN_ACTION, labels[role], error)
+                   : role == COLUMN_TERMINATED ? cell_flag(cell, &row->is_terminated, error)
+                                               : cell_number(&table->reader, cell, numbers[role], error);
+    return is_read || fail_at(error, "%s: ", row_column_names[role]);
+}
+
+static bool read_row(Table *table, GError **error)
+{
+    Row row = {.probability = 1};
+    if (table->count < table->role_count)
+        return invalid(error, "it has %zu cells, and the header %zu", table->count, table->role_count);
+    for (size_t i = 0; i < table->count; i++)
+        if (!read_cell(table, i < table->header_count ? table->roles[i] : UNNAMED, table->cells[i], &row, error))
+            return false;
+    /* R's empty cell. */
+    if (row.is_terminated && g_strcmp0(row.next.text, "NA") == 0)
+        row.next.text = "";
+    return rows_add(table->builder, &row, error);
+}
+
+static void on_cell(void *data, size_t size, void *argument)
+{
+    Table *table = argument;
+    if (table->error || (table->count == MOST_CELLS && !size))
+        return;
+    if (table->count == MOST_CELLS || size >= MAX_CELL_BYTES || memchr(data, '\0', size)) {
+        (void)malformed(
+            &table->error,
+            "line %zu: it is not a row of a table: it has too many cells, a very long one, or binary data",
+            table->reader.line);
+        return;
+    }
+    char *cell = memcpy(table->cells[table->count++], data, size + 1);
+    table->has_content = table->has_content || cell[strspn(cell, " \t")];
+    for (const char *rest = cell; (rest = strchr(rest, '\n')); rest++)
+        table->next_line++;
+}
+
+static void on_row(int line_break, void *argument)
+{
+    Table *table = argument;
+    if (!table->error && table->has_content &&
+        !(table->header_count ? read_row : read_header)(table, &table->error))
+        (void)fail_at(&table->error, "line %zu: ", table->reader.line);
+    table->next_line += table->count || line_break != '\n' || table->last_break != '\r';
+    table->reader.line = table->next_line;
+    table->last_break = line_break;
+    table->count = 0;
+    table->has_content = false;
+}
+
+/* A quote that is never closed must not swallow the file into memory. */
+static void *bounded_realloc(void *buffer, size_t size)
+{
+    return size <= (size_t)4 * MAX_CELL_BYTES ? realloc(buffer, size) : NULL;
+}
+
+static void parse(Table *table, FILE *file)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL | CSV_APPEND_NULL);
+    csv_set_delim(&parser, (unsigned char)table->reader.delimiter);
+    csv_set_realloc_func(&parser, bounded_realloc);
+    g_autofree char *block = g_malloc(BLOCK_BYTES);
+    bool is_sound = true;
+    for (size_t size; is_sound && !table->error && (size = fread(block, 1, BLOCK_BYTES, file));)
+        is_sound = csv_parse(&parser, block, size, on_cell, on_row, table) == size;
+    is_sound = is_sound && csv_fini(&parser, on_cell, on_row, table) == 0;
+    csv_free(&parser);
+    if (!table->error && ferror(file))
+        fail_io(&table->error, "read the upload");
+    if (!table->error && !is_sound)
+        (void)malformed(&table->error, "line %zu: a quote is out of place or never closed, or a cell is very long",
+                        table->reader.line);
+}
+
+static bool read_csv(const Source *source, Draft *draft, GError **error)
+{
+    Header header = find_header(source->head);
+    if (!header.delimiter)
+        return malformed(error, "no line is a header such as state,action,next,probability,reward");
+    g_autofree Table *table = g_new0(Table, 1);
+    table->builder = draft->builder;
+    table->reader = (CellReader){header.delimiter, header.line};
+    table->next_line = header.line;
+    fseek(source->file, source->start + (long)header.offset, SEEK_SET);
+    parse(table, source->file);
+    Labels states = builder_states(draft->builder), actions = builder_actions(draft->builder);
+    bool is_read = !table->error && cell_reader_check(&table->reader, &states, &actions, error);
+    if (table->error)
+        g_propagate_error(error, table->error);
+    if (header.line > 1) {
+        g_autofree char *note =
+            g_strdup_printf("The header is in line %zu; what stands above it was taken for a title.", header.line);
+        draft_note(draft, note);
+    }
+    cell_reader_clear(&table->reader);
+    g_free(table->outcome);
+    return is_read;
+}
+
+static void write_row(GString *out, Row row, bool has_noise, bool has_endings)
+{
+    cell_write_label(out, row.state);
+    cell_write_label(g_string_append_c(out, ','), row.action);
+    cell_write_label(g_string_append_c(out, ','), row.next);
+    const double numbers[] = {row.probability, row.reward, row.reward_std};
+    for (size_t i = 0; i < 2U + has_noise; i++)
+        g_string_append(g_string_append_c(out, ','), number_text(numbers[i]).text);
+    g_string_append(out, !has_endings ? "\n" : row.is_terminated ? ",TRUE\n" : ",FALSE\n");
+}
+
+static bool write_csv(const Export *export, FILE *file, GError **error)
+{
+    const Model *model = export->model;
+    const DynpgMdp *mdp = &model->mdp;
+    g_autofree bool *is_entered = g_new0(bool, mdp->state_count + 1);
+    for (uint32_t t = 0; t < mdp->transition_count; t++)
+        is_entered[mdp->next[t]] = true;
+    bool has_noise = mdp->reward_std, has_endings = is_entered[mdp->state_count];
+    g_autoptr(GString) out = g_string_new("state,action,next,probability,reward");
+    g_string_append_printf(out, "%s%s\n", has_noise ? ",reward_std" : "", has_endings ? ",terminated" : "");
+    Row row = {0};
+    for (RowCursor cursor = {model}; cursor.transition < mdp->transition_count; out_spill(out, file))
+        write_row(out, row = rows_next(&cursor), has_noise, has_endings);
+    /* A terminal state that nothing leads to would vanish, so it gets a transition of probability 0. */
+    for (uint32_t s = 0; s < mdp->state_count; s++, out_spill(out, file))
+        if (!is_entered[s] && !mdp->action_count[s])
+            write_row(out, (Row){row.state, row.action, labels_at(&model->states, s)}, has_noise, has_endings);
+    return out_finish(out, file, error);
+}
+
+const Format csv_format = {"csv", fits, read_csv, write_csv, "text/csv; charset=utf-8", "csv"};

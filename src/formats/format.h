@@ -1,0 +1,34 @@
+/* A file format is one file with one descriptor, and a line in formats.c. */
+#ifndef FORMATS_FORMAT_H
+#define FORMATS_FORMAT_H
+
+#include "formats/draft.h"
+#include "formats/source.h"
+
+typedef struct {
+    const Model *model;
+    const char *name; /* may be NULL */
+    double gamma;
+} Export;
+
+typedef struct {
+    const char *name;
+    /* Whether the source has this format's marks. */
+    bool (*fits)(const Source *source);
+    bool (*read)(const Source *source, Draft *draft, GError **error);
+    /* These three are NULL for a format that is only read. */
+    bool (*write)(const Export *export, FILE *file, GError **error);
+    const char *media_type, *extension;
+} Format;
+
+extern const Format native_format, generator_format, gymnasium_format, mdptoolbox_format, quantecon_format,
+    csv_format, npz_format, cassandra_format;
+
+/* For FIELD_CHOICE. The first readable name, "auto", stands for the format whose marks a source has. */
+extern const char *const readable_format_names[], *const writable_format_names[];
+
+/* By an index into those lists. */
+const Format *format_to_read(unsigned choice, const Source *source, GError **error);
+const Format *format_to_write(unsigned choice);
+
+#endif

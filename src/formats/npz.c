@@ -1,0 +1,165 @@
+/* The sparse .npz: the columns of a CSV file as arrays, and perhaps states, initial and gamma. */
+#include <string.h>
+
+#include "formats/array.h"
+#include "formats/format.h"
+#include "formats/number.h"
+#include "formats/rows.h"
+
+static bool fits(const Source *source) { return source->zip && source_has(source, "state"); }
+
+static bool declare_states(const Source *source, Builder *builder, GError **error)
+{
+    g_autoptr(Npy) states = npy_open(source->zip, "states", error);
+    if (!states)
+        return false;
+    double count;
+    if (npy_shape(states)->rank == 0)
+        return npy_numbers(states, &count, 1, error) && builder_count_states(builder, count, error);
+    for (size_t i = 0; i < npy_shape(states)->size; i++) {
+        Label label;
+        if (!npy_label(states, &label, error) || !builder_declare_state(builder, label, error))
+            return fail_at(error, "states[%zu]: ", i);
+    }
+    return true;
+}
+
+static bool open_columns(const Source *source, Npy **columns, GError **error)
+{
+    for (RowColumn c = 0; c < ROW_COLUMNS; c++) {
+        const char *name = row_column_names[c];
+        if (!source_has(source, name) && c > COLUMN_NEXT && c != COLUMN_REWARD)
+            continue;
+        if (!source_has(source, name))
+            return invalid(error, "%s: the array is missing", name);
+        if (!(columns[c] = npy_open(source->zip, name, error)))
+            return false;
+        const Shape *shape = npy_shape(columns[c]);
+        if (shape->rank != 1 || shape->size != npy_shape(columns[COLUMN_STATE])->size)
+            return invalid(error, "%s: must have one entry for each of the %zu transitions, and is %s", name,
+                           npy_shape(columns[COLUMN_STATE])->size, shape_name(shape).text);
+    }
+    return true;
+}
+
+static bool read_row(Npy **columns, Builder *builder, GError **error)
+{
+    Row row = {.probability = 1};
+    double terminated = 0;
+    Label *labels[] = {&row.state, &row.action, &row.next};
+    double *numbers[] = {[COLUMN_PROBABILITY] = &row.probability, &row.reward, &row.reward_std, &terminated};
+    for (RowColumn c = 0; c < ROW_COLUMNS; c++)
+        if (columns[c] && !(c <= COLUMN_NEXT ? npy_label(columns[c], labels[c], error)
+                                             : npy_numbers(columns[c], numbers[c], 1, error)))
+            return false;
+    if (terminated != 0 && terminated != 1)
+        return invalid(error, "terminated must be true or false, not %g", terminated);
+    row.is_terminated = terminated == 1;
+    /* An array of integers has no empty cell, so people write −1. */
+    if (row.is_terminated && !row.next.text && row.next.number < 0)
+        row.next.text = "";
+    return rows_add(builder, &row, error);
+}
+
+static bool read_npz(const Source *source, Draft *draft, GError **error)
+{
+    static const char *const members[] = {"state",      "action", "next",    "probability", "reward", "reward_std",
+                                          "terminated", "states", "initial", "gamma",       NULL};
+    Npy *columns[ROW_COLUMNS] = {0};
+    bool is_read = source_check_members(source, members, error) && open_columns(source, columns, error) &&
+                   builder_expect(draft->builder, (double)npy_shape(columns[COLUMN_STATE])->size, error) &&
+                   array_read_common(source, (const char *[]){"gamma", NULL}, draft, error) &&
+                   (!source_has(source, "states") || declare_states(source, draft->builder, error));
+    for (size_t i = 0; is_read && i < npy_shape(columns[COLUMN_STATE])->size; i++)
+        is_read = read_row(columns, draft->builder, error) || fail_at(error, "transition %zu: ", i);
+    for (RowColumn c = 0; c < ROW_COLUMNS; c++)
+        npy_free(columns[c]);
+    return is_read;
+}
+
+/* Labels are written as integers if all are, and else as texts of the longest one's length. */
+typedef struct {
+    char name[16];
+    size_t item_size;
+} LabelType;
+
+static LabelType type_of(const Labels *labels)
+{
+    LabelType type = {"<i8", sizeof(int64_t)};
+    size_t letters = 0;
+    for (uint32_t i = 0; labels->text_size > 1 && i < labels->count; i++) {
+        Label label = labels_at(labels, i);
+        letters =
+            MAX(letters, label.text ? (size_t)g_utf8_strlen(label.text, -1) : integer_text(label.number).length);
+        type.item_size = letters * sizeof(gunichar);
+    }
+    if (letters)
+        g_snprintf(type.name, sizeof type.name, "<U%zu", letters);
+    return type;
+}
+
+static void put_label(const Labels *labels, Label label, char *item)
+{
+    NumberText digits = integer_text(label.number);
+    if (labels->text_size <= 1)
+        memcpy(item, &label.number, sizeof label.number);
+    for (const char *text = label.text ? label.text : digits.text; labels->text_size > 1 && *text;
+         text = g_utf8_next_char(text), item += sizeof(gunichar))
+        memcpy(item, &(gunichar){g_utf8_get_char(text)}, sizeof(gunichar));
+}
+
+typedef struct {
+    RowCursor cursor;
+    RowColumn column;
+} ColumnWriter;
+
+static void fill_column(void *context, void *item)
+{
+    ColumnWriter *writer = context;
+    const Model *model = writer->cursor.model;
+    Row row = rows_next(&writer->cursor);
+    const double numbers[] = {[COLUMN_PROBABILITY] = row.probability, row.reward, row.reward_std};
+    if (writer->column == COLUMN_ACTION)
+        put_label(&model->actions, row.action, item);
+    else if (writer->column <= COLUMN_NEXT)
+        put_label(&model->states, writer->column == COLUMN_NEXT ? row.next : row.state, item);
+    else if (writer->column == COLUMN_TERMINATED)
+        *(bool *)item = row.is_terminated;
+    else
+        memcpy(item, &numbers[writer->column], sizeof(double));
+}
+
+static void fill_state(void *context, void *item)
+{
+    RowCursor *cursor = context;
+    put_label(&cursor->model->states, labels_at(&cursor->model->states, cursor->state++), item);
+}
+
+static bool write_npz(const Export *export, FILE *file, GError **error)
+{
+    const Model *model = export->model;
+    const DynpgMdp *mdp = &model->mdp;
+    LabelType states = type_of(&model->states), actions = type_of(&model->actions),
+              numbers = {"<f8", sizeof(double)}, flags = {"|b1", 1};
+    const LabelType *types[ROW_COLUMNS] = {&states, &actions, &states, &numbers, &numbers, &numbers, &flags};
+    Shape by_transition = {1, {mdp->transition_count}, mdp->transition_count},
+          by_state = {1, {mdp->state_count}, mdp->state_count};
+    RowCursor state_cursor = {model};
+    const double *initial = mdp->initial, *gamma = &export->gamma;
+    ColumnWriter writers[ROW_COLUMNS];
+    NpyMember members[ROW_COLUMNS + 3] = {
+        {"states", states.name, states.item_size, by_state, fill_state, &state_cursor},
+        {"initial", numbers.name, numbers.item_size, by_state, npy_fill_number, &initial},
+        {"gamma", numbers.name, numbers.item_size, {.size = 1}, npy_fill_number, &gamma},
+    };
+    size_t count = 3;
+    for (RowColumn c = 0; c < ROW_COLUMNS; c++) {
+        writers[c] = (ColumnWriter){{model}, c};
+        if (c != COLUMN_REWARD_STD || mdp->reward_std)
+            members[count++] = (NpyMember){row_column_names[c], types[c]->name, types[c]->item_size,
+                                           by_transition,       fill_column,    &writers[c]};
+    }
+    return npz_write(members, count, file, error);
+}
+
+const Format npz_format = {"npz", fits, read_npz, write_npz, "application/zip", "npz"};

@@ -1,0 +1,41 @@
+/* A sparse table of up to four indices, given by rules with wildcards, of which the last one that fits counts.
+ * Wildcards are never expanded, so memory follows the file. */
+#ifndef FORMATS_RULES_H
+#define FORMATS_RULES_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { RULE_INDICES = 4 };
+#define ANY UINT32_MAX
+
+typedef struct {
+    uint32_t index[RULE_INDICES];
+    uint32_t order;
+    double value;
+} Rule;
+
+typedef struct {
+    GArray *list;
+    unsigned patterns; /* bit p is set if some rule has wildcards exactly at the bits of p */
+} Rules;
+
+Rules rules_new(void);
+void rules_clear(Rules *rules);
+void rules_add(Rules *rules, const uint32_t *index, double value);
+
+/* Needed before the questions below. */
+void rules_close(Rules *rules);
+
+/* The value at these indices, or 0. An index of ANY only meets wildcards. */
+double rules_value(const Rules *rules, const uint32_t *index);
+
+/* Whether some rule names the index at this place. */
+bool rules_distinguish(const Rules *rules, unsigned place);
+
+/* Sets columns, of uint32_t, to the rising third indices below count at which a row may have other values than 0.
+ */
+void rules_row(const Rules *rules, uint32_t first, uint32_t second, uint32_t count, GArray *columns);
+
+#endif

@@ -1,0 +1,60 @@
+#include "formats/words.h"
+
+#include <stdlib.h>
+
+static void step(Words *words)
+{
+    int passed = words->ahead;
+    words->ahead = getc_unlocked(words->file);
+    words->line += passed == '\n' || (passed == '\r' && words->ahead != '\n');
+}
+
+static void skip_blanks(Words *words)
+{
+    for (bool in_comment = false; words->ahead != EOF; step(words)) {
+        in_comment = words->ahead == '#' || (in_comment && words->ahead != '\n' && words->ahead != '\r');
+        if (!in_comment && !g_ascii_isspace(words->ahead))
+            return;
+    }
+}
+
+void words_start(Words *words, FILE *file)
+{
+    *words = (Words){file, 1, ' '};
+    skip_blanks(words);
+    words_advance(words);
+}
+
+void words_advance(Words *words)
+{
+    Word *word = &words->word;
+    size_t length = 0;
+    word->line = words->line;
+    /* A stray colon is a word of its own, so that it is refused with its line. */
+    for (; words->ahead != EOF && !g_ascii_isspace(words->ahead) && words->ahead != '#' &&
+           (words->ahead != ':' || !length);
+         step(words))
+        if (length < sizeof word->text - 1)
+            word->text[length++] = (char)(words->ahead ? words->ahead : '?');
+    word->text[length] = '\0';
+    skip_blanks(words);
+    word->has_colon = words->ahead == ':';
+    if (word->has_colon) {
+        step(words);
+        skip_blanks(words);
+    }
+}
+
+bool word_is(const Word *word, const char *keyword) { return g_ascii_strcasecmp(word->text, keyword) == 0; }
+
+bool word_as_number(const Word *word, double *number)
+{
+    char *end;
+    *number = strtod(word->text, &end);
+    return end != word->text && !*end && !word->has_colon && isfinite(*number);
+}
+
+bool words_peek_number(const Words *words)
+{
+    return g_ascii_isdigit(words->ahead) || words->ahead == '-' || words->ahead == '+' || words->ahead == '.';
+}

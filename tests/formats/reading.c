@@ -1,0 +1,69 @@
+#include "formats/reading.h"
+
+#include "support/files.h"
+
+Upload *try_upload(const void *bytes, size_t size, UploadOptions options, GError **error)
+{
+    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
+    fwrite(bytes, 1, size, file);
+    options.gamma = options.gamma == 0 ? 0.9 : options.gamma;
+    options.scratch_folder = g_get_tmp_dir();
+    return upload_read(file, &options, error);
+}
+
+Upload *upload_bytes(const void *bytes, size_t size)
+{
+    g_autoptr(GError) error = NULL;
+    Upload *upload = try_upload(bytes, size, (UploadOptions){0}, &error);
+    if (error)
+        g_error("%s, in %.*s", error->message, (int)MIN(size, 2000), (const char *)bytes);
+    return upload;
+}
+
+Upload *upload_text(const char *text)
+{
+    g_autofree char *quoted = g_strdelimit(g_strdup(text), "`", '"');
+    return upload_bytes(quoted, strlen(quoted));
+}
+
+void assert_refused(const void *bytes, size_t size, const char *words)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) parts = g_strsplit(words, "|", -1);
+    if (try_upload(bytes, size, (UploadOptions){0}, &error))
+        g_error("this was not refused: %.*s", (int)MIN(size, 2000), (const char *)bytes);
+    g_assert_cmpint(error->code, <, PROBLEM_INTERNAL);
+    for (size_t i = 0; parts[i]; i++)
+        assert_contains(error->message, parts[i]);
+}
+
+void assert_text_refused(const char *text, const char *words)
+{
+    g_autofree char *quoted = g_strdelimit(g_strdup(text), "`", '"');
+    assert_refused(quoted, strlen(quoted), words);
+}
+
+void assert_same_model(const Upload *a, const Upload *b)
+{
+    g_assert_cmpstr(json_text_at(a->facts, "hash"), ==, json_text_at(b->facts, "hash"));
+}
+
+double optimal_value(const Upload *upload, const char *state)
+{
+    g_autoptr(LabelSet) states = label_set_new(&upload->model->states);
+    uint32_t index = label_set_find(states, (Label){.text = state});
+    DynpgSolution *solution;
+    g_assert_cmpuint(index, !=, NO_LABEL);
+    g_assert_cmpint(dynpg_solve(&upload->model->mdp, upload->gamma, NULL, &solution), ==, DYNPG_OK);
+    double value = solution->values[index];
+    dynpg_solution_free(solution);
+    return value;
+}
+
+GBytes *written(const Upload *upload, const Format *format)
+{
+    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
+    g_assert_true(format->write(&(Export){upload->model, upload->name, upload->gamma}, file, NULL));
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(file), false, NULL);
+    return g_mapped_file_get_bytes(mapped);
+}

@@ -1,0 +1,26 @@
+#ifndef TESTS_READING_H
+#define TESTS_READING_H
+
+#include "dynpg/solve.h"
+#include "formats/upload.h"
+#include "support/checks.h"
+
+/* With γ = 0.9 unless the options give another. */
+Upload *try_upload(const void *bytes, size_t size, UploadOptions options, GError **error);
+
+/* Must succeed. In a text, ` stands for ". */
+Upload *upload_bytes(const void *bytes, size_t size);
+Upload *upload_text(const char *text);
+
+/* The message must have all these words, separated by |. */
+void assert_refused(const void *bytes, size_t size, const char *words);
+void assert_text_refused(const char *text, const char *words);
+
+void assert_same_model(const Upload *a, const Upload *b);
+
+/* V* of the state with this label. */
+double optimal_value(const Upload *upload, const char *state);
+
+GBytes *written(const Upload *upload, const Format *format);
+
+#endif
