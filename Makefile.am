@@ -11,18 +11,21 @@ ARFLAGS = cr
 noinst_LIBRARIES = libengine.a libportable.a
 engine_libraries = libengine.a libportable.a
 libengine_a_SOURCES = \
-    include/dynpg/config.h include/dynpg/host.h include/dynpg/mdp.h include/dynpg/run.h \
-    include/dynpg/solve.h src/engine/advance.c src/engine/arena.c src/engine/arena.h \
+    include/dynpg/analysis.h include/dynpg/config.h include/dynpg/host.h include/dynpg/mdp.h \
+    include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h src/engine/actor.c src/engine/actor.h \
+    src/engine/advance.c src/engine/analysis.c src/engine/arena.c src/engine/arena.h \
     src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c src/engine/bellman.h \
-    src/engine/chain.c src/engine/chain.h src/engine/defaults.c src/engine/dynac.c src/engine/dynpg.c \
-    src/engine/epoch.c src/engine/epoch.h src/engine/evaluator.c src/engine/evaluator.h \
-    src/engine/grid.c src/engine/grid.h src/engine/iterate.c src/engine/iterate.h src/engine/learner.c \
-    src/engine/learner.h src/engine/mdp.c src/engine/measure.c src/engine/measure.h src/engine/method.h \
-    src/engine/numeric.h src/engine/parallel.c src/engine/parallel.h src/engine/pg_exact.c \
-    src/engine/pg_sampled.c src/engine/random.c src/engine/random.h src/engine/rollouts.c \
-    src/engine/rollouts.h src/engine/run.c src/engine/schedule.c src/engine/schedule.h \
-    src/engine/simulator.c src/engine/simulator.h src/engine/solve.c src/engine/study.c \
-    src/engine/study.h src/engine/kernels/select.c
+    src/engine/chain.c src/engine/chain.h src/engine/defaults.c src/engine/dominant.c \
+    src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c src/engine/epoch.c src/engine/epoch.h \
+    src/engine/estimate.c src/engine/evaluator.c src/engine/evaluator.h src/engine/features.c \
+    src/engine/features.h src/engine/grid.c src/engine/grid.h src/engine/iterate.c src/engine/iterate.h \
+    src/engine/iteration.c src/engine/judge.c src/engine/judge.h src/engine/learner.c \
+    src/engine/learner.h src/engine/learner_options.c src/engine/mdp.c src/engine/measure.c \
+    src/engine/measure.h src/engine/method.h src/engine/numeric.h src/engine/parallel.c \
+    src/engine/parallel.h src/engine/pg_exact.c src/engine/pg_sampled.c src/engine/random.c \
+    src/engine/random.h src/engine/rollouts.c src/engine/rollouts.h src/engine/run.c \
+    src/engine/schedule.c src/engine/schedule.h src/engine/simulator.c src/engine/simulator.h \
+    src/engine/solve.c src/engine/study.c src/engine/study.h src/engine/kernels/select.c
 kernel_sources = \
     src/engine/kernels/ascend.c src/engine/kernels/random.c src/engine/kernels/softmax.c \
     src/engine/kernels/kernels.h src/engine/kernels/vector.h
@@ -45,32 +48,34 @@ libdaemon_a_SOURCES = \
     src/formats/array.c src/formats/array.h src/formats/builder.c src/formats/builder.h \
     src/formats/cassandra.c src/formats/cassandra.h src/formats/cassandra_parse.c src/formats/cells.c \
     src/formats/cells.h src/formats/csv.c src/formats/distribution.c src/formats/distribution.h \
-    src/formats/draft.c src/formats/draft.h src/formats/fields.c src/formats/fields.h \
-    src/formats/format.h src/formats/formats.c src/formats/generators/chain.c \
-    src/formats/generators/cliff_walking.c src/formats/generators/combination_lock.c \
-    src/formats/generators/committal.c src/formats/generators/forest.c \
-    src/formats/generators/frozen_lake.c src/formats/generators/garnet.c \
+    src/formats/draft.c src/formats/draft.h src/formats/features.c src/formats/features.h \
+    src/formats/fields.c src/formats/fields.h src/formats/format.h src/formats/formats.c \
+    src/formats/generators/chain.c src/formats/generators/cliff_walking.c \
+    src/formats/generators/combination_lock.c src/formats/generators/committal.c \
+    src/formats/generators/forest.c src/formats/generators/frozen_lake.c src/formats/generators/garnet.c \
     src/formats/generators/generator.h src/formats/generators/generators.c src/formats/generators/grid.c \
     src/formats/generators/grid.h src/formats/generators/gridworld.c src/formats/generators/inventory.c \
-    src/formats/generators/river_swim.c src/formats/gymnasium.c src/formats/json_in.c \
-    src/formats/json_in.h src/formats/json_out.c src/formats/json_out.h src/formats/labels.c \
-    src/formats/labels.h src/formats/mdptoolbox.c src/formats/model.c src/formats/model.h \
-    src/formats/native.c src/formats/npy.h src/formats/npy_read.c src/formats/npy_write.c \
-    src/formats/npz.c src/formats/number.c src/formats/number.h src/formats/quantecon.c \
-    src/formats/rows.c src/formats/rows.h src/formats/rules.c src/formats/rules.h src/formats/source.c \
-    src/formats/source.h src/formats/upload.c src/formats/upload.h src/formats/words.c \
-    src/formats/words.h src/store/blobs.c src/store/blobs.h src/store/db.c src/store/db.h \
-    src/store/internal.h src/store/jobs.c src/store/jobs.h src/store/mdps.c src/store/mdps.h \
-    src/store/migrate.c src/store/migrate.h src/store/runs.c src/store/runs.h src/store/store.c \
-    src/store/store.h src/store/writer.c src/store/writer.h src/jobs/cache.c src/jobs/cache.h \
-    src/jobs/catalog.c src/jobs/catalog.h src/jobs/runner.c src/jobs/runner.h src/jobs/scheduler.c \
-    src/jobs/scheduler.h src/jobs/spec.c src/jobs/spec.h src/jobs/spec_fields.c src/jobs/statistics.c \
+    src/formats/generators/lower_bound.c src/formats/generators/river_swim.c src/formats/gymnasium.c \
+    src/formats/json_in.c src/formats/json_in.h src/formats/json_out.c src/formats/json_out.h \
+    src/formats/labels.c src/formats/labels.h src/formats/mdptoolbox.c src/formats/model.c \
+    src/formats/model.h src/formats/native.c src/formats/npy.h src/formats/npy_read.c \
+    src/formats/npy_write.c src/formats/npz.c src/formats/number.c src/formats/number.h \
+    src/formats/pair_table.c src/formats/pair_table.h src/formats/quantecon.c src/formats/rows.c \
+    src/formats/rows.h src/formats/rules.c src/formats/rules.h src/formats/source.c src/formats/source.h \
+    src/formats/upload.c src/formats/upload.h src/formats/words.c src/formats/words.h src/store/blobs.c \
+    src/store/blobs.h src/store/db.c src/store/db.h src/store/internal.h src/store/jobs.c \
+    src/store/jobs.h src/store/mdps.c src/store/mdps.h src/store/migrate.c src/store/migrate.h \
+    src/store/runs.c src/store/runs.h src/store/store.c src/store/store.h src/store/writer.c \
+    src/store/writer.h src/jobs/cache.c src/jobs/cache.h src/jobs/catalog.c src/jobs/catalog.h \
+    src/jobs/decomposition.c src/jobs/decomposition.h src/jobs/forecast.c src/jobs/forecast.h \
+    src/jobs/runner.c src/jobs/runner.h src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/spec.c \
+    src/jobs/spec.h src/jobs/spec_fields.c src/jobs/spec_tables.c src/jobs/statistics.c \
     src/jobs/statistics.h src/jobs/summary.c src/jobs/summary.h src/jobs/trace.c src/jobs/trace.h \
     src/jobs/workers.c src/jobs/workers.h src/http/about.c src/http/access.c src/http/access.h \
     src/http/dashboard.c src/http/events.c src/http/form.c src/http/form.h src/http/jobs.c \
     src/http/listen.c src/http/listen.h src/http/mdps.c src/http/parking.c src/http/parking.h \
-    src/http/request.c src/http/request.h src/http/results.c src/http/routes.c src/http/routes.h \
-    src/http/server.c src/http/server.h src/http/tasks.c src/http/tasks.h
+    src/http/policies.c src/http/request.c src/http/request.h src/http/results.c src/http/routes.c \
+    src/http/routes.h src/http/server.c src/http/server.h src/http/tasks.c src/http/tasks.h
 nodist_libdaemon_a_SOURCES = embedded.c
 LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
 
@@ -104,7 +109,7 @@ include tests/Makefile.inc
 our_c = $(shell cd $(srcdir) && find include src tests -name '*.[ch]')
 lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
-	cd $(srcdir) && shellcheck setup .ci/run build-aux/embed tests/*.sh
+	cd $(srcdir) && shellcheck -x setup .ci/run build-aux/embed tests/*.sh
 	cd $(srcdir) && npx eslint . && npx tsc
 tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))
 	@clang-tidy --quiet $< -- -I. $(AM_CPPFLAGS) $(AM_CFLAGS) 2>&1 | grep -v ' generated\.$$' >&2; test $$? = 1

@@ -21,7 +21,7 @@ CREATE TABLE mdps (
     name    TEXT,
     gamma   REAL NOT NULL,
     digest  TEXT NOT NULL REFERENCES models,
-    start   INTEGER NOT NULL, -- blob: the initial distribution
+    start   INTEGER NOT NULL, -- blob of float64: the initial distribution, then the copies if there are any
     facts   TEXT NOT NULL,    -- JSON: counts, the hash, and what was read
     created TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ'))
 ) STRICT;
@@ -65,7 +65,7 @@ CREATE TABLE runs (
     gap_max      REAL NOT NULL,
     stop_reason  TEXT,
     points       INTEGER NOT NULL, -- the length of the trace at that moment
-    policy       INTEGER NOT NULL, -- blob of float64: probabilities by pair, then values by state
+    policy       INTEGER NOT NULL, -- blob of float64: probabilities by pair, values by state, then Λ if it is kept
     checkpoint   INTEGER,          -- blob: the engine's saved run
     PRIMARY KEY (job, seed)
 ) STRICT, WITHOUT ROWID;

@@ -4,17 +4,8 @@ if ! command -v curl >/dev/null || ! command -v jq >/dev/null; then
     echo '1..0 # SKIP needs curl and jq'
     exit
 fi
-set -eu
-HOME=$(mktemp -d)
-unset XDG_STATE_HOME
-cd "$HOME"
-"$DYNPG" serve --listen 127.0.0.1:0 2>log &
-daemon=$!
-trap 'kill $daemon; wait $daemon; rm -r "$HOME"' EXIT
-until address=$(grep -so '127.0.0.1:[0-9]*' log); do
-    kill -0 $daemon
-    sleep 0.05
-done
+# shellcheck source=tests/support/daemon.sh
+. "$DYNPG_SOURCE/tests/support/daemon.sh"
 
 # shellcheck disable=SC2016 # the backticks are Markdown's
 sed -n '/^## With curl/,/^## [^W]/p' "$DYNPG_SOURCE/README.md" | sed -n '/^```sh/,/^```$/p' | grep -v '^```' |

@@ -1,12 +1,14 @@
-/* What a run does: everything that decides its result, except the MDP and the seed. */
+/* What a run does: everything that decides its result, except the MDP and the seed. A zeroed field is the plain
+ * algorithm. Arrays are the caller's, and must outlive every use of the configuration. */
 #ifndef DYNPG_CONFIG_H
 #define DYNPG_CONFIG_H
 
 #include "dynpg/mdp.h"
 
-typedef enum { DYNPG_DYNPG, DYNPG_PG, DYNPG_DYNAC } DynpgAlgorithm;
+typedef enum { DYNPG_DYNPG, DYNPG_PG, DYNPG_DYNAC, DYNPG_VALUE_ITERATION, DYNPG_POLICY_ITERATION } DynpgAlgorithm;
 typedef enum { DYNPG_EXACT, DYNPG_SAMPLED } DynpgGradient;
-typedef enum { DYNPG_AUTO, DYNPG_CONSTANT, DYNPG_HORIZON } DynpgScheduleKind;
+typedef enum { DYNPG_AUTO, DYNPG_CONSTANT, DYNPG_HORIZON, DYNPG_THEORY } DynpgScheduleKind;
+typedef enum { DYNPG_OVERALL_ERROR, DYNPG_VALUE_ERROR } DynpgGuarantee;
 typedef enum { DYNPG_PLAIN, DYNPG_NATURAL } DynpgUpdate;
 typedef enum { DYNPG_SAMPLED_ACTOR, DYNPG_EXPECTED_ACTOR } DynpgActor;
 typedef enum { DYNPG_RETURNED, DYNPG_CURRENT } DynpgTracedPolicy;
@@ -14,7 +16,12 @@ typedef enum { DYNPG_RETURNED, DYNPG_CURRENT } DynpgTracedPolicy;
 typedef struct {
     DynpgScheduleKind kind;
     double step_size;
-    uint64_t steps; /* per epoch; also under auto, where steps are sampled */
+    uint64_t steps;       /* per epoch; also under auto, where steps are sampled */
+    double tolerance;     /* an epoch of exact steps ends early at this optimisation error */
+    DynpgGuarantee error; /* theory: Theorem D.8 or D.6 */
+    double delta;         /* theory with sampled gradients: Theorem D.14 */
+    uint64_t epochs; /* sampled DynPG under auto: those that share the budget; from the last one on, batches are
+                        larger */
 } DynpgSchedule;
 
 /* The first rule that is met ends the run. Zero means no such rule. */
@@ -24,25 +31,52 @@ typedef struct {
     bool converged;
 } DynpgStop;
 
+enum { DYNPG_MAX_WATCHED = 32 };
+
 typedef struct {
     uint64_t every;   /* the spacing of points, or 0 for one that widens as the run grows */
     uint64_t density; /* without every: the points per doubling of the run's length */
     DynpgTracedPolicy policy;
+    /* Each adds columns, in this order. */
+    bool entropy;                                       /* of the policy, averaged over μ */
+    bool optimal_probability;                           /* the least that any state gives to its optimal actions */
+    uint32_t watched_count, watched[DYNPG_MAX_WATCHED]; /* pairs */
 } DynpgTrace;
+
+/* Where θ starts, in every epoch. */
+typedef struct {
+    const double *logits; /* [pairs] */
+    double std;           /* or normal draws from the run's seed */
+} DynpgInit;
+
+/* Φ in compressed rows, one row per pair: logits are Φw. */
+typedef struct {
+    uint32_t count; /* 0 for a tabular policy */
+    const uint32_t *first_entry, *feature;
+    const double *value;
+} DynpgFeatures;
 
 typedef struct {
     DynpgAlgorithm algorithm;
     DynpgGradient gradient;
     double gamma, epsilon;
+    uint64_t horizon;         /* 0 for an infinite one */
     const double *train_from; /* [states]: weights of μ, or NULL for uniform */
     DynpgSchedule schedule;
     DynpgUpdate update;
     DynpgActor actor;
-    bool baseline;
+    double entropy;
+    bool baseline, warm_start;
+    bool keep_policies; /* Λ; always so with a horizon */
+    DynpgInit init;
+    DynpgFeatures features;
     uint64_t batch, rollout, critic_samples;
     DynpgStop stop;
     DynpgTrace trace;
 } DynpgConfig;
+
+/* Whether the algorithm has logits; value and policy iteration have none. */
+static inline bool dynpg_has_logits(const DynpgConfig *config) { return config->algorithm <= DYNPG_DYNAC; }
 
 /* Whether θ moves by draws; if not, by the expectation on exact values or on a critic. */
 bool dynpg_steps_are_sampled(const DynpgConfig *config);

@@ -18,13 +18,15 @@ typedef enum {
 
 typedef void DynpgTask(void *argument, size_t index);
 
-/* The engine starts no threads. Either function, or the whole host, may be NULL. */
+/* The engine starts no threads. Any function, or the whole host, may be NULL. */
 typedef struct {
     void *context;
     /* Calls task(argument, i) for each i below count, on any threads, and returns when all are done. */
     void (*parallel_for)(void *context, size_t count, DynpgTask *task, void *argument);
     /* Polled during long solves, on the calling thread. */
     bool (*interrupted)(void *context);
+    /* Shown each epoch's policy, by pair, on the calling thread. */
+    void (*epoch_ended)(void *context, const double *policy);
 } DynpgHost;
 
 /* Chooses "portable", "avx2" or "avx512" kernels, or with NULL the best that this processor has. False

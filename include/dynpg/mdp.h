@@ -22,6 +22,7 @@ typedef struct {
     double *reward;             /* [transitions] */
     double *reward_std;         /* [transitions], or NULL without noise */
     double *initial;            /* [states]: ρ, where policies are judged */
+    double *copies;             /* [states]: for how many identical states each stands; or NULL */
 
     /* dynpg_mdp_prepare derives these. */
     double *mean_reward;    /* [pairs] */

@@ -27,7 +27,7 @@ typedef enum {
     DYNPG_STOP_CANCELLED,
 } DynpgStopReason;
 
-/* The columns of a trace's point. */
+/* The columns that every point of a trace has. DynpgTrace can ask for more. */
 enum {
     DYNPG_STEPS,
     DYNPG_INTERACTIONS,
@@ -39,14 +39,18 @@ enum {
     DYNPG_COLUMNS,
 };
 
+size_t dynpg_trace_width(const DynpgConfig *config);
+
 /* The policy that a run returns if it ends now. The arrays are the run's, until its next call. */
 typedef struct {
     double point[DYNPG_COLUMNS];
     const double *probabilities; /* [pairs] */
-    const double *values;        /* [states]: V^π */
+    const double *values;        /* [states]: V^π; with a horizon, of the whole sequence */
+    const double *kept;          /* Λ, epoch after epoch, if the run keeps it */
+    size_t kept_size;            /* in bytes */
 } DynpgResult;
 
-/* The MDP and its solution at config->gamma must outlive the study; the configuration is copied. */
+/* The MDP and its solution at the same discount and horizon must outlive the study; the configuration is copied. */
 DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solution, const DynpgConfig *config,
                                DynpgStudy **study);
 void dynpg_study_free(DynpgStudy *study);

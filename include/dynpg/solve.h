@@ -9,11 +9,14 @@ typedef struct {
     double gamma;
     double *values;     /* [states + 1]: V*, and 0 for the end */
     uint32_t *greedy;   /* [states]: an optimal action, counted within its state */
+    double start_value; /* V*(ρ) */
     double error_bound; /* proven, rounding included: no entry of values is further from V* */
 } DynpgSolution;
 
-/* The caller frees *solution, which is NULL unless the status is DYNPG_OK. */
-DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, const DynpgHost *host, DynpgSolution **solution);
+/* With a horizon other than 0, V*_H and the best first action, and γ may be 1. The caller frees *solution, which
+ * is NULL unless the status is DYNPG_OK. */
+DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,
+                        DynpgSolution **solution);
 
 void dynpg_solution_free(DynpgSolution *solution);
 

@@ -31,6 +31,7 @@ static Server *start(Services *services, const Options *options, Endpoint *endpo
         !(services->access = access_open(store_folder(services->store), error)))
         return NULL;
     services->catalog = (Catalog){services->store, cache_new(MIN(memory / 8, (size_t)2 << 30))};
+    services->workers = (unsigned)options->workers;
     services->parking = parking_new();
     services->scheduler = scheduler_start(&services->catalog, (unsigned)options->workers,
                                           (Listener){parking_wake, services->parking}, error);

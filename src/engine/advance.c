@@ -29,30 +29,34 @@ static bool axis_moves_by_epochs(const DynpgRun *run)
 
 static bool axis_is_in_view(const DynpgRun *run) { return !(axis_moves_by_epochs(run) && run->at->in_epoch); }
 
-/* Exact auto proves convergence as it goes; all else is measured. */
+/* Exact auto and value iteration prove convergence as they go; all else is measured. */
 static bool measures_convergence(const DynpgRun *run)
 {
     const DynpgConfig *config = run->config;
-    return config->stop.converged && !(run->study->method->has_epochs && config->gradient == DYNPG_EXACT &&
-                                       config->schedule.kind == DYNPG_AUTO);
+    bool is_proven =
+        proves_gap(config) && config->schedule.kind == DYNPG_AUTO && config->algorithm != DYNPG_POLICY_ITERATION;
+    return config->stop.converged && !is_proven;
 }
 
 static DynpgStopReason budget_met(const DynpgRun *run)
 {
     const DynpgStop *stop = &run->config->stop;
     const Position *at = run->at;
-    if (stop->epochs && at->epochs >= stop->epochs)
+    double planned = run->study->timetable.epochs;
+    if ((stop->epochs && at->epochs >= stop->epochs) || (planned > 0 && (double)at->epochs >= planned))
         return DYNPG_STOP_EPOCHS;
     if (stop->steps && at->steps >= stop->steps)
         return DYNPG_STOP_STEPS;
-    if (stop->interactions && at->interactions >= stop->interactions && axis_is_in_view(run))
+    /* A theorem's batch would never be full, so there the budget does not wait for it. */
+    uint64_t drawn = at->interactions + (run->config->schedule.kind == DYNPG_THEORY ? at->drawn_interactions : 0);
+    if (stop->interactions && drawn >= stop->interactions && axis_is_in_view(run))
         return DYNPG_STOP_INTERACTIONS;
     if (stop->seconds > 0 && at->seconds >= stop->seconds)
         return DYNPG_STOP_SECONDS;
     return run->meter.marks->is_cancelled ? DYNPG_STOP_CANCELLED : DYNPG_RUNNING;
 }
 
-static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason)
+static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason, double *checked_gap)
 {
     const DynpgStudy *study = run->study;
     const Position *at = run->at;
@@ -69,13 +73,18 @@ static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason)
     if (!at_mark && !at->dead_end)
         return DYNPG_OK;
     DynpgStatus status = meter_evaluate(run, DYNPG_RETURNED);
-    if (run->meter.gap_max + study->resolution <= epsilon)
+    if (status != DYNPG_OK)
+        return status;
+    double gap = run->meter.score.gap_max;
+    if (gap + study->resolution <= epsilon)
         *reason = DYNPG_STOP_CONVERGED;
-    else if (!*reason && epsilon < 2 * study->resolution && run->meter.gap_max <= study->resolution)
+    else if (!*reason && epsilon < 2 * study->resolution && gap <= study->resolution &&
+             gap >= run->meter.marks->checked_gap)
         *reason = DYNPG_STOP_PRECISION;
     else if (!*reason)
         *reason = at->dead_end;
-    return status;
+    *checked_gap = gap;
+    return DYNPG_OK;
 }
 
 static void pass_mark(const DynpgRun *run, const DynpgGrid *grid, uint64_t *mark)
@@ -90,7 +99,8 @@ static DynpgStatus look(DynpgRun *run)
     const DynpgStudy *study = run->study;
     Marks *marks = run->meter.marks;
     DynpgStopReason reason;
-    DynpgStatus status = find_stop_reason(run, &reason);
+    double checked_gap = marks->checked_gap;
+    DynpgStatus status = find_stop_reason(run, &reason, &checked_gap);
     bool at_mark = axis_is_in_view(run) && grid_place(run, &study->trace_grid) >= marks->next_point;
     if (status == DYNPG_OK && (at_mark || reason) && (!marks->points || axis_place(run) != marks->last_place)) {
         status = meter_record(run);
@@ -101,6 +111,7 @@ static DynpgStatus look(DynpgRun *run)
     if (at_mark)
         pass_mark(run, &study->trace_grid, &marks->next_point);
     pass_mark(run, &study->convergence_grid, &marks->next_check);
+    marks->checked_gap = checked_gap;
     marks->stop_reason = reason;
     marks->is_due = false;
     return DYNPG_OK;
@@ -138,7 +149,7 @@ DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *hos
         status = run->study->method->train(run, allowance_for(run, work));
         run->at->seconds += now() - began;
         run->work += 50;
-        marks->is_due = run->at->steps != steps || budget_met(run) == DYNPG_STOP_SECONDS;
+        marks->is_due = run->at->steps != steps || budget_met(run) != DYNPG_RUNNING;
         if (status != DYNPG_OK)
             return status;
     }

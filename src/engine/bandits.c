@@ -71,7 +71,7 @@ static inline Lane lane_at(const Bandits *bandits, uint32_t position)
 
 typedef struct {
     const Bandits *bandits;
-    const double *q, *shares;
+    const double *q, *shares, *logits;
     double step_size;
     double *policy;
 } Pass;
@@ -90,16 +90,21 @@ static void reset_blocks(void *argument, Range range)
         /* An unused lane gets one action, so that its total is not 0. */
         uint32_t actions = lane.actions ? lane.actions : 1;
         for (uint32_t a = 0; a < lane.row_count; a++) {
-            lane.rows[a].theta[lane.index] = a < actions ? 0 : -INFINITY;
+            lane.rows[a].theta[lane.index] = a >= actions                   ? -INFINITY
+                                             : pass->logits && lane.actions ? pass->logits[lane.first_pair + a]
+                                                                            : 0;
             lane.rows[a].weight[lane.index] = a < actions;
         }
         lane.block->total[lane.index] = actions;
+        lane.block->rate[lane.index] = 0;
     }
 }
 
-void bandits_reset(Bandits *bandits, const DynpgHost *host)
+bool bandits_set_logits(Bandits *bandits, const double *logits, const DynpgHost *host)
 {
-    over_blocks(reset_blocks, (Pass){.bandits = bandits}, host);
+    over_blocks(reset_blocks, (Pass){.bandits = bandits, .logits = logits}, host);
+    /* A natural step of size 0 only computes the weights. */
+    return !logits || !bandits_ascend(bandits, (BanditRule){.natural = true}, 1, host).diverged;
 }
 
 static void pose_blocks(void *argument, Range range)
@@ -140,6 +145,32 @@ static void read_blocks(void *argument, Range range)
 void bandits_policy(const Bandits *bandits, double *policy, const DynpgHost *host)
 {
     over_blocks(read_blocks, (Pass){.bandits = bandits, .policy = policy}, host);
+}
+
+static void read_logs(void *argument, Range range)
+{
+    const Pass *pass = argument;
+    for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
+        Lane lane = lane_at(pass->bandits, position);
+        double log_total = lane.actions ? stable_log(lane.block->total[lane.index]) : 0;
+        for (uint32_t a = 0; a < lane.actions; a++)
+            pass->policy[lane.first_pair + a] = lane.rows[a].theta[lane.index] - log_total;
+    }
+}
+
+void bandits_log_policy(const Bandits *bandits, double *logs, const DynpgHost *host)
+{
+    over_blocks(read_logs, (Pass){.bandits = bandits, .policy = logs}, host);
+}
+
+double bandits_error(const Bandits *bandits)
+{
+    double largest = 0;
+    for (const BanditBlock *block = bandits->blocks; block < bandits->blocks + bandits->layout->block_count;
+         block++)
+        for (size_t lane = 0; lane < BLOCK; lane++)
+            largest = block->rate[lane] > 0 ? larger(largest, block->lost[lane] / block->total[lane]) : largest;
+    return largest;
 }
 
 typedef struct {

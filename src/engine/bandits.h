@@ -24,8 +24,8 @@ typedef struct {
 void bandits_lay_out(BanditLayout *layout, const DynpgMdp *mdp, Arena *arena);
 void bandits_allocate(Bandits *bandits, const BanditLayout *layout, Arena *arena);
 
-/* θ ← 0 */
-void bandits_reset(Bandits *bandits, const DynpgHost *host);
+/* By pair; NULL for 0. False if they are not finite. */
+bool bandits_set_logits(Bandits *bandits, const double *logits, const DynpgHost *host);
 
 /* Sets the objective Σ_s share(s)·Σ_a π(a|s)·Q(s,a), and the step size. Without shares, each is 1. */
 void bandits_pose(Bandits *bandits, const double *q, const double *shares, double step_size, const DynpgHost *host);
@@ -34,6 +34,10 @@ BanditOutcome bandits_ascend(Bandits *bandits, BanditRule rule, uint64_t steps, 
 
 /* Probabilities by pair. */
 void bandits_policy(const Bandits *bandits, double *policy, const DynpgHost *host);
+void bandits_log_policy(const Bandits *bandits, double *logs, const DynpgHost *host);
+
+/* The largest optimisation error, max_a Q − Σ_a π·Q, of a state with a share in the objective. */
+double bandits_error(const Bandits *bandits);
 
 void bandits_copy(Bandits *to, const Bandits *from);
 

@@ -28,3 +28,26 @@ double bellman_rounding(const DynpgMdp *mdp, double size)
      * with the product by γ and two additions makes up the other 6. */
     return (mdp->most_outcomes + 6.0) * UNIT_ROUNDOFF * size;
 }
+
+void bellman_maximum(const DynpgMdp *mdp, const double *q, double *values, uint32_t *greedy)
+{
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        const double *row = q + mdp->first_pair[s];
+        uint32_t best = 0;
+        for (uint32_t a = 1; a < mdp->action_count[s]; a++)
+            best = row[a] > row[best] ? a : best;
+        values[s] = mdp->action_count[s] ? row[best] : 0;
+        if (greedy)
+            greedy[s] = best;
+    }
+}
+
+void bellman_average(const DynpgMdp *mdp, const double *q, const double *policy, double *values)
+{
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        double sum = 0;
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            sum += (policy ? policy[pair] : 1.0 / mdp->action_count[s]) * q[pair];
+        values[s] = sum;
+    }
+}

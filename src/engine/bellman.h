@@ -19,4 +19,10 @@ void bellman_backup(const DynpgMdp *mdp, double gamma, const double *values, dou
 /* The most by which rounding can move a look-ahead, minus a value, if no value exceeds this size. */
 double bellman_rounding(const DynpgMdp *mdp, double size);
 
+/* V(s) = max_a Q(s,a), and unless greedy is NULL, the first action that attains it. */
+void bellman_maximum(const DynpgMdp *mdp, const double *q, double *values, uint32_t *greedy);
+
+/* V(s) = Σ_a π(a|s)·Q(s,a); with NULL, for the uniform policy. */
+void bellman_average(const DynpgMdp *mdp, const double *q, const double *policy, double *values);
+
 #endif

@@ -75,6 +75,16 @@ void chain_consider_lu(Chain *chain)
         chain->cheap_lu = chain_order(chain, operations);
 }
 
+bool chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena)
+{
+    chain_allocate(chain, mdp, arena);
+    if (arena->failed)
+        return false;
+    chain_lay_out(chain, NULL);
+    chain_consider_lu(chain);
+    return true;
+}
+
 klu_common chain_lu_settings(void)
 {
     klu_common settings;

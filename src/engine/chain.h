@@ -28,6 +28,9 @@ void chain_lay_out(Chain *chain, const uint32_t *choice);
 /* Sets cheap_lu where it pays. */
 void chain_consider_lu(Chain *chain);
 
+/* The three calls above, for all actions. False without memory. */
+bool chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena);
+
 /* An ordering for LU, or NULL if factorising would take more than about so many operations. */
 klu_symbolic *chain_order(const Chain *chain, double most_operations);
 

@@ -1,9 +1,14 @@
 /* Budgets and sizes that suit an MDP. They use its sizes and the bounds of its rewards, nothing else. */
-#include "dynpg/config.h"
+#include "dynpg/plan.h"
+#include "engine/schedule.h"
 
-#include "engine/numeric.h"
-
-enum { AUTO_STEPS_PER_EPOCH = 20, AUTO_PG_STEPS = 4000, CRITIC_SAMPLES = 1000 };
+enum {
+    HORIZONS = 5, /* epochs, in units of 1/(1−γ): the truncation γ^H is then below 1% */
+    FEWEST_EPOCHS = 4,
+    STEPS_PER_EPOCH = 20,
+    PG_STEPS = 40000,
+    CRITIC_SAMPLES = 2000,
+};
 
 bool dynpg_steps_are_sampled(const DynpgConfig *config)
 {
@@ -17,16 +22,6 @@ static uint64_t time_to_decay(double gamma, double level)
     return gamma > 0 && level < 1 ? count_from(floor(stable_log(level) / stable_log(gamma)) + 1) : 1;
 }
 
-static double default_interactions(const DynpgMdp *mdp)
-{
-    return larger(1e8, smaller(1e5 * mdp->pair_count, 1e10));
-}
-
-static double default_epochs(const DynpgConfig *config)
-{
-    return (double)count_from(4 / (1 - config->gamma) - 1e-6);
-}
-
 static DynpgStop exact_stop(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     if (config->algorithm == DYNPG_PG)
@@ -37,41 +32,92 @@ static DynpgStop exact_stop(const DynpgConfig *config, const DynpgMdp *mdp)
     return (DynpgStop){.converged = true, .epochs = count_from(2 * (double)epochs + 10)};
 }
 
-static void complete_sampled(DynpgConfig *config, const DynpgMdp *mdp, bool has_stop)
+/* Enough to sample each pair some thousand times in each of an episode's steps and epochs, up to a few seconds'
+ * work. */
+static double budget_of(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    bool is_auto = config->schedule.kind == DYNPG_AUTO, is_pg = config->algorithm == DYNPG_PG;
-    double budget = config->stop.interactions ? (double)config->stop.interactions : default_interactions(mdp);
-    double epochs = config->stop.epochs ? (double)config->stop.epochs : default_epochs(config);
-    if (is_pg && !config->rollout)
+    double length = config->horizon ? (double)config->horizon : HORIZONS / (1 - config->gamma);
+    double wanted =
+        larger(smaller(3000 * length * length * mdp->pair_count, 9e8), larger(1e7, 2e4 * mdp->pair_count));
+    return config->stop.interactions ? (double)config->stop.interactions
+                                     : floor(config->algorithm == DYNPG_PG ? wanted / 3 : wanted);
+}
+
+static double wanted_epochs(const DynpgConfig *config)
+{
+    if (config->horizon || config->stop.epochs)
+        return (double)(config->horizon ? config->horizon : config->stop.epochs);
+    return (double)count_from(HORIZONS / (1 - config->gamma) - 1e-6);
+}
+
+static void complete_pg(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)
+{
+    double budget = budget_of(config, mdp);
+    if (!config->rollout)
         config->rollout = time_to_decay(config->gamma, 1e-4);
-    if (config->algorithm == DYNPG_DYNAC && !config->critic_samples)
+    if (!config->batch)
+        config->batch = config->schedule.kind == DYNPG_AUTO
+                            ? count_from(floor(budget / (PG_STEPS * (double)config->rollout)))
+                            : 1;
+    stop->interactions = (uint64_t)budget;
+}
+
+static void complete_dynac(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)
+{
+    double epochs = wanted_epochs(config), share = budget_of(config, mdp) / epochs / mdp->pair_count;
+    if (!config->critic_samples)
         config->critic_samples =
-            config->stop.interactions ? (uint64_t)larger(1, budget / epochs / mdp->pair_count) : CRITIC_SAMPLES;
-    if (dynpg_steps_are_sampled(config) && is_auto && !is_pg && !config->schedule.steps)
-        config->schedule.steps = AUTO_STEPS_PER_EPOCH;
-    if (dynpg_steps_are_sampled(config) && !config->batch) {
-        /* An episode of epoch h has h + 1 interactions at most. */
-        double length = is_pg ? AUTO_PG_STEPS * (double)config->rollout
-                              : (double)config->schedule.steps * epochs * (epochs + 1) / 2;
-        double fewest = is_pg ? 1 : 2.0 * mdp->pair_count;
-        config->batch = is_auto ? (uint64_t)larger(fewest, smaller(budget / length, 1e9)) : 1;
+            count_from(floor(config->stop.interactions ? share : larger(100, smaller(share, CRITIC_SAMPLES))));
+    if (dynpg_steps_are_sampled(config) && !config->schedule.steps)
+        config->schedule.steps = STEPS_PER_EPOCH;
+    if (dynpg_steps_are_sampled(config) && !config->batch)
+        config->batch = config->schedule.kind == DYNPG_AUTO ? 20 * (uint64_t)mdp->pair_count : 1;
+    stop->epochs = (uint64_t)epochs;
+}
+
+/* An episode of epoch h has up to h + 1 interactions, so with their larger last one, H epochs cost about H² times
+ * an epoch's episodes. */
+static void complete_dynpg(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)
+{
+    double budget = budget_of(config, mdp), epochs = wanted_epochs(config), fewest = 64 + 2.0 * mdp->pair_count;
+    if (config->schedule.kind == DYNPG_AUTO) {
+        double steps = config->schedule.steps ? (double)config->schedule.steps : STEPS_PER_EPOCH;
+        /* Late epochs with thin batches would follow noise, so where the budget is short there are fewer. */
+        double affordable = floor(sqrt(budget / (steps * (config->batch ? (double)config->batch : fewest))));
+        if (!config->horizon && !config->stop.epochs)
+            epochs = smaller(epochs, larger(affordable, FEWEST_EPOCHS));
+        if (!config->schedule.epochs && !config->horizon)
+            config->schedule.epochs = (uint64_t)epochs;
+        epochs = config->horizon ? epochs : (double)config->schedule.epochs;
+        double episodes =
+            budget / (epochs * (epochs - 1) / 2 + epochs * (config->horizon ? 1 : final_batch_factor(epochs)));
+        if (!config->schedule.steps)
+            config->schedule.steps =
+                count_from(config->batch ? episodes / (double)config->batch : smaller(steps, sqrt(episodes)));
+        if (!config->batch)
+            config->batch = count_from(
+                floor(larger(episodes / (double)config->schedule.steps, config->stop.interactions ? 1 : fewest)));
+    } else if (!config->horizon) {
+        stop->interactions = (uint64_t)budget;
     }
-    if (has_stop)
-        return;
-    if (!is_pg)
-        config->stop.epochs = (uint64_t)epochs;
-    if (config->algorithm != DYNPG_DYNAC)
-        config->stop.interactions = (uint64_t)(is_pg ? budget : 10 * budget);
+    config->batch = config->batch ? config->batch : 1;
+    stop->epochs = (uint64_t)epochs;
 }
 
 void dynpg_config_complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
-    const DynpgStop *stop = &config->stop;
-    bool has_stop = stop->epochs || stop->steps || stop->interactions || stop->seconds > 0 || stop->converged;
-    if (config->gradient == DYNPG_SAMPLED)
-        complete_sampled(config, mdp, has_stop);
-    else if (!has_stop)
-        config->stop = exact_stop(config, mdp);
+    const DynpgStop *given = &config->stop;
+    DynpgStop stop = {0};
+    if (config->schedule.kind == DYNPG_THEORY || (config->horizon && config->gradient == DYNPG_EXACT))
+        stop.epochs = count_from(dynpg_timetable(config, mdp).epochs);
+    else if (config->gradient == DYNPG_EXACT)
+        stop = exact_stop(config, mdp);
+    else
+        (config->algorithm == DYNPG_PG      ? complete_pg
+         : config->algorithm == DYNPG_DYNAC ? complete_dynac
+                                            : complete_dynpg)(config, mdp, &stop);
+    if (!given->epochs && !given->steps && !given->interactions && !(given->seconds > 0) && !given->converged)
+        config->stop = stop;
     if (!config->trace.every && !config->trace.density)
         config->trace.density = config->gradient == DYNPG_SAMPLED ? 32 : 128;
 }

@@ -1,5 +1,6 @@
 /* Algorithm 2. A critic stands in for Λ, so memory does not grow with the epochs. */
 #include "engine/epoch.h"
+#include "engine/features.h"
 #include "engine/numeric.h"
 
 /* How far the sampled critic of the coming epoch is. */
@@ -12,6 +13,7 @@ typedef struct {
 typedef struct {
     Payoffs payoffs; /* q is the critic; values is Σ_b π_{h−1}(b|s)·Q_old(s,b) */
     Fitting *fitting;
+    double *workspace; /* for least squares on features */
 } Critic;
 
 static void allocate(DynpgRun *run)
@@ -21,6 +23,10 @@ static void allocate(DynpgRun *run)
         return;
     payoffs_allocate(&critic->payoffs, run);
     critic->fitting = arena_state(&run->arena, 1, sizeof(Fitting));
+    if (run->weights)
+        critic->workspace =
+            arena_scratch(&run->arena, 2 * (size_t)run->mdp->pair_count + 3 * (size_t)run->config->features.count,
+                          sizeof(double));
 }
 
 static void draw_targets(DynpgRun *run, const double *values, Fitting *fitting)
@@ -67,7 +73,8 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
         const uint64_t *words = random_take(run->random, 2);
         uint32_t state = simulator_start(&run->study->simulator, words[0]);
         uint32_t action = learner_draw(&run->learner, state, words[1]);
-        learner_credit(&run->learner, state, action, q[run->mdp->first_pair[state] + action], 1);
+        learner_credit(&run->learner, state, action,
+                       q[run->mdp->first_pair[state] + action] + learner_bonus(&run->learner, state, action), 1);
         if (!count_draw(run, 0))
             return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
@@ -77,6 +84,8 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
     Critic *critic = run->own;
+    double *q = critic->payoffs.q;
+    DynpgStatus status = DYNPG_OK;
 
     /* Train the critic on the last actor and the last critic; then initialise θ₀. */
     if (!run->at->in_epoch) {
@@ -84,16 +93,19 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
             payoffs_back_up(&critic->payoffs, run);
         else if (!fit_by_draws(run, critic, allowance))
             return DYNPG_OK;
-        epoch_begin(run, critic->payoffs.q);
+        if (run->weights)
+            run->work += features_project(&run->config->features, run->mdp->pair_count, q, critic->workspace);
+        status = epoch_begin(run, q);
     }
 
     /* Train the actor on the critic. */
-    DynpgStatus status = dynpg_steps_are_sampled(run->config) ? ascend_by_draws(run, critic->payoffs.q, allowance)
-                                                              : epoch_ascend(run, allowance);
-    if (status == DYNPG_OK && epoch_is_over(run)) {
-        epoch_end(run);
-        payoffs_advance(&critic->payoffs, run);
-    }
+    if (status == DYNPG_OK)
+        status = dynpg_steps_are_sampled(run->config) ? ascend_by_draws(run, q, allowance)
+                                                      : epoch_ascend(run, q, allowance);
+    if (status != DYNPG_OK || !epoch_is_over(run))
+        return status;
+    status = epoch_end(run);
+    payoffs_advance(&critic->payoffs, run);
     return status;
 }
 

@@ -33,26 +33,27 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
     Future *future = run->own;
     bool exact = run->config->gradient == DYNPG_EXACT;
+    DynpgStatus status = DYNPG_OK;
 
     /* Initialise θ₀, and design η_h and N_h. */
     if (!run->at->in_epoch) {
         if (exact)
             payoffs_back_up(&future->payoffs, run);
-        epoch_begin(run, future->payoffs.q);
+        status = epoch_begin(run, future->payoffs.q);
     }
 
     /* For n = 0, …, N_h − 1: θ += η_h·∇V_{h+1}^{π_θ,Λ}(μ). */
-    DynpgStatus status =
-        exact ? epoch_ascend(run, allowance) : ascend_by_episodes(run, future->rollouts, allowance);
+    if (status == DYNPG_OK)
+        status = exact ? epoch_ascend(run, future->payoffs.q, allowance)
+                       : ascend_by_episodes(run, future->rollouts, allowance);
     if (status != DYNPG_OK || !epoch_is_over(run))
         return status;
 
     /* π_h ← π_θ, and put it at the front of Λ. */
-    epoch_end(run);
-    if (!exact)
-        return rollouts_freeze(run);
-    payoffs_advance(&future->payoffs, run);
-    return DYNPG_OK;
+    status = epoch_end(run);
+    if (exact)
+        payoffs_advance(&future->payoffs, run);
+    return exact || status != DYNPG_OK ? status : rollouts_freeze(run);
 }
 
 const Method dynpg_method = {.has_epochs = true, .allocate = allocate, .train = train};

@@ -2,7 +2,7 @@
 #ifndef ENGINE_EPOCH_H
 #define ENGINE_EPOCH_H
 
-#include "engine/method.h"
+#include "engine/actor.h"
 
 /* The bandit's payoffs, where they are held in a table. */
 typedef struct {
@@ -15,18 +15,22 @@ void payoffs_allocate(Payoffs *payoffs, DynpgRun *run);
 /* Q ← r + γ·P·V_h */
 void payoffs_back_up(Payoffs *payoffs, DynpgRun *run);
 
-/* V_{h+1}(s) ← Σ_a π_h(a|s)·Q(s,a), after epoch_end. An exact Q also bounds how far π_h is from optimal. */
+/* V_{h+1}(s) ← Σ_a π_h(a|s)·(Q(s,a) − τ·log π_h(a|s)), for the returned policy. An exact Q also bounds how far π_h
+ * is from optimal. */
 void payoffs_advance(Payoffs *payoffs, DynpgRun *run);
 
 /* Resets θ and takes η_h and N_h from the schedule. Exact steps need the payoffs' Q. */
-void epoch_begin(DynpgRun *run, const double *q);
+DynpgStatus epoch_begin(DynpgRun *run, const double *q);
 
 /* Exact steps, as many as the epoch has left and the allowance permits. */
-DynpgStatus epoch_ascend(DynpgRun *run, Allowance allowance);
+DynpgStatus epoch_ascend(DynpgRun *run, const double *q, Allowance allowance);
 
 static inline bool epoch_is_over(const DynpgRun *run) { return run->at->steps_left == 0; }
 
 /* π_h ← π_θ, which the run now returns. */
-void epoch_end(DynpgRun *run);
+DynpgStatus epoch_end(DynpgRun *run);
+
+/* The rest of epoch_end, once the returned policy is set. */
+DynpgStatus epoch_count(DynpgRun *run);
 
 #endif

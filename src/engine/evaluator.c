@@ -93,11 +93,9 @@ static klu_symbolic *order_for_slow_chain(Evaluator *evaluator)
 
 double evaluator_accuracy(double gamma) { return larger(1e-12, 16 * DBL_EPSILON / (1 - gamma)); }
 
-static DynpgStatus solve(Evaluator *evaluator, const System *system)
+static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system)
 {
     const Chain *chain = evaluator->chain;
-    if (chain->cheap_lu)
-        return solve_by_lu(evaluator, chain->cheap_lu, system);
 
     size_t states = chain->mdp->state_count;
     double first_size = larger(max_norm(system->x, states), max_norm(system->right, states));
@@ -107,6 +105,8 @@ static DynpgStatus solve(Evaluator *evaluator, const System *system)
     for (unsigned round = 0; !host_interrupted(system->host); round++) {
         double goal = share * larger(first_size, max_norm(system->x, states));
         bool stuck = residual > before / 2;
+        if (!isfinite(residual))
+            return DYNPG_DIVERGED;
         /* Very long rows round more than the goal allows for. */
         if (residual <= goal || (stuck && residual <= 256 * goal))
             return DYNPG_OK;
@@ -119,6 +119,18 @@ static DynpgStatus solve(Evaluator *evaluator, const System *system)
         evaluator->work += 20 * (uint64_t)chain->start[states];
     }
     return DYNPG_INTERRUPTED;
+}
+
+static DynpgStatus solve(Evaluator *evaluator, System *system)
+{
+    if (evaluator->chain->cheap_lu)
+        return solve_by_lu(evaluator, evaluator->chain->cheap_lu, system);
+    Dominant dominant = dominant_factorise(evaluator->chain, evaluator->entries);
+    system->preconditioner = dominant.factors ? &dominant : NULL;
+    DynpgStatus status = solve_by_iterating(evaluator, system);
+    system->preconditioner = NULL;
+    dominant_release(&dominant);
+    return status;
 }
 
 static System system_for(const Evaluator *evaluator, const double *right, double *x, const DynpgHost *host)

@@ -14,7 +14,7 @@ typedef struct {
     klu_symbolic *own_order;
     klu_numeric *factors;
     bool order_was_sought, factors_are_current;
-    uint64_t work; /* spent so far; the caller may reset it */
+    uint64_t work; /* spent since evaluator_take_work */
 } Evaluator;
 
 /* Room for this many entries of the matrix. Check arena->failed afterwards. */
@@ -37,5 +37,12 @@ double evaluator_accuracy(double gamma);
 
 /* Frees the factors. Also needed after the chain is laid out again. */
 void evaluator_release(Evaluator *evaluator);
+
+static inline uint64_t evaluator_take_work(Evaluator *evaluator)
+{
+    uint64_t work = evaluator->work;
+    evaluator->work = 0;
+    return work;
+}
 
 #endif

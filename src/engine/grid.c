@@ -33,14 +33,14 @@ static uint64_t round_spacing(double least)
 static uint64_t affordable_spacing(const DynpgConfig *config, const DynpgMdp *mdp, bool counts_epochs)
 {
     double transitions = mdp->transition_count, pairs = mdp->pair_count;
-    double sweeps = smaller(1 + mdp->state_count / 4.0, 30);
+    double sweeps = config->horizon ? (double)config->horizon : smaller(1 + mdp->state_count / 4.0, 30);
     if (config->gradient == DYNPG_SAMPLED && !counts_epochs)
         return round_spacing(larger(10, transitions * sweeps / 100 * (transitions > SMALL_MDP ? 30 : 3)));
-    if (transitions <= SMALL_MDP)
+    if (transitions * sweeps <= 30 * SMALL_MDP || config->algorithm == DYNPG_POLICY_ITERATION)
         return 1;
     if (config->algorithm == DYNPG_PG)
         return 2;
-    double steps = config->schedule.steps ? (double)config->schedule.steps : 20;
+    double steps = config->schedule.steps ? (double)config->schedule.steps : dynpg_has_logits(config) ? 20 : 1;
     return round_spacing(transitions * sweeps / (counts_epochs ? transitions + steps * pairs : pairs));
 }
 

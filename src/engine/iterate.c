@@ -67,6 +67,16 @@ static double residual_of(const System *system, const double *x)
 
 double iterate_residual(const System *system) { return residual_of(system, system->x); }
 
+/* out = A·M⁻¹·in */
+static void multiply_preconditioned(const System *system, const double *in, double *out)
+{
+    size_t n = system->chain->mdp->state_count;
+    double *eased = system->workspace + (ITERATE_VECTORS - 1) * n;
+    if (system->preconditioner)
+        dominant_solve(system->preconditioner, system->transposed, memcpy(eased, in, n * sizeof *in));
+    multiply(system, system->preconditioner ? eased : in, out);
+}
+
 double iterate_krylov(const System *system, double residual, double goal, unsigned products)
 {
     size_t n = system->chain->mdp->state_count;
@@ -81,11 +91,11 @@ double iterate_krylov(const System *system, double residual, double goal, unsign
     }
     double rho = dot(shadow, r, n);
     for (unsigned spent = 0; spent < products && !host_interrupted(system->host); spent += 2) {
-        multiply(system, p, v);
+        multiply_preconditioned(system, p, v);
         double alpha = rho / dot(shadow, v, n);
         for (size_t i = 0; i < n; i++)
             r[i] -= alpha * v[i];
-        multiply(system, r, t);
+        multiply_preconditioned(system, r, t);
         double length = dot(t, t, n), omega = length > 0 ? dot(t, r, n) / length : 0;
         if (!isfinite(alpha) || !isfinite(omega))
             break;
@@ -105,6 +115,8 @@ double iterate_krylov(const System *system, double residual, double goal, unsign
             p[i] = r[i] + beta * (p[i] - omega * v[i]);
         rho = next_rho;
     }
+    if (system->preconditioner)
+        dominant_solve(system->preconditioner, system->transposed, best);
     for (size_t i = 0; i < n; i++)
         best[i] = system->x[i] + residual * best[i];
     double reached = residual_of(system, best);

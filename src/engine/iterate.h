@@ -2,9 +2,9 @@
 #ifndef ENGINE_ITERATE_H
 #define ENGINE_ITERATE_H
 
-#include "engine/chain.h"
+#include "engine/dominant.h"
 
-enum { ITERATE_VECTORS = 7 };
+enum { ITERATE_VECTORS = 8 };
 
 typedef struct {
     const Chain *chain;
@@ -14,6 +14,7 @@ typedef struct {
     double *x;
     double *workspace; /* [ITERATE_VECTORS · states] */
     const DynpgHost *host;
+    const Dominant *preconditioner; /* or NULL */
 } System;
 
 /* ‖b − A·x‖∞ */

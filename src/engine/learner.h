@@ -1,5 +1,5 @@
-/* A tabular softmax policy that is trained from draws. A step is some calls of learner_credit, then one of
- * learner_step; until then, draws follow the policy as it was. */
+/* A softmax policy that is trained from draws. A step is some calls of learner_credit, then one of learner_step;
+ * until then, draws follow the policy as it was. */
 #ifndef ENGINE_LEARNER_H
 #define ENGINE_LEARNER_H
 
@@ -10,13 +10,15 @@
 /* The returns from one state: in this step, and before it. */
 typedef struct {
     double count, origin, sum, squares; /* the sums are taken from the origin, the step's first return */
-    double earlier_count, earlier_mean;
+    double earlier_count, earlier_mean, earlier_deviations;
 } Returns;
 
 typedef struct {
     double rate;               /* the step size over the batch */
     double mean_square, steps; /* auto: of the gradients so far */
+    uint64_t version;          /* of the features' weights */
     uint32_t touched_count;
+    bool has_diverged;
 } LearnerCounters;
 
 typedef struct {
@@ -31,22 +33,31 @@ typedef struct {
     uint32_t *touched;      /* the states with credits in this step */
     bool *is_touched;
     Returns *returns;       /* [states], for a baseline and for auto */
-    double *credit, *draws; /* [slots], for auto, which knows its step only at the batch's end */
+    double *credit, *draws; /* [slots], where θ cannot take a credit at once */
+    /* With features a step changes every state, so each is brought up to date when it is next needed. */
+    double *feature_weights;
+    uint64_t *version; /* [states] */
 } Learner;
 
 /* Check arena->failed after each. */
 uint32_t *learner_lay_out(const DynpgMdp *mdp, Arena *arena);
 void learner_allocate(Learner *learner, const DynpgMdp *mdp, const DynpgConfig *config, const uint32_t *first_slot,
-                      Arena *arena);
+                      double *feature_weights, Arena *arena);
 
-/* θ ← 0, and forgets all returns. */
-void learner_reset(Learner *learner, double step_size);
+/* By pair; NULL for 0, or for what the features' weights give. False if they are not finite. */
+bool learner_set_logits(Learner *learner, const double *logits);
 
+/* Sets the step size over the batch, and forgets all returns. */
+void learner_begin(Learner *learner, double rate);
+
+void learner_update_state(const Learner *learner, uint32_t state);
 uint32_t learner_draw_in_lane(const Learner *learner, uint32_t state, uint32_t lane, double position);
 
 /* An action of the state, counted within it. */
 static inline uint32_t learner_draw(const Learner *learner, uint32_t state, uint64_t word)
 {
+    if (learner->version)
+        learner_update_state(learner, state);
     const double *prefix = learner->prefix + (size_t)state * BLOCK;
     double position = unit_from(word) * prefix[BLOCK - 1];
     uint32_t lane = 0;
@@ -54,6 +65,14 @@ static inline uint32_t learner_draw(const Learner *learner, uint32_t state, uint
     for (int i = 0; i < BLOCK - 1; i++)
         lane += position >= prefix[i];
     return learner->mdp->action_count[state] <= BLOCK ? lane : learner_draw_in_lane(learner, state, lane, position);
+}
+
+double learner_surprise(const Learner *learner, uint32_t state, uint32_t action);
+
+/* The entropy's reward for an action that was just drawn: −τ·log π(action|state). */
+static inline double learner_bonus(const Learner *learner, uint32_t state, uint32_t action)
+{
+    return learner->config->entropy > 0 ? learner->config->entropy * learner_surprise(learner, state, action) : 0;
 }
 
 void learner_credit_with_options(Learner *learner, uint32_t state, uint32_t action, double gain, double discount);
@@ -78,5 +97,13 @@ bool learner_step(Learner *learner, uint64_t *work);
 
 /* Probabilities by pair. */
 void learner_policy(const Learner *learner, double *policy);
+
+static inline double learner_total_weight(const Learner *learner, uint32_t state)
+{
+    return learner->prefix[(size_t)state * BLOCK + BLOCK - 1];
+}
+
+/* learner_options.c: moves θ or the features' weights by the credits that were held back. */
+void learner_apply_options(Learner *learner);
 
 #endif

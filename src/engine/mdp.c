@@ -40,6 +40,9 @@ static bool is_valid(const DynpgMdp *mdp)
         if (!is_distribution(mdp->probability + first, mdp->first_transition[pair + 1] - first))
             return false;
     }
+    for (uint32_t s = 0; mdp->copies && s < mdp->state_count; s++)
+        if (!(mdp->copies[s] >= 1 && isfinite(mdp->copies[s])))
+            return false;
     return is_distribution(mdp->initial, mdp->state_count);
 }
 

@@ -3,7 +3,7 @@
 #define ENGINE_MEASURE_H
 
 #include "dynpg/run.h"
-#include "engine/evaluator.h"
+#include "engine/judge.h"
 
 /* What a saved run remembers of its measurement. */
 typedef struct {
@@ -11,6 +11,7 @@ typedef struct {
     bool is_cancelled;
     uint64_t next_point; /* on the trace's grid */
     uint64_t next_check; /* on the convergence grid */
+    double checked_gap;  /* at the last check */
     uint64_t points;
     uint64_t last_place; /* of the last point, on the trace's axis */
     DynpgStopReason stop_reason;
@@ -18,13 +19,12 @@ typedef struct {
 
 typedef struct {
     Marks *marks;
-    Evaluator evaluator;
-    double *policy; /* [pairs]: room for π_θ */
-    double *values; /* [states] */
+    Judge judge;
+    double *current, *q; /* [pairs]: room for π_θ, and for a finite horizon's Q */
     /* The last evaluation, and the policy that it was of. */
-    double value, gap, gap_max;
-    bool is_known, of_epoch;
-    uint64_t count; /* of epochs or of steps */
+    DynpgScore score;
+    const double *policy; /* NULL if there is none */
+    uint64_t count;       /* of epochs or of steps */
     /* Points that were not yet taken. */
     double *points;
     size_t point_count, point_capacity;
@@ -33,11 +33,8 @@ typedef struct {
 void meter_allocate(DynpgRun *run);
 void meter_release(Meter *meter);
 
-/* Leaves the policy's values and gaps in the meter. */
+/* Leaves the policy's values and score in the meter. */
 DynpgStatus meter_evaluate(DynpgRun *run, DynpgTracedPolicy which);
-
-/* The run's position with the last evaluation. */
-void meter_point(const DynpgRun *run, double *point);
 
 /* Adds a point to the trace. */
 DynpgStatus meter_record(DynpgRun *run);

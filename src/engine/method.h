@@ -13,10 +13,11 @@ typedef struct {
     double seconds;
 
     /* Of the step under way. Its interactions count once it is taken. */
-    uint64_t draws, drawn_interactions;
+    uint64_t batch, draws, drawn_interactions;
     /* Of the epoch under way. */
     bool in_epoch;
     uint64_t steps_left;
+    double step_size;
 
     /* What training itself can tell. */
     double proven_gap;        /* ‖V* − V^π‖∞ of the returned policy is at most this */
@@ -45,11 +46,14 @@ struct DynpgRun {
 
     Position *at;
     Random *random;
-    Bandits bandits;  /* π_θ, if steps are exact */
-    Learner learner;  /* π_θ, if steps are sampled */
-    double *returned; /* [pairs]: the last completed epoch's policy; NULL without epochs */
-    Growing history;
-    void *own; /* the method's */
+    Bandits bandits;            /* π_θ, if steps are exact */
+    Learner learner;            /* π_θ, if steps are sampled */
+    double *returned;           /* [pairs]: the last completed epoch's policy; NULL without epochs */
+    double *weights;            /* of the features, or NULL */
+    double *by_pair, *by_state; /* workspace of the actor's options: [2·pairs] and [states] */
+    Growing frozen;             /* Λ as sampled DynPG plays it */
+    Growing kept;               /* Λ as probabilities, if it is to be kept */
+    void *own;                  /* the method's */
 
     Meter meter;
 };
@@ -64,7 +68,8 @@ struct Method {
     void (*release)(DynpgRun *run);
 };
 
-extern const Method dynpg_method, exact_pg_method, sampled_pg_method, dynac_method;
+extern const Method dynpg_method, exact_pg_method, sampled_pg_method, dynac_method, value_iteration_method,
+    policy_iteration_method;
 
 static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
 {
@@ -78,7 +83,7 @@ static inline bool count_draw(DynpgRun *run, uint64_t interactions)
     Position *at = run->at;
     at->drawn_interactions += interactions;
     run->work += 10 + 4 * interactions;
-    if (++at->draws < run->config->batch)
+    if (++at->draws < at->batch)
         return true;
     at->steps++;
     at->steps_left--;
@@ -87,10 +92,14 @@ static inline bool count_draw(DynpgRun *run, uint64_t interactions)
     return learner_step(&run->learner, &run->work);
 }
 
-/* π_θ, by pair. */
-void current_policy(const DynpgRun *run, double *policy);
+/* Adds size bytes at the end, and returns them. NULL without memory. */
+void *growing_append(Growing *growing, size_t size);
 
-/* Makes room for size bytes. False without memory. */
-bool growing_resize(Growing *growing, size_t size);
+/* Whether an epoch's Q is the true one of an infinite horizon, from which the policy's gap can be bounded. */
+static inline bool proves_gap(const DynpgConfig *config)
+{
+    return config->gradient == DYNPG_EXACT && config->algorithm != DYNPG_PG && !config->horizon &&
+           !(config->entropy > 0) && !(config->algorithm == DYNPG_DYNAC && config->features.count);
+}
 
 #endif

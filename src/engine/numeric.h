@@ -47,4 +47,13 @@ static inline double dot(const double *x, const double *y, size_t count)
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+/* −Σ p·log p */
+static inline double entropy_of(const double *probabilities, size_t count)
+{
+    double entropy = 0;
+    for (size_t i = 0; i < count; i++)
+        entropy -= probabilities[i] > 0 ? probabilities[i] * stable_log(probabilities[i]) : 0;
+    return entropy;
+}
+
 #endif

@@ -2,29 +2,31 @@
  * where d = μᵀ(I − γP_π)⁻¹. */
 #include <string.h>
 
+#include "engine/actor.h"
 #include "engine/bellman.h"
-#include "engine/method.h"
 #include "engine/numeric.h"
 
-/* The last two solutions of a linear system, from which the next is guessed. */
+/* The last solutions of a linear system, from which the next is guessed. */
+enum { REMEMBERED = 4 };
 typedef struct {
-    double *now, *last, *before_last; /* [states + 1]; now is workspace */
+    double *now;  /* [states + 1] of workspace */
+    double *past; /* [REMEMBERED][states], by the step's remainder */
 } Track;
 
 typedef struct {
     Evaluator evaluator;
     Track values, visits;
     double *policy, *q; /* [pairs] */
-    Bandits trial;      /* auto: where a step would lead */
-    double *trial_values, *last_length;
+    /* Auto: the direction, and where a step along it would lead. */
+    Bandits trial;
+    double *direction, *trial_values, *last_length;
 } Gradient;
 
 static Track track_allocate(DynpgRun *run)
 {
-    size_t size = (size_t)run->mdp->state_count + 1;
-    Track track = {.now = arena_scratch(&run->arena, size, sizeof(double))};
-    track.last = arena_state(&run->arena, size, sizeof(double));
-    track.before_last = arena_state(&run->arena, size, sizeof(double));
+    size_t states = run->mdp->state_count;
+    Track track = {.now = arena_scratch(&run->arena, states + 1, sizeof(double))};
+    track.past = arena_state(&run->arena, REMEMBERED * states, sizeof(double));
     return track;
 }
 
@@ -34,14 +36,15 @@ static void allocate(DynpgRun *run)
     if (!gradient)
         return;
     const Chain *chain = &run->study->chain;
-    size_t states = run->mdp->state_count;
+    size_t states = run->mdp->state_count, pairs = run->mdp->pair_count;
     evaluator_allocate(&gradient->evaluator, chain, run->config->gamma, (size_t)chain->start[states], &run->arena);
     gradient->values = track_allocate(run);
     gradient->visits = track_allocate(run);
-    gradient->policy = arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double));
-    gradient->q = arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double));
+    gradient->policy = arena_scratch(&run->arena, pairs, sizeof(double));
+    gradient->q = arena_scratch(&run->arena, pairs, sizeof(double));
     if (run->config->schedule.kind == DYNPG_AUTO) {
         bandits_allocate(&gradient->trial, &run->study->bandit_layout, &run->arena);
+        gradient->direction = arena_scratch(&run->arena, pairs, sizeof(double));
         gradient->trial_values = arena_scratch(&run->arena, states, sizeof(double));
         gradient->last_length = arena_state(&run->arena, 1, sizeof(double));
     }
@@ -49,38 +52,37 @@ static void allocate(DynpgRun *run)
 
 static void release(DynpgRun *run) { evaluator_release(&((Gradient *)run->own)->evaluator); }
 
+static double *past_of(const Track *track, const DynpgRun *run, uint64_t steps_ago)
+{
+    return track->past + (run->at->steps - steps_ago) % REMEMBERED * run->mdp->state_count;
+}
+
+/* Equal steps follow a smooth curve, so the cubic through the last four solutions nearly gives the next. */
 static double *track_guess(const Track *track, const DynpgRun *run)
 {
-    double trend = run->at->steps >= 2 && run->config->schedule.kind != DYNPG_AUTO;
-    for (uint32_t s = 0; s < run->mdp->state_count; s++)
-        track->now[s] = track->last[s] + trend * (track->last[s] - track->before_last[s]);
+    const double *a = past_of(track, run, 1), *b = past_of(track, run, 2), *c = past_of(track, run, 3),
+                 *d = past_of(track, run, 4);
+    bool is_smooth = run->at->steps >= REMEMBERED && run->config->schedule.kind != DYNPG_AUTO;
+    for (uint32_t s = 0; s < run->mdp->state_count && !run->study->chain.cheap_lu; s++)
+        track->now[s] = is_smooth ? 4 * (a[s] + c[s]) - 6 * b[s] - d[s] : a[s];
     return track->now;
 }
 
 static void track_keep(Track *track, const DynpgRun *run)
 {
-    memcpy(track->before_last, track->last, run->mdp->state_count * sizeof(double));
-    memcpy(track->last, track->now, run->mdp->state_count * sizeof(double));
+    memcpy(past_of(track, run, 0), track->now, run->mdp->state_count * sizeof(double));
 }
 
+/* V^π, with the entropy's reward. */
 static DynpgStatus evaluate(DynpgRun *run, Gradient *gradient, const Bandits *bandits, double *values)
 {
+    const DynpgMdp *mdp = run->mdp;
     bandits_policy(bandits, gradient->policy, run->host);
     evaluator_set_policy(&gradient->evaluator, gradient->policy, run->host);
+    for (uint32_t s = 0; run->config->entropy > 0 && s < mdp->state_count; s++)
+        gradient->evaluator.rewards[s] +=
+            run->config->entropy * entropy_of(gradient->policy + mdp->first_pair[s], mdp->action_count[s]);
     return evaluator_values(&gradient->evaluator, values, run->host);
-}
-
-/* The weight of each state in a step; NULL where all are 1. */
-static const double *shares_of(const DynpgRun *run, const Gradient *gradient)
-{
-    return run->config->update == DYNPG_NATURAL ? NULL : gradient->visits.now;
-}
-
-static DynpgStatus take_step(DynpgRun *run, Gradient *gradient, Bandits *bandits, double step_size)
-{
-    bandits_pose(bandits, gradient->q, shares_of(run, gradient), step_size, run->host);
-    BanditRule rule = {.natural = run->config->update == DYNPG_NATURAL};
-    return bandits_ascend(bandits, rule, 1, run->host).diverged ? DYNPG_DIVERGED : DYNPG_OK;
 }
 
 /* Of a step of size 1: its length, and the rise of V(μ) that it promises per length. */
@@ -88,35 +90,29 @@ typedef struct {
     double length, slope;
 } Direction;
 
-static Direction direction_of(const DynpgRun *run, const Gradient *gradient)
+static Direction direction_of(const DynpgRun *run, const Gradient *gradient, const double *q)
 {
     const DynpgMdp *mdp = run->mdp;
-    const double *q = gradient->q, *policy = gradient->policy;
-    /* In units of the largest reward, so that no square underflows. */
-    double unit = mdp->largest_reward > 0 ? mdp->largest_reward : 1, squares = 0, rise = 0;
-    for (uint32_t s = 0; s < mdp->state_count; s++) {
-        double best = -INFINITY, regret = 0;
-        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
-            best = larger(best, q[pair]);
-        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
-            regret += policy[pair] * (best - q[pair]);
+    actor_direction(mdp, gradient->policy, q, NULL, true, gradient->direction);
+    /* In units of the largest advantage, so that no square underflows. */
+    double unit = max_norm(gradient->direction, mdp->pair_count), squares = 0, rise = 0;
+    for (uint32_t s = 0; s < mdp->state_count && unit > 0; s++)
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
-            double advantage = (regret - (best - q[pair])) / unit;
-            double partial = gradient->visits.now[s] * policy[pair] * advantage;
+            double copies = mdp->copies ? mdp->copies[s] : 1, advantage = gradient->direction[pair] / unit;
+            double partial = gradient->visits.now[s] / copies * gradient->policy[pair] * advantage;
             double move = run->config->update == DYNPG_NATURAL ? advantage : partial;
-            squares += move * move;
-            rise += move * partial;
+            squares += copies * move * move;
+            rise += copies * move * partial;
         }
-    }
     return (Direction){unit * sqrt(squares), squares > 0 ? unit * rise / sqrt(squares) : 0};
 }
 
 /* Auto: backtracks from a move of length 1 at most; longer moves commit to an action too early. */
-static DynpgStatus search_line(DynpgRun *run, Gradient *gradient)
+static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *q)
 {
     size_t states = run->mdp->state_count;
     const double *values = gradient->values.now, *start = run->study->start;
-    Direction direction = direction_of(run, gradient);
+    Direction direction = direction_of(run, gradient, q);
     if (!(direction.length > 1e-280)) {
         run->at->dead_end = DYNPG_STOP_STALLED;
         return DYNPG_OK;
@@ -128,7 +124,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient)
     for (;;) {
         bandits_copy(&gradient->trial, &run->bandits);
         memcpy(gradient->trial_values, values, states * sizeof *values);
-        DynpgStatus status = take_step(run, gradient, &gradient->trial, length / direction.length);
+        DynpgStatus status = actor_step(run, &gradient->trial, q, gradient->visits.now, length / direction.length);
         status = status == DYNPG_OK ? evaluate(run, gradient, &gradient->trial, gradient->trial_values) : status;
         if (status != DYNPG_OK)
             return status;
@@ -137,16 +133,17 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient)
             break;
         length /= 2;
     }
+    /* With entropy the optimum lies inside, where the search has to shorten its steps until they gain nothing. */
+    if (run->config->entropy > 0 && length < 1e-3 && length * direction.slope < noise)
+        run->at->dead_end = DYNPG_STOP_STALLED;
     *gradient->last_length = length;
     bandits_copy(&run->bandits, &gradient->trial);
     memcpy(gradient->values.now, gradient->trial_values, states * sizeof *values);
     return DYNPG_OK;
 }
 
-static DynpgStatus train(DynpgRun *run, Allowance allowance)
+static DynpgStatus step(DynpgRun *run, Gradient *gradient)
 {
-    (void)allowance; /* one step is much work */
-    Gradient *gradient = run->own;
     bool is_auto = run->config->schedule.kind == DYNPG_AUTO;
     DynpgStatus status = evaluate(run, gradient, &run->bandits, track_guess(&gradient->values, run));
     if (status == DYNPG_OK && (is_auto || run->config->update == DYNPG_PLAIN))
@@ -155,15 +152,23 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     if (status != DYNPG_OK)
         return status;
     bellman_backup(run->mdp, run->config->gamma, gradient->values.now, gradient->q, run->host);
-    status = is_auto ? search_line(run, gradient)
-                     : take_step(run, gradient, &run->bandits, run->config->schedule.step_size);
-    if (status != DYNPG_OK)
-        return status;
-    track_keep(&gradient->values, run);
-    track_keep(&gradient->visits, run);
-    run->at->steps++;
-    run->work += gradient->evaluator.work + 4 * (uint64_t)run->mdp->transition_count;
-    gradient->evaluator.work = 0;
+    const double *q = actor_soften(run, &run->bandits, gradient->q);
+    return is_auto ? search_line(run, gradient, q)
+                   : actor_step(run, &run->bandits, q, gradient->visits.now, run->config->schedule.step_size);
+}
+
+static DynpgStatus train(DynpgRun *run, Allowance allowance)
+{
+    Gradient *gradient = run->own;
+    do {
+        DynpgStatus status = step(run, gradient);
+        if (status != DYNPG_OK)
+            return status;
+        track_keep(&gradient->values, run);
+        track_keep(&gradient->visits, run);
+        run->at->steps++;
+        run->work += evaluator_take_work(&gradient->evaluator) + run->mdp->transition_count;
+    } while (!run->at->dead_end && may_go_on(run, allowance));
     return DYNPG_OK;
 }
 

@@ -21,7 +21,8 @@ static uint64_t play(DynpgRun *run, Move *moves)
         uint32_t action = learner_draw(&run->learner, state, words[0]);
         uint32_t t = simulator_transition(simulator, mdp->first_pair[state] + action, words[1]);
         double noise = mdp->reward_std ? mdp->reward_std[t] * random_normal(run->random, &simulator->ziggurat) : 0;
-        moves[length++] = (Move){state, action, mdp->reward[t] + noise, discount};
+        moves[length++] =
+            (Move){state, action, mdp->reward[t] + noise + learner_bonus(&run->learner, state, action), discount};
         discount *= run->config->gamma;
         state = mdp->next[t];
     } while (length < run->config->rollout && mdp->action_count[state]);
@@ -31,6 +32,10 @@ static uint64_t play(DynpgRun *run, Move *moves)
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
     Move *moves = run->own;
+    if (!run->at->batch) {
+        run->at->batch = run->config->batch;
+        learner_begin(&run->learner, run->config->schedule.step_size / (double)run->config->batch);
+    }
     do {
         uint64_t length = play(run, moves);
         double gain = 0;

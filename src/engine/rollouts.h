@@ -28,7 +28,7 @@ static inline const Episode *rollouts_next(Rollouts *rollouts, DynpgRun *run)
     return &rollouts->episodes[rollouts->taken++];
 }
 
-/* Appends the returned policy to Λ, which is the run's history. */
+/* Appends the returned policy to Λ. */
 DynpgStatus rollouts_freeze(DynpgRun *run);
 
 #endif

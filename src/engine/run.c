@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/method.h"
+#include "engine/actor.h"
 
 DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
 {
@@ -14,10 +14,8 @@ DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
     *run = (DynpgRun){.study = study, .mdp = mdp, .config = config, .seed = seed};
     run->at = arena_state(&run->arena, 1, sizeof *run->at);
     run->random = arena_state(&run->arena, 1, sizeof *run->random);
-    if (study->first_slot)
-        learner_allocate(&run->learner, mdp, config, study->first_slot, &run->arena);
-    else
-        bandits_allocate(&run->bandits, &study->bandit_layout, &run->arena);
+    if (dynpg_has_logits(config))
+        actor_allocate(run);
     if (study->method->has_epochs)
         run->returned = arena_state(&run->arena, mdp->pair_count, sizeof(double));
     study->method->allocate(run);
@@ -30,12 +28,12 @@ DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
     run->random->seed = seed;
     run->at->proven_gap = INFINITY;
     run->meter.marks->is_due = true;
-    if (study->first_slot)
-        learner_reset(&run->learner, config->schedule.step_size);
-    else
-        bandits_reset(&run->bandits, NULL);
-    if (run->returned)
-        current_policy(run, run->returned);
+    run->meter.marks->checked_gap = INFINITY;
+    if (dynpg_has_logits(config))
+        actor_initialise(run);
+    for (uint32_t s = 0; run->returned && s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            run->returned[pair] = 1.0 / mdp->action_count[s];
     return run;
 }
 
@@ -46,69 +44,67 @@ void dynpg_run_free(DynpgRun *run)
     if (run->own && run->study->method->release)
         run->study->method->release(run);
     meter_release(&run->meter);
-    free(run->history.data);
+    free(run->frozen.data);
+    free(run->kept.data);
     arena_free(&run->arena);
     free(run);
 }
 
-void current_policy(const DynpgRun *run, double *policy)
+void *growing_append(Growing *growing, size_t size)
 {
-    if (run->study->first_slot)
-        learner_policy(&run->learner, policy);
-    else
-        bandits_policy(&run->bandits, policy, run->host);
-}
-
-bool growing_resize(Growing *growing, size_t size)
-{
-    if (size > growing->capacity) {
-        size_t capacity = size + size / 2;
-        void *data = realloc(growing->data, capacity);
+    size_t needed = growing->size + size;
+    if (needed > growing->capacity || !growing->data) {
+        void *data = realloc(growing->data, needed + needed / 4 + 1);
         if (!data)
-            return false;
-        growing->data = data;
-        growing->capacity = capacity;
+            return NULL;
+        *growing = (Growing){data, growing->size, needed + needed / 4};
     }
-    growing->size = size;
-    return true;
+    growing->size = needed;
+    return (char *)growing->data + needed - size;
 }
 
-/* A saved run is this header, the arena's state, and the history. */
+/* A saved run is this header, the arena's state, and the two forms of Λ. */
 typedef struct {
-    uint64_t numerics_version, seed, state_size;
+    uint64_t numerics_version, seed, state_size, frozen_size, kept_size;
 } Header;
-
-static Header header_of(const DynpgRun *run)
-{
-    return (Header){DYNPG_NUMERICS_VERSION, run->seed, run->arena.state_size};
-}
 
 size_t dynpg_run_saved_size(const DynpgRun *run)
 {
-    return sizeof(Header) + run->arena.state_size + run->history.size;
+    return sizeof(Header) + run->arena.state_size + run->frozen.size + run->kept.size;
 }
 
 void dynpg_run_save(const DynpgRun *run, void *bytes)
 {
-    Header header = header_of(run);
+    Header header = {DYNPG_NUMERICS_VERSION, run->seed, run->arena.state_size, run->frozen.size, run->kept.size};
     unsigned char *state = (unsigned char *)bytes + sizeof header;
     memcpy(bytes, &header, sizeof header);
     arena_save(&run->arena, state);
-    if (run->history.size)
-        memcpy(state + header.state_size, run->history.data, run->history.size);
+    if (header.frozen_size)
+        memcpy(state + header.state_size, run->frozen.data, header.frozen_size);
+    if (header.kept_size)
+        memcpy(state + header.state_size + header.frozen_size, run->kept.data, header.kept_size);
+}
+
+static bool restore_growing(Growing *growing, const unsigned char *bytes, size_t size)
+{
+    growing->size = 0;
+    void *room = growing_append(growing, size);
+    return room && memcpy(room, bytes, size);
 }
 
 DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size)
 {
-    Header header = header_of(run);
-    if (size < sizeof header + header.state_size || memcmp(bytes, &header, sizeof header) != 0)
+    Header header = {0};
+    memcpy(&header, bytes, size < sizeof header ? 0 : sizeof header);
+    if (header.numerics_version != DYNPG_NUMERICS_VERSION || header.seed != run->seed ||
+        header.state_size != run->arena.state_size || header.frozen_size > size || header.kept_size > size ||
+        size != sizeof header + header.state_size + header.frozen_size + header.kept_size)
         return DYNPG_INVALID;
-    const unsigned char *state = (const unsigned char *)bytes + sizeof header;
-    if (!growing_resize(&run->history, size - sizeof header - header.state_size))
-        return DYNPG_NO_MEMORY;
+    const unsigned char *state = (const unsigned char *)bytes + sizeof header, *frozen = state + header.state_size;
     arena_restore(&run->arena, state);
-    if (run->history.size)
-        memcpy(run->history.data, state + header.state_size, run->history.size);
-    run->meter.is_known = false;
-    return DYNPG_OK;
+    run->meter.policy = NULL;
+    return restore_growing(&run->frozen, frozen, header.frozen_size) &&
+                   restore_growing(&run->kept, frozen + header.frozen_size, header.kept_size)
+               ? DYNPG_OK
+               : DYNPG_NO_MEMORY;
 }

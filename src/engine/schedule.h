@@ -1,22 +1,10 @@
-/* How large and how many an epoch's steps are. */
 #ifndef ENGINE_SCHEDULE_H
 #define ENGINE_SCHEDULE_H
 
-#include "dynpg/config.h"
+#include "engine/numeric.h"
 
-#define UNTIL_SETTLED UINT64_MAX
-
-typedef struct {
-    double step_size; /* η_h */
-    uint64_t steps;   /* N_h, or UNTIL_SETTLED */
-} EpochPlan;
-
-EpochPlan schedule_epoch(const DynpgConfig *config, uint64_t epoch);
-
-/* Exact auto stops a state at this optimisation error. A looser one lets the epochs cycle for ever. */
-static inline double schedule_tolerance(const DynpgConfig *config)
-{
-    return config->epsilon * (1 - config->gamma) * (1 - config->gamma) / 4;
-}
+/* Sampled auto: the errors of the policy that is returned count at every step, and those of the others only once.
+ * So its batches are larger, by a factor that gives it about half of the budget. */
+static inline double final_batch_factor(double epochs) { return ceil(epochs / 2); }
 
 #endif

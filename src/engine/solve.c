@@ -111,10 +111,28 @@ static DynpgStatus iterate_policies(Solver *solver)
     return DYNPG_INTERRUPTED;
 }
 
-DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, const DynpgHost *host, DynpgSolution **solution)
+static DynpgStatus induct_backwards(Solver *solver, uint64_t horizon, double *q)
+{
+    DynpgSolution *solution = solver->solution;
+    for (uint64_t h = 0; h < horizon; h++) {
+        if (host_interrupted(solver->host))
+            return DYNPG_INTERRUPTED;
+        double before = max_norm(solution->values, solver->mdp->state_count);
+        bellman_backup(solver->mdp, solution->gamma, solution->values, q, solver->host);
+        bellman_maximum(solver->mdp, q, solution->values, solution->greedy);
+        solution->error_bound =
+            solution->gamma * solution->error_bound +
+            1.001 *
+                bellman_rounding(solver->mdp, larger(before, max_norm(solution->values, solver->mdp->state_count)));
+    }
+    return DYNPG_OK;
+}
+
+DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,
+                        DynpgSolution **solution)
 {
     *solution = NULL;
-    if (!(gamma >= 0 && gamma < 1))
+    if (!(gamma >= 0 && (gamma < 1 || (horizon && gamma == 1))))
         return DYNPG_INVALID;
     Solver solver = {.mdp = mdp, .host = host, .solution = calloc(1, sizeof(DynpgSolution))};
     if (!solver.solution)
@@ -128,7 +146,11 @@ DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, const DynpgHost *host
                        &arena);
 
     bool has_memory = !arena.failed && solver.solution->values && solver.solution->greedy;
-    DynpgStatus status = has_memory ? iterate_policies(&solver) : DYNPG_NO_MEMORY;
+    DynpgStatus status = !has_memory ? DYNPG_NO_MEMORY
+                         : horizon   ? induct_backwards(&solver, horizon, solver.evaluator.entries)
+                                     : iterate_policies(&solver);
+    if (status == DYNPG_OK)
+        solver.solution->start_value = dot(mdp->initial, solver.solution->values, mdp->state_count);
     evaluator_release(&solver.evaluator);
     chain_release(&solver.chain);
     arena_free(&arena);

@@ -2,14 +2,16 @@
 
 #include <stdlib.h>
 
+#include "engine/bellman.h"
+#include "engine/features.h"
 #include "engine/grid.h"
 #include "engine/method.h"
 #include "engine/numeric.h"
 
 static const Method *const methods[][2] = {
-    [DYNPG_DYNPG] = {&dynpg_method, &dynpg_method},
-    [DYNPG_PG] = {&exact_pg_method, &sampled_pg_method},
-    [DYNPG_DYNAC] = {&dynac_method, &dynac_method},
+    [DYNPG_DYNPG] = {&dynpg_method, &dynpg_method},        [DYNPG_PG] = {&exact_pg_method, &sampled_pg_method},
+    [DYNPG_DYNAC] = {&dynac_method, &dynac_method},        [DYNPG_VALUE_ITERATION] = {&value_iteration_method},
+    [DYNPG_POLICY_ITERATION] = {&policy_iteration_method},
 };
 
 /* μ: the given weights on the non-terminal states, rescaled. False if they have none. */
@@ -20,39 +22,54 @@ static bool spread_start(DynpgStudy *study, const double *weights)
     study->trains_everywhere = true;
     for (uint32_t s = 0; s < mdp->state_count; s++)
         if (mdp->action_count[s]) {
-            total += study->start[s] = weights ? weights[s] : 1;
-            study->trains_everywhere &= study->start[s] > 0;
+            total += study->start[s] = weights ? weights[s] : mdp->copies ? mdp->copies[s] : 1;
+            study->trains_everywhere &= study->start[s] > 0 || study->config.update == DYNPG_NATURAL;
         }
     for (uint32_t s = 0; s < mdp->state_count && total > 0; s++)
         study->start[s] /= total;
     return total > 0;
 }
 
-static DynpgStatus prepare(DynpgStudy *study, const double *train_from)
+static void prepare_measurement(DynpgStudy *study)
+{
+    const DynpgMdp *mdp = study->mdp;
+    const DynpgConfig *config = &study->config;
+    const DynpgSolution *solution = study->solution;
+    study->resolution =
+        solution->error_bound +
+        (config->horizon ? solution->error_bound
+                         : evaluator_accuracy(config->gamma) * max_norm(solution->values, mdp->state_count));
+    study->trace_grid = dynpg_trace_grid(config, mdp);
+    study->convergence_grid = convergence_grid(config, mdp);
+    study->is_optimal =
+        config->trace.optimal_probability ? arena_scratch(&study->arena, mdp->pair_count, sizeof(bool)) : NULL;
+    for (uint32_t s = 0; study->is_optimal && s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            study->is_optimal[pair] = pair_value(mdp, config->gamma, solution->values, pair) >=
+                                      solution->values[s] - 2 * study->resolution;
+}
+
+static DynpgStatus prepare(DynpgStudy *study)
 {
     const DynpgMdp *mdp = study->mdp;
     const DynpgConfig *config = &study->config;
     study->start = arena_scratch(&study->arena, mdp->state_count, sizeof(double));
-    chain_allocate(&study->chain, mdp, &study->arena);
-    if (study->arena.failed)
+    if (!chain_prepare(&study->chain, mdp, &study->arena))
         return DYNPG_NO_MEMORY;
-    if (!spread_start(study, train_from))
+    if (!study->method || !spread_start(study, config->train_from))
         return DYNPG_INVALID;
-    chain_lay_out(&study->chain, NULL);
-    chain_consider_lu(&study->chain);
+    study->timetable = dynpg_timetable(config, mdp);
     if (dynpg_steps_are_sampled(config))
         study->first_slot = learner_lay_out(mdp, &study->arena);
     else
         bandits_lay_out(&study->bandit_layout, mdp, &study->arena);
     if (config->gradient == DYNPG_SAMPLED)
         simulator_build(&study->simulator, mdp, study->start, &study->arena);
-
-    const DynpgSolution *solution = study->solution;
-    study->optimal_value = dot(mdp->initial, solution->values, mdp->state_count);
-    study->resolution =
-        solution->error_bound + evaluator_accuracy(config->gamma) * max_norm(solution->values, mdp->state_count);
-    study->trace_grid = dynpg_trace_grid(config, mdp);
-    study->convergence_grid = convergence_grid(config, mdp);
+    else if (config->init.std > 0)
+        ziggurat_build(&study->simulator.ziggurat);
+    if (config->features.count)
+        study->linked_state = features_link_states(&config->features, mdp, &study->arena);
+    prepare_measurement(study);
     return study->arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
 }
 
@@ -68,10 +85,10 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
     made->mdp = mdp;
     made->solution = solution;
     made->config = *config;
-    made->config.train_from = NULL;
+
     dynpg_config_complete(&made->config, mdp);
     made->method = methods[config->algorithm][config->gradient];
-    DynpgStatus status = prepare(made, config->train_from);
+    DynpgStatus status = prepare(made);
     if (status == DYNPG_OK)
         *study = made;
     else

@@ -2,6 +2,7 @@
 #ifndef ENGINE_STUDY_H
 #define ENGINE_STUDY_H
 
+#include "dynpg/plan.h"
 #include "dynpg/run.h"
 #include "engine/bandits.h"
 #include "engine/chain.h"
@@ -15,7 +16,9 @@ struct DynpgStudy {
     const Method *method;
     Arena arena;
 
-    double *start; /* [states]: μ */
+    DynpgTimetable timetable;
+    uint32_t *linked_state; /* with features: states that share any have the same entry */
+    double *start;          /* [states]: μ */
     bool trains_everywhere;
     BanditLayout bandit_layout; /* for exact steps */
     uint32_t *first_slot;       /* for sampled steps */
@@ -24,8 +27,8 @@ struct DynpgStudy {
 
     /* For measurement only. */
     const DynpgSolution *solution;
-    double optimal_value; /* V*(ρ) */
-    double resolution;    /* the smallest gap that can be told from 0 */
+    bool *is_optimal;  /* [pairs], if the trace needs it */
+    double resolution; /* the smallest gap that can be told from 0 */
     DynpgGrid trace_grid, convergence_grid;
 };
 

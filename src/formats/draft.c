@@ -27,6 +27,7 @@ static bool read_name(Draft *draft, const json_t *object, GError **error)
 bool draft_read_common(Draft *draft, const json_t *object, GError **error)
 {
     draft->initial = json_incref(json_member(object, "initial"));
+    draft->copies = json_incref(json_member(object, "copies"));
     return read_name(draft, object, error) && draft_read_gamma(draft, object, "gamma", error);
 }
 

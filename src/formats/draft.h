@@ -13,13 +13,14 @@ typedef struct {
     char *name;
     json_t *initial;             /* as weights_read takes it */
     GArray *initial_by_position; /* of double, instead; without either, the start is uniform */
+    json_t *copies;              /* as weights_read takes it, or NULL */
     json_t *facts;               /* an object: what else the user should hear about the model */
 } Draft;
 
 /* Takes the discount from a JSON member, which may be absent. */
 bool draft_read_gamma(Draft *draft, const json_t *object, const char *member, GError **error);
 
-/* Takes "name", "gamma" and "initial", which any JSON form may have. */
+/* Takes "name", "gamma", "initial" and "copies" from a JSON form. */
 bool draft_read_common(Draft *draft, const json_t *object, GError **error);
 
 /* Tells the user something about how the file was understood. */

@@ -59,8 +59,9 @@ static bool is_sound(Model *model)
     const ModelHeader *header = (const void *)bytes;
     model->mdp.initial = (double *)g_bytes_get_data(model->start, &start_size);
     if (size < sizeof *header || model_lay_out(model, header, NULL) != size ||
-        start_size != header->states * sizeof(double))
+        (start_size != header->states * sizeof(double) && start_size != 2 * (header->states * sizeof(double))))
         return false;
+    model->mdp.copies = start_size > header->states * sizeof(double) ? model->mdp.initial + header->states : NULL;
     model_lay_out(model, header, bytes);
     for (uint32_t pair = 0; pair < header->pairs; pair++)
         if (model->action_of_pair[pair] >= header->actions)

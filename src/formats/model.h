@@ -1,5 +1,5 @@
 /* An MDP with its labels. It is a view of two byte strings, which are also what the database keeps:
- * the transitions, and the start (the initial distribution). */
+ * the transitions, and the start (the initial distribution, then the copies if there are any). */
 #ifndef FORMATS_MODEL_H
 #define FORMATS_MODEL_H
 

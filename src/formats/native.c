@@ -68,7 +68,7 @@ static bool fits(const Source *source) { return json_object_get(source->json, "t
 static bool read_native(const Source *source, Draft *draft, GError **error)
 {
     const json_t *document = source->json;
-    static const char *const members[] = {"name", "gamma", "states", "initial", "transitions", NULL};
+    static const char *const members[] = {"name", "gamma", "states", "initial", "copies", "transitions", NULL};
     const json_t *transitions = json_object_get(document, "transitions");
     if (!json_check_members(document, members, error) || !draft_read_common(draft, document, error) ||
         !read_states(json_object_get(document, "states"), draft->builder, error))
@@ -113,6 +113,10 @@ static bool write_native(const Export *export, FILE *file, GError **error)
     out_labels(out, &model->states, 0, mdp->state_count);
     out_key(out, "initial");
     out_numbers(out, mdp->initial, mdp->state_count);
+    if (mdp->copies) {
+        out_key(out, "copies");
+        out_numbers(out, mdp->copies, mdp->state_count);
+    }
     out_key(out, "transitions");
     out_open(out, '[');
     for (uint32_t s = 0; s < mdp->state_count; s++)

@@ -24,6 +24,16 @@ static bool declare_states(const Source *source, Builder *builder, GError **erro
     return true;
 }
 
+static bool read_copies(const Source *source, Draft *draft, GError **error)
+{
+    g_autoptr(Array) array = array_open(source, "copies", error);
+    g_autofree double *copies = array ? array_read_all(array, draft->builder, error) : NULL;
+    draft->copies = json_array();
+    for (size_t s = 0; copies && s < array->shape.size; s++)
+        json_array_append_new(draft->copies, json_number_or_null(copies[s]));
+    return copies;
+}
+
 static bool open_columns(const Source *source, Npy **columns, GError **error)
 {
     for (RowColumn c = 0; c < ROW_COLUMNS; c++) {
@@ -64,11 +74,12 @@ static bool read_row(Npy **columns, Builder *builder, GError **error)
 static bool read_npz(const Source *source, Draft *draft, GError **error)
 {
     static const char *const members[] = {"state",      "action", "next",    "probability", "reward", "reward_std",
-                                          "terminated", "states", "initial", "gamma",       NULL};
+                                          "terminated", "states", "initial", "copies",      "gamma",  NULL};
     Npy *columns[ROW_COLUMNS] = {0};
     bool is_read = source_check_members(source, members, error) && open_columns(source, columns, error) &&
                    builder_expect(draft->builder, (double)npy_shape(columns[COLUMN_STATE])->size, error) &&
                    array_read_common(source, (const char *[]){"gamma", NULL}, draft, error) &&
+                   (!source_has(source, "copies") || read_copies(source, draft, error)) &&
                    (!source_has(source, "states") || declare_states(source, draft->builder, error));
     for (size_t i = 0; is_read && i < npy_shape(columns[COLUMN_STATE])->size; i++)
         is_read = read_row(columns, draft->builder, error) || fail_at(error, "transition %zu: ", i);
@@ -145,14 +156,17 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
     Shape by_transition = {1, {mdp->transition_count}, mdp->transition_count},
           by_state = {1, {mdp->state_count}, mdp->state_count};
     RowCursor state_cursor = {model};
-    const double *initial = mdp->initial, *gamma = &export->gamma;
+    const double *initial = mdp->initial, *copies = mdp->copies, *gamma = &export->gamma;
     ColumnWriter writers[ROW_COLUMNS];
-    NpyMember members[ROW_COLUMNS + 3] = {
+    NpyMember members[ROW_COLUMNS + 4] = {
         {"states", states.name, states.item_size, by_state, fill_state, &state_cursor},
         {"initial", numbers.name, numbers.item_size, by_state, npy_fill_number, &initial},
         {"gamma", numbers.name, numbers.item_size, {.size = 1}, npy_fill_number, &gamma},
     };
     size_t count = 3;
+    if (copies)
+        members[count++] =
+            (NpyMember){"copies", numbers.name, numbers.item_size, by_state, npy_fill_number, &copies};
     for (RowColumn c = 0; c < ROW_COLUMNS; c++) {
         writers[c] = (ColumnWriter){{model}, c};
         if (c != COLUMN_REWARD_STD || mdp->reward_std)

@@ -40,14 +40,30 @@ static double *initial_by_position(const GArray *given, uint32_t states, GError 
     return g_memdup2(given->data, states * sizeof(double));
 }
 
-static double *uniform_initial(const DynpgMdp *mdp)
+static double *uniform_initial(const DynpgMdp *mdp, const double *copies)
 {
     double *initial = g_new(double, mdp->state_count), living = 0;
     for (uint32_t s = 0; s < mdp->state_count; s++)
-        living += initial[s] = mdp->first_pair[s + 1] > mdp->first_pair[s];
+        living += initial[s] = mdp->first_pair[s + 1] == mdp->first_pair[s] ? 0 : copies ? copies[s] : 1;
     for (uint32_t s = 0; s < mdp->state_count; s++)
         initial[s] /= living;
     return initial;
+}
+
+/* Leaves NULL if every state stands for itself alone. */
+static bool read_copies(const json_t *given, const Labels *states, double **copies, GError **error)
+{
+    g_autofree double *counts = given ? weights_read(given, states, 1, error) : NULL;
+    bool is_lumped = false;
+    for (uint32_t s = 0; counts && s < states->count; s++) {
+        if (!(counts[s] >= 1 && counts[s] <= 0x1p53 && counts[s] == floor(counts[s])))
+            return invalid(error, "state %s needs a whole number from 1 on, not %g",
+                           label_name(labels_at(states, s)).text, counts[s]);
+        is_lumped |= counts[s] > 1;
+    }
+    bool is_read = counts || !given;
+    *copies = is_lumped ? g_steal_pointer(&counts) : NULL;
+    return is_read;
 }
 
 static GBytes *make_start(const Draft *draft, const UploadOptions *options, GBytes *transitions, GError **error)
@@ -55,24 +71,33 @@ static GBytes *make_start(const Draft *draft, const UploadOptions *options, GByt
     Model view;
     model_lay_out(&view, g_bytes_get_data(transitions, NULL), (char *)g_bytes_get_data(transitions, NULL));
     uint32_t states = view.mdp.state_count;
+    g_autofree double *copies = NULL;
+    if (!read_copies(draft->copies, &view.states, &copies, error)) {
+        (void)fail_at(error, "copies: ");
+        return NULL;
+    }
     g_autofree double *initial = options->initial ? initial_from_text(options->initial, &view.states, error)
                                  : draft->initial ? weights_read(draft->initial, &view.states, 0, error)
                                  : draft->initial_by_position
                                      ? initial_by_position(draft->initial_by_position, states, error)
-                                     : uniform_initial(&view.mdp);
+                                     : uniform_initial(&view.mdp, copies);
     if (!initial || !distribution_check(initial, states, error)) {
         (void)fail_at(error, "initial: ");
         return NULL;
     }
-    return g_bytes_new_take(g_steal_pointer(&initial), states * sizeof(double));
+    size_t size = states * sizeof(double);
+    char *start = g_realloc(g_steal_pointer(&initial), copies ? 2 * size : size);
+    if (copies)
+        memcpy(start + size, copies, size);
+    return g_bytes_new_take(start, copies ? 2 * size : size);
 }
 
 static bool check_gamma(double gamma, GError **error)
 {
     if (isnan(gamma))
         return invalid(error, "gamma: the model has no discount; give one, for example with ?gamma=0.95");
-    return (gamma >= 0 && gamma < 1) ||
-           invalid(error, "gamma: must be at least 0 and below 1, not %s", number_text(gamma).text);
+    return (gamma >= 0 && gamma <= 1) ||
+           invalid(error, "gamma: must be from 0 to 1, not %s", number_text(gamma).text);
 }
 
 static bool add_grid(json_t *facts, const char *text, uint32_t states, GError **error)
@@ -143,6 +168,7 @@ Upload *upload_read(FILE *file, const UploadOptions *options, GError **error)
     builder_free(builder);
     g_free(draft.name);
     json_decref(draft.initial);
+    json_decref(draft.copies);
     g_clear_pointer(&draft.initial_by_position, g_array_unref);
     json_decref(draft.facts);
     return is_read ? g_steal_pointer(&upload) : NULL;

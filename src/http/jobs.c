@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "http/routes.h"
+#include "jobs/forecast.h"
 #include "support/sync.h"
 
 /* Cancelling answers once the job has ended; only the last evaluation of a huge model takes this long. */
@@ -45,7 +46,13 @@ bool post_job(Request *request, GError **error)
 {
     g_autoptr(json_t) body = request_json(request, error);
     g_autoptr(Spec) spec = body ? spec_read(&request->services->catalog, body, error) : NULL;
-    int64_t id = spec ? scheduler_submit(request->services->scheduler, spec, error) : 0;
+    if (!spec || !forecast_check(spec, error))
+        return false;
+    if (request->query.is_dry_run)
+        return reply_json(
+            request, MHD_HTTP_OK,
+            json_pack("{sO so}", "spec", spec->json, "plan", forecast_document(spec, request->services->workers)));
+    int64_t id = scheduler_submit(request->services->scheduler, spec, error);
     return id && reply_created(request, "jobs", job_document(request->services, id, error));
 }
 

@@ -47,39 +47,6 @@ bool delete_mdp(Request *request, GError **error)
     return catalog_delete(&request->services->catalog, request->id, error) && reply_empty(request);
 }
 
-bool get_solution(Request *request, GError **error)
-{
-    const Catalog *catalog = &request->services->catalog;
-    DynpgHost host = scheduler_host(request->services->scheduler);
-    g_autoptr(Lease) mdp_lease = NULL;
-    g_autoptr(Lease) solution_lease = NULL;
-    const StoredMdp *mdp = catalog_mdp(catalog, request->id, &mdp_lease, error);
-    double gamma = mdp && isnan(request->query.gamma) ? mdp->gamma : request->query.gamma;
-    const DynpgSolution *solution =
-        mdp ? catalog_solution(catalog, mdp, gamma, &host, &solution_lease, error) : NULL;
-    if (!solution)
-        return false;
-
-    const Model *model = mdp->model;
-    Span span = request_span(request, model->mdp.state_count);
-    g_autoptr(json_t) head = json_pack("{sf so si}", "gamma", gamma, "error_bound",
-                                       json_number_or_null(solution->error_bound), "total", model->mdp.state_count);
-    GString *out = g_string_new("{");
-    out_members(out, head);
-    out_key(out, "states");
-    out_labels(out, &model->states, span.begin, span.end);
-    out_key(out, "values");
-    out_numbers(out, solution->values + span.begin, span.end - span.begin);
-    out_key(out, "greedy");
-    out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++)
-        if (model->mdp.action_count[s])
-            out_label(out, model_action(model, model->mdp.first_pair[s] + solution->greedy[s]));
-        else
-            out_null(out);
-    return reply_json_text(request, g_string_append(out, "]}"));
-}
-
 bool list_generators(Request *request, GError **error)
 {
     (void)error;

@@ -16,12 +16,15 @@ typedef struct {
     Scheduler *scheduler;
     Parking *parking;
     Access *access;
+    unsigned workers;
 } Services;
 
 /* The query parameters of all routes; a route's table says which it takes. */
 typedef struct {
     Page page;
-    double gamma, wait, seed;
+    double gamma, wait, seed, epoch;
+    uint64_t horizon, every;
+    bool is_dry_run;
     unsigned format;
     UploadOptions upload;
 } Query;

@@ -21,7 +21,7 @@ static bool read_mdp(Store *store, StoredMdp *mdp, GError **error)
     g_autoptr(json_t) row = snapshot ? mdps_get(snapshot, mdp->id, error) : NULL;
     g_autoptr(GBytes) transitions = NULL;
     g_autoptr(GBytes) start = NULL;
-    mdp->gamma = json_number_value(json_object_get(row, "gamma"));
+    mdp->gamma = json_number_at(row, "gamma");
     return row && mdps_load(snapshot, mdp->id, &transitions, &start, error) &&
            (mdp->model = model_open(transitions, start, error));
 }
@@ -79,6 +79,7 @@ const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, 
 typedef struct {
     const DynpgMdp *mdp;
     double gamma;
+    uint64_t horizon;
     const DynpgHost *host;
 } Solving;
 
@@ -88,17 +89,21 @@ static bool solve(void *argument, Cached *made, GError **error)
 {
     const Solving *solving = argument;
     DynpgSolution *solution;
-    DynpgStatus status = dynpg_solve(solving->mdp, solving->gamma, solving->host, &solution);
+    DynpgStatus status = dynpg_solve(solving->mdp, solving->gamma, solving->horizon, solving->host, &solution);
     *made = (Cached){solution, solving->mdp->state_count * (sizeof(double) + sizeof(uint32_t)), free_solution};
+    if (status == DYNPG_INVALID)
+        return invalid(error, "gamma: 1 needs a finite horizon");
     if (status == DYNPG_DIVERGED)
         return invalid(error, "gamma is too close to 1 for float64 to solve this MDP");
     return engine_succeeded(status, error);
 }
 
-const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *mdp, double gamma,
+const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *mdp, double gamma, uint64_t horizon,
                                       const DynpgHost *host, Lease **lease, GError **error)
 {
-    g_autofree char *key = g_strdup_printf("%" G_GINT64_FORMAT " at %a", mdp->id, gamma);
-    *lease = cache_lease(catalog->cache, key, solve, &(Solving){&mdp->model->mdp, gamma, host}, host, error);
+    g_autofree char *key =
+        g_strdup_printf("%" G_GINT64_FORMAT " at %a to %" G_GUINT64_FORMAT, mdp->id, gamma, horizon);
+    *lease =
+        cache_lease(catalog->cache, key, solve, &(Solving){&mdp->model->mdp, gamma, horizon, host}, host, error);
     return *lease ? lease_value(*lease) : NULL;
 }

@@ -25,7 +25,7 @@ bool catalog_delete(const Catalog *catalog, int64_t id, GError **error);
 
 /* Both results are valid until *lease is released. */
 const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, GError **error);
-const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *mdp, double gamma,
+const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *mdp, double gamma, uint64_t horizon,
                                       const DynpgHost *host, Lease **lease, GError **error);
 
 #endif

@@ -34,16 +34,15 @@ static void note_run(void *argument, uint64_t seed, bool has_ended)
 static bool find_stored_runs(Plan *plan, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(plan->store, error);
-    g_autoptr(json_t) job = snapshot ? jobs_get(snapshot, plan->job, error) : NULL;
-    return job && (json_integer_at(job, "numerics") != DYNPG_NUMERICS_VERSION ||
-                   runs_visit(snapshot, plan->job, note_run, plan, error));
+    return snapshot && (plan->spec->numerics != DYNPG_NUMERICS_VERSION ||
+                        runs_visit(snapshot, plan->job, note_run, plan, error));
 }
 
 static bool make_study(Plan *plan, const Catalog *catalog, const DynpgHost *host, GError **error)
 {
     const DynpgConfig *config = &plan->spec->values.config;
     const DynpgSolution *solution =
-        catalog_solution(catalog, plan->spec->mdp, config->gamma, host, &plan->solution, error);
+        catalog_solution(catalog, plan->spec->mdp, config->gamma, config->horizon, host, &plan->solution, error);
     return solution &&
            engine_succeeded(dynpg_study_create(spec_mdp(plan->spec), solution, config, &plan->study), error);
 }
@@ -99,10 +98,11 @@ Runner *runner_open(const Plan *plan, uint64_t index, GError **error)
 {
     Runner *runner = g_new(Runner, 1);
     uint64_t seed = plan->spec->values.first_seed + index;
-    *runner = (Runner){plan,
-                       {plan->job, seed},
-                       dynpg_run_create(plan->study, seed),
-                       g_array_new(false, false, DYNPG_COLUMNS * sizeof(double))};
+    *runner = (Runner){
+        plan,
+        {plan->job, seed},
+        dynpg_run_create(plan->study, seed),
+        g_array_new(false, false, (guint)(dynpg_trace_width(&plan->spec->values.config) * sizeof(double)))};
     if (runner->run)
         runner->next_checkpoint = monotonic_seconds() + MAX(flush_seconds, checkpoint_interval(runner, 0));
     bool is_resumed = plan->stored && plan->stored[index] == RUN_CHECKPOINTED;
@@ -121,17 +121,18 @@ void runner_free(Runner *runner)
 
 static void flush_points(Runner *runner)
 {
-    size_t axis = trace_axis(&runner->plan->spec->values.config);
+    const DynpgConfig *config = &runner->plan->spec->values.config;
+    size_t axis = trace_axis(config), width = dynpg_trace_width(config);
     for (size_t first = 0; first < runner->points->len; first += CHUNK_POINTS) {
         size_t count = MIN(runner->points->len - first, CHUNK_POINTS);
-        const double *rows = doubles(runner->points) + first * DYNPG_COLUMNS;
-        double *columns = g_new(double, count *DYNPG_COLUMNS);
-        for (size_t column = 0; column < DYNPG_COLUMNS; column++)
+        const double *rows = doubles(runner->points) + first * width;
+        double *columns = g_new(double, count *width);
+        for (size_t column = 0; column < width; column++)
             for (size_t i = 0; i < count; i++)
-                columns[column * count + i] = rows[i * DYNPG_COLUMNS + column];
-        uint64_t last_place = (uint64_t)rows[(count - 1) * DYNPG_COLUMNS + axis];
+                columns[column * count + i] = rows[i * width + column];
+        uint64_t last_place = (uint64_t)rows[(count - 1) * width + axis];
         traces_append(runner->plan->store,
-                      &(TraceChunk){runner->key, runner->stored_points, count, last_place, DYNPG_COLUMNS, columns});
+                      &(TraceChunk){runner->key, runner->stored_points, count, last_place, width, columns});
         runner->stored_points += count;
     }
     g_array_set_size(runner->points, 0);
@@ -140,12 +141,15 @@ static void flush_points(Runner *runner)
 
 static GBytes *pack_policy(const DynpgMdp *mdp, const DynpgResult *result)
 {
-    double *numbers = g_try_new(double, (size_t)mdp->pair_count + mdp->state_count);
-    if (!numbers)
+    size_t policy = mdp->pair_count * sizeof(double), values = mdp->state_count * sizeof(double);
+    char *bytes = g_try_malloc(policy + values + result->kept_size);
+    if (!bytes)
         return NULL;
-    memcpy(numbers, result->probabilities, mdp->pair_count * sizeof *numbers);
-    memcpy(numbers + mdp->pair_count, result->values, mdp->state_count * sizeof *numbers);
-    return g_bytes_new_take(numbers, ((size_t)mdp->pair_count + mdp->state_count) * sizeof *numbers);
+    memcpy(bytes, result->probabilities, policy);
+    memcpy(bytes + policy, result->values, values);
+    if (result->kept_size)
+        memcpy(bytes + policy + values, result->kept, result->kept_size);
+    return g_bytes_new_take(bytes, policy + values + result->kept_size);
 }
 
 static GBytes *pack_state(const DynpgRun *run)

@@ -1,17 +1,24 @@
 #include "jobs/spec.h"
 
-#include <string.h>
-
-#include "formats/distribution.h"
-#include "formats/number.h"
 #include "store/jobs.h"
 
-#define MAX_TRACE_POINTS 1e9
+static bool check_theory(const DynpgConfig *config, GError **error)
+{
+    bool is_sampled = config->gradient == DYNPG_SAMPLED;
+    if (config->algorithm == DYNPG_PG || (config->algorithm == DYNPG_DYNAC && is_sampled))
+        return invalid(error, "schedule.kind: the theorems are about dynpg, and exact dynac, which equals it");
+    if (config->horizon)
+        return invalid(error, "horizon: the theorems choose their own, to approach the infinite one");
+    return !is_sampled || config->schedule.error == DYNPG_OVERALL_ERROR ||
+           invalid(error, "schedule.error: Theorem D.14 bounds only the overall error");
+}
 
 static bool check_schedule(const DynpgConfig *config, GError **error)
 {
     if (config->schedule.kind == DYNPG_AUTO)
         return true;
+    if (config->schedule.kind == DYNPG_THEORY)
+        return check_theory(config, error);
     if (config->schedule.kind == DYNPG_HORIZON && config->algorithm == DYNPG_PG)
         return invalid(
             error, "schedule.kind: horizon does not apply here, because pg has no epochs; use auto or constant");
@@ -25,48 +32,43 @@ static bool check_stop(const Spec *spec, GError **error)
 {
     const DynpgStop *stop = &spec->values.config.stop;
     bool has_budget = stop->epochs || stop->steps || stop->interactions || stop->seconds > 0;
+    if (spec->values.features && !has_budget && !spec->values.config.horizon)
+        return invalid(error, "stop: features may never come within epsilon, so the job needs a budget of epochs, "
+                              "steps, interactions or seconds");
     return has_budget || !json_is_false(json_at_path(spec->source, "stop.converged")) ||
            invalid(error, "stop: nothing would end the run; add epochs, steps, interactions or seconds");
 }
 
-static bool read_train_from(Spec *spec, GError **error)
-{
-    const Model *model = spec->mdp->model;
-    const json_t *given = spec->values.train_from;
-    const char *name = json_string_value(given);
-    if (!given || g_strcmp0(name, "uniform") == 0)
-        return true;
-    if (name && strcmp(name, "initial") != 0)
-        return invalid(error, "must be uniform, initial or a distribution over the states, not %s",
-                       label_name((Label){.text = name}).text);
-    double *weights = name ? g_memdup2(model->mdp.initial, model->mdp.state_count * sizeof(double))
-                           : weights_read(given, &model->states, 0, error);
-    spec->values.config.train_from = weights;
-    if (!weights || !distribution_check(weights, model->mdp.state_count, error))
-        return false;
-    for (uint32_t s = 0; s < model->mdp.state_count; s++)
-        if (weights[s] > 0 && model->mdp.action_count[s])
-            return true;
-    return invalid(error, "all of its mass is on terminal states, so there is nothing to train");
-}
-
-static bool check_trace_size(const SpecValues *values, GError **error)
+/* Values that are right by themselves, and have no meaning together. */
+static bool check_combination(const SpecValues *values, const DynpgMdp *mdp, GError **error)
 {
     const DynpgConfig *config = &values->config;
-    uint64_t budget = config->gradient == DYNPG_EXACT ? config->stop.steps : config->stop.interactions;
-    /* Beyond some millions of points, a trace widens its spacing by itself. */
-    double points =
-        config->trace.every ? MIN((double)budget / (double)config->trace.every, 5e7) * (double)values->seeds : 0;
-    return points <= MAX_TRACE_POINTS ||
-           invalid(error, "trace.every: the job would store %.3g points, and the limit is %.3g; space them wider",
-                   points, MAX_TRACE_POINTS);
+    if (config->gradient == DYNPG_SAMPLED && !dynpg_has_logits(config))
+        return invalid(error, "gradient: value and policy iteration need the model, so it must be exact");
+    if (config->gamma == 1 && !config->horizon)
+        return invalid(error, "gamma: 1 needs a finite horizon");
+    if (config->update == DYNPG_NATURAL && values->features)
+        return invalid(
+            error, "update: with features, Φᵀ times the tabular natural step is no natural gradient; use plain");
+    if (config->update == DYNPG_PLAIN && spec_needs_natural(values))
+        return invalid(error, "update: with entropy, init or warm_start, auto needs natural, because plain steps "
+                              "need not settle; or use a constant schedule");
+    if (mdp->copies && (config->gradient == DYNPG_SAMPLED || config->init.std > 0))
+        return invalid(error, "%s: draws would make the copies of this MDP's states differ",
+                       config->init.std > 0 ? "init.std" : "gradient");
+    return true;
 }
 
 /* Defaults depend on the MDP and the budget, so they can leave the range that users are held to. */
 static bool check_defaults(const Spec *spec, GError **error)
 {
     SpecValues again = {0};
-    return fields_read(spec_fields, spec->json, &again, error);
+    if (fields_read(spec_fields, spec->json, &again, error))
+        return true;
+    g_autofree char *message = (*error)->message;
+    (*error)->message =
+        g_strconcat(message, ", which is its default for this MDP and discount; set it yourself", NULL);
+    return false;
 }
 
 static bool find_mdp(const Catalog *catalog, Spec *spec, GError **error)
@@ -83,14 +85,15 @@ static bool complete(const Catalog *catalog, Spec *spec, GError **error)
     if (!fields_read(spec_fields, spec->source, values, error) || !check_schedule(&values->config, error) ||
         !check_stop(spec, error) || !find_mdp(catalog, spec, error))
         return false;
-    if (!read_train_from(spec, error))
-        return fail_at(error, "train_from: ");
+
     values->config.gamma = isnan(values->config.gamma) ? spec->mdp->gamma : values->config.gamma;
+    if (!check_combination(values, spec_mdp(spec), error) || !spec_read_tables(values, spec->mdp->model, error))
+        return false;
     values->seeds = MAX(values->seeds, 1);
     dynpg_config_complete(&values->config, spec_mdp(spec));
     spec->json = fields_write(spec_fields, values);
 
-    return check_trace_size(values, error) && check_defaults(spec, error);
+    return check_defaults(spec, error);
 }
 
 Spec *spec_read(const Catalog *catalog, json_t *json, GError **error)
@@ -107,14 +110,17 @@ Spec *spec_load(const Catalog *catalog, int64_t job, GError **error)
         g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
         row = snapshot ? jobs_get(snapshot, job, error) : NULL;
     }
-    return row ? spec_read(catalog, json_object_get(row, "spec"), error) : NULL;
+    Spec *spec = row ? spec_read(catalog, json_object_get(row, "spec"), error) : NULL;
+    if (spec)
+        spec->numerics = (int)json_integer_at(row, "numerics");
+    return spec;
 }
 
 void spec_free(Spec *spec)
 {
     if (!spec)
         return;
-    g_free((void *)spec->values.config.train_from);
+    spec_clear_tables(&spec->values);
     json_decref(spec->json);
     json_decref(spec->source);
     lease_release(spec->lease);

@@ -10,17 +10,25 @@ typedef struct {
     uint64_t mdp;
     DynpgConfig config;
     uint64_t seeds, first_seed;
-    json_t *train_from;
+    json_t *train_from, *features, *init_logits, *init_policy, *watch;
 } SpecValues;
 
 /* The one description of a spec, over SpecValues. */
 extern const Field spec_fields[];
+
+/* Whether exact auto's plain gradient could vanish, or have no end to reach. */
+bool spec_needs_natural(const SpecValues *values);
+
+/* Turns the JSON values into the configuration's arrays. Clear them afterwards, even if it fails. */
+bool spec_read_tables(SpecValues *values, const Model *model, GError **error);
+void spec_clear_tables(SpecValues *values);
 
 /* A valid spec with its MDP. Read-only, so any thread may use it. */
 typedef struct {
     SpecValues values; /* with every default filled in */
     json_t *json;      /* the same, as it is stored; reading it again gives the same values */
     const StoredMdp *mdp;
+    int numerics; /* of a stored job that has started */
 
     json_t *source;
     Lease *lease;

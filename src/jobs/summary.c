@@ -7,6 +7,8 @@ enum {
     SAMPLE_BYTES = 512 << 20, /* more than this is summarised in several passes */
 };
 
+const char *const summary_series_names[] = {"x", "count", "reached", "within"};
+
 /* The places of a summary: the marks of the trace's grid, closed by the longest run's end. */
 static GArray *find_places(Snapshot *snapshot, int64_t job, const Spec *spec, const TraceExtent *extent,
                            GError **error)
@@ -14,7 +16,7 @@ static GArray *find_places(Snapshot *snapshot, int64_t job, const Spec *spec, co
     const DynpgConfig *config = &spec->values.config;
     DynpgGrid grid = dynpg_trace_grid(config, spec_mdp(spec));
     if (grid.counts_epochs) {
-        g_autoptr(Trace) longest = trace_load(snapshot, (RunKey){job, extent->longest_seed}, error);
+        g_autoptr(Trace) longest = trace_load(snapshot, (RunKey){job, extent->longest_seed}, config, error);
         return longest ? g_array_ref(longest->columns[trace_axis(config)]) : NULL;
     }
     while (config->trace.every && extent->last_place / grid.spacing > MOST_PLACES)
@@ -33,35 +35,39 @@ static GArray *find_places(Snapshot *snapshot, int64_t job, const Spec *spec, co
 typedef struct {
     const Spec *spec;
     const uint8_t *has_ended; /* by index */
-    SummaryPoint *points;
-    size_t length, runs;
-    double *samples; /* [length][METRICS][runs] */
+    const Summary *summary;
+    size_t metrics, first_place, end_place;
+    double *samples; /* [places][metrics][seeds] */
 
     /* Of the run that is being read. */
     bool has_run, has_reached;
     uint64_t seed;
     size_t next_place;
-    double last[METRICS];
+    double last[MOST_COLUMNS];
 } Pass;
+
+static double *sample_at(const Pass *pass, size_t place, size_t metric)
+{
+    return pass->samples + ((place - pass->first_place) * pass->metrics + metric) * pass->summary->seeds;
+}
 
 static void count_run(Pass *pass)
 {
-    size_t place = pass->next_place++;
-    SummaryPoint *point = &pass->points[place];
-    for (size_t metric = 0; metric < METRICS; metric++)
-        pass->samples[(place * METRICS + metric) * pass->runs + (size_t)point->count] = pass->last[metric];
-    point->count++;
-    point->reached += pass->has_reached;
-    point->within += pass->last[DYNPG_GAP - DYNPG_VALUE] <= pass->spec->values.config.epsilon;
+    size_t place = pass->next_place++, before = (size_t)summary_series(pass->summary, SUMMARY_COUNT)[place]++;
+    for (size_t metric = 0; metric < pass->metrics; metric++)
+        sample_at(pass, place, metric)[before] = pass->last[metric];
+    summary_series(pass->summary, SUMMARY_REACHED)[place] += pass->has_reached;
+    summary_series(pass->summary, SUMMARY_WITHIN)[place] +=
+        pass->last[DYNPG_GAP - DYNPG_VALUE] <= pass->spec->values.config.epsilon;
 }
 
 static void close_run(Pass *pass)
 {
     while (pass->has_run && pass->has_ended[pass->seed - pass->spec->values.first_seed] &&
-           pass->next_place < pass->length)
+           pass->next_place < pass->end_place)
         count_run(pass);
     pass->has_reached = false;
-    pass->next_place = 0;
+    pass->next_place = pass->first_place;
 }
 
 static void read_chunk(void *argument, const TraceChunk *chunk)
@@ -73,11 +79,12 @@ static void read_chunk(void *argument, const TraceChunk *chunk)
         pass->seed = chunk->key.seed;
     }
     const double *axis = chunk->data + trace_axis(&pass->spec->values.config) * chunk->points;
-    for (size_t i = 0; i < chunk->points && pass->next_place < pass->length; i++) {
-        for (size_t metric = 0; metric < METRICS; metric++)
+    for (size_t i = 0; i < chunk->points && pass->next_place < pass->end_place; i++) {
+        for (size_t metric = 0; metric < pass->metrics; metric++)
             pass->last[metric] = chunk->data[(DYNPG_VALUE + metric) * chunk->points + i];
         pass->has_reached |= pass->last[DYNPG_GAP - DYNPG_VALUE] <= pass->spec->values.config.epsilon;
-        while (pass->next_place < pass->length && pass->points[pass->next_place].x <= axis[i])
+        while (pass->next_place < pass->end_place &&
+               summary_series(pass->summary, SUMMARY_X)[pass->next_place] <= axis[i])
             count_run(pass);
     }
 }
@@ -85,17 +92,20 @@ static void read_chunk(void *argument, const TraceChunk *chunk)
 static bool summarise(Snapshot *snapshot, int64_t job, Pass pass, GError **error)
 {
     const SpecValues *values = &pass.spec->values;
-    if (!traces_visit(snapshot, job, values->first_seed, values->first_seed + values->seeds - 1, read_chunk, &pass,
-                      error))
+    TraceRange range = {job, values->first_seed, values->first_seed + values->seeds - 1,
+                        DYNPG_VALUE + pass.metrics};
+    if (!traces_visit(snapshot, range, read_chunk, &pass, error))
         return false;
     close_run(&pass);
-    for (size_t place = 0; place < pass.length; place++) {
-        SummaryPoint *point = &pass.points[place];
-        for (size_t metric = 0; metric < METRICS; metric++)
-            statistics_of(pass.samples + (place * METRICS + metric) * pass.runs, (size_t)point->count,
-                          point->metrics[metric]);
-        point->reached /= point->count;
-        point->within /= point->count;
+    for (size_t place = pass.first_place; place < pass.end_place; place++) {
+        double count = summary_series(pass.summary, SUMMARY_COUNT)[place], statistics[STATISTICS];
+        for (size_t metric = 0; metric < pass.metrics; metric++) {
+            statistics_of(sample_at(&pass, place, metric), (size_t)count, statistics);
+            for (size_t i = 0; i < STATISTICS; i++)
+                summary_statistic(pass.summary, DYNPG_VALUE + metric, i)[place] = statistics[i];
+        }
+        summary_series(pass.summary, SUMMARY_REACHED)[place] /= count;
+        summary_series(pass.summary, SUMMARY_WITHIN)[place] /= count;
     }
     return true;
 }
@@ -123,15 +133,17 @@ Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, GError 
     if (!places)
         return NULL;
     g_autoptr(Summary) summary = g_new(Summary, 1);
-    *summary = (Summary){extent.runs, places->len, g_new0(SummaryPoint, places->len)};
+    size_t metrics = dynpg_trace_width(&spec->values.config) - DYNPG_VALUE;
+    *summary = (Summary){extent.runs, places->len,
+                         g_new0(double, places->len *(SUMMARY_SERIES + metrics * STATISTICS) + 1)};
     for (size_t place = 0; place < places->len; place++)
-        summary->points[place].x = doubles(places)[place];
+        summary_series(summary, SUMMARY_X)[place] = doubles(places)[place];
 
-    size_t at_once = MIN(SAMPLE_BYTES / (MAX(extent.runs, 1) * METRICS * sizeof(double)), places->len);
-    g_autofree double *samples = g_new(double, at_once *METRICS *extent.runs);
+    size_t at_once = MIN(SAMPLE_BYTES / (MAX(extent.runs, 1) * metrics * sizeof(double)) + 1, places->len);
+    g_autofree double *samples = g_new(double, at_once *metrics *extent.runs);
     for (size_t first = 0; first < places->len; first += at_once) {
-        Pass pass = {spec,        has_ended,         summary->points + first, MIN(at_once, places->len - first),
-                     extent.runs, .samples = samples};
+        Pass pass = {
+            spec, has_ended, summary, metrics, first, MIN(first + at_once, places->len), .samples = samples};
         if (!summarise(snapshot, job, pass, error))
             return NULL;
     }
@@ -140,6 +152,6 @@ Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, GError 
 
 void summary_free(Summary *summary)
 {
-    g_free(summary->points);
+    g_free(summary->numbers);
     g_free(summary);
 }

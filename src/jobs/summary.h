@@ -3,23 +3,29 @@
 #ifndef JOBS_SUMMARY_H
 #define JOBS_SUMMARY_H
 
+#include "dynpg/run.h"
 #include "jobs/spec.h"
 #include "jobs/statistics.h"
 
-/* The columns DYNPG_VALUE, DYNPG_GAP and DYNPG_GAP_MAX. */
-enum { METRICS = 3 };
-
-typedef struct {
-    double x, count;
-    double reached, within; /* shares of count */
-    double metrics[METRICS][STATISTICS];
-} SummaryPoint;
+enum { SUMMARY_X, SUMMARY_COUNT, SUMMARY_REACHED, SUMMARY_WITHIN, SUMMARY_SERIES };
+extern const char *const summary_series_names[SUMMARY_SERIES];
 
 typedef struct {
     uint64_t seeds; /* with at least one point */
     size_t length;
-    SummaryPoint *points;
+    double *numbers;
 } Summary;
+
+static inline double *summary_series(const Summary *summary, size_t series)
+{
+    return summary->numbers + series * summary->length;
+}
+
+/* Of a trace's column from DYNPG_VALUE on. */
+static inline double *summary_statistic(const Summary *summary, size_t column, size_t statistic)
+{
+    return summary_series(summary, SUMMARY_SERIES + (column - DYNPG_VALUE) * STATISTICS + statistic);
+}
 
 Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, GError **error);
 void summary_free(Summary *summary);

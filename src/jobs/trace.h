@@ -4,13 +4,22 @@
 
 #include "store/runs.h"
 
-extern const char *const column_names[DYNPG_COLUMNS];
+enum { MOST_COLUMNS = DYNPG_COLUMNS + 2 + DYNPG_MAX_WATCHED };
+
+/* Every watched probability is called "watch"; they come last. */
+const char *column_name(const DynpgConfig *config, size_t column);
+
+static inline size_t first_watched_column(const DynpgConfig *config)
+{
+    return dynpg_trace_width(config) - config->trace.watched_count;
+}
 
 typedef struct {
-    GArray *columns[DYNPG_COLUMNS]; /* of double, all equally long */
+    size_t width;
+    GArray *columns[MOST_COLUMNS]; /* of double, all equally long */
 } Trace;
 
-Trace *trace_load(Snapshot *snapshot, RunKey key, GError **error);
+Trace *trace_load(Snapshot *snapshot, RunKey key, const DynpgConfig *config, GError **error);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 

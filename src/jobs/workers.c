@@ -64,7 +64,7 @@ static void stand_by(Workers *workers, unsigned long wakes)
             loop->helpers--;
         }
         while (workers->news == news && monotonic_seconds() < spin_until)
-            sched_yield();
+            continue;
         LOCK(&workers->lock);
         while (workers->news == news && !loop)
             pthread_cond_wait(&workers->has_news, &workers->lock);
@@ -110,8 +110,10 @@ void workers_parallel_for(Workers *workers, size_t count, DynpgTask *task, void 
         LOCK(&workers->lock);
         g_queue_unlink(&workers->loops, &loop.link);
     }
-    while (loop.helpers)
-        sched_yield();
+    /* Yielding at once would hand the core to another program for its whole time slice. */
+    for (double spin_until = monotonic_seconds() + spin_seconds; loop.helpers;)
+        if (monotonic_seconds() > spin_until)
+            sched_yield();
 }
 
 Workers *workers_new(unsigned count, WorkFunction *work, void *context)

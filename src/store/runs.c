@@ -2,6 +2,8 @@
 
 #include "store/blobs.h"
 
+#define SELECT_RUNS "SELECT seed, value, gap, gap_max, steps, interactions, epochs, seconds, stop_reason FROM runs"
+
 typedef struct {
     RunRecord record;
     Blob policy, checkpoint;
@@ -45,12 +47,19 @@ void runs_record(Store *store, const RunRecord *record)
 json_t *runs_list(Snapshot *snapshot, int64_t job, Page page, GError **error)
 {
     Db *db = snapshot->db;
-    json_t *rows =
-        db_rows(db, db_query(db,
-                             "SELECT seed, value, gap, gap_max, steps, interactions, epochs, seconds, stop_reason "
-                             "FROM runs WHERE job = ? ORDER BY seed LIMIT ? OFFSET ?",
-                             INT(job), INT(page.limit), INT(page.offset)));
+    json_t *rows = db_rows(db, db_query(db, SELECT_RUNS " WHERE job = ? ORDER BY seed LIMIT ? OFFSET ?", INT(job),
+                                        INT(page.limit), INT(page.offset)));
     return page_of(db, "runs", rows, db_run(db, "SELECT count(*) FROM runs WHERE job = ?", INT(job)), page, error);
+}
+
+json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error)
+{
+    Db *db = snapshot->db;
+    json_t *run = db_row(db, db_query(db, SELECT_RUNS " WHERE job = ? AND seed = ?", INT(key.job), INT(key.seed)));
+    if (!run && !db->error)
+        (void)fail(&db->error, PROBLEM_CONFLICT,
+                   "seed %" G_GUINT64_FORMAT " has no result, because it has not run yet", key.seed);
+    return checked(db, run, error);
 }
 
 bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argument, GError **error)
@@ -79,9 +88,7 @@ bool runs_read_policy(Snapshot *snapshot, RunKey key, size_t first, size_t count
 {
     Db *db = snapshot->db;
     int64_t policy = db_run(db, "SELECT policy FROM runs WHERE job = ? AND seed = ?", INT(key.job), INT(key.seed));
-    if (!policy && !db->error)
-        return fail(error, PROBLEM_CONFLICT, "seed %" G_GUINT64_FORMAT " has no policy, because it has not run yet",
-                    key.seed);
+
     blob_read(db, policy, first * sizeof *numbers, count * sizeof *numbers, numbers);
     return db_check(db, error);
 }
@@ -107,14 +114,14 @@ void traces_append(Store *store, const TraceChunk *chunk)
                  (Change){write_chunk, g_memdup2(chunk, sizeof *chunk), size_of(chunk), .release = free_chunk});
 }
 
-bool traces_visit(Snapshot *snapshot, int64_t job, uint64_t first_seed, uint64_t last_seed, ChunkVisitor *visit,
-                  void *argument, GError **error)
+bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, void *argument, GError **error)
 {
     Db *db = snapshot->db;
+    int64_t job = range.job;
     sqlite3_stmt *chunks = db_query(db,
                                     "SELECT seed, first_point, points, last_place, data FROM trace_chunks "
                                     "WHERE job = ? AND seed BETWEEN ? AND ? ORDER BY seed, first_point",
-                                    INT(job), INT(first_seed), INT(last_seed));
+                                    INT(job), INT(range.first_seed), INT(range.last_seed));
     /* SQLite does not align what it returns. */
     g_autoptr(GByteArray) aligned = g_byte_array_new();
     while (db_next(db, chunks)) {
@@ -125,8 +132,8 @@ bool traces_visit(Snapshot *snapshot, int64_t job, uint64_t first_seed, uint64_t
                             (uint64_t)sqlite3_column_int64(chunks, 2),
                             (uint64_t)sqlite3_column_int64(chunks, 3),
                             .data = (const void *)aligned->data};
-        chunk.columns = chunk.points ? aligned->len / sizeof(double) / chunk.points : 0;
-        if (chunk.columns >= DYNPG_COLUMNS)
+        chunk.columns = range.columns;
+        if (chunk.points && size_of(&chunk) == aligned->len)
             visit(argument, &chunk);
         else
             (void)fail(&db->error, PROBLEM_INTERNAL, "database: a trace of job %" G_GINT64_FORMAT " is damaged",

@@ -22,6 +22,7 @@ typedef struct {
 void runs_record(Store *store, const RunRecord *record);
 
 json_t *runs_list(Snapshot *snapshot, int64_t job, Page page, GError **error);
+json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error);
 
 /* Calls visit with each stored run of the job. */
 typedef void RunVisitor(void *argument, uint64_t seed, bool has_ended);
@@ -30,7 +31,7 @@ bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argume
 /* The run's checkpoint, and the length that its trace had then. */
 GBytes *runs_checkpoint(Snapshot *snapshot, RunKey key, uint64_t *points, GError **error);
 
-/* Numbers of the stored policy, which are its probabilities by pair, then its values by state. */
+/* Numbers of the stored policy, which are its probabilities by pair, its values by state, and Λ if it was kept. */
 bool runs_read_policy(Snapshot *snapshot, RunKey key, size_t first, size_t count, double *numbers, GError **error);
 
 typedef struct {
@@ -45,8 +46,12 @@ void traces_append(Store *store, const TraceChunk *chunk);
 
 /* Calls visit with the chunks of the seeds from first to last, in order. A chunk is valid during the call. */
 typedef void ChunkVisitor(void *argument, const TraceChunk *chunk);
-bool traces_visit(Snapshot *snapshot, int64_t job, uint64_t first_seed, uint64_t last_seed, ChunkVisitor *visit,
-                  void *argument, GError **error);
+typedef struct {
+    int64_t job;
+    uint64_t first_seed, last_seed;
+    size_t columns;
+} TraceRange;
+bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, void *argument, GError **error);
 
 typedef struct {
     uint64_t runs; /* with at least one point */

@@ -23,6 +23,11 @@ static inline const char *json_text_at(const json_t *object, const char *name)
     return json_string_value(json_object_get(object, name));
 }
 
+static inline double json_number_at(const json_t *object, const char *name)
+{
+    return json_number_value(json_object_get(object, name));
+}
+
 static inline json_int_t json_integer_at(const json_t *object, const char *name)
 {
     return json_integer_value(json_object_get(object, name));

@@ -196,7 +196,7 @@ TEST(jobs, bad_specs_are_refused_with_the_field)
         {JOB("'seeds': 2"), "seeds|exact"},
         {JOB("'gamma': 1.5"), "gamma|1.5"},
         {JOB("'gradient': 'sampled', 'seeds': 1e15"), "seeds|10000000"},
-        {JOB("'gradient': 'sampled', 'seeds': 1e6, 'stop': {'interactions': 1e6}, 'trace': {'every': 1}"),
+        {"{'mdp': 1, " SAMPLED_PG ", 'seeds': 1e6, 'stop': {'interactions': 1e6}, 'trace': {'every': 1}}",
          "trace.every|limit"},
         {JOB("'schedule': {'step_size': 1}"), "step_size|auto"},
         {JOB("'schedule': {'kind': 'constant', 'step_size': 1}"), "schedule.steps|missing"},

@@ -1,6 +1,6 @@
 /* Values that were worked out with pencil and paper. */
+#include "dynpg/plan.h"
 #include "engine/fixtures.h"
-#include "engine/schedule.h"
 
 /* In state 0, "stay" pays 1 and stays; "quit" pays 3 and ends. */
 #define STAY_OR_QUIT "{'states': 1, 'transitions': [[0, 'stay', 0, 1, 1], [0, 'quit', null, 1, 3]]}"
@@ -16,7 +16,7 @@ TEST(by_hand, optimal_values)
     } cases[] = {{0, 3, 1}, {0.5, 3, 1}, {0.75, 4, 0}, {0.9999, 10000, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         DynpgSolution *solution;
-        g_assert_cmpint(dynpg_solve(&model->mdp, cases[i].gamma, NULL, &solution), ==, DYNPG_OK);
+        g_assert_cmpint(dynpg_solve(&model->mdp, cases[i].gamma, 0, NULL, &solution), ==, DYNPG_OK);
         assert_near(solution->values[0], cases[i].value, 1e-12 * cases[i].value);
         g_assert_cmpuint(solution->greedy[0], ==, cases[i].action);
         dynpg_solution_free(solution);
@@ -66,10 +66,11 @@ TEST(by_hand, an_unfinished_epoch_is_not_returned)
 TEST(by_hand, horizon_schedule)
 {
     DynpgConfig config = {.gamma = 0.5, .schedule = {DYNPG_HORIZON, 3, 10}};
-    const EpochPlan expected[] = {{3, 10}, {2, 15}, {3 / 1.75, 18}};
+    DynpgTimetable timetable = {&config};
+    const DynpgEpochPlan expected[] = {{3, 10}, {2, 15}, {3 / 1.75, 18}};
     for (uint64_t h = 0; h < 3; h++) {
-        assert_near(schedule_epoch(&config, h).step_size, expected[h].step_size, 1e-15);
-        g_assert_cmpuint(schedule_epoch(&config, h).steps, ==, expected[h].steps);
+        assert_near(dynpg_timetable_epoch(&timetable, h).step_size, expected[h].step_size, 1e-15);
+        assert_near(dynpg_timetable_epoch(&timetable, h).steps, expected[h].steps, 0);
     }
 }
 

@@ -54,8 +54,9 @@ TEST(draws, actions_follow_the_policy)
     Arena arena = {0};
     Learner learner;
     DynpgConfig config = {.schedule.kind = DYNPG_CONSTANT, .batch = 1};
-    learner_allocate(&learner, mdp, &config, learner_lay_out(mdp, &arena), &arena);
-    learner_reset(&learner, 1);
+    learner_allocate(&learner, mdp, &config, learner_lay_out(mdp, &arena), NULL, &arena);
+    learner_set_logits(&learner, NULL);
+    learner_begin(&learner, 1);
     Random random = {0};
     g_autofree double *policy = g_new(double, mdp->pair_count), *counts = g_new0(double, mdp->pair_count);
     for (uint32_t s = 0; s < mdp->state_count; s++) {

@@ -107,6 +107,28 @@ TEST(extremes, sampled_defaults_learn_alike_at_any_scale)
         }
 }
 
+TEST(extremes, sampled_defaults_learn_with_any_discount_budget_or_batch)
+{
+    g_autoptr(Model) model = model_from("{'states': 1, 'transitions': [[0, 0, 0, 1, 1], [0, 1, 0, 1, 0]]}");
+    const DynpgConfig cases[] = {{.gamma = 0.9999, .stop.interactions = 1000000},
+                                 {.gamma = 0.9, .stop.interactions = 1000},
+                                 {.gamma = 0.5, .batch = 1, .stop.interactions = 10000}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        DynpgConfig config = cases[i];
+        config.gradient = DYNPG_SAMPLED;
+        config.update = DYNPG_NATURAL;
+        g_autoptr(Trial) trial = trial_run(model, config, 0);
+        g_assert_cmpfloat(trial->result.probabilities[0], >, 0.9);
+    }
+}
+
+TEST(extremes, pg_goes_on_while_its_gap_falls)
+{
+    g_autoptr(Model) model = model_from("{'states': 1, 'transitions': [[0, 0, 0, 1, 1e9], [0, 1, 0, 1, 0]]}");
+    g_autoptr(Trial) trial = trial_run(model, (DynpgConfig){DYNPG_PG, .gamma = 0.99}, 0);
+    g_assert_cmpfloat(trial->result.point[DYNPG_GAP], <=, 0.01);
+}
+
 TEST(extremes, seconds_and_cancelling_close_the_trace)
 {
     g_autoptr(Model) model = ring_model(10);

@@ -57,9 +57,10 @@ Trial *trial_new(const Model *model, DynpgConfig config, uint64_t seed)
 {
     Trial *trial = g_new0(Trial, 1);
     trial->mdp = &model->mdp;
+    trial->width = dynpg_trace_width(&config);
     trial->points = g_array_new(false, false, sizeof(double));
     config.epsilon = config.epsilon > 0 ? config.epsilon : 0.01;
-    g_assert_cmpint(dynpg_solve(trial->mdp, config.gamma, NULL, &trial->solution), ==, DYNPG_OK);
+    g_assert_cmpint(dynpg_solve(trial->mdp, config.gamma, config.horizon, NULL, &trial->solution), ==, DYNPG_OK);
     g_assert_cmpint(dynpg_study_create(trial->mdp, trial->solution, &config, &trial->study), ==, DYNPG_OK);
     trial->run = dynpg_run_create(trial->study, seed);
     return trial;
@@ -79,7 +80,7 @@ DynpgStatus trial_advance(Trial *trial, uint64_t work, const DynpgHost *host)
     DynpgStatus status = dynpg_run_advance(trial->run, work, host);
     size_t count;
     const double *points = dynpg_run_take_points(trial->run, &count);
-    g_array_append_vals(trial->points, points, (guint)(count * DYNPG_COLUMNS));
+    g_array_append_vals(trial->points, points, (guint)(count * trial->width));
     return status;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     DynpgStudy *study;
     DynpgRun *run;
     GArray *points; /* of double, row by row */
+    size_t width;
     DynpgResult result;
 } Trial;
 

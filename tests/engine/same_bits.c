@@ -24,6 +24,29 @@ static void for_each_config(void (*check)(const Model *model, DynpgConfig config
         config.trace = (DynpgTrace){is_sampled ? 500 : 4, .policy = i % 4 / 2};
         check(is_large ? large : small, config);
     }
+    uint32_t rows[200], columns[200];
+    double values[200];
+    for (uint32_t i = 0; i < 200; i++) {
+        rows[i] = i;
+        columns[i] = i % 11;
+        values[i] = cos(i);
+    }
+    for (unsigned i = 0; i < 3 * 2 * 2 + 2; i++) {
+        DynpgConfig config = {i % 3,
+                              i / 3 % 2,
+                              0.9,
+                              .schedule = {DYNPG_CONSTANT, 0.2, 9},
+                              .entropy = 0.1,
+                              .warm_start = i % 2,
+                              .keep_policies = true,
+                              .init.std = 1,
+                              .critic_samples = 3,
+                              .stop.steps = 40,
+                              .trace = {4, .policy = DYNPG_CURRENT}};
+        config.features = (DynpgFeatures){i / 6 ? 11 : 0, rows, columns, values};
+        config.horizon = i == 6 || i == 3 ? 4 : 0;
+        check(small, i < 12 ? config : (DynpgConfig){DYNPG_VALUE_ITERATION + i % 2, .gamma = 0.9});
+    }
 }
 
 static void assert_same_result(const Trial *a, const Trial *b)

@@ -8,7 +8,7 @@ static void check_solution(const Model *model, double gamma)
 {
     const DynpgMdp *mdp = &model->mdp;
     DynpgSolution *solution;
-    g_assert_cmpint(dynpg_solve(mdp, gamma, NULL, &solution), ==, DYNPG_OK);
+    g_assert_cmpint(dynpg_solve(mdp, gamma, 0, NULL, &solution), ==, DYNPG_OK);
     g_autofree double *greedy = g_new0(double, mdp->pair_count);
     for (uint32_t s = 0; s < mdp->state_count; s++)
         if (mdp->action_count[s])
@@ -52,7 +52,7 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     evaluator.order_was_sought = !may_factorise;
     g_autofree double *logits = g_new(double, mdp->pair_count);
     for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
-        logits[pair] = 3 * sin(pair);
+        logits[pair] = (mdp->most_outcomes == 1 ? 100 : 3) * sin(pair);
     g_autofree double *policy = reference_softmax(mdp, logits), *expected = reference_values(mdp, gamma, policy);
     g_autofree double *values = g_new0(double, states), *visits = g_new0(double, states);
     evaluator_set_policy(&evaluator, policy, NULL);

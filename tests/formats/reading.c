@@ -54,7 +54,7 @@ double optimal_value(const Upload *upload, const char *state)
     uint32_t index = label_set_find(states, (Label){.text = state});
     DynpgSolution *solution;
     g_assert_cmpuint(index, !=, NO_LABEL);
-    g_assert_cmpint(dynpg_solve(&upload->model->mdp, upload->gamma, NULL, &solution), ==, DYNPG_OK);
+    g_assert_cmpint(dynpg_solve(&upload->model->mdp, upload->gamma, 0, NULL, &solution), ==, DYNPG_OK);
     double value = solution->values[index];
     dynpg_solution_free(solution);
     return value;

@@ -4,16 +4,16 @@
 #include "formats/generators/generator.h"
 
 static const Generator *const generators[] = {
-    &committal_generator,     &garnet_generator,     &gridworld_generator, &frozen_lake_generator,
-    &cliff_walking_generator, &river_swim_generator, &chain_generator,     &combination_lock_generator,
-    &forest_generator,        &inventory_generator,
+    &committal_generator,        &lower_bound_generator,   &garnet_generator,     &gridworld_generator,
+    &frozen_lake_generator,      &cliff_walking_generator, &river_swim_generator, &chain_generator,
+    &combination_lock_generator, &forest_generator,        &inventory_generator,
 };
 
 bool maker_begin(Maker *maker, double states, double actions, const char *const *action_names, double transitions)
 {
     Builder *builder = maker->draft->builder;
     if (!builder_expect(builder, transitions, &maker->error) ||
-        !builder_count_states(builder, states, &maker->error))
+        (states > 0 && !builder_count_states(builder, states, &maker->error)))
         return false;
     for (uint32_t a = 0, index; action_names && a < actions; a++)
         builder_action(builder, (Label){.text = action_names[a]}, &index, NULL);

@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Draws the figures of docs/study.md from the results of run.py, and prints its tables. Needs Matplotlib."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
+
+Json = dict[str, Any]
+COLOURS = {"dynpg": "#0072b2", "pg": "#e69f00", "dynac": "#009e73"}
+NAMES = {"dynpg": "DynPG", "pg": "PG", "dynac": "DynAC"}
+
+
+def paper_figures(results: Json) -> Figure:
+    figure, axes = plt.subplots(1, 2, figsize=(9, 3.2), sharey=True)
+    for axis, gamma, title in zip(axes, ("0.99", "0.9"), ("Figure 2", "Figure 4")):
+        for algorithm in ("dynpg", "pg"):
+            sizes = [key.split()[-1] for key in results if key.startswith(f"{gamma} current {algorithm} ")]
+            for policy, measure, style in (("current", "reached", "-"), ("returned", "within", ":")):
+                curve = results[f"{gamma} {policy} {algorithm} {sizes[0]}"]
+                axis.plot(curve["x"], curve[measure], style, color=COLOURS[algorithm], label=f"{NAMES[algorithm]}: {policy} policy, {measure}")
+                print(gamma, algorithm, measure, {size: results[f"{gamma} {policy} {algorithm} {size}"][measure][-1] for size in sizes})
+        axis.set(title=f"{title}: γ = {gamma}", xlabel="interactions", ylim=(0, 1))
+    axes[0].set_ylabel("share of seeds")
+    axes[1].legend(fontsize=8, loc="lower right")
+    return figure
+
+
+def scaling(results: Json) -> Figure:
+    figure, axes = plt.subplots(1, 2, figsize=(9, 3.2))
+    for axis, part, label in zip(axes, ("epsilon", "horizon"), ("1/ε", "1/(1−γ)")):
+        x = [1 / row["epsilon"] if part == "epsilon" else 1 / (1 - row["gamma"]) for row in results[part]]
+        for kind, colour in (("planned", "#666666"), ("needed", COLOURS["dynpg"])):
+            y = [row[kind] for row in results[part]]
+            exponent = np.polyfit(np.log(x), np.log(y), 1)[0]
+            axis.loglog(x, y, "o-", color=colour, label=f"{kind}: exponent {exponent:.2f}")
+            print(part, kind, f"{exponent:.2f}", y, {row["stop_reason"] for row in results[part]})
+        axis.set(xlabel=label, ylabel="steps")
+        axis.legend(fontsize=8)
+    return figure
+
+
+def lower_bound(results: Json) -> Figure:
+    figure, axes = plt.subplots(1, 2, figsize=(9, 3.2))
+    for name, levels in results.items():
+        algorithm, schedule = name.split()
+        reached = {int(level): place for level, place in levels.items() if place}
+        axis = axes[int(schedule == "auto")]
+        axis.semilogy(list(reached), [place["steps"] for place in reached.values()], "o-", color=COLOURS[algorithm], label=NAMES[algorithm])
+        axis.set(title=f"{schedule} steps", xlabel="level", ylabel="steps until π(a1) ≥ ½")
+        axis.legend(fontsize=8)
+        print(name, {level: (place["steps"], round(place["seconds"], 4)) for level, place in reached.items()})
+    return figure
+
+
+def standard_models(results: Json) -> Figure:
+    figure, axes = plt.subplots(2, 3, figsize=(9, 5), sharex=True, sharey=True)
+    for axis, (model, gaps) in zip(axes.flat, results.items()):
+        for algorithm, colour in COLOURS.items():
+            swept = {key.split()[1]: max(gap, 1e-6) for key, gap in gaps.items() if key.split()[0] == algorithm}
+            axis.axhline(auto := swept.pop("auto"), color=colour, linestyle=":")
+            axis.loglog([float(size) for size in swept], list(swept.values()), "o-", color=colour, label=NAMES[algorithm])
+            print(model, algorithm, f"auto {auto:.2g}, best constant {min(swept.values()):.2g} at {min(swept, key=swept.__getitem__)}")
+        axis.set_title(model)
+    axes[0][0].legend(fontsize=8)
+    figure.supxlabel("constant step size (dotted: auto)")
+    figure.supylabel("share of the uniform policy's gap that is left")
+    return figure
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("folder", type=Path, help="where the figures go")
+    options = parser.parse_args()
+    study = json.loads(options.results.read_text())
+    plt.rcParams.update({"figure.constrained_layout.use": True, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9})
+    for draw in (paper_figures, scaling, lower_bound, standard_models):
+        draw(study[draw.__name__]).savefig(options.folder / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
+    print(study["memory"])

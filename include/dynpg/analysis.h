@@ -1,0 +1,48 @@
+/* Exact analysis of policies, apart from any run. Policies are probabilities by pair. */
+#ifndef DYNPG_ANALYSIS_H
+#define DYNPG_ANALYSIS_H
+
+#include "dynpg/solve.h"
+
+typedef struct {
+    double value;   /* V^π(ρ) */
+    double gap;     /* V*(ρ) − V^π(ρ) */
+    double gap_max; /* ‖V* − V^π‖∞ */
+} DynpgScore;
+
+/* Of a stationary policy. Fills values, of states + 1 entries, and q, by pair. */
+DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policy,
+                           const DynpgHost *host, double *values, double *q, DynpgScore *score);
+
+/* Of playing π_{count−1}, …, π_0, one step each, again and again. The policies are in the order of their epochs. */
+DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policies,
+                                uint64_t count, const DynpgHost *host, DynpgScore *score);
+
+typedef enum {
+    DYNPG_TRUNCATION,   /* ‖V* − V*_H‖ */
+    DYNPG_OPTIMISATION, /* ‖V*_H − V_H‖ */
+    DYNPG_VALUE_TERM,   /* ‖V* − V_H‖, equation (7) */
+    DYNPG_STATIONARY,   /* ‖V_H − V^{π_H}‖ */
+    DYNPG_OVERALL,      /* ‖V* − V^{π_H}‖, equation (6) */
+    DYNPG_TERMS,
+} DynpgTerm;
+
+/* Proposition 4.1 after H epochs. */
+typedef struct {
+    double measured[DYNPG_TERMS], bound[DYNPG_TERMS];
+    double epoch_error; /* ε_H = ‖T*V_H − V_{H+1}‖ */
+} DynpgErrors;
+
+/* Follows Λ epoch by epoch. One thread at a time may use it. */
+typedef struct DynpgDecomposition DynpgDecomposition;
+
+/* NULL without memory. */
+DynpgDecomposition *dynpg_decomposition_create(const DynpgMdp *mdp, const DynpgSolution *solution);
+void dynpg_decomposition_free(DynpgDecomposition *decomposition);
+
+/* Takes in π_H, and gives the errors at H unless errors is NULL. After the last epoch there is no policy, and the
+ * terms that need one are NAN. */
+DynpgStatus dynpg_decomposition_add(DynpgDecomposition *decomposition, const double *policy, const DynpgHost *host,
+                                    DynpgErrors *errors);
+
+#endif

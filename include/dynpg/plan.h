@@ -1,0 +1,38 @@
+/* What a run will do and cost, known before it starts. Sizes are doubles, since the theorems' outgrow any integer.
+ */
+#ifndef DYNPG_PLAN_H
+#define DYNPG_PLAN_H
+
+#include "dynpg/config.h"
+
+/* A schedule, with the constants that it takes from the MDP. */
+typedef struct {
+    const DynpgConfig *config;
+    double epochs; /* after which a horizon or a theorem ends the run; 0 if neither does */
+
+    /* The theorems' R*, |A|, ‖1/μ‖∞, H, and the sum by which they share out the error. */
+    double reward, actions, inverse_mass, depth, share_sum;
+} DynpgTimetable;
+
+/* A theorem's plan of more epochs than this is not worked out. */
+#define DYNPG_MAX_PLANNED_EPOCHS 1e7
+
+DynpgTimetable dynpg_timetable(const DynpgConfig *config, const DynpgMdp *mdp);
+
+typedef struct {
+    double step_size; /* η_h; 1 where auto chooses each step */
+    double steps;     /* N_h; infinite where auto goes on until the bandits are solved */
+    double batch;     /* K_h */
+} DynpgEpochPlan;
+
+DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t epoch);
+
+/* Of one run that uses up its budgets, in episodes that never end early. Infinite where nothing bounds it. */
+typedef struct {
+    double epochs, steps, interactions, seconds;
+    double points, run_bytes, study_bytes, result_bytes;
+} DynpgEstimate;
+
+DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp);
+
+#endif

@@ -1,0 +1,133 @@
+#include "dynpg/analysis.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/bellman.h"
+#include "engine/judge.h"
+#include "engine/numeric.h"
+#include "engine/parallel.h"
+
+struct DynpgDecomposition {
+    const DynpgMdp *mdp;
+    Arena arena;
+    Chain chain;
+    Judge judge;
+    double *q;
+    double *learnt, *next_learnt, *optimal, *greedy; /* V_H, V_{H+1}, V*_H and T*V_H */
+    double decay, accumulated;                       /* γ^H, and Σ_h γ^{H−h−1}·ε_h */
+};
+
+DynpgDecomposition *dynpg_decomposition_create(const DynpgMdp *mdp, const DynpgSolution *solution)
+{
+    DynpgDecomposition *d = malloc(sizeof *d);
+    if (!d)
+        return NULL;
+    *d = (DynpgDecomposition){.mdp = mdp, .decay = 1};
+    double **vectors[] = {&d->learnt, &d->next_learnt, &d->optimal, &d->greedy};
+    for (size_t i = 0; i < 4; i++)
+        *vectors[i] = arena_scratch(&d->arena, (size_t)mdp->state_count + 1, sizeof(double));
+    d->q = arena_scratch(&d->arena, mdp->pair_count, sizeof(double));
+    if (chain_prepare(&d->chain, mdp, &d->arena))
+        judge_allocate(&d->judge, &d->chain, solution, &d->arena);
+    if (!d->arena.failed)
+        return d;
+    dynpg_decomposition_free(d);
+    return NULL;
+}
+
+void dynpg_decomposition_free(DynpgDecomposition *decomposition)
+{
+    if (!decomposition)
+        return;
+    evaluator_release(&decomposition->judge.evaluator);
+    chain_release(&decomposition->chain);
+    arena_free(&decomposition->arena);
+    free(decomposition);
+}
+
+static double distance(const DynpgMdp *mdp, const double *a, const double *b)
+{
+    double largest = 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        largest = larger(largest, fabs(a[s] - b[s]));
+    return largest;
+}
+
+static DynpgErrors errors_of_sequence(const DynpgDecomposition *d)
+{
+    const DynpgSolution *solution = d->judge.solution;
+    double truncation = d->decay * d->mdp->largest_reward / (1 - solution->gamma);
+    return (DynpgErrors){
+        .measured = {distance(d->mdp, solution->values, d->optimal), distance(d->mdp, d->optimal, d->learnt),
+                     distance(d->mdp, solution->values, d->learnt), NAN, NAN},
+        .bound = {truncation, d->accumulated, truncation + d->accumulated, NAN, NAN},
+        .epoch_error = NAN,
+    };
+}
+
+DynpgStatus dynpg_decomposition_add(DynpgDecomposition *decomposition, const double *policy, const DynpgHost *host,
+                                    DynpgErrors *errors)
+{
+    DynpgDecomposition *d = decomposition;
+    const DynpgMdp *mdp = d->mdp;
+    double gamma = d->judge.solution->gamma;
+    if (errors)
+        *errors = errors_of_sequence(d);
+    if (!policy)
+        return DYNPG_OK;
+    bellman_backup(mdp, gamma, d->learnt, d->q, host);
+    bellman_maximum(mdp, d->q, d->greedy, NULL);
+    bellman_average(mdp, d->q, policy, d->next_learnt);
+    double epoch_error = distance(mdp, d->greedy, d->next_learnt);
+    if (errors) {
+        DynpgScore score;
+        DynpgStatus status = judge_stationary(&d->judge, policy, host, &score);
+        if (status != DYNPG_OK)
+            return status;
+        errors->epoch_error = epoch_error;
+        errors->measured[DYNPG_STATIONARY] = distance(mdp, d->learnt, d->judge.values);
+        errors->bound[DYNPG_STATIONARY] = distance(mdp, d->next_learnt, d->learnt) / (1 - gamma);
+        errors->measured[DYNPG_OVERALL] = score.gap_max;
+        errors->bound[DYNPG_OVERALL] = errors->bound[DYNPG_VALUE_TERM] + errors->bound[DYNPG_STATIONARY];
+    }
+    memcpy(d->learnt, d->next_learnt, mdp->state_count * sizeof(double));
+    bellman_backup(mdp, gamma, d->optimal, d->q, host);
+    bellman_maximum(mdp, d->q, d->optimal, NULL);
+    d->accumulated = gamma * d->accumulated + epoch_error;
+    d->decay *= gamma;
+    return host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
+}
+
+DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policy,
+                           const DynpgHost *host, double *values, double *q, DynpgScore *score)
+{
+    DynpgDecomposition *d = dynpg_decomposition_create(mdp, solution);
+    DynpgStatus status = d ? judge_stationary(&d->judge, policy, host, score) : DYNPG_NO_MEMORY;
+    if (status == DYNPG_OK) {
+        memcpy(values, d->judge.values, (mdp->state_count + (size_t)1) * sizeof *values);
+        bellman_backup(mdp, solution->gamma, values, q, host);
+    }
+    dynpg_decomposition_free(d);
+    return status;
+}
+
+DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policies,
+                                uint64_t count, const DynpgHost *host, DynpgScore *score)
+{
+    Arena arena = {0};
+    double *values = arena_scratch(&arena, (size_t)mdp->state_count + 1, sizeof(double));
+    double *q = arena_scratch(&arena, mdp->pair_count, sizeof(double)), decay = 1;
+    DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : count ? DYNPG_OK : DYNPG_INVALID;
+    /* Whole rounds, until what lies beyond them is discounted below rounding. */
+    for (uint64_t t = 0; status == DYNPG_OK && (t % count || decay > DBL_EPSILON); t++) {
+        bellman_backup(mdp, solution->gamma, values, q, host);
+        bellman_average(mdp, q, policies + t % count * mdp->pair_count, values);
+        decay *= solution->gamma;
+        status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
+    }
+    if (status == DYNPG_OK)
+        *score = score_of(mdp, solution, values);
+    arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,121 @@
+/* Rough costs, from the sizes alone. The constants are nanoseconds on one core of a current server. */
+#include "dynpg/plan.h"
+#include "dynpg/run.h"
+#include "engine/numeric.h"
+
+enum { TYPICAL_AUTO_STEPS = 25, SWEEPS_PER_SOLVE = 20 };
+
+typedef struct {
+    double steps, interactions, nanoseconds;
+} Cost;
+
+static double feature_entries(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    return config->features.count ? config->features.first_entry[mdp->pair_count] : 0;
+}
+
+/* An epoch of so many steps. For PG, the steps alone. */
+static Cost cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch, double steps, double batch)
+{
+    double pairs = mdp->pair_count, transitions = mdp->transition_count,
+           actions = pairs / (mdp->state_count - mdp->terminal_count);
+    double features = feature_entries(config, mdp), update = 20 + actions / 2 + 2 * features / mdp->state_count;
+    bool is_sampled = config->gradient == DYNPG_SAMPLED,
+         is_stepwise = config->entropy > 0 || config->schedule.tolerance > 0 || features > 0;
+    if (config->algorithm == DYNPG_PG) {
+        double interactions = is_sampled ? steps * batch * (double)config->rollout : 0;
+        return (Cost){steps, interactions,
+                      is_sampled ? interactions * (10 + update) : steps * (1000 + SWEEPS_PER_SOLVE * transitions)};
+    }
+    Cost cost = {steps, 0,
+                 200 + 10 * pairs +
+                     transitions * (config->algorithm == DYNPG_POLICY_ITERATION ? SWEEPS_PER_SOLVE : 1)};
+    if (is_sampled)
+        cost.interactions =
+            config->algorithm == DYNPG_DYNAC ? pairs * (double)config->critic_samples : steps * batch * (epoch + 1);
+    double step = dynpg_steps_are_sampled(config) ? batch * update
+                  : is_stepwise                   ? 100 + 5 * pairs + 2 * features
+                                                  : 20 + 0.4 * pairs;
+    cost.nanoseconds += 5 * cost.interactions + steps * step;
+    return cost;
+}
+
+/* How many times this cost fits into what is left of the budgets. */
+static double affordable(const DynpgStop *stop, Cost spent, Cost cost)
+{
+    double times = stop->steps ? ((double)stop->steps - spent.steps) / cost.steps : INFINITY;
+    if (stop->interactions)
+        times = smaller(times, ((double)stop->interactions - spent.interactions) / cost.interactions);
+    return stop->seconds > 0 ? smaller(times, (1e9 * stop->seconds - spent.nanoseconds) / cost.nanoseconds) : times;
+}
+
+static void add(Cost *spent, Cost cost, double times)
+{
+    *spent = (Cost){spent->steps + times * cost.steps,
+                    cost.interactions > 0 ? spent->interactions + times * cost.interactions : 0,
+                    spent->nanoseconds + times * cost.nanoseconds};
+}
+
+/* Sums over the epochs in ever longer strides. Returns their number. */
+static double sum_epochs(const DynpgConfig *config, const DynpgMdp *mdp, Cost *spent)
+{
+    DynpgTimetable timetable = dynpg_timetable(config, mdp);
+    double end = smaller(timetable.epochs > 0 ? timetable.epochs : INFINITY,
+                         config->stop.epochs ? (double)config->stop.epochs : INFINITY);
+    double done = 0;
+    while (done < end && done < (double)LARGEST_COUNT) {
+        double stride = smaller(floor(done / 64) + 1, end - done), middle = done + floor(stride / 2);
+        DynpgEpochPlan plan = dynpg_timetable_epoch(&timetable, (uint64_t)middle);
+        Cost cost = cost_of(config, mdp, middle, isinf(plan.steps) ? TYPICAL_AUTO_STEPS : plan.steps, plan.batch);
+        double times = smaller(stride, affordable(&config->stop, *spent, cost));
+        add(spent, cost, times);
+        done += times;
+        if (times < stride)
+            return floor(done);
+    }
+    if (done < end)
+        add(spent, *spent, INFINITY);
+    return end;
+}
+
+static double count_points(const DynpgGrid *grid, double length)
+{
+    double marks = length / (double)grid->spacing, density = (double)grid->density;
+    return 2 + (marks <= 2 * density ? floor(marks) : density * (1 + stable_log(marks / density) / stable_log(2)));
+}
+
+DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    Cost spent = {0};
+    double epochs = 0, states = mdp->state_count, pairs = mdp->pair_count, transitions = mdp->transition_count;
+    if (config->algorithm == DYNPG_PG) {
+        Cost step = cost_of(config, mdp, 0, 1, larger((double)config->batch, 1));
+        double times = affordable(&config->stop, spent, step);
+        add(&spent, step, config->stop.seconds > 0 ? times : ceil(times));
+    } else {
+        epochs = sum_epochs(config, mdp, &spent);
+    }
+    DynpgGrid grid = dynpg_trace_grid(config, mdp);
+    double length = grid.counts_epochs                ? epochs
+                    : config->gradient == DYNPG_EXACT ? spent.steps
+                                                      : spent.interactions;
+    double points = smaller(count_points(&grid, smaller(length, (double)LARGEST_COUNT)), 2 + spent.steps);
+
+    bool is_sampled = config->gradient == DYNPG_SAMPLED, keeps = config->keep_policies || config->horizon;
+    double kept = keeps ? 8 * pairs * epochs : 0, evaluator = 8 * (transitions + 10 * states);
+    double frozen =
+        is_sampled && config->algorithm == DYNPG_DYNPG ? 8 * pairs * epochs * (config->entropy > 0 ? 2 : 1) : 0;
+    double policy =
+        dynpg_steps_are_sampled(config) ? 32 * (pairs + 8 * states) + 130 * states : 32 * (pairs + states);
+    double own = config->algorithm == DYNPG_PG && !is_sampled ? evaluator + 48 * (pairs + states)
+                                                              : 24 * (double)config->rollout;
+    return (DynpgEstimate){epochs,
+                           spent.steps,
+                           spent.interactions,
+                           1e-9 * spent.nanoseconds,
+                           points,
+                           .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
+                           .study_bytes = (is_sampled ? 16 : 8) * transitions + 48 * states,
+                           .result_bytes =
+                               150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
+}

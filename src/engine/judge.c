@@ -1,0 +1,34 @@
+#include "engine/judge.h"
+
+#include <string.h>
+
+#include "engine/numeric.h"
+
+void judge_allocate(Judge *judge, const Chain *chain, const DynpgSolution *solution, Arena *arena)
+{
+    size_t states = chain->mdp->state_count;
+    judge->solution = solution;
+    judge->values = arena_scratch(arena, states + 1, sizeof(double));
+    evaluator_allocate(&judge->evaluator, chain, solution->gamma, (size_t)chain->start[states], arena);
+}
+
+DynpgScore score_of(const DynpgMdp *mdp, const DynpgSolution *solution, const double *values)
+{
+    /* No policy beats V*, so a negative gap is rounding. */
+    DynpgScore score = {dot(mdp->initial, values, mdp->state_count)};
+    score.gap = larger(solution->start_value - score.value, 0);
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        score.gap_max = larger(score.gap_max, solution->values[s] - values[s]);
+    return score;
+}
+
+DynpgStatus judge_stationary(Judge *judge, const double *policy, const DynpgHost *host, DynpgScore *score)
+{
+    const DynpgMdp *mdp = judge->evaluator.chain->mdp;
+    evaluator_set_policy(&judge->evaluator, policy, host);
+    /* Always from the same guess, so that a policy's values do not depend on what was measured before. */
+    memcpy(judge->values, judge->solution->values, mdp->state_count * sizeof(double));
+    DynpgStatus status = evaluator_values(&judge->evaluator, judge->values, host);
+    *score = score_of(mdp, judge->solution, judge->values);
+    return status != DYNPG_OK || isfinite(score->value) ? status : DYNPG_DIVERGED;
+}

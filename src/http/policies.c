@@ -1,0 +1,250 @@
+/* Policies: a run's, the optimal one, and anyone's. */
+#include "dynpg/analysis.h"
+#include "formats/pair_table.h"
+#include "http/routes.h"
+
+enum { MOST_NUMBERS = 50000000 };
+
+/* A list for each state, of numbers that start at the span's first pair. */
+static void out_by_state(GString *out, const DynpgMdp *mdp, Span span, const double *numbers)
+{
+    out_open(out, '[');
+    for (uint32_t s = span.begin; s < span.end; s++)
+        out_numbers(out, numbers + (mdp->first_pair[s] - mdp->first_pair[span.begin]), mdp->action_count[s]);
+    out_close(out, ']');
+}
+
+static void out_actions(GString *out, const Model *model, Span span)
+{
+    out_key(out, "actions");
+    out_open(out, '[');
+    for (uint32_t s = span.begin; s < span.end; s++) {
+        out_open(out, '[');
+        for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++)
+            out_label(out, model_action(model, pair));
+        out_close(out, ']');
+    }
+    out_close(out, ']');
+}
+
+/* The choices are counted within their states, and start at the span's first. */
+static void out_greedy(GString *out, const Model *model, Span span, const uint32_t *choices)
+{
+    out_key(out, "greedy");
+    out_open(out, '[');
+    for (uint32_t s = span.begin; s < span.end; s++)
+        if (model->mdp.action_count[s])
+            out_label(out, model_action(model, model->mdp.first_pair[s] + choices[s - span.begin]));
+        else
+            out_null(out);
+    out_close(out, ']');
+}
+
+/* Opens the answer with the head's members, the states and, unless it is NULL, their values. Takes the head. */
+static GString *open_answer(json_t *head, const Model *model, Span span, const double *values)
+{
+    GString *out = g_string_new("{");
+    json_object_set_new(head, "total", json_integer(model->mdp.state_count));
+    out_members(out, head);
+    json_decref(head);
+    out_key(out, "states");
+    out_labels(out, &model->states, span.begin, span.end);
+    out_key(out, "values");
+    if (values)
+        out_numbers(out, values, span.end - span.begin);
+    else
+        out_null(out);
+    return out;
+}
+
+typedef struct {
+    Lease *mdp_lease, *solution_lease;
+    const Model *model;
+    const DynpgSolution *solution;
+} Solved;
+
+static void solved_clear(Solved *solved)
+{
+    lease_release(solved->solution_lease);
+    lease_release(solved->mdp_lease);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Solved, solved_clear)
+
+static bool solve(const Request *request, Solved *solved, GError **error)
+{
+    const Catalog *catalog = &request->services->catalog;
+    DynpgHost host = scheduler_host(request->services->scheduler);
+    const StoredMdp *mdp = catalog_mdp(catalog, request->id, &solved->mdp_lease, error);
+    if (!mdp)
+        return false;
+    double gamma = isnan(request->query.gamma) ? mdp->gamma : request->query.gamma;
+    solved->model = mdp->model;
+    return (solved->solution = catalog_solution(catalog, mdp, gamma, request->query.horizon, &host,
+                                                &solved->solution_lease, error));
+}
+
+bool get_solution(Request *request, GError **error)
+{
+    g_auto(Solved) solved = {0};
+    if (!solve(request, &solved, error))
+        return false;
+    const DynpgSolution *solution = solved.solution;
+    Span span = request_span(request, solved.model->mdp.state_count);
+    json_t *head = json_pack("{sf sf so}", "gamma", solution->gamma, "value", solution->start_value, "error_bound",
+                             json_number_or_null(solution->error_bound));
+    GString *out = open_answer(head, solved.model, span, solution->values + span.begin);
+    out_greedy(out, solved.model, span, solution->greedy + span.begin);
+    return reply_json_text(request, g_string_append_c(out, '}'));
+}
+
+static double *read_given_policy(const json_t *body, const Model *model, GError **error)
+{
+    /* The rest of what /policy and /solution answer may come along. */
+    static const char *const members[] = {"probabilities", "greedy", "states", "actions", "values",      "seed",
+                                          "epoch",         "total",  "gamma",  "value",   "error_bound", NULL};
+    const json_t *probabilities = json_member(body, "probabilities"), *greedy = json_member(body, "greedy");
+    if (!json_check_members(body, members, error))
+        return NULL;
+    double *policy = probabilities ? policy_read(probabilities, model, error)
+                     : greedy      ? greedy_policy_read(greedy, model, error)
+                                   : NULL;
+    if (!probabilities && !greedy)
+        (void)invalid(error,
+                      "give the policy as probabilities, by state and action, or as greedy, an action by state");
+    else if (!policy)
+        (void)fail_at(error, probabilities ? "probabilities: " : "greedy: ");
+    return policy;
+}
+
+static bool check_order(const json_t *states, const Model *model, GError **error)
+{
+    for (uint32_t s = 0; states && s < model->states.count; s++) {
+        g_autoptr(json_t) label = label_to_json(labels_at(&model->states, s));
+        if (!json_equal(label, json_array_get(states, s)))
+            return invalid(error, "states: must be the MDP's, in its order; for another order, give the policy as "
+                                  "an object by state");
+    }
+    return true;
+}
+
+bool evaluate_policy(Request *request, GError **error)
+{
+    g_auto(Solved) solved = {0};
+    g_autoptr(json_t) body = request_json(request, error);
+    if (!body || !solve(request, &solved, error) || !check_order(json_member(body, "states"), solved.model, error))
+        return false;
+    const DynpgMdp *mdp = &solved.model->mdp;
+    g_autofree double *policy = read_given_policy(body, solved.model, error);
+    g_autofree double *values = g_new(double, mdp->state_count + 1), *q = g_new(double, mdp->pair_count);
+    DynpgHost host = scheduler_host(request->services->scheduler);
+    DynpgScore score;
+    if (!policy || !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error))
+        return false;
+    Span span = request_span(request, mdp->state_count);
+    GString *out = open_answer(score_document(&score), solved.model, span, values + span.begin);
+    out_actions(out, solved.model, span);
+    out_key(out, "q");
+    out_by_state(out, mdp, span, q + mdp->first_pair[span.begin]);
+    return reply_json_text(request, g_string_append_c(out, '}'));
+}
+
+json_t *score_document(const DynpgScore *score)
+{
+    return json_pack("{sf sf sf}", "value", score->value, "gap", score->gap, "gap_max", score->gap_max);
+}
+
+/* A part of a run's stored policies. */
+typedef struct {
+    const Results *results;
+    const DynpgMdp *mdp;
+    Span span;
+    size_t pairs;
+    double *probabilities;
+} Reading;
+
+/* Of one kept epoch, or with a negative one, the returned policy. */
+static bool read_probabilities(const Reading *reading, double epoch, GError **error)
+{
+    const DynpgMdp *mdp = reading->mdp;
+    size_t first = epoch < 0 ? 0 : mdp->state_count + ((size_t)epoch + 1) * mdp->pair_count;
+    return runs_read_policy(reading->results->snapshot, reading->results->key,
+                            first + mdp->first_pair[reading->span.begin], reading->pairs, reading->probabilities,
+                            error);
+}
+
+/* By time, so the last epoch comes first. Steps that were not trained yet are uniform. */
+static bool out_sequence(GString *out, const Reading *reading, uint64_t epochs, GError **error)
+{
+    const DynpgMdp *mdp = reading->mdp;
+    uint64_t horizon = reading->results->spec->values.config.horizon;
+    if (horizon * reading->pairs > MOST_NUMBERS)
+        return invalid(error,
+                       "the sequence has more than %d probabilities; ask for some states with limit, or for one "
+                       "step with epoch",
+                       MOST_NUMBERS);
+    for (uint32_t s = reading->span.begin, i = 0; s < reading->span.end; s++)
+        for (uint32_t a = 0; a < mdp->action_count[s]; a++)
+            reading->probabilities[i++] = 1.0 / mdp->action_count[s];
+    out_key(out, "sequence");
+    out_open(out, '[');
+    for (uint64_t h = horizon; h-- > 0;) {
+        if (h < epochs && !read_probabilities(reading, (double)h, error))
+            return false;
+        out_by_state(out, mdp, reading->span, reading->probabilities);
+    }
+    out_close(out, ']');
+    return true;
+}
+
+static void out_probabilities(GString *out, const Reading *reading)
+{
+    const Model *model = reading->results->spec->mdp->model;
+    Span span = reading->span;
+    g_autofree uint32_t *likeliest = g_new0(uint32_t, span.end - span.begin + 1);
+    for (uint32_t s = span.begin; s < span.end; s++) {
+        const double *row = reading->probabilities + (model->mdp.first_pair[s] - model->mdp.first_pair[span.begin]);
+        for (uint32_t a = 1; a < model->mdp.action_count[s]; a++)
+            likeliest[s - span.begin] = row[a] > row[likeliest[s - span.begin]] ? a : likeliest[s - span.begin];
+    }
+    out_actions(out, model, span);
+    out_key(out, "probabilities");
+    out_by_state(out, &model->mdp, span, reading->probabilities);
+    out_greedy(out, model, span, likeliest);
+}
+
+static bool check_epoch(const DynpgConfig *config, double epoch, uint64_t epochs, GError **error)
+{
+    if (!config->keep_policies && !config->horizon)
+        return fail(error, PROBLEM_CONFLICT, "epoch: the job did not keep its policies; run it with keep_policies");
+    return (epoch == floor(epoch) && epoch < (double)epochs) ||
+           fail(error, PROBLEM_NOT_FOUND,
+                "epoch: the run has completed %" G_GUINT64_FORMAT " epochs, which count from 0", epochs);
+}
+
+bool get_policy(Request *request, GError **error)
+{
+    g_auto(Results) results = {0};
+    g_autoptr(json_t) run =
+        results_open(request, &results, error) ? runs_get(results.snapshot, results.key, error) : NULL;
+    double epoch = isnan(request->query.epoch) ? -1 : request->query.epoch;
+    uint64_t epochs = (uint64_t)json_integer_at(run, "epochs");
+    if (!run || (epoch >= 0 && !check_epoch(&results.spec->values.config, epoch, epochs, error)))
+        return false;
+    const DynpgMdp *mdp = spec_mdp(results.spec);
+    Span span = request_span(request, mdp->state_count);
+    size_t pairs = mdp->first_pair[span.end] - mdp->first_pair[span.begin], states = span.end - span.begin;
+    g_autofree double *probabilities = g_new(double, pairs + 1), *values = g_new(double, states + 1);
+    Reading reading = {&results, mdp, span, pairs, probabilities};
+    if (!read_probabilities(&reading, epoch, error) ||
+        !runs_read_policy(results.snapshot, results.key, (size_t)mdp->pair_count + span.begin, states, values,
+                          error))
+        return false;
+    json_t *head = json_pack("{sI so}", "seed", (json_int_t)results.key.seed, "epoch",
+                             json_number_or_null(epoch >= 0 ? epoch
+                                                 : epochs   ? (double)epochs - 1
+                                                            : NAN));
+    g_autoptr(GString) out = open_answer(head, results.spec->mdp->model, span, epoch < 0 ? values : NULL);
+    out_probabilities(out, &reading);
+    return (epoch >= 0 || !results.spec->values.config.horizon || out_sequence(out, &reading, epochs, error)) &&
+           reply_json_text(request, g_string_append_c(g_steal_pointer(&out), '}'));
+}

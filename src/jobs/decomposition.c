@@ -1,0 +1,140 @@
+#include "jobs/decomposition.h"
+
+enum { USUAL_ROWS = 2000, REPLAY_WORK = 10000000 };
+static const double longest_replay_seconds = 120;
+
+typedef struct {
+    DynpgHost host;
+    DynpgDecomposition *terms;
+    GArray *rows;
+    uint64_t epoch, epochs, every;
+    DynpgStatus status;
+} Walk;
+
+static void take_policy(void *argument, const double *policy)
+{
+    Walk *walk = argument;
+    DecompositionRow row = {(double)walk->epoch};
+    bool is_shown = walk->epoch % walk->every == 0 || walk->epoch + 1 >= walk->epochs;
+    if (walk->status == DYNPG_OK)
+        walk->status = dynpg_decomposition_add(walk->terms, policy, &walk->host, is_shown ? &row.errors : NULL);
+    if (is_shown)
+        g_array_append_val(walk->rows, row);
+    walk->epoch++;
+}
+
+static bool walk_is_interrupted(void *walk)
+{
+    return ((Walk *)walk)->host.interrupted(((Walk *)walk)->host.context);
+}
+
+static void replay(Walk *walk, const Spec *spec, const DynpgSolution *solution, uint64_t seed)
+{
+    DynpgConfig config = spec->values.config;
+    config.stop = (DynpgStop){.epochs = walk->epochs};
+    config.trace = (DynpgTrace){.every = (uint64_t)MAX_COUNT};
+    DynpgStudy *study;
+    walk->status = dynpg_study_create(spec_mdp(spec), solution, &config, &study);
+    DynpgRun *run = study ? dynpg_run_create(study, seed) : NULL;
+    DynpgHost host = {walk, .interrupted = walk_is_interrupted, .epoch_ended = take_policy};
+    while (walk->status == DYNPG_OK && walk->epoch < walk->epochs) {
+        DynpgStatus status = !run                        ? DYNPG_NO_MEMORY
+                             : walk_is_interrupted(walk) ? DYNPG_INTERRUPTED
+                                                         : dynpg_run_advance(run, REPLAY_WORK, &host);
+        walk->status = walk->status == DYNPG_OK ? status : walk->status;
+    }
+    dynpg_run_free(run);
+    dynpg_study_free(study);
+}
+
+/* The tabular softmax comes as near to any policy as one likes. With features, the best over all weights is not
+ * known; but it is no worse than any policy that the run has held. */
+static void add_approximation(GArray *rows, bool has_features)
+{
+    double least = has_features ? INFINITY : 0;
+    for (guint i = 0; i < rows->len; i++) {
+        DecompositionRow *row = &g_array_index(rows, DecompositionRow, i);
+        row->approximation = has_features ? NAN : 0;
+        row->approximation_bound = least = fmin(least, row->errors.measured[DYNPG_OVERALL]);
+    }
+}
+
+/* The run's row, and in *kept its Λ if that was stored. */
+static json_t *read_run(Store *store, const Spec *spec, RunKey key, double **kept, GError **error)
+{
+    const DynpgMdp *mdp = spec_mdp(spec);
+    g_autoptr(Snapshot) snapshot = snapshot_take(store, error);
+    g_autoptr(json_t) run = snapshot ? runs_get(snapshot, key, error) : NULL;
+    size_t count = spec->values.config.keep_policies ? (size_t)json_integer_at(run, "epochs") * mdp->pair_count : 0;
+    if (count && !(*kept = g_try_new(double, count))) {
+        engine_succeeded(DYNPG_NO_MEMORY, error);
+        return NULL;
+    }
+    return !count ||
+                   runs_read_policy(snapshot, key, (size_t)mdp->pair_count + mdp->state_count, count, *kept, error)
+               ? g_steal_pointer(&run)
+               : NULL;
+}
+
+static bool check_applies(const DynpgConfig *config, GError **error)
+{
+    if (config->algorithm == DYNPG_PG || config->algorithm == DYNPG_POLICY_ITERATION)
+        return invalid(error, "Proposition 4.1 is about epochs that each add a step to the horizon, which pg and "
+                              "policy_iteration do not have");
+    return !config->horizon || invalid(error, "Proposition 4.1 is about the infinite horizon; with a finite one, "
+                                              "the gap is the optimisation error alone");
+}
+
+static bool check_replay(const json_t *run, const Spec *spec, GError **error)
+{
+    double seconds = json_number_at(run, "seconds");
+    if (spec->numerics != DYNPG_NUMERICS_VERSION)
+        return fail(error, PROBLEM_CONFLICT,
+                    "the job did not keep its policies, and this version's numerics differ; run it again with "
+                    "keep_policies");
+    return seconds <= longest_replay_seconds || fail(error, PROBLEM_CONFLICT,
+                                                     "the job did not keep its policies, and its run of %.0f s is "
+                                                     "too long to repeat; run it with keep_policies",
+                                                     seconds);
+}
+
+Decomposition *decomposition_make(const Catalog *catalog, const Spec *spec, RunKey key, uint64_t every,
+                                  DynpgHost host, GError **error)
+{
+    const DynpgConfig *config = &spec->values.config;
+    const DynpgMdp *mdp = spec_mdp(spec);
+    g_autofree double *kept = NULL;
+    g_autoptr(Lease) lease = NULL;
+    g_autoptr(json_t) run = check_applies(config, error) ? read_run(catalog->store, spec, key, &kept, error) : NULL;
+    const DynpgSolution *solution =
+        run && (kept || check_replay(run, spec, error))
+            ? catalog_solution(catalog, spec->mdp, config->gamma, 0, &host, &lease, error)
+            : NULL;
+    if (!solution)
+        return NULL;
+    g_autoptr(Decomposition) made = g_new(Decomposition, 1);
+    *made =
+        (Decomposition){g_array_new(false, false, sizeof(DecompositionRow)),
+                        {json_number_at(run, "value"), json_number_at(run, "gap"), json_number_at(run, "gap_max")},
+                        .has_loop = kept};
+    uint64_t epochs = (uint64_t)json_integer_at(run, "epochs");
+    Walk walk = {host,   dynpg_decomposition_create(mdp, solution), made->rows, 0,
+                 epochs, every ? every : epochs / USUAL_ROWS + 1};
+    walk.status = walk.terms ? DYNPG_OK : DYNPG_NO_MEMORY;
+    while (kept && walk.epoch < epochs)
+        take_policy(&walk, kept + walk.epoch * mdp->pair_count);
+    if (walk.status == DYNPG_OK && walk.epoch < epochs)
+        replay(&walk, spec, solution, key.seed);
+    take_policy(&walk, NULL);
+    dynpg_decomposition_free(walk.terms);
+    if (kept && walk.status == DYNPG_OK)
+        walk.status = dynpg_evaluate_loop(mdp, solution, kept, epochs, &host, &made->loop);
+    add_approximation(made->rows, config->features.count);
+    return engine_succeeded(walk.status, error) ? g_steal_pointer(&made) : NULL;
+}
+
+void decomposition_free(Decomposition *decomposition)
+{
+    g_array_unref(decomposition->rows);
+    g_free(decomposition);
+}

@@ -1,0 +1,92 @@
+#include "jobs/forecast.h"
+
+#include "dynpg/plan.h"
+
+enum { MOST_LISTED_EPOCHS = 200000 };
+static const double seconds_per_year = 3.156e7, lifetime_years = 100, most_points = 1e9;
+
+Forecast forecast_of(const Spec *spec)
+{
+    DynpgEstimate run = dynpg_estimate(&spec->values.config, spec_mdp(spec));
+    double seeds = (double)spec->values.seeds;
+    return (Forecast){seeds * run.seconds, run.run_bytes, run.study_bytes + (double)model_size(spec->mdp->model),
+                      seeds * run.result_bytes, seeds * run.points};
+}
+
+bool forecast_check(const Spec *spec, GError **error)
+{
+    const DynpgConfig *config = &spec->values.config;
+    DynpgTimetable timetable = dynpg_timetable(config, spec_mdp(spec));
+    if (isinf(timetable.inverse_mass))
+        return invalid(error, "train_from: the theorems need every state to have a chance (Assumption 4.5)");
+    if (timetable.epochs > DYNPG_MAX_PLANNED_EPOCHS)
+        return invalid(error, "schedule: the plan has %.3g epochs, and the limit is %.0e", timetable.epochs,
+                       DYNPG_MAX_PLANNED_EPOCHS);
+    DynpgEstimate run = dynpg_estimate(config, spec_mdp(spec));
+    /* A budget of steps or interactions is the user's own word on how long is too long. */
+    bool is_bounded = config->stop.seconds > 0 || config->stop.interactions ||
+                      (config->stop.steps && !(config->schedule.delta > 0));
+    if (!is_bounded && isfinite(run.epochs) && run.epochs > 0 && !(run.seconds < lifetime_years * seconds_per_year))
+        return invalid(error,
+                       "schedule: the plan has %.0f epochs with %.3g steps in all, and a run would take about %.2g "
+                       "years; bound it with stop.seconds or stop.%s",
+                       run.epochs, run.steps, run.seconds / seconds_per_year,
+                       config->gradient == DYNPG_SAMPLED ? "interactions" : "steps");
+    double points = run.points * (double)spec->values.seeds;
+    return !config->trace.every || isinf(run.seconds) || points <= most_points ||
+           invalid(error, "trace.every: the job would store %.3g points, and the limit is %.3g; space them wider",
+                   points, most_points);
+}
+
+/* A theorem's plan is shown whole, even if a stop cuts it short; another schedule's as far as the stop. */
+static void list_epochs(json_t *plan, const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    DynpgTimetable timetable = dynpg_timetable(config, mdp);
+    bool is_theory = config->schedule.kind == DYNPG_THEORY, is_auto = config->schedule.kind == DYNPG_AUTO;
+    double end = MIN(timetable.epochs > 0 ? timetable.epochs : INFINITY,
+                     config->stop.epochs && !is_theory ? (double)config->stop.epochs : INFINITY);
+    double budget = config->stop.steps && !is_theory ? (double)config->stop.steps : INFINITY, total = 0;
+    g_autoptr(json_t) lists = json_pack("{s[] s[] s[]}", "step_sizes", "steps", "batches");
+    uint64_t h = 0;
+    for (; (double)h < end && total < budget && h < MOST_LISTED_EPOCHS && isfinite(MIN(end, budget)); h++) {
+        DynpgEpochPlan epoch = dynpg_timetable_epoch(&timetable, h);
+        if (isinf(epoch.steps))
+            break;
+        json_array_append_new(json_object_get(lists, "step_sizes"), json_number_or_null(epoch.step_size));
+        json_array_append_new(json_object_get(lists, "steps"),
+                              json_number_or_null(MIN(epoch.steps, budget - total)));
+        json_array_append_new(json_object_get(lists, "batches"), json_number_or_null(epoch.batch));
+        total = MIN(total + epoch.steps, budget);
+    }
+    bool is_whole = (double)h >= end || total >= budget;
+    if (is_whole) {
+        json_object_update(plan, lists);
+        json_object_set_new(plan, "total_steps", json_number_or_null(total));
+    }
+    if (is_whole || !config->stop.converged)
+        json_object_set_new(plan, "epochs", json_number_or_null(is_whole ? (double)h : end));
+    if (is_auto)
+        json_object_set_new(plan, "step_sizes", json_null());
+    if (!dynpg_steps_are_sampled(config))
+        json_object_set_new(plan, "batches", json_null());
+}
+
+json_t *forecast_document(const Spec *spec, unsigned workers)
+{
+    const DynpgConfig *config = &spec->values.config;
+    json_t *plan = json_pack("{sn sn sn sn sn}", "epochs", "step_sizes", "steps", "batches", "total_steps");
+    if (config->algorithm != DYNPG_PG)
+        list_epochs(plan, config, spec_mdp(spec));
+    if (config->algorithm == DYNPG_PG && config->schedule.kind == DYNPG_CONSTANT)
+        json_object_set_new(plan, "step_sizes", json_pack("[f]", config->schedule.step_size));
+    if (config->algorithm == DYNPG_PG && config->stop.steps && !config->stop.converged)
+        json_object_set_new(plan, "total_steps", json_integer((json_int_t)config->stop.steps));
+    Forecast forecast = forecast_of(spec);
+    double at_once = (double)MIN(workers, spec->values.seeds);
+    json_object_set_new(plan, "estimate",
+                        json_pack("{so so so}", "seconds", json_number_or_null(forecast.seconds / at_once),
+                                  "memory_bytes",
+                                  json_number_or_null(ceil(forecast.study_bytes + at_once * forecast.run_bytes)),
+                                  "storage_bytes", json_number_or_null(ceil(forecast.disk_bytes))));
+    return plan;
+}
