@@ -80,7 +80,11 @@ const double *dynpg_run_take_points(DynpgRun *run, size_t *count);
 size_t dynpg_run_saved_size(const DynpgRun *run);
 void dynpg_run_save(const DynpgRun *run, void *bytes);
 
-/* Into a new run of an equal study and seed. DYNPG_INVALID if another numerics version saved the bytes. */
+/* The points so far, without the one that closes the trace of a run that has ended. */
+uint64_t dynpg_run_lasting_points(const DynpgRun *run);
+
+/* Into a new run of the same seed, of a study that is equal but perhaps for a larger stop. A run that had ended
+ * goes on from its lasting points. DYNPG_INVALID if another numerics version saved the bytes. */
 DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size);
 
 #endif

@@ -6,7 +6,8 @@
 
 enum { EXIT_MISUSE = 2 };
 
-int serve_command(int argc, char **argv);
+typedef int Command(int argc, char **argv);
+Command serve_command, backup_command, check_command, token_command;
 
 /* Takes the options out of the arguments. False, after saying why, if they are wrong. */
 bool parse_options(int *argc, char ***argv, const char *arguments, const char *summary,

@@ -7,9 +7,12 @@
 
 static const struct {
     const char *name, *summary;
-    int (*run)(int argc, char **argv);
+    Command *run;
 } commands[] = {
     {"serve", "Run the experiment server", serve_command},
+    {"backup", "Copy a data folder, also while the server runs", backup_command},
+    {"check", "Verify a data folder", check_command},
+    {"token", "Replace the administrator's token", token_command},
 };
 
 static void print_usage(FILE *out)

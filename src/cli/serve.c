@@ -1,55 +1,88 @@
-#include <sched.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/machine.h"
+#include "cli/settings.h"
+#include "http/connections.h"
 #include "http/listen.h"
 #include "http/server.h"
 #include "support/log.h"
 #include "support/sync.h"
 
-enum { MOST_WORKERS = 1024, SHUTDOWN_MICROSECONDS = 1700000 };
+enum { SHUTDOWN_MICROSECONDS = 1700000 };
+/* Of the machine's memory; the rest is for uploads, answers and the system. The cache takes a sixth of the jobs'
+ * share. */
+static const double jobs_share = 0.6, tick_seconds = 5;
 
 typedef struct {
-    char *data, *listen;
-    int workers;
-    gboolean shows_link;
-} Options;
+    Services services;
+    Endpoint endpoint;
+    Tls tls;
+    Server *server;
+} Daemon;
 
-static int usable_cores(void)
+static bool open_endpoint(Daemon *daemon, const Settings *settings, GError **error)
 {
-    cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : (int)g_get_num_processors();
+    if (!settings->tls_key != !settings->tls_certificate)
+        return invalid(error, "TLS needs both --tls-certificate and --tls-key");
+    if ((settings->tls_key &&
+         !(g_file_get_contents(settings->tls_certificate, &daemon->tls.certificate, NULL, error) &&
+           g_file_get_contents(settings->tls_key, &daemon->tls.key, NULL, error))) ||
+        !endpoint_open(settings->listen, &daemon->endpoint, error))
+        return false;
+    return daemon->endpoint.is_loopback || settings->tls_key || settings->is_behind_proxy ||
+           invalid(error,
+                   "%s is open to other machines, where tokens would travel in the clear; give --tls-certificate "
+                   "and --tls-key, or --behind-proxy if a proxy provides TLS",
+                   settings->listen);
 }
 
-static Server *start(Services *services, const Options *options, Endpoint *endpoint, GError **error)
+static bool start(Daemon *daemon, const Settings *settings, GError **error)
 {
-    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    if (!(services->store = store_open(options->data, error)) || !endpoint_open(options->listen, endpoint, error) ||
-        !(services->access = access_open(store_folder(services->store), error)))
-        return NULL;
-    services->catalog = (Catalog){services->store, cache_new(MIN(memory / 8, (size_t)2 << 30))};
-    services->workers = (unsigned)options->workers;
+    Services *services = &daemon->services;
+    Lab *lab = &services->lab;
+    if (settings->url && !g_str_has_prefix(settings->url, "http://") &&
+        !g_str_has_prefix(settings->url, "https://"))
+        return invalid(error, "url: must start with http:// or https://");
+    if (!(services->store = store_open(settings->data, error)) || !open_endpoint(daemon, settings, error) ||
+        !(services->access = access_open(services->store, error)))
+        return false;
+    lab->budgets =
+        (Budgets){settings->workers ? (unsigned)settings->workers : machine_cores(), jobs_share * machine_memory(),
+                  store_usage(services->store).disk_bytes, settings->queue};
+    if (!settings_size("memory", settings->memory, &lab->budgets.memory_bytes, error) ||
+        !settings_size("disk", settings->disk, &lab->budgets.disk_bytes, error))
+        return false;
+    lab->catalog = (Catalog){services->store, cache_new((size_t)MIN(lab->budgets.memory_bytes / 6, 0x1p31))};
     services->parking = parking_new();
-    services->scheduler = scheduler_start(&services->catalog, (unsigned)options->workers,
-                                          (Listener){parking_wake, services->parking}, error);
-    return services->scheduler ? server_start(endpoint->socket, services, error) : NULL;
+    services->public_url = settings->url;
+    services->has_tls = settings->tls_key;
+    services->most_connections = connections_limit();
+    lab->scheduler =
+        scheduler_start(&lab->catalog, &lab->budgets, (Listener){parking_wake, services->parking}, error);
+    return lab->scheduler &&
+           (daemon->server = server_start(daemon->endpoint.socket, services, &daemon->tls, error));
 }
 
-static void stop(Services *services, Server *server)
+static void stop(Daemon *daemon)
 {
-    if (services->scheduler)
-        scheduler_stop(services->scheduler);
+    Services *services = &daemon->services;
+    if (services->lab.scheduler)
+        scheduler_stop(services->lab.scheduler);
     if (services->parking)
         parking_close(services->parking);
-    g_clear_pointer(&server, server_stop);
+    g_clear_pointer(&daemon->server, server_stop);
     g_clear_pointer(&services->store, store_close);
-    g_clear_pointer(&services->scheduler, scheduler_free);
+    g_clear_pointer(&services->lab.scheduler, scheduler_free);
     g_clear_pointer(&services->parking, parking_free);
-    g_clear_pointer(&services->catalog.cache, cache_free);
+    g_clear_pointer(&services->lab.catalog.cache, cache_free);
     g_clear_pointer(&services->access, access_free);
+    g_free(daemon->tls.certificate);
+    g_free(daemon->tls.key);
 }
 
 /* Whatever was acknowledged is on disk already, so work that cannot be interrupted is simply left. */
@@ -60,23 +93,44 @@ static void *exit_in_time(void *unused)
     _exit(EXIT_SUCCESS);
 }
 
-static void announce(const Services *services, const Options *options, const Endpoint *endpoint)
+static void announce(const Daemon *daemon, const Settings *settings)
 {
-    log_line("serving http://%s/ from %s with %d workers and %s kernels", endpoint->address,
-             store_folder(services->store), options->workers, dynpg_kernels_name());
-    if (!endpoint->is_loopback)
-        log_line("this address is open to other machines, and tokens cross the network unencrypted");
+    const Services *services = &daemon->services;
+    g_autofree char *url = g_strdup_printf("http%s://%s/", services->has_tls ? "s" : "", daemon->endpoint.address),
+                    *token = access_admin_token(services->access);
+    log_line("serving %s from %s with %u workers and %s kernels", url, store_folder(services->store),
+             services->lab.budgets.workers, dynpg_kernels_name());
     /* Elsewhere than on a terminal, output ends up in a log. Browsers do not send the part after # to anyone. */
-    if (options->shows_link || isatty(STDOUT_FILENO))
-        printf("\nSign in: http://%s/#token=%s\n\n", endpoint->address, access_admin_token(services->access));
+    if (settings->shows_link || isatty(STDOUT_FILENO))
+        printf("\nSign in: %s#token=%s\n\n", settings->url ? settings->url : url, token);
     else
         log_line("sign in with the token in %s/admin.token", store_folder(services->store));
     fflush(stdout);
 }
 
-static int serve(const Options *options)
+/* The watchdog is fed only while the scheduler and the store still give up their locks. */
+static void wait_for_signal(const Daemon *daemon, const sigset_t *signals)
 {
-    /* Blocked before any thread starts, so that only sigwait sees them. */
+    double watchdog = service_watchdog_seconds(),
+           period = watchdog > 0 ? MIN(watchdog, tick_seconds) : tick_seconds;
+    const struct timespec tick = {(time_t)period, (long)(fmod(period, 1) * 1e9)};
+    while (sigtimedwait(signals, NULL, &tick) < 0) {
+        Load load = scheduler_load(daemon->services.lab.scheduler);
+        store_revision(daemon->services.store);
+        if (watchdog > 0)
+            service_notify("WATCHDOG=1");
+        if (!load.running)
+            malloc_trim(0);
+    }
+}
+
+int serve_command(int argc, char **argv)
+{
+    g_auto(Settings) settings = {0};
+    if (!settings_read(&settings, true, &argc, &argv, NULL,
+                       "Runs the experiment server until it gets SIGTERM or SIGINT."))
+        return EXIT_MISUSE;
+    /* Blocked before any thread starts, so that only this one sees them. */
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);
@@ -86,45 +140,18 @@ static int serve(const Options *options)
     signal(SIGXFSZ, SIG_IGN);
     umask(077);
 
-    Services services = {0};
-    Endpoint endpoint;
+    Daemon daemon = {0};
     g_autoptr(GError) error = NULL;
-    Server *server = start(&services, options, &endpoint, &error);
-    if (server) {
-        announce(&services, options, &endpoint);
-        sigwait(&signals, &(int){0});
+    if (start(&daemon, &settings, &error)) {
+        announce(&daemon, &settings);
+        service_notify("READY=1");
+        wait_for_signal(&daemon, &signals);
+        service_notify("STOPPING=1");
         pthread_detach(thread_start("deadline", exit_in_time, NULL));
     }
-    stop(&services, server);
+    stop(&daemon);
     if (error)
         return report(error);
     log_line("stopped");
     return EXIT_SUCCESS;
-}
-
-int serve_command(int argc, char **argv)
-{
-    g_autofree char *data = NULL, *listen = NULL;
-    g_autofree char *default_data = g_build_filename(g_get_user_state_dir(), "dynpg", NULL);
-    Options options = {.workers = usable_cores()};
-    const GOptionEntry entries[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "Where everything is kept (default: $XDG_STATE_HOME/dynpg)",
-         "DIR"},
-        {"listen", 0, 0, G_OPTION_ARG_FILENAME, &listen, "The address to serve (default: 127.0.0.1:8642)",
-         "HOST:PORT"},
-        {"workers", 0, 0, G_OPTION_ARG_INT, &options.workers, "Threads that compute (default: all usable cores)",
-         "N"},
-        {"show-link", 0, 0, G_OPTION_ARG_NONE, &options.shows_link,
-         "Print the sign-in link even if output is not a terminal", NULL},
-        {0},
-    };
-    if (!parse_options(&argc, &argv, NULL, "Runs the experiment server until it gets SIGTERM or SIGINT.", entries))
-        return EXIT_MISUSE;
-    if (options.workers < 1 || options.workers > MOST_WORKERS) {
-        fprintf(stderr, "dynpg: --workers must be from 1 to %d\n", MOST_WORKERS);
-        return EXIT_MISUSE;
-    }
-    options.data = data ? data : default_data;
-    options.listen = listen ? listen : "127.0.0.1:8642";
-    return serve(&options);
 }

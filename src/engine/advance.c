@@ -93,7 +93,8 @@ static void pass_mark(const DynpgRun *run, const DynpgGrid *grid, uint64_t *mark
         *mark = dynpg_grid_next(grid, grid_place(run, grid));
 }
 
-/* Changes the marks only once nothing can be interrupted any more. */
+/* Changes the marks only once nothing can be interrupted any more. The look that ends a run leaves them as they
+ * were, so that the run can be restored under a larger stop and look again. */
 static DynpgStatus look(DynpgRun *run)
 {
     const DynpgStudy *study = run->study;
@@ -102,17 +103,17 @@ static DynpgStatus look(DynpgRun *run)
     double checked_gap = marks->checked_gap;
     DynpgStatus status = find_stop_reason(run, &reason, &checked_gap);
     bool at_mark = axis_is_in_view(run) && grid_place(run, &study->trace_grid) >= marks->next_point;
-    if (status == DYNPG_OK && (at_mark || reason) && (!marks->points || axis_place(run) != marks->last_place)) {
+    bool records = (at_mark || reason) && (!marks->points || axis_place(run) != marks->last_place);
+    if (status == DYNPG_OK && records)
         status = meter_record(run);
-        marks->last_place = status == DYNPG_OK ? axis_place(run) : marks->last_place;
-    }
-    if (status != DYNPG_OK)
+    if (status != DYNPG_OK || (marks->stop_reason = reason))
         return status;
+    marks->points += records;
+    marks->last_place = records ? axis_place(run) : marks->last_place;
     if (at_mark)
         pass_mark(run, &study->trace_grid, &marks->next_point);
     pass_mark(run, &study->convergence_grid, &marks->next_check);
     marks->checked_gap = checked_gap;
-    marks->stop_reason = reason;
     marks->is_due = false;
     return DYNPG_OK;
 }
@@ -141,7 +142,7 @@ DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *hos
     run->host = host;
     run->work = 0;
     for (;;) {
-        DynpgStatus status = marks->is_due ? look(run) : DYNPG_OK;
+        DynpgStatus status = marks->is_due && !marks->stop_reason ? look(run) : DYNPG_OK;
         if (status != DYNPG_OK || marks->stop_reason || run->work >= work)
             return status;
         uint64_t steps = run->at->steps;
@@ -176,3 +177,5 @@ double dynpg_run_progress(const DynpgRun *run)
         larger(share((double)at->interactions, (double)stop->interactions), share(at->seconds, stop->seconds));
     return smaller(larger(by_counts, by_cost), 1);
 }
+
+uint64_t dynpg_run_lasting_points(const DynpgRun *run) { return run->meter.marks->points; }

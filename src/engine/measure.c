@@ -128,7 +128,7 @@ DynpgStatus meter_record(DynpgRun *run)
         *extra++ = optimal_probability(run->study, meter->policy);
     for (uint32_t i = 0; i < trace->watched_count; i++)
         *extra++ = meter->policy[trace->watched[i]];
-    meter->marks->points++;
+
     run->work += 100;
     return DYNPG_OK;
 }

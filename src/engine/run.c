@@ -103,6 +103,8 @@ DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size)
     const unsigned char *state = (const unsigned char *)bytes + sizeof header, *frozen = state + header.state_size;
     arena_restore(&run->arena, state);
     run->meter.policy = NULL;
+    run->meter.marks->stop_reason = DYNPG_RUNNING;
+    run->meter.marks->is_cancelled = false;
     return restore_growing(&run->frozen, frozen, header.frozen_size) &&
                    restore_growing(&run->kept, frozen + header.frozen_size, header.kept_size)
                ? DYNPG_OK

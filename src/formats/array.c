@@ -63,6 +63,10 @@ Array *array_open(const Source *source, const char *name, GError **error)
     }
     if (source->zip && (array->npy = npy_open(source->zip, name, error)))
         array->shape = *npy_shape(array->npy);
+    if (array->npy && !array->shape.size) {
+        (void)invalid(error, "%s: it is empty", name);
+        return NULL;
+    }
     return array->npy || (!source->zip && take_json(array, json_object_get(source->json, name), error))
                ? g_steal_pointer(&array)
                : NULL;

@@ -33,5 +33,5 @@ bool draft_read_common(Draft *draft, const json_t *object, GError **error)
 
 void draft_note(Draft *draft, const char *note)
 {
-    json_array_append_new(json_object_get(draft->facts, "notes"), json_string(note));
+    json_array_append_new(json_object_get(draft->facts, "remarks"), json_string(note));
 }

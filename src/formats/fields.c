@@ -99,7 +99,7 @@ static void store_number(const Field *field, double x, void *target)
     else if (field->type == FIELD_FLAG)
         SLOT(bool, field, target) = x != 0;
     else if (field->type == FIELD_CHOICE)
-        SLOT(unsigned, field, target) = (unsigned)x;
+        SLOT(unsigned, field, target) = x < 0 ? NO_CHOICE : (unsigned)x;
 }
 
 static bool store_value(const Field *field, json_t *value, void *target)
@@ -155,6 +155,20 @@ bool fields_read(const Field *fields, const json_t *object, void *target, GError
     return true;
 }
 
+bool fields_drop_excluded(const Field *fields, json_t *object, void *target, json_t *dropped, GError **error)
+{
+    for (const Field *field = fields; field->name; field++) {
+        const char *reason = field->excluded ? field->excluded(target) : NULL;
+        if (reason && json_at_path(object, field->name)) {
+            json_set_path(object, field->name, json_null());
+            json_object_set_new(dropped, field->name, json_string(reason));
+        }
+        if (!read_field(field, json_at_path(object, field->name), target, error))
+            return false;
+    }
+    return true;
+}
+
 bool fields_read_query(const Field *fields, const json_t *query, void *target, GError **error)
 {
     const char *name;
@@ -189,7 +203,7 @@ static json_t *value_of(const Field *field, double x)
     case FIELD_FLAG:
         return json_boolean(x != 0);
     case FIELD_CHOICE:
-        return json_string(field->choices[(size_t)x]);
+        return x < 0 ? NULL : json_string(field->choices[(size_t)x]);
     default:
         return json_number_or_null(x);
     }
@@ -256,4 +270,22 @@ json_t *fields_describe(const Field *fields)
     for (const Field *field = fields; field->name; field++)
         json_array_append_new(list, describe(field));
     return list;
+}
+
+json_t *field_schema(const Field *field)
+{
+    json_t *schema = describe(field);
+    const char *const renamed[][2] = {{"help", "description"}, {"choices", "enum"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
+        if (json_object_set(schema, renamed[i][1], json_object_get(schema, renamed[i][0])) == 0)
+            json_object_del(schema, renamed[i][0]);
+    if (field->type == FIELD_CHOICE || field->type == FIELD_TEXT)
+        json_object_set_new(schema, "type", json_string("string"));
+    if (field->flags & FIELD_NULLABLE)
+        json_object_set_new(schema, "type", json_pack("[Os]", json_object_get(schema, "type"), "null"));
+    const char *const unwanted[] = {"name", "required", field->type == FIELD_JSON ? "type" : "",
+                                    json_member(schema, "default") ? "" : "default"};
+    for (size_t i = 0; i < G_N_ELEMENTS(unwanted); i++)
+        json_object_del(schema, unwanted[i]);
+    return schema;
 }

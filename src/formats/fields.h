@@ -23,6 +23,8 @@ enum {
 };
 
 #define MAX_COUNT 9007199254740992.0
+/* What a choice with a fallback of −1 is while it is absent. */
+#define NO_CHOICE UINT_MAX
 
 /* A table of these ends with an entry without a name. */
 typedef struct {
@@ -44,6 +46,10 @@ typedef struct {
 /* Fills the zeroed target. Every message starts with the field's name. The object may be NULL. */
 bool fields_read(const Field *fields, const json_t *object, void *target, GError **error);
 
+/* Takes the fields that do not apply out of the object, and notes why in dropped, by name. The target is workspace.
+ */
+bool fields_drop_excluded(const Field *fields, json_t *object, void *target, json_t *dropped, GError **error);
+
 /* The same for query parameters, whose values are all strings. */
 bool fields_read_query(const Field *fields, const json_t *query, void *target, GError **error);
 
@@ -52,6 +58,9 @@ json_t *fields_write(const Field *fields, const void *target);
 
 /* A list of {name, type, help, …}, for forms and documentation. */
 json_t *fields_describe(const Field *fields);
+
+/* One field as a JSON Schema. */
+json_t *field_schema(const Field *field);
 
 /* The member at a dotted path; NULL if it is absent or null. */
 json_t *json_at_path(const json_t *object, const char *path);

@@ -1,7 +1,5 @@
 #include "formats/model.h"
 
-#include <sodium.h>
-
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 typedef struct {
@@ -94,16 +92,4 @@ size_t model_size(const Model *model)
 {
     size_t derived = model->mdp.pair_count * sizeof(double) + model->mdp.state_count * sizeof(uint32_t);
     return g_bytes_get_size(model->transitions) + g_bytes_get_size(model->start) + derived;
-}
-
-char *digest_of(GBytes *first, GBytes *second)
-{
-    unsigned char digest[crypto_generichash_BYTES];
-    crypto_generichash_state state;
-    crypto_generichash_init(&state, NULL, 0, sizeof digest);
-    crypto_generichash_update(&state, g_bytes_get_data(first, NULL), g_bytes_get_size(first));
-    if (second)
-        crypto_generichash_update(&state, g_bytes_get_data(second, NULL), g_bytes_get_size(second));
-    crypto_generichash_final(&state, digest, sizeof digest);
-    return sodium_bin2hex(g_malloc(2 * sizeof digest + 1), 2 * sizeof digest + 1, digest, sizeof digest);
 }

@@ -38,7 +38,4 @@ static inline Label model_action(const Model *model, uint32_t pair)
     return labels_at(&model->actions, model->action_of_pair[pair]);
 }
 
-/* In hexadecimal; the caller frees it. The second string may be NULL. */
-char *digest_of(GBytes *first, GBytes *second);
-
 #endif

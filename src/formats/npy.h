@@ -30,6 +30,8 @@ const Shape *npy_shape(const Npy *npy);
 /* The next entries, in the file's order. A label's text is valid until the next call. */
 bool npy_numbers(Npy *npy, double *numbers, size_t count, GError **error);
 bool npy_label(Npy *npy, Label *label, GError **error);
+/* As they are, from an array of 8-byte items. */
+bool npy_words(Npy *npy, void *words, size_t count, GError **error);
 
 /* An array to write. */
 typedef struct {

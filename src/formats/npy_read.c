@@ -74,7 +74,7 @@ static bool parse_shape(Npy *npy, const char *tuple, GError **error)
                     "its shape %s takes more than the limit of %zu GiB; send a large model as sparse columns",
                     shape_name(shape).text, MAX_ARRAY_BYTES >> 30);
     npy->unread = shape->size = (size_t)size;
-    return shape->size || invalid(error, "it is empty");
+    return shape->size || shape->rank == 1 || invalid(error, "it is empty");
 }
 
 static bool read_header(Npy *npy, GError **error)
@@ -207,4 +207,17 @@ bool npy_label(Npy *npy, Label *label, GError **error)
     bool is_whole = x == floor(x) && fabs(x) <= (npy->item_size == sizeof(float) ? 0x1p24 : 0x1p53);
     *label = is_whole ? (Label){.number = (int64_t)x} : (Label){.text = ""};
     return is_whole || isnan(x) || invalid(error, "%s: a label must be an integer or a text, not %g", npy->name, x);
+}
+
+bool npy_words(Npy *npy, void *words, size_t count, GError **error)
+{
+    if (npy->item_size != sizeof(uint64_t))
+        return invalid(error, "%s: must have items of 8 bytes", npy->name);
+    for (size_t i = 0; i < count; i++) {
+        const unsigned char *item = next_item(npy, error);
+        if (!item)
+            return false;
+        memcpy((char *)words + i * sizeof(uint64_t), item, sizeof(uint64_t));
+    }
+    return true;
 }

@@ -146,20 +146,19 @@ static bool complete(Upload *upload, Draft *draft, const UploadOptions *options,
         (options->grid && !add_grid(draft->facts, options->grid, upload->model->mdp.state_count, error)))
         return false;
     upload->digest = digest_of(transitions, NULL);
-    g_autoptr(GBytes) digest = g_bytes_new(upload->digest, strlen(upload->digest));
-    g_autofree char *hash = digest_of(digest, start);
+    g_autoptr(GBytes) digest = g_bytes_new(upload->digest.text, strlen(upload->digest.text));
     upload->facts = json_object();
     describe(upload->facts, upload->model, options->initial || draft->initial || draft->initial_by_position);
     json_object_set_new(upload->facts, "rescaled_count", json_integer(rescaled));
     json_object_update(upload->facts, draft->facts);
-    json_object_set_new(upload->facts, "hash", json_string(hash));
+    json_object_set_new(upload->facts, "hash", json_string(digest_of(digest, start).text));
     return true;
 }
 
 Upload *upload_read(FILE *file, const UploadOptions *options, GError **error)
 {
     Builder *builder = builder_new(options->most_transitions ? options->most_transitions : DYNPG_MAX_TRANSITIONS);
-    Draft draft = {builder, NAN, options->gamma, .facts = json_pack("{sn s[] sn}", "format", "notes", "grid")};
+    Draft draft = {builder, NAN, options->gamma, .facts = json_pack("{sn s[] sn}", "format", "remarks", "grid")};
     g_autoptr(Upload) upload = g_new0(Upload, 1);
     bool is_read = read_draft(file, options, &draft, error);
     upload->gamma = isnan(options->gamma) ? draft.gamma : options->gamma;
@@ -180,7 +179,7 @@ void upload_free(Upload *upload)
         return;
     model_free(upload->model);
     g_free(upload->name);
-    g_free(upload->digest);
+
     json_decref(upload->facts);
     g_free(upload);
 }

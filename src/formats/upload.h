@@ -3,6 +3,7 @@
 #define FORMATS_UPLOAD_H
 
 #include "formats/format.h"
+#include "support/digest.h"
 
 /* What was said beside the file. It overrides the file. */
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
     Model *model;
     char *name; /* may be NULL */
     double gamma;
-    char *digest;  /* of the transitions */
+    Digest digest; /* of the transitions */
     json_t *facts; /* counts, the hash, and what was read */
 } Upload;
 

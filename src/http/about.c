@@ -1,4 +1,4 @@
-/* The server itself, and signing in to it. */
+/* The server itself. */
 #include "http/routes.h"
 
 bool get_health(Request *request, GError **error)
@@ -10,25 +10,14 @@ bool get_health(Request *request, GError **error)
 bool get_server(Request *request, GError **error)
 {
     (void)error;
+    const Principal *you = &request->principal;
+    const char *role = you->role == ROLE_SHARE     ? "share"
+                       : you->role == ROLE_INVITED ? "invited"
+                                                   : role_names[you->role - ROLE_VIEWER];
     return reply_json(request, MHD_HTTP_OK,
-                      json_pack("{ss si ss so}", "version", PACKAGE_VERSION, "numerics", DYNPG_NUMERICS_VERSION,
-                                "kernels", dynpg_kernels_name(), "spec_fields", fields_describe(spec_fields)));
-}
-
-static bool reply_cookie(Request *request, bool signs_in)
-{
-    g_autofree char *cookie = access_cookie(request->services->access, signs_in);
-    return reply_empty(request) && MHD_add_response_header(request->response, MHD_HTTP_HEADER_SET_COOKIE, cookie);
-}
-
-bool post_session(Request *request, GError **error)
-{
-    (void)error;
-    return reply_cookie(request, true);
-}
-
-bool delete_session(Request *request, GError **error)
-{
-    (void)error;
-    return reply_cookie(request, false);
+                      json_pack("{ss si ss ss? ss so? so}", "version", PACKAGE_VERSION, "numerics",
+                                DYNPG_NUMERICS_VERSION, "kernels", dynpg_kernels_name(), "user",
+                                you->role == ROLE_SHARE ? NULL : you->user, "role", role, "experiment",
+                                you->experiment ? json_integer(you->experiment) : NULL, "spec_fields",
+                                fields_describe(spec_fields)));
 }

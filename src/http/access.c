@@ -1,65 +1,135 @@
 #include "http/access.h"
 
-#include <sodium.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#include "formats/model.h"
+#include "support/sync.h"
 
-enum { TOKEN_BYTES = 32, SHORTEST_TOKEN = 16, COOKIE_SECONDS = 30 * 24 * 3600 };
+enum { SHORTEST_TOKEN = 16, COOKIE_SECONDS = 30 * 24 * 3600 };
+
+const char *const role_names[] = {"viewer", "member", "admin", NULL};
 
 struct Access {
+    Store *store;
+    char *path;
+    char *cookie_name; /* ports share cookies, so each data folder has its own */
+
+    /* admin.token, as it was when the file last changed. */
+    pthread_mutex_t lock;
+    struct stat seen;
     char *token;
-    /* Both derive from the token and do not reveal it. Ports share cookies, so each daemon has its own name. */
-    char *cookie_name, *cookie_value;
+    Digest digest, cookie_digest;
 };
 
-static char *derive(const char *token, const char *purpose)
-{
-    g_autoptr(GBytes) first = g_bytes_new_static(purpose, strlen(purpose) + 1);
-    g_autoptr(GBytes) second = g_bytes_new_static(token, strlen(token));
-    return digest_of(first, second);
-}
+static Digest stored_form(const char *secret) { return digest_of_texts("secret", secret); }
 
-static bool write_token(const char *path, GError **error)
+bool access_replace_admin_token(const char *folder, Digest *token, GError **error)
 {
-    unsigned char random[TOKEN_BYTES];
-    char hex[2 * TOKEN_BYTES + 1];
-    randombytes_buf(random, sizeof random);
-    g_autofree char *line = g_strconcat(sodium_bin2hex(hex, sizeof hex, random, sizeof random), "\n", NULL);
+    *token = random_secret();
+    g_autofree char *path = g_build_filename(folder, "admin.token", NULL),
+                    *line = g_strconcat(token->text, "\n", NULL);
+    struct stat owner;
+    if (stat(folder, &owner) != 0)
+        return fail_io(error, "find the data folder");
+    /* Written by root, it must still be the daemon's to read. */
     return g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0600, error);
+                                    0600, error) &&
+           (geteuid() != 0 || chown(path, owner.st_uid, owner.st_gid) == 0 ||
+            fail_io(error, "hand the token to the folder's owner"));
 }
 
-Access *access_open(const char *folder, GError **error)
+/* With the lock. Without a file that holds a token, there is none. */
+static void follow_file(Access *access)
 {
-    g_autofree char *path = g_build_filename(folder, "admin.token", NULL), *token = NULL;
-    if ((!g_file_test(path, G_FILE_TEST_EXISTS) && !write_token(path, error)) ||
-        !g_file_get_contents(path, &token, NULL, error))
-        return NULL;
-    if (strlen(g_strstrip(token)) < SHORTEST_TOKEN) {
-        (void)invalid(error, "%s holds no token of at least %d characters; delete it to get a new one", path,
-                      SHORTEST_TOKEN);
-        return NULL;
+    struct stat now = {0};
+    stat(access->path, &now);
+    if (now.st_ino == access->seen.st_ino && memcmp(&now.st_ctim, &access->seen.st_ctim, sizeof now.st_ctim) == 0 &&
+        access->token)
+        return;
+    access->seen = now;
+    g_clear_pointer(&access->token, g_free);
+    if (g_file_get_contents(access->path, &access->token, NULL, NULL) &&
+        strlen(g_strstrip(access->token)) < SHORTEST_TOKEN)
+        g_clear_pointer(&access->token, g_free);
+    if (access->token) {
+        access->digest = stored_form(access->token);
+        access->cookie_digest = stored_form(cookie_of(access->token).text);
     }
-    g_autofree char *suffix = derive(token, "cookie name");
+}
+
+char *access_admin_token(Access *access)
+{
+    LOCK(&access->lock);
+    follow_file(access);
+    return g_strdup(access->token);
+}
+
+Access *access_open(Store *store, GError **error)
+{
     Access *access = g_new(Access, 1);
-    *access = (Access){g_strdup(token), g_strdup_printf("dynpg_%.8s", suffix), derive(token, "cookie value")};
-    return access;
+    *access = (Access){store, g_build_filename(store_folder(store), "admin.token", NULL),
+                       g_strdup_printf("dynpg_%.8s", digest_of_texts("name", store_folder(store)).text)};
+    pthread_mutex_init(&access->lock, NULL);
+    if (g_file_test(access->path, G_FILE_TEST_EXISTS) ||
+        access_replace_admin_token(store_folder(store), &(Digest){0}, error)) {
+        follow_file(access);
+        if (access->token)
+            return access;
+        (void)invalid(error, "%s holds no token of at least %d characters; \"dynpg token\" writes a new one",
+                      access->path, SHORTEST_TOKEN);
+    }
+    access_free(access);
+    return NULL;
 }
 
 void access_free(Access *access)
 {
-    g_free(access->token);
+    g_free(access->path);
     g_free(access->cookie_name);
-    g_free(access->cookie_value);
+    g_free(access->token);
     g_free(access);
 }
 
-const char *access_admin_token(const Access *access) { return access->token; }
-
-static bool is_secret(const char *given, const char *secret)
+/* Only digests are compared, so the time that it takes tells nothing of a secret. */
+static bool is_admin_token(Access *access, const Principal *principal)
 {
-    return given && strlen(given) == strlen(secret) && sodium_memcmp(given, secret, strlen(secret)) == 0;
+    LOCK(&access->lock);
+    follow_file(access);
+    return access->token &&
+           strcmp(principal->digest.text,
+                  (principal->came_by_cookie ? &access->cookie_digest : &access->digest)->text) == 0;
+}
+
+static Role role_of(const json_t *token)
+{
+    if (strcmp(json_text_at(token, "kind"), "token") != 0)
+        return json_member(token, "experiment") ? ROLE_SHARE : ROLE_INVITED;
+    Role role = ROLE_ADMIN;
+    while (role > ROLE_VIEWER && strcmp(role_names[role - ROLE_VIEWER], json_text_at(token, "role")) != 0)
+        role--;
+    return role;
+}
+
+bool access_recheck(Access *access, Principal *principal, GError **error)
+{
+    if (is_admin_token(access, principal)) {
+        principal->role = ROLE_ADMIN;
+        return g_strlcpy(principal->user, "admin", sizeof principal->user);
+    }
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Snapshot) snapshot = snapshot_take(access->store, &failure);
+    g_autoptr(json_t) token =
+        snapshot ? tokens_find(snapshot, principal->digest.text, principal->came_by_cookie, &failure) : NULL;
+    if (!token)
+        return fail(error, failure ? failure->code : PROBLEM_UNAUTHORISED, "%s",
+                    failure ? failure->message
+                            : "the token is not valid: it is wrong, has expired, or was revoked");
+    principal->role = role_of(token);
+    principal->token = json_integer_at(token, "id");
+    principal->experiment = json_integer_at(token, "experiment");
+    g_strlcpy(principal->user, json_text_at(token, "user"), sizeof principal->user);
+    return true;
 }
 
 static const char *header(struct MHD_Connection *connection, const char *name)
@@ -77,27 +147,70 @@ static bool is_from_own_page(struct MHD_Connection *connection)
     return host && g_strcmp0(host + 3, header(connection, MHD_HTTP_HEADER_HOST)) == 0;
 }
 
-bool access_check(const Access *access, struct MHD_Connection *connection, const char *method, GError **error)
+bool access_identify(Access *access, struct MHD_Connection *connection, const char *method, Principal *principal,
+                     GError **error)
 {
     const char *authorization = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (authorization) {
-        bool is_bearer = g_ascii_strncasecmp(authorization, "Bearer ", 7) == 0;
-        return (is_bearer && is_secret(authorization + 7 + strspn(authorization + 7, " "), access->token)) ||
-               fail(error, PROBLEM_UNAUTHORISED, "the token is not valid");
-    }
-    if (!is_secret(MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, access->cookie_name),
-                   access->cookie_value))
+    const char *cookie = MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, access->cookie_name);
+    /* Another scheme is a proxy's own sign-in, and none of our business. */
+    bool is_bearer = authorization && g_ascii_strncasecmp(authorization, "Bearer ", 7) == 0;
+    const char *secret = is_bearer ? authorization + 7 + strspn(authorization + 7, " ") : cookie;
+    if (!secret)
         return fail(error, PROBLEM_UNAUTHORISED,
                     "send the header \"Authorization: Bearer TOKEN\"; the first token is in admin.token in the "
                     "data folder");
-    return strcmp(method, MHD_HTTP_METHOD_GET) == 0 || is_from_own_page(connection) ||
-           fail(error, PROBLEM_FORBIDDEN,
-                "the cookie can only write from the dashboard's own origin; send a token instead");
+    *principal =
+        (Principal){.digest = stored_form(secret), .cookie = cookie_of(secret), .came_by_cookie = !is_bearer};
+    if (!is_bearer)
+        g_strlcpy(principal->cookie.text, secret, sizeof principal->cookie.text);
+    return access_recheck(access, principal, error) &&
+           (is_bearer || strcmp(method, MHD_HTTP_METHOD_GET) == 0 || is_from_own_page(connection) ||
+            fail(error, PROBLEM_FORBIDDEN,
+                 "the cookie can only write from the dashboard's own origin; send a token instead"));
 }
 
-char *access_cookie(const Access *access, bool signs_in)
+static bool check_record(Access *access, const Principal *principal, RecordKind kind, int64_t id, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(access->store, error);
+    if (!snapshot || principal->role == ROLE_SHARE)
+        return snapshot && records_belong(snapshot, kind, id, principal->experiment, error);
+    g_autofree char *owner = records_owner(snapshot, kind, id, error);
+    return owner && (strcmp(owner, principal->user) == 0 ||
+                     fail(error, PROBLEM_FORBIDDEN, "only its owner, %s, or an admin can change it", owner));
+}
+
+bool access_permit(Access *access, const Principal *principal, Need need, RecordKind kind, int64_t id,
+                   GError **error)
+{
+    static const Role least[] = {[NEED_SHARE] = ROLE_SHARE, ROLE_VIEWER, ROLE_MEMBER, ROLE_MEMBER, ROLE_ADMIN};
+    Role role = principal->role;
+    if (need == NEED_INVITATION)
+        return role == ROLE_INVITED || fail(error, PROBLEM_FORBIDDEN, "this takes an invitation's token");
+    if (role < least[need] && role <= ROLE_SHARE)
+        return fail(error, PROBLEM_FORBIDDEN,
+                    role == ROLE_SHARE ? "a share link reads one experiment, and nothing else"
+                                       : "an invitation must be accepted first");
+    if (role < least[need])
+        return fail(error, PROBLEM_FORBIDDEN, "this needs the role %s", role_names[least[need] - ROLE_VIEWER]);
+    bool depends_on_record =
+        (need == NEED_SHARE && role == ROLE_SHARE) || (need == NEED_OWNER && role == ROLE_MEMBER);
+    return !depends_on_record || check_record(access, principal, kind, id, error);
+}
+
+json_t *access_issue(Access *access, const Origin *origin, NewToken token, GError **error)
+{
+    Digest secret = random_secret(), digest = stored_form(secret.text),
+           cookie_digest = stored_form(cookie_of(secret.text).text);
+    token.digest = digest.text;
+    token.cookie_digest = cookie_digest.text;
+    json_t *row = tokens_insert(access->store, origin, &token, error);
+    json_object_set_new(row, "token", json_string(secret.text));
+    return row;
+}
+
+char *access_cookie(const Access *access, const Digest *value, bool is_secure)
 {
     /* Without a Path, browsers send it to the API alone, wherever a proxy has put that. */
-    return g_strdup_printf("%s=%s; Max-Age=%d; HttpOnly; SameSite=Strict", access->cookie_name,
-                           signs_in ? access->cookie_value : "", signs_in ? COOKIE_SECONDS : 0);
+    return g_strdup_printf("%s=%s; Max-Age=%d; HttpOnly; SameSite=Strict%s", access->cookie_name,
+                           value ? value->text : "", value ? COOKIE_SECONDS : 0, is_secure ? "; Secure" : "");
 }

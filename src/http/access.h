@@ -1,23 +1,68 @@
-/* Who may use the API: the holder of the administrator's token, or a browser that traded it for a cookie. */
+/* Who is asking, and what they may do. Any thread may call. */
 #ifndef HTTP_ACCESS_H
 #define HTTP_ACCESS_H
 
 #include <microhttpd.h>
 
-#include "support/problem.h"
+#include "store/tokens.h"
+#include "support/digest.h"
 
-/* Read-only once opened. */
+enum { MAX_USER_BYTES = 64 };
+
+/* The last three can each do what those before them can. */
+typedef enum { ROLE_NONE, ROLE_INVITED, ROLE_SHARE, ROLE_VIEWER, ROLE_MEMBER, ROLE_ADMIN } Role;
+/* From ROLE_VIEWER on. */
+extern const char *const role_names[];
+
+typedef struct {
+    Role role;
+    char user[MAX_USER_BYTES + 1];
+    int64_t token;      /* 0 for the one in admin.token */
+    int64_t experiment; /* of a share link */
+    Digest digest;      /* of the secret that came */
+    Digest cookie;      /* the value that stands for it in a browser */
+    bool came_by_cookie;
+} Principal;
+
+typedef enum {
+    NEED_NOTHING,
+    NEED_ANY_TOKEN,
+    NEED_INVITATION,
+    NEED_SHARE, /* a viewer; or a share link, if the path's record belongs to its experiment */
+    NEED_VIEWER,
+    NEED_MEMBER,
+    NEED_OWNER, /* a member who owns the path's record, or an admin */
+    NEED_ADMIN,
+} Need;
+
 typedef struct Access Access;
 
-/* Reads admin.token in the folder, after making it if it is absent. */
-Access *access_open(const char *folder, GError **error);
+/* Makes admin.token in the store's folder if it is absent. */
+Access *access_open(Store *store, GError **error);
 void access_free(Access *access);
 
-const char *access_admin_token(const Access *access);
+/* Writes a new admin.token. A daemon that runs on the folder drops the old one at once. */
+bool access_replace_admin_token(const char *folder, Digest *token, GError **error);
 
-bool access_check(const Access *access, struct MHD_Connection *connection, const char *method, GError **error);
+/* The caller frees it. */
+char *access_admin_token(Access *access);
 
-/* The value of a Set-Cookie header that signs a browser in or out. The caller frees it. */
-char *access_cookie(const Access *access, bool signs_in);
+bool access_identify(Access *access, struct MHD_Connection *connection, const char *method, Principal *principal,
+                     GError **error);
+
+/* Whether the secret is still valid. */
+bool access_recheck(Access *access, Principal *principal, GError **error);
+
+bool access_permit(Access *access, const Principal *principal, Need need, RecordKind kind, int64_t id,
+                   GError **error);
+
+/* Makes the secret, and returns the stored row with it under "token". */
+json_t *access_issue(Access *access, const Origin *origin, NewToken token, GError **error);
+
+/* The value of a Set-Cookie header that signs a browser in; with NULL, out. The caller frees it. */
+char *access_cookie(const Access *access, const Digest *value, bool is_secure);
+
+/* The cookie's value for a token. It does not reveal the token. */
+static inline Digest cookie_of(const char *token) { return digest_of_texts("cookie", token); }
 
 #endif

@@ -1,21 +1,22 @@
-/* Server-sent events. A stream keeps no queue: whenever it may write, it tells how the job differs from what it
+/* Server-sent events. A stream keeps no queue: whenever it may write, it tells how its subject differs from what it
  * last told, so a slow reader costs nothing and misses nothing that still matters. */
-#include <stdatomic.h>
 #include <string.h>
 
+#include "http/connections.h"
 #include "http/routes.h"
 #include "support/sync.h"
 
-enum { MOST_STREAMS = 256 };
-/* A closed client shows only when something is written. */
-static const double progress_seconds = 0.2, heartbeat_seconds = 5;
+static const double progress_seconds = 0.2, heartbeat_seconds = 10;
 
-static atomic_uint open_streams;
+/* What is told: an object with a progress and perhaps a state. */
+typedef json_t *Subject(const Services *services, int64_t id, GError **error);
 
 typedef struct {
     const Services *services;
     struct MHD_Connection *connection;
-    int64_t job;
+    Principal principal;
+    Subject *subject;
+    int64_t id, awaited; /* the job whose changes wake it at once, or 0 */
     json_t *told;
     GString *unsent;
     uint64_t ticket; /* of the last look */
@@ -23,31 +24,30 @@ typedef struct {
     double last_write;
 } Stream;
 
-static void append_event(Stream *stream, const char *name, const json_t *job)
+static void tell_change(Stream *stream, const char *member, const json_t *now)
 {
-    g_autofree char *data = json_to_text(job);
-    g_string_append_printf(stream->unsent, "event: %s\ndata: %s\n\n", name, data);
-}
-
-static bool differs(const json_t *a, const json_t *b, const char *member)
-{
-    return !json_equal(json_object_get(a, member), json_object_get(b, member));
+    if (!json_object_get(now, member) ||
+        json_equal(json_object_get(now, member), json_object_get(stream->told, member)))
+        return;
+    g_autofree char *data = json_to_text(now);
+    g_string_append_printf(stream->unsent, "event: %s\ndata: %s\n\n", member, data);
 }
 
 static bool look(Stream *stream)
 {
-    g_autoptr(json_t) job = job_document(stream->services, stream->job, NULL);
-    if (!job)
+    bool may_go_on = !connection_is_closed(stream->connection) &&
+                     access_recheck(stream->services->access, &stream->principal, NULL);
+    g_autoptr(json_t) now = may_go_on ? stream->subject(stream->services, stream->id, NULL) : NULL;
+    if (!now)
         return false;
-    json_object_del(job, "spec");
-    if (differs(job, stream->told, "progress"))
-        append_event(stream, "progress", job);
-    if (differs(job, stream->told, "state"))
-        append_event(stream, "state", job);
+    json_object_del(now, "spec");
+    json_object_del(now, "jobs");
+    tell_change(stream, "progress", now);
+    tell_change(stream, "state", now);
     if (!stream->unsent->len && monotonic_seconds() > stream->last_write + heartbeat_seconds)
         g_string_append(stream->unsent, ":\n\n");
     json_decref(stream->told);
-    stream->told = g_steal_pointer(&job);
+    stream->told = g_steal_pointer(&now);
     return true;
 }
 
@@ -57,7 +57,7 @@ static ssize_t read_stream(void *argument, uint64_t position, char *buffer, size
     Stream *stream = argument;
     Parking *parking = stream->services->parking;
     if (!stream->has_looked) {
-        stream->ticket = parking_ticket(parking, stream->job);
+        stream->ticket = parking_ticket(parking, stream->awaited);
         stream->has_looked = true;
         if (!look(stream))
             return MHD_CONTENT_READER_END_OF_STREAM;
@@ -65,8 +65,8 @@ static ssize_t read_stream(void *argument, uint64_t position, char *buffer, size
     if (!stream->unsent->len) {
         stream->has_looked = false;
         bool goes_on =
-            !job_has_ended(stream->told) && parking_park(parking, stream->connection, stream->job, stream->ticket,
-                                                         monotonic_seconds() + progress_seconds);
+            !has_ended(stream->told) && parking_park(parking, stream->connection, stream->awaited, stream->ticket,
+                                                     monotonic_seconds() + progress_seconds);
         return goes_on ? 0 : MHD_CONTENT_READER_END_OF_STREAM;
     }
     size_t size = MIN(room, stream->unsent->len);
@@ -82,21 +82,45 @@ static void free_stream(void *argument)
     json_decref(stream->told);
     g_string_free(stream->unsent, true);
     g_free(stream);
-    open_streams--;
 }
 
-bool stream_job(Request *request, GError **error)
+static bool reply_events(Request *request, Subject *subject, int64_t awaited, GError **error)
 {
-    g_autoptr(json_t) job = job_document(request->services, request->id, error);
-    if (!job)
+    g_autoptr(json_t) now = subject(request->services, request->id, error);
+    if (!now || !request_hold(request, error))
         return false;
-    if (open_streams >= MOST_STREAMS)
-        return fail(error, PROBLEM_BUSY, "the server has its limit of %d event streams open", MOST_STREAMS);
-    open_streams++;
     Stream *stream = g_new(Stream, 1);
-    *stream = (Stream){request->services, request->connection, request->id, .unsent = g_string_new(NULL)};
+    *stream = (Stream){request->services,
+                       request->connection,
+                       request->principal,
+                       subject,
+                       request->id,
+                       awaited,
+                       .unsent = g_string_new("retry: 1000\n\n")};
     reply_response(request, MHD_HTTP_OK, "text/event-stream",
                    MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 4096, read_stream, stream, free_stream));
     /* Or nginx would hold the events back. */
     return MHD_add_response_header(request->response, "X-Accel-Buffering", "no");
 }
+
+/* The revision grows whenever something is stored, and the busy time while anything runs. */
+static json_t *server_document(const Services *services, int64_t id, GError **error)
+{
+    (void)id, (void)error;
+    Load load = scheduler_load(services->lab.scheduler);
+    return json_pack("{s{sI sI sI sf}}", "progress", "revision", (json_int_t)store_revision(services->store),
+                     "queued", (json_int_t)load.queued, "running", (json_int_t)load.running, "busy_seconds",
+                     floor(load.busy_seconds));
+}
+
+bool stream_job(Request *request, GError **error)
+{
+    return reply_events(request, job_document, request->id, error);
+}
+
+bool stream_experiment(Request *request, GError **error)
+{
+    return reply_events(request, experiment_document, 0, error);
+}
+
+bool stream_server(Request *request, GError **error) { return reply_events(request, server_document, 0, error); }

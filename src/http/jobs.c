@@ -2,85 +2,167 @@
 
 #include <string.h>
 
+#include "http/connections.h"
 #include "http/routes.h"
-#include "jobs/forecast.h"
+#include "jobs/batch.h"
 #include "support/sync.h"
 
-/* Cancelling answers once the job has ended; only the last evaluation of a huge model takes this long. */
-static const double cancel_seconds = 30;
+/* A client that has gone is noticed this late. */
+static const double patrol_seconds = 2;
 
-bool job_has_ended(const json_t *job) { return json_member(job, "ended"); }
-
-static void add_progress(Scheduler *scheduler, json_t *job)
+void job_add_progress(Scheduler *scheduler, json_t *job)
 {
     json_int_t seeds = json_integer_at(job, "seeds"), finished = json_integer_at(job, "finished_seeds");
-    Progress progress = {false, (uint64_t)finished, (double)finished};
-    /* The job may have ended since the row was read; then the row alone is shown. */
-    if (!job_has_ended(job) && scheduler_progress(scheduler, json_integer_at(job, "id"), &progress))
-        json_object_set_new(job, "state", json_string(progress.is_running ? "running" : "queued"));
-    json_object_del(job, "seeds");
-    json_object_del(job, "finished_seeds");
+    Progress progress = {false, (uint64_t)finished, (double)finished, NAN};
+    /* The job may have left since the row was read; then the row alone is shown. */
+    if (job_state_of(job) <= JOB_RUNNING && scheduler_progress(scheduler, json_integer_at(job, "id"), &progress))
+        json_object_set_new(job, "state",
+                            json_string(job_state_names[progress.is_running ? JOB_RUNNING : JOB_QUEUED]));
+    const char *const internal[] = {"seeds", "finished_seeds", "generation"};
+    for (size_t i = 0; i < G_N_ELEMENTS(internal); i++)
+        json_object_del(job, internal[i]);
     json_object_set_new(job, "progress",
-                        json_pack("{sI sI sf}", "seeds", seeds, "finished_seeds",
+                        json_pack("{sI sI sf so}", "seeds", seeds, "finished_seeds",
                                   (json_int_t)progress.finished_seeds, "fraction",
-                                  MIN(progress.seeds_done / (double)seeds, 1)));
+                                  MIN(progress.seeds_done / (double)seeds, 1), "seconds_left",
+                                  json_number_or_null(progress.seconds_left)));
 }
 
 json_t *job_document(const Services *services, int64_t id, GError **error)
 {
-    /* Reads again if the job ends between the two looks, so that progress never runs backwards. */
+    /* Reads again if the job leaves between the two looks, so that progress never runs backwards. */
     for (;;) {
         Progress progress;
-        bool was_live = scheduler_progress(services->scheduler, id, &progress);
+        bool was_live = scheduler_progress(services->lab.scheduler, id, &progress);
         g_autoptr(Snapshot) snapshot = snapshot_take(services->store, error);
         g_autoptr(json_t) job = snapshot ? jobs_get(snapshot, id, error) : NULL;
         if (!job)
             return NULL;
-        add_progress(services->scheduler, job);
-        if (job_has_ended(job) || !was_live || scheduler_progress(services->scheduler, id, &progress))
+        job_add_progress(services->lab.scheduler, job);
+        if (has_ended(job) || !was_live || scheduler_progress(services->lab.scheduler, id, &progress))
             return g_steal_pointer(&job);
     }
 }
 
+/* The spec goes out as it is stored, since parsing it would take most of a list's time. */
+static GString *out_job(GString *out, json_t *job)
+{
+    g_autoptr(json_t) spec = json_incref(json_object_get(job, "spec"));
+    json_object_del(job, "spec");
+    out_open(out, '{');
+    out_members(out, job);
+    out_key(out, "spec");
+    return g_string_append_c(g_string_append(out, json_string_value(spec)), '}');
+}
+
+static bool reply_job(Request *request, int64_t id, GError **error)
+{
+    g_autoptr(json_t) job = job_document(request->services, id, error);
+    return job && reply_json_text(request, out_job(g_string_sized_new(1024), job));
+}
+
 bool post_job(Request *request, GError **error)
 {
-    g_autoptr(json_t) body = request_json(request, error);
-    g_autoptr(Spec) spec = body ? spec_read(&request->services->catalog, body, error) : NULL;
-    if (!spec || !forecast_check(spec, error))
+    const Lab *lab = &request->services->lab;
+    Origin origin = request_origin(request, NULL);
+    int64_t id = 0;
+    if (!request->query.is_dry_run && !lab_recall(lab, &origin, &id, error))
         return false;
-    if (request->query.is_dry_run)
-        return reply_json(
-            request, MHD_HTTP_OK,
-            json_pack("{sO so}", "spec", spec->json, "plan", forecast_document(spec, request->services->workers)));
-    int64_t id = scheduler_submit(request->services->scheduler, spec, error);
-    return id && reply_created(request, "jobs", job_document(request->services, id, error));
+    g_autoptr(json_t) body = id ? NULL : request_json(request, error);
+    g_autoptr(Batch) batch = batch_new(lab, request->query.is_dry_run);
+    if (!id && (!body || !batch_add_job(batch, body, error)))
+        return false;
+    if (batch->plans)
+        return reply_json(request, MHD_HTTP_OK, json_incref(json_array_get(batch->plans, 0)));
+    Submission submission = batch_submission(batch, origin);
+    id = id ? id : control_submit(lab, &submission, error);
+    return id && reply_job(request, id, error) && reply_locate(request, "jobs", id);
 }
 
 bool list_jobs(Request *request, GError **error)
 {
+    Query *query = &request->query;
+    query->filter.state = query->state == NO_CHOICE ? NULL : job_state_names[query->state];
+    query->filter.algorithm = query->algorithm == NO_CHOICE ? NULL : algorithm_names[query->algorithm];
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
-    json_t *list = snapshot ? jobs_list(snapshot, request->query.page, error) : NULL,
-           *jobs = json_object_get(list, "jobs");
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        add_progress(request->services->scheduler, json_array_get(jobs, i));
-    return reply_json(request, MHD_HTTP_OK, list);
-}
-
-static bool reply_once_ended(Request *request, double seconds, GError **error)
-{
-    Progress progress;
-    if (monotonic_seconds() < request->began + seconds &&
-        scheduler_progress(request->services->scheduler, request->id, &progress)) {
-        request->wait_until = request->began + seconds;
-        return true;
+    g_autoptr(json_t) list = snapshot ? jobs_list(snapshot, &query->filter, query->page, error) : NULL;
+    g_autoptr(json_t) jobs = json_incref(json_object_get(list, "jobs"));
+    if (!list)
+        return false;
+    GString *out = g_string_new("{");
+    json_object_del(list, "jobs");
+    out_members(out, list);
+    out_key(out, "jobs");
+    out_open(out, '[');
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        job_add_progress(request->services->lab.scheduler, json_array_get(jobs, i));
+        reply_spill(request, out_job(out, json_array_get(jobs, i)));
     }
-    return reply_json(request, MHD_HTTP_OK, job_document(request->services, request->id, error));
+    return reply_json_text(request, g_string_append(out, "]}"));
 }
 
-bool get_job(Request *request, GError **error) { return reply_once_ended(request, request->query.wait, error); }
+bool keeps_waiting(Request *request)
+{
+    double now = monotonic_seconds(), end = request->began + request->query.wait;
+    if (now < end && !connection_is_closed(request->connection))
+        request->wait_until = MIN(end, now + patrol_seconds);
+    return request->wait_until > 0;
+}
+
+bool get_job(Request *request, GError **error)
+{
+    g_autoptr(json_t) job = job_document(request->services, request->id, error);
+    return job && ((!has_ended(job) && keeps_waiting(request)) ||
+                   reply_json_text(request, out_job(g_string_sized_new(1024), job)));
+}
+
+bool edit_record(Request *request, GError **error)
+{
+    RecordKind kind = route_kind(request->route);
+    Labelling labelling = {0};
+    g_autoptr(json_t) body = request_json(request, error);
+    if (!body ||
+        !labelling_read(kind == RECORD_JOB ? job_labelling_fields : labelling_fields, body, &labelling, error) ||
+        !records_edit(request->services->store, kind, request->id, body, error))
+        return false;
+    if (json_object_get(body, "priority"))
+        scheduler_set_priority(request->services->lab.scheduler, request->id, (int)labelling.priority);
+    return true;
+}
+
+bool edit_job(Request *request, GError **error)
+{
+    return edit_record(request, error) && reply_job(request, request->id, error);
+}
+
+bool delete_job(Request *request, GError **error)
+{
+    return control_delete(&request->services->lab, request->id, error) && reply_empty(request);
+}
 
 bool cancel_job(Request *request, GError **error)
 {
-    scheduler_cancel(request->services->scheduler, request->id);
-    return reply_once_ended(request, cancel_seconds, error);
+    return control_halt(&request->services->lab, &request->id, 1, HALT_CANCEL, error) &&
+           reply_job(request, request->id, error);
+}
+
+bool pause_job(Request *request, GError **error)
+{
+    g_autoptr(json_t) job = job_document(request->services, request->id, error);
+    if (has_ended(job))
+        return fail(error, PROBLEM_CONFLICT, "the job has ended as %s", json_text_at(job, "state"));
+    return job && control_halt(&request->services->lab, &request->id, 1, HALT_PAUSE, error) &&
+           reply_job(request, request->id, error);
+}
+
+bool resume_job(Request *request, GError **error)
+{
+    return control_resume(&request->services->lab, request->id, error) && reply_job(request, request->id, error);
+}
+
+bool extend_job(Request *request, GError **error)
+{
+    g_autoptr(json_t) body = request_json(request, error);
+    return body && control_extend(&request->services->lab, request->id, body, error) &&
+           reply_job(request, request->id, error);
 }

@@ -4,6 +4,9 @@
 
 #include "http/routes.h"
 #include "support/files.h"
+#include "support/sync.h"
+
+enum { LARGE_UPLOAD_BYTES = 32 << 20 };
 
 static json_t *mdp_document(const Request *request, int64_t id, GError **error)
 {
@@ -11,18 +14,38 @@ static json_t *mdp_document(const Request *request, int64_t id, GError **error)
     return snapshot ? mdps_get(snapshot, id, error) : NULL;
 }
 
+/* Reading takes memory beside the jobs', so large files take turns. */
+static Upload *read_upload(Request *request, GError **error)
+{
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    request->query.upload.scratch_folder = store_folder(request->services->store);
+    request->query.upload.most_transitions = lab_most_transitions(&request->services->lab);
+    if (ftell(request->upload) < LARGE_UPLOAD_BYTES)
+        return upload_read(request->upload, &request->query.upload, error);
+    LOCK(&one_at_a_time);
+    return upload_read(request->upload, &request->query.upload, error);
+}
+
 bool post_mdp(Request *request, GError **error)
 {
-    request->query.upload.scratch_folder = store_folder(request->services->store);
-    g_autoptr(Upload) upload = upload_read(request->upload, &request->query.upload, error);
-    int64_t id = upload ? catalog_add(&request->services->catalog, upload, error) : 0;
-    return id && reply_created(request, "mdps", mdp_document(request, id, error));
+    g_autoptr(Upload) upload = read_upload(request, error);
+    if (!upload)
+        return false;
+    g_autofree char *content = g_strdup_printf("%s %a %s", json_text_at(upload->facts, "hash"), upload->gamma,
+                                               upload->name ? upload->name : "");
+    Origin origin = request_origin(request, content);
+    int64_t id = catalog_add(&request->services->lab.catalog, upload, &origin, &(Details){upload->name}, error);
+    return id && reply_json(request, MHD_HTTP_OK, mdp_document(request, id, error)) &&
+           reply_locate(request, "mdps", id);
 }
+
+bool edit_mdp(Request *request, GError **error) { return edit_record(request, error) && get_mdp(request, error); }
 
 bool list_mdps(Request *request, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
-    return snapshot && reply_json(request, MHD_HTTP_OK, mdps_list(snapshot, request->query.page, error));
+    return snapshot && reply_json(request, MHD_HTTP_OK,
+                                  mdps_list(snapshot, &request->query.filter, request->query.page, error));
 }
 
 bool get_mdp(Request *request, GError **error)
@@ -34,17 +57,18 @@ bool get_definition(Request *request, GError **error)
 {
     g_autoptr(Lease) lease = NULL;
     g_autoptr(json_t) document = mdp_document(request, request->id, error);
-    const StoredMdp *mdp = document ? catalog_mdp(&request->services->catalog, request->id, &lease, error) : NULL;
+    const StoredMdp *mdp =
+        document ? catalog_mdp(&request->services->lab.catalog, request->id, &lease, error) : NULL;
     g_autoptr(FILE) file = mdp ? scratch_file(store_folder(request->services->store), error) : NULL;
     const Format *format = format_to_write(request->query.format);
-    g_autofree char *name = g_strdup_printf("mdp-%" G_GINT64_FORMAT ".%s", request->id, format->extension);
+
     return file && format->write(&(Export){mdp->model, json_text_at(document, "name"), mdp->gamma}, file, error) &&
-           reply_file(request, format->media_type, name, file);
+           reply_file(request, format->media_type, file) && reply_name(request, "", format->extension);
 }
 
 bool delete_mdp(Request *request, GError **error)
 {
-    return catalog_delete(&request->services->catalog, request->id, error) && reply_empty(request);
+    return catalog_delete(&request->services->lab.catalog, request->id, error) && reply_empty(request);
 }
 
 bool list_generators(Request *request, GError **error)

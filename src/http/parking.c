@@ -15,17 +15,22 @@ struct Parking {
     pthread_cond_t has_earlier_deadline;
     pthread_t timer;
     GArray *parked;
-    uint64_t changes[COUNTERS]; /* jobs share these, which at worst wakes someone for nothing */
+    uint64_t changes[COUNTERS + 2]; /* jobs share these, which at worst wakes someone for nothing */
     double next_deadline;
     bool is_closed;
 };
+
+static uint64_t *changes_of(Parking *parking, int64_t job)
+{
+    return &parking->changes[job > 0 ? job % COUNTERS : COUNTERS - job];
+}
 
 /* With the lock: resumes those who wait for this job or whose deadline is over. */
 static void resume(Parking *parking, int64_t job, double now)
 {
     for (guint i = parking->parked->len; i-- > 0;) {
         const Parked *parked = &g_array_index(parking->parked, Parked, i);
-        if (parked->job == job || parked->deadline <= now) {
+        if ((job && (parked->job == job || parked->job == ANY_JOB)) || parked->deadline <= now) {
             MHD_resume_connection(parked->connection);
             g_array_remove_index_fast(parking->parked, i);
         }
@@ -38,14 +43,14 @@ static void *watch_deadlines(void *argument)
     LOCK(&parking->lock);
     while (!parking->is_closed) {
         double now = monotonic_seconds();
-        resume(parking, -1, now);
+        resume(parking, 0, now);
         parking->next_deadline = now + 3600;
         for (guint i = 0; i < parking->parked->len; i++)
             parking->next_deadline =
                 MIN(parking->next_deadline, g_array_index(parking->parked, Parked, i).deadline);
         wait_until(&parking->has_earlier_deadline, &parking->lock, parking->next_deadline);
     }
-    resume(parking, -1, G_MAXDOUBLE);
+    resume(parking, 0, G_MAXDOUBLE);
     return NULL;
 }
 
@@ -62,7 +67,7 @@ Parking *parking_new(void)
 uint64_t parking_ticket(Parking *parking, int64_t job)
 {
     LOCK(&parking->lock);
-    return parking->changes[job % COUNTERS];
+    return *changes_of(parking, job);
 }
 
 bool parking_park(Parking *parking, struct MHD_Connection *connection, int64_t job, uint64_t ticket,
@@ -72,7 +77,7 @@ bool parking_park(Parking *parking, struct MHD_Connection *connection, int64_t j
     if (parking->is_closed)
         return false;
     MHD_suspend_connection(connection);
-    if (parking->changes[job % COUNTERS] != ticket) {
+    if (*changes_of(parking, job) != ticket) {
         MHD_resume_connection(connection);
         return true;
     }
@@ -87,8 +92,15 @@ void parking_wake(void *argument, int64_t job)
 {
     Parking *parking = argument;
     LOCK(&parking->lock);
-    parking->changes[job % COUNTERS]++;
+    ++*changes_of(parking, job);
+    ++*changes_of(parking, ANY_JOB);
     resume(parking, job, 0);
+}
+
+void parking_wake_all(Parking *parking)
+{
+    LOCK(&parking->lock);
+    resume(parking, 0, G_MAXDOUBLE);
 }
 
 void parking_close(Parking *parking)

@@ -8,6 +8,9 @@
 
 typedef struct Parking Parking;
 
+/* In place of a job's id; 0 stands for none. */
+enum { ANY_JOB = -1 };
+
 Parking *parking_new(void);
 
 /* Take one before looking at the job, so that no change between the look and parking_park is missed. */
@@ -20,6 +23,9 @@ bool parking_park(Parking *parking, struct MHD_Connection *connection, int64_t j
 
 /* A Listener for the scheduler, whose argument is the parking. */
 void parking_wake(void *argument, int64_t job);
+
+/* Has all look again, since a token was revoked. */
+void parking_wake_all(Parking *parking);
 
 /* Resumes all. */
 void parking_close(Parking *parking);

@@ -72,8 +72,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Solved, solved_clear)
 
 static bool solve(const Request *request, Solved *solved, GError **error)
 {
-    const Catalog *catalog = &request->services->catalog;
-    DynpgHost host = scheduler_host(request->services->scheduler);
+    const Catalog *catalog = &request->services->lab.catalog;
+    DynpgHost host = scheduler_host(request->services->lab.scheduler);
     const StoredMdp *mdp = catalog_mdp(catalog, request->id, &solved->mdp_lease, error);
     if (!mdp)
         return false;
@@ -136,7 +136,7 @@ bool evaluate_policy(Request *request, GError **error)
     const DynpgMdp *mdp = &solved.model->mdp;
     g_autofree double *policy = read_given_policy(body, solved.model, error);
     g_autofree double *values = g_new(double, mdp->state_count + 1), *q = g_new(double, mdp->pair_count);
-    DynpgHost host = scheduler_host(request->services->scheduler);
+    DynpgHost host = scheduler_host(request->services->lab.scheduler);
     DynpgScore score;
     if (!policy || !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error))
         return false;
@@ -212,6 +212,22 @@ static void out_probabilities(GString *out, const Reading *reading)
     out_greedy(out, model, span, likeliest);
 }
 
+/* A row for each state and action. Without values, that column is empty. */
+static bool reply_policy_as_csv(Request *request, const Reading *reading, const double *values)
+{
+    const Model *model = reading->results->spec->mdp->model;
+    GString *out = g_string_new("state,action,probability,value\n");
+    for (uint32_t s = reading->span.begin, i = 0; s < reading->span.end; s++)
+        for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++) {
+            csv_label(out, labels_at(&model->states, s));
+            csv_label(out, model_action(model, pair));
+            csv_number(out, reading->probabilities[i++]);
+            csv_number(out, values ? values[s - reading->span.begin] : NAN);
+            csv_end_row(request, out);
+        }
+    return reply_csv(request, "policy", out);
+}
+
 static bool check_epoch(const DynpgConfig *config, double epoch, uint64_t epochs, GError **error)
 {
     if (!config->keep_policies && !config->horizon)
@@ -239,6 +255,8 @@ bool get_policy(Request *request, GError **error)
         !runs_read_policy(results.snapshot, results.key, (size_t)mdp->pair_count + span.begin, states, values,
                           error))
         return false;
+    if (request->query.format == AS_CSV)
+        return reply_policy_as_csv(request, &reading, epoch < 0 ? values : NULL);
     json_t *head = json_pack("{sI so}", "seed", (json_int_t)results.key.seed, "epoch",
                              json_number_or_null(epoch >= 0 ? epoch
                                                  : epochs   ? (double)epochs - 1

@@ -6,26 +6,32 @@
 #include "formats/json_out.h"
 #include "http/access.h"
 #include "http/parking.h"
-#include "jobs/scheduler.h"
+#include "jobs/control.h"
 #include "support/embedded.h"
 
 /* The parts of the daemon that requests use. */
 typedef struct {
     Store *store;
-    Catalog catalog;
-    Scheduler *scheduler;
+    Lab lab;
     Parking *parking;
     Access *access;
-    unsigned workers;
+    const char *public_url; /* or NULL */
+    bool has_tls;
+    unsigned most_connections;
 } Services;
+
+enum { AS_JSON, AS_CSV, AS_NPZ };
 
 /* The query parameters of all routes; a route's table says which it takes. */
 typedef struct {
     Page page;
-    double gamma, wait, seed, epoch;
-    uint64_t horizon, every;
+    Filter filter;
+    unsigned state, algorithm; /* NO_CHOICE for any */
+    double gamma, wait, seed, epoch, epsilon, from, to;
+    uint64_t horizon, every, points, baseline;
     bool is_dry_run;
-    unsigned format;
+    unsigned format, metric, axis;
+    const char *jobs;
     UploadOptions upload;
 } Query;
 
@@ -36,15 +42,23 @@ typedef struct {
     struct MHD_Connection *connection; /* only quick handlers may touch it */
     const Route *route;
     int64_t id; /* in the path */
+    Principal principal;
     Query query;
     GByteArray *body;
     FILE *upload; /* the body, for a route that takes files */
     double began;
 
-    /* Instead of answering, a quick handler may set this: it is called again when the job with the request's id
-     * changes, or at this time. */
-    double wait_until;
+    /* From the headers. */
+    char *path, *base_url, *idempotency_key, *known_tags;
+    bool accepts_gzip;
+    Digest fingerprint;
 
+    /* Instead of answering, a quick handler may set this: it is called again when the job with the request's id, or
+     * for an experiment any job, changes; or at this time. */
+    double wait_until;
+    bool is_held;
+
+    FILE *spill; /* the start of a long answer */
     unsigned status;
     struct MHD_Response *response;
 } Request;
@@ -54,40 +68,62 @@ typedef bool Handler(Request *request, GError **error);
 
 enum {
     ROUTE_QUICK = 1, /* runs on an HTTP thread: it waits for nothing, and its work is small */
-    ROUTE_PUBLIC = 2,
-    ROUTE_TAKES_FILE = 4,
+    ROUTE_TAKES_FILE = 2,
 };
 
 struct Route {
     const char *method, *path;
     Handler *handle;
+    Need need;
+    const char *summary;
+    /* Names of schemas in openapi.json, or NULL; an answer with a star is 201. */
+    const char *body, *answer;
     const Field *query;
     unsigned flags;
 };
 
+/* What the id in the route's path is of. */
+RecordKind route_kind(const Route *route);
+
 /* All take over what they are given. Each returns true, or false if it is given NULL, so a handler can end with
  * one. */
 bool reply_response(Request *request, unsigned status, const char *type, struct MHD_Response *response);
+bool reply_json(Request *request, unsigned status, json_t *value);
+bool reply_empty(Request *request);
+
+/* The answer to a GET gets an ETag, and is compressed if it is long and the client accepts that. */
 bool reply_text(Request *request, unsigned status, const char *type, GString *text);
 bool reply_json_text(Request *request, GString *text);
-bool reply_empty(Request *request);
-bool reply_json(Request *request, unsigned status, json_t *value);
 
-/* A file to save under this name, which holds nothing of a user's. Borrows the file. */
-bool reply_file(Request *request, const char *type, const char *name, FILE *file);
+/* Call it while writing a long text, which it then moves to a file. reply_text sends both parts. */
+void reply_spill(Request *request, GString *text);
 
-/* With a Location, relative to the collection that was posted to. */
-bool reply_created(Request *request, const char *collection, json_t *resource);
+/* Borrows the file. */
+bool reply_file(Request *request, const char *type, FILE *file);
+
+/* Offers the answer as a file such as job-7-trace.csv. */
+bool reply_name(Request *request, const char *part, const char *extension);
+
+/* Adds the new resource's Location to an answer. */
+bool reply_locate(Request *request, const char *collection, int64_t id);
 
 /* An RFC 9457 problem document. */
 void reply_problem(Request *request, const GError *error);
 
 json_t *request_json(const Request *request, GError **error);
 
+/* The sender, with the Idempotency-Key. The fingerprint covers the path, the body and, unless it is NULL, this
+ * text. */
+Origin request_origin(Request *request, const char *more);
+
 /* The part of 0 to total that the query's limit and offset select. */
 typedef struct {
     uint32_t begin, end;
 } Span;
 Span request_span(const Request *request, uint32_t total);
+
+/* Counts the request among those that stay open for long, unless there are too many; and ends that. */
+bool request_hold(Request *request, GError **error);
+void request_let_go(Request *request);
 
 #endif

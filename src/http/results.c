@@ -1,21 +1,38 @@
 /* What a job has measured so far. */
 #include "formats/number.h"
 #include "http/routes.h"
+#include "jobs/archive.h"
 #include "jobs/decomposition.h"
 #include "jobs/summary.h"
 #include "jobs/trace.h"
 #include "store/jobs.h"
+#include "support/files.h"
 
 bool list_runs(Request *request, GError **error)
 {
+    enum { USUAL_PAGE = 1000, CSV_PAGE = 20000 };
+    Page page = request->query.page;
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     g_autoptr(json_t) job = snapshot ? jobs_get(snapshot, request->id, error) : NULL;
-    return job && reply_json(request, MHD_HTTP_OK, runs_list(snapshot, request->id, request->query.page, error));
+    if (!job || request->query.format == AS_JSON) {
+        page.limit = page.limit == (uint64_t)MAX_COUNT ? USUAL_PAGE : page.limit;
+        return job && reply_json(request, MHD_HTTP_OK, runs_list(snapshot, request->id, page, error));
+    }
+    g_autoptr(GString) out = g_string_new("seed,value,gap,gap_max,steps,interactions,epochs,seconds,stop_reason\n");
+    for (size_t done = 0, listed = CSV_PAGE; listed == CSV_PAGE; done += listed) {
+        g_autoptr(json_t) list =
+            runs_list(snapshot, request->id, (Page){MIN(page.limit - done, CSV_PAGE), page.offset + done}, error);
+        if (!list)
+            return false;
+        listed = json_array_size(json_object_get(list, "runs"));
+        csv_rows(request, out, json_object_get(list, "runs"));
+    }
+    return reply_csv(request, "runs", g_steal_pointer(&out));
 }
 
 bool results_open(const Request *request, Results *results, GError **error)
 {
-    if (!(results->spec = spec_load(&request->services->catalog, request->id, error)))
+    if (!(results->spec = spec_load(&request->services->lab.catalog, request->id, error)))
         return false;
     uint64_t first = results->spec->values.first_seed, last = first + results->spec->values.seeds - 1;
     double seed = isnan(request->query.seed) ? (double)first : request->query.seed;
@@ -47,48 +64,154 @@ static GString *close_columns(GString *out, const DynpgConfig *config)
     return g_string_append(out, config->trace.watched_count ? "]}" : "}");
 }
 
-bool get_trace(Request *request, GError **error)
+static void out_selected(Request *request, GString *out, const double *numbers, const Selection *selection)
+{
+    out_open(out, '[');
+    for (size_t i = 0; i < selection_length(selection); i++) {
+        out_number(out, numbers[selection_at(selection, i)]);
+        reply_spill(request, out);
+    }
+    out_close(out, ']');
+}
+
+/* Both lists have an entry for each column. */
+static bool reply_columns_as_csv(Request *request, const char *part, const GPtrArray *titles,
+                                 const GPtrArray *columns, const Selection *selection)
+{
+    GString *out = g_string_new(NULL);
+    for (guint c = 0; c < titles->len; c++)
+        csv_label(out, (Label){.text = titles->pdata[c]});
+    csv_end_row(request, out);
+    for (size_t i = 0; i < selection_length(selection); i++) {
+        for (guint c = 0; c < columns->len; c++)
+            csv_number(out, ((const double *)columns->pdata[c])[selection_at(selection, i)]);
+        csv_end_row(request, out);
+    }
+    return reply_csv(request, part, out);
+}
+
+static bool reply_npz(Request *request, const Results *results, uint64_t last_seed, GError **error)
+{
+    const DynpgConfig *config = &results->spec->values.config;
+    TraceRange range = {request->id, results->key.seed, last_seed, dynpg_trace_width(config)};
+    g_autoptr(FILE) file = scratch_file(store_folder(request->services->store), error);
+    return file &&
+           traces_write_npz(&request->services->lab.catalog, results->snapshot, range, config, file, error) &&
+           reply_file(request, "application/zip", file) && reply_name(request, "traces", "npz");
+}
+
+bool get_traces(Request *request, GError **error)
 {
     g_auto(Results) results = {0};
+    request->query.seed = NAN;
+    return results_open(request, &results, error) && reply_npz(request, &results, INT64_MAX, error);
+}
+
+static size_t chosen_axis(const Query *query, const DynpgConfig *config)
+{
+    return query->axis ? query->axis - 1 : trace_axis(config);
+}
+
+bool get_trace(Request *request, GError **error)
+{
+    const Query *query = &request->query;
+    g_auto(Results) results = {0};
+    if (query->format == AS_NPZ && (query->points || query->from > 0 || isfinite(query->to)))
+        return invalid(error, "format: an .npz holds the whole trace, so it takes no points, from or to");
     const DynpgConfig *config = results_open(request, &results, error) ? &results.spec->values.config : NULL;
+    if (config && query->format == AS_NPZ)
+        return reply_npz(request, &results, isnan(query->seed) ? INT64_MAX : results.key.seed, error);
     g_autoptr(Trace) trace = config ? trace_load(results.snapshot, results.key, config, error) : NULL;
     if (!trace)
         return false;
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    for (size_t column = 0; column < trace->width; column++) {
+        g_ptr_array_add(titles, column_title(config, column));
+        g_ptr_array_add(columns, doubles(trace->columns[column]));
+    }
+    /* The value's extremes are the gap's. */
+    g_auto(Selection) selection =
+        select_points(columns->pdata[chosen_axis(query, config)], trace->columns[0]->len, query->from, query->to,
+                      query->points, (const double *const *)columns->pdata + DYNPG_GAP, trace->width - DYNPG_GAP);
+    if (query->format == AS_CSV)
+        return reply_columns_as_csv(request, "trace", titles, columns, &selection);
     GString *out = g_string_new("{");
     for (size_t column = 0; column < trace->width; column++) {
         open_column(out, config, column);
-        out_numbers(out, doubles(trace->columns[column]), trace->columns[column]->len);
+        out_selected(request, out, columns->pdata[column], &selection);
     }
     return reply_json_text(request, close_columns(out, config));
 }
 
-static void out_series(GString *out, const char *name, const double *numbers, size_t count)
+static Summary *summarise(const Request *request, const Results *results, SummaryQuestion *question, GError **error)
 {
-    out_key(out, name);
-    out_numbers(out, numbers, count);
+    enum { USUAL_PLACES = 200, MOST_PLACES = 10000 };
+    const Query *query = &request->query;
+    const DynpgConfig *config = &results->spec->values.config;
+    *question = (SummaryQuestion){isnan(query->epsilon) ? config->epsilon : query->epsilon,
+                                  DYNPG_GAP + query->metric, .axis = chosen_axis(query, config)};
+    g_autoptr(json_t) furthest =
+        question->axis != trace_axis(config) ? runs_furthest(results->snapshot, request->id, NULL) : NULL;
+    double end = MIN(json_number_at(furthest, column_name(config, question->axis)), query->to);
+    g_autoptr(GArray) places =
+        furthest ? even_places(end, query->points ? MIN(query->points, MOST_PLACES) : USUAL_PLACES) : NULL;
+    return summary_make(results->snapshot, request->id, results->spec,
+                        &(SummaryQuestion){question->epsilon, question->metric, places, question->axis}, error);
+}
+
+static bool reply_summary_as_csv(Request *request, const DynpgConfig *config, const Summary *summary, size_t axis,
+                                 const Selection *selection)
+{
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    for (size_t i = 0; i < SUMMARY_SERIES; i++) {
+        g_ptr_array_add(titles, g_strdup(i == SUMMARY_X ? column_name(config, axis) : summary_series_names[i]));
+        g_ptr_array_add(columns, summary_series(summary, i));
+    }
+    for (size_t column = DYNPG_VALUE; column < dynpg_trace_width(config); column++)
+        for (size_t i = 0; i < STATISTICS; i++) {
+            g_autofree char *title = column_title(config, column);
+            g_ptr_array_add(titles, g_strconcat(title, ".", statistic_names[i], NULL));
+            g_ptr_array_add(columns, summary_statistic(summary, column, i));
+        }
+    return reply_columns_as_csv(request, "summary", titles, columns, selection);
 }
 
 bool get_summary(Request *request, GError **error)
 {
+    const Query *query = &request->query;
     g_auto(Results) results = {0};
+    SummaryQuestion question;
     request->query.seed = NAN;
-    g_autoptr(Summary) summary = results_open(request, &results, error)
-                                     ? summary_make(results.snapshot, request->id, results.spec, error)
-                                     : NULL;
+    g_autoptr(Summary) summary =
+        results_open(request, &results, error) ? summarise(request, &results, &question, error) : NULL;
     if (!summary)
         return false;
     const DynpgConfig *config = &results.spec->values.config;
-    g_autoptr(json_t) head = json_pack("{ss sI sf}", "axis", column_name(config, trace_axis(config)), "seeds",
-                                       (json_int_t)summary->seeds, "epsilon", config->epsilon);
+    const double *spiky[] = {summary_statistic(summary, DYNPG_GAP, MEAN),
+                             summary_statistic(summary, DYNPG_GAP_MAX, MEAN),
+                             summary_series(summary, SUMMARY_WITHIN)};
+    g_auto(Selection) selection = select_points(summary_series(summary, SUMMARY_X), summary->length, query->from,
+                                                query->to, query->points, spiky, G_N_ELEMENTS(spiky));
+    if (query->format == AS_CSV)
+        return reply_summary_as_csv(request, config, summary, question.axis, &selection);
+    g_autoptr(json_t) head =
+        json_pack("{ss sI sf ss}", "axis", column_name(config, question.axis), "seeds", (json_int_t)summary->seeds,
+                  "epsilon", question.epsilon, "metric", column_name(config, question.metric));
     GString *out = g_string_new("{");
     out_members(out, head);
-    for (size_t i = 0; i < SUMMARY_SERIES; i++)
-        out_series(out, summary_series_names[i], summary_series(summary, i), summary->length);
+    for (size_t i = 0; i < SUMMARY_SERIES; i++) {
+        out_key(out, summary_series_names[i]);
+        out_selected(request, out, summary_series(summary, i), &selection);
+    }
     for (size_t column = DYNPG_VALUE; column < dynpg_trace_width(config); column++) {
         open_column(out, config, column);
         out_open(out, '{');
-        for (size_t i = 0; i < STATISTICS; i++)
-            out_series(out, statistic_names[i], summary_statistic(summary, column, i), summary->length);
+        for (size_t i = 0; i < STATISTICS; i++) {
+            out_key(out, statistic_names[i]);
+            out_selected(request, out, summary_statistic(summary, column, i), &selection);
+        }
         out_close(out, '}');
     }
     return reply_json_text(request, close_columns(out, config));
@@ -121,8 +244,8 @@ bool get_decomposition(Request *request, GError **error)
     if (!results_open(request, &results, error))
         return false;
     g_clear_pointer(&results.snapshot, snapshot_release);
-    DynpgHost host = scheduler_host(request->services->scheduler);
-    g_autoptr(Decomposition) made = decomposition_make(&request->services->catalog, results.spec, results.key,
+    DynpgHost host = scheduler_host(request->services->lab.scheduler);
+    g_autoptr(Decomposition) made = decomposition_make(&request->services->lab.catalog, results.spec, results.key,
                                                        request->query.every, host, error);
     if (!made)
         return false;

@@ -5,10 +5,14 @@
 
 #define AT(member) offsetof(Query, member)
 #define QUERY(...) ((const Field[]){__VA_ARGS__, {0}})
+#define CHOICES(...) \
+    .choices = (const char *const[]) { __VA_ARGS__, NULL }
 
 /* clang-format off */
 #define OFFSET {"offset", FIELD_COUNT, AT(page.offset), "How many entries to skip.", 0, .max = MAX_COUNT}
 #define PAGE {"limit", FIELD_COUNT, AT(page.limit), "The most entries to return.", 0, 1e5, .fallback = 1000}, OFFSET
+#define RUNS {"limit", FIELD_COUNT, AT(page.limit), "The most runs to return. Default: 1000, or as CSV all.", 0, 1e5, \
+              .fallback = MAX_COUNT}, OFFSET
 #define STATES {"limit", FIELD_COUNT, AT(page.limit), "The most states to return. Default: all.", 0, MAX_COUNT, \
                 .fallback = MAX_COUNT}, OFFSET
 #define GAMMA {"gamma", FIELD_NUMBER, AT(gamma), "The discount, in place of the MDP's own.", 0, 1, .fallback = NAN}
@@ -18,61 +22,132 @@
 #define EVERY {"every", FIELD_COUNT, AT(every), "A row for every so many epochs.", 1, .max = MAX_COUNT}
 #define WAIT {"wait", FIELD_NUMBER, AT(wait), "Answers at the end, or after this many seconds.", 0, .max = 3600}
 #define DRY_RUN {"dry_run", FIELD_FLAG, AT(is_dry_run), .help = "Validates and plans, and stores nothing."}
-/* clang-format on */
+#define TABLE {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv")}
+#define TRACE_TABLE {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv", "npz")}
+#define AXIS {"axis", FIELD_CHOICE, AT(axis), "The column that x, from and to refer to.", \
+              CHOICES("auto", "steps", "interactions", "epochs", "seconds")}
+#define ZOOM AXIS, {"from", FIELD_NUMBER, AT(from), "Leaves out what lies before this place.", 0, .max = 1e300}, \
+    {"to", FIELD_NUMBER, AT(to), "Leaves out what lies after this place.", 0, 1e300, .fallback = INFINITY}, \
+    {"points", FIELD_COUNT, AT(points), "Thins to at most so many, keeping each bucket's extremes.", 2, .max = 1e7}
+#define SUCCESS {"epsilon", FIELD_NUMBER, AT(epsilon), "In place of the job's.", 0, 1e300, .fallback = NAN}, \
+    {"metric", FIELD_CHOICE, AT(metric), "What must be within epsilon.", CHOICES("gap", "gap_max")}
+#define COMPARISON SUCCESS, AXIS, TABLE, \
+    {"baseline", FIELD_COUNT, AT(baseline), "The job to beat. Default: the first.", 1, .max = MAX_COUNT}, \
+    {"points", FIELD_COUNT, AT(points), "Adds curves with so many points on a shared axis.", 2, .max = 1e4}
+#define JOB_IDS {"jobs", FIELD_TEXT, AT(jobs), "Ids, separated by commas.", .max = 1e4, .flags = FIELD_REQUIRED}
+#define FILTER(orders) PAGE, {"sort", FIELD_CHOICE, AT(filter.order), "A minus sorts downwards.", .choices = (orders)}, \
+    {"owner", FIELD_TEXT, AT(filter.owner), "Only this user's.", .max = MAX_USER_BYTES}, \
+    {"tag", FIELD_TEXT, AT(filter.tag), "Only those with this tag.", .max = 200}, \
+    {"text", FIELD_TEXT, AT(filter.text), "Only those with this in name, notes or tags, in any case.", .max = 200}
+#define JOB_FILTER FILTER(job_list_orders), \
+    {"state", FIELD_CHOICE, AT(state), "Only jobs in this state.", .choices = job_state_names, .fallback = -1}, \
+    {"algorithm", FIELD_CHOICE, AT(algorithm), "Only this algorithm's.", .choices = algorithm_names, .fallback = -1}, \
+    {"mdp", FIELD_COUNT, AT(filter.mdp), "Only jobs on this MDP.", 1, .max = MAX_COUNT}
+#define EXPERIMENT {"experiment", FIELD_COUNT, AT(filter.experiment), "Only this experiment's.", 1, .max = MAX_COUNT}
+#define UPLOAD \
+    {"format", FIELD_CHOICE, AT(upload.format), "Default: by the file's marks.", .choices = readable_format_names}, \
+    {"gamma", FIELD_NUMBER, AT(upload.gamma), "The discount, in place of the file's.", 0, 1, .fallback = NAN}, \
+    {"name", FIELD_TEXT, AT(upload.name), "The MDP's name, in place of the file's.", .max = MAX_NAME_BYTES}, \
+    {"initial", FIELD_TEXT, AT(upload.initial), "Where episodes start: a state, or JSON weights.", .max = 1e9}, \
+    {"grid", FIELD_TEXT, AT(upload.grid), "ROWSxCOLUMNS, if the states are a grid's cells, row by row.", .max = 40}
+#define EXPORT {"format", FIELD_CHOICE, AT(format), "The format to write.", .choices = writable_format_names}
 
-static const Field no_query[] = {{0}};
-static const Field upload_query[] = {
-    {"format", FIELD_CHOICE, AT(upload.format), "The file's format. Default: what its own marks say.",
-     .choices = readable_format_names},
-    {"gamma", FIELD_NUMBER, AT(upload.gamma), "The discount, in place of the file's.", 0, 1, .fallback = NAN},
-    {"name", FIELD_TEXT, AT(upload.name), "The MDP's name, in place of the file's.", .max = MAX_NAME_BYTES},
-    {"initial", FIELD_TEXT, AT(upload.initial), "Where episodes start: a state, or a distribution as JSON.",
-     .max = 1e9},
-    {"grid", FIELD_TEXT, AT(upload.grid), "ROWSxCOLUMNS, if the states are the cells of a grid, row by row.",
-     .max = 40},
-    {0},
-};
-static const Field definition_query[] = {
-    {"format", FIELD_CHOICE, AT(format), "The format to write.", .choices = writable_format_names},
-    {0},
-};
+#define NONE ((const Field[]){{0}})
+#define MDP API "/mdps/{id}"
+#define JOB API "/jobs/{id}"
+#define GROUP API "/experiments/{id}"
 
 const Route routes[] = {
-    {"GET", "/healthz", get_health, no_query, ROUTE_QUICK | ROUTE_PUBLIC},
-    {"GET", API "/server", get_server, no_query, ROUTE_QUICK},
-    {"POST", API "/session", post_session, no_query, ROUTE_QUICK},
-    {"DELETE", API "/session", delete_session, no_query, ROUTE_QUICK},
-    {"GET", API "/generators", list_generators, no_query, ROUTE_QUICK},
-    {"POST", API "/mdps", post_mdp, upload_query, ROUTE_TAKES_FILE},
-    {"GET", API "/mdps", list_mdps, QUERY(PAGE), 0},
-    {"GET", API "/mdps/{id}", get_mdp, no_query, ROUTE_QUICK},
-    {"DELETE", API "/mdps/{id}", delete_mdp, no_query, 0},
-    {"GET", API "/mdps/{id}/definition", get_definition, definition_query, 0},
-    {"GET", API "/mdps/{id}/solution", get_solution, QUERY(GAMMA, HORIZON, STATES), 0},
-    {"POST", API "/mdps/{id}/evaluate", evaluate_policy, QUERY(GAMMA, STATES), 0},
-    {"POST", API "/jobs", post_job, QUERY(DRY_RUN), 0},
-    {"GET", API "/jobs", list_jobs, QUERY(PAGE), 0},
-    {"GET", API "/jobs/{id}", get_job, QUERY(WAIT), ROUTE_QUICK},
-    {"POST", API "/jobs/{id}/cancel", cancel_job, no_query, ROUTE_QUICK},
-    {"GET", API "/jobs/{id}/events", stream_job, no_query, ROUTE_QUICK},
-    {"GET", API "/jobs/{id}/runs", list_runs, QUERY(PAGE), 0},
-    {"GET", API "/jobs/{id}/policy", get_policy, QUERY(SEED, EPOCH, STATES), 0},
-    {"GET", API "/jobs/{id}/trace", get_trace, QUERY(SEED), 0},
-    {"GET", API "/jobs/{id}/summary", get_summary, no_query, 0},
-    {"GET", API "/jobs/{id}/decomposition", get_decomposition, QUERY(SEED, EVERY), 0},
+    {"GET", "/healthz", get_health, NEED_NOTHING, "Whether the server answers", NULL, "Health", NONE, ROUTE_QUICK},
+    {"GET", API "/server", get_server, NEED_ANY_TOKEN, "The version, who is asking, and the fields of a spec",
+     NULL, "Server", NONE, ROUTE_QUICK},
+    {"GET", API "/openapi.json", get_openapi, NEED_VIEWER, "This description", NULL, "Object", NONE, 0},
+    {"GET", API "/metrics", get_metrics, NEED_VIEWER, "Metrics for Prometheus", NULL, "text/plain", NONE, ROUTE_QUICK},
+    {"GET", API "/events", stream_server, NEED_VIEWER, "An event whenever anything changes",
+     NULL, "text/event-stream", NONE, ROUTE_QUICK},
+    {"GET", API "/generators", list_generators, NEED_VIEWER, "The built-in models", NULL, "Generators", NONE, ROUTE_QUICK},
+
+    {"POST", API "/mdps", post_mdp, NEED_MEMBER, "Store an MDP", "File", "*Mdp", QUERY(UPLOAD), ROUTE_TAKES_FILE},
+    {"GET", API "/mdps", list_mdps, NEED_VIEWER, "List MDPs", NULL, "Mdps", QUERY(FILTER(list_orders)), 0},
+    {"GET", MDP, get_mdp, NEED_SHARE, "An MDP", NULL, "Mdp", NONE, ROUTE_QUICK},
+    {"PATCH", MDP, edit_mdp, NEED_OWNER, "Edit its name, notes or tags", "Labelling", "Mdp", NONE, 0},
+    {"DELETE", MDP, delete_mdp, NEED_OWNER, "Delete an MDP that no job uses", NULL, NULL, NONE, 0},
+    {"GET", MDP "/definition", get_definition, NEED_SHARE, "The model", NULL, "Definition", QUERY(EXPORT), 0},
+    {"GET", MDP "/solution", get_solution, NEED_SHARE, "The optimal values and actions",
+     NULL, "Solution", QUERY(GAMMA, HORIZON, STATES), 0},
+    {"POST", MDP "/evaluate", evaluate_policy, NEED_VIEWER, "Score any policy",
+     "GivenPolicy", "Evaluation", QUERY(GAMMA, STATES), 0},
+
+    {"POST", API "/jobs", post_job, NEED_MEMBER, "Queue a job", "NewJob", "*Job", QUERY(DRY_RUN), 0},
+    {"GET", API "/jobs", list_jobs, NEED_VIEWER, "List jobs", NULL, "Jobs", QUERY(JOB_FILTER, EXPERIMENT), 0},
+    {"GET", JOB, get_job, NEED_SHARE, "A job", NULL, "Job", QUERY(WAIT), ROUTE_QUICK},
+    {"PATCH", JOB, edit_job, NEED_OWNER, "Edit its name, notes, tags or priority", "JobLabelling", "Job", NONE, 0},
+    {"DELETE", JOB, delete_job, NEED_OWNER, "Delete a job and its results", NULL, NULL, NONE, 0},
+    {"POST", JOB "/cancel", cancel_job, NEED_OWNER, "End a job, keeping its results so far", NULL, "Job", NONE, 0},
+    {"POST", JOB "/pause", pause_job, NEED_OWNER, "Pause a job", NULL, "Job", NONE, 0},
+    {"POST", JOB "/resume", resume_job, NEED_OWNER, "Go on with a paused job", NULL, "Job", NONE, 0},
+    {"POST", JOB "/extend", extend_job, NEED_OWNER, "Run longer, or more seeds", "Extension", "Job", NONE, 0},
+    {"GET", JOB "/events", stream_job, NEED_SHARE, "Its progress and state", NULL, "text/event-stream", NONE, ROUTE_QUICK},
+    {"GET", JOB "/runs", list_runs, NEED_SHARE, "Each seed's result", NULL, "Runs", QUERY(RUNS, TABLE), 0},
+    {"GET", JOB "/policy", get_policy, NEED_SHARE, "A run's policy", NULL, "Policy", QUERY(SEED, EPOCH, STATES, TABLE), 0},
+    {"GET", JOB "/trace", get_trace, NEED_SHARE, "A run's trace", NULL, "Trace", QUERY(SEED, ZOOM, TRACE_TABLE), 0},
+    {"GET", JOB "/traces", get_traces, NEED_SHARE, "All seeds' traces as .npz", NULL, "application/zip", NONE, 0},
+    {"GET", JOB "/summary", get_summary, NEED_SHARE, "Curves over the seeds",
+     NULL, "Summary", QUERY(SUCCESS, ZOOM, TABLE), 0},
+    {"GET", JOB "/decomposition", get_decomposition, NEED_SHARE, "Proposition 4.1, measured",
+     NULL, "Decomposition", QUERY(SEED, EVERY), 0},
+    {"GET", API "/comparison", compare_jobs, NEED_VIEWER, "Any jobs side by side",
+     NULL, "Comparison", QUERY(JOB_IDS, COMPARISON), 0},
+
+    {"POST", API "/experiments", post_experiment, NEED_MEMBER, "Queue a list or a sweep of jobs",
+     "NewExperiment", "*Experiment", QUERY(DRY_RUN), 0},
+    {"POST", API "/experiments/import", import_bundle, NEED_MEMBER, "Import a bundle",
+     "File", "*Experiment", NONE, ROUTE_TAKES_FILE},
+    {"GET", API "/experiments", list_experiments, NEED_VIEWER, "List experiments",
+     NULL, "Experiments", QUERY(FILTER(list_orders)), 0},
+    {"GET", GROUP, get_experiment, NEED_SHARE, "An experiment", NULL, "Experiment", QUERY(WAIT), ROUTE_QUICK},
+    {"PATCH", GROUP, edit_experiment, NEED_OWNER, "Edit its name, notes or tags", "Labelling", "Experiment", NONE, 0},
+    {"DELETE", GROUP, delete_experiment, NEED_OWNER, "Delete it with its jobs", NULL, NULL, NONE, 0},
+    {"POST", GROUP "/cancel", cancel_experiment, NEED_OWNER, "Cancel its jobs", NULL, "Experiment", NONE, 0},
+    {"POST", GROUP "/jobs", post_experiment, NEED_OWNER, "Add jobs", "NewExperiment", "*Experiment", QUERY(DRY_RUN), 0},
+    {"GET", GROUP "/jobs", list_experiment_jobs, NEED_SHARE, "List its jobs", NULL, "Jobs", QUERY(JOB_FILTER), 0},
+    {"GET", GROUP "/events", stream_experiment, NEED_SHARE, "Its progress and state",
+     NULL, "text/event-stream", NONE, ROUTE_QUICK},
+    {"GET", GROUP "/comparison", compare_experiment, NEED_SHARE, "Its jobs side by side",
+     NULL, "Comparison", QUERY(COMPARISON), 0},
+    {"GET", GROUP "/bundle", get_bundle, NEED_SHARE, "All of it in one file", NULL, "application/zip", NONE, 0},
+    {"POST", GROUP "/reproduce", reproduce_experiment, NEED_MEMBER, "Run its jobs again, as a new experiment",
+     NULL, "*Experiment", NONE, 0},
+    {"GET", GROUP "/agreement", get_agreement, NEED_VIEWER, "Whether a reproduction has its original's bits",
+     NULL, "Agreement", NONE, 0},
+    {"POST", GROUP "/shares", post_share, NEED_OWNER, "Make a link that reads it", "NewShare", "*Secret", NONE, 0},
+    {"GET", GROUP "/shares", list_shares, NEED_OWNER, "List its share links", NULL, "Shares", QUERY(PAGE), 0},
+
+    {"POST", API "/tokens", post_token, NEED_ADMIN, "Make a token", "NewToken", "*Secret", NONE, 0},
+    {"GET", API "/tokens", list_tokens, NEED_VIEWER, "List one's own tokens and links; for an admin, all",
+     NULL, "Tokens", QUERY(PAGE), 0},
+    {"DELETE", API "/tokens/{id}", delete_token, NEED_VIEWER, "Revoke one of those", NULL, NULL, NONE, 0},
+    {"POST", API "/invitations", post_invitation, NEED_ADMIN, "Make a link that gives a token once",
+     "NewToken", "*Secret", NONE, 0},
+    {"POST", API "/invitations/accept", accept_invitation, NEED_INVITATION, "Trade an invitation for a token",
+     NULL, "*Secret", NONE, 0},
+    {"POST", API "/session", post_session, NEED_VIEWER, "Set the dashboard's cookie", NULL, NULL, NONE, ROUTE_QUICK},
+    {"DELETE", API "/session", delete_session, NEED_VIEWER, "Clear it", NULL, NULL, NONE, ROUTE_QUICK},
     {0},
 };
+/* clang-format on */
 
 static bool matches(const char *pattern, const char *path, int64_t *id)
 {
     size_t fixed = strcspn(pattern, "{");
+    *id = 0;
     if (strncmp(pattern, path, fixed) != 0)
         return false;
     if (!pattern[fixed])
         return !path[fixed];
     size_t digits = strspn(path + fixed, "0123456789");
     *id = strtoll(path + fixed, NULL, 10);
-    return digits > 0 && digits < 19 && strcmp(pattern + fixed + strlen("{id}"), path + fixed + digits) == 0;
+    return digits < 19 && *id > 0 && digits && strcmp(pattern + fixed + strlen("{id}"), path + fixed + digits) == 0;
 }
 
 const Route *route_find(const char *method, const char *path, int64_t *id, GString *allowed, GError **error)

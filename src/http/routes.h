@@ -14,25 +14,45 @@ extern const Route routes[];
 /* The route of a method and path, with the path's id. Otherwise an error, and in allowed the path's methods. */
 const Route *route_find(const char *method, const char *path, int64_t *id, GString *allowed, GError **error);
 
-/* about.c */
-Handler get_health, get_server, post_session, delete_session;
+/* about.c, openapi.c, metrics.c */
+Handler get_health, get_server, get_openapi, get_metrics;
+/* team.c */
+Handler post_session, delete_session, post_token, list_tokens, delete_token, post_invitation, accept_invitation,
+    post_share, list_shares;
 /* mdps.c */
-Handler post_mdp, list_mdps, get_mdp, delete_mdp, get_definition, list_generators;
+Handler post_mdp, list_mdps, get_mdp, edit_mdp, delete_mdp, get_definition, list_generators;
 /* jobs.c */
-Handler post_job, list_jobs, get_job, cancel_job;
+Handler post_job, list_jobs, get_job, edit_job, delete_job, cancel_job, pause_job, resume_job, extend_job;
+/* experiments.c */
+Handler post_experiment, list_experiments, get_experiment, edit_experiment, delete_experiment, cancel_experiment,
+    list_experiment_jobs, compare_experiment, compare_jobs, get_bundle, import_bundle, reproduce_experiment,
+    get_agreement;
 /* results.c */
-Handler list_runs, get_trace, get_summary, get_decomposition;
+Handler list_runs, get_trace, get_traces, get_summary, get_decomposition;
 /* policies.c */
 Handler get_solution, evaluate_policy, get_policy;
 /* events.c */
-Handler stream_job;
+Handler stream_job, stream_experiment, stream_server;
 
 /* dashboard.c. False if the path is none of its files. */
 bool reply_dashboard(Request *request, const char *path);
 
-/* A job as the API shows it: the stored row, with the progress that only the scheduler knows. */
+void metrics_count_request(unsigned status, double seconds);
+
+extern const Field token_fields[], share_fields[];
+
+/* Stored rows, with the progress that only the scheduler knows. A job's spec is still text. */
 json_t *job_document(const Services *services, int64_t id, GError **error);
-bool job_has_ended(const json_t *job);
+json_t *experiment_document(const Services *services, int64_t id, GError **error);
+void job_add_progress(Scheduler *scheduler, json_t *job);
+
+static inline bool has_ended(const json_t *job_or_experiment) { return json_member(job_or_experiment, "ended"); }
+
+/* Applies the body's name, notes, tags and priority to the path's record. */
+bool edit_record(Request *request, GError **error);
+
+/* Whether the handler is to return without an answer, because the query's wait goes on. */
+bool keeps_waiting(Request *request);
 
 json_t *score_document(const DynpgScore *score);
 
@@ -46,5 +66,16 @@ typedef struct {
 bool results_open(const Request *request, Results *results, GError **error);
 void results_close(Results *results);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_close)
+
+/* tables.c: CSV. Each cell function puts the comma before itself. */
+void csv_number(GString *out, double x);
+void csv_label(GString *out, Label label);
+void csv_end_row(Request *request, GString *out);
+bool reply_csv(Request *request, const char *part, GString *out);
+
+/* A list of objects with the same members, without or with a header. Inner objects become columns such as gap.mean.
+ */
+void csv_rows(Request *request, GString *out, const json_t *rows);
+bool reply_rows_as_csv(Request *request, const char *part, const json_t *rows);
 
 #endif

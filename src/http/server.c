@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "http/connections.h"
 #include "http/form.h"
 #include "http/routes.h"
 #include "http/tasks.h"
@@ -15,8 +16,8 @@
 
 enum {
     HTTP_THREADS = 2,
-    TASK_THREADS = 32,
-    MOST_CONNECTIONS = 1000,
+    TASK_THREADS = 64,
+    MAX_KEY_BYTES = 255,
     IDLE_SECONDS = 30,
     MAX_BODY_BYTES = 64 << 20,
     /* Closing a connection with unread data can destroy the answer, so a refused body is read if it is small. */
@@ -32,6 +33,7 @@ struct Server {
 
 typedef struct {
     Request request;
+    char method[12];
     json_t *query;
     Form *form;
     size_t received;
@@ -45,7 +47,11 @@ static const char *header(const Request *request, const char *name)
 
 static size_t body_limit(const Request *request)
 {
-    return request->route && request->route->flags & ROUTE_TAKES_FILE ? MAX_UPLOAD_BYTES : MAX_BODY_BYTES;
+    if (!request->route || request->principal.role < ROLE_VIEWER)
+        return DRAINED_BYTES;
+    return request->route->flags & ROUTE_TAKES_FILE ? MAX_UPLOAD_BYTES
+           : request->route->body                   ? MAX_BODY_BYTES
+                                                    : DRAINED_BYTES;
 }
 
 static bool check_body_size(const Request *request, size_t size, GError **error)
@@ -77,6 +83,33 @@ static enum MHD_Result gather_parameter(void *argument, enum MHD_ValueKind kind,
            malformed(gathering->error, "%.100s: the query parameter is not UTF-8", name);
 }
 
+/* Where users reach the dashboard, with a slash at its end. */
+static char *base_url_of(const Request *request)
+{
+    const Services *services = request->services;
+    if (services->public_url)
+        return g_strconcat(services->public_url, g_str_has_suffix(services->public_url, "/") ? "" : "/", NULL);
+    const char *host = header(request, MHD_HTTP_HEADER_HOST), *prefix = header(request, "X-Forwarded-Prefix");
+    bool is_secure = services->has_tls || g_strcmp0(header(request, "X-Forwarded-Proto"), "https") == 0;
+    char *url = g_strconcat(is_secure ? "https://" : "http://", host ? host : "localhost", prefix ? prefix : "",
+                            prefix && g_str_has_suffix(prefix, "/") ? "" : "/", NULL);
+    return g_strcanon(url, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-._~:/[]%", '_');
+}
+
+static bool read_headers(Request *request, GError **error)
+{
+    const char *encodings = header(request, MHD_HTTP_HEADER_ACCEPT_ENCODING),
+               *key = header(request, "Idempotency-Key");
+    const char *gzip = encodings ? strstr(encodings, "gzip") : NULL,
+               *weight = gzip && gzip[4] == ';' ? strstr(gzip, "q=") : NULL;
+    request->accepts_gzip = gzip && (!weight || strtod(weight + 2, NULL) > 0);
+    request->known_tags = g_strdup(header(request, MHD_HTTP_HEADER_IF_NONE_MATCH));
+    request->idempotency_key = g_strdup(key);
+    request->base_url = base_url_of(request);
+    return !key || (strlen(key) - 1 < MAX_KEY_BYTES && g_str_is_ascii(key)) ||
+           invalid(error, "Idempotency-Key: must be 1 to %d ASCII characters", MAX_KEY_BYTES);
+}
+
 static bool admit(Exchange *exchange, const char *method, const char *path, GString *allowed, GError **error)
 {
     Request *request = &exchange->request;
@@ -86,13 +119,19 @@ static bool admit(Exchange *exchange, const char *method, const char *path, GStr
         return true;
     g_autoptr(GError) unrouted = NULL;
     request->route = route_find(method, path, &request->id, allowed, &unrouted);
-    bool is_public = request->route ? request->route->flags & ROUTE_PUBLIC : !is_api;
-    if (!is_public && !access_check(services->access, request->connection, method, error))
+    bool is_public = request->route ? request->route->need == NEED_NOTHING : !is_api;
+    if (!is_public && !access_identify(services->access, request->connection, method, &request->principal, error))
         return false;
+    if (!is_public)
+        connections_note(request->connection, CONNECTION_KNOWN);
     if (!request->route) {
         g_propagate_error(error, g_steal_pointer(&unrouted));
         return false;
     }
+    if (!access_permit(services->access, &request->principal, request->route->need, route_kind(request->route),
+                       request->id, error) ||
+        !read_headers(request, error))
+        return false;
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, gather_parameter,
                               &(Gathering){exchange->query, error});
     if (*error || !fields_read_query(request->route->query, exchange->query, &request->query, error) ||
@@ -108,13 +147,21 @@ static enum MHD_Result send_response(const Request *request)
 {
     static const char *const headers[][2] = {
         {"Cache-Control", "private, no-cache"},
-        {"Content-Security-Policy",
-         "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+        {"Content-Security-Policy", "default-src 'self'; img-src 'self' blob:; object-src 'none'; base-uri 'none'; "
+                                    "form-action 'none'; frame-ancestors 'none'"},
+        {"Cross-Origin-Opener-Policy", "same-origin"},
+        {"Cross-Origin-Resource-Policy", "same-origin"},
+        {"X-Frame-Options", "DENY"},
         {"Referrer-Policy", "no-referrer"},
         {"X-Content-Type-Options", "nosniff"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
         MHD_add_response_header(request->response, headers[i][0], headers[i][1]);
+    if (request->services->has_tls)
+        MHD_add_response_header(request->response, "Strict-Transport-Security", "max-age=31536000");
+    /* A client that does not read its answer is no better than an idle one. */
+    if (request->principal.role && !request->is_held)
+        connections_note(request->connection, CONNECTION_KNOWN);
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 
@@ -129,7 +176,7 @@ static enum MHD_Result begin(Exchange *exchange, const char *method, const char 
     reply_problem(request, error);
     if (error->code == PROBLEM_WRONG_METHOD)
         MHD_add_response_header(request->response, MHD_HTTP_HEADER_ALLOW, allowed->str);
-    bool is_unwelcome = error->code == PROBLEM_UNAUTHORISED || error->code == PROBLEM_TOO_LARGE;
+    bool is_unwelcome = request->principal.role < ROLE_MEMBER || error->code == PROBLEM_TOO_LARGE;
     bool answers_now =
         header(request, MHD_HTTP_HEADER_EXPECT) || (is_unwelcome && announced_size(request) > DRAINED_BYTES);
     return answers_now ? send_response(request) : MHD_YES;
@@ -143,7 +190,9 @@ static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size
     /* No answer can be sent in the middle of a body, so one that never ends is cut off. */
     if (request->response)
         return exchange->received <=
-               (request->status == PROBLEM_UNAUTHORISED ? DRAINED_BYTES : 2 * body_limit(request));
+               (request->principal.role < ROLE_MEMBER ? DRAINED_BYTES : 2 * body_limit(request));
+    if (request->principal.role)
+        connections_note(request->connection, CONNECTION_KNOWN);
     if (check_body_size(request, exchange->received, &error)) {
         if (!request->upload)
             g_byte_array_append(request->body, (const guint8 *)data, (guint)size);
@@ -160,8 +209,12 @@ static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size
 static void handle(Request *request)
 {
     g_autoptr(GError) error = NULL;
+    /* The token may have been revoked while the request waited or its body came in. */
+    bool may_be_stale =
+        request->principal.role && (request->wait_until > 0 || monotonic_seconds() > request->began + 0.05);
     request->wait_until = 0;
-    if (request->route->handle(request, &error))
+    if ((!may_be_stale || access_recheck(request->services->access, &request->principal, &error)) &&
+        request->route->handle(request, &error) && (request->response || request_hold(request, &error)))
         return;
     if (!error)
         (void)fail(&error, PROBLEM_INTERNAL, "the answer could not be made");
@@ -195,6 +248,8 @@ static enum MHD_Result dispatch(const Server *server, Exchange *exchange)
         reply_problem(request, error);
         return send_response(request);
     }
+    if (request->principal.role)
+        connections_note(request->connection, CONNECTION_SERVED);
     if (!(request->route->flags & ROUTE_QUICK)) {
         MHD_suspend_connection(request->connection);
         if (!tasks_add(server->tasks, exchange)) {
@@ -203,11 +258,12 @@ static enum MHD_Result dispatch(const Server *server, Exchange *exchange)
         }
         return MHD_YES;
     }
-    uint64_t ticket = parking_ticket(server->services->parking, request->id);
+    int64_t awaited = route_kind(request->route) == RECORD_JOB ? request->id : ANY_JOB;
+    uint64_t ticket = parking_ticket(server->services->parking, awaited);
     handle(request);
     if (request->response)
         return send_response(request);
-    if (parking_park(server->services->parking, request->connection, request->id, ticket, request->wait_until))
+    if (parking_park(server->services->parking, request->connection, awaited, ticket, request->wait_until))
         return MHD_YES;
     refuse_while_stopping(request);
     return send_response(request);
@@ -223,8 +279,9 @@ static enum MHD_Result on_call(void *argument, struct MHD_Connection *connection
     if (!exchange) {
         server->requests++;
         *state = exchange = g_new0(Exchange, 1);
-        exchange->request =
-            (Request){server->services, connection, .body = g_byte_array_new(), .began = monotonic_seconds()};
+        exchange->request = (Request){server->services, connection, .body = g_byte_array_new(),
+                                      .began = monotonic_seconds(), .path = g_strdup(path)};
+        g_strlcpy(exchange->method, method, sizeof exchange->method);
         exchange->query = json_object();
         return begin(exchange, method, path);
     }
@@ -233,36 +290,68 @@ static enum MHD_Result on_call(void *argument, struct MHD_Connection *connection
     return taken ? receive(exchange, data, taken) : dispatch(server, exchange);
 }
 
+/* Without the query, where a user might have put a secret. */
+static void account_for(const Exchange *exchange)
+{
+    const Request *request = &exchange->request;
+    const Principal *who = &request->principal;
+    double seconds = monotonic_seconds() - request->began;
+    metrics_count_request(request->status, seconds);
+    const char *path =
+        request->route || request->status < MHD_HTTP_BAD_REQUEST ? request->path : "(an unknown path)";
+    log_line("%s %.200s %u %.1f ms %s", exchange->method, path, request->status, 1e3 * seconds,
+             who->role == ROLE_SHARE ? "(a share link)"
+             : who->role             ? who->user
+                                     : "-");
+}
+
 static void on_end(void *argument, struct MHD_Connection *connection, void **state,
                    enum MHD_RequestTerminationCode how)
 {
-    (void)connection;
     (void)how;
     Exchange *exchange = g_steal_pointer(state);
     if (!exchange)
         return;
+    Request *request = &exchange->request;
     atomic_load(&exchange->is_handled);
-    reply_response(&exchange->request, 0, NULL, NULL);
+    account_for(exchange);
+    if (request->is_held) {
+        request_let_go(request);
+        connections_note(connection, CONNECTION_KNOWN);
+    }
+    reply_response(request, 0, NULL, NULL);
     g_clear_pointer(&exchange->form, form_free);
-    g_clear_pointer(&exchange->request.upload, fclose);
-    g_byte_array_unref(exchange->request.body);
+    g_clear_pointer(&request->upload, fclose);
+    g_clear_pointer(&request->spill, fclose);
+    char *texts[] = {request->path, request->base_url, request->idempotency_key, request->known_tags};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_byte_array_unref(request->body);
     json_decref(exchange->query);
     g_free(exchange);
     ((Server *)argument)->requests--;
 }
 
-Server *server_start(int socket, const Services *services, GError **error)
+Server *server_start(int socket, const Services *services, const Tls *tls, GError **error)
 {
     Server *server = g_new(Server, 1);
     *server = (Server){services, .tasks = tasks_new(run_task, TASK_THREADS)};
+    const struct MHD_OptionItem secure[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, tls->certificate},
+                                            {MHD_OPTION_HTTPS_MEM_KEY, 0, tls->key},
+                                            {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+                                            {MHD_OPTION_END, 0, NULL}};
     server->daemon =
-        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_call, server,
-                         MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, (unsigned)HTTP_THREADS,
-                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
-                         (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, on_end, server, MHD_OPTION_END);
+        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (tls->key ? MHD_USE_TLS : 0), 0,
+                         NULL, NULL, on_call, server, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE,
+                         (unsigned)HTTP_THREADS, MHD_OPTION_CONNECTION_LIMIT, services->most_connections,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, on_end,
+                         server, MHD_OPTION_NOTIFY_CONNECTION, connections_notify, NULL, MHD_OPTION_ARRAY,
+                         tls->key ? secure : secure + G_N_ELEMENTS(secure) - 1, MHD_OPTION_END);
     if (server->daemon)
         return server;
-    (void)fail(error, PROBLEM_INTERNAL, "cannot start the HTTP server");
+    (void)fail(error, PROBLEM_INTERNAL,
+               tls->key ? "cannot start with TLS: the certificate and key must be PEM files that belong together"
+                        : "cannot start the HTTP server");
     tasks_free(server->tasks);
     g_free(server);
     return NULL;

@@ -6,8 +6,13 @@
 
 typedef struct Server Server;
 
+/* PEM texts; both NULL for plain HTTP. */
+typedef struct {
+    char *certificate, *key;
+} Tls;
+
 /* Serves on a listening socket, which it takes over. The services must outlive it. */
-Server *server_start(int socket, const Services *services, GError **error);
+Server *server_start(int socket, const Services *services, const Tls *tls, GError **error);
 
 /* Answers what is under way, and frees the server. The parking must be closed first. */
 void server_stop(Server *server);

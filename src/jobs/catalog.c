@@ -44,10 +44,16 @@ static Lease *lease_mdp(const Catalog *catalog, StoredMdp mdp, GError **error)
     return lease;
 }
 
-int64_t catalog_add(const Catalog *catalog, Upload *upload, GError **error)
+int64_t catalog_add(const Catalog *catalog, Upload *upload, const Origin *origin, const Details *details,
+                    GError **error)
 {
     g_autofree char *facts = json_to_text(upload->facts);
-    NewMdp mdp = {upload->name,        upload->gamma, upload->digest, facts, upload->model->transitions,
+    NewMdp mdp = {*origin,
+                  *details,
+                  upload->gamma,
+                  upload->digest.text,
+                  facts,
+                  upload->model->transitions,
                   upload->model->start};
     int64_t id = mdps_insert(catalog->store, &mdp, error);
     if (id)

@@ -5,7 +5,7 @@
 #include "dynpg/solve.h"
 #include "formats/upload.h"
 #include "jobs/cache.h"
-#include "store/store.h"
+#include "store/records.h"
 
 typedef struct {
     Store *store;
@@ -19,7 +19,8 @@ typedef struct {
 } StoredMdp;
 
 /* Stores the upload and takes its model. Returns the new id, or 0. */
-int64_t catalog_add(const Catalog *catalog, Upload *upload, GError **error);
+int64_t catalog_add(const Catalog *catalog, Upload *upload, const Origin *origin, const Details *details,
+                    GError **error);
 
 bool catalog_delete(const Catalog *catalog, int64_t id, GError **error);
 

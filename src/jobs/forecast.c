@@ -5,15 +5,46 @@
 enum { MOST_LISTED_EPOCHS = 200000 };
 static const double seconds_per_year = 3.156e7, lifetime_years = 100, most_points = 1e9;
 
-Forecast forecast_of(const Spec *spec)
+static DynpgEstimate estimate_within(const Spec *spec, DynpgStop limits)
 {
-    DynpgEstimate run = dynpg_estimate(&spec->values.config, spec_mdp(spec));
-    double seeds = (double)spec->values.seeds;
-    return (Forecast){seeds * run.seconds, run.run_bytes, run.study_bytes + (double)model_size(spec->mdp->model),
-                      seeds * run.result_bytes, seeds * run.points};
+    DynpgConfig config = spec->values.config;
+    config.stop.steps =
+        limits.steps ? MIN(limits.steps, config.stop.steps ? config.stop.steps : UINT64_MAX) : config.stop.steps;
+    config.stop.seconds = limits.seconds > 0 ? limits.seconds : config.stop.seconds;
+    return dynpg_estimate(&config, spec_mdp(spec));
 }
 
-bool forecast_check(const Spec *spec, GError **error)
+JobCost forecast_cost(const Spec *spec)
+{
+    const DynpgConfig *config = &spec->values.config;
+    DynpgEstimate run = estimate_within(spec, (DynpgStop){0});
+    /* What only convergence ends is given room for a minute's growth; and it mostly converges long before its
+     * budget. */
+    run = isfinite(run.seconds) ? run : estimate_within(spec, (DynpgStop){.seconds = 60});
+    double seconds = config->stop.converged && config->gradient == DYNPG_EXACT
+                         ? estimate_within(spec, (DynpgStop){.steps = 5000}).seconds
+                         : run.seconds;
+    double seeds = (double)spec->values.seeds, solving = 1e-7 * spec_mdp(spec)->transition_count;
+    /* A checkpoint is a copy of the run: in memory until it is written, and on disk beside the one before it. */
+    double checkpoints = run.seconds > 0.2 ? run.run_bytes * (run.seconds > 1 ? seeds + 1 : 2) : 0;
+    return (JobCost){solving + seeds * (seconds + 2e-5), 2 * run.run_bytes,
+                     run.study_bytes + (double)model_size(spec->mdp->model),
+                     1024 + seeds * run.result_bytes + checkpoints};
+}
+
+static bool check_budgets(const Spec *spec, const Budgets *budgets, GError **error)
+{
+    JobCost cost = forecast_cost(spec);
+    double memory = cost.study_bytes + cost.run_bytes;
+    if (memory > budgets->memory_bytes)
+        return invalid(error, "the job would need about %.4g MB of memory, and the server has %.4g MB for jobs",
+                       memory / 1e6, budgets->memory_bytes / 1e6);
+    return cost.disk_bytes <= budgets->disk_bytes ||
+           invalid(error, "the job would need about %.4g MB of disk, and the server has %.4g MB in all",
+                   cost.disk_bytes / 1e6, budgets->disk_bytes / 1e6);
+}
+
+bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error)
 {
     const DynpgConfig *config = &spec->values.config;
     DynpgTimetable timetable = dynpg_timetable(config, spec_mdp(spec));
@@ -33,9 +64,11 @@ bool forecast_check(const Spec *spec, GError **error)
                        run.epochs, run.steps, run.seconds / seconds_per_year,
                        config->gradient == DYNPG_SAMPLED ? "interactions" : "steps");
     double points = run.points * (double)spec->values.seeds;
-    return !config->trace.every || isinf(run.seconds) || points <= most_points ||
-           invalid(error, "trace.every: the job would store %.3g points, and the limit is %.3g; space them wider",
-                   points, most_points);
+    if (config->trace.every && isfinite(run.seconds) && points > most_points)
+        return invalid(error,
+                       "trace.every: the job would store %.3g points, and the limit is %.3g; space them wider",
+                       points, most_points);
+    return check_budgets(spec, budgets, error);
 }
 
 /* A theorem's plan is shown whole, even if a stop cuts it short; another schedule's as far as the stop. */
@@ -71,7 +104,7 @@ static void list_epochs(json_t *plan, const DynpgConfig *config, const DynpgMdp 
         json_object_set_new(plan, "batches", json_null());
 }
 
-json_t *forecast_document(const Spec *spec, unsigned workers)
+json_t *forecast_document(const Spec *spec, const Budgets *budgets)
 {
     const DynpgConfig *config = &spec->values.config;
     json_t *plan = json_pack("{sn sn sn sn sn}", "epochs", "step_sizes", "steps", "batches", "total_steps");
@@ -81,11 +114,11 @@ json_t *forecast_document(const Spec *spec, unsigned workers)
         json_object_set_new(plan, "step_sizes", json_pack("[f]", config->schedule.step_size));
     if (config->algorithm == DYNPG_PG && config->stop.steps && !config->stop.converged)
         json_object_set_new(plan, "total_steps", json_integer((json_int_t)config->stop.steps));
-    Forecast forecast = forecast_of(spec);
-    double at_once = (double)MIN(workers, spec->values.seeds);
+    JobCost forecast = forecast_cost(spec);
+    double at_once = (double)MIN(budgets->workers, spec->values.seeds),
+           seconds = (double)spec->values.seeds * dynpg_estimate(config, spec_mdp(spec)).seconds;
     json_object_set_new(plan, "estimate",
-                        json_pack("{so so so}", "seconds", json_number_or_null(forecast.seconds / at_once),
-                                  "memory_bytes",
+                        json_pack("{so so so}", "seconds", json_number_or_null(seconds / at_once), "memory_bytes",
                                   json_number_or_null(ceil(forecast.study_bytes + at_once * forecast.run_bytes)),
                                   "storage_bytes", json_number_or_null(ceil(forecast.disk_bytes))));
     return plan;

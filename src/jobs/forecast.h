@@ -4,20 +4,19 @@
 
 #include "jobs/spec.h"
 
+/* What the server may use. */
 typedef struct {
-    double seconds;     /* of one core, for all runs; infinite if only convergence ends them */
-    double run_bytes;   /* of memory, for each run that is open */
-    double study_bytes; /* of memory, once, the MDP included */
-    double disk_bytes;
-    double points;
-} Forecast;
+    unsigned workers;
+    double memory_bytes, disk_bytes;
+    uint64_t most_jobs; /* that are queued or running */
+} Budgets;
 
-Forecast forecast_of(const Spec *spec);
+JobCost forecast_cost(const Spec *spec);
 
-/* Refuses a job that could not end in a lifetime, or whose traces would be absurd. */
-bool forecast_check(const Spec *spec, GError **error);
+/* Refuses a job that could never fit the budgets, or end in a lifetime. */
+bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error);
 
 /* {epochs, step_sizes, steps, batches, total_steps, estimate}, with null for what is not known beforehand. */
-json_t *forecast_document(const Spec *spec, unsigned workers);
+json_t *forecast_document(const Spec *spec, const Budgets *budgets);
 
 #endif

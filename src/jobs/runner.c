@@ -7,28 +7,26 @@
 #include "store/runs.h"
 #include "support/sync.h"
 
-enum { SLICE_WORK = 4000000, CHUNK_POINTS = 8192 };
-static const double flush_seconds = 0.2, checkpoint_seconds = 1;
-/* Checkpoints are spaced so that they take no more than this share of the time, the disk's included. */
+enum { SLICE_WORK = 4000000 };
+static const double flush_seconds = 0.2, checkpoint_seconds = 1, most_lost_seconds = 8;
+/* A run that has ended keeps its state, for extending it, only if repeating it would take longer than this. */
+static const double quick_seconds = 1;
+/* Checkpoints are spaced so that they take this share of the time, the disk's included; more where a crash
+ * would otherwise lose too much. */
 static const double checkpoint_share = 0.02, disk_bytes_per_second = 3e8;
 
-static const char *const stop_reasons[] = {
-    [DYNPG_STOP_CONVERGED] = "converged", [DYNPG_STOP_EPOCHS] = "epochs",
-    [DYNPG_STOP_STEPS] = "steps",         [DYNPG_STOP_INTERACTIONS] = "interactions",
-    [DYNPG_STOP_SECONDS] = "seconds",     [DYNPG_STOP_PRECISION] = "precision",
-    [DYNPG_STOP_STALLED] = "stalled",     [DYNPG_STOP_CANCELLED] = "cancelled",
-};
-
-static void note_run(void *argument, uint64_t seed, bool has_ended)
+static void note_run(void *argument, const RunStanding *run)
 {
     Plan *plan = argument;
     const SpecValues *values = &plan->spec->values;
-    if (seed - values->first_seed >= values->seeds)
+    if (run->seed - values->first_seed >= values->seeds)
         return;
     if (!plan->stored)
         plan->stored = g_new0(uint8_t, values->seeds);
-    plan->stored[seed - values->first_seed] = has_ended ? RUN_ENDED : RUN_CHECKPOINTED;
-    plan->ended_count += has_ended;
+    plan->stored[run->seed - values->first_seed] = run->is_final         ? RUN_FINAL
+                                                   : run->has_checkpoint ? RUN_CHECKPOINTED
+                                                                         : RUN_ABSENT;
+    plan->final_count += run->is_final;
 }
 
 static bool find_stored_runs(Plan *plan, GError **error)
@@ -51,12 +49,16 @@ Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GErr
 {
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){.store = catalog->store, .job = job, .spec = spec_load(catalog, job, error)};
-    if (!plan->spec || !find_stored_runs(plan, error) || !make_study(plan, catalog, host, error)) {
-        plan_free(plan);
-        return NULL;
+    if (plan->spec &&
+        (plan->spec->state <= JOB_RUNNING ||
+         fail(error, PROBLEM_CONFLICT, "the job was stopped before it began")) &&
+        find_stored_runs(plan, error)) {
+        jobs_record_start(plan->store, job, DYNPG_NUMERICS_VERSION);
+        if (make_study(plan, catalog, host, error))
+            return plan;
     }
-    jobs_record_start(plan->store, job, DYNPG_NUMERICS_VERSION);
-    return plan;
+    plan_free(plan);
+    return NULL;
 }
 
 void plan_free(Plan *plan)
@@ -91,7 +93,8 @@ static bool restore(Runner *runner, GError **error)
 
 static double checkpoint_interval(const Runner *runner, double seconds_to_make)
 {
-    return (seconds_to_make + (double)dynpg_run_saved_size(runner->run) / disk_bytes_per_second) / checkpoint_share;
+    double cost = seconds_to_make + (double)dynpg_run_saved_size(runner->run) / disk_bytes_per_second;
+    return MIN(cost / checkpoint_share, MAX(most_lost_seconds, 3 * cost));
 }
 
 Runner *runner_open(const Plan *plan, uint64_t index, GError **error)
@@ -106,10 +109,13 @@ Runner *runner_open(const Plan *plan, uint64_t index, GError **error)
     if (runner->run)
         runner->next_checkpoint = monotonic_seconds() + MAX(flush_seconds, checkpoint_interval(runner, 0));
     bool is_resumed = plan->stored && plan->stored[index] == RUN_CHECKPOINTED;
-    if (runner->run ? !is_resumed || restore(runner, error) : engine_succeeded(DYNPG_NO_MEMORY, error))
-        return runner;
-    runner_free(runner);
-    return NULL;
+    if (runner->run ? is_resumed && !restore(runner, error) : !engine_succeeded(DYNPG_NO_MEMORY, error)) {
+        runner_free(runner);
+        return NULL;
+    }
+    if (plan->spec->numerics)
+        runs_reopen(plan->store, runner->key, runner->stored_points);
+    return runner;
 }
 
 void runner_free(Runner *runner)
@@ -119,20 +125,16 @@ void runner_free(Runner *runner)
     g_free(runner);
 }
 
-static void flush_points(Runner *runner)
+/* A chunk ends after so many points, so that the trace can be cut there. */
+static void flush_points(Runner *runner, uint64_t boundary)
 {
     const DynpgConfig *config = &runner->plan->spec->values.config;
-    size_t axis = trace_axis(config), width = dynpg_trace_width(config);
-    for (size_t first = 0; first < runner->points->len; first += CHUNK_POINTS) {
-        size_t count = MIN(runner->points->len - first, CHUNK_POINTS);
-        const double *rows = doubles(runner->points) + first * width;
-        double *columns = g_new(double, count *width);
-        for (size_t column = 0; column < width; column++)
-            for (size_t i = 0; i < count; i++)
-                columns[column * count + i] = rows[i * width + column];
-        uint64_t last_place = (uint64_t)rows[(count - 1) * width + axis];
-        traces_append(runner->plan->store,
-                      &(TraceChunk){runner->key, runner->stored_points, count, last_place, width, columns});
+    for (size_t first = 0, count; first < runner->points->len; first += count) {
+        count = MIN(runner->points->len - first, boundary > runner->stored_points
+                                                     ? MIN(boundary - runner->stored_points, CHUNK_POINTS)
+                                                     : CHUNK_POINTS);
+        trace_store(runner->plan->store, runner->key, config, runner->stored_points,
+                    doubles(runner->points) + first * dynpg_trace_width(config), count);
         runner->stored_points += count;
     }
     g_array_set_size(runner->points, 0);
@@ -161,7 +163,7 @@ static GBytes *pack_state(const DynpgRun *run)
     return bytes ? g_bytes_new_take(bytes, size) : NULL;
 }
 
-/* The trace and the result so far; with a checkpoint unless the run has ended. */
+/* The trace and the result so far; with a checkpoint where that is worth keeping. */
 static DynpgStatus record(Runner *runner, const DynpgHost *host)
 {
     double began = monotonic_seconds();
@@ -169,14 +171,20 @@ static DynpgStatus record(Runner *runner, const DynpgHost *host)
     DynpgStatus status = dynpg_run_result(runner->run, host, &result);
     if (status != DYNPG_OK)
         return status;
-    flush_points(runner);
     DynpgStopReason reason = dynpg_run_stop_reason(runner->run);
+    bool keeps_state = !reason || reason == DYNPG_STOP_SECONDS || result.point[DYNPG_SECONDS] > quick_seconds;
+    uint64_t lasting_points = dynpg_run_lasting_points(runner->run);
+    flush_points(runner, keeps_state ? lasting_points : 0);
     g_autoptr(GBytes) policy = pack_policy(spec_mdp(runner->plan->spec), &result);
-    g_autoptr(GBytes) state = reason ? NULL : pack_state(runner->run);
-    if (!policy || (!reason && !state))
+    g_autoptr(GBytes) state = keeps_state ? pack_state(runner->run) : NULL;
+    if (!policy || (keeps_state && !state))
         return DYNPG_NO_MEMORY;
-    RunRecord stored = {runner->key, .stop_reason = stop_reasons[reason], runner->stored_points,
-                        g_steal_pointer(&policy), g_steal_pointer(&state)};
+    RunRecord stored = {runner->key,
+                        .stop_reason = stop_reason_names[reason],
+                        runner->plan->spec->generation,
+                        lasting_points,
+                        g_steal_pointer(&policy),
+                        g_steal_pointer(&state)};
     memcpy(stored.point, result.point, sizeof stored.point);
     double now = monotonic_seconds();
     runs_record(runner->plan->store, &stored);
@@ -196,7 +204,7 @@ RunnerOutcome runner_slice(Runner *runner, const DynpgHost *host, GError **error
     if (status == DYNPG_OK && (reason || now >= runner->next_checkpoint))
         status = record(runner, host);
     else if (now >= runner->next_flush || runner->points->len >= CHUNK_POINTS)
-        flush_points(runner);
+        flush_points(runner, 0);
 
     if (status == DYNPG_INTERRUPTED || (status == DYNPG_OK && !reason))
         return RUNNER_GOES_ON;
@@ -213,3 +221,5 @@ void runner_cancel(Runner *runner) { dynpg_run_cancel(runner->run); }
 void runner_checkpoint(Runner *runner, const DynpgHost *host) { record(runner, host); }
 
 double runner_progress(const Runner *runner) { return dynpg_run_progress(runner->run); }
+
+size_t runner_state_size(const Runner *runner) { return dynpg_run_saved_size(runner->run); }

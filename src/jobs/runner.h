@@ -13,10 +13,10 @@ typedef struct {
     Lease *solution;
     DynpgStudy *study;
     uint8_t *stored; /* a StoredRun by index, as of when this was made; NULL if there were none */
-    uint64_t ended_count;
+    uint64_t final_count;
 } Plan;
 
-typedef enum { RUN_ABSENT, RUN_CHECKPOINTED, RUN_ENDED } StoredRun;
+typedef enum { RUN_ABSENT, RUN_CHECKPOINTED, RUN_FINAL } StoredRun;
 
 /* Loads the job and solves its MDP. */
 Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GError **error);
@@ -41,5 +41,7 @@ void runner_cancel(Runner *runner);
 void runner_checkpoint(Runner *runner, const DynpgHost *host);
 
 double runner_progress(const Runner *runner);
+
+size_t runner_state_size(const Runner *runner);
 
 #endif

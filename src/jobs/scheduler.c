@@ -1,57 +1,29 @@
 #include "jobs/scheduler.h"
 
-#include <stdatomic.h>
-
-#include "formats/json_out.h"
-#include "jobs/runner.h"
-#include "jobs/workers.h"
-#include "store/jobs.h"
+#include "jobs/blame.h"
+#include "jobs/turn.h"
 #include "support/log.h"
 #include "support/sync.h"
 
-/* More open jobs than workers let a small job pass long ones; the rest wait without taking memory. */
-enum { OPEN_JOBS_PER_WORKER = 4 };
-
-typedef enum { JOB_WAITING, JOB_OPEN, JOB_CLOSED } JobPhase;
-
-typedef struct {
-    Scheduler *scheduler;
-    int64_t id;
-    JobPhase phase;
-    GList link;            /* in waiting or open */
-    atomic_bool is_halted; /* cancelled, or failed if there is an error */
-    char *error;
-    Plan *plan;
-    uint64_t next_index, finished_seeds;
-    double seeds_under_way;
-    GQueue parked;  /* of Runner */
-    unsigned turns; /* under way */
-    double service; /* seconds of work; the open job with the least goes next */
-} Job;
+enum { MOST_CRASHES = 3 };
+/* If no worker has come back for so long, all are in work that cannot be sliced. */
+static const double stuck_seconds = 0.015, upkeep_seconds = 0.5;
 
 struct Scheduler {
-    const Catalog *catalog;
+    Workshop workshop;
     Listener listener;
-    Workers *workers;
-    unsigned most_open;
-    atomic_bool is_stopping;
+    pthread_t minder;
 
     pthread_mutex_t lock;
+    pthread_cond_t job_has_left, minder_is_needed;
     GHashTable *jobs;
-    GQueue waiting, open;
+    Queue queue;
+    Load load;
+    uint64_t worker_visits;
+    bool minder_watches, disk_is_failing;
 };
 
-/* One worker's go at one job: making its plan, or a slice of one of its runs. */
-typedef struct {
-    Job *job;
-    Plan *plan;
-    Runner *runner; /* NULL to open the run at index */
-    uint64_t index;
-    bool closes_run; /* the job is halted, and this turn stores where the run got to */
-    RunnerOutcome outcome;
-    double progress, seconds;
-    GError *error;
-} Turn;
+static Store *store_of(const Scheduler *scheduler) { return scheduler->workshop.catalog->store; }
 
 static void job_free(void *argument)
 {
@@ -61,239 +33,340 @@ static void job_free(void *argument)
     g_free(job);
 }
 
-static void enqueue(Scheduler *scheduler, int64_t id)
-{
-    Job *job = g_new(Job, 1);
-    *job = (Job){.scheduler = scheduler, .id = id, .link.data = job};
-    LOCK(&scheduler->lock);
-    g_hash_table_insert(scheduler->jobs, &job->id, job);
-    g_queue_push_tail_link(&scheduler->waiting, &job->link);
-}
-
 static bool has_seeds_left(Job *job)
 {
     const Plan *plan = job->plan;
-    while (plan->stored && job->next_index < plan->spec->values.seeds && plan->stored[job->next_index] == RUN_ENDED)
+    while (plan->stored && job->next_index < job->seeds && plan->stored[job->next_index] == RUN_FINAL)
         job->next_index++;
-    return job->next_index < plan->spec->values.seeds;
+    return job->next_index < job->seeds;
 }
 
-static bool has_work(Job *job)
+static bool has_work(const Queue *queue, Job *job)
 {
-    return job->parked.length || (!job->is_halted && (job->plan ? has_seeds_left(job) : !job->turns));
+    if (job->halt || ((Scheduler *)job->scheduler)->disk_is_failing)
+        return job->halt && job->parked.length;
+    return job->parked.length ||
+           (job->plan ? has_seeds_left(job) && queue_has_room_for_run(queue, job) : !job->turns);
 }
 
-static void admit_jobs(Scheduler *scheduler)
+static bool has_urgent_work(const Queue *queue, Job *job)
 {
-    while (scheduler->open.length < scheduler->most_open && scheduler->waiting.length) {
-        Job *job = g_queue_pop_head_link(&scheduler->waiting)->data;
-        job->phase = JOB_OPEN;
-        job->service = scheduler->open.length ? INFINITY : 0;
-        for (GList *link = scheduler->open.head; link; link = link->next)
-            job->service = MIN(job->service, ((Job *)link->data)->service);
-        g_queue_push_tail_link(&scheduler->open, &job->link);
-    }
+    return (job_is_small(job) || job->halt) && has_work(queue, job);
 }
 
-static bool begin_turn(Scheduler *scheduler, Turn *turn)
+static bool begin_turn(Scheduler *scheduler, bool is_worker, Turn *turn)
 {
     LOCK(&scheduler->lock);
-    admit_jobs(scheduler);
-    Job *job = NULL;
-    for (GList *link = scheduler->open.head; link; link = link->next)
-        if (has_work(link->data) && (!job || ((Job *)link->data)->service < job->service))
-            job = link->data;
+    scheduler->worker_visits += is_worker;
+    queue_admit(&scheduler->queue);
+    Job *job = scheduler->workshop.is_stopping
+                   ? NULL
+                   : queue_next(&scheduler->queue, is_worker ? has_work : has_urgent_work);
     if (!job)
         return false;
-    *turn = (Turn){job, job->plan, g_queue_pop_head(&job->parked), .closes_run = job->is_halted};
-    if (turn->plan && !turn->runner)
+    *turn = (Turn){&scheduler->workshop, job, job->plan, g_queue_pop_head(&job->parked), .closing = job->halt};
+    if (turn->plan && !turn->runner) {
         turn->index = job->next_index++;
+        queue_count_run(&scheduler->queue, job, 1);
+    }
     job->turns++;
     return true;
-}
-
-static void turn_parallel_for(void *turn, size_t count, DynpgTask *task, void *argument)
-{
-    workers_parallel_for(((Turn *)turn)->job->scheduler->workers, count, task, argument);
-}
-
-static bool turn_is_interrupted(void *context)
-{
-    const Turn *turn = context;
-    return turn->job->scheduler->is_stopping || (turn->job->is_halted && !turn->closes_run);
-}
-
-static void take_turn(Turn *turn)
-{
-    DynpgHost host = {turn, turn_parallel_for, turn_is_interrupted};
-    if (!turn->plan) {
-        turn->plan = plan_make(turn->job->scheduler->catalog, turn->job->id, &host, &turn->error);
-        return;
-    }
-    double before = turn->runner ? runner_progress(turn->runner) : 0;
-    if (!turn->runner && !(turn->runner = runner_open(turn->plan, turn->index, &turn->error)))
-        return;
-    if (turn->closes_run)
-        runner_cancel(turn->runner);
-    turn->outcome = runner_slice(turn->runner, &host, &turn->error);
-    turn->progress = (turn->outcome == RUNNER_GOES_ON ? runner_progress(turn->runner) : 0) - before;
-    if (turn->outcome != RUNNER_GOES_ON)
-        g_clear_pointer(&turn->runner, runner_free);
 }
 
 static void forget(void *argument)
 {
     Job *job = argument;
     Scheduler *scheduler = job->scheduler;
-    int64_t id = job->id;
     {
         LOCK(&scheduler->lock);
-        g_hash_table_steal(scheduler->jobs, &id);
+        g_hash_table_steal(scheduler->jobs, &job->id);
+        pthread_cond_broadcast(&scheduler->job_has_left);
     }
-    scheduler->listener.changed(scheduler->listener.context, id);
+    scheduler_announce(scheduler, job->id);
     job_free(job);
 }
 
-/* With the lock. The job stays known until its end is on disk. */
-static void close_if_done(Job *job)
+/* With the lock. The job stays known until its state is on disk. */
+static void close_if_done(Scheduler *scheduler, Job *job)
 {
-    Scheduler *scheduler = job->scheduler;
-    if (job->phase == JOB_CLOSED || job->turns || has_work(job))
+    bool is_complete = job->plan && job->finished_seeds == job->seeds;
+    if (job->phase == PHASE_CLOSED || job->turns || job->parked.length || !(is_complete || job->halt))
         return;
-    g_queue_unlink(job->phase == JOB_OPEN ? &scheduler->open : &scheduler->waiting, &job->link);
-    job->phase = JOB_CLOSED;
-    bool is_complete = job->plan && job->finished_seeds == job->plan->spec->values.seeds;
-    const char *state = is_complete ? "succeeded" : job->error ? "failed" : "cancelled";
-    log_line("job %" G_GINT64_FORMAT " %s%s%s", job->id, state, job->error ? ": " : "",
-             job->error ? job->error : "");
-    jobs_record_end(scheduler->catalog->store, job->id, state, job->error, forget, job);
+    queue_remove(&scheduler->queue, job);
+    JobState state = is_complete               ? JOB_SUCCEEDED
+                     : job->halt == HALT_PAUSE ? JOB_PAUSED
+                     : job->error              ? JOB_FAILED
+                                               : JOB_CANCELLED;
+    scheduler->load.ended[state]++;
+    if (job->halt != HALT_DROP)
+        log_line("job %" G_GINT64_FORMAT " %s%s%s", job->id, job_state_names[state], job->error ? ": " : "",
+                 job->error ? job->error : "");
+    jobs_record_end(store_of(scheduler),
+                    &(JobEnd){job->id, state, is_complete ? NULL : job->error, .done = forget, job});
 }
 
-/* Returns whether the job has just started. */
-static bool end_turn(Scheduler *scheduler, Turn *turn)
+/* A failure of the machine is not the job's: it is paused, and can be resumed. */
+static void note_failure(Job *job, const GError *error)
+{
+    job->error = g_strdup(error->message);
+    job->halt = error->code == PROBLEM_UNAVAILABLE || error->code == PROBLEM_CONFLICT ? HALT_PAUSE : HALT_CANCEL;
+}
+
+/* Returns whether idle workers may find work now. */
+static bool end_turn(Scheduler *scheduler, const Turn *turn, bool had_plan)
 {
     LOCK(&scheduler->lock);
     Job *job = turn->job;
-    bool has_started = turn->plan && !job->plan;
-    if (has_started) {
+    if (turn->plan && !had_plan) {
         job->plan = turn->plan;
-        job->finished_seeds = turn->plan->ended_count;
+        job->paced_from = (double)(job->finished_seeds = turn->plan->final_count);
+        job->paced_since = monotonic_seconds();
+        log_line("job %" G_GINT64_FORMAT " running", job->id);
     }
     if (turn->runner)
         g_queue_push_tail(&job->parked, turn->runner);
-    if (turn->error && !job->is_halted && !scheduler->is_stopping) {
-        job->error = g_strdup(turn->error->message);
-        job->is_halted = true;
-    }
-    job->finished_seeds += turn->outcome == RUNNER_FINISHED;
+    else if (had_plan)
+        queue_count_run(&scheduler->queue, job, -1);
+    if (turn->error && !job->halt && !scheduler->workshop.is_stopping)
+        note_failure(job, turn->error);
+    job->finished_seeds += turn->has_finished_run;
     job->seeds_under_way += turn->progress;
-    job->service += turn->seconds;
+    scheduler->load.busy_seconds += turn->seconds;
+    queue_charge(job, turn->seconds);
     job->turns--;
-    if (!turn->error || job->is_halted)
-        close_if_done(job);
-    return has_started;
+    close_if_done(scheduler, job);
+    return job->phase == PHASE_CLOSED ? scheduler->queue.open_count + scheduler->queue.waiting_count > 1
+                                      : !had_plan && job->seeds > 1;
 }
 
-static bool work(void *context)
+static bool work_as(Scheduler *scheduler, bool is_worker)
 {
-    Scheduler *scheduler = context;
     Turn turn;
-    if (scheduler->is_stopping || !begin_turn(scheduler, &turn))
+    if (!begin_turn(scheduler, is_worker, &turn))
         return false;
     int64_t id = turn.job->id;
-    double began = monotonic_seconds();
-    take_turn(&turn);
-    turn.seconds = monotonic_seconds() - began;
-    bool has_more_seeds = turn.plan && turn.plan->spec->values.seeds > 1;
-    if (end_turn(scheduler, &turn)) {
-        if (has_more_seeds)
-            workers_wake(scheduler->workers);
-        scheduler->listener.changed(scheduler->listener.context, id);
-    }
+    bool had_plan = turn.plan;
+    turn_take(&turn);
+    if (end_turn(scheduler, &turn, had_plan) || !is_worker)
+        workers_wake(scheduler->workshop.workers);
+    if (!had_plan)
+        scheduler_announce(scheduler, id);
     g_clear_error(&turn.error);
     return true;
 }
 
-Scheduler *scheduler_start(const Catalog *catalog, unsigned workers, Listener listener, GError **error)
+static bool work(void *scheduler) { return work_as(scheduler, true); }
+
+static void look_at_disk(Scheduler *scheduler)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
-    g_autoptr(json_t) unfinished = snapshot ? jobs_unfinished(snapshot, error) : NULL;
-    if (!unfinished)
-        return NULL;
+    store_keep_reserve(store_of(scheduler));
+    StoreUsage usage = store_usage(store_of(scheduler));
+    bool is_failing = store_is_failing(store_of(scheduler)), has_jobs;
+    {
+        LOCK(&scheduler->lock);
+        scheduler->queue.free_disk =
+            MIN(usage.free_bytes, scheduler->workshop.budgets->disk_bytes - usage.database_bytes);
+        has_jobs = scheduler->queue.waiting_count || scheduler->disk_is_failing;
+        scheduler->disk_is_failing = is_failing;
+    }
+    if (has_jobs)
+        workers_wake(scheduler->workshop.workers);
+}
+
+/* Waits a while. Returns whether there are jobs, and no worker has come for a turn meanwhile. */
+static bool workers_are_stuck(Scheduler *scheduler)
+{
+    LOCK(&scheduler->lock);
+    scheduler->minder_watches = g_hash_table_size(scheduler->jobs) > 1;
+    uint64_t visits = scheduler->worker_visits;
+    bool was_watching = scheduler->minder_watches;
+    if (!scheduler->workshop.is_stopping)
+        wait_until(&scheduler->minder_is_needed, &scheduler->lock,
+                   monotonic_seconds() + (was_watching ? stuck_seconds : upkeep_seconds));
+    return was_watching && scheduler->worker_visits == visits;
+}
+
+/* Keeps an eye on the disk, and serves small jobs while every worker is held up in a long solve. */
+static void *mind(void *argument)
+{
+    Scheduler *scheduler = argument;
+    for (double next_look = 0; !scheduler->workshop.is_stopping;) {
+        if (monotonic_seconds() >= next_look) {
+            look_at_disk(scheduler);
+            next_look = monotonic_seconds() + upkeep_seconds / 2;
+        }
+        if (!workers_are_stuck(scheduler))
+            continue;
+        double until = monotonic_seconds() + 4 * stuck_seconds;
+        while (monotonic_seconds() < until && work_as(scheduler, false))
+            continue;
+    }
+    return NULL;
+}
+
+void scheduler_add(void *argument, const Ticket *ticket)
+{
+    Scheduler *scheduler = argument;
+    Job *job = g_new(Job, 1);
+    *job = (Job){ticket->id, ticket->priority, ticket->seeds, ticket->cost, .scheduler = scheduler};
+    {
+        LOCK(&scheduler->lock);
+        g_hash_table_insert(scheduler->jobs, &job->id, job);
+        queue_add(&scheduler->queue, job, ticket->owner);
+        /* The budget has shrunk since the job came. */
+        if (job->cost.study_bytes + job->cost.run_bytes > scheduler->workshop.budgets->memory_bytes) {
+            job->error = g_strdup("it needs more memory than the server now has for jobs");
+            job->halt = HALT_PAUSE;
+            close_if_done(scheduler, job);
+        }
+        if (!scheduler->minder_watches && g_hash_table_size(scheduler->jobs) > 1)
+            pthread_cond_signal(&scheduler->minder_is_needed);
+    }
+    workers_wake(scheduler->workshop.workers);
+}
+
+static void fail_crashing_jobs(Scheduler *scheduler)
+{
+    g_autoptr(GHashTable) crashes = blame_start(store_folder(store_of(scheduler)));
+    bool may_recur = false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, crashes);
+    LOCK(&scheduler->lock);
+    for (void *id, *count; g_hash_table_iter_next(&each, &id, &count);) {
+        Job *job = g_hash_table_lookup(scheduler->jobs, &(int64_t){(int64_t)GPOINTER_TO_SIZE(id)});
+        may_recur |= job != NULL;
+        if (job && !job->halt && GPOINTER_TO_SIZE(count) >= MOST_CRASHES) {
+            job->error =
+                g_strdup_printf("it has crashed the server %d times; please report its spec and MDP", MOST_CRASHES);
+            job->halt = HALT_CANCEL;
+            close_if_done(scheduler, job);
+        }
+    }
+    if (!may_recur && g_hash_table_size(crashes))
+        blame_clear();
+}
+
+Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Listener listener, GError **error)
+{
     Scheduler *scheduler = g_new(Scheduler, 1);
-    *scheduler = (Scheduler){catalog, listener, workers_new(workers, work, scheduler),
-                             .most_open = OPEN_JOBS_PER_WORKER * workers};
+    *scheduler = (Scheduler){
+        {catalog, budgets, workers_new(budgets->workers, work, scheduler)}, listener, .queue.budgets = budgets};
     pthread_mutex_init(&scheduler->lock, NULL);
+    condition_init(&scheduler->job_has_left);
+    condition_init(&scheduler->minder_is_needed);
     scheduler->jobs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, job_free);
-    for (size_t i = 0; i < json_array_size(unfinished); i++)
-        enqueue(scheduler, json_integer_at(json_array_get(unfinished, i), "id"));
-    workers_start(scheduler->workers);
+    g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
+    if (!snapshot || !jobs_visit_unfinished(snapshot, 0, scheduler_add, scheduler, error)) {
+        jobs_flush(catalog->store, NULL);
+        scheduler_free(scheduler);
+        return NULL;
+    }
+    fail_crashing_jobs(scheduler);
+    look_at_disk(scheduler);
+    workers_start(scheduler->workshop.workers);
+    scheduler->minder = thread_start("minder", mind, scheduler);
     return scheduler;
 }
 
 static bool is_past(void *deadline) { return monotonic_seconds() > *(double *)deadline; }
 
+static void save_runs(void *job, void *deadline)
+{
+    for (Runner *runner; (runner = g_queue_pop_head(&((Job *)job)->parked)); runner_free(runner))
+        if (!is_past(deadline))
+            runner_checkpoint(runner, &(DynpgHost){deadline, .interrupted = is_past});
+}
+
 void scheduler_stop(Scheduler *scheduler)
 {
-    scheduler->is_stopping = true;
-    store_unblock(scheduler->catalog->store);
-    workers_stop(scheduler->workers);
+    {
+        LOCK(&scheduler->lock);
+        scheduler->workshop.is_stopping = true;
+        pthread_cond_signal(&scheduler->minder_is_needed);
+        pthread_cond_broadcast(&scheduler->job_has_left);
+    }
+    store_unblock(store_of(scheduler));
+    workers_stop(scheduler->workshop.workers);
+    pthread_join(scheduler->minder, NULL);
     /* What cannot be saved quickly goes on from its last checkpoint. */
-    double deadline = monotonic_seconds() + 0.3;
-    DynpgHost host = {&deadline, .interrupted = is_past};
     LOCK(&scheduler->lock);
-    for (GList *link = scheduler->open.head; link; link = link->next)
-        for (Runner *runner; (runner = g_queue_pop_head(&((Job *)link->data)->parked)); runner_free(runner))
-            if (!is_past(&deadline))
-                runner_checkpoint(runner, &host);
+    queue_visit_open(&scheduler->queue, save_runs, &(double){monotonic_seconds() + 0.3});
 }
 
 void scheduler_free(Scheduler *scheduler)
 {
-    workers_free(scheduler->workers);
+    workers_free(scheduler->workshop.workers);
     g_hash_table_unref(scheduler->jobs);
+    queue_clear(&scheduler->queue);
     g_free(scheduler);
 }
 
-int64_t scheduler_submit(Scheduler *scheduler, const Spec *spec, GError **error)
-{
-    g_autofree char *text = json_to_text(spec->json);
-    int64_t id = jobs_insert(scheduler->catalog->store, spec->mdp->id, text, spec->values.seeds, error);
-    if (id) {
-        enqueue(scheduler, id);
-        workers_wake(scheduler->workers);
-    }
-    return id;
-}
-
-void scheduler_cancel(Scheduler *scheduler, int64_t id)
+void scheduler_halt(Scheduler *scheduler, int64_t id, Halt halt)
 {
     {
         LOCK(&scheduler->lock);
-        Job *job = scheduler->is_stopping ? NULL : g_hash_table_lookup(scheduler->jobs, &id);
-        if (!job)
+        Job *job = scheduler->workshop.is_stopping ? NULL : g_hash_table_lookup(scheduler->jobs, &id);
+        if (!job || job->halt >= halt)
             return;
-        job->is_halted = true;
-        close_if_done(job);
+        g_clear_pointer(&job->error, g_free);
+        job->halt = halt;
+        close_if_done(scheduler, job);
     }
-    workers_wake(scheduler->workers);
+    workers_wake(scheduler->workshop.workers);
+}
+
+bool scheduler_await(Scheduler *scheduler, int64_t id, double deadline)
+{
+    LOCK(&scheduler->lock);
+    while (g_hash_table_contains(scheduler->jobs, &id) && !scheduler->workshop.is_stopping &&
+           monotonic_seconds() < deadline)
+        wait_until(&scheduler->job_has_left, &scheduler->lock, deadline);
+    return !g_hash_table_contains(scheduler->jobs, &id);
+}
+
+void scheduler_set_priority(Scheduler *scheduler, int64_t id, int priority)
+{
+    LOCK(&scheduler->lock);
+    Job *job = g_hash_table_lookup(scheduler->jobs, &id);
+    if (job)
+        queue_set_priority(job, priority);
+}
+
+void scheduler_announce(Scheduler *scheduler, int64_t id)
+{
+    scheduler->listener.changed(scheduler->listener.context, id);
 }
 
 bool scheduler_progress(Scheduler *scheduler, int64_t id, Progress *progress)
 {
     LOCK(&scheduler->lock);
     const Job *job = g_hash_table_lookup(scheduler->jobs, &id);
-    if (job)
-        *progress = (Progress){job->phase == JOB_OPEN || job->plan, job->finished_seeds,
-                               (double)job->finished_seeds + MAX(job->seeds_under_way, 0)};
-    return job;
+    if (!job)
+        return false;
+    double done = (double)job->finished_seeds + MAX(job->seeds_under_way, 0),
+           elapsed = monotonic_seconds() - job->paced_since;
+    bool has_pace = job->plan && elapsed > 0.5 && done > job->paced_from;
+    *progress =
+        (Progress){job->phase == PHASE_OPEN || job->plan, job->finished_seeds, done,
+                   has_pace ? round(elapsed * ((double)job->seeds - done) / (done - job->paced_from)) : NAN};
+    return true;
+}
+
+Load scheduler_load(Scheduler *scheduler)
+{
+    LOCK(&scheduler->lock);
+    Load load = scheduler->load;
+    load.queued = scheduler->queue.waiting_count;
+    load.running = scheduler->queue.open_count;
+    load.used_memory = scheduler->queue.used_memory;
+    return load;
 }
 
 static void shared_parallel_for(void *scheduler, size_t count, DynpgTask *task, void *argument)
 {
-    workers_parallel_for(((Scheduler *)scheduler)->workers, count, task, argument);
+    workers_parallel_for(((Scheduler *)scheduler)->workshop.workers, count, task, argument);
 }
 
-static bool is_stopping(void *scheduler) { return ((Scheduler *)scheduler)->is_stopping; }
+static bool is_stopping(void *scheduler) { return ((Scheduler *)scheduler)->workshop.is_stopping; }
 
 DynpgHost scheduler_host(Scheduler *scheduler) { return (DynpgHost){scheduler, shared_parallel_for, is_stopping}; }

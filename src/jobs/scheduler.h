@@ -1,8 +1,8 @@
-/* The jobs that have not ended, and which of them a worker serves next. Any thread may call. */
+/* The jobs that are queued or running, and the threads that serve them. Any thread may call. */
 #ifndef JOBS_SCHEDULER_H
 #define JOBS_SCHEDULER_H
 
-#include "jobs/spec.h"
+#include "jobs/queue.h"
 
 typedef struct Scheduler Scheduler;
 
@@ -12,27 +12,43 @@ typedef struct {
     void *context;
 } Listener;
 
-/* Starts the workers, and takes up the jobs that the store has as unfinished. */
-Scheduler *scheduler_start(const Catalog *catalog, unsigned workers, Listener listener, GError **error);
+/* Starts the workers, and takes up the jobs that the store has as unfinished. It keeps both pointers. */
+Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Listener listener, GError **error);
 
 /* Interrupts all work and queues a checkpoint of each run. Free it after the store is closed. */
 void scheduler_stop(Scheduler *scheduler);
 void scheduler_free(Scheduler *scheduler);
 
-/* Stores and queues a job. Returns its id, or 0. */
-int64_t scheduler_submit(Scheduler *scheduler, const Spec *spec, GError **error);
+/* Takes up a job that is stored as queued. A TicketVisitor, whose argument is the scheduler. */
+void scheduler_add(void *argument, const Ticket *ticket);
 
-/* The job ends soon after. Nothing happens if it has ended. */
-void scheduler_cancel(Scheduler *scheduler, int64_t id);
+/* Training stops within milliseconds. Saving where it got to can take longer. */
+void scheduler_halt(Scheduler *scheduler, int64_t id, Halt halt);
+
+/* Whether the job has left the scheduler by this time, with its state on disk. */
+bool scheduler_await(Scheduler *scheduler, int64_t id, double deadline);
+
+void scheduler_set_priority(Scheduler *scheduler, int64_t id, int priority);
+
+/* Tells the listener of a change that was made past the scheduler. */
+void scheduler_announce(Scheduler *scheduler, int64_t id);
 
 typedef struct {
     bool is_running;
     uint64_t finished_seeds;
-    double seeds_done; /* with the parts of those under way */
+    double seeds_done;   /* with the parts of those under way */
+    double seconds_left; /* at the pace so far; NAN until there is one */
 } Progress;
 
-/* False once the job's end is on disk. */
+/* False once the job has left. */
 bool scheduler_progress(Scheduler *scheduler, int64_t id, Progress *progress);
+
+typedef struct {
+    uint64_t queued, running, ended[JOB_STATES];
+    double used_memory, busy_seconds;
+} Load;
+
+Load scheduler_load(Scheduler *scheduler);
 
 /* For work outside jobs: idle workers help, and scheduler_stop interrupts it. */
 DynpgHost scheduler_host(Scheduler *scheduler);

@@ -1,6 +1,6 @@
 #include "jobs/spec.h"
 
-#include "store/jobs.h"
+#include <string.h>
 
 static bool check_theory(const DynpgConfig *config, GError **error)
 {
@@ -110,9 +110,14 @@ Spec *spec_load(const Catalog *catalog, int64_t job, GError **error)
         g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
         row = snapshot ? jobs_get(snapshot, job, error) : NULL;
     }
-    Spec *spec = row ? spec_read(catalog, json_object_get(row, "spec"), error) : NULL;
-    if (spec)
+    g_autoptr(json_t) stored =
+        row ? json_parse_object(json_text_at(row, "spec"), strlen(json_text_at(row, "spec")), error) : NULL;
+    Spec *spec = stored ? spec_read(catalog, stored, error) : NULL;
+    if (spec) {
+        spec->state = job_state_of(row);
         spec->numerics = (int)json_integer_at(row, "numerics");
+        spec->generation = json_integer_at(row, "generation");
+    }
     return spec;
 }
 

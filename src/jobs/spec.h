@@ -5,6 +5,7 @@
 #include "dynpg/config.h"
 #include "formats/fields.h"
 #include "jobs/catalog.h"
+#include "store/jobs.h"
 
 typedef struct {
     uint64_t mdp;
@@ -15,6 +16,7 @@ typedef struct {
 
 /* The one description of a spec, over SpecValues. */
 extern const Field spec_fields[];
+extern const char *const algorithm_names[];
 
 /* Whether exact auto's plain gradient could vanish, or have no end to reach. */
 bool spec_needs_natural(const SpecValues *values);
@@ -28,7 +30,10 @@ typedef struct {
     SpecValues values; /* with every default filled in */
     json_t *json;      /* the same, as it is stored; reading it again gives the same values */
     const StoredMdp *mdp;
-    int numerics; /* of a stored job that has started */
+    /* Of a stored job. */
+    JobState state;
+    int numerics; /* 0 until it has started */
+    int64_t generation;
 
     json_t *source;
     Lease *lease;

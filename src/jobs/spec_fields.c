@@ -9,6 +9,8 @@
 #define IS(algorithm_) (CONFIG(spec)->algorithm == (algorithm_))
 #define UNDER(kind_) (CONFIG(spec)->schedule.kind == (kind_))
 
+const char *const algorithm_names[] = {"dynpg", "pg", "dynac", "value_iteration", "policy_iteration", NULL};
+
 static const char *either(const char *first, const char *second) { return first ? first : second; }
 
 static const char *unless_logits(const void *spec)
@@ -167,8 +169,8 @@ static double default_density(const void *spec)
 const Field spec_fields[] = {
     {"mdp", FIELD_COUNT, AT(mdp), "The id of the MDP.", 1, MAX_COUNT, .flags = FIELD_REQUIRED},
     {"algorithm", FIELD_CHOICE, AT(config.algorithm),
-     "DynPG (Algorithm 1), vanilla PG, DynAC (Algorithm 2), or a classical yardstick.",
-     CHOICES("dynpg", "pg", "dynac", "value_iteration", "policy_iteration"), .flags = FIELD_REQUIRED},
+     "DynPG (Algorithm 1), vanilla PG, DynAC (Algorithm 2), or a classical yardstick.", .choices = algorithm_names,
+     .flags = FIELD_REQUIRED},
     {"gradient", FIELD_CHOICE, AT(config.gradient), "Computed from the model, or estimated from draws.",
      CHOICES("exact", "sampled")},
     {"gamma", FIELD_NUMBER, AT(config.gamma), "The discount; 1 needs a horizon. Default: the MDP's.", 0, 1,

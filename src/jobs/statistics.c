@@ -1,8 +1,16 @@
 #include "jobs/statistics.h"
 
 #include <glib.h>
+#include <math.h>
+#include <stdlib.h>
 
-const char *const statistic_names[] = {"mean", "median", "q25", "q75", "min", "max"};
+#include "formats/number.h"
+
+const char *const statistic_names[] = {"mean", "median", "q25", "q75",    "q05",    "q95",
+                                       "min",  "max",    "iqm", "ci_low", "ci_high"};
+
+enum { RESAMPLES = 2000 };
+static const double normal_quantile = 1.959963984540054;
 
 /* Hoare's selection: puts at this rank what sorting would, with nothing larger before it or smaller behind. */
 static void select_rank(double *x, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank)
@@ -36,20 +44,102 @@ static double quantile(double *x, size_t count, double level, size_t *placed)
     return x[below] + (x[above] - x[below]) * (position - (double)below);
 }
 
+/* P(|T| ≤ t) for Student's distribution, by its finite series. */
+static double student_coverage(double t, size_t freedom)
+{
+    double angle = atan(t / sqrt((double)freedom)), squared = cos(angle) * cos(angle), sum = freedom > 1, term = 1;
+    for (size_t k = 2 + freedom % 2; k < freedom; k += 2)
+        sum += term *= squared * (double)(k - 1) / (double)k;
+    return freedom % 2 ? 2 / M_PI * (angle + sin(angle) * cos(angle) * sum) : sin(angle) * sum;
+}
+
+static double student_quantile(size_t freedom)
+{
+    static _Thread_local size_t known_freedom;
+    static _Thread_local double known;
+    double z = normal_quantile, n = (double)freedom, low = z, high = 13;
+    if (freedom > 1000)
+        return z + z * (z * z + 1) / (4 * n) + z * ((5 * z * z + 16) * z * z + 3) / (96 * n * n);
+    for (int i = 0; i < 55 && freedom != known_freedom; i++) {
+        known = (low + high) / 2;
+        *(student_coverage(known, freedom) < 0.95 ? &low : &high) = known;
+    }
+    known_freedom = freedom;
+    return known;
+}
+
+/* Summing differences keeps the mean of equal values exact. */
+static double mean_of(const double *sample, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += sample[i] - sample[0];
+    return sample[0] + sum / (double)count;
+}
+
 void statistics_of(double *sample, size_t count, double *statistics)
 {
-    /* Summing differences keeps the mean of equal values exact. */
-    double sum = 0, least = sample[0], most = sample[0];
+    for (size_t i = 0; i < STATISTICS; i++)
+        statistics[i] = NAN;
+    if (!count)
+        return;
+    double mean = statistics[MEAN] = mean_of(sample, count), squares = 0, least = sample[0], most = sample[0];
     for (size_t i = 0; i < count; i++) {
-        sum += sample[i] - sample[0];
+        squares += (sample[i] - mean) * (sample[i] - mean);
         least = MIN(least, sample[i]);
         most = MAX(most, sample[i]);
     }
-    statistics[MEAN] = sample[0] + sum / (double)count;
     statistics[LEAST] = least;
     statistics[MOST] = most;
+    double reach =
+        count > 1 ? student_quantile(count - 1) * sqrt(squares / (double)(count - 1) / (double)count) : NAN;
+    statistics[CI_LOW] = mean - reach;
+    statistics[CI_HIGH] = mean + reach;
+    const struct {
+        size_t statistic;
+        double level;
+    } quantiles[] = {{Q05, 0.05}, {Q25, 0.25}, {MEDIAN, 0.5}, {Q75, 0.75}, {Q95, 0.95}};
+    for (size_t i = 0, placed = 0; i < G_N_ELEMENTS(quantiles); i++)
+        statistics[quantiles[i].statistic] = quantile(sample, count, quantiles[i].level, &placed);
+    /* The quartiles have left the middle half in the middle. It is cut as SciPy's trim_mean cuts it. */
+    statistics[IQM] = mean_of(sample + count / 4, count - count / 4 * 2);
+}
+
+Interval wilson_interval(double successes, double count)
+{
+    double square = normal_quantile * normal_quantile, centre = (successes + square / 2) / (count + square);
+    double reach = normal_quantile * sqrt(successes * (count - successes) / count + square / 4) / (count + square);
+    return (Interval){successes > 0 ? centre - reach : 0, successes < count ? centre + reach : 1};
+}
+
+Interval bootstrap_interval(const double *sample, size_t count)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    double means[RESAMPLES];
+    for (size_t r = 0; r < RESAMPLES; r++) {
+        double sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += sample[(uint64_t)g_rand_int(random) * count >> 32] - sample[0];
+        means[r] = sample[0] + sum / (double)count;
+    }
     size_t placed = 0;
-    statistics[Q25] = quantile(sample, count, 0.25, &placed);
-    statistics[MEDIAN] = quantile(sample, count, 0.5, &placed);
-    statistics[Q75] = quantile(sample, count, 0.75, &placed);
+    double low = quantile(means, RESAMPLES, 0.025, &placed);
+    return (Interval){low, quantile(means, RESAMPLES, 0.975, &placed)};
+}
+
+double chance_of_less(double *a, size_t a_count, double *b, size_t b_count)
+{
+    if (!a_count || !b_count)
+        return NAN;
+    qsort(a, a_count, sizeof *a, compare_numbers);
+    qsort(b, b_count, sizeof *b, compare_numbers);
+    double wins = 0;
+    for (size_t j = 0, below = 0, not_above = 0; j < b_count; j++) {
+        while (below < a_count && a[below] < b[j])
+            below++;
+        while (not_above < a_count && a[not_above] <= b[j])
+            not_above++;
+        wins += (double)(below + not_above) / 2;
+    }
+    return wins / (double)a_count / (double)b_count;
 }

@@ -7,7 +7,17 @@
 #include "jobs/spec.h"
 #include "jobs/statistics.h"
 
-enum { SUMMARY_X, SUMMARY_COUNT, SUMMARY_REACHED, SUMMARY_WITHIN, SUMMARY_SERIES };
+enum {
+    SUMMARY_X,
+    SUMMARY_COUNT,
+    SUMMARY_REACHED,
+    SUMMARY_REACHED_LOW,
+    SUMMARY_REACHED_HIGH,
+    SUMMARY_WITHIN,
+    SUMMARY_WITHIN_LOW,
+    SUMMARY_WITHIN_HIGH,
+    SUMMARY_SERIES
+};
 extern const char *const summary_series_names[SUMMARY_SERIES];
 
 typedef struct {
@@ -27,7 +37,20 @@ static inline double *summary_statistic(const Summary *summary, size_t column, s
     return summary_series(summary, SUMMARY_SERIES + (column - DYNPG_VALUE) * STATISTICS + statistic);
 }
 
-Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, GError **error);
+typedef struct {
+    double epsilon;
+    size_t metric; /* the column that decides success */
+    /* With places, x is these on any axis, and a run counts with its last point at or before x. So a job with wide
+     * spacing is never credited with what it learnt later. */
+    const GArray *places;
+    size_t axis;
+} SummaryQuestion;
+
+/* So many places, evenly from 0 to the end. */
+GArray *even_places(double end, size_t count);
+
+Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, const SummaryQuestion *question,
+                      GError **error);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 

@@ -9,6 +9,9 @@ enum { MOST_COLUMNS = DYNPG_COLUMNS + 2 + DYNPG_MAX_WATCHED };
 /* Every watched probability is called "watch"; they come last. */
 const char *column_name(const DynpgConfig *config, size_t column);
 
+/* The same for a table, in which they are watch_0, watch_1, … The caller frees it. */
+char *column_title(const DynpgConfig *config, size_t column);
+
 static inline size_t first_watched_column(const DynpgConfig *config)
 {
     return dynpg_trace_width(config) - config->trace.watched_count;
@@ -30,5 +33,38 @@ static inline size_t trace_axis(const DynpgConfig *config)
 }
 
 static inline double *doubles(const GArray *array) { return (double *)(void *)array->data; }
+
+/* By DynpgStopReason; NULL while a run goes on. */
+extern const char *const stop_reason_names[DYNPG_STOP_CANCELLED + 1];
+
+enum { CHUNK_POINTS = 8192 };
+
+/* Queues up to CHUNK_POINTS points, given row by row, as one chunk. */
+void trace_store(Store *store, RunKey key, const DynpgConfig *config, uint64_t first_point, const double *rows,
+                 size_t count);
+
+/* A part of some columns: the entries at these indices. */
+typedef struct {
+    size_t first, end;
+    GArray *chosen; /* of size_t; NULL for all from first to end */
+} Selection;
+
+/* Selects from a rising axis the entries between from and to. Of more than most, unless that is 0, it keeps the
+ * ends and in each bucket the columns' extremes. */
+Selection select_points(const double *axis, size_t length, double from, double to, size_t most,
+                        const double *const *columns, size_t count);
+
+static inline size_t selection_length(const Selection *selection)
+{
+    return selection->chosen ? selection->chosen->len : selection->end - selection->first;
+}
+
+static inline size_t selection_at(const Selection *selection, size_t i)
+{
+    return selection->chosen ? g_array_index(selection->chosen, size_t, i) : selection->first + i;
+}
+
+static inline void selection_clear(Selection *selection) { g_clear_pointer(&selection->chosen, g_array_unref); }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
 
 #endif

@@ -2,8 +2,13 @@
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include "jobs/blame.h"
 #include "support/sync.h"
+
+enum { NICENESS = 5 };
 
 /* Loops follow each other within microseconds, and waking a sleeping thread takes longer than that. */
 static const double spin_seconds = 200e-6;
@@ -12,6 +17,7 @@ typedef struct {
     DynpgTask *task;
     void *argument;
     size_t count;
+    int64_t job; /* to blame for a crash */
     atomic_size_t next;
     atomic_uint helpers;
     GList link;
@@ -60,7 +66,9 @@ static void stand_by(Workers *workers, unsigned long wakes)
             return;
         Loop *loop = join_loop(workers);
         if (loop) {
+            blamed_job = loop->job;
             drain(loop);
+            blamed_job = 0;
             loop->helpers--;
         }
         while (workers->news == news && monotonic_seconds() < spin_until)
@@ -75,6 +83,8 @@ static void stand_by(Workers *workers, unsigned long wakes)
 static void *work_until_stopped(void *argument)
 {
     Workers *workers = argument;
+    /* Requests and the writer go first. On Linux this changes only the calling thread. */
+    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
     for (;;) {
         unsigned long wakes = workers->wakes;
         if (workers->is_stopping)
@@ -97,7 +107,7 @@ void workers_wake(Workers *workers)
 
 void workers_parallel_for(Workers *workers, size_t count, DynpgTask *task, void *argument)
 {
-    Loop loop = {task, argument, count, .link.data = &loop};
+    Loop loop = {task, argument, count, blamed_job, .link.data = &loop};
     bool is_shared = workers->idle > 0;
     if (is_shared) {
         LOCK(&workers->lock);

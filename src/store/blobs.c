@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { PART_BITS = 20, PART_SIZE = 1 << 20, SWEPT_BYTES = 8 << 20, SPARE_PAGES = 1024 };
+enum { PART_BITS = 20, PART_SIZE = 1 << 20 };
 
 static int64_t part_id(int64_t blob, size_t offset) { return (blob << PART_BITS) + (int64_t)(offset / PART_SIZE); }
 
@@ -54,10 +54,9 @@ void blob_stage_later(Store *store, Blob blob)
     }
 }
 
-static void unstage(Db *db, void *id)
-{
-    db_run(db, "UPDATE loose_blobs SET staged = 0 WHERE blob = ?", INT(*(int64_t *)id));
-}
+void blob_unstage(Db *db, int64_t id) { db_run(db, "UPDATE loose_blobs SET staged = 0 WHERE blob = ?", INT(id)); }
+
+static void unstage(Db *db, void *id) { blob_unstage(db, *(const int64_t *)id); }
 
 void blob_abandon(Store *store, Blob blob)
 {
@@ -82,8 +81,8 @@ void blob_read(Db *db, int64_t id, size_t offset, size_t size, void *out)
         sqlite3_stmt *part = db_query(db, "SELECT data FROM blob_parts WHERE id = ?", INT(part_id(id, offset)));
         if (db_next(db, part) && (size_t)sqlite3_column_bytes(part, 0) >= within + length)
             memcpy(out, (const char *)sqlite3_column_blob(part, 0) + within, length);
-        else if (!db->error)
-            (void)fail(&db->error, PROBLEM_INTERNAL, "database: blob %" G_GINT64_FORMAT " is incomplete", id);
+        else
+            db_refuse(db, PROBLEM_INTERNAL, "database: blob %" G_GINT64_FORMAT " is incomplete", id);
         sqlite3_reset(part);
         out = (char *)out + length;
         offset += length;
@@ -91,10 +90,15 @@ void blob_read(Db *db, int64_t id, size_t offset, size_t size, void *out)
     }
 }
 
+size_t blob_size(Db *db, int64_t id)
+{
+    return (size_t)db_run(db, "SELECT sum(length(data)) FROM blob_parts WHERE id >= ? AND id < ?",
+                          INT(part_id(id, 0)), INT(part_id(id + 1, 0)));
+}
+
 GBytes *blob_read_all(Db *db, int64_t id)
 {
-    size_t size = (size_t)db_run(db, "SELECT sum(length(data)) FROM blob_parts WHERE id >= ? AND id < ?",
-                                 INT(part_id(id, 0)), INT(part_id(id + 1, 0)));
+    size_t size = blob_size(db, id);
     g_autofree void *data = g_try_malloc(MAX(size, 1));
     if (data)
         blob_read(db, id, 0, MAX(size, 1), data);
@@ -112,32 +116,13 @@ int64_t blobs_recover(Db *db)
     return MAX(stored, loose);
 }
 
-/* Returns about how many bytes it freed; 0 if nothing was left. */
-static int64_t sweep_part(Db *db)
+int64_t blob_delete_part(Db *db, int64_t blob)
 {
-    int64_t blob = db_run(db, "SELECT blob FROM loose_blobs WHERE NOT staged LIMIT 1");
     int64_t part = db_run(db, "SELECT id FROM blob_parts WHERE id >= ? AND id < ? LIMIT 1", INT(part_id(blob, 0)),
                           INT(part_id(blob + 1, 0)));
     int64_t size = db_run(db, "SELECT length(data) FROM blob_parts WHERE id = ?", INT(part));
-    if (part)
-        db_run(db, "DELETE FROM blob_parts WHERE id = ?", INT(part));
+    db_run(db, "DELETE FROM blob_parts WHERE id = ?", INT(part));
     if (size < PART_SIZE)
         db_run(db, "DELETE FROM loose_blobs WHERE blob = ?", INT(blob));
-    return blob && !db->error ? size + 4096 : 0;
-}
-
-bool blobs_sweep(Db *db)
-{
-    bool has_garbage = db_run(db, "SELECT blob FROM loose_blobs WHERE NOT staged LIMIT 1");
-    bool has_spare_pages = db_run(db, "PRAGMA freelist_count") > SPARE_PAGES;
-    if (has_garbage) {
-        db_run(db, "BEGIN IMMEDIATE");
-        for (int64_t swept = 0, freed = 1; freed && swept < SWEPT_BYTES; swept += freed)
-            freed = sweep_part(db);
-        db_run(db, "COMMIT");
-        db_roll_back(db);
-    } else if (has_spare_pages) {
-        db_run(db, "PRAGMA incremental_vacuum(256)");
-    }
-    return db_check(db, NULL) && (has_garbage || has_spare_pages);
+    return size;
 }

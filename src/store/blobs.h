@@ -19,6 +19,7 @@ void blob_stage_later(Store *store, Blob blob);
 
 /* Gives up a staged blob that will not be published. */
 void blob_abandon(Store *store, Blob blob);
+void blob_unstage(Db *db, int64_t id);
 
 /* What blob_publish writes. */
 size_t blob_published_size(Blob blob);
@@ -26,13 +27,15 @@ void blob_publish(Db *db, Blob blob);
 
 void blob_read(Db *db, int64_t id, size_t offset, size_t size, void *out);
 
+size_t blob_size(Db *db, int64_t id);
+
 /* NULL after an error. */
 GBytes *blob_read_all(Db *db, int64_t id);
 
 /* At start-up: gives up what was being staged, and returns the highest id in use. */
 int64_t blobs_recover(Db *db);
 
-/* Deletes some of what nothing refers to, and gives the space back. True if more is left. */
-bool blobs_sweep(Db *db);
+/* Deletes one part of a loose blob, and returns its size. */
+int64_t blob_delete_part(Db *db, int64_t blob);
 
 #endif

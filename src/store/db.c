@@ -18,6 +18,16 @@ static bool succeeded(Db *db, int status)
                 sqlite3_errmsg(db->connection));
 }
 
+bool db_refuse(Db *db, Problem problem, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    if (!db->error)
+        db->error = g_error_new_valist(PROBLEM, (int)problem, format, values);
+    va_end(values);
+    return false;
+}
+
 static void finalise(void *statement) { sqlite3_finalize(statement); }
 
 Db *db_open(const char *path, int flags, GError **error)
@@ -25,7 +35,7 @@ Db *db_open(const char *path, int flags, GError **error)
     Db *db = g_new0(Db, 1);
     db->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalise);
     if (succeeded(db, sqlite3_open_v2(path, &db->connection, flags | SQLITE_OPEN_NOMUTEX, NULL)))
-        sqlite3_busy_timeout(db->connection, 5000);
+        sqlite3_busy_timeout(db->connection, BUSY_MILLISECONDS);
     if (!db_check(db, error))
         g_clear_pointer(&db, db_close);
     return db;
@@ -66,7 +76,7 @@ sqlite3_stmt *db_bind(Db *db, const char *sql, const Value *values)
             return NULL;
         g_hash_table_insert(db->statements, g_strdup(sql), statement);
     }
-    for (int i = 0; values[i].type; i++)
+    for (int i = 0; values[i].type && i < sqlite3_bind_parameter_count(statement); i++)
         if (!succeeded(db, bind(statement, i + 1, &values[i])))
             return NULL;
     return statement;
@@ -112,7 +122,9 @@ static json_t *column_value(sqlite3_stmt *statement, int column, bool is_json)
         return json_number_or_null(sqlite3_column_double(statement, column));
     case SQLITE_TEXT: {
         const char *text = (const char *)sqlite3_column_text(statement, column);
-        return is_json ? json_loads(text, JSON_DECODE_ANY, NULL) : json_string(text);
+        return is_json && strcmp(text, "[]") == 0 ? json_array()
+               : is_json                          ? json_loads(text, JSON_DECODE_ANY, NULL)
+                                                  : json_string(text);
     }
     default:
         return json_null();
@@ -128,10 +140,9 @@ json_t *db_rows(Db *db, sqlite3_stmt *statement)
             const char *name = sqlite3_column_name(statement, column);
             size_t length = strcspn(name, ":");
             json_t *value = column_value(statement, column, name[length]);
-            if ((length ? json_object_setn_new(row, name, length, value) : json_object_update_new(row, value)) !=
-                    0 &&
-                !db->error)
-                (void)fail(&db->error, PROBLEM_INTERNAL, "database: the column %s is damaged", name);
+            if ((length ? json_object_setn_new_nocheck(row, name, length, value)
+                        : json_object_update_new(row, value)) != 0)
+                db_refuse(db, PROBLEM_INTERNAL, "database: the column %s is damaged", name);
         }
         json_array_append_new(rows, row);
     }

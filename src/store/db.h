@@ -11,7 +11,10 @@ typedef struct {
     sqlite3 *connection;
     GHashTable *statements; /* by their text */
     GError *error;
+    bool has_shrunk; /* pages were given up, which the file does not show yet */
 } Db;
+
+enum { BUSY_MILLISECONDS = 5000 };
 
 typedef struct {
     int type; /* SQLITE_INTEGER, …; 0 ends the list */
@@ -29,6 +32,10 @@ typedef struct {
 
 Db *db_open(const char *path, int flags, GError **error);
 void db_close(Db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
+
+/* Sets the error, unless there is one. Always false. */
+bool db_refuse(Db *db, Problem problem, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* A statement with its values bound, which are not copied; NULL after an error. It is kept for next time. */
 sqlite3_stmt *db_bind(Db *db, const char *sql, const Value *values);

@@ -5,8 +5,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "store/store.h"
+#include "store/records.h"
 #include "store/writer.h"
+
+#define NOW "strftime('%Y-%m-%dT%H:%M:%fZ')"
+#define RECORD_COLUMNS "owner, name, notes, tags AS 'tags:json', created"
 
 struct Store {
     char *folder, *path;
@@ -25,8 +28,23 @@ struct Snapshot {
 /* The value, or NULL if reading it failed. Takes the reference. */
 json_t *checked(Db *db, json_t *value, GError **error);
 
-/* The same for a row that must exist: "there is no <kind> <id>". */
-json_t *found(Db *db, json_t *row, const char *kind, int64_t id, GError **error);
+/* The same for a row that must exist. */
+json_t *found(Db *db, json_t *row, RecordKind kind, int64_t id, GError **error);
+
+bool record_exists(Db *db, RecordKind kind, int64_t id);
+bool refuse_absent(Db *db, RecordKind kind, int64_t id);
+
+void details_write(Db *db, RecordKind kind, int64_t id, const Details *details);
+
+/* What the origin's key has made, or 0; and noting it. */
+int64_t origin_recall(Db *db, const Origin *origin);
+void origin_remember(Db *db, const Origin *origin, int64_t made);
+
+/* The statement selects the columns from the kind's table. */
+json_t *records_list(Db *db, RecordKind kind, const char *select, const Filter *filter, Page page, GError **error);
+
+/* writer_commit, which on a full disk gives up the folder's reserve of space. */
+bool store_commit_deletion(Store *store, Change change, GError **error);
 
 /* {<name>: rows, total, limit, offset}. Takes the reference. */
 json_t *page_of(Db *db, const char *name, json_t *rows, int64_t total, Page page, GError **error);

@@ -1,62 +1,171 @@
 #include "store/jobs.h"
 
+#include <string.h>
+
 #include "store/internal.h"
 
 #define SELECT_JOBS \
-    "SELECT id, state, spec AS 'spec:json', error, numerics, seeds, finished_seeds, created, started, ended FROM " \
-    "jobs"
-#define NOW "strftime('%Y-%m-%dT%H:%M:%fZ')"
+    "SELECT id, state, " RECORD_COLUMNS \
+    ", experiment, priority, gap, error, numerics, generation, seeds, finished_seeds, started, ended, spec " \
+    "FROM jobs JOIN specs ON job = id"
+#define HAS_NOT_ENDED "ended IS NULL"
+
+const char *const job_state_names[] = {"queued", "running", "paused", "succeeded", "failed", "cancelled", NULL};
+
+JobState job_state_of(const json_t *job)
+{
+    JobState state = 0;
+    while (state + 1 < JOB_STATES && g_strcmp0(job_state_names[state], json_text_at(job, "state")) != 0)
+        state++;
+    return state;
+}
+
+static void write_spec(Db *db, const NewJob *job)
+{
+    db_run(db,
+           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET (seconds, run_bytes, "
+           "study_bytes, disk_bytes, spec) = (?2, ?3, ?4, ?5, ?7)",
+           INT(job->id), REAL(job->cost.seconds), REAL(job->cost.run_bytes), REAL(job->cost.study_bytes),
+           REAL(job->cost.disk_bytes), ID(job->original), TEXT(job->spec));
+}
+
+static void insert_job(Db *db, const Submission *submission, int64_t experiment, NewJob *job)
+{
+    if (!record_exists(db, RECORD_MDP, job->mdp))
+        db_refuse(db, PROBLEM_INVALID, "mdp: MDP %" G_GINT64_FORMAT " has just been deleted", job->mdp);
+    db_run(db,
+           "INSERT INTO jobs (owner, mdp, experiment, algorithm, priority, seeds, error, state, ended) "
+           "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?7 IS NULL, 'queued', 'failed'), iif(?7 IS NULL, NULL, " NOW
+           "))",
+           TEXT(submission->origin.owner), INT(job->mdp), ID(experiment), TEXT(job->algorithm), INT(job->priority),
+           INT(job->seeds), TEXT(submission->error));
+    job->id = sqlite3_last_insert_rowid(db->connection);
+    write_spec(db, job);
+    if (job->details.name || job->details.notes || job->details.tags)
+        details_write(db, RECORD_JOB, job->id, &job->details);
+}
 
 typedef struct {
-    int64_t id, mdp;
-    const char *spec;
-    uint64_t seeds;
+    Submission *submission;
+    int64_t made;
 } Insertion;
 
 static void insert(Db *db, void *argument)
 {
-    Insertion *job = argument;
-    if (!db_run(db, "SELECT id FROM mdps WHERE id = ?", INT(job->mdp)) && !db->error)
-        (void)invalid(&db->error, "mdp: MDP %" G_GINT64_FORMAT " has just been deleted", job->mdp);
-    db_run(db, "INSERT INTO jobs (mdp, spec, seeds) VALUES (?, ?, ?)", INT(job->mdp), TEXT(job->spec),
-           INT(job->seeds));
-    job->id = sqlite3_last_insert_rowid(db->connection);
+    Insertion *insertion = argument;
+    Submission *submission = insertion->submission;
+    int64_t experiment = submission->experiment;
+    if ((submission->was_repeated = (insertion->made = origin_recall(db, &submission->origin))))
+        return;
+    if (submission->new_experiment) {
+        db_run(db, "INSERT INTO experiments (owner, reproduces) VALUES (?, ?)", TEXT(submission->origin.owner),
+               ID(submission->reproduces));
+        details_write(db, RECORD_EXPERIMENT, experiment = sqlite3_last_insert_rowid(db->connection),
+                      submission->new_experiment);
+    } else if (experiment && !record_exists(db, RECORD_EXPERIMENT, experiment)) {
+        refuse_absent(db, RECORD_EXPERIMENT, experiment);
+    }
+    for (size_t i = 0; i < submission->count; i++)
+        insert_job(db, submission, experiment, &submission->jobs[i]);
+    insertion->made = experiment ? experiment : submission->jobs[0].id;
+    origin_remember(db, &submission->origin, insertion->made);
 }
 
-int64_t jobs_insert(Store *store, int64_t mdp, const char *spec, uint64_t seeds, GError **error)
+int64_t jobs_insert(Store *store, Submission *submission, GError **error)
 {
-    Insertion job = {0, mdp, spec, seeds};
-    return writer_commit(store->writer, (Change){insert, &job, .size = strlen(spec)}, error) ? job.id : 0;
+    Insertion insertion = {submission};
+    return writer_commit(store->writer, (Change){insert, &insertion, .size = 1024 * submission->count}, error)
+               ? insertion.made
+               : 0;
 }
 
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error)
 {
     Db *db = snapshot->db;
-    return found(db, db_row(db, db_query(db, SELECT_JOBS " WHERE id = ?", INT(id))), "job", id, error);
+    return found(db, db_row(db, db_query(db, SELECT_JOBS " WHERE id = ?", INT(id))), RECORD_JOB, id, error);
 }
 
-json_t *jobs_list(Snapshot *snapshot, Page page, GError **error)
+json_t *jobs_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error)
 {
+    return records_list(snapshot->db, RECORD_JOB, SELECT_JOBS, filter, page, error);
+}
+
+bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit, void *argument, GError **error)
+{
+#define SELECT_TICKETS \
+    "SELECT id, owner, priority, seeds, seconds, run_bytes, study_bytes, disk_bytes FROM jobs JOIN specs ON job " \
+    "= id WHERE state IN ('queued', 'running')"
     Db *db = snapshot->db;
-    json_t *rows = db_rows(
-        db, db_query(db, SELECT_JOBS " ORDER BY id DESC LIMIT ? OFFSET ?", INT(page.limit), INT(page.offset)));
-    return page_of(db, "jobs", rows, db_run(db, "SELECT count(*) FROM jobs"), page, error);
+    sqlite3_stmt *rows =
+        id ? db_query(db, SELECT_TICKETS " AND id = ?", INT(id)) : db_query(db, SELECT_TICKETS " ORDER BY +id");
+    while (db_next(db, rows)) {
+        JobCost cost = {sqlite3_column_double(rows, 4), sqlite3_column_double(rows, 5),
+                        sqlite3_column_double(rows, 6), sqlite3_column_double(rows, 7)};
+        visit(argument, &(Ticket){sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
+                                  sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost});
+    }
+    return db_check(db, error);
 }
 
-json_t *jobs_unfinished(Snapshot *snapshot, GError **error)
+static void write_state(Db *db, void *argument)
 {
-    Db *db = snapshot->db;
-    return checked(
-        db, db_rows(db, db_query(db, "SELECT id FROM jobs WHERE state IN ('queued', 'running') ORDER BY id")),
-        error);
-}
-
-static void drop_points_after_checkpoints(Db *db, int64_t job)
-{
+    const JobEnd *job = argument;
+    bool ends = job->state > JOB_PAUSED;
     db_run(db,
-           "DELETE FROM trace_chunks AS chunk WHERE job = ?1 AND first_point >= "
-           "coalesce((SELECT points FROM runs WHERE job = ?1 AND seed = chunk.seed), 0)",
-           INT(job));
+           "UPDATE jobs SET state = ?2, error = ?3, ended = iif(?4, " NOW
+           ", NULL), numerics = coalesce(?5, numerics) WHERE id = ?1 AND (?5 OR " HAS_NOT_ENDED ")",
+           INT(job->id), TEXT(job_state_names[job->state]), TEXT(job->error), INT(ends),
+           ID(job->imported_numerics));
+    if (job->state != JOB_SUCCEEDED)
+        db_run(db,
+               "UPDATE runs SET stop_reason = 'cancelled' WHERE job = ?1 AND stop_reason IS NULL AND (SELECT ended "
+               "IS NOT NULL FROM jobs WHERE id = ?1)",
+               INT(job->id));
+    db_run(db,
+           "UPDATE jobs SET (gap, finished_seeds) = (SELECT avg(gap), count(*) FILTER (WHERE stop_reason != "
+           "'cancelled' AND generation = jobs.generation) "
+           "FROM runs WHERE job = ?1) WHERE id = ?1",
+           INT(job->id));
+}
+
+bool jobs_set_state(Store *store, int64_t id, JobState state, const char *message, GError **error)
+{
+    return writer_commit(store->writer, (Change){write_state, &(JobEnd){id, state, message}}, error);
+}
+
+typedef struct {
+    const NewJob *job;
+    JobState state;
+    bool has_new_stop;
+} Extension;
+
+static void extend(Db *db, void *argument)
+{
+    const Extension *extension = argument;
+    const NewJob *job = extension->job;
+    if (!record_exists(db, RECORD_JOB, job->id))
+        refuse_absent(db, RECORD_JOB, job->id);
+    db_run(db,
+           "UPDATE jobs SET state = ?2, seeds = ?3, generation = generation + ?4, finished_seeds = iif(?4, 0, "
+           "finished_seeds), ended = NULL WHERE id = ?1",
+           INT(job->id), TEXT(job_state_names[extension->state]), INT(job->seeds), INT(extension->has_new_stop));
+    write_spec(db, job);
+}
+
+bool jobs_extend(Store *store, const NewJob *job, JobState state, bool has_new_stop, GError **error)
+{
+    return writer_commit(store->writer, (Change){extend, &(Extension){job, state, has_new_stop}}, error);
+}
+
+static void delete_job(Db *db, void *id)
+{
+    if (!db_run(db, "DELETE FROM jobs WHERE id = ? RETURNING id", INT(*(const int64_t *)id)))
+        refuse_absent(db, RECORD_JOB, *(const int64_t *)id);
+}
+
+bool jobs_delete(Store *store, int64_t id, GError **error)
+{
+    return store_commit_deletion(store, (Change){delete_job, &id}, error);
 }
 
 typedef struct {
@@ -67,10 +176,13 @@ typedef struct {
 static void start(Db *db, void *argument)
 {
     const Start *job = argument;
-    if (db_run(db, "SELECT numerics != ? FROM jobs WHERE id = ?", INT(job->numerics), INT(job->id)))
+    if (db_run(db, "SELECT numerics != ? FROM jobs WHERE id = ?", INT(job->numerics), INT(job->id))) {
         db_run(db, "DELETE FROM runs WHERE job = ?", INT(job->id));
-    drop_points_after_checkpoints(db, job->id);
-    db_run(db, "UPDATE jobs SET state = 'running', numerics = ?, started = coalesce(started, " NOW ") WHERE id = ?",
+        db_run(db, "DELETE FROM trace_chunks WHERE job = ?", INT(job->id));
+    }
+    db_run(db,
+           "UPDATE jobs SET state = iif(state = 'queued', 'running', state), numerics = ?, started = "
+           "coalesce(started, " NOW ") WHERE id = ?",
            INT(job->numerics), INT(job->id));
 }
 
@@ -80,41 +192,20 @@ void jobs_record_start(Store *store, int64_t id, int numerics)
                  (Change){start, g_memdup2(&(Start){id, numerics}, sizeof(Start)), .release = g_free});
 }
 
-typedef struct {
-    int64_t id;
-    const char *state;
-    char *error;
-    GDestroyNotify done;
-    void *argument;
-} End;
-
-static void end(Db *db, void *argument)
-{
-    const End *job = argument;
-    bool has_succeeded = strcmp(job->state, "succeeded") == 0;
-    if (!has_succeeded) {
-        drop_points_after_checkpoints(db, job->id);
-        db_run(db, "UPDATE runs SET stop_reason = 'cancelled' WHERE job = ? AND stop_reason IS NULL", INT(job->id));
-    }
-    db_run(
-        db,
-        "UPDATE jobs SET state = ?2, error = ?3, ended = " NOW ", finished_seeds = "
-        "iif(?4, seeds, (SELECT count(*) FROM runs WHERE job = ?1 AND stop_reason != 'cancelled')) WHERE id = ?1",
-        INT(job->id), TEXT(job->state), TEXT(job->error), INT(has_succeeded));
-}
-
 static void finish_end(void *argument)
 {
-    End *job = argument;
-    job->done(job->argument);
-    g_free(job->error);
-    g_free(job);
+    JobEnd *end = argument;
+    if (end->done)
+        end->done(end->argument);
+    g_free((char *)end->error);
+    g_free(end);
 }
 
-void jobs_record_end(Store *store, int64_t id, const char *state, const char *error, GDestroyNotify done,
-                     void *argument)
+void jobs_record_end(Store *store, const JobEnd *end)
 {
-    End *job = g_new(End, 1);
-    *job = (End){id, state, error ? g_utf8_make_valid(error, -1) : NULL, done, argument};
-    writer_queue(store->writer, (Change){end, job, .is_awaited = true, .release = finish_end});
+    JobEnd *copy = g_memdup2(end, sizeof *end);
+    copy->error = end->error ? g_utf8_make_valid(end->error, -1) : NULL;
+    writer_queue(store->writer, (Change){write_state, copy, .is_awaited = true, .release = finish_end});
 }
+
+bool jobs_flush(Store *store, GError **error) { return writer_flush(store->writer, error); }

@@ -1,25 +1,88 @@
 #ifndef STORE_JOBS_H
 #define STORE_JOBS_H
 
-#include "store/store.h"
+#include "store/records.h"
 
-/* Returns its id once it is on disk, or 0. */
-int64_t jobs_insert(Store *store, int64_t mdp, const char *spec, uint64_t seeds, GError **error);
+typedef enum { JOB_QUEUED, JOB_RUNNING, JOB_PAUSED, JOB_SUCCEEDED, JOB_FAILED, JOB_CANCELLED, JOB_STATES } JobState;
+extern const char *const job_state_names[JOB_STATES + 1];
 
-/* {id, state, spec, error, numerics, seeds, finished_seeds, created, started, ended} */
+JobState job_state_of(const json_t *job);
+
+/* Forecasts. */
+typedef struct {
+    double seconds;     /* that it is likely to take of one core */
+    double run_bytes;   /* of memory, for each run that is open */
+    double study_bytes; /* of memory, once */
+    double disk_bytes;
+} JobCost;
+
+typedef struct {
+    int64_t id; /* set once it is stored */
+    int64_t mdp, original;
+    const char *algorithm;
+    char *spec;
+    uint64_t seeds;
+    int priority;
+    JobCost cost;
+    Details details;
+} NewJob;
+
+typedef struct {
+    Origin origin;
+    NewJob *jobs;
+    size_t count;
+    int64_t experiment;            /* that they join, or 0; set if one is made */
+    const Details *new_experiment; /* or NULL */
+    int64_t reproduces;
+    const char *error; /* if given, they are stored as failed with it */
+    bool was_repeated; /* set if the origin's key had been used, and nothing was stored */
+} Submission;
+
+/* All or none. Returns the id of the experiment, or else of the job; 0 if it fails. */
+int64_t jobs_insert(Store *store, Submission *submission, GError **error);
+
+/* The row, with its spec as text. */
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error);
-json_t *jobs_list(Snapshot *snapshot, Page page, GError **error);
+json_t *jobs_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error);
 
-/* [{id}] of the jobs that are queued or were interrupted, oldest first. */
-json_t *jobs_unfinished(Snapshot *snapshot, GError **error);
+/* What the scheduler needs of a job. The owner is valid during the call. */
+typedef struct {
+    int64_t id;
+    const char *owner;
+    int priority;
+    uint64_t seeds;
+    JobCost cost;
+} Ticket;
 
-/* These two join the queue of results, in order. */
+/* Those that are queued or were interrupted, oldest first; all, or only the one with this id. */
+typedef void TicketVisitor(void *argument, const Ticket *ticket);
+bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit, void *argument, GError **error);
 
-/* Drops the points that are newer than their runs' checkpoints, and all that other numerics computed. */
+/* Sets the state of a job that has not ended. */
+bool jobs_set_state(Store *store, int64_t id, JobState state, const char *message, GError **error);
+
+/* Gives a job a new spec and state. With a new stop, the results of its runs are no longer final. */
+bool jobs_extend(Store *store, const NewJob *job, JobState state, bool has_new_stop, GError **error);
+
+bool jobs_delete(Store *store, int64_t id, GError **error);
+
+/* The next two join the queue of results, in order. */
+
+/* Drops all that other numerics computed. */
 void jobs_record_start(Store *store, int64_t id, int numerics);
 
-/* Marks unfinished runs as cancelled. Calls done, on another thread, once this is on disk. */
-void jobs_record_end(Store *store, int64_t id, const char *state, const char *error, GDestroyNotify done,
-                     void *argument);
+typedef struct {
+    int64_t id;
+    JobState state; /* unless the job has ended already */
+    const char *error;
+    int imported_numerics; /* if not 0, it is set, and the state replaces any other */
+    GDestroyNotify done;   /* called on another thread once this is on disk; may be NULL */
+    void *argument;
+} JobEnd;
+
+void jobs_record_end(Store *store, const JobEnd *end);
+
+/* Returns once all results that were queued before are on disk. */
+bool jobs_flush(Store *store, GError **error);
 
 #endif

@@ -2,12 +2,12 @@
 
 #include "store/blobs.h"
 
-#define SELECT_MDPS "SELECT id, name, gamma, facts AS ':json', created FROM mdps"
+#define SELECT_MDPS "SELECT id, " RECORD_COLUMNS ", gamma, facts AS ':json' FROM mdps"
 
 typedef struct {
     const NewMdp *mdp;
     Blob transitions, start;
-    bool was_known;
+    bool was_known, was_repeated;
     int64_t id;
 } Insertion;
 
@@ -20,18 +20,23 @@ static void insert(Db *db, void *argument)
 {
     Insertion *insertion = argument;
     const NewMdp *mdp = insertion->mdp;
+    if ((insertion->was_repeated = (insertion->id = origin_recall(db, &mdp->origin))))
+        return;
     insertion->was_known = is_known(db, mdp->digest);
     /* Its twin was deleted since it was looked up. */
-    if (!insertion->was_known && !insertion->transitions.id && !db->error)
-        (void)fail(&db->error, PROBLEM_UNAVAILABLE, "an equal MDP was deleted at this moment; send it again");
+    if (!insertion->was_known && !insertion->transitions.id)
+        db_refuse(db, PROBLEM_UNAVAILABLE, "an equal MDP was deleted at this moment; send it again");
     if (!insertion->was_known) {
         blob_publish(db, insertion->transitions);
         db_run(db, "INSERT INTO models VALUES (?, ?)", TEXT(mdp->digest), ID(insertion->transitions.id));
     }
     blob_publish(db, insertion->start);
-    db_run(db, "INSERT INTO mdps (name, gamma, digest, start, facts) VALUES (?, ?, ?, ?, ?)", TEXT(mdp->name),
-           REAL(mdp->gamma), TEXT(mdp->digest), INT(insertion->start.id), TEXT(mdp->facts));
+    db_run(db, "INSERT INTO mdps (owner, gamma, digest, start, facts) VALUES (?, ?, ?, ?, ?)",
+           TEXT(mdp->origin.owner), REAL(mdp->gamma), TEXT(mdp->digest), INT(insertion->start.id),
+           TEXT(mdp->facts));
     insertion->id = sqlite3_last_insert_rowid(db->connection);
+    details_write(db, RECORD_MDP, insertion->id, &mdp->details);
+    origin_remember(db, &mdp->origin, insertion->id);
 }
 
 int64_t mdps_insert(Store *store, const NewMdp *mdp, GError **error)
@@ -46,9 +51,9 @@ int64_t mdps_insert(Store *store, const NewMdp *mdp, GError **error)
     size_t size = blob_published_size(insertion.transitions) + blob_published_size(insertion.start);
     bool is_stored = blob_stage(store, insertion.transitions, error) && blob_stage(store, insertion.start, error) &&
                      writer_commit(store->writer, (Change){insert, &insertion, .size = size}, error);
-    if (!is_stored || insertion.was_known)
+    if (!is_stored || insertion.was_known || insertion.was_repeated)
         blob_abandon(store, insertion.transitions);
-    if (!is_stored)
+    if (!is_stored || insertion.was_repeated)
         blob_abandon(store, insertion.start);
     return is_stored ? insertion.id : 0;
 }
@@ -56,15 +61,12 @@ int64_t mdps_insert(Store *store, const NewMdp *mdp, GError **error)
 json_t *mdps_get(Snapshot *snapshot, int64_t id, GError **error)
 {
     Db *db = snapshot->db;
-    return found(db, db_row(db, db_query(db, SELECT_MDPS " WHERE id = ?", INT(id))), "MDP", id, error);
+    return found(db, db_row(db, db_query(db, SELECT_MDPS " WHERE id = ?", INT(id))), RECORD_MDP, id, error);
 }
 
-json_t *mdps_list(Snapshot *snapshot, Page page, GError **error)
+json_t *mdps_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error)
 {
-    Db *db = snapshot->db;
-    json_t *rows = db_rows(
-        db, db_query(db, SELECT_MDPS " ORDER BY id DESC LIMIT ? OFFSET ?", INT(page.limit), INT(page.offset)));
-    return page_of(db, "mdps", rows, db_run(db, "SELECT count(*) FROM mdps"), page, error);
+    return records_list(snapshot->db, RECORD_MDP, SELECT_MDPS, filter, page, error);
 }
 
 bool mdps_load(Snapshot *snapshot, int64_t id, GBytes **transitions, GBytes **start, GError **error)
@@ -73,7 +75,7 @@ bool mdps_load(Snapshot *snapshot, int64_t id, GBytes **transitions, GBytes **st
     g_autoptr(json_t) row = found(
         db,
         db_row(db, db_query(db, "SELECT blob, start FROM mdps JOIN models USING (digest) WHERE id = ?", INT(id))),
-        "MDP", id, error);
+        RECORD_MDP, id, error);
     if (!row)
         return false;
     *transitions = blob_read_all(db, json_integer_at(row, "blob"));
@@ -83,8 +85,7 @@ bool mdps_load(Snapshot *snapshot, int64_t id, GBytes **transitions, GBytes **st
 
 static bool exists(Db *db, int64_t id)
 {
-    return db_run(db, "SELECT id FROM mdps WHERE id = ?", INT(id)) ||
-           (!db->error && fail(&db->error, PROBLEM_NOT_FOUND, "there is no MDP %" G_GINT64_FORMAT, id));
+    return record_exists(db, RECORD_MDP, id) || refuse_absent(db, RECORD_MDP, id);
 }
 
 bool mdps_exists(Snapshot *snapshot, int64_t id, GError **error)
@@ -92,7 +93,7 @@ bool mdps_exists(Snapshot *snapshot, int64_t id, GError **error)
     return exists(snapshot->db, id) || db_check(snapshot->db, error);
 }
 
-static void delete (Db *db, void *argument)
+static void delete_mdp(Db *db, void *argument)
 {
     int64_t id = *(const int64_t *)argument;
     int64_t users = exists(db, id) ? db_run(db, "SELECT count(*) FROM jobs WHERE mdp = ?", INT(id)) : 0;
@@ -101,15 +102,13 @@ static void delete (Db *db, void *argument)
                                                     "SELECT group_concat(id, ', ') AS ids FROM (SELECT id FROM "
                                                     "jobs WHERE mdp = ? ORDER BY id LIMIT 100)",
                                                     INT(id)));
-        if (row)
-            (void)fail(&db->error, PROBLEM_CONFLICT,
-                       "MDP %" G_GINT64_FORMAT " is used by the jobs %s%s; delete them first", id,
-                       json_text_at(row, "ids"), users > 100 ? " and more" : "");
+        db_refuse(db, PROBLEM_CONFLICT, "MDP %" G_GINT64_FORMAT " is used by the jobs %s%s; delete them first", id,
+                  json_text_at(row, "ids"), users > 100 ? " and more" : "");
     }
     db_run(db, "DELETE FROM mdps WHERE id = ?", INT(id));
 }
 
 bool mdps_delete(Store *store, int64_t id, GError **error)
 {
-    return writer_commit(store->writer, (Change){delete, &id}, error);
+    return store_commit_deletion(store, (Change){delete_mdp, &id}, error);
 }

@@ -1,10 +1,11 @@
 #ifndef STORE_MDPS_H
 #define STORE_MDPS_H
 
-#include "store/store.h"
+#include "store/records.h"
 
 typedef struct {
-    const char *name; /* may be NULL */
+    Origin origin;
+    Details details;
     double gamma;
     const char *digest, *facts;
     GBytes *transitions, *start;
@@ -13,9 +14,9 @@ typedef struct {
 /* Returns its id once it is on disk, or 0. Transitions with a known digest are not stored again. */
 int64_t mdps_insert(Store *store, const NewMdp *mdp, GError **error);
 
-/* {id, name, gamma, created}, with its facts. */
+/* The row, with its facts. */
 json_t *mdps_get(Snapshot *snapshot, int64_t id, GError **error);
-json_t *mdps_list(Snapshot *snapshot, Page page, GError **error);
+json_t *mdps_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error);
 
 /* The caller releases both. */
 bool mdps_load(Snapshot *snapshot, int64_t id, GBytes **transitions, GBytes **start, GError **error);

@@ -13,7 +13,7 @@ static GPtrArray *list_migrations(void)
     return scripts;
 }
 
-bool migrate(Db *db, GError **error)
+bool migrate_inspect(Db *db, GError **error)
 {
     g_autoptr(GPtrArray) scripts = list_migrations();
     int64_t version = db_run(db, "PRAGMA user_version");
@@ -28,8 +28,17 @@ bool migrate(Db *db, GError **error)
                        "it has format %" G_GINT64_FORMAT " from a newer release, and this one reads up to %u",
                        version, scripts->len);
 
+    return true;
+}
+
+bool migrate(Db *db, GError **error)
+{
+    g_autoptr(GPtrArray) scripts = list_migrations();
+    if (!migrate_inspect(db, error))
+        return false;
+    int64_t version = db_run(db, "PRAGMA user_version");
     /* The first two take effect only before WAL mode is set. */
-    if (is_new)
+    if (version == 0)
         db_script(db, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
     for (guint done = (guint)version; done < scripts->len; done++) {

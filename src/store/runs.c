@@ -13,17 +13,24 @@ static void write_record(Db *db, void *argument)
 {
     const Recording *recording = argument;
     const RunRecord *run = &recording->record;
+    if (!record_exists(db, RECORD_JOB, run->key.job)) {
+        blob_unstage(db, recording->policy.id);
+        blob_unstage(db, recording->checkpoint.id);
+        return;
+    }
     blob_publish(db, recording->policy);
     blob_publish(db, recording->checkpoint);
     db_run(db,
-           "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13) ON CONFLICT DO UPDATE "
+           "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14) ON CONFLICT DO "
+           "UPDATE "
            "SET "
-           "(steps, interactions, epochs, seconds, value, gap, gap_max, stop_reason, points, policy, checkpoint) = "
-           "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+           "(steps, interactions, epochs, seconds, value, gap, gap_max, stop_reason, generation, points, policy, "
+           "checkpoint) = "
+           "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
            INT(run->key.job), INT(run->key.seed), INT(run->point[DYNPG_STEPS]), INT(run->point[DYNPG_INTERACTIONS]),
            INT(run->point[DYNPG_EPOCHS]), REAL(run->point[DYNPG_SECONDS]), REAL(run->point[DYNPG_VALUE]),
-           REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason), INT(run->points),
-           ID(recording->policy.id), ID(recording->checkpoint.id));
+           REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason),
+           INT(run->generation), INT(run->points), ID(recording->policy.id), ID(recording->checkpoint.id));
 }
 
 static void free_recording(void *argument)
@@ -56,9 +63,9 @@ json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error)
 {
     Db *db = snapshot->db;
     json_t *run = db_row(db, db_query(db, SELECT_RUNS " WHERE job = ? AND seed = ?", INT(key.job), INT(key.seed)));
-    if (!run && !db->error)
-        (void)fail(&db->error, PROBLEM_CONFLICT,
-                   "seed %" G_GUINT64_FORMAT " has no result, because it has not run yet", key.seed);
+    if (!run)
+        db_refuse(db, PROBLEM_CONFLICT, "seed %" G_GUINT64_FORMAT " has no result, because it has not run yet",
+                  key.seed);
     return checked(db, run, error);
 }
 
@@ -66,10 +73,62 @@ bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argume
 {
     Db *db = snapshot->db;
     sqlite3_stmt *runs =
-        db_query(db, "SELECT seed, stop_reason IS NOT NULL FROM runs WHERE job = ? ORDER BY seed", INT(job));
+        db_query(db,
+                 "SELECT seed, stop_reason IS NOT NULL, checkpoint IS NOT NULL, stop_reason != 'cancelled' AND "
+                 "generation = (SELECT generation FROM jobs WHERE id = ?1), gap, gap_max FROM runs WHERE job = ?1 "
+                 "ORDER BY seed",
+                 INT(job));
     while (db_next(db, runs))
-        visit(argument, (uint64_t)sqlite3_column_int64(runs, 0), sqlite3_column_int(runs, 1));
+        visit(argument, &(RunStanding){(uint64_t)sqlite3_column_int64(runs, 0), sqlite3_column_double(runs, 4),
+                                       sqlite3_column_double(runs, 5), sqlite3_column_int(runs, 1),
+                                       sqlite3_column_int(runs, 2), sqlite3_column_int(runs, 3)});
     return db_check(db, error);
+}
+
+json_t *runs_furthest(Snapshot *snapshot, int64_t job, GError **error)
+{
+    Db *db = snapshot->db;
+    return checked(
+        db,
+        db_row(db, db_query(db,
+                            "SELECT max(steps) AS steps, max(interactions) AS interactions, max(epochs) AS epochs, "
+                            "max(seconds) AS seconds FROM runs WHERE job = ?",
+                            INT(job))),
+        error);
+}
+
+static int64_t policy_of(Db *db, RunKey key)
+{
+    return db_run(db, "SELECT policy FROM runs WHERE job = ? AND seed = ?", INT(key.job), INT(key.seed));
+}
+
+GBytes *runs_whole_policy(Snapshot *snapshot, RunKey key, GError **error)
+{
+    GBytes *policy = blob_read_all(snapshot->db, policy_of(snapshot->db, key));
+    db_check(snapshot->db, error);
+    return policy;
+}
+
+typedef struct {
+    RunKey key;
+    uint64_t points;
+} Reopening;
+
+static void reopen(Db *db, void *argument)
+{
+    const Reopening *run = argument;
+    db_run(db, "DELETE FROM trace_chunks WHERE job = ? AND seed = ? AND first_point >= ?", INT(run->key.job),
+           INT(run->key.seed), INT(run->points));
+    db_run(db,
+           run->points ? "UPDATE runs SET stop_reason = NULL WHERE job = ? AND seed = ?"
+                       : "DELETE FROM runs WHERE job = ? AND seed = ?",
+           INT(run->key.job), INT(run->key.seed));
+}
+
+void runs_reopen(Store *store, RunKey key, uint64_t points)
+{
+    writer_queue(store->writer,
+                 (Change){reopen, g_memdup2(&(Reopening){key, points}, sizeof(Reopening)), .release = g_free});
 }
 
 GBytes *runs_checkpoint(Snapshot *snapshot, RunKey key, uint64_t *points, GError **error)
@@ -87,9 +146,7 @@ GBytes *runs_checkpoint(Snapshot *snapshot, RunKey key, uint64_t *points, GError
 bool runs_read_policy(Snapshot *snapshot, RunKey key, size_t first, size_t count, double *numbers, GError **error)
 {
     Db *db = snapshot->db;
-    int64_t policy = db_run(db, "SELECT policy FROM runs WHERE job = ? AND seed = ?", INT(key.job), INT(key.seed));
-
-    blob_read(db, policy, first * sizeof *numbers, count * sizeof *numbers, numbers);
+    blob_read(db, policy_of(db, key), first * sizeof *numbers, count * sizeof *numbers, numbers);
     return db_check(db, error);
 }
 
@@ -98,8 +155,10 @@ static size_t size_of(const TraceChunk *chunk) { return chunk->points * chunk->c
 static void write_chunk(Db *db, void *argument)
 {
     const TraceChunk *chunk = argument;
-    db_run(db, "INSERT INTO trace_chunks VALUES (?, ?, ?, ?, ?, ?)", INT(chunk->key.job), INT(chunk->key.seed),
-           INT(chunk->first_point), INT(chunk->points), INT(chunk->last_place), BYTES(chunk->data, size_of(chunk)));
+    if (record_exists(db, RECORD_JOB, chunk->key.job))
+        db_run(db, "INSERT INTO trace_chunks VALUES (?, ?, ?, ?, ?, ?)", INT(chunk->key.job), INT(chunk->key.seed),
+               INT(chunk->first_point), INT(chunk->points), INT(chunk->last_place),
+               BYTES(chunk->data, size_of(chunk)));
 }
 
 static void free_chunk(void *chunk)
@@ -136,8 +195,7 @@ bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, voi
         if (chunk.points && size_of(&chunk) == aligned->len)
             visit(argument, &chunk);
         else
-            (void)fail(&db->error, PROBLEM_INTERNAL, "database: a trace of job %" G_GINT64_FORMAT " is damaged",
-                       job);
+            db_refuse(db, PROBLEM_INTERNAL, "database: a trace of job %" G_GINT64_FORMAT " is damaged", job);
     }
     return db_check(db, error);
 }

@@ -14,18 +14,28 @@ typedef struct {
     RunKey key;
     double point[DYNPG_COLUMNS];
     const char *stop_reason; /* a constant; NULL while the run goes on */
-    uint64_t points;         /* in its trace so far */
+    int64_t generation;      /* of the job */
+    uint64_t points;         /* of its trace that the checkpoint goes on from */
     GBytes *policy, *checkpoint;
 } RunRecord;
 
 /* Replaces the run's earlier record. Takes both references; the checkpoint may be NULL. */
 void runs_record(Store *store, const RunRecord *record);
 
+/* Cuts the trace to so many points, before the run goes on; with 0, it forgets the run. */
+void runs_reopen(Store *store, RunKey key, uint64_t points);
+
 json_t *runs_list(Snapshot *snapshot, int64_t job, Page page, GError **error);
 json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error);
 
 /* Calls visit with each stored run of the job. */
-typedef void RunVisitor(void *argument, uint64_t seed, bool has_ended);
+typedef struct {
+    uint64_t seed;
+    double gap, gap_max;
+    bool has_ended, has_checkpoint;
+    bool is_final; /* it was not cancelled, and the job's stop is still the one that ended it */
+} RunStanding;
+typedef void RunVisitor(void *argument, const RunStanding *run);
 bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argument, GError **error);
 
 /* The run's checkpoint, and the length that its trace had then. */
@@ -59,5 +69,11 @@ typedef struct {
 } TraceExtent;
 
 bool traces_extent(Snapshot *snapshot, int64_t job, TraceExtent *extent, GError **error);
+
+/* The largest of each count among the job's runs: {steps, interactions, epochs, seconds}. */
+json_t *runs_furthest(Snapshot *snapshot, int64_t job, GError **error);
+
+/* All of a run's stored policy. */
+GBytes *runs_whole_policy(Snapshot *snapshot, RunKey key, GError **error);
 
 #endif

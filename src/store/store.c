@@ -2,13 +2,19 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "store/blobs.h"
 #include "store/migrate.h"
+#include "store/sweep.h"
 #include "support/sync.h"
 
-enum { IDLE_SNAPSHOTS = 8 };
+enum {
+    IDLE_SNAPSHOTS = 8,
+    RESERVE_BYTES = 8 << 20,  /* deleting needs room too */
+    CHECKED_BYTES = 16 << 20, /* a database up to this size is read whole at each start */
+};
 
 static bool claim_folder(Store *store, GError **error)
 {
@@ -26,9 +32,69 @@ static bool claim_folder(Store *store, GError **error)
            fail_io(error, "make the data folder private");
 }
 
+static double size_of(const Store *store, const char *name)
+{
+    g_autofree char *path = g_build_filename(store->folder, name, NULL);
+    GStatBuf status;
+    return g_stat(path, &status) == 0 ? (double)status.st_size : 0;
+}
+
+/* Through a connection that cannot write, so that what is refused stays untouched. */
+static bool inspect(const Store *store, GError **error)
+{
+    double size = size_of(store, "dynpg.db");
+    g_autoptr(Db) db = size > 0 ? db_open(store->path, SQLITE_OPEN_READONLY, error) : NULL;
+    if (!db)
+        return size == 0;
+    /* A crash in the very first transaction leaves a journal, which only a writer can roll back. */
+    if (size_of(store, "dynpg.db-journal") > 0)
+        return true;
+    if (!migrate_inspect(db, error))
+        return false;
+    if (size <= CHECKED_BYTES && !db_run(db, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)"))
+        db_refuse(db, PROBLEM_INTERNAL, "it is damaged; \"dynpg check\" tells more");
+    return db_check(db, error);
+}
+
+StoreUsage store_usage(const Store *store)
+{
+    struct statvfs disk = {0};
+    statvfs(store->folder, &disk);
+    return (StoreUsage){size_of(store, "dynpg.db"), size_of(store, "dynpg.db-wal"),
+                        (double)disk.f_bavail * (double)disk.f_frsize,
+                        (double)disk.f_blocks * (double)disk.f_frsize};
+}
+
+void store_keep_reserve(const Store *store)
+{
+    g_autofree char *path = g_build_filename(store->folder, "reserve", NULL);
+    bool is_due = size_of(store, "reserve") < RESERVE_BYTES && store_usage(store).free_bytes > 3.0 * RESERVE_BYTES;
+    int descriptor = is_due ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (descriptor >= 0) {
+        fallocate(descriptor, 0, 0, RESERVE_BYTES);
+        close(descriptor);
+    }
+}
+
+bool store_commit_deletion(Store *store, Change change, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *path = g_build_filename(store->folder, "reserve", NULL);
+    if (writer_commit(store->writer, change, &failure))
+        return true;
+    if (failure->code == PROBLEM_DISK_FULL && g_unlink(path) == 0)
+        return writer_commit(store->writer, change, error);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+uint64_t store_revision(const Store *store) { return writer_commits(store->writer); }
+
+bool store_is_failing(const Store *store) { return writer_is_failing(store->writer); }
+
 static bool start_writing(Store *store, GError **error)
 {
-    Db *db = db_open(store->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
+    Db *db = inspect(store, error) ? db_open(store->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) : NULL;
     if (db && migrate(db, error)) {
         db_script(
             db,
@@ -36,7 +102,7 @@ static bool start_writing(Store *store, GError **error)
             "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 33554432");
         store->last_blob = blobs_recover(db);
         if (db_check(db, error)) {
-            store->writer = writer_start(db, blobs_sweep);
+            store->writer = writer_start(db, sweep);
             return true;
         }
     }
@@ -119,13 +185,6 @@ json_t *checked(Db *db, json_t *value, GError **error)
         return value;
     json_decref(value);
     return NULL;
-}
-
-json_t *found(Db *db, json_t *row, const char *kind, int64_t id, GError **error)
-{
-    if (!row && !db->error)
-        (void)fail(&db->error, PROBLEM_NOT_FOUND, "there is no %s %" G_GINT64_FORMAT, kind, id);
-    return checked(db, row, error);
 }
 
 json_t *page_of(Db *db, const char *name, json_t *rows, int64_t total, Page page, GError **error)

@@ -26,6 +26,7 @@ struct Writer {
     double due;   /* when the queued changes stop waiting for company */
     double retry; /* after a failure of the disk, nothing queued is tried before this */
     bool has_chores, is_unblocked, is_stopping;
+    uint64_t commits, queued_count, settled_count;
 };
 
 static size_t size_of(const Entry *entry) { return entry->change.size + BYTES_PER_CHANGE; }
@@ -88,6 +89,7 @@ static void settle(Writer *writer, Entry *entry)
     entry->is_done = true;
     if (entry->has_caller)
         return;
+    writer->settled_count++;
     writer->queued_bytes -= size_of(entry);
     writer->awaited -= entry->change.is_awaited;
     g_clear_error(&entry->error);
@@ -119,10 +121,13 @@ static bool write_some(Writer *writer)
     pthread_mutex_lock(&writer->lock);
     pthread_cond_broadcast(&writer->has_written);
     writer->has_chores = true;
+    writer->commits += settled > 0;
     if (settled < group->len)
         put_back(writer, group, settled);
-    else if (has_queued)
+    else if (has_queued && writer->retry != 0) {
+        log_line("results are being stored again");
         writer->retry = 0;
+    }
     return settled == group->len || !writer->is_stopping;
 }
 
@@ -201,6 +206,7 @@ void writer_queue(Writer *writer, Change change)
     if (is_first)
         writer->due = monotonic_seconds() + gather_seconds;
     g_queue_push_tail(&writer->queued, entry);
+    writer->queued_count++;
     writer->queued_bytes += size_of(entry);
     writer->awaited += change.is_awaited;
     if (is_first || change.is_awaited || writer->queued_bytes >= GROUP_BYTES / 2)
@@ -212,4 +218,27 @@ void writer_unblock(Writer *writer)
     LOCK(&writer->lock);
     writer->is_unblocked = true;
     pthread_cond_broadcast(&writer->has_written);
+}
+
+bool writer_flush(Writer *writer, GError **error)
+{
+    LOCK(&writer->lock);
+    for (uint64_t due = writer->queued_count; writer->settled_count < due;
+         pthread_cond_wait(&writer->has_written, &writer->lock))
+        if (writer->retry != 0)
+            return fail(error, PROBLEM_UNAVAILABLE,
+                        "the disk does not take the results; they are kept until it does");
+    return true;
+}
+
+uint64_t writer_commits(Writer *writer)
+{
+    LOCK(&writer->lock);
+    return writer->commits;
+}
+
+bool writer_is_failing(Writer *writer)
+{
+    LOCK(&writer->lock);
+    return writer->retry != 0;
 }

@@ -33,4 +33,10 @@ void writer_queue(Writer *writer, Change change);
 /* Lets go of callers that a long queue blocks, now and from now on. */
 void writer_unblock(Writer *writer);
 
+/* Waits for the changes that are queued now, unless the disk fails. */
+bool writer_flush(Writer *writer, GError **error);
+
+uint64_t writer_commits(Writer *writer);
+bool writer_is_failing(Writer *writer);
+
 #endif

@@ -112,13 +112,33 @@ static void check_slicing(const Model *model, DynpgConfig config)
         DynpgHost host = {&polls_left, run_backwards, interrupt_sometimes};
         DynpgStatus status = trial_advance(sliced, (uint64_t)1 << g_rand_int_range(random, 0, 14), &host);
         g_assert_true(status == DYNPG_OK || status == DYNPG_INTERRUPTED);
-        save_and_restore(sliced, 7);
+        if (!dynpg_run_stop_reason(sliced->run))
+            save_and_restore(sliced, 7);
     }
     trial_finish(sliced);
     assert_same(whole, sliced);
 }
 
 TEST(same_bits, however_sliced_interrupted_and_restored) { for_each_config(check_slicing); }
+
+static void check_extending(const Model *model, DynpgConfig config)
+{
+    dynpg_config_complete(&config, &model->mdp);
+    g_autoptr(Trial) whole = trial_run(model, config, 7);
+    g_autoptr(Trial) extended = trial_new(model, config, 7);
+    config.stop.steps = config.stop.steps / 3 + 1;
+    g_autoptr(Trial) shorter = trial_run(model, config, 7);
+    size_t size = dynpg_run_saved_size(shorter->run);
+    g_autofree void *bytes = g_malloc(size);
+    dynpg_run_save(shorter->run, bytes);
+    g_assert_cmpint(dynpg_run_restore(extended->run, bytes, size), ==, DYNPG_OK);
+    g_array_append_vals(extended->points, shorter->points->data,
+                        (guint)(dynpg_run_lasting_points(shorter->run) * DYNPG_COLUMNS));
+    trial_finish(extended);
+    assert_same(whole, extended);
+}
+
+TEST(same_bits, when_extended) { for_each_config(check_extending); }
 
 static void check_trace_settings(const Model *model, DynpgConfig config)
 {

@@ -48,7 +48,7 @@ TEST(generators, garnets_have_distinct_branches_and_follow_their_seed)
     g_autoptr(Upload) other = generate("garnet", "`states`: 6, `actions`: 3, `branches`: 6, `seed`: 1", 0.9);
     const DynpgMdp *mdp = &first->model->mdp;
     assert_same_model(first, again);
-    g_assert_cmpstr(first->digest, !=, other->digest);
+    g_assert_cmpstr(first->digest.text, !=, other->digest.text);
     g_assert_cmpuint(mdp->pair_count, ==, 18);
     for (uint32_t pair = 0; pair < mdp->pair_count; pair++) {
         unsigned reached = 0;

@@ -1,0 +1,26 @@
+/* Keeps idle and slow clients from using up the connections. When they run short, the one that has gone longest
+ * without a request being served is closed; strangers' go first. The HTTP threads call these. */
+#ifndef HTTP_CONNECTIONS_H
+#define HTTP_CONNECTIONS_H
+
+#include <microhttpd.h>
+#include <stdbool.h>
+
+/* Raises the limit on descriptors as far as is allowed, and returns how many connections that leaves room for. */
+unsigned connections_limit(void);
+
+/* An MHD_NotifyConnectionCallback. */
+void connections_notify(void *unused, struct MHD_Connection *connection, void **context,
+                        enum MHD_ConnectionNotificationCode code);
+
+typedef enum { CONNECTION_STRANGE, CONNECTION_KNOWN, CONNECTION_SERVED, CONNECTION_STANDINGS } Standing;
+
+/* It has shown a valid token or sent more of a body; or it is being served, and must stay. */
+void connections_note(struct MHD_Connection *connection, Standing standing);
+
+/* Whether the client has closed its side. A suspended connection does not notice that by itself. */
+bool connection_is_closed(struct MHD_Connection *connection);
+
+unsigned connections_count(void);
+
+#endif

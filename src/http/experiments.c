@@ -1,0 +1,236 @@
+#include "store/experiments.h"
+
+#include <string.h>
+
+#include "http/routes.h"
+#include "jobs/archive.h"
+#include "jobs/comparison.h"
+#include "support/files.h"
+
+/* Its state is the first of these that one of its jobs has. */
+static const JobState state_order[] = {JOB_RUNNING, JOB_QUEUED,    JOB_PAUSED,
+                                       JOB_FAILED,  JOB_CANCELLED, JOB_SUCCEEDED};
+
+static bool add_jobs(const Services *services, Snapshot *snapshot, json_t *experiment, GError **error)
+{
+    g_autoptr(json_t) jobs = experiments_jobs(snapshot, json_integer_at(experiment, "id"), error);
+    json_t *ids = json_array();
+    int counts[JOB_STATES] = {0}, count = (int)json_array_size(jobs);
+    double done = 0;
+    const char *ended = json_text_at(experiment, "created");
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        json_t *job = json_array_get(jobs, i);
+        job_add_progress(services->lab.scheduler, job);
+        json_array_append(ids, json_object_get(job, "id"));
+        counts[job_state_of(job)]++;
+        done += has_ended(job) ? 1 : json_number_at(json_object_get(job, "progress"), "fraction");
+        ended = !ended || !has_ended(job)                       ? NULL
+                : strcmp(ended, json_text_at(job, "ended")) > 0 ? ended
+                                                                : json_text_at(job, "ended");
+    }
+    size_t rank = 0;
+    while (rank + 1 < G_N_ELEMENTS(state_order) && !counts[state_order[rank]])
+        rank++;
+    json_object_update_new(experiment,
+                           json_pack("{ss ss? s{si si sf} so}", "state", job_state_names[state_order[rank]],
+                                     "ended", ended, "progress", "jobs", count, "ended_jobs",
+                                     counts[JOB_SUCCEEDED] + counts[JOB_FAILED] + counts[JOB_CANCELLED], "fraction",
+                                     count ? done / count : 1, "jobs", ids));
+    return jobs;
+}
+
+json_t *experiment_document(const Services *services, int64_t id, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(services->store, error);
+    g_autoptr(json_t) experiment = snapshot ? experiments_get(snapshot, id, error) : NULL;
+    return experiment && add_jobs(services, snapshot, experiment, error) ? g_steal_pointer(&experiment) : NULL;
+}
+
+static bool reply_experiment(Request *request, int64_t id, GError **error)
+{
+    return reply_json(request, MHD_HTTP_OK, experiment_document(request->services, id, error));
+}
+
+static bool reply_made(Request *request, int64_t id, GError **error)
+{
+    return id && reply_experiment(request, id, error) && reply_locate(request, "experiments", id);
+}
+
+bool post_experiment(Request *request, GError **error)
+{
+    const Lab *lab = &request->services->lab;
+    Origin origin = request_origin(request, NULL);
+    int64_t id = 0;
+    if ((!request->query.is_dry_run && !lab_recall(lab, &origin, &id, error)) || id)
+        return reply_made(request, id, error);
+    g_autoptr(json_t) body = request_json(request, error);
+    g_autoptr(Batch) batch = batch_new(lab, request->query.is_dry_run);
+    if (!body || !batch_add_experiment(batch, body, !request->id, error))
+        return false;
+    if (batch->plans)
+        return reply_json(request, MHD_HTTP_OK, json_pack("{sO}", "jobs", batch->plans));
+    Submission submission = batch_submission(batch, origin);
+    submission.experiment = request->id;
+    submission.new_experiment = request->id ? NULL : &batch->details;
+    return reply_made(request, control_submit(lab, &submission, error), error);
+}
+
+bool list_experiments(Request *request, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+    g_autoptr(json_t) list =
+        snapshot ? experiments_list(snapshot, &request->query.filter, request->query.page, error) : NULL;
+    for (size_t i = 0; i < json_array_size(json_object_get(list, "experiments")); i++)
+        if (!add_jobs(request->services, snapshot, json_array_get(json_object_get(list, "experiments"), i), error))
+            return false;
+    return reply_json(request, MHD_HTTP_OK, g_steal_pointer(&list));
+}
+
+bool get_experiment(Request *request, GError **error)
+{
+    g_autoptr(json_t) experiment = experiment_document(request->services, request->id, error);
+    return experiment && ((!has_ended(experiment) && keeps_waiting(request)) ||
+                          reply_json(request, MHD_HTTP_OK, g_steal_pointer(&experiment)));
+}
+
+bool edit_experiment(Request *request, GError **error)
+{
+    return edit_record(request, error) && reply_experiment(request, request->id, error);
+}
+
+static json_t *jobs_of(const Request *request, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+    return snapshot ? experiments_jobs(snapshot, request->id, error) : NULL;
+}
+
+static int64_t *job_ids(const Request *request, size_t *count, GError **error)
+{
+    g_autoptr(json_t) jobs = jobs_of(request, error);
+    *count = json_array_size(jobs);
+    int64_t *ids = jobs ? g_new(int64_t, *count + 1) : NULL;
+    for (size_t i = 0; ids && i < *count; i++)
+        ids[i] = json_integer_at(json_array_get(jobs, i), "id");
+    return ids;
+}
+
+bool cancel_experiment(Request *request, GError **error)
+{
+    size_t count;
+    g_autofree int64_t *ids = job_ids(request, &count, error);
+    return ids && control_halt(&request->services->lab, ids, count, HALT_CANCEL, error) &&
+           reply_experiment(request, request->id, error);
+}
+
+bool delete_experiment(Request *request, GError **error)
+{
+    size_t count;
+    g_autofree int64_t *ids = job_ids(request, &count, error);
+    if (!ids || !experiments_delete(request->services->store, request->id, error))
+        return false;
+    while (count--)
+        control_forget(&request->services->lab, ids[count]);
+    return reply_empty(request);
+}
+
+bool list_experiment_jobs(Request *request, GError **error)
+{
+    g_autoptr(json_t) jobs = jobs_of(request, error);
+    request->query.filter.experiment = (uint64_t)request->id;
+    return jobs && list_jobs(request, error);
+}
+
+static bool reply_comparison(Request *request, const int64_t *ids, size_t count, GError **error)
+{
+    const Query *query = &request->query;
+    ComparisonQuestion question = {ids,
+                                   count,
+                                   (int64_t)query->baseline,
+                                   query->epsilon,
+                                   DYNPG_GAP + query->metric,
+                                   query->format == AS_CSV ? 0 : query->points,
+                                   query->axis ? query->axis - 1 : DYNPG_COLUMNS};
+    if (count * question.points > 1000000)
+        return invalid(error, "points: the curves would have more than a million points together");
+    g_autoptr(json_t) comparison = comparison_make(&request->services->lab.catalog, &question, error);
+    return comparison &&
+           (query->format == AS_CSV ? reply_rows_as_csv(request, "comparison", json_object_get(comparison, "jobs"))
+                                    : reply_json(request, MHD_HTTP_OK, g_steal_pointer(&comparison)));
+}
+
+bool compare_experiment(Request *request, GError **error)
+{
+    size_t count;
+    g_autofree int64_t *ids = job_ids(request, &count, error);
+    return ids && reply_comparison(request, ids, count, error);
+}
+
+bool compare_jobs(Request *request, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(request->query.jobs, ",", -1);
+    g_autofree int64_t *ids = g_new(int64_t, g_strv_length(words) + 1);
+    for (size_t i = 0; words[i]; i++)
+        if (!g_ascii_string_to_signed(g_strstrip(words[i]), 10, 1, INT64_MAX, &ids[i], NULL))
+            return invalid(error, "jobs: must be ids separated by commas, and \"%.40s\" is none", words[i]);
+    return reply_comparison(request, ids, g_strv_length(words), error);
+}
+
+bool get_bundle(Request *request, GError **error)
+{
+    g_autoptr(FILE) file = scratch_file(store_folder(request->services->store), error);
+    return file && bundle_write(&request->services->lab.catalog, request->id, file, error) &&
+           reply_file(request, "application/zip", file) && reply_name(request, "bundle", "npz");
+}
+
+bool import_bundle(Request *request, GError **error)
+{
+    g_autofree char *size = g_strdup_printf("%ld", ftell(request->upload));
+    return reply_made(request,
+                      bundle_read(&request->services->lab, request->upload, request_origin(request, size), error),
+                      error);
+}
+
+bool reproduce_experiment(Request *request, GError **error)
+{
+    g_autoptr(Batch) batch = batch_new(&request->services->lab, false);
+    g_autofree char *name = g_strdup_printf("Experiment %" G_GINT64_FORMAT " again", request->id);
+    if (!batch_add_repeats(batch, request->id, error))
+        return false;
+    Submission submission = batch_submission(batch, request_origin(request, NULL));
+    submission.new_experiment = &(Details){name};
+    submission.reproduces = request->id;
+    return reply_made(request, control_submit(&request->services->lab, &submission, error), error);
+}
+
+/* null until the job has ended. */
+static json_t *agreement_of(const Catalog *catalog, const json_t *job, GError **error)
+{
+    Digest ours, theirs;
+    if (!has_ended(job))
+        return json_null();
+    bool is_read = results_digest(catalog, json_integer_at(job, "id"), &ours, error) &&
+                   results_digest(catalog, json_integer_at(job, "original"), &theirs, error);
+    return is_read ? json_boolean(strcmp(ours.text, theirs.text) == 0) : NULL;
+}
+
+bool get_agreement(Request *request, GError **error)
+{
+    g_autoptr(json_t) jobs = jobs_of(request, error);
+    g_autoptr(json_t) rows = json_array();
+    json_t *all = json_true();
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        if (!json_member(job, "original"))
+            continue;
+        json_t *agrees = agreement_of(&request->services->lab.catalog, job, error);
+        if (!agrees)
+            return false;
+        all = json_is_true(agrees) || json_is_false(all) ? all : agrees;
+        json_array_append_new(rows, json_pack("{sO sO so}", "job", json_object_get(job, "id"), "original",
+                                              json_object_get(job, "original"), "agrees", agrees));
+    }
+    if (jobs && !json_array_size(rows))
+        return fail(error, PROBLEM_CONFLICT,
+                    "this experiment repeats no other; ask the one that POST /experiments/ID/reproduce makes");
+    return jobs && reply_json(request, MHD_HTTP_OK, json_pack("{so sO}", "agrees", all, "jobs", rows));
+}

@@ -1,0 +1,110 @@
+/* The OpenAPI description: the schemas of schema/openapi.json, with paths from the route table and bodies from the
+ * tables of fields. */
+#include <string.h>
+
+#include "http/routes.h"
+#include "jobs/batch.h"
+
+static json_t *reference(const char *name)
+{
+    return json_pack("{so}", "$ref", json_sprintf("#/components/schemas/%s", name));
+}
+
+static json_t *new_object(void)
+{
+    return json_pack("{ss s{} sb}", "type", "object", "properties", "additionalProperties", false);
+}
+
+static json_t *add_fields(json_t *schema, const Field *fields)
+{
+    for (const Field *field = fields; field->name; field++) {
+        g_auto(GStrv) path = g_strsplit(field->name, ".", 2);
+        json_t *properties = json_object_get(schema, "properties");
+        if (path[1] && !json_object_get(properties, path[0]))
+            json_object_set_new(properties, path[0], new_object());
+        json_object_set_new(path[1] ? json_object_get(json_object_get(properties, path[0]), "properties")
+                                    : properties,
+                            path[path[1] != NULL], field_schema(field));
+        if (field->flags & FIELD_REQUIRED && !field->excluded) {
+            json_object_update_missing_new(schema, json_pack("{s[]}", "required"));
+            json_array_append_new(json_object_get(schema, "required"), json_string(field->name));
+        }
+    }
+    return schema;
+}
+
+static json_t *content_of(const char *name)
+{
+    if (strchr(name, '/') || strcmp(name, "File") == 0)
+        return json_pack("{s{}}", strchr(name, '/') ? name : "*/*");
+    return json_pack("{s{so}}", "application/json", "schema", reference(name));
+}
+
+static json_t *responses_of(const Route *route)
+{
+    json_t *responses = json_pack("{s{ss s{s{so}}}}", "default", "description", "A problem", "content",
+                                  "application/problem+json", "schema", reference("Problem"));
+    bool creates = route->answer && route->answer[0] == '*';
+    json_t *content = route->answer ? content_of(route->answer + creates) : NULL;
+    for (const Field *field = route->query; field->name; field++) {
+        if (strcmp(field->name, "dry_run") == 0)
+            json_object_set_new(responses, "200",
+                                json_pack("{ss so}", "description", "A dry run", "content",
+                                          content_of(route_kind(route) == RECORD_JOB ? "DryRun" : "DryRuns")));
+        for (size_t i = 1; !creates && strcmp(field->name, "format") == 0 && field->choices[i]; i++)
+            json_object_set_new(content, strcmp(field->choices[i], "csv") == 0 ? "text/csv" : "application/zip",
+                                json_object());
+    }
+    json_object_set_new(responses,
+                        !content  ? "204"
+                        : creates ? "201"
+                                  : "200",
+                        json_pack("{ss so*}", "description", route->summary, "content", content));
+    return responses;
+}
+
+static json_t *operation_of(const Route *route)
+{
+    static const char *const needs[] = {
+        "no token", "any token", "an invitation's token", "a viewer, or a share link of its experiment",
+        "a viewer", "a member",  "its owner or an admin", "an admin"};
+    json_t *parameters = json_array();
+    if (strchr(route->path, '{'))
+        json_array_append_new(parameters, json_pack("{ss ss sb s{ss}}", "name", "id", "in", "path", "required",
+                                                    true, "schema", "type", "integer"));
+    for (const Field *field = route->query; field->name; field++)
+        json_array_append_new(parameters, json_pack("{ss ss sb so}", "name", field->name, "in", "query", "required",
+                                                    field->flags & FIELD_REQUIRED, "schema", field_schema(field)));
+    if (route->answer && route->answer[0] == '*')
+        json_array_append_new(parameters, json_pack("{ss ss s{ss}}", "name", "Idempotency-Key", "in", "header",
+                                                    "schema", "type", "string"));
+    return json_pack("{ss so so so* so* so}", "summary", route->summary, "description",
+                     json_sprintf("Needs %s.", needs[route->need]), "parameters", parameters, "requestBody",
+                     route->body ? json_pack("{so}", "content", content_of(route->body)) : NULL, "security",
+                     route->need == NEED_NOTHING ? json_array() : NULL, "responses", responses_of(route));
+}
+
+bool get_openapi(Request *request, GError **error)
+{
+    const EmbeddedFile *file = embedded_files;
+    while (strcmp(file->path, "schema/openapi.json") != 0)
+        file++;
+    json_t *document = json_parse_object(file->data, file->size, error), *paths = json_object();
+    json_object_update_new(json_at_path(document, "components.schemas"),
+                           json_pack("{so so so so so so}", "Spec", add_fields(new_object(), spec_fields), "NewJob",
+                                     add_fields(add_fields(new_object(), spec_fields), job_labelling_fields),
+                                     "Labelling", add_fields(new_object(), labelling_fields), "JobLabelling",
+                                     add_fields(new_object(), job_labelling_fields), "NewToken",
+                                     add_fields(new_object(), token_fields), "NewShare",
+                                     add_fields(new_object(), share_fields)));
+    for (const Route *route = routes; route->method; route++) {
+        g_autofree char *method = g_ascii_strdown(route->method, -1);
+        json_object_update_missing_new(paths, json_pack("{s{}}", route->path));
+        json_object_set_new(json_object_get(paths, route->path), method, operation_of(route));
+    }
+    json_object_set_new(document, "paths", paths);
+    json_object_set_new(json_object_get(document, "info"), "version", json_string(PACKAGE_VERSION));
+    json_object_set_new(document, "servers",
+                        json_pack("[{ss#}]", "url", request->base_url, (int)strlen(request->base_url) - 1));
+    return reply_json(request, MHD_HTTP_OK, document);
+}

@@ -1,0 +1,158 @@
+/* Tokens, invitations, share links and the dashboard's cookie. */
+#include <string.h>
+
+#include "http/routes.h"
+
+static const double invitation_seconds = 7 * 24 * 3600;
+
+typedef struct {
+    const char *user;
+    unsigned role;
+    double seconds;
+} Wish;
+
+const Field token_fields[] = {
+    {"user", FIELD_TEXT, offsetof(Wish, user), "Whose it is. Tokens of the same user own the same things.",
+     .max = MAX_USER_BYTES, .flags = FIELD_REQUIRED},
+    {"role", FIELD_CHOICE, offsetof(Wish, role),
+     "A viewer reads everything; a member also makes and changes their own; an admin anyone's, and tokens.",
+     .choices = role_names, .flags = FIELD_REQUIRED},
+    {"expires_in", FIELD_NUMBER, offsetof(Wish, seconds),
+     "Seconds until it stops working. Default: never, or for an invitation a week.", 0, 1e10,
+     .flags = FIELD_ABOVE_MIN},
+    {0},
+};
+
+const Field share_fields[] = {
+    {"expires_in", FIELD_NUMBER, offsetof(Wish, seconds), "Seconds until it stops working. Default: never.", 0,
+     1e10, .flags = FIELD_ABOVE_MIN},
+    {0},
+};
+
+static bool add_cookie(Request *request, const Digest *value)
+{
+    g_autofree char *cookie =
+        access_cookie(request->services->access, value, g_str_has_prefix(request->base_url, "https:"));
+    return MHD_add_response_header(request->response, MHD_HTTP_HEADER_SET_COOKIE, cookie);
+}
+
+bool post_session(Request *request, GError **error)
+{
+    (void)error;
+    return reply_empty(request) && add_cookie(request, &request->principal.cookie);
+}
+
+bool delete_session(Request *request, GError **error)
+{
+    (void)error;
+    return reply_empty(request) && add_cookie(request, NULL);
+}
+
+/* The link has the secret after #, which browsers send to nobody. */
+static bool reply_secret(Request *request, NewToken token, GError **error)
+{
+    Origin origin = request_origin(request, NULL);
+    json_t *row = access_issue(request->services->access, &origin, token, error);
+    if (row)
+        json_object_set_new(row, "url",
+                            json_sprintf("%s#%s=%s", request->base_url, token.kind, json_text_at(row, "token")));
+    return reply_json(request, MHD_HTTP_CREATED, row);
+}
+
+static bool is_plain_name(const char *user)
+{
+    for (const char *letter = user; *letter; letter = g_utf8_next_char(letter))
+        if (!g_unichar_isprint(g_utf8_get_char(letter)))
+            return false;
+    return *user && *user != ' ' && user[strlen(user) - 1] != ' ';
+}
+
+static bool issue(Request *request, const char *kind, double usual_seconds, GError **error)
+{
+    Wish wish = {0};
+    g_autoptr(json_t) body = request_json(request, error);
+    if (!body || !fields_read(token_fields, body, &wish, error))
+        return false;
+    if (!is_plain_name(wish.user))
+        return invalid(error, "user: must be a name of printable characters, without spaces around it");
+    return reply_secret(request,
+                        (NewToken){kind, wish.user, role_names[wish.role],
+                                   .seconds = wish.seconds > 0 ? wish.seconds : usual_seconds},
+                        error);
+}
+
+bool post_token(Request *request, GError **error) { return issue(request, "token", 0, error); }
+
+bool post_invitation(Request *request, GError **error)
+{
+    return issue(request, "invitation", invitation_seconds, error);
+}
+
+/* NULL without an error if there is none. */
+static json_t *stored_token(const Request *request, int64_t id, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+    return snapshot ? tokens_get(snapshot, id, error) : NULL;
+}
+
+bool accept_invitation(Request *request, GError **error)
+{
+    g_autoptr(json_t) invitation = stored_token(request, request->principal.token, error);
+    if (!invitation)
+        return !*error && fail(error, PROBLEM_UNAUTHORISED, "the invitation has been used");
+    return reply_secret(request,
+                        (NewToken){"token", request->principal.user, json_text_at(invitation, "role"),
+                                   .invitation = request->principal.token},
+                        error);
+}
+
+bool post_share(Request *request, GError **error)
+{
+    Wish wish = {0};
+    g_autoptr(json_t) body = request->body->len ? request_json(request, error) : json_object();
+    return body && fields_read(share_fields, body, &wish, error) &&
+           reply_secret(request, (NewToken){"share", request->principal.user, "viewer", request->id, wish.seconds},
+                        error);
+}
+
+bool list_shares(Request *request, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+    g_autofree char *owner = snapshot ? records_owner(snapshot, RECORD_EXPERIMENT, request->id, error) : NULL;
+    return owner &&
+           reply_json(request, MHD_HTTP_OK, tokens_list(snapshot, NULL, request->id, request->query.page, error));
+}
+
+bool list_tokens(Request *request, GError **error)
+{
+    const Principal *you = &request->principal;
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+    return snapshot && reply_json(request, MHD_HTTP_OK,
+                                  tokens_list(snapshot, you->role == ROLE_ADMIN ? NULL : you->user, 0,
+                                              request->query.page, error));
+}
+
+/* A token does not revoke one of the same user that can do more. */
+static bool may_revoke(const Request *request, const json_t *token)
+{
+    const Principal *you = &request->principal;
+    if (json_member(token, "experiment"))
+        return access_permit(request->services->access, you, NEED_OWNER, RECORD_EXPERIMENT,
+                             json_integer_at(token, "experiment"), NULL);
+    const char *role = json_text_at(token, "role");
+    return you->role == ROLE_ADMIN ||
+           (strcmp(json_text_at(token, "user"), you->user) == 0 &&
+            (strcmp(role, "viewer") == 0 || strcmp(role, role_names[you->role - ROLE_VIEWER]) == 0));
+}
+
+bool delete_token(Request *request, GError **error)
+{
+    g_autoptr(json_t) token = stored_token(request, request->id, error);
+    if (!token || !may_revoke(request, token))
+        return !*error && fail(error, PROBLEM_NOT_FOUND,
+                               "there is no token %" G_GINT64_FORMAT " that is yours to revoke", request->id);
+    if (!tokens_delete(request->services->store, request->id, error))
+        return false;
+    parking_wake_all(request->services->parking);
+    return reply_empty(request);
+}

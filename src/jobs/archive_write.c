@@ -1,0 +1,220 @@
+#include <string.h>
+
+#include "formats/json_out.h"
+#include "jobs/archive.h"
+#include "store/experiments.h"
+#include "store/mdps.h"
+#include "support/files.h"
+
+const char *const bundle_array_names[] = {"manifest", "mdps", "runs", "policies", "traces"};
+
+/* Arrays of 8-byte items, gathered in scratch files since their lengths are known only at the end. */
+typedef struct {
+    FILE *files[MOST_COLUMNS + 1];
+    size_t count;
+} Spool;
+
+static void spool_clear(Spool *spool)
+{
+    for (size_t i = 0; i < spool->count; i++)
+        g_clear_pointer(&spool->files[i], fclose);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spool, spool_clear)
+
+static bool spool_open(Spool *spool, const Catalog *catalog, size_t count, GError **error)
+{
+    while (spool->count < count)
+        if (!(spool->files[spool->count++] = scratch_file(store_folder(catalog->store), error)))
+            return false;
+    return true;
+}
+
+static void fill_from_file(void *file, void *item)
+{
+    if (fread(item, sizeof(double), 1, file) != 1)
+        memset(item, 0, sizeof(double)); /* the caller finds the stream's error */
+}
+
+/* The first arrays hold bytes, and the others float64. */
+static bool spool_write(const Spool *spool, const char *const *names, size_t byte_arrays, FILE *out, GError **error)
+{
+    NpyMember members[MOST_COLUMNS + 1];
+    for (size_t i = 0; i < spool->count; i++) {
+        size_t length = (size_t)ftell(spool->files[i]) / sizeof(double);
+        if (fflush(spool->files[i]) != 0 || ferror(spool->files[i]))
+            return fail_io(error, "write the answer");
+        rewind(spool->files[i]);
+        members[i] = (NpyMember){names[i],       i < byte_arrays ? "<u8" : "<f8",
+                                 sizeof(double), {1, {length}, length},
+                                 fill_from_file, spool->files[i]};
+    }
+    if (!npz_write(members, spool->count, out, error))
+        return false;
+    for (size_t i = 0; i < spool->count; i++)
+        if (ferror(spool->files[i]))
+            return fail_io(error, "write the answer");
+    return true;
+}
+
+static void spool_chunk(void *argument, const TraceChunk *chunk)
+{
+    const Spool *spool = argument;
+    for (size_t column = 0; column < chunk->columns; column++)
+        fwrite(chunk->data + column * chunk->points, sizeof(double), chunk->points, spool->files[column]);
+    for (size_t i = 0; i < chunk->points; i++)
+        fwrite_unlocked(&(double){(double)chunk->key.seed}, sizeof(double), 1, spool->files[chunk->columns]);
+}
+
+bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const DynpgConfig *config,
+                      FILE *file, GError **error)
+{
+    g_auto(Spool) spool = {0};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t column = 0; column < range.columns; column++)
+        g_ptr_array_add(names, column_title(config, column));
+    g_ptr_array_add(names, g_strdup("seed"));
+    return spool_open(&spool, catalog, names->len, error) &&
+           traces_visit(snapshot, range, spool_chunk, &spool, error) &&
+           spool_write(&spool, (const char *const *)names->pdata, 0, file, error);
+}
+
+/* One stored run, whole. */
+typedef void ResultVisitor(void *argument, const double *entry, GBytes *policy, const Trace *trace);
+
+static void note_seed(void *seeds, const RunStanding *run) { g_array_append_val((GArray *)seeds, run->seed); }
+
+static bool visit_results(Snapshot *snapshot, int64_t job, const DynpgConfig *config, ResultVisitor *visit,
+                          void *argument, GError **error)
+{
+    g_autoptr(GArray) seeds = g_array_new(false, false, sizeof(uint64_t));
+    if (!runs_visit(snapshot, job, note_seed, seeds, error))
+        return false;
+    for (guint i = 0; i < seeds->len; i++) {
+        RunKey key = {job, g_array_index(seeds, uint64_t, i)};
+        g_autoptr(json_t) run = runs_get(snapshot, key, error);
+        g_autoptr(GBytes) policy = run ? runs_whole_policy(snapshot, key, error) : NULL;
+        g_autoptr(Trace) trace = policy ? trace_load(snapshot, key, config, error) : NULL;
+        if (!trace)
+            return false;
+        double entry[RUN_NUMBERS] = {[RUN_SEED] = (double)key.seed,
+                                     DYNPG_STOP_CANCELLED,
+                                     (double)g_bytes_get_size(policy) / sizeof(double),
+                                     trace->columns[0]->len};
+        for (size_t column = 0; column < DYNPG_COLUMNS; column++)
+            entry[column] = json_number_at(run, column_name(config, column));
+        for (size_t reason = 1; reason < G_N_ELEMENTS(stop_reason_names); reason++)
+            if (g_strcmp0(stop_reason_names[reason], json_text_at(run, "stop_reason")) == 0)
+                entry[RUN_STOP_REASON] = (double)reason;
+        visit(argument, entry, policy, trace);
+    }
+    return true;
+}
+
+static void digest_result(void *digester, const double *entry, GBytes *policy, const Trace *trace)
+{
+    for (size_t i = 0; i < RUN_NUMBERS; i++)
+        digester_add(digester, entry + i, i == DYNPG_SECONDS ? 0 : sizeof *entry);
+    digester_add(digester, g_bytes_get_data(policy, NULL), g_bytes_get_size(policy));
+    for (size_t column = 0; column < trace->width; column++)
+        digester_add(digester, trace->columns[column]->data,
+                     column == DYNPG_SECONDS ? 0 : trace->columns[column]->len * sizeof(double));
+}
+
+bool results_digest(const Catalog *catalog, int64_t job, Digest *digest, GError **error)
+{
+    Digester digester;
+    digester_start(&digester);
+    g_autoptr(Spec) spec = spec_load(catalog, job, error);
+    g_autoptr(Snapshot) snapshot = spec ? snapshot_take(catalog->store, error) : NULL;
+    bool is_read = snapshot && visit_results(snapshot, job, &spec->values.config, digest_result, &digester, error);
+    *digest = digester_finish(&digester);
+    return is_read;
+}
+
+static void spool_result(void *argument, const double *entry, GBytes *policy, const Trace *trace)
+{
+    const Spool *spool = argument;
+    fwrite(entry, sizeof *entry, RUN_NUMBERS, spool->files[BUNDLE_RUNS]);
+    fwrite(g_bytes_get_data(policy, NULL), 1, g_bytes_get_size(policy), spool->files[BUNDLE_POLICIES]);
+    for (guint i = 0; i < trace->columns[0]->len; i++)
+        for (size_t column = 0; column < trace->width; column++)
+            fwrite_unlocked(doubles(trace->columns[column]) + i, sizeof(double), 1, spool->files[BUNDLE_TRACES]);
+}
+
+/* Returns the length before the padding. */
+static size_t pad(FILE *file, long start)
+{
+    size_t size = (size_t)(ftell(file) - start);
+    fprintf(file, "%*s", (int)(-size % sizeof(double)), "");
+    return size;
+}
+
+static json_t *pick(const json_t *object, const char *const *names)
+{
+    json_t *picked = json_object();
+    for (size_t i = 0; names[i]; i++)
+        json_object_set(picked, names[i], json_object_get(object, names[i]));
+    return picked;
+}
+
+static bool add_mdp(const Catalog *catalog, Snapshot *snapshot, const StoredMdp *mdp, Spool *spool, json_t *mdps,
+                    GError **error)
+{
+    for (size_t i = 0; i < json_array_size(mdps); i++)
+        if (json_integer_at(json_array_get(mdps, i), "id") == mdp->id)
+            return true;
+    g_autoptr(json_t) row = mdps_get(snapshot, mdp->id, error);
+    g_autoptr(FILE) file = row ? scratch_file(store_folder(catalog->store), error) : NULL;
+    if (!file || !npz_format.write(&(Export){mdp->model, NULL, mdp->gamma}, file, error))
+        return false;
+    char block[1 << 16];
+    long start = ftell(spool->files[BUNDLE_MDPS]);
+    rewind(file);
+    for (size_t size; (size = fread(block, 1, sizeof block, file));)
+        fwrite(block, 1, size, spool->files[BUNDLE_MDPS]);
+    json_t *entry = pick(row, (const char *[]){"id", "name", "notes", "tags", "grid", NULL});
+    json_object_set_new(entry, "bytes", json_integer((json_int_t)pad(spool->files[BUNDLE_MDPS], start)));
+    return json_array_append_new(mdps, entry) == 0;
+}
+
+static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spool *spool, json_t *manifest,
+                    GError **error)
+{
+    g_autoptr(json_t) row = jobs_get(snapshot, id, error);
+    g_autoptr(Spec) spec = row ? spec_load(catalog, id, error) : NULL;
+    if (spec && (job_state_of(row) <= JOB_PAUSED || spec->state <= JOB_PAUSED))
+        return fail(error, PROBLEM_CONFLICT, "job %" G_GINT64_FORMAT " has not ended; wait for it, or cancel it",
+                    id);
+    long before = ftell(spool->files[BUNDLE_RUNS]);
+    if (!spec || !add_mdp(catalog, snapshot, spec->mdp, spool, json_object_get(manifest, "mdps"), error) ||
+        !visit_results(snapshot, id, &spec->values.config, spool_result, spool, error))
+        return false;
+    json_t *entry = pick(row, (const char *[]){"name", "notes", "tags", "state", "error", "numerics", NULL});
+    json_object_set(entry, "spec", spec->json);
+    json_object_set_new(
+        entry, "runs",
+        json_integer((ftell(spool->files[BUNDLE_RUNS]) - before) / (long)(RUN_NUMBERS * sizeof(double))));
+    return json_array_append_new(json_object_get(manifest, "jobs"), entry) == 0;
+}
+
+bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError **error)
+{
+    g_auto(Spool) spool = {0};
+    g_autoptr(Snapshot) snapshot =
+        spool_open(&spool, catalog, BUNDLE_ARRAYS, error) ? snapshot_take(catalog->store, error) : NULL;
+    g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
+    g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
+    if (!jobs)
+        return false;
+    g_autoptr(json_t) manifest =
+        json_pack("{si ss si so s[] s[]}", "bundle", BUNDLE_VERSION, "version", PACKAGE_VERSION, "numerics",
+                  DYNPG_NUMERICS_VERSION, "experiment", pick(row, (const char *[]){"name", "notes", "tags", NULL}),
+                  "mdps", "jobs");
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!add_job(catalog, snapshot, json_integer_at(json_array_get(jobs, i), "id"), &spool, manifest, error))
+            return false;
+    g_autofree char *text = json_to_text(manifest);
+    fputs(text, spool.files[BUNDLE_MANIFEST]);
+    pad(spool.files[BUNDLE_MANIFEST], 0);
+    return spool_write(&spool, bundle_array_names, BUNDLE_RUNS, file, error);
+}

@@ -1,0 +1,214 @@
+#include "jobs/batch.h"
+
+#include <string.h>
+
+#include "formats/json_out.h"
+#include "store/experiments.h"
+
+enum { MAX_NOTES_BYTES = 20000, MAX_TAGS = 32, MAX_TAG_BYTES = 64, MAX_SPEC_BYTES = 256 << 20 };
+
+const Field job_labelling_fields[] = {
+    {"priority", FIELD_NUMBER, offsetof(Labelling, priority),
+     "Among its owner's jobs, a higher one starts first, and each step up doubles its share of the time.", -10,
+     .max = 10},
+    {"name", FIELD_TEXT, offsetof(Labelling, details.name), "A name to know it by.", .max = MAX_NAME_BYTES},
+    {"notes", FIELD_TEXT, offsetof(Labelling, details.notes), "Free text.", .max = MAX_NOTES_BYTES},
+    {"tags", FIELD_JSON, offsetof(Labelling, details.tags), .help = "A list of short texts to filter by."},
+    {0},
+};
+
+bool labelling_read(const Field *fields, const json_t *object, Labelling *labelling, GError **error)
+{
+    if (!fields_read(fields, object, labelling, error))
+        return false;
+    const json_t *tags = labelling->details.tags;
+    bool are_tags = !tags || (json_is_array(tags) && json_array_size(tags) <= MAX_TAGS);
+    for (size_t i = 0; i < json_array_size(tags); i++)
+        are_tags &= json_string_length(json_array_get(tags, i)) - 1 < MAX_TAG_BYTES;
+    if (!are_tags)
+        return invalid(error, "tags: must be a list of at most %d texts, each of 1 to %d bytes", MAX_TAGS,
+                       MAX_TAG_BYTES);
+    return labelling->priority == floor(labelling->priority) || invalid(error, "priority: must be a whole number");
+}
+
+static void clear_job(void *job) { g_free(((NewJob *)job)->spec); }
+
+Batch *batch_new(const Lab *lab, bool is_dry_run)
+{
+    Batch *batch = g_new(Batch, 1);
+    *batch = (Batch){lab, g_array_new(false, true, sizeof(NewJob)), .borrowed = json_array(),
+                     is_dry_run ? json_array() : NULL};
+    g_array_set_clear_func(batch->jobs, clear_job);
+    return batch;
+}
+
+void batch_free(Batch *batch)
+{
+    g_array_unref(batch->jobs);
+    json_decref(batch->borrowed);
+    json_decref(batch->plans);
+    g_free(batch);
+}
+
+/* Moves the labelling out of the object. */
+static bool take_labelling(Batch *batch, const Field *fields, json_t *object, Labelling *labelling, GError **error)
+{
+    json_t *taken = json_object();
+    json_array_append_new(batch->borrowed, taken);
+    for (const Field *field = fields; field->name; field++)
+        if (json_object_set(taken, field->name, json_object_get(object, field->name)) == 0)
+            json_object_del(object, field->name);
+    return labelling_read(fields, taken, labelling, error);
+}
+
+/* With a set of the specs so far, one that is in it is left out. */
+static bool add_spec(Batch *batch, json_t *json, const Labelling *labelling, GHashTable *seen, GError **error)
+{
+    g_autoptr(Spec) spec = spec_read(&batch->lab->catalog, json, error);
+    if (!spec || !forecast_check(spec, &batch->lab->budgets, error))
+        return false;
+    NewJob job = {.priority = (int)labelling->priority, .details = labelling->details};
+    new_job_from(spec, &job);
+    if (seen && g_hash_table_contains(seen, job.spec)) {
+        clear_job(&job);
+        return true;
+    }
+    g_array_append_val(batch->jobs, job);
+    if (seen)
+        g_hash_table_add(seen, job.spec);
+    if (batch->plans)
+        json_array_append_new(batch->plans, json_pack("{sO so}", "spec", spec->json, "plan",
+                                                      forecast_document(spec, &batch->lab->budgets)));
+    return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||
+           invalid(error, "the jobs' specs take more than %d MiB together", MAX_SPEC_BYTES >> 20);
+}
+
+bool batch_add_job(Batch *batch, json_t *body, GError **error)
+{
+    Labelling labelling = {0};
+    if (!json_is_object(body))
+        return invalid(error, "must be a job's spec");
+    return take_labelling(batch, job_labelling_fields, body, &labelling, error) &&
+           add_spec(batch, body, &labelling, NULL, error);
+}
+
+typedef struct {
+    GHashTable *seen;
+    json_t *dropped; /* why each field was left out of a job */
+    json_t *used;    /* the fields that some job kept */
+} Sweep;
+
+/* The index-th combination, with the last field running fastest. */
+static json_t *combination(const json_t *sweep, size_t count, size_t index)
+{
+    json_t *chosen = json_object(), *values;
+    const char *path;
+    json_object_foreach ((json_t *)sweep, path, values) {
+        count /= json_array_size(values);
+        json_object_set(chosen, path, json_array_get(values, index / count % json_array_size(values)));
+    }
+    return chosen;
+}
+
+static bool add_combination(Batch *batch, const json_t *base, json_t *chosen, Sweep *sweep, GError **error)
+{
+    g_autoptr(json_t) spec = base ? json_deep_copy(base) : json_object();
+    const char *path;
+    json_t *value;
+    /* Whole objects first, so that "schedule" does not undo "schedule.step_size". */
+    for (int is_inner = 0; is_inner <= 1; is_inner++)
+        json_object_foreach (chosen, path, value)
+            if ((strchr(path, '.') != NULL) == is_inner)
+                json_set_path(spec, path, json_deep_copy(value));
+    Labelling labelling = {0};
+    if (!take_labelling(batch, job_labelling_fields, spec, &labelling, error) ||
+        !fields_drop_excluded(spec_fields, spec, &(SpecValues){0}, sweep->dropped, error))
+        return false;
+    for (const Field *field = spec_fields; field->name; field++)
+        if (json_at_path(spec, field->name))
+            json_object_set(sweep->used, field->name, json_true());
+    return add_spec(batch, spec, &labelling, sweep->seen, error);
+}
+
+static bool count_combinations(const json_t *sweep, size_t *count, GError **error)
+{
+    const char *path;
+    json_t *values;
+    double product = 1;
+    json_object_foreach ((json_t *)sweep, path, values) {
+        if (!json_array_size(values) || strlen(path) > 100)
+            return invalid(error, "sweep: %.100s must be a field with a list of values that is not empty", path);
+        product *= (double)json_array_size(values);
+    }
+    *count = (size_t)MIN(product, MAX_BATCH_JOBS);
+    return product <= MAX_BATCH_JOBS ||
+           invalid(error, "sweep: it has %.0f combinations, and the limit is %d", product, MAX_BATCH_JOBS);
+}
+
+static bool add_sweep(Batch *batch, const json_t *base, const json_t *fields, GError **error)
+{
+    size_t count;
+    if ((base && !json_is_object(base)) || (fields && !json_is_object(fields)))
+        return invalid(error, "base must be a spec, and sweep an object with a list of values for each field");
+    if (!count_combinations(fields, &count, error))
+        return false;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(json_t) dropped = json_object();
+    g_autoptr(json_t) used = json_object();
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(json_t) chosen = combination(fields, count, i);
+        if (!add_combination(batch, base, chosen, &(Sweep){seen, dropped, used}, error)) {
+            g_autofree char *which = json_to_text(chosen);
+            return fail_at(error, "the job with %.300s: ", which);
+        }
+    }
+    const char *name;
+    json_t *reason;
+    json_object_foreach (dropped, name, reason)
+        if (!json_object_get(used, name))
+            return invalid(error, "%s: applies to none of the jobs, because %s", name, json_string_value(reason));
+    return true;
+}
+
+bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **error)
+{
+    static const char *const members[] = {"name", "notes", "tags", "jobs", "base", "sweep", NULL};
+    const json_t *jobs = json_member(body, "jobs"), *base = json_member(body, "base"),
+                 *sweep = json_member(body, "sweep");
+    Labelling labelling = {0};
+    if (!json_check_members(body, members + (is_new ? 0 : 3), error) ||
+        !take_labelling(batch, labelling_fields, body, &labelling, error))
+        return false;
+    batch->details = labelling.details;
+    if (!jobs == !(base || sweep))
+        return invalid(
+            error,
+            "give either jobs, a list of specs; or base, a spec, and sweep, a list of values for each field");
+    if (!jobs)
+        return add_sweep(batch, base, sweep, error);
+    if (json_array_size(jobs) - 1 >= MAX_BATCH_JOBS)
+        return invalid(error, "jobs: must be a list of 1 to %d specs", MAX_BATCH_JOBS);
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!batch_add_job(batch, json_array_get(jobs, i), error))
+            return fail_at(error, "jobs[%zu]: ", i);
+    return true;
+}
+
+bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(batch->lab->catalog.store, error);
+    g_autoptr(json_t) jobs = snapshot ? experiments_jobs(snapshot, experiment, error) : NULL;
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        int64_t id = json_integer_at(json_array_get(jobs, i), "id");
+        g_autoptr(Spec) spec = spec_load(&batch->lab->catalog, id, error);
+        if (!spec || !add_spec(batch, spec->json, &(Labelling){0}, NULL, error))
+            return fail_at(error, "job %" G_GINT64_FORMAT ": ", id);
+        g_array_index(batch->jobs, NewJob, i).original = id;
+    }
+    return jobs && (batch->jobs->len || invalid(error, "the experiment has no jobs"));
+}
+
+Submission batch_submission(const Batch *batch, Origin origin)
+{
+    return (Submission){origin, (NewJob *)(void *)batch->jobs->data, batch->jobs->len};
+}

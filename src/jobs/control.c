@@ -1,0 +1,206 @@
+#include "jobs/control.h"
+
+#include "formats/json_out.h"
+#include "store/runs.h"
+#include "support/log.h"
+#include "support/sync.h"
+
+/* A job that takes longer to save its runs gets its new state now, and they follow. */
+static const double closing_seconds = 0.1, patient_seconds = 60;
+
+/* Two requests to start the same job again take turns. */
+enum { STRIPES = 64 };
+__extension__ static pthread_mutex_t stripes[STRIPES] = {[0 ... STRIPES - 1] = PTHREAD_MUTEX_INITIALIZER};
+
+void new_job_from(const Spec *spec, NewJob *job)
+{
+    job->mdp = spec->mdp->id;
+    job->algorithm = algorithm_names[spec->values.config.algorithm];
+    job->spec = json_to_text(spec->json);
+    job->seeds = spec->values.seeds;
+    job->cost = forecast_cost(spec);
+}
+
+static bool check_room(const Lab *lab, size_t count, GError **error)
+{
+    Load load = scheduler_load(lab->scheduler);
+    if (count > lab->budgets.most_jobs)
+        return invalid(error, "these are %zu jobs, and the queue holds %" G_GUINT64_FORMAT, count,
+                       lab->budgets.most_jobs);
+    return load.queued + load.running + count <= lab->budgets.most_jobs ||
+           fail(error, PROBLEM_BUSY,
+                "the queue is full, at its limit of %" G_GUINT64_FORMAT " jobs; try again when some have ended",
+                lab->budgets.most_jobs);
+}
+
+int64_t control_submit(const Lab *lab, Submission *submission, GError **error)
+{
+    int64_t made =
+        check_room(lab, submission->count, error) ? jobs_insert(lab->catalog.store, submission, error) : 0;
+    for (size_t i = 0; made && !submission->was_repeated && i < submission->count; i++) {
+        const NewJob *job = &submission->jobs[i];
+        log_line("job %" G_GINT64_FORMAT " queued by %s", job->id, submission->origin.owner);
+        scheduler_add(lab->scheduler,
+                      &(Ticket){job->id, submission->origin.owner, job->priority, job->seeds, job->cost});
+    }
+    return made;
+}
+
+static bool read_state(const Lab *lab, int64_t id, JobState *state, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
+    g_autoptr(json_t) job = snapshot ? jobs_get(snapshot, id, error) : NULL;
+    *state = job_state_of(job);
+    return job;
+}
+
+static bool set_state(const Lab *lab, int64_t id, JobState state, GError **error)
+{
+    if (!jobs_set_state(lab->catalog.store, id, state, NULL, error))
+        return false;
+    log_line("job %" G_GINT64_FORMAT " %s", id, job_state_names[state]);
+    scheduler_announce(lab->scheduler, id);
+    return true;
+}
+
+bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, GError **error)
+{
+    /* The last first, so that none is opened in place of another. */
+    for (size_t i = count; i-- > 0;)
+        scheduler_halt(lab->scheduler, ids[i], halt);
+    double deadline = monotonic_seconds() + closing_seconds;
+    JobState wanted = halt == HALT_PAUSE ? JOB_PAUSED : JOB_CANCELLED, state;
+    for (size_t i = 0; i < count; i++) {
+        scheduler_await(lab->scheduler, ids[i], deadline);
+        if (!read_state(lab, ids[i], &state, error) ||
+            (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool await_leaving(const Lab *lab, int64_t id, GError **error)
+{
+    if (store_is_failing(lab->catalog.store))
+        return fail(error, PROBLEM_UNAVAILABLE, "the disk does not take the jobs' results; try again when it does");
+    return scheduler_await(lab->scheduler, id, monotonic_seconds() + patient_seconds) ||
+           fail(error, PROBLEM_UNAVAILABLE, "the job is still saving its runs; try again");
+}
+
+static bool take_up(const Lab *lab, int64_t id, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
+    return snapshot && jobs_visit_unfinished(snapshot, id, scheduler_add, lab->scheduler, error);
+}
+
+static bool resume(const Lab *lab, int64_t id, GError **error)
+{
+    JobState state;
+    if (!read_state(lab, id, &state, error))
+        return false;
+    if (state > JOB_PAUSED)
+        return fail(error, PROBLEM_CONFLICT, "the job has ended as %s; to go on with it, extend it",
+                    job_state_names[state]);
+    return state != JOB_PAUSED || (check_room(lab, 1, error) && await_leaving(lab, id, error) &&
+                                   set_state(lab, id, JOB_QUEUED, error) && take_up(lab, id, error));
+}
+
+bool control_resume(const Lab *lab, int64_t id, GError **error)
+{
+    LOCK(&stripes[id % STRIPES]);
+    return resume(lab, id, error);
+}
+
+/* No rule of the new stop may have ended a run earlier than it did. */
+static bool check_larger(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, GError **error)
+{
+    static const char *const budgets[] = {"epochs", "steps", "interactions", "seconds"};
+    const json_t *before = json_object_get(old->json, "stop"), *after = json_object_get(wanted->json, "stop");
+    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
+    g_autoptr(json_t) furthest = snapshot ? runs_furthest(snapshot, id, error) : NULL;
+    for (size_t i = 0; furthest && i < G_N_ELEMENTS(budgets); i++) {
+        double least = json_member(before, budgets[i]) ? json_number_at(before, budgets[i])
+                                                       : json_number_at(furthest, budgets[i]) + 1e-9;
+        if (json_member(after, budgets[i]) && json_number_at(after, budgets[i]) < least)
+            return invalid(error, "stop.%s: must be at least %.15g, since a job can only be made longer",
+                           budgets[i], ceil(least));
+    }
+    if (furthest && wanted->values.config.stop.converged && !old->values.config.stop.converged)
+        return invalid(
+            error, "stop.converged: cannot be added, since it might have ended the runs earlier; post a new job");
+    return furthest && (wanted->values.seeds >= old->values.seeds ||
+                        invalid(error, "seeds: must be at least the job's %" G_GUINT64_FORMAT, old->values.seeds));
+}
+
+static Spec *extended_spec(const Lab *lab, const Spec *old, const json_t *changes, GError **error)
+{
+    if (!json_check_members(changes, (const char *[]){"stop", "seeds", NULL}, error))
+        return NULL;
+    g_autoptr(json_t) json = json_copy(old->json);
+    json_object_update(json, (json_t *)changes);
+    g_autoptr(Spec) spec = spec_read(&lab->catalog, json, error);
+    return spec && forecast_check(spec, &lab->budgets, error) ? g_steal_pointer(&spec) : NULL;
+}
+
+static bool store_extension(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, GError **error)
+{
+    NewJob job = {id};
+    new_job_from(wanted, &job);
+    bool has_new_stop = !json_equal(json_object_get(old->json, "stop"), json_object_get(wanted->json, "stop"));
+    bool is_stored = check_larger(lab, id, old, wanted, error) &&
+                     jobs_extend(lab->catalog.store, &job, old->state == JOB_PAUSED ? JOB_PAUSED : JOB_QUEUED,
+                                 has_new_stop, error);
+    g_free(job.spec);
+    if (!is_stored)
+        return false;
+    log_line("job %" G_GINT64_FORMAT " extended", id);
+    return take_up(lab, id, error);
+}
+
+bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **error)
+{
+    LOCK(&stripes[id % STRIPES]);
+    g_autoptr(Spec) old = spec_load(&lab->catalog, id, error);
+    g_autoptr(Spec) wanted = old ? extended_spec(lab, old, changes, error) : NULL;
+    if (!wanted || !check_larger(lab, id, old, wanted, error))
+        return false;
+    if (old->state == JOB_FAILED)
+        return fail(error, PROBLEM_CONFLICT, "the job has failed, so it cannot go on");
+    if (old->numerics && old->numerics != DYNPG_NUMERICS_VERSION)
+        return fail(error, PROBLEM_CONFLICT,
+                    "other numerics computed the job, and their results would be lost; post its spec as a new job");
+    if (json_equal(old->json, wanted->json) && old->state != JOB_CANCELLED)
+        return true;
+    if (old->state > JOB_PAUSED && !check_room(lab, 1, error))
+        return false;
+    /* A job that is under way leaves the scheduler first, and goes on as it was if the change fails. */
+    if (old->state <= JOB_RUNNING && !store_is_failing(lab->catalog.store))
+        scheduler_halt(lab->scheduler, id, HALT_PAUSE);
+    if (await_leaving(lab, id, error) && store_extension(lab, id, old, wanted, error))
+        return true;
+    if (old->state <= JOB_RUNNING)
+        resume(lab, id, NULL);
+    return false;
+}
+
+void control_forget(const Lab *lab, int64_t id)
+{
+    log_line("job %" G_GINT64_FORMAT " deleted", id);
+    scheduler_halt(lab->scheduler, id, HALT_DROP);
+    scheduler_announce(lab->scheduler, id);
+}
+
+bool control_delete(const Lab *lab, int64_t id, GError **error)
+{
+    if (!jobs_delete(lab->catalog.store, id, error))
+        return false;
+    control_forget(lab, id);
+    return true;
+}
+
+bool lab_recall(const Lab *lab, const Origin *origin, int64_t *made, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = origin->key ? snapshot_take(lab->catalog.store, error) : NULL;
+    *made = 0;
+    return !origin->key || (snapshot && records_recall(snapshot, origin, made, error));
+}

@@ -1,0 +1,42 @@
+/* What users do to jobs. Each call returns once its effect is on disk. Any thread that may wait can call. */
+#ifndef JOBS_CONTROL_H
+#define JOBS_CONTROL_H
+
+#include "jobs/scheduler.h"
+
+typedef struct {
+    Catalog catalog;
+    Budgets budgets;
+    Scheduler *scheduler;
+} Lab;
+
+/* Fills in what follows from the spec. The caller frees job->spec. */
+void new_job_from(const Spec *spec, NewJob *job);
+
+/* As jobs_insert, and queues the jobs. */
+int64_t control_submit(const Lab *lab, Submission *submission, GError **error);
+
+/* Pauses or cancels these jobs, at once. Those that have ended stay as they are. */
+bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, GError **error);
+
+bool control_resume(const Lab *lab, int64_t id, GError **error);
+
+/* With {stop, seeds}, or one of them. */
+bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **error);
+
+bool control_delete(const Lab *lab, int64_t id, GError **error);
+
+/* Stops the work on a job that is no longer stored. */
+void control_forget(const Lab *lab, int64_t id);
+
+/* The largest model that can be read within the budget of memory. */
+static inline uint32_t lab_most_transitions(const Lab *lab)
+{
+    return (uint32_t)CLAMP(lab->budgets.memory_bytes / 100, 1000, DYNPG_MAX_TRANSITIONS);
+}
+
+/* What a request with the origin's key has made before, or 0. A retry is answered so even if it would now be
+ * refused. */
+bool lab_recall(const Lab *lab, const Origin *origin, int64_t *made, GError **error);
+
+#endif

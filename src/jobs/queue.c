@@ -1,0 +1,186 @@
+#include "jobs/queue.h"
+
+#include <string.h>
+
+/* For each user and lane. The rest wait without taking memory, and the first to come are the first to end. */
+enum { OPEN_JOBS_PER_WORKER = 2 };
+static const double small_seconds = 1, head_start_seconds = 0.1;
+
+struct User {
+    char *name;
+    double service; /* seconds of work */
+    double clock;   /* the highest service at which one of the user's jobs has gone */
+    GQueue open, waiting[2];
+};
+
+bool job_is_small(const Job *job) { return job->cost.seconds < small_seconds && job->seconds < small_seconds; }
+
+static GQueue *list_of(const Job *job)
+{
+    return job->phase == PHASE_OPEN ? &job->user->open : &job->user->waiting[job_is_small(job)];
+}
+
+static void wait_in_order(Job *job)
+{
+    GList *before = list_of(job)->tail;
+    while (before && ((Job *)before->data)->priority < job->priority)
+        before = before->prev;
+    g_queue_insert_after_link(list_of(job), before, &job->link);
+}
+
+static int compare_name(const void *user, const void *name) { return strcmp(((const User *)user)->name, name); }
+
+void queue_add(Queue *queue, Job *job, const char *owner)
+{
+    GList *known = g_queue_find_custom(&queue->users, owner, compare_name);
+    if (!known) {
+        g_queue_push_tail(&queue->users, g_memdup2(&(User){g_strdup(owner)}, sizeof(User)));
+        known = queue->users.tail;
+    }
+    job->user = known->data;
+    job->link.data = job;
+    wait_in_order(job);
+    queue->waiting_count++;
+}
+
+static double memory_of(const Job *job)
+{
+    return job->cost.study_bytes + MAX(job->open_runs, 1) * job->cost.run_bytes;
+}
+
+void queue_remove(Queue *queue, Job *job)
+{
+    g_queue_unlink(list_of(job), &job->link);
+    if (job->phase == PHASE_OPEN) {
+        queue->open_count--;
+        queue->used_memory = queue->open_count ? queue->used_memory - memory_of(job) : 0;
+        queue->promised_disk = queue->open_count ? queue->promised_disk - job->cost.disk_bytes : 0;
+    } else {
+        queue->waiting_count--;
+    }
+    job->phase = PHASE_CLOSED;
+}
+
+void queue_set_priority(Job *job, int priority)
+{
+    job->priority = priority;
+    if (job->phase == PHASE_WAITING) {
+        g_queue_unlink(list_of(job), &job->link);
+        wait_in_order(job);
+    }
+}
+
+/* A job of higher priority does not wait for those of lower. */
+static bool has_place(const Queue *queue, const Job *job)
+{
+    unsigned rivals = 0;
+    for (const GList *link = job->user->open.head; link; link = link->next)
+        rivals += job_is_small(link->data) == job_is_small(job) && ((Job *)link->data)->priority >= job->priority;
+    return rivals < OPEN_JOBS_PER_WORKER * MAX(queue->budgets->workers, 2);
+}
+
+static bool fits(const Queue *queue, const Job *job)
+{
+    /* Long jobs cannot take the last of the memory from small ones. */
+    double memory = queue->budgets->memory_bytes * (job_is_small(job) ? 1.02 : 1);
+    return queue->used_memory + memory_of(job) <= memory &&
+           queue->promised_disk + job->cost.disk_bytes <= queue->free_disk;
+}
+
+static void open_job(Queue *queue, Job *job)
+{
+    User *user = job->user;
+    g_queue_unlink(list_of(job), &job->link);
+    job->phase = PHASE_OPEN;
+    job->service = user->clock - (job_is_small(job) ? head_start_seconds : 0);
+    /* Time that a user has not asked for is not owed later. */
+    user->service = user->open.length ? user->service : MAX(user->service, queue->clock);
+    g_queue_push_tail_link(&user->open, &job->link);
+    queue->waiting_count--;
+    queue->open_count++;
+    queue->used_memory += memory_of(job);
+    queue->promised_disk += job->cost.disk_bytes;
+}
+
+static int compare_service(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    return (((const User *)a)->service > ((const User *)b)->service) -
+           (((const User *)a)->service < ((const User *)b)->service);
+}
+
+void queue_admit(Queue *queue)
+{
+    if (!queue->waiting_count)
+        return;
+    g_queue_sort(&queue->users, compare_service, NULL);
+    /* While a long job waits for memory, no other takes what comes free. Disk does not come free by waiting. */
+    bool is_held = false;
+    for (const GList *link = queue->users.head; link; link = link->next)
+        for (int is_small = is_held; is_small <= 1; is_small++) {
+            GQueue *lane = &((User *)link->data)->waiting[is_small];
+            for (GList *place = lane->head, *next; place && has_place(queue, place->data); place = next) {
+                Job *job = place->data;
+                next = place->next;
+                if (fits(queue, job)) {
+                    open_job(queue, job);
+                } else if (job->cost.disk_bytes <= queue->free_disk || is_small) {
+                    is_held |= !is_small;
+                    break;
+                }
+            }
+        }
+}
+
+Job *queue_next(Queue *queue, bool (*is_wanted)(const Queue *queue, Job *job))
+{
+    Job *next = NULL;
+    for (const GList *user = queue->users.head; user; user = user->next)
+        for (const GList *link = ((User *)user->data)->open.head; link; link = link->next) {
+            Job *job = link->data;
+            bool is_behind = !next || (job->user == next->user ? job->service < next->service
+                                                               : job->user->service < next->user->service);
+            if (!is_wanted(queue, job))
+                continue;
+            /* A job that is to stop goes first. */
+            if (job->halt)
+                return job;
+            next = is_behind ? job : next;
+        }
+    if (next) {
+        queue->clock = MAX(queue->clock, next->user->service);
+        next->user->clock = MAX(next->user->clock, next->service);
+    }
+    return next;
+}
+
+void queue_charge(Job *job, double seconds)
+{
+    job->seconds += seconds;
+    job->service += ldexp(seconds, -job->priority);
+    job->user->service += seconds;
+}
+
+bool queue_has_room_for_run(const Queue *queue, const Job *job)
+{
+    return !job->open_runs || queue->used_memory + job->cost.run_bytes <= queue->budgets->memory_bytes;
+}
+
+void queue_count_run(Queue *queue, Job *job, int change)
+{
+    queue->used_memory -= memory_of(job);
+    job->open_runs += (unsigned)change;
+    queue->used_memory += memory_of(job);
+}
+
+void queue_visit_open(const Queue *queue, GFunc visit, void *argument)
+{
+    for (const GList *user = queue->users.head; user; user = user->next)
+        g_queue_foreach(&((User *)user->data)->open, visit, argument);
+}
+
+void queue_clear(Queue *queue)
+{
+    for (User *user; (user = g_queue_pop_head(&queue->users)); g_free(user))
+        g_free(user->name);
+}

@@ -1,0 +1,74 @@
+/* Who goes next. Time is shared equally between users, and by priority between a user's open jobs. A job is opened
+ * when its memory and disk fit; small ones have a lane of their own. The caller holds the scheduler's lock. */
+#ifndef JOBS_QUEUE_H
+#define JOBS_QUEUE_H
+
+#include <stdatomic.h>
+
+#include "jobs/forecast.h"
+#include "jobs/runner.h"
+
+/* Each overrides those before it. */
+typedef enum { HALT_NONE, HALT_PAUSE, HALT_CANCEL, HALT_DROP } Halt;
+
+typedef enum { PHASE_WAITING, PHASE_OPEN, PHASE_CLOSED } Phase;
+typedef struct User User;
+
+typedef struct {
+    int64_t id;
+    int priority;
+    uint64_t seeds;
+    JobCost cost;
+
+    /* The queue's. */
+    User *user;
+    Phase phase;
+    GList link;
+    double service; /* seconds of work over its weight */
+    double seconds; /* of work since it was opened */
+    unsigned open_runs;
+
+    /* The scheduler's. */
+    void *scheduler;
+    _Atomic Halt halt;
+    char *error; /* with HALT_CANCEL, it has failed */
+    Plan *plan;
+    uint64_t next_index, finished_seeds;
+    double seeds_under_way;
+    double paced_since, paced_from; /* a time, and the seeds done then */
+    GQueue parked;                  /* of Runner */
+    unsigned turns;                 /* under way */
+} Job;
+
+typedef struct {
+    const Budgets *budgets;
+    GQueue users;
+    double clock;     /* the service of the user who went last */
+    double free_disk; /* the caller keeps it up to date */
+    double used_memory, promised_disk;
+    uint64_t waiting_count, open_count;
+} Queue;
+
+void queue_add(Queue *queue, Job *job, const char *owner);
+void queue_remove(Queue *queue, Job *job);
+void queue_set_priority(Job *job, int priority);
+
+/* Opens the waiting jobs that may start. */
+void queue_admit(Queue *queue);
+
+/* The open job that is furthest behind among those that are wanted; or NULL. */
+Job *queue_next(Queue *queue, bool (*is_wanted)(const Queue *queue, Job *job));
+
+void queue_charge(Job *job, double seconds);
+
+/* Whether it was expected to be quick, and has been so far. */
+bool job_is_small(const Job *job);
+
+/* Whether there is memory for one more run of the job; and counting one more or one fewer. */
+bool queue_has_room_for_run(const Queue *queue, const Job *job);
+void queue_count_run(Queue *queue, Job *job, int change);
+
+void queue_visit_open(const Queue *queue, GFunc visit, void *argument);
+void queue_clear(Queue *queue);
+
+#endif

@@ -1,0 +1,51 @@
+#include "jobs/turn.h"
+
+#include "jobs/blame.h"
+#include "support/sync.h"
+
+static void parallel_for(void *turn, size_t count, DynpgTask *task, void *argument)
+{
+    workers_parallel_for(((Turn *)turn)->workshop->workers, count, task, argument);
+}
+
+static bool is_interrupted(void *context)
+{
+    const Turn *turn = context;
+    return turn->workshop->is_stopping || turn->job->halt > turn->closing;
+}
+
+/* Returns whether the run stays open. */
+static bool advance(Turn *turn, const DynpgHost *host)
+{
+    if (turn->closing == HALT_PAUSE)
+        runner_checkpoint(turn->runner, host);
+    if (turn->closing == HALT_PAUSE || turn->closing == HALT_DROP)
+        return false;
+    if (turn->closing == HALT_CANCEL)
+        runner_cancel(turn->runner);
+    RunnerOutcome outcome = runner_slice(turn->runner, host, &turn->error);
+    turn->has_finished_run = outcome == RUNNER_FINISHED;
+    /* Λ can outgrow its forecast where only convergence ends the run. Saving needs as much again. */
+    double limit = turn->workshop->budgets->memory_bytes / 2;
+    if (outcome == RUNNER_GOES_ON && !turn->closing && (double)runner_state_size(turn->runner) > limit)
+        (void)invalid(&turn->error,
+                      "the run has grown to %.0f MB, which with its checkpoint is all the memory for jobs",
+                      limit / 1e6);
+    return outcome == RUNNER_GOES_ON;
+}
+
+void turn_take(Turn *turn)
+{
+    DynpgHost host = {turn, parallel_for, is_interrupted};
+    double began = monotonic_seconds();
+    blamed_job = turn->job->id;
+    turn->progress = turn->runner ? -runner_progress(turn->runner) : 0;
+    if (!turn->plan)
+        turn->plan = plan_make(turn->workshop->catalog, turn->job->id, &host, &turn->error);
+    else if ((turn->runner || (turn->runner = runner_open(turn->plan, turn->index, &turn->error))) &&
+             !advance(turn, &host))
+        g_clear_pointer(&turn->runner, runner_free);
+    turn->progress += turn->runner ? runner_progress(turn->runner) : 0;
+    blamed_job = 0;
+    turn->seconds = monotonic_seconds() - began;
+}

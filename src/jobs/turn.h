@@ -1,0 +1,30 @@
+/* One thread's go at one job: making its plan, a slice of one of its runs, or closing a run. It takes no lock. */
+#ifndef JOBS_TURN_H
+#define JOBS_TURN_H
+
+#include "jobs/queue.h"
+#include "jobs/workers.h"
+
+typedef struct {
+    const Catalog *catalog;
+    const Budgets *budgets;
+    Workers *workers;
+    atomic_bool is_stopping;
+} Workshop;
+
+typedef struct {
+    const Workshop *workshop;
+    Job *job; /* only its id and halt may be read */
+    Plan *plan;
+    Runner *runner; /* NULL to open the run at index; afterwards, NULL if the run is closed */
+    uint64_t index;
+    Halt closing; /* the job's halt when the turn began */
+
+    bool has_finished_run;
+    double progress, seconds;
+    GError *error;
+} Turn;
+
+void turn_take(Turn *turn);
+
+#endif

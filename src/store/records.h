@@ -1,0 +1,45 @@
+/* What MDPs, experiments and jobs have in common: an owner, a name, notes and tags; and lists of them. */
+#ifndef STORE_RECORDS_H
+#define STORE_RECORDS_H
+
+#include "store/store.h"
+
+typedef enum { RECORD_MDP, RECORD_EXPERIMENT, RECORD_JOB } RecordKind;
+
+/* Who makes something. With a key, a second request with the same fingerprint gets what the first one made. */
+typedef struct {
+    const char *owner, *key, *fingerprint;
+} Origin;
+
+/* Each may be NULL. */
+typedef struct {
+    const char *name, *notes;
+    json_t *tags; /* a list of texts */
+} Details;
+
+/* What a request with this key made; 0 if there was none. False if that request was another. */
+bool records_recall(Snapshot *snapshot, const Origin *origin, int64_t *made, GError **error);
+
+/* Changes those of name, notes, tags and a job's priority that the object has. */
+bool records_edit(Store *store, RecordKind kind, int64_t id, const json_t *changes, GError **error);
+
+/* The caller frees it. NULL, with an error, if there is no such record. */
+char *records_owner(Snapshot *snapshot, RecordKind kind, int64_t id, GError **error);
+
+/* Whether the record is the experiment, one of its jobs, or one of their MDPs. Otherwise the error is that of a
+ * record that does not exist. */
+bool records_belong(Snapshot *snapshot, RecordKind kind, int64_t id, int64_t experiment, GError **error);
+
+/* For FIELD_CHOICE: a column, after a minus for descending. Jobs have all; the others those that list_orders has.
+ */
+extern const char *const list_orders[], *const job_list_orders[];
+
+/* Zero and NULL select all. The last four are for jobs. */
+typedef struct {
+    unsigned order;
+    const char *owner, *tag, *text;
+    const char *state, *algorithm;
+    uint64_t mdp, experiment;
+} Filter;
+
+#endif
