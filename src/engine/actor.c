@@ -96,7 +96,7 @@ DynpgStatus actor_step(DynpgRun *run, Bandits *bandits, const double *q, const d
         BanditRule rule = {.natural = run->config->update == DYNPG_NATURAL};
         return bandits_ascend(bandits, rule, 1, run->host).diverged ? DYNPG_DIVERGED : DYNPG_OK;
     }
-    /* w += η·Φᵀ·(the tabular gradient). Copies share their features, so their gradients add up. */
+    /* w += η·Φᵀ·(the tabular gradient). */
     bandits_policy(bandits, run->by_pair, run->host);
     actor_direction(run->mdp, run->by_pair, q, shares, false, run->by_pair);
     features_add(&run->config->features, step_size, run->by_pair, 0, run->mdp->pair_count, run->weights);

@@ -7,7 +7,8 @@ enum {
     FEWEST_EPOCHS = 4,
     STEPS_PER_EPOCH = 20,
     PG_STEPS = 40000,
-    CRITIC_SAMPLES = 2000,
+    CRITIC_SAMPLES = 2000, /* more in a large model, where more actions are nearly tied */
+
 };
 
 bool dynpg_steps_are_sampled(const DynpgConfig *config)
@@ -67,7 +68,9 @@ static void complete_dynac(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *
     double epochs = wanted_epochs(config), share = budget_of(config, mdp) / epochs / mdp->pair_count;
     if (!config->critic_samples)
         config->critic_samples =
-            count_from(floor(config->stop.interactions ? share : larger(100, smaller(share, CRITIC_SAMPLES))));
+            count_from(floor(config->stop.interactions
+                                 ? share
+                                 : larger(100, smaller(share, larger(CRITIC_SAMPLES, 50.0 * mdp->pair_count)))));
     if (dynpg_steps_are_sampled(config) && !config->schedule.steps)
         config->schedule.steps = STEPS_PER_EPOCH;
     if (dynpg_steps_are_sampled(config) && !config->batch)

@@ -56,6 +56,9 @@ static void step_by_evidence(Learner *learner, uint32_t state)
         variance = all.earlier_deviations / all.earlier_count;
     }
     double scale = variance > 0 ? 0.5 * sqrt(returns->count / actions) / sqrt(variance) : 0;
+    /* Returns then hold −τ·log π, and a step beyond 1/τ would overshoot the soft optimum for ever. */
+    if (learner->config->entropy > 0)
+        scale = smaller(scale, 1 / learner->config->entropy);
     for (uint32_t slot = first; slot < first + actions; slot++) {
         if (learner->draws[slot] > 0)
             learner->theta[slot] +=

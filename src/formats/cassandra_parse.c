@@ -10,6 +10,7 @@ typedef struct {
     Cassandra *file;
     Draft *draft;
     double expansion; /* how many entries the rules for transitions stand for */
+    bool has_reset;
 } Parser;
 
 static const Word *word_of(const Parser *parser) { return &parser->words.word; }
@@ -42,8 +43,13 @@ static bool take_index(Parser *parser, int kind, uint32_t *index, GError **error
     uint32_t count = MAX(parser->file->counts[kind], 1);
     *index = parser->file->names[kind] ? label_set_find(parser->file->names[kind], label) : NO_LABEL;
 
-    if (*index == NO_LABEL && !label.text && label.number >= 0 && label.number < count)
+    if (*index == NO_LABEL && !label.text && label.number >= 0 && label.number < count) {
+        Labels names = parser->file->names[kind] ? label_set_view(parser->file->names[kind]) : (Labels){0};
+        if (names.count && !labels_at(&names, (uint32_t)label.number).text)
+            return invalid(error, "the %s have numbers as names, and %s is not one of them", kind_names[kind],
+                           word->text);
         *index = (uint32_t)label.number;
+    }
     if (*index == NO_LABEL && !word_is(word, "*"))
         return invalid(error, "%s is not one of the %u %s", quoted(word).text, count, kind_names[kind]);
     *index = word_is(word, "*") ? ANY : *index;
@@ -109,12 +115,12 @@ static bool read_start(Parser *parser, bool has_colon, GError **error)
 {
     const Word *word = word_of(parser);
     double number;
-    if (!parser->file->counts[STATES] || parser->draft->initial_by_position)
-        return invalid(error, "start must come once, after the states");
+    if (!parser->file->counts[STATES] || parser->draft->initial_by_position || parser->has_reset)
+        return invalid(error, "start must come once, after the states and before any reset; it cannot be a name");
     if (!has_colon || word_is(word, "uniform")) {
         bool includes = word_is(word, "include");
         if (!has_colon && !includes && !word_is(word, "exclude"))
-            return malformed(error, "start must be followed by a colon, include or exclude");
+            return malformed(error, "start must be followed by a colon, include or exclude; it cannot be a name");
         words_advance(&parser->words);
         return read_start_states(parser, includes, error);
     }
@@ -178,6 +184,7 @@ static bool read_keyword_values(Parser *parser, Statement statement, GError **er
                     : is_reset && statement.kinds[2] != STATES)
         return invalid(error, "%s has no meaning here", word_of(parser)->text);
     words_advance(&parser->words);
+    parser->has_reset |= is_reset;
     if (!is_identity && !(is_reset && start))
         return add_rule(parser, &statement, 1.0 / columns, error);
     for (uint32_t column = 0; column < columns; column++) {

@@ -12,13 +12,13 @@
 
 enum { MOST_CELLS = 64, MAX_CELL_BYTES = 4096, BLOCK_BYTES = 1 << 16 };
 /* Beside the RowColumns. */
-enum { OUTCOME = ROW_COLUMNS, IGNORED, UNNAMED, UNKNOWN };
+enum { OUTCOME = ROW_COLUMNS, ROW_NUMBER, REMARK, UNNAMED, UNKNOWN };
 
 static int role_of(char *cell, size_t position)
 {
     static const char *const craam[] = {"idstatefrom", "idaction", "idstateto", [OUTCOME] = "idoutcome"};
     /* What pandas and R call their row numbers, once a file has been through them. */
-    static const char *const row_numbers[] = {"", "unnamed: 0", "index", "x", "...1", NULL};
+    static const char *const row_numbers[] = {"", "index", "x", "...1", NULL};
     /* Any other column might mean something, as "done" or "cost" would. */
     static const char *const remarks[] = {"comment", "comments", "description", "note",
                                           "notes",   "remark",   "remarks",     NULL};
@@ -26,8 +26,9 @@ static int role_of(char *cell, size_t position)
     for (int role = 0; role <= OUTCOME; role++)
         if (g_strcmp0(name, craam[role]) == 0 || g_strcmp0(name, row_column_names[role]) == 0)
             return role;
-    bool is_ignored = g_strv_contains(remarks, name) || (position == 0 && g_strv_contains(row_numbers, name));
-    return is_ignored ? IGNORED : name[0] ? UNKNOWN : UNNAMED;
+    if (g_str_has_prefix(name, "unnamed: 0") || (position == 0 && g_strv_contains(row_numbers, name)))
+        return ROW_NUMBER;
+    return g_strv_contains(remarks, name) ? REMARK : name[0] ? UNKNOWN : UNNAMED;
 }
 
 typedef struct {
@@ -111,7 +112,7 @@ static bool read_cell(Table *table, int role, char *cell, Row *row, GError **err
     if (role == OUTCOME)
         return check_outcome(table, cell, error);
     if (role > OUTCOME)
-        return role == IGNORED || !*cell_trim(cell) ||
+        return role != UNNAMED || !*cell_trim(cell) ||
                invalid(error, "the cell %s has no column in the header; a decimal comma needs semicolons or quotes",
                        label_name((Label){.text = cell}).text);
     bool is_read = role <= COLUMN_NEXT
@@ -119,6 +120,23 @@ static bool read_cell(Table *table, int role, char *cell, Row *row, GError **err
                    : role == COLUMN_TERMINATED ? cell_flag(cell, &row->is_terminated, error)
                                                : cell_number(&table->reader, cell, numbers[role], error);
     return is_read || fail_at(error, "%s: ", row_column_names[role]);
+}
+
+static bool is_digits(const char *text) { return text[0] && !text[strspn(text, "0123456789")]; }
+
+/* An unquoted decimal comma would move a number's decimals into the column of remarks. */
+static bool check_remarks(const Table *table, GError **error)
+{
+    for (size_t i = 1; table->reader.delimiter == ',' && i < MIN(table->count, table->header_count); i++) {
+        const char *before = table->cells[i - 1], *cell = table->cells[i];
+        if (table->roles[i] == REMARK && table->roles[i - 1] >= COLUMN_PROBABILITY &&
+            table->roles[i - 1] < COLUMN_TERMINATED && is_digits(cell) && is_digits(before + strspn(before, " +-")))
+            return invalid(error,
+                           "%.40s,%.40s may be one number with a decimal comma, or a number and a remark; write "
+                           "the number with a point",
+                           before, cell);
+    }
+    return true;
 }
 
 static bool read_row(Table *table, GError **error)
@@ -129,10 +147,11 @@ static bool read_row(Table *table, GError **error)
     for (size_t i = 0; i < table->count; i++)
         if (!read_cell(table, i < table->header_count ? table->roles[i] : UNNAMED, table->cells[i], &row, error))
             return false;
-    /* R's empty cell. */
-    if (row.is_terminated && g_strcmp0(row.next.text, "NA") == 0)
-        row.next.text = "";
-    return rows_add(table->builder, &row, error);
+    /* How R, Python and NumPy write that there is no next state. */
+    static const char *const nothing[] = {"NA", "None", "nan", "NaN", NULL};
+    if (row.is_terminated && (row.next.text ? g_strv_contains(nothing, row.next.text) : row.next.number == -1))
+        row.next = (Label){.text = ""};
+    return check_remarks(table, error) && rows_add(table->builder, &row, error);
 }
 
 static void on_cell(void *data, size_t size, void *argument)

@@ -77,6 +77,8 @@ static bool read_mdptoolbox(const Source *source, Draft *draft, GError **error)
         return false;
     if (r->shape.rank == 2 && r->shape.extent[0] == r->shape.extent[1] && r->shape.size > 1)
         draft_note(draft, "R is square, and was read as R[state][action].");
+    if (r->shape.rank == 3 && r->shape.extent[ACTION] == r->shape.extent[STATE] && r->shape.size > 1)
+        draft_note(draft, "R is a cube, and was read as R[action][state][next].");
     g_autoptr(GArray) cells = array_cells(p, draft->builder, NULL, NULL, error);
     if (!cells || !attach_rewards(cells, r, draft->builder, error))
         return false;

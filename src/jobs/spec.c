@@ -35,6 +35,9 @@ static bool check_stop(const Spec *spec, GError **error)
     if (spec->values.features && !has_budget && !spec->values.config.horizon)
         return invalid(error, "stop: features may never come within epsilon, so the job needs a budget of epochs, "
                               "steps, interactions or seconds");
+    if (spec->values.config.entropy > 0 && stop->converged && !has_budget)
+        return invalid(error, "stop: with entropy the policy may never come within epsilon, so converged needs a "
+                              "budget of epochs, steps, interactions or seconds beside it");
     return has_budget || !json_is_false(json_at_path(spec->source, "stop.converged")) ||
            invalid(error, "stop: nothing would end the run; add epochs, steps, interactions or seconds");
 }
@@ -53,6 +56,8 @@ static bool check_combination(const SpecValues *values, const DynpgMdp *mdp, GEr
     if (config->update == DYNPG_PLAIN && spec_needs_natural(values))
         return invalid(error, "update: with entropy, init or warm_start, auto needs natural, because plain steps "
                               "need not settle; or use a constant schedule");
+    if (mdp->copies && values->features)
+        return invalid(error, "features: one row cannot describe all copies of this MDP's states");
     if (mdp->copies && (config->gradient == DYNPG_SAMPLED || config->init.std > 0))
         return invalid(error, "%s: draws would make the copies of this MDP's states differ",
                        config->init.std > 0 ? "init.std" : "gradient");

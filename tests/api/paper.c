@@ -143,6 +143,8 @@ TEST(paper, the_lower_bound_has_its_optimal_values)
         g_assert_cmpstr(text_at(again, "hash"), ==, text_at(first, "hash"));
     }
     expect_problem(d, 422, (Call){"POST", "/jobs", JOB("'gradient': 'sampled'")}, "copies");
+    expect_problem(d, 422, (Call){"POST", "/jobs", JOB(CONSTANT ", 'features': 'one_hot', 'stop': {'steps': 1}")},
+                   "features|copies");
 }
 
 TEST(paper, combinations_without_a_meaning_are_refused)
@@ -155,6 +157,7 @@ TEST(paper, combinations_without_a_meaning_are_refused)
         {JOB(CONSTANT ", 'features': 'one_hot', 'update': 'natural', 'stop': {'steps': 1}"), "update|features"},
         {JOB(CONSTANT ", 'features': {'matrix': [[1], [1, 2], [1]]}, 'stop': {'steps': 1}"), "worn|sell|as many"},
         {JOB("'entropy': 1, 'update': 'plain'"), "update|natural"},
+        {JOB("'entropy': 1, 'stop': {'converged': true}"), "entropy|budget"},
         {JOB("'baseline': true"), "baseline|exact"},
         {JOB("'schedule': {'kind': 'theory'}, 'train_from': 'initial'"), "Assumption 4.5"},
         {JOB("'schedule': {'kind': 'theory'}, 'gradient': 'sampled'"), "schedule.delta|missing"},

@@ -62,6 +62,15 @@ TEST(options, entropy_leads_to_the_soft_optimum)
     }
 }
 
+TEST(options, sampled_auto_settles_at_the_soft_optimum)
+{
+    g_autoptr(Model) model = model_from("{'states': 1, 'transitions': [[0, 0, null, 1, 1], [0, 1, null, 1, 0]]}");
+    DynpgConfig config = {
+        DYNPG_DYNPG, DYNPG_SAMPLED, 0.5, .update = DYNPG_NATURAL, .entropy = 1, .stop.interactions = 100000};
+    g_autoptr(Trial) trial = trial_run(model, config, 0);
+    assert_near(trial->result.probabilities[0], 1 / (1 + exp(-1)), 1e-6);
+}
+
 TEST(options, a_baseline_is_the_mean_of_earlier_returns)
 {
     /* Both actions pay 5, so only the first step, which has no baseline yet, moves θ. */

@@ -80,6 +80,8 @@ TEST(cassandra, starts_and_errors)
         assert_near(upload->model->mdp.initial[1], 1, 0);
     }
     assert_text_refused(PREAMBLE "T: 0 identity", "state \"a\", action 1|no T");
+    assert_text_refused(PREAMBLE "T: * : * reset\nstart: a", "line 6|before any reset");
+    assert_text_refused("states: 1 2 3\nactions: 1\nT: 0 : 0 : 1 1", "line 3|numbers as names");
     assert_text_refused(PREAMBLE "T: 0 : c : a 1", "line 5|\"c\"|states");
     assert_text_refused(PREAMBLE "T: 0 : a 1 0\nT: 1 identity", "line 5|number");
     assert_text_refused(PREAMBLE "T: 0 : a 1 0 0\n0", "line 6|left over");

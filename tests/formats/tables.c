@@ -29,7 +29,8 @@ TEST(csv, variants_give_the_clean_model)
 TEST(csv, terminated_ends_the_episode)
 {
     g_autoptr(Upload) upload =
-        upload_text("state,action,next,reward,terminated\n0,0,0,1,True\n1,0,,2,1\n2,0,NA,3,TRUE\n3,0,3,1,false\n");
+        upload_text("state,action,next,reward,terminated\n0,0,0,1,True\n1,0,,2,1\n2,0,NA,3,TRUE\n3,0,3,1,false\n"
+                    "3,1,-1,0,True\n3,2,None,0,True\n");
     assert_near(optimal_value(upload, "0"), 1, 0);
     assert_near(optimal_value(upload, "3"), 10, 1e-12);
     g_assert_cmpuint(upload->model->mdp.state_count, ==, 4);
@@ -48,6 +49,7 @@ TEST(csv, what_is_ambiguous_or_wrong_is_refused)
         {SEMICOLONS "0;a;0;1;1.234\n", "line 2|1.234|thousands"},
         {HEADER "0,a,0,1,`1,234`\n", "line 2|thousands"},
         {HEADER "0,a,0,1,1,5\n", "line 2|no column"},
+        {"state,action,next,reward,notes\n0,a,0,2,5\n", "line 2|2,5|decimal comma"},
         {HEADER "0,a,0,1\n", "line 2|4 cells"},
         {HEADER "\r\n`a\nb`,a,0,1,0\r\n0,a,0,1,\n", "line 5|reward|empty"},
         {HEADER "0,a,0,1,nan\n", "line 2|reward|nan"},

@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,11 +28,14 @@ char *daemon_log(const Daemon *daemon)
     return text;
 }
 
-/* A failed assertion must not leave a daemon behind. */
-static void die_with_parent(void *unused)
+static void set_up_child(void *argument)
 {
-    (void)unused;
+    const Daemon *daemon = argument;
+    /* A failed assertion must not leave a daemon behind, nor a crash its core. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    if (daemon->descriptors)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){daemon->descriptors, daemon->descriptors});
 }
 
 static char *await_address(const Daemon *daemon)
@@ -42,11 +46,11 @@ static char *await_address(const Daemon *daemon)
         if (end)
             return g_strndup(start + strlen("serving "), (size_t)(end - start) - strlen("serving "));
         if (waitpid(daemon->pid, NULL, WNOHANG))
-            g_error("the daemon did not start: %s", log);
+            return NULL;
     }
 }
 
-void daemon_start(Daemon *daemon)
+bool daemon_try_start(Daemon *daemon)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, program(), "serve", "--data", daemon->data, "--listen", "127.0.0.1:0", NULL);
@@ -54,14 +58,47 @@ void daemon_start(Daemon *daemon)
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     int log = open(daemon->log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     g_assert_true(g_spawn_async_with_fds(NULL, arguments, daemon->environment, G_SPAWN_DO_NOT_REAP_CHILD,
-                                         die_with_parent, NULL, &daemon->pid, -1, log, log, NULL));
+                                         set_up_child, daemon, &daemon->pid, -1, log, log, NULL));
     close(log);
     g_free(daemon->address);
-    g_free(daemon->token);
+    g_clear_pointer(&daemon->token, g_free);
     daemon->address = await_address(daemon);
+    if (!daemon->address) {
+        daemon->pid = 0;
+        return false;
+    }
     g_autofree char *path = g_build_filename(daemon->data, "admin.token", NULL);
     g_assert_true(g_file_get_contents(path, &daemon->token, NULL, NULL));
     g_strstrip(daemon->token);
+    return true;
+}
+
+void daemon_start(Daemon *daemon)
+{
+    if (!daemon_try_start(daemon))
+        g_error("the daemon did not start: %s", daemon_log(daemon));
+}
+
+void daemon_setenv(Daemon *daemon, const char *name, const char *value)
+{
+    daemon->environment = g_environ_setenv(daemon->environment, name, value, true);
+}
+
+void daemon_load_faults(Daemon *daemon)
+{
+    g_autofree char *build = g_path_get_dirname(program()),
+                    *shim = g_build_filename(build, "tests", "faults.so", NULL),
+                    *file = g_build_filename(daemon->folder, "fault", NULL);
+    daemon_setenv(daemon, "LD_PRELOAD", shim);
+    daemon_setenv(daemon, "FAULT_LINK", file);
+    daemon_setenv(daemon, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void daemon_set_fault(const Daemon *daemon, const char *fault)
+{
+    g_autofree char *file = g_build_filename(daemon->folder, "fault", NULL);
+    g_unlink(file);
+    g_assert_true(!fault || symlink(fault, file) == 0);
 }
 
 Daemon *daemon_running(void)
@@ -95,7 +132,7 @@ void daemon_restart(Daemon *daemon)
     daemon_start(daemon);
 }
 
-static void remove_tree(const char *path)
+void remove_tree(const char *path)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {

@@ -10,8 +10,9 @@
 
 typedef struct {
     char *folder, *data, *log;
-    char **options;     /* added to the command line */
-    char **environment; /* may be changed between starts */
+    char **options;       /* added to the command line */
+    char **environment;   /* may be changed between starts */
+    unsigned descriptors; /* a limit, unless 0 */
     GPid pid;
     char *address, *token;
 } Daemon;
@@ -20,6 +21,18 @@ typedef struct {
 Daemon *daemon_new(const char *options);
 void daemon_start(Daemon *daemon);
 Daemon *daemon_running(void);
+
+/* False if it ends before it serves. */
+bool daemon_try_start(Daemon *daemon);
+
+/* From its next start on, tests/faults/shim.c stands between it and the system. */
+void daemon_load_faults(Daemon *daemon);
+
+/* "full", "broken" or "crash"; NULL ends the fault. */
+void daemon_set_fault(const Daemon *daemon, const char *fault);
+
+void daemon_setenv(Daemon *daemon, const char *name, const char *value);
+void remove_tree(const char *path);
 
 /* Sends the signal, and returns the wait status. */
 int daemon_signal(Daemon *daemon, int signal);

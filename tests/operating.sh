@@ -1,0 +1,121 @@
+#!/bin/sh
+# The commands that look after a data folder, stored databases, the unit, and the metrics.
+for tool in curl jq sqlite3 promtool systemd-analyze; do
+    if ! command -v $tool >/dev/null; then
+        echo "1..0 # SKIP needs $tool"
+        exit
+    fi
+done
+build=$(dirname "$DYNPG")
+# shellcheck source=tests/support/daemon.sh
+. "$DYNPG_SOURCE/tests/support/daemon.sh"
+data=$HOME/.local/state/dynpg
+
+api() {
+    route=$1
+    shift
+    curl -sSf --noproxy '*' -H "Authorization: Bearer $(cat "$data/admin.token")" "http://$address/api/v1$route" "$@"
+}
+
+# serving FOLDER COMMAND...: runs the command against a second daemon.
+serving() (
+    data=$1
+    shift
+    "$DYNPG" serve --data "$data" --listen 127.0.0.1:0 2>"$data.log" &
+    second=$!
+    trap 'kill $second; wait $second' EXIT
+    until address=$(grep -so '127.0.0.1:[0-9]*' "$data.log"); do
+        kill -0 $second
+        sleep 0.05
+    done
+    "$@"
+)
+
+results() { for part in runs policy trace; do api "/jobs/1/$part"; done; }
+
+a_backup_of_a_busy_server_restores() {
+    api /mdps -d '{"generator": "committal"}'
+    api /jobs -d '{"mdp": 1, "algorithm": "dynpg"}'
+    api /jobs -d '{"mdp": 1, "algorithm": "pg", "gradient": "sampled", "batch": 1, "stop": {"interactions": 1e15}}'
+    api '/jobs/1?wait=100'
+    "$DYNPG" backup copy
+    api /jobs/2/cancel -X POST
+    "$DYNPG" check --data copy | grep 'is sound'
+    results >original
+    serving copy results >restored
+    cmp original restored
+    [ "$(serving copy api /jobs/2 | jq .ended)" = null ]
+}
+
+# is_refused FOLDER WORDS
+is_refused() {
+    cp "$1/dynpg.db" before
+    if "$DYNPG" check --data "$1"; then exit 1; fi
+    timeout 60 "$DYNPG" serve --data "$1" --listen 127.0.0.1:0 2>&1 | grep "$2"
+    cmp before "$1/dynpg.db"
+}
+
+a_newer_database_is_refused_untouched() {
+    "$DYNPG" backup newer
+    sqlite3 newer/dynpg.db 'PRAGMA user_version = 999'
+    is_refused newer 'newer release'
+}
+
+a_damaged_database_is_refused_untouched() {
+    "$DYNPG" backup damaged
+    yes | dd of=damaged/dynpg.db bs=8192 seek=3 count=6 iflag=fullblock conv=notrunc
+    is_refused damaged 'damaged\|malformed'
+}
+
+check_finds_a_missing_part() {
+    "$DYNPG" backup gutted
+    sqlite3 gutted/dynpg.db 'DELETE FROM blob_parts WHERE id = (SELECT min(id) FROM blob_parts)'
+    if "$DYNPG" check --data gutted; then exit 1; fi
+}
+
+# Job 1 has ended, and job 2 was paused on its way to the same spec's end.
+stored_jobs_are_whole() {
+    [ "$(api /jobs/1/runs | jq '.runs[0].interactions >= 3e7')" = true ]
+    api /jobs/2/resume -X POST
+    [ "$(api '/jobs/2?wait=250' | jq -r .state)" = succeeded ]
+    [ "$(api /jobs/1/trace | jq -c .gap)" = "$(api /jobs/2/trace | jq -c .gap)" ]
+    [ "$(api /experiments/1 | jq -r .name)" = stored ]
+}
+
+each_stored_format_opens() {
+    for migration in "$DYNPG_SOURCE"/schema/*.sql; do
+        format=$(basename "$migration" | cut -d- -f1)
+        mkdir "$format"
+        sqlite3 "$format/dynpg.db" <"$DYNPG_SOURCE/tests/stored/$format.sql"
+        serving "$format" stored_jobs_are_whole
+        "$DYNPG" check --data "$format"
+    done
+}
+
+promtool_accepts_the_metrics() {
+    api /metrics >metrics
+    promtool check metrics <metrics
+    grep -x 'dynpg_jobs_stopped_total{state="succeeded"} 1' metrics
+}
+
+the_unit_is_valid_and_hardened() {
+    sed "s|@bindir@|$build|" "$DYNPG_SOURCE/systemd/dynpg.service.in" >dynpg.service
+    systemd-analyze verify ./dynpg.service
+    systemd-analyze security --offline=true --threshold=19 ./dynpg.service
+}
+
+set -- a_backup_of_a_busy_server_restores a_newer_database_is_refused_untouched \
+    a_damaged_database_is_refused_untouched check_finds_a_missing_part each_stored_format_opens \
+    promtool_accepts_the_metrics the_unit_is_valid_and_hardened
+echo "1..$#"
+set +e
+for name; do
+    # Not in a condition, where the shell would ignore failures.
+    (
+        set -e
+        $name
+    ) >&2
+    status=$?
+    [ $status = 0 ] || printf 'not '
+    echo "ok - $name"
+done
