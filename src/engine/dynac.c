@@ -72,13 +72,15 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
     do {
         const uint64_t *words = random_take(run->random, 2);
         uint32_t state = simulator_start(&run->study->simulator, words[0]);
+        if (run->learner.softmaxes.credited[state] && !settle_steps(run))
+            return DYNPG_DIVERGED;
         uint32_t action = learner_draw(&run->learner, state, words[1]);
         learner_credit(&run->learner, state, action,
                        q[run->mdp->first_pair[state] + action] + learner_bonus(&run->learner, state, action), 1);
         if (!count_draw(run, 0))
             return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
-    return DYNPG_OK;
+    return settle_steps(run) ? DYNPG_OK : DYNPG_DIVERGED;
 }
 
 static DynpgStatus train(DynpgRun *run, Allowance allowance)

@@ -22,11 +22,13 @@ static DynpgStatus ascend_by_episodes(DynpgRun *run, Rollouts *rollouts, Allowan
 {
     do {
         const Episode *episode = rollouts_next(rollouts, run);
+        if (!episode)
+            return DYNPG_DIVERGED;
         learner_credit(&run->learner, episode->state, episode->action, episode->gain, 1);
         if (!count_draw(run, episode->length))
             return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
-    return DYNPG_OK;
+    return settle_steps(run) ? DYNPG_OK : DYNPG_DIVERGED;
 }
 
 static DynpgStatus train(DynpgRun *run, Allowance allowance)

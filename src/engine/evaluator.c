@@ -24,6 +24,12 @@ void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, 
     evaluator->workspace = arena_scratch(arena, ITERATE_VECTORS * states, sizeof(double));
 }
 
+void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena)
+{
+    *twin = *evaluator;
+    twin->workspace = arena_scratch(arena, ITERATE_VECTORS * (size_t)twin->chain->mdp->state_count, sizeof(double));
+}
+
 typedef struct {
     const Evaluator *evaluator;
     const double *policy;
@@ -59,6 +65,39 @@ void evaluator_set_policy(Evaluator *evaluator, const double *policy, const Dynp
     parallel_ranges(host, mdp->state_count, mdp->transition_count, fill_rows, &(Filling){evaluator, policy});
     evaluator->factors_are_current = false;
     evaluator->work += 200 + mdp->transition_count;
+}
+
+static void copy_rows(void *argument, Range range)
+{
+    const Evaluator *evaluator = argument;
+    const Chain *chain = evaluator->chain;
+    const DynpgMdp mdp = *chain->mdp;
+    double gamma = evaluator->gamma;
+    for (uint32_t s = range.begin; s < range.end; s++) {
+        uint32_t pair, end = chain_pairs(chain, s, &pair), first = mdp.first_transition[pair];
+        int32_t *column = chain->column + chain->start[s];
+        double *entries = evaluator->entries + chain->start[s];
+        *column++ = (int32_t)s;
+        *entries++ = 1;
+        evaluator->rewards[s] = end > pair ? mdp.mean_reward[pair] : 0;
+        for (uint32_t i = 0, count = mdp.first_transition[end] - first; i < count; i++) {
+            uint32_t next = mdp.next[first + i];
+            column[i] = (int32_t)(next < mdp.state_count ? next : s);
+            entries[i] = next < mdp.state_count ? -gamma * mdp.probability[first + i] : 0;
+        }
+    }
+}
+
+void evaluator_set_choice(Evaluator *evaluator, Chain *chain, const uint32_t *choice, const DynpgHost *host)
+{
+    const DynpgMdp *mdp = chain->mdp;
+    chain->choice = choice;
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        uint32_t pair, end = chain_pairs(chain, s, &pair);
+        chain->start[s + 1] =
+            chain->start[s] + 1 + (int32_t)(mdp->first_transition[end] - mdp->first_transition[pair]);
+    }
+    parallel_ranges(host, mdp->state_count, (uint64_t)chain->start[mdp->state_count], copy_rows, evaluator);
 }
 
 static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const System *system)
@@ -101,7 +140,10 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system
     double first_size = larger(max_norm(system->x, states), max_norm(system->right, states));
     /* A residual of this share of the solution's size proves the accuracy, as ‖A⁻¹‖∞ ≤ 1/(1−γ). */
     double share = evaluator_accuracy(evaluator->gamma) * (1 - evaluator->gamma);
-    double residual = iterate_residual(system), before = INFINITY;
+    double residual = system->preconditioner ? iterate_residual(system)
+                                             : iterate_relax(system, evaluator->gamma, share * first_size),
+           before = INFINITY;
+    evaluator->work += 5 * (uint64_t)chain->start[states];
     for (unsigned round = 0; !host_interrupted(system->host); round++) {
         double goal = share * larger(first_size, max_norm(system->x, states));
         bool stuck = residual > before / 2;
@@ -154,7 +196,7 @@ DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *
 bool evaluator_improve(Evaluator *evaluator, double *values, double goal, const DynpgHost *host)
 {
     System system = system_for(evaluator, evaluator->rewards, values, host);
-    double residual = iterate_residual(&system);
+    double residual = iterate_relax(&system, evaluator->gamma, goal);
     return residual <= goal || iterate_krylov(&system, residual, goal, QUICK_PRODUCTS) <= goal;
 }
 

@@ -23,6 +23,15 @@ void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, 
 /* Probabilities by pair; NULL for the chain's own choice. */
 void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host);
 
+/* A quick stand-in for chain_lay_out and evaluator_set_policy. Its rows may repeat a column, so it serves only
+ * evaluator_improve. */
+void evaluator_set_choice(Evaluator *evaluator, Chain *chain, const uint32_t *choice, const DynpgHost *host);
+
+/* A second evaluator of the same matrix, which can work at the same time. Call evaluator_follow after each change.
+ */
+void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena);
+static inline void evaluator_follow(Evaluator *twin) { twin->factors_are_current = false; }
+
 /* V^π = (I − γP_π)⁻¹·r_π, starting from a guess in values. */
 DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host);
 

@@ -51,21 +51,74 @@ static void multiply(const System *system, const double *in, double *out)
         add_row(system, s, in[s], out);
 }
 
-/* Leaves b − A·x at the start of the workspace. A NaN gives infinity. */
-static double residual_of(const System *system, const double *x)
+typedef struct {
+    double size, sum;
+} Miss;
+
+typedef struct {
+    const System *system;
+    const double *x;
+    Miss misses[MOST_RANGES];
+} Comparison;
+
+static void compare_rows(void *argument, Range range)
 {
-    double *residual = system->workspace, largest = 0;
-    bool finite = true;
-    multiply(system, x, residual);
-    for (uint32_t s = 0; s < system->chain->mdp->state_count; s++) {
-        residual[s] = system->right[s] - residual[s];
-        largest = larger(largest, fabs(residual[s]));
-        finite &= !isnan(residual[s]);
+    Comparison *comparison = argument;
+    const System system = *comparison->system;
+    double *residual = system.workspace;
+    Miss miss = {0};
+    for (uint32_t s = range.begin; s < range.end; s++) {
+        residual[s] = system.right[s] - (system.transposed ? residual[s] : row_times(&system, s, comparison->x));
+        miss = (Miss){larger(miss.size, fabs(residual[s])), miss.sum + residual[s]};
     }
-    return finite ? largest : INFINITY;
+    comparison->misses[range.index] = miss;
 }
 
-double iterate_residual(const System *system) { return residual_of(system, system->x); }
+/* Leaves b − A·x at the start of the workspace. A NaN gives an infinite size. */
+static Miss residual_of(const System *system, const double *x)
+{
+    uint32_t states = system->chain->mdp->state_count;
+    Comparison comparison = {system, x};
+    if (system->transposed)
+        multiply(system, x, system->workspace);
+    size_t ranges =
+        parallel_ranges(system->host, states, system->transposed ? 0 : (uint64_t)system->chain->start[states] / 2,
+                        compare_rows, &comparison);
+    Miss all = {0};
+    for (size_t i = 0; i < ranges; i++)
+        all = (Miss){larger(all.size, comparison.misses[i].size), all.sum + comparison.misses[i].sum};
+    return (Miss){isnan(all.sum) ? INFINITY : all.size, all.sum};
+}
+
+double iterate_residual(const System *system) { return residual_of(system, system->x).size; }
+
+/* x += r, and a move along the slowest mode that takes away r's mean. That mode is constant for values, and
+ * for visits close to x itself. */
+static void relax(const System *system, double gamma, double residual_sum)
+{
+    const DynpgMdp *mdp = system->chain->mdp;
+    const double *residual = system->workspace;
+    double *x = system->x, mass = 0;
+    for (uint32_t s = 0; system->transposed && s < mdp->state_count; s++)
+        mass += x[s];
+    double missing = mdp->can_end ? 0 : residual_sum * gamma / (1 - gamma);
+    double shift = system->transposed ? 0 : missing / mdp->state_count, growth = mass > 0 ? missing / mass : 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        x[s] += residual[s] + growth * x[s] + (mdp->action_count[s] ? shift : 0);
+}
+
+double iterate_relax(const System *system, double gamma, double goal)
+{
+    Miss miss = residual_of(system, system->x);
+    /* A step may fall short of the pace while the earlier ones are ahead of it. */
+    double expected = 2 * miss.size;
+    while (miss.size > goal && miss.size < expected && !host_interrupted(system->host)) {
+        expected = 0.75 * smaller(expected, 2 * miss.size);
+        relax(system, gamma, miss.sum);
+        miss = residual_of(system, system->x);
+    }
+    return miss.size;
+}
 
 /* out = A·M⁻¹·in */
 static void multiply_preconditioned(const System *system, const double *in, double *out)
@@ -119,7 +172,7 @@ double iterate_krylov(const System *system, double residual, double goal, unsign
         dominant_solve(system->preconditioner, system->transposed, best);
     for (size_t i = 0; i < n; i++)
         best[i] = system->x[i] + residual * best[i];
-    double reached = residual_of(system, best);
+    double reached = residual_of(system, best).size;
     if (!(reached < residual))
         return iterate_residual(system);
     memcpy(system->x, best, n * sizeof *best);

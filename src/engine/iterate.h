@@ -27,4 +27,8 @@ double iterate_krylov(const System *system, double residual, double goal, unsign
 /* A Gauss-Seidel sweep in each direction: slow, but it converges whatever the chain. */
 void iterate_sweep(const System *system);
 
+/* Richardson's iteration, which wastes no product, for as long as it converges quickly. Returns and leaves the
+ * residual, as iterate_residual does. */
+double iterate_relax(const System *system, double gamma, double goal);
+
 #endif

@@ -18,16 +18,16 @@ void learner_allocate(Learner *learner, const DynpgMdp *mdp, const DynpgConfig *
 {
     size_t states = mdp->state_count, slots = first_slot[states];
     bool holds_back = config->schedule.kind == DYNPG_AUTO || feature_weights;
-    *learner =
-        (Learner){.mdp = mdp, .config = config, .first_slot = first_slot, .feature_weights = feature_weights};
+    *learner = (Learner){
+        .mdp = mdp, .config = config, .softmaxes.first_slot = first_slot, .feature_weights = feature_weights};
     learner->is_plain = !holds_back && !config->baseline && config->update == DYNPG_PLAIN;
     learner->counters = arena_state(arena, 1, sizeof *learner->counters);
-    learner->theta = arena_state(arena, slots, sizeof(double));
-    learner->weight = arena_state(arena, slots, sizeof(double));
-    learner->prefix = arena_state(arena, states * BLOCK, sizeof(double));
-    learner->pull = arena_state(arena, states, sizeof(double));
+    learner->softmaxes.theta = arena_state(arena, slots, sizeof(double));
+    learner->softmaxes.weight = arena_state(arena, slots, sizeof(double));
+    learner->softmaxes.prefix = arena_state(arena, states * BLOCK, sizeof(double));
+    learner->softmaxes.pull = arena_state(arena, states, sizeof(double));
     learner->touched = arena_state(arena, states + 1, sizeof(uint32_t));
-    learner->is_touched = arena_state(arena, states, sizeof(bool));
+    learner->softmaxes.credited = arena_state(arena, states, sizeof(uint64_t));
     if (!learner->is_plain)
         learner->returns = arena_state(arena, states, sizeof(Returns));
     if (holds_back) {
@@ -38,11 +38,14 @@ void learner_allocate(Learner *learner, const DynpgMdp *mdp, const DynpgConfig *
         learner->version = arena_state(arena, states, sizeof(uint64_t));
 }
 
-static inline bool reweigh(const Learner *learner, uint32_t state, double pull)
+/* After any change of θ. A state that has credits keeps its mark. */
+static inline bool reweigh(const Learner *learner, uint32_t state)
 {
-    uint32_t first = learner->first_slot[state];
-    return kernels->softmax(learner->theta + first, learner->weight + first,
-                            learner->prefix + (size_t)state * BLOCK, learner->mdp->action_count[state], pull);
+    uint64_t *credited = learner->softmaxes.credited + state, mark = *credited;
+    *credited = ALL_ROWS;
+    bool finite = kernels->softmax(&learner->softmaxes, &state, 1);
+    *credited = mark;
+    return finite;
 }
 
 bool learner_set_logits(Learner *learner, const double *logits)
@@ -51,10 +54,10 @@ bool learner_set_logits(Learner *learner, const double *logits)
     bool finite = true;
     learner->counters->version++;
     for (uint32_t s = 0; s < mdp->state_count; s++) {
-        double *theta = learner->theta + learner->first_slot[s];
-        for (uint32_t a = 0; a < learner->first_slot[s + 1] - learner->first_slot[s]; a++)
+        double *theta = learner->softmaxes.theta + learner->softmaxes.first_slot[s];
+        for (uint32_t a = 0; a < learner->softmaxes.first_slot[s + 1] - learner->softmaxes.first_slot[s]; a++)
             theta[a] = a >= mdp->action_count[s] ? -INFINITY : logits ? logits[mdp->first_pair[s] + a] : 0;
-        finite &= !mdp->action_count[s] || reweigh(learner, s, 0);
+        finite &= !mdp->action_count[s] || reweigh(learner, s);
     }
     return finite;
 }
@@ -73,15 +76,15 @@ void learner_update_state(const Learner *learner, uint32_t state)
         return;
     learner->version[state] = learner->counters->version;
     features_apply(&learner->config->features, learner->feature_weights, mdp->first_pair[state],
-                   mdp->action_count[state], learner->theta + learner->first_slot[state]);
-    learner->counters->has_diverged |= !reweigh(learner, state, 0);
+                   mdp->action_count[state], learner->softmaxes.theta + learner->softmaxes.first_slot[state]);
+    learner->counters->has_diverged |= !reweigh(learner, state);
 }
 
 uint32_t learner_draw_in_lane(const Learner *learner, uint32_t state, uint32_t lane, double position)
 {
-    const double *weight = learner->weight + learner->first_slot[state];
+    const double *weight = learner->softmaxes.weight + learner->softmaxes.first_slot[state];
     uint32_t action = lane, actions = learner->mdp->action_count[state];
-    double reached = lane ? learner->prefix[(size_t)state * BLOCK + lane - 1] : 0;
+    double reached = lane ? learner->softmaxes.prefix[(size_t)state * BLOCK + lane - 1] : 0;
     while ((reached += weight[action]) <= position && action + BLOCK < actions)
         action += BLOCK;
     return action;
@@ -89,26 +92,25 @@ uint32_t learner_draw_in_lane(const Learner *learner, uint32_t state, uint32_t l
 
 double learner_surprise(const Learner *learner, uint32_t state, uint32_t action)
 {
-    return stable_log(learner_total_weight(learner, state) / learner->weight[learner->first_slot[state] + action]);
+    return stable_log(learner_total_weight(learner, state) /
+                      learner->softmaxes.weight[learner->softmaxes.first_slot[state] + action]);
 }
 
 bool learner_step(Learner *learner, uint64_t *work)
 {
     if (!learner->is_plain)
         learner_apply_options(learner);
-    bool finite = !learner->counters->has_diverged;
+    uint32_t count = learner->counters->touched_count;
     uint64_t cost = 0;
-    for (uint32_t i = 0; i < learner->counters->touched_count; i++) {
-        uint32_t state = learner->touched[i];
-        finite &= learner->version ||
-                  reweigh(learner, state, learner->pull[state] / learner_total_weight(learner, state));
-        learner->pull[state] = 0;
-        learner->is_touched[state] = false;
-        cost += 10 + learner->mdp->action_count[state] / 2;
+    for (uint32_t i = 0; i < count; i++) {
+        cost += 5 + learner->mdp->action_count[learner->touched[i]] / 2;
+        if (learner->version)
+            learner->softmaxes.credited[learner->touched[i]] = 0;
     }
     learner->counters->touched_count = 0;
     *work += cost;
-    return finite;
+    return learner->version ? !learner->counters->has_diverged
+                            : kernels->softmax(&learner->softmaxes, learner->touched, count);
 }
 
 void learner_policy(const Learner *learner, double *policy)
@@ -117,7 +119,7 @@ void learner_policy(const Learner *learner, double *policy)
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         if (learner->version && mdp->action_count[s])
             learner_update_state(learner, s);
-        const double *weight = learner->weight + learner->first_slot[s];
+        const double *weight = learner->softmaxes.weight + learner->softmaxes.first_slot[s];
         double total = learner_total_weight(learner, s), *row = policy + mdp->first_pair[s];
         for (uint32_t a = 0, actions = mdp->action_count[s]; a < actions; a++)
             row[a] = weight[a] / total;

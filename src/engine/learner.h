@@ -24,14 +24,11 @@ typedef struct {
 typedef struct {
     const DynpgMdp *mdp;
     const DynpgConfig *config;
-    const uint32_t *first_slot; /* [states + 1]: each state's actions are padded to whole blocks */
-    bool is_plain;              /* no option applies */
+
+    bool is_plain; /* no option applies */
     LearnerCounters *counters;
-    double *theta, *weight; /* [slots] */
-    double *prefix;         /* [states · BLOCK] */
-    double *pull;           /* [states]: Σ of the step's credits; θ still has to lose that times π */
+    Softmaxes softmaxes;
     uint32_t *touched;      /* the states with credits in this step */
-    bool *is_touched;
     Returns *returns;       /* [states], for a baseline and for auto */
     double *credit, *draws; /* [slots], where θ cannot take a credit at once */
     /* With features a step changes every state, so each is brought up to date when it is next needed. */
@@ -58,7 +55,7 @@ static inline uint32_t learner_draw(const Learner *learner, uint32_t state, uint
 {
     if (learner->version)
         learner_update_state(learner, state);
-    const double *prefix = learner->prefix + (size_t)state * BLOCK;
+    const double *prefix = learner->softmaxes.prefix + (size_t)state * BLOCK;
     double position = unit_from(word) * prefix[BLOCK - 1];
     uint32_t lane = 0;
 #pragma GCC unroll 7
@@ -81,15 +78,15 @@ void learner_credit_with_options(Learner *learner, uint32_t state, uint32_t acti
 static inline void learner_credit(Learner *learner, uint32_t state, uint32_t action, double gain, double discount)
 {
     learner->touched[learner->counters->touched_count] = state;
-    learner->counters->touched_count += !learner->is_touched[state];
-    learner->is_touched[state] = true;
+    learner->counters->touched_count += !learner->softmaxes.credited[state];
+    learner->softmaxes.credited[state] |= learner->is_plain ? UINT64_C(1) << action / BLOCK % 64 : ALL_ROWS;
     if (!learner->is_plain) {
         learner_credit_with_options(learner, state, action, gain, discount);
         return;
     }
     double credit = learner->counters->rate * discount * gain;
-    learner->theta[learner->first_slot[state] + action] += credit;
-    learner->pull[state] += credit;
+    learner->softmaxes.theta[learner->softmaxes.first_slot[state] + action] += credit;
+    learner->softmaxes.pull[state] += credit;
 }
 
 /* False if the policy diverged. Adds what it cost to *work. */
@@ -100,7 +97,7 @@ void learner_policy(const Learner *learner, double *policy);
 
 static inline double learner_total_weight(const Learner *learner, uint32_t state)
 {
-    return learner->prefix[(size_t)state * BLOCK + BLOCK - 1];
+    return learner->softmaxes.prefix[(size_t)state * BLOCK + BLOCK - 1];
 }
 
 /* learner_options.c: moves θ or the features' weights by the credits that were held back. */

@@ -11,7 +11,7 @@ void learner_credit_with_options(Learner *learner, uint32_t state, uint32_t acti
 {
     const DynpgConfig *config = learner->config;
     Returns *returns = learner->returns + state;
-    uint32_t slot = learner->first_slot[state] + action;
+    uint32_t slot = learner->softmaxes.first_slot[state] + action;
     if (returns->count++ == 0)
         returns->origin = gain;
     returns->sum += gain - returns->origin;
@@ -22,11 +22,11 @@ void learner_credit_with_options(Learner *learner, uint32_t state, uint32_t acti
         learner->credit[slot] += config->update == DYNPG_NATURAL ? gain - returns->origin : credit;
         learner->draws[slot]++;
     } else if (config->update == DYNPG_NATURAL) {
-        learner->theta[slot] +=
-            learner->counters->rate * credit * learner_total_weight(learner, state) / learner->weight[slot];
+        learner->softmaxes.theta[slot] += learner->counters->rate * credit * learner_total_weight(learner, state) /
+                                          learner->softmaxes.weight[slot];
     } else {
-        learner->theta[slot] += learner->counters->rate * credit;
-        learner->pull[state] += learner->counters->rate * credit;
+        learner->softmaxes.theta[slot] += learner->counters->rate * credit;
+        learner->softmaxes.pull[state] += learner->counters->rate * credit;
     }
 }
 
@@ -47,7 +47,7 @@ static Returns merged(const Returns *returns)
 static void step_by_evidence(Learner *learner, uint32_t state)
 {
     const Returns *returns = learner->returns + state;
-    uint32_t first = learner->first_slot[state], actions = learner->mdp->action_count[state];
+    uint32_t first = learner->softmaxes.first_slot[state], actions = learner->mdp->action_count[state];
     double mean = returns->sum / returns->count, variance = returns->squares / returns->count - mean * mean;
     /* A few returns cannot be their own yardstick. */
     if (returns->count < 8) {
@@ -61,7 +61,7 @@ static void step_by_evidence(Learner *learner, uint32_t state)
         scale = smaller(scale, 1 / learner->config->entropy);
     for (uint32_t slot = first; slot < first + actions; slot++) {
         if (learner->draws[slot] > 0)
-            learner->theta[slot] +=
+            learner->softmaxes.theta[slot] +=
                 larger(-2, smaller(2, scale * (learner->credit[slot] / learner->draws[slot] - mean)));
         learner->credit[slot] = learner->draws[slot] = 0;
     }
@@ -70,13 +70,13 @@ static void step_by_evidence(Learner *learner, uint32_t state)
 /* Turns a state's credits into its part of the gradient, and returns that part's squared length. */
 static double credits_to_gradient(Learner *learner, uint32_t state)
 {
-    uint32_t first = learner->first_slot[state], actions = learner->mdp->action_count[state];
+    uint32_t first = learner->softmaxes.first_slot[state], actions = learner->mdp->action_count[state];
     double *gradient = learner->credit + first, all = 0;
     for (uint32_t a = 0; a < actions; a++)
         all += gradient[a];
     all /= learner_total_weight(learner, state);
     for (uint32_t a = 0; a < actions; a++)
-        gradient[a] -= all * learner->weight[first + a];
+        gradient[a] -= all * learner->softmaxes.weight[first + a];
     return dot(gradient, gradient, actions);
 }
 
@@ -93,12 +93,12 @@ static void step_by_gradient(Learner *learner)
         size = counters->mean_square > 0 ? step_length / sqrt(counters->mean_square) : 0;
     }
     for (uint32_t i = 0; i < counters->touched_count; i++) {
-        uint32_t state = learner->touched[i], first = learner->first_slot[state];
+        uint32_t state = learner->touched[i], first = learner->softmaxes.first_slot[state];
         if (learner->feature_weights)
             features_add(&learner->config->features, size, learner->credit + first, mdp->first_pair[state],
                          mdp->action_count[state], learner->feature_weights);
         for (uint32_t slot = first; slot < first + mdp->action_count[state]; slot++) {
-            learner->theta[slot] += size * learner->credit[slot];
+            learner->softmaxes.theta[slot] += size * learner->credit[slot];
             learner->credit[slot] = 0;
         }
     }

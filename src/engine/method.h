@@ -77,6 +77,9 @@ static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
            run->work < allowance.work;
 }
 
+/* Plain steps of one draw at different states do not affect each other, and are cheaper together. */
+static inline bool defers_steps(const DynpgRun *run) { return run->at->batch == 1 && run->learner.is_plain; }
+
 /* Counts one draw of a sampled step, and takes the step when the batch is full. False if it diverged. */
 static inline bool count_draw(DynpgRun *run, uint64_t interactions)
 {
@@ -89,7 +92,13 @@ static inline bool count_draw(DynpgRun *run, uint64_t interactions)
     at->steps_left--;
     at->interactions += at->drawn_interactions;
     at->draws = at->drawn_interactions = 0;
-    return learner_step(&run->learner, &run->work);
+    return defers_steps(run) || learner_step(&run->learner, &run->work);
+}
+
+/* Completes the deferred steps: before another draw from one of their states, and before training returns. */
+static inline bool settle_steps(DynpgRun *run)
+{
+    return !defers_steps(run) || learner_step(&run->learner, &run->work);
 }
 
 /* Adds size bytes at the end, and returns them. NULL without memory. */

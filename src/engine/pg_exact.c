@@ -5,16 +5,17 @@
 #include "engine/actor.h"
 #include "engine/bellman.h"
 #include "engine/numeric.h"
+#include "engine/parallel.h"
 
 /* The last solutions of a linear system, from which the next is guessed. */
-enum { REMEMBERED = 4 };
+enum { REMEMBERED = 6 };
 typedef struct {
     double *now;  /* [states + 1] of workspace */
     double *past; /* [REMEMBERED][states], by the step's remainder */
 } Track;
 
 typedef struct {
-    Evaluator evaluator;
+    Evaluator evaluator, twin; /* the twin finds the visits, unless factors are shared */
     Track values, visits;
     double *policy, *q; /* [pairs] */
     /* Auto: the direction, and where a step along it would lead. */
@@ -38,6 +39,7 @@ static void allocate(DynpgRun *run)
     const Chain *chain = &run->study->chain;
     size_t states = run->mdp->state_count, pairs = run->mdp->pair_count;
     evaluator_allocate(&gradient->evaluator, chain, run->config->gamma, (size_t)chain->start[states], &run->arena);
+    evaluator_allocate_twin(&gradient->twin, &gradient->evaluator, &run->arena);
     gradient->values = track_allocate(run);
     gradient->visits = track_allocate(run);
     gradient->policy = arena_scratch(&run->arena, pairs, sizeof(double));
@@ -50,21 +52,29 @@ static void allocate(DynpgRun *run)
     }
 }
 
-static void release(DynpgRun *run) { evaluator_release(&((Gradient *)run->own)->evaluator); }
+static void release(DynpgRun *run)
+{
+    evaluator_release(&((Gradient *)run->own)->evaluator);
+    evaluator_release(&((Gradient *)run->own)->twin);
+}
 
 static double *past_of(const Track *track, const DynpgRun *run, uint64_t steps_ago)
 {
     return track->past + (run->at->steps - steps_ago) % REMEMBERED * run->mdp->state_count;
 }
 
-/* Equal steps follow a smooth curve, so the cubic through the last four solutions nearly gives the next. */
+/* Equal steps follow a smooth curve, so the polynomial through the last solutions nearly gives the next. */
 static double *track_guess(const Track *track, const DynpgRun *run)
 {
-    const double *a = past_of(track, run, 1), *b = past_of(track, run, 2), *c = past_of(track, run, 3),
-                 *d = past_of(track, run, 4);
-    bool is_smooth = run->at->steps >= REMEMBERED && run->config->schedule.kind != DYNPG_AUTO;
-    for (uint32_t s = 0; s < run->mdp->state_count && !run->study->chain.cheap_lu; s++)
-        track->now[s] = is_smooth ? 4 * (a[s] + c[s]) - 6 * b[s] - d[s] : a[s];
+    uint64_t known =
+        run->config->schedule.kind == DYNPG_AUTO || !run->at->steps ? 1 : fewer(run->at->steps, REMEMBERED);
+    double factor = -1;
+    for (uint64_t ago = 1; ago <= known && !run->study->chain.cheap_lu; ago++) {
+        const double *past = past_of(track, run, ago);
+        factor = -factor * (double)(known - ago + 1) / (double)ago;
+        for (uint32_t s = 0; s < run->mdp->state_count; s++)
+            track->now[s] = (ago > 1 ? track->now[s] : 0) + factor * past[s];
+    }
     return track->now;
 }
 
@@ -73,8 +83,8 @@ static void track_keep(Track *track, const DynpgRun *run)
     memcpy(past_of(track, run, 0), track->now, run->mdp->state_count * sizeof(double));
 }
 
-/* V^π, with the entropy's reward. */
-static DynpgStatus evaluate(DynpgRun *run, Gradient *gradient, const Bandits *bandits, double *values)
+/* With the entropy's reward. */
+static void set_policy(DynpgRun *run, Gradient *gradient, const Bandits *bandits)
 {
     const DynpgMdp *mdp = run->mdp;
     bandits_policy(bandits, gradient->policy, run->host);
@@ -82,7 +92,34 @@ static DynpgStatus evaluate(DynpgRun *run, Gradient *gradient, const Bandits *ba
     for (uint32_t s = 0; run->config->entropy > 0 && s < mdp->state_count; s++)
         gradient->evaluator.rewards[s] +=
             run->config->entropy * entropy_of(gradient->policy + mdp->first_pair[s], mdp->action_count[s]);
+    evaluator_follow(&gradient->twin);
+}
+
+static DynpgStatus evaluate(DynpgRun *run, Gradient *gradient, const Bandits *bandits, double *values)
+{
+    set_policy(run, gradient, bandits);
     return evaluator_values(&gradient->evaluator, values, run->host);
+}
+
+typedef struct {
+    DynpgRun *run;
+    Gradient *gradient;
+    DynpgStatus of_values, of_visits;
+} Solving;
+
+/* Part 0 is d, and part 1 is V^π and then Q^π. */
+static void solve_parts(void *argument, Range parts)
+{
+    Solving *solving = argument;
+    DynpgRun *run = solving->run;
+    Gradient *gradient = solving->gradient;
+    if (parts.begin == 0 && (run->config->schedule.kind == DYNPG_AUTO || run->config->update == DYNPG_PLAIN))
+        solving->of_visits = evaluator_visits(run->study->chain.cheap_lu ? &gradient->evaluator : &gradient->twin,
+                                              run->study->start, track_guess(&gradient->visits, run), run->host);
+    if (parts.end == 2) {
+        solving->of_values = evaluator_values(&gradient->evaluator, track_guess(&gradient->values, run), run->host);
+        bellman_backup(run->mdp, run->config->gamma, gradient->values.now, gradient->q, run->host);
+    }
 }
 
 /* Of a step of size 1: its length, and the rise of V(μ) that it promises per length. */
@@ -145,13 +182,13 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *
 static DynpgStatus step(DynpgRun *run, Gradient *gradient)
 {
     bool is_auto = run->config->schedule.kind == DYNPG_AUTO;
-    DynpgStatus status = evaluate(run, gradient, &run->bandits, track_guess(&gradient->values, run));
-    if (status == DYNPG_OK && (is_auto || run->config->update == DYNPG_PLAIN))
-        status = evaluator_visits(&gradient->evaluator, run->study->start, track_guess(&gradient->visits, run),
-                                  run->host);
-    if (status != DYNPG_OK)
-        return status;
-    bellman_backup(run->mdp, run->config->gamma, gradient->values.now, gradient->q, run->host);
+    const Chain *chain = &run->study->chain;
+    Solving solving = {run, gradient};
+    set_policy(run, gradient, &run->bandits);
+    parallel_ranges(run->host, 2, chain->cheap_lu ? 0 : 10 * (uint64_t)chain->start[run->mdp->state_count],
+                    solve_parts, &solving);
+    if (solving.of_values != DYNPG_OK || solving.of_visits != DYNPG_OK)
+        return solving.of_values != DYNPG_OK ? solving.of_values : solving.of_visits;
     const double *q = actor_soften(run, &run->bandits, gradient->q);
     return is_auto ? search_line(run, gradient, q)
                    : actor_step(run, &run->bandits, q, gradient->visits.now, run->config->schedule.step_size);
@@ -167,7 +204,8 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
         track_keep(&gradient->values, run);
         track_keep(&gradient->visits, run);
         run->at->steps++;
-        run->work += evaluator_take_work(&gradient->evaluator) + run->mdp->transition_count;
+        run->work += evaluator_take_work(&gradient->evaluator) + evaluator_take_work(&gradient->twin) +
+                     run->mdp->transition_count;
     } while (!run->at->dead_end && may_go_on(run, allowance));
     return DYNPG_OK;
 }

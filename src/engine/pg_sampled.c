@@ -43,7 +43,7 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
             gain = moves[t].reward + run->config->gamma * gain;
             learner_credit(&run->learner, moves[t].state, moves[t].action, gain, moves[t].discount);
         }
-        if (!count_draw(run, length))
+        if (!count_draw(run, length) || !settle_steps(run))
             return DYNPG_DIVERGED;
     } while (may_go_on(run, allowance));
     return DYNPG_OK;

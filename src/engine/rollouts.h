@@ -21,10 +21,14 @@ typedef struct {
 
 void rollouts_play(Rollouts *rollouts, DynpgRun *run);
 
+/* NULL if the policy has diverged. */
 static inline const Episode *rollouts_next(Rollouts *rollouts, DynpgRun *run)
 {
-    if (rollouts->taken == rollouts->count)
+    if (rollouts->taken == rollouts->count) {
+        if (!settle_steps(run))
+            return NULL;
         rollouts_play(rollouts, run);
+    }
     return &rollouts->episodes[rollouts->taken++];
 }
 

@@ -93,7 +93,7 @@ static DynpgStatus iterate_policies(Solver *solver)
             return DYNPG_OK;
         }
         if (mixes_quickly && round < ROUGH_ROUNDS) {
-            adopt_greedy_policy(solver);
+            evaluator_set_choice(&solver->evaluator, &solver->chain, solution->greedy, solver->host);
             double rough = residual * (round < 5 ? 0.03 : 1e-3);
             mixes_quickly =
                 evaluator_improve(&solver->evaluator, solution->values, larger(rough, goal / 2), solver->host);

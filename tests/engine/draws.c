@@ -78,7 +78,26 @@ TEST(kernels, exp_is_within_three_ulp)
         _Alignas(64) double theta[BLOCK] = {0, i * 0.0161}, weight[BLOCK] = {0}, prefix[BLOCK];
         for (int a = 2; a < BLOCK; a++)
             theta[a] = -INFINITY;
-        g_assert_true(kernels->softmax(theta, weight, prefix, 2, 0));
+        Softmaxes one = {(uint32_t[]){0, BLOCK}, theta, weight, prefix, &(double){0}, &(uint64_t){ALL_ROWS}};
+        g_assert_true(kernels->softmax(&one, &(uint32_t){0}, 1));
         assert_near(weight[1] / exp(i * 0.0161), 1, 3 * DBL_EPSILON);
+    }
+}
+
+TEST(kernels, weights_follow_their_logits_through_many_small_steps)
+{
+    enum { SLOTS = 5 * BLOCK };
+    _Alignas(64) double theta[SLOTS] = {0}, weight[SLOTS] = {0}, prefix[BLOCK];
+    double pull = 0;
+    uint64_t credited = ALL_ROWS;
+    Softmaxes one = {(uint32_t[]){0, SLOTS}, theta, weight, prefix, &pull, &credited};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int step = 0; step < 3000; step++) {
+        g_assert_true(kernels->softmax(&one, &(uint32_t){0}, 1));
+        for (int a = 0; a < SLOTS; a++)
+            assert_near(weight[a] / exp(theta[a]), 1, 1e-13);
+        int action = g_rand_int_range(random, 0, SLOTS);
+        theta[action] += pull = ldexp(g_rand_double_range(random, -2, 2), -step % 8);
+        credited = UINT64_C(1) << action / BLOCK;
     }
 }

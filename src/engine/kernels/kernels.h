@@ -58,9 +58,18 @@ static inline void merge_outcomes(BanditOutcome *all, BanditOutcome part)
 /* Up to so many exact gradient steps on every state of the span. */
 typedef BanditOutcome AscendKernel(const BanditSpan *span, const BanditRule *rule, uint64_t steps);
 
-/* For one state, with its actions across the lanes: θ −= pull·weight, then new weights, and in prefix the
- * running sums of their totals by lane. False if a logit is no longer finite. */
-typedef bool SoftmaxKernel(double *theta, double *weight, double *prefix, uint32_t actions, double pull);
+/* A softmax for each state, whose actions fill rows of BLOCK slots. */
+typedef struct {
+    const uint32_t *first_slot; /* [states + 1] */
+    double *theta, *weight;     /* [slots] */
+    double *prefix;             /* [states · BLOCK]: running sums of the weights' totals by lane */
+    double *pull;       /* [states]: Σ of the credits that θ has got; it still has to lose that times π */
+    uint64_t *credited; /* [states]: bit row % 64 is set where θ has changed since the weights were made */
+} Softmaxes;
+#define ALL_ROWS UINT64_MAX
+
+/* For these distinct states: θ −= pull·π, then new weights and sums. False if a logit is no longer finite. */
+typedef bool SoftmaxKernel(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count);
 
 /* The page-th RANDOM_WORDS words of a seed's stream. */
 typedef void RandomKernel(uint64_t seed, uint64_t page, uint64_t *words);
