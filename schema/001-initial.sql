@@ -89,6 +89,9 @@ CREATE INDEX jobs_by_experiment ON jobs (experiment) WHERE experiment IS NOT NUL
 CREATE INDEX jobs_by_gap ON jobs (gap, id, state, algorithm, owner, mdp);
 CREATE INDEX jobs_by_name ON jobs (name, id, state, algorithm, owner, mdp);
 CREATE INDEX jobs_to_search ON jobs (id, search) WHERE search IS NOT NULL;
+-- These two give an experiment's progress without reading all of its jobs.
+CREATE INDEX jobs_to_tally ON jobs (experiment, state, ended) WHERE experiment IS NOT NULL;
+CREATE INDEX jobs_under_way ON jobs (experiment) WHERE started IS NOT NULL AND ended IS NULL;
 
 -- Apart from jobs, whose rows stay small and change often.
 CREATE TABLE specs (

@@ -41,7 +41,6 @@ static bool look(Stream *stream)
     if (!now)
         return false;
     json_object_del(now, "spec");
-    json_object_del(now, "jobs");
     tell_change(stream, "progress", now);
     tell_change(stream, "state", now);
     if (!stream->unsent->len && monotonic_seconds() > stream->last_write + heartbeat_seconds)

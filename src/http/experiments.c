@@ -11,44 +11,62 @@
 static const JobState state_order[] = {JOB_RUNNING, JOB_QUEUED,    JOB_PAUSED,
                                        JOB_FAILED,  JOB_CANCELLED, JOB_SUCCEEDED};
 
-static bool add_jobs(const Services *services, Snapshot *snapshot, json_t *experiment, GError **error)
+static bool add_progress(const Services *services, Snapshot *snapshot, json_t *experiment, GError **error)
 {
-    g_autoptr(json_t) jobs = experiments_jobs(snapshot, json_integer_at(experiment, "id"), error);
-    json_t *ids = json_array();
-    int counts[JOB_STATES] = {0}, count = (int)json_array_size(jobs);
-    double done = 0;
-    const char *ended = json_text_at(experiment, "created");
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        json_t *job = json_array_get(jobs, i);
+    Tally tally;
+    if (!experiments_tally(snapshot, json_integer_at(experiment, "id"), &tally, error))
+        return false;
+    int64_t *counts = tally.counts;
+    json_int_t ended = counts[JOB_SUCCEEDED] + counts[JOB_FAILED] + counts[JOB_CANCELLED],
+               count = ended + counts[JOB_QUEUED] + counts[JOB_RUNNING] + counts[JOB_PAUSED];
+    double done = (double)ended;
+    for (size_t i = 0; i < json_array_size(tally.under_way); i++) {
+        json_t *job = json_array_get(tally.under_way, i);
+        /* The scheduler may know a newer state than the row. */
+        counts[job_state_of(job)]--;
         job_add_progress(services->lab.scheduler, job);
-        json_array_append(ids, json_object_get(job, "id"));
         counts[job_state_of(job)]++;
-        done += has_ended(job) ? 1 : json_number_at(json_object_get(job, "progress"), "fraction");
-        ended = !ended || !has_ended(job)                       ? NULL
-                : strcmp(ended, json_text_at(job, "ended")) > 0 ? ended
-                                                                : json_text_at(job, "ended");
+        done += json_number_at(json_object_get(job, "progress"), "fraction");
     }
+    json_decref(tally.under_way);
     size_t rank = 0;
     while (rank + 1 < G_N_ELEMENTS(state_order) && !counts[state_order[rank]])
         rank++;
+    const char *end = count ? tally.last_end : json_text_at(experiment, "created");
     json_object_update_new(experiment,
-                           json_pack("{ss ss? s{si si sf} so}", "state", job_state_names[state_order[rank]],
-                                     "ended", ended, "progress", "jobs", count, "ended_jobs",
-                                     counts[JOB_SUCCEEDED] + counts[JOB_FAILED] + counts[JOB_CANCELLED], "fraction",
-                                     count ? done / count : 1, "jobs", ids));
-    return jobs;
+                           json_pack("{ss ss? s{sI sI sf}}", "state", job_state_names[state_order[rank]], "ended",
+                                     ended == count ? end : NULL, "progress", "jobs", count, "ended_jobs", ended,
+                                     "fraction", count ? done / (double)count : 1));
+    return true;
+}
+
+static json_t *read_experiment(const Services *services, Snapshot *snapshot, int64_t id, GError **error)
+{
+    g_autoptr(json_t) experiment = snapshot ? experiments_get(snapshot, id, error) : NULL;
+    return experiment && add_progress(services, snapshot, experiment, error) ? g_steal_pointer(&experiment) : NULL;
 }
 
 json_t *experiment_document(const Services *services, int64_t id, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(services->store, error);
-    g_autoptr(json_t) experiment = snapshot ? experiments_get(snapshot, id, error) : NULL;
-    return experiment && add_jobs(services, snapshot, experiment, error) ? g_steal_pointer(&experiment) : NULL;
+    return read_experiment(services, snapshot, id, error);
 }
 
+/* Lists and events leave the jobs' ids out, since there may be very many. */
 static bool reply_experiment(Request *request, int64_t id, GError **error)
 {
-    return reply_json(request, MHD_HTTP_OK, experiment_document(request->services, id, error));
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+    g_autoptr(json_t) experiment = read_experiment(request->services, snapshot, id, error);
+    if (experiment && !has_ended(experiment) && keeps_waiting(request))
+        return true;
+    g_autoptr(json_t) jobs = experiment ? experiments_jobs(snapshot, id, error) : NULL;
+    if (!jobs)
+        return false;
+    json_t *ids = json_array();
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        json_array_append(ids, json_object_get(json_array_get(jobs, i), "id"));
+    json_object_set_new(experiment, "jobs", ids);
+    return reply_json(request, MHD_HTTP_OK, g_steal_pointer(&experiment));
 }
 
 static bool reply_made(Request *request, int64_t id, GError **error)
@@ -81,17 +99,13 @@ bool list_experiments(Request *request, GError **error)
     g_autoptr(json_t) list =
         snapshot ? experiments_list(snapshot, &request->query.filter, request->query.page, error) : NULL;
     for (size_t i = 0; i < json_array_size(json_object_get(list, "experiments")); i++)
-        if (!add_jobs(request->services, snapshot, json_array_get(json_object_get(list, "experiments"), i), error))
+        if (!add_progress(request->services, snapshot, json_array_get(json_object_get(list, "experiments"), i),
+                          error))
             return false;
     return reply_json(request, MHD_HTTP_OK, g_steal_pointer(&list));
 }
 
-bool get_experiment(Request *request, GError **error)
-{
-    g_autoptr(json_t) experiment = experiment_document(request->services, request->id, error);
-    return experiment && ((!has_ended(experiment) && keeps_waiting(request)) ||
-                          reply_json(request, MHD_HTTP_OK, g_steal_pointer(&experiment)));
-}
+bool get_experiment(Request *request, GError **error) { return reply_experiment(request, request->id, error); }
 
 bool edit_experiment(Request *request, GError **error)
 {
@@ -135,9 +149,9 @@ bool delete_experiment(Request *request, GError **error)
 
 bool list_experiment_jobs(Request *request, GError **error)
 {
-    g_autoptr(json_t) jobs = jobs_of(request, error);
+    g_autoptr(json_t) experiment = experiment_document(request->services, request->id, error);
     request->query.filter.experiment = (uint64_t)request->id;
-    return jobs && list_jobs(request, error);
+    return experiment && list_jobs(request, error);
 }
 
 static bool reply_comparison(Request *request, const int64_t *ids, size_t count, GError **error)
@@ -202,11 +216,15 @@ bool reproduce_experiment(Request *request, GError **error)
     return reply_made(request, control_submit(&request->services->lab, &submission, error), error);
 }
 
-/* null until the job has ended. */
-static json_t *agreement_of(const Catalog *catalog, const json_t *job, GError **error)
+/* null until both the job and its original have ended. */
+static json_t *agreement_of(const Services *services, const json_t *job, GError **error)
 {
+    const Catalog *catalog = &services->lab.catalog;
     Digest ours, theirs;
-    if (!has_ended(job))
+    g_autoptr(json_t) original = job_document(services, json_integer_at(job, "original"), error);
+    if (!original)
+        return NULL;
+    if (!has_ended(job) || !has_ended(original))
         return json_null();
     bool is_read = results_digest(catalog, json_integer_at(job, "id"), &ours, error) &&
                    results_digest(catalog, json_integer_at(job, "original"), &theirs, error);
@@ -222,7 +240,7 @@ bool get_agreement(Request *request, GError **error)
         const json_t *job = json_array_get(jobs, i);
         if (!json_member(job, "original"))
             continue;
-        json_t *agrees = agreement_of(&request->services->lab.catalog, job, error);
+        json_t *agrees = agreement_of(request->services, job, error);
         if (!agrees)
             return false;
         all = json_is_true(agrees) || json_is_false(all) ? all : agrees;

@@ -72,6 +72,12 @@ bool reply_file(Request *request, const char *type, FILE *file)
     return reply_stream(request, type, file, request->accepts_gzip && !g_str_has_suffix(type, "zip"));
 }
 
+static void move_to_spill(const Request *request, GString *text, size_t size)
+{
+    ssize_t written = write(fileno(request->spill), text->str, size);
+    g_string_erase(text, 0, MAX(written, 0));
+}
+
 void reply_spill(Request *request, GString *text)
 {
     if (!request->spill && text->len > SPILLED_BYTES && text->len < 2 * (size_t)SPILLED_BYTES)
@@ -79,7 +85,7 @@ void reply_spill(Request *request, GString *text)
     /* What a full disk does not take stays in memory, so that reads go on. The last character tells whether a comma
      * is due. */
     if (request->spill && text->len > BLOCK_BYTES)
-        g_string_erase(text, 0, MAX(write(fileno(request->spill), text->str, text->len - 1), 0));
+        move_to_spill(request, text, text->len - 1);
 }
 
 static void take_back_spill(Request *request, GString *text)
@@ -95,7 +101,7 @@ bool reply_text(Request *request, unsigned status, const char *type, GString *te
     if (!text)
         return false;
     if (request->spill && is_cacheable(request, status)) {
-        g_string_erase(text, 0, MAX(write(fileno(request->spill), text->str, text->len), 0));
+        move_to_spill(request, text, text->len);
         if (!text->len)
             return reply_file(request, type, request->spill);
         take_back_spill(request, text);

@@ -155,7 +155,8 @@ static Summary *summarise(const Request *request, const Results *results, Summar
         question->axis != trace_axis(config) ? runs_furthest(results->snapshot, request->id, NULL) : NULL;
     double end = MIN(json_number_at(furthest, column_name(config, question->axis)), query->to);
     g_autoptr(GArray) places =
-        furthest ? even_places(end, query->points ? MIN(query->points, MOST_PLACES) : USUAL_PLACES) : NULL;
+        furthest ? even_places(query->from, end, query->points ? MIN(query->points, MOST_PLACES) : USUAL_PLACES)
+                 : NULL;
     return summary_make(results->snapshot, request->id, results->spec,
                         &(SummaryQuestion){question->epsilon, question->metric, places, question->axis}, error);
 }

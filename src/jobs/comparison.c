@@ -146,7 +146,7 @@ static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, c
         g_autoptr(json_t) furthest = runs_furthest(snapshot, question->jobs[i], NULL);
         end = MAX(end, json_number_at(furthest, column_name(NULL, axis)));
     }
-    g_autoptr(GArray) places = even_places(end, question->points);
+    g_autoptr(GArray) places = even_places(0, end, question->points);
     json_object_set_new(comparison, "axis", json_string(column_name(NULL, axis)));
     json_object_set_new(comparison, "x", list_of(doubles(places), places->len));
     for (guint i = 0; i < entries->len; i++) {

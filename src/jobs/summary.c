@@ -148,12 +148,12 @@ static void note_ending(void *argument, const RunStanding *run)
         endings->has_ended[seed - endings->values->first_seed] = run->has_ended;
 }
 
-GArray *even_places(double end, size_t count)
+GArray *even_places(double start, double end, size_t count)
 {
-    GArray *places = g_array_set_size(g_array_new(false, true, sizeof(double)), end > 0 ? (guint)count : 1);
-    for (guint i = 1; i < places->len; i++)
-        doubles(places)[i] = end * (i / (double)(count - 1));
-    return places;
+    GArray *places = g_array_new(false, false, sizeof(double));
+    for (size_t i = 0; end > start && i + 1 < count; i++)
+        g_array_append_vals(places, &(double){start + (end - start) * ((double)i / (double)(count - 1))}, 1);
+    return g_array_append_val(places, end);
 }
 
 Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, const SummaryQuestion *question,

@@ -46,8 +46,8 @@ typedef struct {
     size_t axis;
 } SummaryQuestion;
 
-/* So many places, evenly from 0 to the end. */
-GArray *even_places(double end, size_t count);
+/* So many places, evenly from the start to the end. */
+GArray *even_places(double start, double end, size_t count);
 
 Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, const SummaryQuestion *question,
                       GError **error);

@@ -23,10 +23,30 @@ json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error)
         refuse_absent(db, RECORD_EXPERIMENT, id);
     return checked(db,
                    db_rows(db, db_query(db,
-                                        "SELECT id, state, seeds, finished_seeds, ended, original FROM jobs JOIN "
+                                        "SELECT id, ended, original FROM jobs JOIN "
                                         "specs ON job = id WHERE experiment = ? ORDER BY id",
                                         INT(id))),
                    error);
+}
+
+bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **error)
+{
+#define IN_STATE " FROM jobs INDEXED BY jobs_to_tally WHERE experiment = ? AND state = ?"
+    Db *db = snapshot->db;
+    *tally = (Tally){0};
+    for (JobState state = 0; state < JOB_STATES; state++) {
+        const char *name = job_state_names[state];
+        tally->counts[state] = db_run(db, "SELECT count(*)" IN_STATE, INT(id), TEXT(name));
+        g_autoptr(json_t) last =
+            state > JOB_PAUSED && tally->counts[state]
+                ? db_row(db, db_query(db, "SELECT max(ended) AS ended" IN_STATE, INT(id), TEXT(name)))
+                : NULL;
+        if (g_strcmp0(json_text_at(last, "ended"), tally->last_end) > 0)
+            g_strlcpy(tally->last_end, json_text_at(last, "ended"), sizeof tally->last_end);
+    }
+    const char *sql = "SELECT id, state, seeds, finished_seeds FROM jobs INDEXED BY jobs_under_way WHERE "
+                      "experiment = ? AND started IS NOT NULL AND ended IS NULL";
+    return (tally->under_way = checked(db, db_rows(db, db_query(db, sql, INT(id))), error));
 }
 
 static void delete_experiment(Db *db, void *id)

@@ -2,14 +2,23 @@
 #ifndef STORE_EXPERIMENTS_H
 #define STORE_EXPERIMENTS_H
 
-#include "store/records.h"
+#include "store/jobs.h"
 
 /* Their rows. */
 json_t *experiments_get(Snapshot *snapshot, int64_t id, GError **error);
 json_t *experiments_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error);
 
-/* [{id, state, seeds, finished_seeds, ended, original}], oldest first. */
+/* [{id, ended, original}], oldest first. */
 json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error);
+
+typedef struct {
+    int64_t counts[JOB_STATES];
+    char last_end[32]; /* of a job; empty if none has ended */
+    json_t *under_way; /* [{id, state, seeds, finished_seeds}] of those that have started and not ended */
+} Tally;
+
+/* Unless it fails, the caller frees under_way. */
+bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **error);
 
 /* With its jobs and share links. */
 bool experiments_delete(Store *store, int64_t id, GError **error);

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "formats/number.h"
 #include "store/internal.h"
 
 static const char *const tables[] = {"mdps", "experiments", "jobs"}, *const nouns[] = {"MDP", "experiment", "job"};
@@ -121,49 +122,100 @@ bool records_belong(Snapshot *snapshot, RecordKind kind, int64_t id, int64_t exp
     return db_check(snapshot->db, error);
 }
 
-static void add_condition(GString *where, bool applies, const char *condition)
+static void add_condition(GString *conditions, bool applies, const char *condition)
 {
     if (applies)
-        g_string_append_printf(where, " %s %s", where->len ? "AND" : "WHERE", condition);
+        g_string_append_printf(conditions, " AND %s", condition);
+}
+
+/* Up to so many matches are sorted. Among more, walking the index of the order finds a page sooner. */
+enum { FEW_MATCHES = 2000 };
+
+/* The filter's and the page's parameters come first, and then ?11, which each query sets for itself. */
+enum { EXTRA = 10, PARAMETERS };
+
+typedef struct {
+    Db *db;
+    const char *table;
+    GString *conditions;
+    Value values[PARAMETERS + 1];
+} Listing;
+
+static GArray *select_ids(const Listing *listing, const char *source, const char *conditions, const char *rest)
+{
+    g_autofree char *sql = g_strdup_printf("SELECT id FROM %s WHERE true%s ORDER BY %s", source, conditions, rest);
+    GArray *ids = g_array_new(false, false, sizeof(int64_t));
+    for (sqlite3_stmt *rows = db_bind(listing->db, sql, listing->values); db_next(listing->db, rows);)
+        g_array_append_vals(ids, &(int64_t){sqlite3_column_int64(rows, 0)}, 1);
+    return ids;
+}
+
+/* In one pass. If the matches are few, it also gives their ids as a JSON list. */
+static int64_t count_matches(Listing *listing, const char *source, GString **few)
+{
+    g_autofree char *count = g_strconcat("SELECT count(*) FROM ", source, NULL);
+    if (!listing->conditions->len)
+        return db_run(listing->db, count);
+    listing->values[EXTRA] = INT(FEW_MATCHES);
+    g_autoptr(GArray) ids = select_ids(listing, source, listing->conditions->str, "id LIMIT ?11");
+    if (ids->len < FEW_MATCHES) {
+        *few = g_string_new("[0");
+        for (guint i = 0; i < ids->len; i++)
+            g_string_append(g_string_append_c(*few, ','), integer_text(g_array_index(ids, int64_t, i)).text);
+        g_string_append_c(*few, ']');
+        return ids->len;
+    }
+    g_autofree char *rest = g_strconcat(count, " WHERE id > ?11", listing->conditions->str, NULL);
+    listing->values[EXTRA] = INT(g_array_index(ids, int64_t, ids->len - 1));
+    return ids->len + db_finish(listing->db, db_bind(listing->db, rest, listing->values));
+}
+
+/* The ids come from indexes, so that rows that are skipped are never read. */
+static GArray *find_page(Listing *listing, const Filter *filter, bool walks_index, int64_t *total)
+{
+    const char *order = job_list_orders[filter->order], *direction = order[0] == '-' ? "DESC" : "ASC",
+               *column = order + (order[0] == '-');
+    bool is_by_id = strcmp(column, "created") == 0, has_only_tag = filter->tag && !listing->conditions->len;
+    add_condition(listing->conditions, filter->tag, "kind = ?2 AND tag = ?3");
+    g_autofree char *source = has_only_tag
+                                  ? g_strdup("tags")
+                                  : g_strconcat(listing->table, filter->tag ? " JOIN tags USING (id)" : "", NULL);
+    g_autoptr(GString) few = NULL;
+    *total = count_matches(listing, source, &few);
+    g_autofree char *paging =
+        is_by_id ? g_strdup_printf("id %s LIMIT ?9 OFFSET ?10", direction)
+                 : g_strdup_printf("%s %s NULLS LAST, id %s LIMIT ?9 OFFSET ?10", column, direction, direction);
+    if (few) {
+        listing->values[EXTRA] = TEXT(few->str);
+        return select_ids(listing, listing->table, " AND id IN (SELECT value FROM json_each(?11))", paging);
+    }
+    g_autofree char *sorted =
+        g_strdup_printf("%s%s%s%s", listing->table, walks_index ? " INDEXED BY jobs_by_" : "",
+                        walks_index ? column : "", filter->tag ? " CROSS JOIN tags USING (id)" : "");
+    return select_ids(listing, is_by_id ? source : sorted, listing->conditions->str, paging);
 }
 
 json_t *records_list(Db *db, RecordKind kind, const char *select, const Filter *filter, Page page, GError **error)
 {
     g_autofree char *text = filter->text && filter->text[0] ? g_utf8_casefold(filter->text, -1) : NULL;
-    g_autoptr(GString) where = g_string_new(NULL);
-    add_condition(where, filter->owner, "owner = ?1");
-    add_condition(where, filter->tag, "id IN (SELECT id FROM tags WHERE kind = ?2 AND tag = ?3)");
-    add_condition(where, text, "search IS NOT NULL AND instr(search, ?4)");
-    add_condition(where, filter->state, "state = ?5");
-    add_condition(where, filter->algorithm, "algorithm = ?6");
-    add_condition(where, filter->mdp, "mdp = ?7");
-    add_condition(where, filter->experiment, "experiment = ?8");
-    const char *order = job_list_orders[filter->order], *direction = order[0] == '-' ? "DESC" : "ASC",
-               *column = order + (order[0] == '-');
-    g_autofree char *sorting = filter->order < 2
-                                   ? g_strconcat("id ", direction, NULL)
-                                   : g_strdup_printf("%s %s NULLS LAST, id %s", column, direction, direction);
-
-    /* The page's ids come from an index alone, so that rows that are skipped are never read. */
-    g_autofree char *count = g_strdup_printf("SELECT count(*) FROM %s%s", tables[kind], where->str);
-    g_autofree char *rows =
-        g_strdup_printf("%s WHERE id IN (SELECT id FROM %s%s ORDER BY %s LIMIT ?9 OFFSET ?10) ORDER BY %s", select,
-                        tables[kind], where->str, sorting, sorting);
-    const Value values[] = {TEXT(filter->owner),
-                            TEXT(tables[kind]),
-                            TEXT(filter->tag),
-                            TEXT(text),
-                            TEXT(filter->state),
-                            TEXT(filter->algorithm),
-                            INT(filter->mdp),
-                            INT(filter->experiment),
-                            INT(page.limit),
-                            INT(page.offset),
-                            {0}};
-    json_t *list = db_rows(db, db_bind(db, rows, values));
-    size_t listed = json_array_size(list);
-    bool has_all = listed < page.limit && (listed || !page.offset);
-    return page_of(db, tables[kind], list,
-                   has_all ? (int64_t)(page.offset + listed) : db_finish(db, db_bind(db, count, values)), page,
-                   error);
+    g_autoptr(GString) conditions = g_string_new(NULL);
+    add_condition(conditions, filter->owner, "owner = ?1");
+    add_condition(conditions, text, "search IS NOT NULL AND instr(search, ?4)");
+    add_condition(conditions, filter->state, "state = ?5");
+    add_condition(conditions, filter->algorithm, "algorithm = ?6");
+    add_condition(conditions, filter->mdp, "mdp = ?7");
+    add_condition(conditions, filter->experiment, "experiment = ?8");
+    Listing listing = {db,
+                       tables[kind],
+                       conditions,
+                       {TEXT(filter->owner), TEXT(tables[kind]), TEXT(filter->tag), TEXT(text), TEXT(filter->state),
+                        TEXT(filter->algorithm), INT(filter->mdp), INT(filter->experiment), INT(page.limit),
+                        INT(page.offset)}};
+    int64_t total;
+    g_autoptr(GArray) ids = find_page(&listing, filter, kind == RECORD_JOB && !filter->experiment, &total);
+    g_autofree char *sql = g_strconcat(select, " WHERE id = ?", NULL);
+    json_t *list = json_array();
+    for (guint i = 0; i < ids->len; i++)
+        json_array_append_new(list, db_row(db, db_query(db, sql, INT(g_array_index(ids, int64_t, i)))));
+    return page_of(db, tables[kind], list, total, page, error);
 }
