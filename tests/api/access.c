@@ -1,7 +1,180 @@
 #include <glib/gstdio.h>
 
 #include "http/routes.h"
-#include "support/daemon.h"
+#include "support/team.h"
+
+/* In the order of the columns below. */
+enum { NOBODY, INVITED, OTHER_LINK, LINK, VIEWER, OTHER_MEMBER, OWNER, ADMIN, CALLERS };
+
+typedef struct {
+    const char *method, *path;
+    long statuses[CALLERS];
+    const char *body, *query;
+} Rule;
+
+/* clang-format off */
+#define SHARED(ok)  {401, 403, 404,  ok,  ok,  ok,  ok,  ok}
+#define VIEWERS(ok) {401, 403, 403, 403,  ok,  ok,  ok,  ok}
+#define MEMBERS(ok) {401, 403, 403, 403, 403,  ok,  ok,  ok}
+#define OWNERS(ok)  {401, 403, 403, 403, 403, 403,  ok,  ok}
+#define ADMINS(ok)  {401, 403, 403, 403, 403, 403, 403,  ok}
+
+/* Kept apart from the route table on purpose: a new route fails the test until its access is decided here too.
+ * A 409 or 422 is the handler's own answer to someone who was let in. */
+static const Rule rules[] = {
+    {"GET", "/healthz", {200, 200, 200, 200, 200, 200, 200, 200}},
+    {"GET", "/server", {401, 200, 200, 200, 200, 200, 200, 200}},
+    {"GET", "/openapi.json", VIEWERS(200)},
+    {"GET", "/metrics", VIEWERS(200)},
+    {"GET", "/events", VIEWERS(200)},
+    {"GET", "/generators", VIEWERS(200)},
+    {"POST", "/mdps", MEMBERS(201), MACHINE},
+    {"GET", "/mdps", VIEWERS(200)},
+    {"GET", "/mdps/{id}", SHARED(200)},
+    {"PATCH", "/mdps/{id}", OWNERS(200), "{'name': 'new'}"},
+    {"DELETE", "/mdps/{id}", OWNERS(409)},
+    {"GET", "/mdps/{id}/definition", SHARED(200)},
+    {"GET", "/mdps/{id}/solution", SHARED(200)},
+    {"POST", "/mdps/{id}/evaluate", VIEWERS(200), "{'greedy': ['run', 'sell', null]}"},
+    {"POST", "/jobs", MEMBERS(201), QUICK_JOB},
+    {"GET", "/jobs", VIEWERS(200)},
+    {"GET", "/jobs/{id}", SHARED(200)},
+    {"PATCH", "/jobs/{id}", OWNERS(200), "{'name': 'new'}"},
+    {"DELETE", "/jobs/{id}", OWNERS(204)},
+    {"POST", "/jobs/{id}/cancel", OWNERS(200)},
+    {"POST", "/jobs/{id}/pause", OWNERS(409)},
+    {"POST", "/jobs/{id}/resume", OWNERS(409)},
+    {"POST", "/jobs/{id}/extend", OWNERS(200), "{'stop': {'epochs': 500}}"},
+    {"GET", "/jobs/{id}/events", SHARED(200)},
+    {"GET", "/jobs/{id}/runs", SHARED(200)},
+    {"GET", "/jobs/{id}/policy", SHARED(200)},
+    {"GET", "/jobs/{id}/trace", SHARED(200)},
+    {"GET", "/jobs/{id}/traces", SHARED(200)},
+    {"GET", "/jobs/{id}/summary", SHARED(200)},
+    {"GET", "/jobs/{id}/decomposition", SHARED(200)},
+    {"GET", "/comparison", VIEWERS(200), .query = "?jobs=1"},
+    {"POST", "/experiments", MEMBERS(201), "{'jobs': [" QUICK_JOB "]}"},
+    {"POST", "/experiments/import", MEMBERS(422), "{}"},
+    {"GET", "/experiments", VIEWERS(200)},
+    {"GET", "/experiments/{id}", SHARED(200)},
+    {"PATCH", "/experiments/{id}", OWNERS(200), "{'name': 'new'}"},
+    {"DELETE", "/experiments/{id}", OWNERS(204)},
+    {"POST", "/experiments/{id}/cancel", OWNERS(200)},
+    {"POST", "/experiments/{id}/jobs", OWNERS(201), "{'jobs': [" QUICK_JOB "]}"},
+    {"GET", "/experiments/{id}/jobs", SHARED(200)},
+    {"GET", "/experiments/{id}/events", SHARED(200)},
+    {"GET", "/experiments/{id}/comparison", SHARED(200)},
+    {"GET", "/experiments/{id}/bundle", SHARED(200)},
+    {"POST", "/experiments/{id}/reproduce", MEMBERS(201)},
+    {"GET", "/experiments/{id}/agreement", VIEWERS(409)},
+    {"POST", "/experiments/{id}/shares", OWNERS(201)},
+    {"GET", "/experiments/{id}/shares", OWNERS(200)},
+    {"POST", "/tokens", ADMINS(201), "{'user': 'member-c', 'role': 'member'}"},
+    {"GET", "/tokens", VIEWERS(200)},
+    {"DELETE", "/tokens/{id}", {401, 403, 403, 403, 404, 404, 204, 204}},
+    {"POST", "/invitations", ADMINS(201), "{'user': 'member-c', 'role': 'member'}"},
+    {"POST", "/invitations/accept", {401, 201, 403, 403, 403, 403, 403, 403}},
+    {"POST", "/session", VIEWERS(204)},
+    {"DELETE", "/session", VIEWERS(204)},
+};
+/* clang-format on */
+
+/* The records that paths name, all of them the owner's. */
+typedef struct {
+    int mdp, experiment, job;
+    Secret link, invitation;
+} Scene;
+
+static Scene scene_new(const Daemon *d, const char *owner)
+{
+    Scene scene = {create_as(d, owner, "/mdps", MACHINE)};
+    scene.experiment =
+        create_as(d, owner, "/experiments",
+                  text_of("{'base': {'mdp': %d, 'algorithm': 'dynpg', 'stop': {'epochs': 3}}}", scene.mdp));
+    g_autoptr(json_t) experiment = await_experiment(d, scene.experiment, "succeeded");
+    scene.job = (int)number_at(experiment, "jobs.0");
+    scene.link = secret_from(d, owner, text_of("/experiments/%d/shares", scene.experiment), NULL);
+    scene.invitation = secret_from(d, NULL, "/invitations", "{'user': 'admin-b', 'role': 'admin'}");
+    return scene;
+}
+
+static const Rule *rule_of(const Route *route)
+{
+    const char *path = route->path + (g_str_has_prefix(route->path, API) ? strlen(API) : 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (strcmp(rules[i].method, route->method) == 0 && strcmp(rules[i].path, path) == 0)
+            return &rules[i];
+    g_error("who may %s %s? Add it to the rules", route->method, route->path);
+}
+
+static long status_of(const Daemon *d, const Rule *rule, const Scene *scene, const char *token)
+{
+    g_autoptr(GString) path = g_string_new(rule->path);
+    int id = strstr(rule->path, "/mdps/")          ? scene->mdp
+             : strstr(rule->path, "/experiments/") ? scene->experiment
+             : strstr(rule->path, "/tokens/")      ? scene->link.id
+                                                   : scene->job;
+    g_string_replace(path, "{id}", text_of("%d", id), 0);
+    g_string_replace(path, "/healthz", "//healthz", 1);
+    g_string_append(path, rule->query ? rule->query : "");
+    if (g_str_has_suffix(rule->path, "/events")) {
+        g_autoptr(Listening) events =
+            listening_start(d, path->str, *token ? text_of("Authorization: Bearer %s", token) : "Accept: */*");
+        return listening_status(events);
+    }
+    g_autoptr(Reply) reply = send_call(d, (Call){rule->method, path->str, rule->body, .token = token});
+    return reply->status;
+}
+
+TEST(access, every_route_admits_exactly_whom_it_should)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *tokens[CALLERS] = {
+        "", [VIEWER] = token_for(d, "viewer-a", "viewer").token, token_for(d, "member-b", "member").token,
+        token_for(d, "member-a", "member").token, token_for(d, "admin-a", "admin").token};
+    tokens[OTHER_LINK] = scene_new(d, tokens[OWNER]).link.token;
+    Scene scene = scene_new(d, tokens[OWNER]);
+    size_t walked = 0;
+    for (const Route *route = routes; route->method; route++, walked++)
+        for (int caller = 0; caller < CALLERS; caller++) {
+            const Rule *rule = rule_of(route);
+            tokens[LINK] = scene.link.token;
+            tokens[INVITED] = scene.invitation.token;
+            long status = status_of(d, rule, &scene, tokens[caller]);
+            if (status != rule->statuses[caller])
+                g_error("%s %s answers caller %d with %ld, not %ld", rule->method, rule->path, caller, status,
+                        rule->statuses[caller]);
+            if (status < 300 && strcmp(rule->method, "GET") != 0)
+                scene = scene_new(d, tokens[OWNER]);
+        }
+    g_assert_cmpuint(walked, ==, G_N_ELEMENTS(rules));
+}
+
+TEST(access, every_answer_has_the_security_headers)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const Call calls[] = {{"GET", "//"}, {"GET", "/jobs"}, {"GET", "/jobs", .token = ""}, {"GET", "//absent"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
+        g_autoptr(Reply) reply = send_call(d, calls[i]);
+        g_autofree char *policy = reply_header(reply, "Content-Security-Policy");
+        assert_contains(policy, "default-src 'self'");
+        assert_contains(policy, "frame-ancestors 'none'");
+        g_assert_null(strstr(policy, "unsafe"));
+        assert_contains(reply->headers->str, "X-Content-Type-Options: nosniff");
+        assert_contains(reply->headers->str, "Referrer-Policy: no-referrer");
+        assert_contains(reply->headers->str, "Cache-Control: private");
+    }
+}
+
+TEST(access, plain_http_stays_on_loopback)
+{
+    g_autoptr(Daemon) d = daemon_new("");
+    g_autofree char *refusal = NULL, *half = NULL;
+    g_assert_cmpint(program_run(&refusal, "serve --data %s --listen 0.0.0.0:0", d->data), ==, 1);
+    assert_contains(refusal, "--behind-proxy");
+    g_assert_cmpint(program_run(&half, "serve --data %s --listen 127.0.0.1:0 --tls-key key", d->data), ==, 1);
+    assert_contains(half, "both");
+}
 
 TEST(access, every_route_needs_the_token)
 {
