@@ -109,7 +109,7 @@ dynpg.service: systemd/dynpg.service.in Makefile
 	$(AM_V_GEN)sed 's|@bindir[@]|$(bindir)|' $(srcdir)/systemd/dynpg.service.in >$@
 
 CLEANFILES = embedded.c dynpg.service
-EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md docs examples \
+EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md bench docs examples \
     package.json package-lock.json eslint.config.js tsconfig.json .clang-format .clang-tidy .npmrc \
     web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts
 

@@ -6,11 +6,11 @@ TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_srcdir)' \
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
-script_tests = tests/browser.sh tests/operating.sh tests/readme.sh tests/study.sh
+script_tests = tests/browser.sh tests/openapi.sh tests/operating.sh tests/proxy.sh tests/readme.sh tests/study.sh
 concurrent_tests =
 check_PROGRAMS = tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
-EXTRA_DIST += $(script_tests) tests/browser tests/faults tests/stored tests/support/daemon.sh tests/fuzz.sh tests/thread-sanitizer.supp
+EXTRA_DIST += $(script_tests) tests/browser tests/openapi.js tests/faults tests/stored tests/support/daemon.sh tests/fuzz.sh tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
@@ -23,9 +23,11 @@ if HAVE_CURL
 check_PROGRAMS += tests/api-test
 concurrent_tests += tests/api-test
 tests_api_test_SOURCES = \
-    tests/api/access.c tests/api/control.c tests/api/crashes.c tests/api/files.c tests/api/jobs.c \
-    tests/api/lifetime.c tests/api/main.c tests/api/mdps.c tests/api/operating.c tests/api/paper.c \
-    tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h
+    tests/api/access.c tests/api/control.c tests/api/crashes.c tests/api/experiments.c \
+    tests/api/exports.c tests/api/files.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
+    tests/api/mdps.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
+    tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h \
+    tests/support/team.c tests/support/team.h
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so
 endif

@@ -5,6 +5,7 @@
 enum {
     ALWAYS_ORDERED = 128,       /* states */
     OPERATIONS_PER_ENTRY = 250, /* what iterating costs on a chain that mixes quickly */
+    SLOWNESS = 6,               /* and how many times that, at least, on one that does not */
     LARGEST_CHEAP_LU = 50000000,
 };
 
@@ -67,11 +68,12 @@ static bool is_narrow(const Chain *chain)
     return true;
 }
 
-void chain_consider_lu(Chain *chain)
+void chain_consider_lu(Chain *chain, bool mixes_slowly)
 {
     uint32_t states = chain->mdp->state_count;
-    double operations = (double)OPERATIONS_PER_ENTRY * chain->start[states];
-    if (states <= ALWAYS_ORDERED || (operations <= LARGEST_CHEAP_LU && is_narrow(chain)))
+    double slowness = mixes_slowly ? SLOWNESS : 1,
+           operations = slowness * OPERATIONS_PER_ENTRY * chain->start[states];
+    if (states <= ALWAYS_ORDERED || (operations <= slowness * slowness * LARGEST_CHEAP_LU && is_narrow(chain)))
         chain->cheap_lu = chain_order(chain, operations);
 }
 
@@ -81,7 +83,7 @@ bool chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena)
     if (arena->failed)
         return false;
     chain_lay_out(chain, NULL);
-    chain_consider_lu(chain);
+    chain_consider_lu(chain, false);
     return true;
 }
 

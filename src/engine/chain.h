@@ -26,7 +26,7 @@ void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena);
 void chain_lay_out(Chain *chain, const uint32_t *choice);
 
 /* Sets cheap_lu where it pays. */
-void chain_consider_lu(Chain *chain);
+void chain_consider_lu(Chain *chain, bool mixes_slowly);
 
 /* The three calls above, for all actions. False without memory. */
 bool chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena);

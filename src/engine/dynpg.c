@@ -6,15 +6,19 @@
 typedef struct {
     Payoffs payoffs;    /* exact */
     Rollouts *rollouts; /* sampled */
+    double *workspace;
 } Future;
 
 static void allocate(DynpgRun *run)
 {
     Future *future = run->own = arena_scratch(&run->arena, 1, sizeof *future);
-    if (future && run->config->gradient == DYNPG_EXACT)
+    if (future && run->config->gradient == DYNPG_EXACT) {
         payoffs_allocate(&future->payoffs, run);
-    else if (future)
+    } else if (future) {
         future->rollouts = arena_state(&run->arena, 1, sizeof(Rollouts));
+        future->workspace =
+            arena_scratch(&run->arena, rollouts_frozen_words(run->config, run->mdp), sizeof(double));
+    }
 }
 
 /* θ += η_h·G·∇log π_θ(a₀|s₀), averaged over the batch: equations (9) and (10). */
@@ -55,7 +59,7 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     status = epoch_end(run);
     if (exact)
         payoffs_advance(&future->payoffs, run);
-    return exact || status != DYNPG_OK ? status : rollouts_freeze(run);
+    return exact || status != DYNPG_OK ? status : rollouts_freeze(run, future->workspace);
 }
 
 const Method dynpg_method = {.has_epochs = true, .allocate = allocate, .train = train};

@@ -2,6 +2,7 @@
 #include "dynpg/plan.h"
 #include "dynpg/run.h"
 #include "engine/numeric.h"
+#include "engine/rollouts.h"
 
 enum { TYPICAL_AUTO_STEPS = 25, SWEEPS_PER_SOLVE = 20 };
 
@@ -103,8 +104,9 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
 
     bool is_sampled = config->gradient == DYNPG_SAMPLED, keeps = config->keep_policies || config->horizon;
     double kept = keeps ? 8 * pairs * epochs : 0, evaluator = 8 * (transitions + 10 * states);
-    double frozen =
-        is_sampled && config->algorithm == DYNPG_DYNPG ? 8 * pairs * epochs * (config->entropy > 0 ? 2 : 1) : 0;
+    double frozen = is_sampled && config->algorithm == DYNPG_DYNPG
+                        ? 8 * (double)rollouts_frozen_words(config, mdp) * (epochs + 1)
+                        : 0;
     double policy =
         dynpg_steps_are_sampled(config) ? 32 * (pairs + 8 * states) + 130 * states : 32 * (pairs + states);
     double own = config->algorithm == DYNPG_PG && !is_sampled ? evaluator + 48 * (pairs + states)

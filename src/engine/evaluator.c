@@ -104,9 +104,11 @@ static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const 
 {
     const Chain *chain = evaluator->chain;
     klu_common settings = chain_lu_settings();
-    if (!evaluator->factors)
+    if (!evaluator->factors) {
         evaluator->factors = klu_factor(chain->start, chain->column, evaluator->entries, order, &settings);
-    /* Also straight after klu_factor, so that the first policy is treated as all later ones are. */
+        /* Where other policies can follow, the first is refactorised too, so that it is treated as they are. */
+        evaluator->factors_are_current = chain->choice;
+    }
     if (!evaluator->factors ||
         (!evaluator->factors_are_current &&
          !klu_refactor(chain->start, chain->column, evaluator->entries, order, evaluator->factors, &settings)))

@@ -15,7 +15,7 @@ static inline double row_times(const System *system, uint32_t row, const double 
 {
     const int32_t *column = system->chain->column;
     const double *entries = system->entries;
-    int32_t e = system->chain->start[row], end = system->chain->start[row + 1];
+    ptrdiff_t e = system->chain->start[row], end = system->chain->start[row + 1];
     double even = 0, odd = 0;
     for (; e + 1 < end; e += 2) {
         even += entries[e] * x[column[e]];
@@ -26,9 +26,11 @@ static inline double row_times(const System *system, uint32_t row, const double 
 
 static inline void add_row(const System *system, uint32_t row, double factor, double *out)
 {
-    const Chain *chain = system->chain;
-    for (int32_t e = chain->start[row], end = chain->start[row + 1]; e < end; e++)
-        out[chain->column[e]] += factor * system->entries[e];
+    const int32_t *column = system->chain->column;
+    const double *entries = system->entries;
+#pragma GCC unroll 4
+    for (ptrdiff_t e = system->chain->start[row], end = system->chain->start[row + 1]; e < end; e++)
+        out[column[e]] += factor * entries[e];
 }
 
 static void multiply_rows(void *argument, Range range)

@@ -32,7 +32,10 @@ static inline const Episode *rollouts_next(Rollouts *rollouts, DynpgRun *run)
     return &rollouts->episodes[rollouts->taken++];
 }
 
-/* Appends the returned policy to Λ. */
-DynpgStatus rollouts_freeze(DynpgRun *run);
+/* The size of one policy of Λ, in words of eight bytes. */
+size_t rollouts_frozen_words(const DynpgConfig *config, const DynpgMdp *mdp);
+
+/* Appends the returned policy to Λ. The workspace has as many words as it. */
+DynpgStatus rollouts_freeze(DynpgRun *run, double *chances);
 
 #endif

@@ -10,8 +10,9 @@
 
 typedef struct {
     const DynpgMdp *mdp;
-    Alias *starts;   /* [states] */
-    Alias *outcomes; /* [transitions] */
+    Alias *starts;            /* [states] */
+    Alias *outcomes;          /* [transitions] */
+    uint32_t *first_of_state; /* [states + 1]: its first transition */
     Ziggurat ziggurat;
 } Simulator;
 

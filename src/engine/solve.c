@@ -9,7 +9,7 @@
 #include "engine/numeric.h"
 #include "engine/parallel.h"
 
-enum { ROUGH_ROUNDS = 16, FEWEST_SWEEPS = 4, MOST_SWEEPS = 128 };
+enum { ROUGH_ROUNDS = 16, FEWEST_SWEEPS = 4, MOST_SWEEPS = 48 };
 
 typedef struct {
     const DynpgMdp *mdp;
@@ -103,7 +103,7 @@ static DynpgStatus iterate_policies(Solver *solver)
         slack *= residual <= 1024 * goal ? 1.5 : 1;
         sweep(solver);
         adopt_greedy_policy(solver);
-        chain_consider_lu(&solver->chain);
+        chain_consider_lu(&solver->chain, !mixes_quickly);
         DynpgStatus status = evaluator_values(&solver->evaluator, solution->values, solver->host);
         if (status != DYNPG_OK)
             return status;

@@ -49,10 +49,7 @@ static bool has_work(const Queue *queue, Job *job)
            (job->plan ? has_seeds_left(job) && queue_has_room_for_run(queue, job) : !job->turns);
 }
 
-static bool has_urgent_work(const Queue *queue, Job *job)
-{
-    return (job_is_small(job) || job->halt) && has_work(queue, job);
-}
+static bool has_urgent_work(const Queue *queue, Job *job) { return job_is_small(job) && has_work(queue, job); }
 
 static bool begin_turn(Scheduler *scheduler, bool is_worker, Turn *turn)
 {

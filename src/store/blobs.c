@@ -45,12 +45,12 @@ bool blob_stage(Store *store, Blob blob, GError **error)
     return true;
 }
 
-void blob_stage_later(Store *store, Blob blob)
+void blob_stage_later(Store *store, Blob blob, int64_t job)
 {
     for (size_t offset = 0; needs_staging(blob) && offset < size_of(blob); offset += PART_SIZE) {
         Part *part = g_new(Part, 1);
         *part = (Part){{blob.id, g_bytes_ref(blob.bytes)}, offset};
-        writer_queue(store->writer, (Change){stage_part, part, PART_SIZE, .release = free_part});
+        writer_queue(store->writer, (Change){stage_part, part, PART_SIZE, .release = free_part, job});
     }
 }
 

@@ -15,7 +15,7 @@ Blob blob_new(Store *store, GBytes *bytes);
 
 /* Stages it, waiting for the disk or through the writer's queue. */
 bool blob_stage(Store *store, Blob blob, GError **error);
-void blob_stage_later(Store *store, Blob blob);
+void blob_stage_later(Store *store, Blob blob, int64_t job);
 
 /* Gives up a staged blob that will not be published. */
 void blob_abandon(Store *store, Blob blob);

@@ -189,7 +189,7 @@ static void start(Db *db, void *argument)
 void jobs_record_start(Store *store, int64_t id, int numerics)
 {
     writer_queue(store->writer,
-                 (Change){start, g_memdup2(&(Start){id, numerics}, sizeof(Start)), .release = g_free});
+                 (Change){start, g_memdup2(&(Start){id, numerics}, sizeof(Start)), .release = g_free, id});
 }
 
 static void finish_end(void *argument)
@@ -205,7 +205,7 @@ void jobs_record_end(Store *store, const JobEnd *end)
 {
     JobEnd *copy = g_memdup2(end, sizeof *end);
     copy->error = end->error ? g_utf8_make_valid(end->error, -1) : NULL;
-    writer_queue(store->writer, (Change){write_state, copy, .is_awaited = true, .release = finish_end});
+    writer_queue(store->writer, (Change){write_state, copy, .is_awaited = true, .release = finish_end, end->id});
 }
 
 bool jobs_flush(Store *store, GError **error) { return writer_flush(store->writer, error); }

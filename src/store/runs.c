@@ -45,10 +45,11 @@ void runs_record(Store *store, const RunRecord *record)
 {
     Recording *recording = g_new(Recording, 1);
     *recording = (Recording){*record, blob_new(store, record->policy), blob_new(store, record->checkpoint)};
-    blob_stage_later(store, recording->policy);
-    blob_stage_later(store, recording->checkpoint);
+    blob_stage_later(store, recording->policy, record->key.job);
+    blob_stage_later(store, recording->checkpoint, record->key.job);
     size_t size = blob_published_size(recording->policy) + blob_published_size(recording->checkpoint);
-    writer_queue(store->writer, (Change){write_record, recording, size, .release = free_recording});
+    writer_queue(store->writer,
+                 (Change){write_record, recording, size, .release = free_recording, record->key.job});
 }
 
 json_t *runs_list(Snapshot *snapshot, int64_t job, Page page, GError **error)
@@ -127,8 +128,8 @@ static void reopen(Db *db, void *argument)
 
 void runs_reopen(Store *store, RunKey key, uint64_t points)
 {
-    writer_queue(store->writer,
-                 (Change){reopen, g_memdup2(&(Reopening){key, points}, sizeof(Reopening)), .release = g_free});
+    writer_queue(store->writer, (Change){reopen, g_memdup2(&(Reopening){key, points}, sizeof(Reopening)),
+                                         .release = g_free, key.job});
 }
 
 GBytes *runs_checkpoint(Snapshot *snapshot, RunKey key, uint64_t *points, GError **error)
@@ -169,8 +170,8 @@ static void free_chunk(void *chunk)
 
 void traces_append(Store *store, const TraceChunk *chunk)
 {
-    writer_queue(store->writer,
-                 (Change){write_chunk, g_memdup2(chunk, sizeof *chunk), size_of(chunk), .release = free_chunk});
+    writer_queue(store->writer, (Change){write_chunk, g_memdup2(chunk, sizeof *chunk), size_of(chunk),
+                                         .release = free_chunk, chunk->key.job});
 }
 
 bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, void *argument, GError **error)

@@ -3,12 +3,18 @@
 #include "support/log.h"
 #include "support/sync.h"
 
-enum { GROUP_BYTES = 2 << 20, QUEUE_BYTES = 64 << 20, BYTES_PER_CHANGE = 256 };
+enum { GROUP_BYTES = 2 << 20, QUEUE_BYTES = 64 << 20, EXPRESS_BYTES = 1 << 20, BYTES_PER_CHANGE = 256 };
 static const double gather_seconds = 0.02, retry_seconds = 0.5;
 
 typedef struct {
+    GQueue entries;
+    size_t bytes; /* not yet settled */
+    uint64_t queued_count, settled_count;
+} Lane;
+
+typedef struct {
     Change change;
-    bool has_caller; /* which waits for is_done, and owns this entry */
+    Lane *lane; /* NULL if a caller waits for is_done, and owns this entry */
     bool is_done;
     GError *error;
 } Entry;
@@ -20,16 +26,41 @@ struct Writer {
 
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_written;
-    GQueue direct, queued;
-    size_t queued_bytes;
+    GQueue direct;
+    Lane express, ordinary; /* a group takes all of the first before any of the second */
+    GHashTable *backlog;    /* how many ordinary changes each job has */
     unsigned awaited;
     double due;   /* when the queued changes stop waiting for company */
     double retry; /* after a failure of the disk, nothing queued is tried before this */
     bool has_chores, is_unblocked, is_stopping;
-    uint64_t commits, queued_count, settled_count;
+    uint64_t commits;
 };
 
 static size_t size_of(const Entry *entry) { return entry->change.size + BYTES_PER_CHANGE; }
+
+static bool has_queued(const Writer *writer)
+{
+    return writer->express.entries.length || writer->ordinary.entries.length;
+}
+
+static size_t count_backlog(Writer *writer, int64_t job, int change)
+{
+    void *key = GSIZE_TO_POINTER((size_t)job);
+    size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(writer->backlog, key)) + (size_t)change;
+    if (count)
+        g_hash_table_insert(writer->backlog, key, GSIZE_TO_POINTER(count));
+    else
+        g_hash_table_remove(writer->backlog, key);
+    return count;
+}
+
+static void take_some(GQueue *entries, GPtrArray *group)
+{
+    for (size_t size = 0; size < GROUP_BYTES && entries->length;) {
+        size += size_of(g_queue_peek_head(entries));
+        g_ptr_array_add(group, g_queue_pop_head(entries));
+    }
+}
 
 static bool transact(Db *db, Entry **entries, guint count, GError **error)
 {
@@ -52,8 +83,7 @@ static guint write_group(Db *db, Entry **entries, guint count)
     if (count > 1 && transact(db, entries, count, NULL))
         return count;
     for (guint i = 0; i < count; i++)
-        if (!transact(db, &entries[i], 1, &entries[i]->error) && !entries[i]->has_caller &&
-            may_pass(entries[i]->error))
+        if (!transact(db, &entries[i], 1, &entries[i]->error) && entries[i]->lane && may_pass(entries[i]->error))
             return i;
     return count;
 }
@@ -61,17 +91,11 @@ static guint write_group(Db *db, Entry **entries, guint count)
 static GPtrArray *take_group(Writer *writer, double now)
 {
     GPtrArray *group = g_ptr_array_new();
-    size_t size = 0;
-    while (size < GROUP_BYTES && writer->direct.length) {
-        size += size_of(g_queue_peek_head(&writer->direct));
-        g_ptr_array_add(group, g_queue_pop_head(&writer->direct));
-    }
-    bool is_time = group->len || writer->awaited || writer->queued_bytes >= GROUP_BYTES / 2 || now >= writer->due;
-    if (!writer->is_stopping && (now < writer->retry || !is_time))
-        return group;
-    for (size = 0; size < GROUP_BYTES && writer->queued.length;) {
-        size += size_of(g_queue_peek_head(&writer->queued));
-        g_ptr_array_add(group, g_queue_pop_head(&writer->queued));
+    take_some(&writer->direct, group);
+    bool is_time = group->len || writer->awaited || writer->ordinary.bytes >= GROUP_BYTES / 2 || now >= writer->due;
+    if (writer->is_stopping || (now >= writer->retry && is_time)) {
+        take_some(&writer->express.entries, group);
+        take_some(&writer->ordinary.entries, group);
     }
     return group;
 }
@@ -79,7 +103,7 @@ static GPtrArray *take_group(Writer *writer, double now)
 /* Without the lock, since releasing may call back into the program. */
 static void settle(Writer *writer, Entry *entry)
 {
-    if (!entry->has_caller) {
+    if (entry->lane) {
         if (entry->error)
             log_line("a result was not stored: %s", entry->error->message);
         if (entry->change.release)
@@ -87,10 +111,12 @@ static void settle(Writer *writer, Entry *entry)
     }
     LOCK(&writer->lock);
     entry->is_done = true;
-    if (entry->has_caller)
+    if (!entry->lane)
         return;
-    writer->settled_count++;
-    writer->queued_bytes -= size_of(entry);
+    entry->lane->settled_count++;
+    entry->lane->bytes -= size_of(entry);
+    if (entry->lane == &writer->ordinary)
+        count_backlog(writer, entry->change.job, -1);
     writer->awaited -= entry->change.is_awaited;
     g_clear_error(&entry->error);
     g_free(entry);
@@ -103,7 +129,7 @@ static void put_back(Writer *writer, GPtrArray *group, guint first)
         log_line("results wait until they can be stored: %s", failed->error->message);
     g_clear_error(&failed->error);
     for (guint i = group->len; i-- > first;)
-        g_queue_push_head(&writer->queued, group->pdata[i]);
+        g_queue_push_head(&((Entry *)group->pdata[i])->lane->entries, group->pdata[i]);
     writer->retry = monotonic_seconds() + retry_seconds;
 }
 
@@ -113,7 +139,7 @@ static bool write_some(Writer *writer)
     g_autoptr(GPtrArray) group = take_group(writer, monotonic_seconds());
     if (!group->len)
         return false;
-    bool has_queued = !((Entry *)group->pdata[group->len - 1])->has_caller;
+    bool took_queued = ((Entry *)group->pdata[group->len - 1])->lane;
     pthread_mutex_unlock(&writer->lock);
     guint settled = write_group(writer->db, (Entry **)group->pdata, group->len);
     for (guint i = 0; i < settled; i++)
@@ -124,7 +150,7 @@ static bool write_some(Writer *writer)
     writer->commits += settled > 0;
     if (settled < group->len)
         put_back(writer, group, settled);
-    else if (has_queued && writer->retry != 0) {
+    else if (took_queued && writer->retry != 0) {
         log_line("results are being stored again");
         writer->retry = 0;
     }
@@ -149,7 +175,7 @@ static void *write_until_stopped(void *argument)
             chores_due = has_more ? 0 : now + 1;
         } else if (!has_written) {
             double wake = writer->has_chores ? chores_due : now + 3600;
-            wake = writer->queued.length ? MIN(wake, MAX(writer->due, writer->retry)) : wake;
+            wake = has_queued(writer) ? MIN(wake, MAX(writer->due, writer->retry)) : wake;
             wait_until(&writer->has_work, &writer->lock, wake);
         }
     }
@@ -160,6 +186,7 @@ Writer *writer_start(Db *db, bool (*chore)(Db *db))
     Writer *writer = g_new0(Writer, 1);
     writer->db = db;
     writer->chore = chore;
+    writer->backlog = g_hash_table_new(NULL, NULL);
     writer->has_chores = true;
     pthread_mutex_init(&writer->lock, NULL);
     condition_init(&writer->has_work);
@@ -176,15 +203,17 @@ void writer_stop(Writer *writer)
         pthread_cond_signal(&writer->has_work);
     }
     pthread_join(writer->thread, NULL);
-    while (writer->queued.length)
-        settle(writer, g_queue_pop_head(&writer->queued));
+    while (has_queued(writer))
+        settle(writer, g_queue_pop_head(writer->express.entries.length ? &writer->express.entries
+                                                                       : &writer->ordinary.entries));
+    g_hash_table_unref(writer->backlog);
     db_close(writer->db);
     g_free(writer);
 }
 
 bool writer_commit(Writer *writer, Change change, GError **error)
 {
-    Entry entry = {change, .has_caller = true};
+    Entry entry = {change};
     LOCK(&writer->lock);
     g_queue_push_tail(&writer->direct, &entry);
     pthread_cond_signal(&writer->has_work);
@@ -200,16 +229,22 @@ void writer_queue(Writer *writer, Change change)
     Entry *entry = g_new0(Entry, 1);
     entry->change = change;
     LOCK(&writer->lock);
-    while (change.size && writer->queued_bytes > QUEUE_BYTES && !writer->is_unblocked)
+    bool overtakes = change.job && writer->ordinary.bytes > GROUP_BYTES &&
+                     writer->express.bytes + size_of(entry) < EXPRESS_BYTES &&
+                     !count_backlog(writer, change.job, 0);
+    while (!overtakes && change.size && writer->ordinary.bytes > QUEUE_BYTES && !writer->is_unblocked)
         pthread_cond_wait(&writer->has_written, &writer->lock);
-    bool is_first = !writer->queued.length;
+    Lane *lane = entry->lane = overtakes ? &writer->express : &writer->ordinary;
+    if (!overtakes)
+        count_backlog(writer, change.job, 1);
+    bool is_first = !has_queued(writer);
     if (is_first)
         writer->due = monotonic_seconds() + gather_seconds;
-    g_queue_push_tail(&writer->queued, entry);
-    writer->queued_count++;
-    writer->queued_bytes += size_of(entry);
+    g_queue_push_tail(&lane->entries, entry);
+    lane->queued_count++;
+    lane->bytes += size_of(entry);
     writer->awaited += change.is_awaited;
-    if (is_first || change.is_awaited || writer->queued_bytes >= GROUP_BYTES / 2)
+    if (is_first || change.is_awaited || lane->bytes >= GROUP_BYTES / 2)
         pthread_cond_signal(&writer->has_work);
 }
 
@@ -223,7 +258,8 @@ void writer_unblock(Writer *writer)
 bool writer_flush(Writer *writer, GError **error)
 {
     LOCK(&writer->lock);
-    for (uint64_t due = writer->queued_count; writer->settled_count < due;
+    uint64_t express = writer->express.queued_count, ordinary = writer->ordinary.queued_count;
+    for (; writer->express.settled_count < express || writer->ordinary.settled_count < ordinary;
          pthread_cond_wait(&writer->has_written, &writer->lock))
         if (writer->retry != 0)
             return fail(error, PROBLEM_UNAVAILABLE,

@@ -16,6 +16,7 @@ typedef struct {
     size_t size;            /* about how many bytes it writes */
     bool is_awaited;        /* somebody waits for it, so it does not wait for company */
     GDestroyNotify release; /* called with the argument once the change is on disk, or is given up */
+    int64_t job;            /* whose it is, or 0 */
 } Change;
 
 /* Owns the connection. The chore runs when there is time; it returns whether it has more to do. */
@@ -27,7 +28,8 @@ void writer_stop(Writer *writer);
 /* Returns once the change is on disk, or has failed. */
 bool writer_commit(Writer *writer, Change change, GError **error);
 
-/* Queued changes reach the disk in order. While the disk fails they wait, and a long queue blocks the caller. */
+/* A job's changes reach the disk in order, and small ones overtake other jobs' backlog. While the disk fails they
+ * wait, and a long queue blocks the caller. */
 void writer_queue(Writer *writer, Change change);
 
 /* Lets go of callers that a long queue blocks, now and from now on. */

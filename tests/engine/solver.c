@@ -47,7 +47,7 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     chain_allocate(&chain, mdp, &arena);
     chain_lay_out(&chain, NULL);
     if (may_factorise)
-        chain_consider_lu(&chain);
+        chain_consider_lu(&chain, false);
     evaluator_allocate(&evaluator, &chain, gamma, (size_t)chain.start[states], &arena);
     evaluator.order_was_sought = !may_factorise;
     g_autofree double *logits = g_new(double, mdp->pair_count);
