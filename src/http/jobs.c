@@ -85,20 +85,26 @@ bool list_jobs(Request *request, GError **error)
     query->filter.state = query->state == NO_CHOICE ? NULL : job_state_names[query->state];
     query->filter.algorithm = query->algorithm == NO_CHOICE ? NULL : algorithm_names[query->algorithm];
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
-    g_autoptr(json_t) list = snapshot ? jobs_list(snapshot, &query->filter, query->page, error) : NULL;
-    g_autoptr(json_t) jobs = json_incref(json_object_get(list, "jobs"));
-    if (!list)
+    int64_t total;
+    g_autoptr(GArray) ids =
+        snapshot ? records_page(snapshot, RECORD_JOB, &query->filter, query->page, &total, error) : NULL;
+    if (!ids)
         return false;
-    GString *out = g_string_new("{");
-    json_object_del(list, "jobs");
-    out_members(out, list);
+    g_autoptr(json_t) head = json_pack("{sI sI sI}", "total", (json_int_t)total, "limit",
+                                       (json_int_t)query->page.limit, "offset", (json_int_t)query->page.offset);
+    g_autoptr(GString) out = g_string_new("{");
+    out_members(out, head);
     out_key(out, "jobs");
     out_open(out, '[');
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        job_add_progress(request->services->lab.scheduler, json_array_get(jobs, i));
-        reply_spill(request, out_job(out, json_array_get(jobs, i)));
+    /* One row at a time, so that a long page takes little memory. */
+    for (guint i = 0; i < ids->len; i++) {
+        g_autoptr(json_t) job = jobs_get(snapshot, g_array_index(ids, int64_t, i), error);
+        if (!job)
+            return false;
+        job_add_progress(request->services->lab.scheduler, job);
+        reply_spill(request, out_job(out, job));
     }
-    return reply_json_text(request, g_string_append(out, "]}"));
+    return reply_json_text(request, g_string_append(g_steal_pointer(&out), "]}"));
 }
 
 bool keeps_waiting(Request *request)

@@ -131,9 +131,12 @@ static bool read_trace(Import *import, const Spec *spec, RunKey key, uint64_t po
         count = MIN(points - first, CHUNK_POINTS);
         if (!read_finite(import->arrays[BUNDLE_TRACES], rows, count * width, error))
             return false;
-        for (size_t i = 0; i < count; place = rows[i++ * width + trace_axis(config)])
-            if (!is_count(rows[i * width + trace_axis(config)], place, MAX_COUNT))
+        for (size_t i = 0; i < count; i++) {
+            double next = rows[i * width + trace_axis(config)];
+            if (!is_count(next, place, MAX_COUNT))
                 return invalid(error, "a trace runs backwards");
+            place = next;
+        }
         if (key.job)
             trace_store(import->lab->catalog.store, key, config, first, rows, count);
     }

@@ -11,8 +11,10 @@ const Field job_labelling_fields[] = {
     {"priority", FIELD_NUMBER, offsetof(Labelling, priority),
      "Among its owner's jobs, a higher one starts first, and each step up doubles its share of the time.", -10,
      .max = 10},
-    {"name", FIELD_TEXT, offsetof(Labelling, details.name), "A name to know it by.", .max = MAX_NAME_BYTES},
-    {"notes", FIELD_TEXT, offsetof(Labelling, details.notes), "Free text.", .max = MAX_NOTES_BYTES},
+    {"name", FIELD_TEXT, offsetof(Labelling, details.name), "A name to know it by.", .max = MAX_NAME_BYTES,
+     .flags = FIELD_NULLABLE},
+    {"notes", FIELD_TEXT, offsetof(Labelling, details.notes), "Free text.", .max = MAX_NOTES_BYTES,
+     .flags = FIELD_NULLABLE},
     {"tags", FIELD_JSON, offsetof(Labelling, details.tags), .help = "A list of short texts to filter by."},
     {0},
 };
@@ -110,6 +112,19 @@ static json_t *combination(const json_t *sweep, size_t count, size_t index)
     return chosen;
 }
 
+/* Sampling does not apply to value and policy iteration, which a sweep may have as yardsticks. */
+static bool drop_excluded(json_t *spec, json_t *dropped, GError **error)
+{
+    SpecValues values = {0};
+    if (!fields_drop_excluded(spec_fields, spec, &values, dropped, error))
+        return false;
+    if (values.config.gradient == DYNPG_EXACT || dynpg_has_logits(&values.config))
+        return true;
+    json_object_del(spec, "gradient");
+    json_object_set_new(dropped, "gradient", json_string("value and policy iteration are always exact"));
+    return fields_drop_excluded(spec_fields, spec, &(SpecValues){0}, dropped, error);
+}
+
 static bool add_combination(Batch *batch, const json_t *base, json_t *chosen, Sweep *sweep, GError **error)
 {
     g_autoptr(json_t) spec = base ? json_deep_copy(base) : json_object();
@@ -122,7 +137,7 @@ static bool add_combination(Batch *batch, const json_t *base, json_t *chosen, Sw
                 json_set_path(spec, path, json_deep_copy(value));
     Labelling labelling = {0};
     if (!take_labelling(batch, job_labelling_fields, spec, &labelling, error) ||
-        !fields_drop_excluded(spec_fields, spec, &(SpecValues){0}, sweep->dropped, error))
+        !drop_excluded(spec, sweep->dropped, error))
         return false;
     for (const Field *field = spec_fields; field->name; field++)
         if (json_at_path(spec, field->name))

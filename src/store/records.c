@@ -195,7 +195,7 @@ static GArray *find_page(Listing *listing, const Filter *filter, bool walks_inde
     return select_ids(listing, is_by_id ? source : sorted, listing->conditions->str, paging);
 }
 
-json_t *records_list(Db *db, RecordKind kind, const char *select, const Filter *filter, Page page, GError **error)
+static GArray *list_ids(Db *db, RecordKind kind, const Filter *filter, Page page, int64_t *total)
 {
     g_autofree char *text = filter->text && filter->text[0] ? g_utf8_casefold(filter->text, -1) : NULL;
     g_autoptr(GString) conditions = g_string_new(NULL);
@@ -211,8 +211,20 @@ json_t *records_list(Db *db, RecordKind kind, const char *select, const Filter *
                        {TEXT(filter->owner), TEXT(tables[kind]), TEXT(filter->tag), TEXT(text), TEXT(filter->state),
                         TEXT(filter->algorithm), INT(filter->mdp), INT(filter->experiment), INT(page.limit),
                         INT(page.offset)}};
+    return find_page(&listing, filter, kind == RECORD_JOB && !filter->experiment, total);
+}
+
+GArray *records_page(Snapshot *snapshot, RecordKind kind, const Filter *filter, Page page, int64_t *total,
+                     GError **error)
+{
+    g_autoptr(GArray) ids = list_ids(snapshot->db, kind, filter, page, total);
+    return db_check(snapshot->db, error) ? g_steal_pointer(&ids) : NULL;
+}
+
+json_t *records_list(Db *db, RecordKind kind, const char *select, const Filter *filter, Page page, GError **error)
+{
     int64_t total;
-    g_autoptr(GArray) ids = find_page(&listing, filter, kind == RECORD_JOB && !filter->experiment, &total);
+    g_autoptr(GArray) ids = list_ids(db, kind, filter, page, &total);
     g_autofree char *sql = g_strconcat(select, " WHERE id = ?", NULL);
     json_t *list = json_array();
     for (guint i = 0; i < ids->len; i++)

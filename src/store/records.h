@@ -42,4 +42,8 @@ typedef struct {
     uint64_t mdp, experiment;
 } Filter;
 
+/* The ids, as int64_t, of a list's page, and how many records pass the filter. */
+GArray *records_page(Snapshot *snapshot, RecordKind kind, const Filter *filter, Page page, int64_t *total,
+                     GError **error);
+
 #endif
