@@ -150,6 +150,16 @@ TEST(access, every_route_admits_exactly_whom_it_should)
     g_assert_cmpuint(walked, ==, G_N_ELEMENTS(rules));
 }
 
+TEST(access, every_route_is_described)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    g_autoptr(json_t) description = get(d, "/openapi.json");
+    for (const Route *route = routes; route->method; route++) {
+        g_autofree char *method = g_ascii_strdown(route->method, -1);
+        g_assert_nonnull(json_object_get(json_object_get(at(description, "paths"), route->path), method));
+    }
+}
+
 TEST(access, every_answer_has_the_security_headers)
 {
     g_autoptr(Daemon) d = daemon_running();

@@ -36,6 +36,23 @@ TEST(experiments, a_sweep_leaves_out_what_does_not_apply)
     assert_json(at(list, "jobs.3.spec.mdp"), "2");
 }
 
+TEST(experiments, a_sampled_sweep_can_have_an_exact_yardstick)
+{
+    g_autoptr(Daemon) d = daemon_with_mdps();
+    const char *sweep = "{'base': {'mdp': 1, 'gradient': 'sampled', 'seeds': 3, 'stop': {'interactions': 50}}, "
+                        "'sweep': {'algorithm': ['dynpg', 'value_iteration'], 'batch': [1, 2]}}";
+    g_autoptr(json_t) experiment = await_experiment(d, create_as(d, NULL, "/experiments", sweep), "succeeded");
+    assert_json(at(experiment, "jobs"), "[1, 2, 3]");
+    g_autoptr(json_t) comparison = get(d, "/experiments/1/comparison?points=2");
+    assert_json(at(comparison, "jobs.1.differs.gradient"), "'sampled'");
+    assert_json(at(comparison, "jobs.2.differs.gradient"), "'exact'");
+    assert_json(at(comparison, "axis"), "'steps'");
+    expect_problem(d, 422,
+                   (Call){"POST", "/experiments",
+                          "{'base': {'mdp': 1, 'algorithm': 'value_iteration', 'gradient': 'sampled'}}"},
+                   "gradient|none of the jobs");
+}
+
 TEST(experiments, all_jobs_are_made_or_none)
 {
     g_autoptr(Daemon) d = daemon_with_mdps();

@@ -131,6 +131,21 @@ TEST(exports, large_answers_compress)
     }
 }
 
+TEST(exports, a_large_table_has_each_row_once)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    run_job(d, "{'mdp': 1, " SAMPLED_PG ", 'stop': {'steps': 70000}, 'trace': {'every': 1}}");
+    g_autoptr(Reply) csv = download(d, "/jobs/1/trace?format=csv", NULL);
+    g_assert_cmpuint(csv->body->len, >, 4 << 20);
+    const char *end = csv->body->str + csv->body->len;
+    long rows = 0;
+    for (const char *line = csv->body->str; (line = memchr(line, '\n', (size_t)(end - line))) && ++line < end;
+         rows++)
+        g_assert_cmpint(g_ascii_strtoll(line, NULL, 10), ==, rows);
+    g_assert_cmpint(rows, ==, 70001);
+}
+
 TEST(exports, a_tag_changes_with_the_answer_alone)
 {
     g_autoptr(Daemon) d = daemon_with_results();

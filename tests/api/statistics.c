@@ -85,7 +85,7 @@ TEST(statistics, thinning_keeps_every_spike)
     double axis[LENGTH], calm[LENGTH] = {0}, spiky[LENGTH] = {0};
     for (size_t i = 0; i < LENGTH; i++)
         axis[i] = (double)i;
-    for (size_t spike = 0; spike < LENGTH; spiky[spike++] = 0) {
+    for (size_t spike = 0; spike < LENGTH; spike++) {
         spiky[spike] = spike % 2 ? 1 : -1;
         g_auto(Selection) kept = select_points(axis, LENGTH, 0, INFINITY, 31, (const double *[]){calm, spiky}, 2);
         size_t found = 0;
@@ -93,6 +93,7 @@ TEST(statistics, thinning_keeps_every_spike)
             found += selection_at(&kept, i) == spike;
         g_assert_cmpuint(found, ==, 1);
         g_assert_cmpuint(selection_length(&kept), <=, 31);
+        spiky[spike] = 0;
     }
 }
 

@@ -45,6 +45,19 @@ TEST(team, tokens_expire)
     expect_problem(d, 422, (Call){"POST", "/tokens", "{'user': 'a', 'role': 'root'}"}, "role|member");
 }
 
+TEST(team, expiry_ends_a_stream)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    g_autoptr(Listening) events = NULL;
+    /* On a slow machine, a token may expire before its stream opens. */
+    for (int tenths = 2; !events || listening_status(events) == 401; tenths *= 2) {
+        const char *wish = text_of("{'user': 'viewer-a', 'role': 'viewer', 'expires_in': %de-1}", tenths);
+        g_clear_pointer(&events, listening_free);
+        events = listening_start(d, "/events", bearer(secret_from(d, NULL, "/tokens", wish).token));
+    }
+    listening_await_end(events);
+}
+
 static bool file_has(const Daemon *d, const char *name, const char *text)
 {
     g_autofree char *contents = NULL;

@@ -1,0 +1,132 @@
+// Calls every operation that the server describes, and holds requests and answers to the description.
+import { Validator } from '@seriousme/openapi-schema-validator';
+import Ajv from 'ajv/dist/2020.js';
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import test from 'node:test';
+
+const [address, tokenFile] = process.argv.slice(2);
+const admin = readFileSync(tokenFile, 'utf8').trim();
+const bearer = (token) => ({ Authorization: `Bearer ${token}` });
+const description = await (await fetch(`${address}/api/v1/openapi.json`, { headers: bearer(admin) })).json();
+const ajv = new Ajv({ strict: false }).addSchema(description, 'api');
+const uncalled = new Set(
+    Object.entries(description.paths).flatMap(([path, item]) => Object.keys(item).map((verb) => `${verb} ${path}`)),
+);
+
+function assertFits(value, { schema }, what) {
+    const fits = ajv.getSchema(`api${schema.$ref}`);
+    assert.ok(fits(value), `${what}: ${JSON.stringify(fits.errors)}`);
+}
+
+async function call(verb, target, body, { token = admin, fails = false } = {}) {
+    const url = new URL(target === '/healthz' ? target : `/api/v1${target}`, address);
+    const path = url.pathname.replace(/\/\d+/, '/{id}');
+    const operation = description.paths[path][verb];
+    const what = `${verb} ${target}`;
+    for (const name of url.searchParams.keys())
+        assert.ok(operation.parameters.some((parameter) => parameter.name === name), `${what}: ${name}`);
+    const bodyType = operation.requestBody?.content['application/json'];
+    if (bodyType) assertFits(body, bodyType, `the body of ${what}`);
+    const answer = await fetch(url, {
+        method: verb.toUpperCase(),
+        headers: bearer(token),
+        body: body instanceof Blob ? body : JSON.stringify(body),
+    });
+    if (answer.ok === fails) assert.fail(`${what}: ${answer.status} ${await answer.text()}`);
+    const described = operation.responses[fails ? 'default' : answer.status];
+    assert.ok(described, `${what}: ${answer.status} is not described`);
+    if (!fails) uncalled.delete(`${verb} ${path}`);
+    const type = answer.headers.get('Content-Type')?.split(';')[0];
+    const content = described.content?.[type];
+    assert.ok(type ? content : !described.content, `${what}: ${type} is not described`);
+    if (type === 'text/event-stream') return answer.body.cancel();
+    if (!content?.schema) return answer.blob();
+    const value = await answer.json();
+    assertFits(value, content, what);
+    return value;
+}
+
+async function read(prefix, ...parts) {
+    for (const part of parts) await call('get', prefix + part);
+}
+
+const sampled = { mdp: 1, algorithm: 'pg', gradient: 'sampled', schedule: { kind: 'constant', step_size: 0.001 } };
+
+test('the description is valid OpenAPI 3.1', async () => {
+    const validator = new Validator();
+    assert.deepEqual(await validator.validate(structuredClone(description)), { valid: true });
+    assert.equal(validator.version, '3.1');
+    validator.resolveRefs();
+});
+
+test('the server and MDPs', async () => {
+    await read('/', 'healthz', 'server', 'openapi.json', 'metrics', 'events');
+    await call('post', '/mdps', {
+        gamma: 0.9,
+        states: ['good', 2, 'end'],
+        transitions: [['good', 'run', 2, 1, 1], ['good', 7, 'end'], [2, 'sell', null, 1, 4, 0.5]],
+    });
+    for (const { name } of (await call('get', '/generators')).generators) {
+        const { id } = await call('post', '/mdps', { generator: name });
+        await read(`/mdps/${id}`, '/definition', '/solution');
+    }
+    await read('/mdps', '', '/1', '/1/solution?horizon=2');
+    await read('/mdps/1/definition', '', '?format=csv', '?format=npz');
+    await call('post', '/mdps/1/evaluate', { greedy: ['run', 'sell', null] });
+    await call('patch', '/mdps/1', { name: null, notes: 'small', tags: ['a'] });
+    await call('delete', '/mdps/2');
+    await call('get', '/mdps/2', undefined, { fails: true });
+});
+
+test('jobs', async () => {
+    const trace = { watch: [['good', 'run']], entropy: true, optimal_probability: true };
+    for (const spec of [
+        { mdp: 1, algorithm: 'dynpg', keep_policies: true, trace, name: 'first', priority: 1 },
+        { mdp: 1, algorithm: 'dynpg', horizon: 3, gamma: 1, train_from: { good: 1 } },
+        { mdp: 1, algorithm: 'dynpg', schedule: { kind: 'theory' }, stop: { steps: 10 } },
+        { mdp: 1, algorithm: 'dynac', gradient: 'sampled', seeds: 2, stop: { epochs: 2 } },
+        { mdp: 1, algorithm: 'policy_iteration' },
+        { ...sampled, seeds: 3, stop: { interactions: 100 } },
+    ]) {
+        await call('post', '/jobs?dry_run=true', spec);
+        const { id } = await call('post', '/jobs', spec);
+        await read(`/jobs/${id}`, '?wait=100', '/events', '/traces', '/trace?format=npz');
+        for (const part of ['runs', 'policy', 'trace', 'summary']) await read(`/jobs/${id}/${part}`, '', '?format=csv');
+    }
+    await read('/jobs', '', '/1/decomposition', '/1/policy?epoch=0', '/4/decomposition');
+    await call('patch', '/jobs/1', { notes: 'seen', priority: -1 });
+    await call('post', '/jobs/6/extend', { stop: { interactions: 1e15 } });
+    await read('/jobs/6', '/runs', '/summary');
+    await read('/comparison?jobs=1,4,6', '', '&points=3', '&format=csv');
+    for (const action of ['pause', 'resume', 'cancel']) await call('post', `/jobs/6/${action}`);
+    await call('delete', '/jobs/6');
+});
+
+test('experiments', async () => {
+    const sweep = { base: { ...sampled, stop: { steps: 9 } }, sweep: { seeds: [1, 2] } };
+    await call('post', '/experiments?dry_run=true', sweep);
+    await call('post', '/experiments', { name: 'sweep', ...sweep });
+    await call('post', '/experiments/1/jobs', { jobs: [{ mdp: 1, algorithm: 'dynpg' }] });
+    await read('/experiments', '/1?wait=100', '', '/1/jobs', '/1/events', '/1/comparison?points=4');
+    await call('post', '/experiments/import', await call('get', '/experiments/1/bundle'));
+    await call('post', '/experiments/2/reproduce');
+    await read('/experiments/3', '/agreement', '?wait=100', '/agreement');
+    await call('patch', '/experiments/3', { name: 'again' });
+    await call('post', '/experiments/3/cancel');
+    await call('delete', '/experiments/3');
+});
+
+test('the team', async () => {
+    const link = await call('post', '/experiments/1/shares', { expires_in: 600 });
+    await call('get', '/server', undefined, link);
+    await call('post', '/tokens', { user: 'viewer-a', role: 'viewer' });
+    const invitation = await call('post', '/invitations', { user: 'member-a', role: 'member' });
+    await call('post', '/invitations/accept', undefined, invitation);
+    await read('/', 'tokens', 'experiments/1/shares');
+    await call('delete', `/tokens/${link.id}`);
+    await call('post', '/session');
+    await call('delete', '/session');
+});
+
+test('every operation was called', () => assert.deepEqual([...uncalled], []));

@@ -1,0 +1,129 @@
+#!/bin/sh
+# HTTPS, from the daemon itself and from nginx under a path prefix, configured as docs/team.md prints it.
+PATH=$PATH:/usr/sbin
+for tool in curl jq nginx openssl; do
+    if ! command -v $tool >/dev/null; then
+        echo '1..0 # SKIP needs curl, jq, nginx and openssl'
+        exit
+    fi
+done
+set -eu
+folder=$(mktemp -d)
+cd "$folder"
+children=
+trap 'kill $children 2>/dev/null; wait; rm -r "$folder"' EXIT
+openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=dynpg \
+    -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem 2>/dev/null
+
+# Sets $daemon, $address and $token.
+serve() {
+    : >log
+    "$DYNPG" serve --data data --listen 127.0.0.1:0 "$@" 2>log &
+    daemon=$!
+    children="$children $daemon"
+    until address=$(grep serving log | grep -o '127.0.0.1:[0-9]*'); do
+        kill -0 $daemon || { cat log >&2 && exit 1; }
+        sleep 0.05
+    done
+    token=$(cat data/admin.token)
+}
+fetch() { curl --silent --fail --noproxy '*' --max-time 120 --cacert certificate.pem "$@"; }
+call() {
+    path=$1
+    shift
+    fetch -H "Authorization: Bearer $token" "$@" "$base/api/v1$path"
+}
+count=0
+check() {
+    count=$((count + 1))
+    if "$1"; then printf ok; else printf 'not ok'; fi
+    echo " $count $1" | tr _ ' '
+}
+
+https_is_served() { call /server -i | grep -qi '^Strict-Transport-Security: max-age'; }
+plain_http_is_not() { ! fetch "http://$address/healthz"; }
+the_cookie_is_secure() { call /session -X POST -i | grep -q '; Secure'; }
+a_large_answer_arrives_whole() {
+    call /mdps -d '{"generator": "committal"}' >/dev/null &&
+        job=$(call /jobs -d '{"mdp": 1, "algorithm": "pg", "stop": {"steps": 2000}, "trace": {"every": 1},
+                              "schedule": {"kind": "constant", "step_size": 0.1}}' | jq .id) &&
+        call "/jobs/$job?wait=100" >/dev/null &&
+        [ "$(call "/jobs/$job/trace" --compressed | jq '.gap | length')" = 2001 ]
+}
+a_key_of_another_certificate_is_refused() {
+    openssl ecparam -name prime256v1 -genkey -noout -out other.pem &&
+        timeout 60 "$DYNPG" serve --data other --listen 127.0.0.1:0 --tls-certificate certificate.pem \
+            --tls-key other.pem 2>&1 | grep -q 'belong together'
+}
+the_dashboard_loads_under_the_prefix() {
+    script=$(fetch "$base/" | sed -n 's/.*<script.* src="\([^"]*\)".*/\1/p' | head -n 1) &&
+        [ "${script#/}" = "$script" ] && [ -n "$script" ] && fetch "$base/$script" >/dev/null
+}
+links_have_the_prefix() {
+    call /experiments -i -d '{"jobs": [{"mdp": 1, "algorithm": "pg", "gradient": "sampled",
+                                        "schedule": {"kind": "constant", "step_size": 0.001},
+                                        "stop": {"interactions": 1e15}}]}' |
+        grep -qi "^Location: $base/api/v1/experiments/1" &&
+        call /experiments/1/shares -X POST | jq -r .url | grep -q "^$base/#share="
+}
+the_cookie_reads_and_writes() {
+    call /session -X POST -c cookies &&
+        fetch -b cookies -H "Origin: https://$front" -X PATCH -d '{"name": "new"}' "$base/api/v1/mdps/1" >/dev/null
+}
+# The job never ends by itself, so a proxy that held events back would deliver none.
+events_arrive_while_the_job_runs() {
+    call /experiments/1/events --no-buffer | {
+        while read -r line && [ "$line" != 'event: state' ]; do :; done
+        call /experiments/1/cancel -X POST >/dev/null
+        cat
+    } | grep -q '"state":"cancelled"'
+}
+
+echo 1..11
+serve --tls-certificate certificate.pem --tls-key key.pem
+base=https://$address
+check https_is_served
+check plain_http_is_not
+check the_cookie_is_secure
+check a_large_answer_arrives_whole
+check a_key_of_another_certificate_is_refused
+
+# nginx cannot choose a free port, so it takes the one that this daemon leaves.
+front=$address
+first=$daemon
+mv data first
+serve --behind-proxy
+kill $first
+wait $first
+# shellcheck disable=SC2016 # the backticks are Markdown's
+location=$(sed -n '/^```nginx/,/^```$/p' "$DYNPG_SOURCE/docs/team.md" | grep -v '^```' | sed "s/127.0.0.1:8642/$address/")
+cat >nginx.conf <<END
+daemon off;
+master_process off;
+pid nginx.pid;
+events {}
+http {
+    access_log off;
+    $(for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path $folder/$kind;"; done)
+    server {
+        listen $front ssl;
+        ssl_certificate certificate.pem;
+        ssl_certificate_key key.pem;
+        $location
+    }
+}
+END
+nginx -p "$folder" -c "$folder/nginx.conf" -e stderr &
+nginx=$!
+children="$daemon $nginx"
+base=https://$front/dynpg
+until fetch "$base/healthz" >/dev/null; do
+    kill -0 $nginx
+    sleep 0.05
+done
+check the_dashboard_loads_under_the_prefix
+check the_cookie_is_secure
+check a_large_answer_arrives_whole
+check links_have_the_prefix
+check the_cookie_reads_and_writes
+check events_arrive_while_the_job_runs
