@@ -6,15 +6,17 @@
 enum { MOST_NUMBERS = 50000000 };
 
 /* A list for each state, of numbers that start at the span's first pair. */
-static void out_by_state(GString *out, const DynpgMdp *mdp, Span span, const double *numbers)
+static void out_by_state(Request *request, GString *out, const DynpgMdp *mdp, Span span, const double *numbers)
 {
     out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++)
+    for (uint32_t s = span.begin; s < span.end; s++) {
         out_numbers(out, numbers + (mdp->first_pair[s] - mdp->first_pair[span.begin]), mdp->action_count[s]);
+        reply_spill(request, out);
+    }
     out_close(out, ']');
 }
 
-static void out_actions(GString *out, const Model *model, Span span)
+static void out_actions(Request *request, GString *out, const Model *model, Span span)
 {
     out_key(out, "actions");
     out_open(out, '[');
@@ -23,37 +25,51 @@ static void out_actions(GString *out, const Model *model, Span span)
         for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++)
             out_label(out, model_action(model, pair));
         out_close(out, ']');
+        reply_spill(request, out);
     }
     out_close(out, ']');
 }
 
 /* The choices are counted within their states, and start at the span's first. */
-static void out_greedy(GString *out, const Model *model, Span span, const uint32_t *choices)
+static void out_greedy(Request *request, GString *out, const Model *model, Span span, const uint32_t *choices)
 {
     out_key(out, "greedy");
     out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++)
+    for (uint32_t s = span.begin; s < span.end; s++) {
         if (model->mdp.action_count[s])
             out_label(out, model_action(model, model->mdp.first_pair[s] + choices[s - span.begin]));
         else
             out_null(out);
+        reply_spill(request, out);
+    }
     out_close(out, ']');
 }
 
 /* Opens the answer with the head's members, the states and, unless it is NULL, their values. Takes the head. */
-static GString *open_answer(json_t *head, const Model *model, Span span, const double *values)
+static GString *open_answer(Request *request, json_t *head, const Model *model, Span span, const double *values)
 {
     GString *out = g_string_new("{");
     json_object_set_new(head, "total", json_integer(model->mdp.state_count));
     out_members(out, head);
     json_decref(head);
     out_key(out, "states");
-    out_labels(out, &model->states, span.begin, span.end);
+    out_open(out, '[');
+    for (uint32_t s = span.begin; s < span.end; s++) {
+        out_label(out, labels_at(&model->states, s));
+        reply_spill(request, out);
+    }
+    out_close(out, ']');
     out_key(out, "values");
-    if (values)
-        out_numbers(out, values, span.end - span.begin);
-    else
+    if (!values) {
         out_null(out);
+        return out;
+    }
+    out_open(out, '[');
+    for (uint32_t s = span.begin; s < span.end; s++) {
+        out_number(out, values[s - span.begin]);
+        reply_spill(request, out);
+    }
+    out_close(out, ']');
     return out;
 }
 
@@ -92,8 +108,8 @@ bool get_solution(Request *request, GError **error)
     Span span = request_span(request, solved.model->mdp.state_count);
     json_t *head = json_pack("{sf sf so}", "gamma", solution->gamma, "value", solution->start_value, "error_bound",
                              json_number_or_null(solution->error_bound));
-    GString *out = open_answer(head, solved.model, span, solution->values + span.begin);
-    out_greedy(out, solved.model, span, solution->greedy + span.begin);
+    GString *out = open_answer(request, head, solved.model, span, solution->values + span.begin);
+    out_greedy(request, out, solved.model, span, solution->greedy + span.begin);
     return reply_json_text(request, g_string_append_c(out, '}'));
 }
 
@@ -141,10 +157,10 @@ bool evaluate_policy(Request *request, GError **error)
     if (!policy || !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error))
         return false;
     Span span = request_span(request, mdp->state_count);
-    GString *out = open_answer(score_document(&score), solved.model, span, values + span.begin);
-    out_actions(out, solved.model, span);
+    GString *out = open_answer(request, score_document(&score), solved.model, span, values + span.begin);
+    out_actions(request, out, solved.model, span);
     out_key(out, "q");
-    out_by_state(out, mdp, span, q + mdp->first_pair[span.begin]);
+    out_by_state(request, out, mdp, span, q + mdp->first_pair[span.begin]);
     return reply_json_text(request, g_string_append_c(out, '}'));
 }
 
@@ -173,7 +189,7 @@ static bool read_probabilities(const Reading *reading, double epoch, GError **er
 }
 
 /* By time, so the last epoch comes first. Steps that were not trained yet are uniform. */
-static bool out_sequence(GString *out, const Reading *reading, uint64_t epochs, GError **error)
+static bool out_sequence(Request *request, GString *out, const Reading *reading, uint64_t epochs, GError **error)
 {
     const DynpgMdp *mdp = reading->mdp;
     uint64_t horizon = reading->results->spec->values.config.horizon;
@@ -190,13 +206,13 @@ static bool out_sequence(GString *out, const Reading *reading, uint64_t epochs, 
     for (uint64_t h = horizon; h-- > 0;) {
         if (h < epochs && !read_probabilities(reading, (double)h, error))
             return false;
-        out_by_state(out, mdp, reading->span, reading->probabilities);
+        out_by_state(request, out, mdp, reading->span, reading->probabilities);
     }
     out_close(out, ']');
     return true;
 }
 
-static void out_probabilities(GString *out, const Reading *reading)
+static void out_probabilities(Request *request, GString *out, const Reading *reading)
 {
     const Model *model = reading->results->spec->mdp->model;
     Span span = reading->span;
@@ -206,10 +222,10 @@ static void out_probabilities(GString *out, const Reading *reading)
         for (uint32_t a = 1; a < model->mdp.action_count[s]; a++)
             likeliest[s - span.begin] = row[a] > row[likeliest[s - span.begin]] ? a : likeliest[s - span.begin];
     }
-    out_actions(out, model, span);
+    out_actions(request, out, model, span);
     out_key(out, "probabilities");
-    out_by_state(out, &model->mdp, span, reading->probabilities);
-    out_greedy(out, model, span, likeliest);
+    out_by_state(request, out, &model->mdp, span, reading->probabilities);
+    out_greedy(request, out, model, span, likeliest);
 }
 
 /* A row for each state and action. Without values, that column is empty. */
@@ -261,8 +277,9 @@ bool get_policy(Request *request, GError **error)
                              json_number_or_null(epoch >= 0 ? epoch
                                                  : epochs   ? (double)epochs - 1
                                                             : NAN));
-    g_autoptr(GString) out = open_answer(head, results.spec->mdp->model, span, epoch < 0 ? values : NULL);
-    out_probabilities(out, &reading);
-    return (epoch >= 0 || !results.spec->values.config.horizon || out_sequence(out, &reading, epochs, error)) &&
+    g_autoptr(GString) out = open_answer(request, head, results.spec->mdp->model, span, epoch < 0 ? values : NULL);
+    out_probabilities(request, out, &reading);
+    return (epoch >= 0 || !results.spec->values.config.horizon ||
+            out_sequence(request, out, &reading, epochs, error)) &&
            reply_json_text(request, g_string_append_c(g_steal_pointer(&out), '}'));
 }

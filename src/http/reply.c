@@ -80,7 +80,8 @@ static void move_to_spill(const Request *request, GString *text, size_t size)
 
 void reply_spill(Request *request, GString *text)
 {
-    if (!request->spill && text->len > SPILLED_BYTES && text->len < 2 * (size_t)SPILLED_BYTES)
+    if (!request->spill && text->len > SPILLED_BYTES && text->len < 2 * (size_t)SPILLED_BYTES &&
+        is_cacheable(request, MHD_HTTP_OK))
         request->spill = scratch_file(store_folder(request->services->store), NULL);
     /* What a full disk does not take stays in memory, so that reads go on. The last character tells whether a comma
      * is due. */

@@ -146,6 +146,25 @@ TEST(exports, a_large_table_has_each_row_once)
     g_assert_cmpint(rows, ==, 70001);
 }
 
+TEST(exports, a_large_policy_arrives_whole)
+{
+    enum { STATES = 5000 };
+    g_autoptr(Daemon) d = daemon_running();
+    g_autoptr(GString) transitions = g_string_new(NULL);
+    for (int state = 0; state < STATES; state++)
+        g_string_append_printf(transitions, "%s[%d, '%0900d', null, 1, %d]", state ? "," : "", state, state, state);
+    create(d, "/mdps", "{'gamma': 0.5, 'states': %d, 'transitions': [%s]}", STATES, transitions->str);
+    run_job(d, "{'mdp': 1, 'algorithm': 'policy_iteration'}");
+    g_autoptr(Reply) solution = download(d, "/mdps/1/solution", NULL);
+    g_assert_cmpuint(solution->body->len, >, 4 << 20);
+    g_autoptr(json_t) policy = get(d, "/jobs/1/policy");
+    g_autoptr(json_t) score =
+        expect(d, 200, (Call){"POST", "/mdps/1/evaluate", solution->body->str, solution->body->len});
+    g_assert_true(json_equal(at(policy, "greedy"), at(solution->json, "greedy")));
+    g_assert_true(json_equal(at(policy, "actions"), at(score, "actions")));
+    assert_near(number_at(policy, "values.-1"), STATES - 1, 0);
+}
+
 TEST(exports, a_tag_changes_with_the_answer_alone)
 {
     g_autoptr(Daemon) d = daemon_with_results();
