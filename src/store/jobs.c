@@ -85,11 +85,6 @@ json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error)
     return found(db, db_row(db, db_query(db, SELECT_JOBS " WHERE id = ?", INT(id))), RECORD_JOB, id, error);
 }
 
-json_t *jobs_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error)
-{
-    return records_list(snapshot->db, RECORD_JOB, SELECT_JOBS, filter, page, error);
-}
-
 bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit, void *argument, GError **error)
 {
 #define SELECT_TICKETS \

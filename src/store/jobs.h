@@ -43,7 +43,6 @@ int64_t jobs_insert(Store *store, Submission *submission, GError **error);
 
 /* The row, with its spec as text. */
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error);
-json_t *jobs_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error);
 
 /* What the scheduler needs of a job. The owner is valid during the call. */
 typedef struct {
