@@ -93,9 +93,9 @@ each_stored_format_opens() {
 }
 
 promtool_accepts_the_metrics() {
-    api /metrics >metrics
-    promtool check metrics <metrics
-    grep -x 'dynpg_jobs_stopped_total{state="succeeded"} 1' metrics
+    api /metrics >exposed
+    promtool check metrics <exposed
+    grep -x 'dynpg_jobs_stopped_total{state="succeeded"} 1' exposed
 }
 
 the_unit_is_valid_and_hardened() {

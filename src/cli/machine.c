@@ -63,7 +63,8 @@ void service_notify(const char *state)
         return;
     /* An @ stands for the abstract namespace. */
     g_strlcpy(address.sun_path, path, sizeof address.sun_path);
-    address.sun_path[0] = path[0] == '@' ? (char)0 : path[0];
+    if (path[0] == '@')
+        address.sun_path[0] = '\0';
     sendto(sender, state, strlen(state), 0, (struct sockaddr *)&address,
            (socklen_t)(offsetof(struct sockaddr_un, sun_path) + strlen(path)));
     close(sender);

@@ -202,6 +202,12 @@ bool evaluator_improve(Evaluator *evaluator, double *values, double goal, const 
     return residual <= goal || iterate_krylov(&system, residual, goal, QUICK_PRODUCTS) <= goal;
 }
 
+bool evaluator_extrapolate(Evaluator *evaluator, double *values, double goal, const DynpgHost *host)
+{
+    System system = system_for(evaluator, evaluator->rewards, values, host);
+    return iterate_extrapolate(&system, evaluator->gamma, goal) <= goal;
+}
+
 void evaluator_release(Evaluator *evaluator)
 {
     klu_common settings = chain_lu_settings();

@@ -24,7 +24,7 @@ void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, 
 void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host);
 
 /* A quick stand-in for chain_lay_out and evaluator_set_policy. Its rows may repeat a column, so it serves only
- * evaluator_improve. */
+ * evaluator_improve and evaluator_extrapolate. */
 void evaluator_set_choice(Evaluator *evaluator, Chain *chain, const uint32_t *choice, const DynpgHost *host);
 
 /* A second evaluator of the same matrix, which can work at the same time. Call evaluator_follow after each change.
@@ -40,6 +40,9 @@ DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *
 
 /* Moves values towards V^π with little work. True if the residual fell below the goal. */
 bool evaluator_improve(Evaluator *evaluator, double *values, double goal, const DynpgHost *host);
+
+/* The same for a chain that mixes slowly; see iterate_extrapolate. */
+bool evaluator_extrapolate(Evaluator *evaluator, double *values, double goal, const DynpgHost *host);
 
 /* How far a result may be from the true one, as a share of its largest entry. */
 double evaluator_accuracy(double gamma);

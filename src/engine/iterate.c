@@ -122,6 +122,43 @@ double iterate_relax(const System *system, double gamma, double goal)
     return miss.size;
 }
 
+static void step_rows(void *argument, Range range)
+{
+    const Product product = *(const Product *)argument;
+    const System system = *product.system;
+    for (uint32_t s = range.begin; s < range.end; s++)
+        product.out[s] = product.in[s] + (system.right[s] - row_times(&system, s, product.in));
+}
+
+/* An even number of steps x += b − A·x. */
+static void take_steps(const System *system, unsigned count)
+{
+    uint32_t states = system->chain->mdp->state_count;
+    for (unsigned i = 0; i < count && !host_interrupted(system->host); i++)
+        parallel_ranges(system->host, states, (uint64_t)system->chain->start[states] / 2, step_rows,
+                        i % 2 ? &(Product){system, system->workspace, system->x}
+                              : &(Product){system, system->x, system->workspace});
+}
+
+double iterate_extrapolate(const System *system, double gamma, double goal)
+{
+    enum { SETTLING = 24, STRIDE = 12 }; /* the stride is a multiple of the short periods that a chain may have */
+    size_t states = system->chain->mdp->state_count;
+    double *x = system->x, *earlier = system->workspace + states, decay = stable_pow(gamma, STRIDE);
+    double residual = iterate_residual(system), expected = 4 * residual;
+    take_steps(system, residual > goal ? SETTLING : 0);
+    while (residual > goal && residual < expected && !host_interrupted(system->host)) {
+        memcpy(earlier, x, states * sizeof *x);
+        take_steps(system, STRIDE);
+        for (size_t s = 0; s < states; s++)
+            x[s] += (x[s] - earlier[s]) * (decay / (1 - decay));
+        take_steps(system, 2 * SETTLING);
+        expected /= 3;
+        residual = iterate_residual(system);
+    }
+    return residual;
+}
+
 /* out = A·M⁻¹·in */
 static void multiply_preconditioned(const System *system, const double *in, double *out)
 {

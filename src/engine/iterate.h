@@ -31,4 +31,8 @@ void iterate_sweep(const System *system);
  * residual, as iterate_residual does. */
 double iterate_relax(const System *system, double gamma, double goal);
 
+/* For values, where the chain soon settles into many separate classes, as on a grid with several goals. What is
+ * left then decays exactly as γ^t, so its limit is known. Goes on while that works, and returns the residual. */
+double iterate_extrapolate(const System *system, double gamma, double goal);
+
 #endif

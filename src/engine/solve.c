@@ -1,5 +1,5 @@
 /* V* by policy iteration. Where the chain mixes quickly, rough evaluations make it a fast Newton method.
- * Elsewhere Gauss-Seidel sweeps carry rewards far, between exact evaluations that finish the job. */
+ * Elsewhere Gauss-Seidel sweeps carry rewards far, between evaluations by extrapolation or, failing that, LU. */
 #include "dynpg/solve.h"
 
 #include <stdlib.h>
@@ -9,7 +9,13 @@
 #include "engine/numeric.h"
 #include "engine/parallel.h"
 
-enum { ROUGH_ROUNDS = 16, FEWEST_SWEEPS = 4, MOST_SWEEPS = 48 };
+enum {
+    ROUGH_ROUNDS = 16,
+    FEWEST_SWEEPS = 4,
+    SWEEPS_BEFORE_ITERATING = 16,
+    SWEEPS_BEFORE_FACTORISING = 96,
+    MOST_FACTORISED = 5000
+};
 
 typedef struct {
     const DynpgMdp *mdp;
@@ -54,11 +60,11 @@ static double improve_policy(Solver *solver)
 }
 
 /* Sweeps in alternating directions until the policy has settled. */
-static void sweep(Solver *solver)
+static void sweep(Solver *solver, int most)
 {
     uint32_t states = solver->mdp->state_count, changes = 1;
     DynpgSolution *solution = solver->solution;
-    for (int pass = 0; pass < MOST_SWEEPS && (pass < FEWEST_SWEEPS || changes); pass++) {
+    for (int pass = 0; pass < most && (pass < FEWEST_SWEEPS || changes); pass++) {
         if (host_interrupted(solver->host))
             return;
         changes = 0;
@@ -81,7 +87,7 @@ static DynpgStatus iterate_policies(Solver *solver)
 {
     DynpgSolution *solution = solver->solution;
     double gamma = solution->gamma, slack = 1;
-    bool mixes_quickly = solver->mdp->state_count > 64;
+    bool mixes_quickly = solver->mdp->state_count > 64, settles = solver->mdp->state_count > MOST_FACTORISED;
     for (unsigned round = 0; !host_interrupted(solver->host); round++) {
         double residual = improve_policy(solver), size = max_norm(solution->values, solver->mdp->state_count);
         double rounding = bellman_rounding(solver->mdp, size + residual);
@@ -101,7 +107,15 @@ static DynpgStatus iterate_policies(Solver *solver)
         }
         /* An evaluation's own rounding can exceed the goal; the bound stays true either way. */
         slack *= residual <= 1024 * goal ? 1.5 : 1;
-        sweep(solver);
+        settles &= round < ROUGH_ROUNDS;
+        sweep(solver, settles ? SWEEPS_BEFORE_ITERATING : SWEEPS_BEFORE_FACTORISING);
+        if (settles) {
+            evaluator_set_choice(&solver->evaluator, &solver->chain, solution->greedy, solver->host);
+            settles = evaluator_extrapolate(&solver->evaluator, solution->values, larger(1e-3 * residual, goal),
+                                            solver->host);
+            if (settles)
+                continue;
+        }
         adopt_greedy_policy(solver);
         chain_consider_lu(&solver->chain, !mixes_quickly);
         DynpgStatus status = evaluator_values(&solver->evaluator, solution->values, solver->host);

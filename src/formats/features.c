@@ -25,7 +25,7 @@ static bool aggregate(const json_t *table, const Model *model, Matrix *matrix, G
     g_autofree const json_t **given = state_table_read(table, model, error);
     g_autoptr(LabelSet) groups = label_set_new(NULL);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    for (uint32_t s = 0, group; given && s < model->states.count; s++) {
+    for (uint32_t s = 0, group = 0; given && s < model->states.count; s++) {
         Label label;
         if (model->mdp.action_count[s] &&
             (!label_from_json(given[s], &label, error) || !label_set_intern(groups, label, &group, error)))

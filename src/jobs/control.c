@@ -8,7 +8,7 @@
 /* A job that takes longer to save its runs gets its new state now, and they follow. */
 static const double closing_seconds = 0.1, patient_seconds = 60;
 
-/* Two requests to start the same job again take turns. */
+/* Requests that stop or start the same job take turns. */
 enum { STRIPES = 64 };
 __extension__ static pthread_mutex_t stripes[STRIPES] = {[0 ... STRIPES - 1] = PTHREAD_MUTEX_INITIALIZER};
 
@@ -71,20 +71,31 @@ bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, G
     double deadline = monotonic_seconds() + closing_seconds;
     JobState wanted = halt == HALT_PAUSE ? JOB_PAUSED : JOB_CANCELLED, state;
     for (size_t i = 0; i < count; i++) {
-        scheduler_await(lab->scheduler, ids[i], deadline);
-        if (!read_state(lab, ids[i], &state, error) ||
-            (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, error)))
+        LOCK(&stripes[ids[i] % STRIPES]);
+        /* Again, since it may have been resumed or extended meanwhile. */
+        scheduler_halt(lab->scheduler, ids[i], halt);
+        bool has_left = scheduler_await(lab->scheduler, ids[i], deadline);
+        if (!read_state(lab, ids[i], &state, error))
             return false;
+        if (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, error))
+            return !has_left && fail_at(error, "the job has stopped, but that is not stored yet: ");
     }
     return true;
 }
 
 static bool await_leaving(const Lab *lab, int64_t id, GError **error)
 {
-    if (store_is_failing(lab->catalog.store))
-        return fail(error, PROBLEM_UNAVAILABLE, "the disk does not take the jobs' results; try again when it does");
-    return scheduler_await(lab->scheduler, id, monotonic_seconds() + patient_seconds) ||
-           fail(error, PROBLEM_UNAVAILABLE, "the job is still saving its runs; try again");
+    for (double end = monotonic_seconds() + patient_seconds; monotonic_seconds() < end;) {
+        if (store_is_failing(lab->catalog.store))
+            return fail(error, PROBLEM_UNAVAILABLE,
+                        "the disk does not take the jobs' results; try again when it does");
+        double until = monotonic_seconds() + closing_seconds;
+        if (scheduler_await(lab->scheduler, id, until))
+            return true;
+        if (monotonic_seconds() < until)
+            return fail(error, PROBLEM_UNAVAILABLE, "the server is stopping");
+    }
+    return fail(error, PROBLEM_UNAVAILABLE, "the job is still saving its runs; try again");
 }
 
 static bool take_up(const Lab *lab, int64_t id, GError **error)
@@ -93,8 +104,9 @@ static bool take_up(const Lab *lab, int64_t id, GError **error)
     return snapshot && jobs_visit_unfinished(snapshot, id, scheduler_add, lab->scheduler, error);
 }
 
-static bool resume(const Lab *lab, int64_t id, GError **error)
+bool control_resume(const Lab *lab, int64_t id, GError **error)
 {
+    LOCK(&stripes[id % STRIPES]);
     JobState state;
     if (!read_state(lab, id, &state, error))
         return false;
@@ -103,12 +115,6 @@ static bool resume(const Lab *lab, int64_t id, GError **error)
                     job_state_names[state]);
     return state != JOB_PAUSED || (check_room(lab, 1, error) && await_leaving(lab, id, error) &&
                                    set_state(lab, id, JOB_QUEUED, error) && take_up(lab, id, error));
-}
-
-bool control_resume(const Lab *lab, int64_t id, GError **error)
-{
-    LOCK(&stripes[id % STRIPES]);
-    return resume(lab, id, error);
 }
 
 /* No rule of the new stop may have ended a run earlier than it did. */
@@ -174,12 +180,12 @@ bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **
     if (old->state > JOB_PAUSED && !check_room(lab, 1, error))
         return false;
     /* A job that is under way leaves the scheduler first, and goes on as it was if the change fails. */
-    if (old->state <= JOB_RUNNING && !store_is_failing(lab->catalog.store))
-        scheduler_halt(lab->scheduler, id, HALT_PAUSE);
+    if (old->state <= JOB_RUNNING)
+        scheduler_halt(lab->scheduler, id, HALT_REQUEUE);
     if (await_leaving(lab, id, error) && store_extension(lab, id, old, wanted, error))
         return true;
-    if (old->state <= JOB_RUNNING)
-        resume(lab, id, NULL);
+    if (old->state <= JOB_RUNNING && !scheduler_recall(lab->scheduler, id))
+        take_up(lab, id, NULL);
     return false;
 }
 

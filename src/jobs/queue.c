@@ -4,6 +4,7 @@
 
 /* For each user and lane. The rest wait without taking memory, and the first to come are the first to end. */
 enum { OPEN_JOBS_PER_WORKER = 2 };
+enum { MOST_PASSED = 100 }; /* jobs that lack disk, in one look at a lane */
 static const double small_seconds = 1, head_start_seconds = 0.1;
 
 struct User {
@@ -54,12 +55,14 @@ void queue_remove(Queue *queue, Job *job)
     if (job->phase == PHASE_OPEN) {
         queue->open_count--;
         queue->used_memory = queue->open_count ? queue->used_memory - memory_of(job) : 0;
-        queue->promised_disk = queue->open_count ? queue->promised_disk - job->cost.disk_bytes : 0;
+
     } else {
         queue->waiting_count--;
     }
     job->phase = PHASE_CLOSED;
 }
+
+const char *job_owner(const Job *job) { return job->user->name; }
 
 void queue_set_priority(Job *job, int priority)
 {
@@ -79,12 +82,19 @@ static bool has_place(const Queue *queue, const Job *job)
     return rivals < OPEN_JOBS_PER_WORKER * MAX(queue->budgets->workers, 2);
 }
 
-static bool fits(const Queue *queue, const Job *job)
+static double disk_to_write(const Job *job)
+{
+    double finished = job->cost.disk_bytes * (double)job->finished_seeds / (double)job->seeds;
+    return MAX(job->cost.disk_bytes - MAX(finished, job->stored_bytes), 0);
+}
+
+static void subtract_promise(void *job, void *room) { *(double *)room -= disk_to_write(job); }
+
+static bool fits_memory(const Queue *queue, const Job *job)
 {
     /* Long jobs cannot take the last of the memory from small ones. */
     double memory = queue->budgets->memory_bytes * (job_is_small(job) ? 1.02 : 1);
-    return queue->used_memory + memory_of(job) <= memory &&
-           queue->promised_disk + job->cost.disk_bytes <= queue->free_disk;
+    return queue->used_memory + memory_of(job) <= memory;
 }
 
 static void open_job(Queue *queue, Job *job)
@@ -99,7 +109,6 @@ static void open_job(Queue *queue, Job *job)
     queue->waiting_count--;
     queue->open_count++;
     queue->used_memory += memory_of(job);
-    queue->promised_disk += job->cost.disk_bytes;
 }
 
 static int compare_service(const void *a, const void *b, void *unused)
@@ -116,15 +125,22 @@ void queue_admit(Queue *queue)
     g_queue_sort(&queue->users, compare_service, NULL);
     /* While a long job waits for memory, no other takes what comes free. Disk does not come free by waiting. */
     bool is_held = false;
+    double disk = queue->free_disk;
+    queue_visit_open(queue, subtract_promise, &disk);
     for (const GList *link = queue->users.head; link; link = link->next)
         for (int is_small = is_held; is_small <= 1; is_small++) {
             GQueue *lane = &((User *)link->data)->waiting[is_small];
-            for (GList *place = lane->head, *next; place && has_place(queue, place->data); place = next) {
+            unsigned passed = 0;
+            for (GList *place = lane->head, *next; place && passed < MOST_PASSED && has_place(queue, place->data);
+                 place = next) {
                 Job *job = place->data;
                 next = place->next;
-                if (fits(queue, job)) {
+                if (disk_to_write(job) > disk) {
+                    passed++;
+                } else if (fits_memory(queue, job)) {
+                    disk -= disk_to_write(job);
                     open_job(queue, job);
-                } else if (job->cost.disk_bytes <= queue->free_disk || is_small) {
+                } else {
                     is_held |= !is_small;
                     break;
                 }

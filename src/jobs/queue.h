@@ -8,8 +8,8 @@
 #include "jobs/forecast.h"
 #include "jobs/runner.h"
 
-/* Each overrides those before it. */
-typedef enum { HALT_NONE, HALT_PAUSE, HALT_CANCEL, HALT_DROP } Halt;
+/* Each overrides those before it. The first saves the runs as a pause does, but the job is stored as queued. */
+typedef enum { HALT_NONE, HALT_REQUEUE, HALT_PAUSE, HALT_CANCEL, HALT_DROP } Halt;
 
 typedef enum { PHASE_WAITING, PHASE_OPEN, PHASE_CLOSED } Phase;
 typedef struct User User;
@@ -19,6 +19,8 @@ typedef struct {
     int priority;
     uint64_t seeds;
     JobCost cost;
+    double stored_bytes; /* of its traces, when it came */
+    uint64_t finished_seeds;
 
     /* The queue's. */
     User *user;
@@ -33,7 +35,8 @@ typedef struct {
     _Atomic Halt halt;
     char *error; /* with HALT_CANCEL, it has failed */
     Plan *plan;
-    uint64_t next_index, finished_seeds;
+    uint64_t next_index;
+    bool comes_back; /* once it has left for HALT_REQUEUE */
     double seeds_under_way;
     double paced_since, paced_from; /* a time, and the seeds done then */
     GQueue parked;                  /* of Runner */
@@ -45,12 +48,13 @@ typedef struct {
     GQueue users;
     double clock;     /* the service of the user who went last */
     double free_disk; /* the caller keeps it up to date */
-    double used_memory, promised_disk;
+    double used_memory;
     uint64_t waiting_count, open_count;
 } Queue;
 
 void queue_add(Queue *queue, Job *job, const char *owner);
 void queue_remove(Queue *queue, Job *job);
+const char *job_owner(const Job *job);
 void queue_set_priority(Job *job, int priority);
 
 /* Opens the waiting jobs that may start. */

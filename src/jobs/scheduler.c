@@ -79,6 +79,9 @@ static void forget(void *argument)
         g_hash_table_steal(scheduler->jobs, &job->id);
         pthread_cond_broadcast(&scheduler->job_has_left);
     }
+    if (job->comes_back && job->halt == HALT_REQUEUE && !scheduler->workshop.is_stopping)
+        scheduler_add(scheduler, &(Ticket){job->id, job_owner(job), job->priority, job->seeds, job->cost,
+                                           job->stored_bytes, job->finished_seeds});
     scheduler_announce(scheduler, job->id);
     job_free(job);
 }
@@ -90,10 +93,11 @@ static void close_if_done(Scheduler *scheduler, Job *job)
     if (job->phase == PHASE_CLOSED || job->turns || job->parked.length || !(is_complete || job->halt))
         return;
     queue_remove(&scheduler->queue, job);
-    JobState state = is_complete               ? JOB_SUCCEEDED
-                     : job->halt == HALT_PAUSE ? JOB_PAUSED
-                     : job->error              ? JOB_FAILED
-                                               : JOB_CANCELLED;
+    JobState state = is_complete                 ? JOB_SUCCEEDED
+                     : job->halt == HALT_REQUEUE ? JOB_QUEUED
+                     : job->halt == HALT_PAUSE   ? JOB_PAUSED
+                     : job->error                ? JOB_FAILED
+                                                 : JOB_CANCELLED;
     scheduler->load.ended[state]++;
     if (job->halt != HALT_DROP)
         log_line("job %" G_GINT64_FORMAT " %s%s%s", job->id, job_state_names[state], job->error ? ": " : "",
@@ -205,7 +209,8 @@ void scheduler_add(void *argument, const Ticket *ticket)
 {
     Scheduler *scheduler = argument;
     Job *job = g_new(Job, 1);
-    *job = (Job){ticket->id, ticket->priority, ticket->seeds, ticket->cost, .scheduler = scheduler};
+    *job = (Job){ticket->id,           ticket->priority,       ticket->seeds,         ticket->cost,
+                 ticket->stored_bytes, ticket->finished_seeds, .scheduler = scheduler};
     {
         LOCK(&scheduler->lock);
         g_hash_table_insert(scheduler->jobs, &job->id, job);
@@ -303,6 +308,8 @@ void scheduler_halt(Scheduler *scheduler, int64_t id, Halt halt)
     {
         LOCK(&scheduler->lock);
         Job *job = scheduler->workshop.is_stopping ? NULL : g_hash_table_lookup(scheduler->jobs, &id);
+        if (job)
+            job->comes_back = false;
         if (!job || job->halt >= halt)
             return;
         g_clear_pointer(&job->error, g_free);
@@ -319,6 +326,15 @@ bool scheduler_await(Scheduler *scheduler, int64_t id, double deadline)
            monotonic_seconds() < deadline)
         wait_until(&scheduler->job_has_left, &scheduler->lock, deadline);
     return !g_hash_table_contains(scheduler->jobs, &id);
+}
+
+bool scheduler_recall(Scheduler *scheduler, int64_t id)
+{
+    LOCK(&scheduler->lock);
+    Job *job = g_hash_table_lookup(scheduler->jobs, &id);
+    if (job)
+        job->comes_back = true;
+    return job;
 }
 
 void scheduler_set_priority(Scheduler *scheduler, int64_t id, int priority)

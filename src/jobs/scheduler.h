@@ -25,6 +25,9 @@ void scheduler_add(void *argument, const Ticket *ticket);
 /* Training stops within milliseconds. Saving where it got to can take longer. */
 void scheduler_halt(Scheduler *scheduler, int64_t id, Halt halt);
 
+/* Undoes HALT_REQUEUE. False if the job has left already. */
+bool scheduler_recall(Scheduler *scheduler, int64_t id);
+
 /* Whether the job has left the scheduler by this time, with its state on disk. */
 bool scheduler_await(Scheduler *scheduler, int64_t id, double deadline);
 

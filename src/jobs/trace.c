@@ -74,9 +74,12 @@ static void keep_extremes(GArray *chosen, size_t first, size_t end, const double
     size_t extremes[2 * MOST_COLUMNS];
     for (size_t c = 0; c < count; c++) {
         size_t lowest = first, highest = first;
+        double low = columns[c][first], high = low;
         for (size_t i = first; i < end; i++) {
-            lowest = columns[c][i] < columns[c][lowest] ? i : lowest;
-            highest = columns[c][i] > columns[c][highest] ? i : highest;
+            lowest = columns[c][i] < low ? i : lowest;
+            highest = columns[c][i] > high ? i : highest;
+            low = MIN(columns[c][i], low);
+            high = MAX(columns[c][i], high);
         }
         extremes[2 * c] = lowest;
         extremes[2 * c + 1] = highest;

@@ -17,9 +17,10 @@ static bool is_interrupted(void *context)
 /* Returns whether the run stays open. */
 static bool advance(Turn *turn, const DynpgHost *host)
 {
-    if (turn->closing == HALT_PAUSE)
+    bool saves = turn->closing == HALT_REQUEUE || turn->closing == HALT_PAUSE;
+    if (saves)
         runner_checkpoint(turn->runner, host);
-    if (turn->closing == HALT_PAUSE || turn->closing == HALT_DROP)
+    if (saves || turn->closing == HALT_DROP)
         return false;
     if (turn->closing == HALT_CANCEL)
         runner_cancel(turn->runner);

@@ -88,8 +88,10 @@ json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error)
 bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit, void *argument, GError **error)
 {
 #define SELECT_TICKETS \
-    "SELECT id, owner, priority, seeds, seconds, run_bytes, study_bytes, disk_bytes FROM jobs JOIN specs ON job " \
-    "= id WHERE state IN ('queued', 'running')"
+    "SELECT id, owner, priority, seeds, seconds, run_bytes, study_bytes, disk_bytes, " \
+    "(SELECT total(length(data)) FROM trace_chunks WHERE job = id), " \
+    "(SELECT count(*) FROM runs WHERE job = id AND stop_reason != 'cancelled' AND generation = jobs.generation) " \
+    "FROM jobs JOIN specs ON job = id WHERE state IN ('queued', 'running')"
     Db *db = snapshot->db;
     sqlite3_stmt *rows =
         id ? db_query(db, SELECT_TICKETS " AND id = ?", INT(id)) : db_query(db, SELECT_TICKETS " ORDER BY +id");
@@ -97,7 +99,8 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit,
         JobCost cost = {sqlite3_column_double(rows, 4), sqlite3_column_double(rows, 5),
                         sqlite3_column_double(rows, 6), sqlite3_column_double(rows, 7)};
         visit(argument, &(Ticket){sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
-                                  sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost});
+                                  sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost,
+                                  sqlite3_column_double(rows, 8), (uint64_t)sqlite3_column_int64(rows, 9)});
     }
     return db_check(db, error);
 }

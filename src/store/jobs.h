@@ -51,6 +51,8 @@ typedef struct {
     int priority;
     uint64_t seeds;
     JobCost cost;
+    double stored_bytes; /* of its traces */
+    uint64_t finished_seeds;
 } Ticket;
 
 /* Those that are queued or were interrupted, oldest first; all, or only the one with this id. */

@@ -158,3 +158,62 @@ TEST(control, a_job_that_cannot_fit_is_refused_and_one_that_does_not_fit_now_wai
     command(d, first, "cancel", NULL, "cancelled");
     await_checkpoint(d, second);
 }
+
+TEST(control, what_a_job_has_stored_is_not_asked_of_the_disk_again)
+{
+    g_autoptr(Daemon) d = daemon_new("--workers 2 --disk 16M");
+    daemon_start(d);
+    int job = run_job(
+        d, "{'mdp': %d, " SAMPLED_PG ", 'rollout': 1, 'seeds': 40, 'stop': {'steps': 5000}, 'trace': {'every': 1}}",
+        create(d, "/mdps", COMMITTAL));
+    daemon_restart(d);
+    int too_large_now = create(
+        d, "/jobs", "{'mdp': 1, " SAMPLED_PG ", 'rollout': 1, 'stop': {'steps': 200000}, 'trace': {'every': 1}}");
+    command(d, job, "extend", "{'seeds': 41}", NULL);
+    await_state(d, job, "succeeded");
+    run_job(d, "{'mdp': 1, 'algorithm': 'dynpg'}");
+    g_autoptr(json_t) waiting = get(d, "/jobs/%d", too_large_now);
+    g_assert_cmpstr(text_at(waiting, "state"), ==, "queued");
+    json_decref(expect(d, 204, (Call){"DELETE", "/jobs/1"}));
+    await_state(d, too_large_now, "succeeded");
+}
+
+typedef struct {
+    const Daemon *daemon;
+    Call call;
+} Rival;
+
+static void *send_rival(void *argument)
+{
+    const Rival *rival = argument;
+    reply_free(send_call(rival->daemon, rival->call));
+    return NULL;
+}
+
+TEST(control, racing_requests_leave_a_job_in_the_state_that_it_shows)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    create(d, "/mdps", MACHINE);
+    for (int round = 0; round < 40; round++) {
+        int job = create(d, "/jobs", "{'mdp': 1, " ENDLESS "}");
+        bool extends = round % 2;
+        if (!extends)
+            command(d, job, "pause", NULL, "paused");
+        g_autofree char *path = g_strdup_printf("/jobs/%d/%s", job, extends ? "extend" : "resume");
+        Rival rival = {d, {"POST", path, extends ? "{'seeds': 2}" : NULL}};
+        pthread_t thread;
+        pthread_create(&thread, NULL, send_rival, &rival);
+        g_usleep((gulong)g_rand_int_range(random, 0, 3000));
+        command(d, job, extends ? "pause" : "cancel", NULL, NULL);
+        pthread_join(thread, NULL);
+        g_autoptr(json_t) after = get(d, "/jobs/%d", job);
+        g_assert_cmpstr(text_at(after, "state"), ==, extends ? "paused" : "cancelled");
+    }
+    for (int tries = 0;; tries++, g_usleep(10000)) {
+        g_autoptr(Reply) metrics = send_call(d, (Call){"GET", "/metrics"});
+        if (strstr(metrics->body->str, "dynpg_jobs_running 0\n"))
+            break;
+        g_assert_cmpint(tries, <, 3000);
+    }
+}

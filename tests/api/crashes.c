@@ -25,8 +25,8 @@ static void prepare_specs(Ordeal *ordeal)
 {
     static const char *const methods[SPECS] = {
         SAMPLED_PG ", 'seeds': 2",
-        "'algorithm': 'dynpg', 'gradient': 'sampled', 'seeds': 2, 'keep_policies': true, 'schedule': {'kind': "
-        "'constant', 'step_size': 0.01, 'steps': 700000}",
+        ("'algorithm': 'dynpg', 'gradient': 'sampled', 'seeds': 2, 'keep_policies': true, 'schedule': {'kind': "
+         "'constant', 'step_size': 0.01, 'steps': 700000}"),
         "'algorithm': 'dynac', 'schedule': {'kind': 'constant', 'step_size': 0.01, 'steps': 900000}",
         "'algorithm': 'dynac', 'gradient': 'sampled', 'seeds': 30, 'critic_samples': 10"};
     Daemon *d = ordeal->undisturbed;

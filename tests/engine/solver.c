@@ -77,3 +77,23 @@ TEST(evaluator, agrees_with_elimination)
         check_evaluator(model, seed % 4 < 2 ? 0.9999 : 0.9, seed % 2);
     }
 }
+
+/* Two-state loops with a reward each, at the ends of long corridors. The chain mixes slowly, and has period 2. */
+TEST(solver, many_separate_classes)
+{
+    enum { CORRIDORS = 150, LENGTH = 40 };
+    g_autoptr(GString) text = g_string_new("{'states': 6000, 'transitions': [");
+    for (int s = 0; s < CORRIDORS * LENGTH; s++) {
+        bool is_end = s % LENGTH == LENGTH - 1;
+        g_string_append_printf(text, "%s[%d, 0, %d, 1, 0], [%d, 1, %d, 1, %d]", s ? "," : "", s, s, s,
+                               is_end ? s - 1 : s + 1, is_end * (1 + s / LENGTH));
+    }
+    g_autoptr(Model) model = model_from(g_string_append(text, "]}")->str);
+    DynpgSolution *solution;
+    g_assert_cmpint(dynpg_solve(&model->mdp, 0.99, 0, NULL, &solution), ==, DYNPG_OK);
+    g_assert_cmpfloat(solution->error_bound, <, 1e-7);
+    for (int corridor = 0; corridor < CORRIDORS; corridor++)
+        assert_near(solution->values[(size_t)corridor * LENGTH],
+                    pow(0.99, LENGTH - 1) * (1 + corridor) / (1 - 0.99 * 0.99), solution->error_bound + 1e-11);
+    dynpg_solution_free(solution);
+}

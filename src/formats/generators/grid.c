@@ -63,9 +63,11 @@ void world_generate(const World *world, const char *const *action_names, Maker *
     static const Direction moves[] = {LEFT, DOWN, RIGHT, UP};
     g_autoptr(GString) cells = g_string_new(NULL);
     Grid grid = {.cells = cells};
-    if (!read_map(&grid, world->map, &maker->error))
+    if (!read_map(&grid, world->map, &maker->error)) {
         (void)fail_at(&maker->error, "params.map: ");
-    if (maker->error || !grid_begin(maker, &grid, moves, action_names, world->slip > 0 ? 3 : 1))
+        return;
+    }
+    if (!grid_begin(maker, &grid, moves, action_names, world->slip > 0 ? 3 : 1))
         return;
     for (uint32_t cell = 0; cell < cells->len; cell++)
         for (uint32_t action = 0; action < DIRECTIONS && strchr("S.", cells->str[cell]); action++)
