@@ -96,8 +96,16 @@ dynpg_SOURCES = \
 # Migrations are applied in this order.
 embedded = \
     schema/001-initial.sql schema/openapi.json web/components/basics.js web/components/chart.js \
-    web/icon.svg web/index.html web/lib/api.js web/lib/format.js web/lib/hooks.js web/lib/ui.js \
-    web/main.js web/pages/job.js web/pages/jobs.js web/pages/sign-in.js web/pages/start.js web/style.css \
+    web/components/comparison.js web/components/decomposition.js web/components/field.js \
+    web/components/generator.js web/components/graph.js web/components/grid-map.js \
+    web/components/job-curves.js web/components/list.js web/components/notes.js web/components/policy.js \
+    web/components/sweep-map.js web/components/theme.js web/components/tokens.js \
+    web/components/upload.js web/components/view-controls.js web/icon.svg web/index.html web/lib/api.js \
+    web/lib/axes.js web/lib/colours.js web/lib/downloads.js web/lib/events.js web/lib/figure-svg.js \
+    web/lib/format.js web/lib/hooks.js web/lib/paper.js web/lib/router.js web/lib/spec.js \
+    web/lib/types.js web/lib/ui.js web/main.js web/pages/compare.js web/pages/experiment.js \
+    web/pages/experiments.js web/pages/job.js web/pages/jobs.js web/pages/mdp.js web/pages/mdps.js \
+    web/pages/new-job.js web/pages/sign-in.js web/pages/start.js web/pages/team.js web/style.css \
     web/vendor/LICENSE.htm web/vendor/LICENSE.preact web/vendor/LICENSE.uplot \
     web/vendor/standalone.module.js web/vendor/uPlot.esm.js web/vendor/uPlot.min.css
 embedded.c: build-aux/embed $(embedded) Makefile

@@ -1,58 +1,136 @@
-// The frame around every page: signing in, and the choice of page by the part of the URL after #.
+// The frame around every page: signing in, the event stream, and the choice of page.
+/** @import {Server} from './lib/types.js' */
+import { Action, Empty, Pending } from './components/basics.js';
+import { ThemeChoice } from './components/theme.js';
 import { call } from './lib/api.js';
-import { html, render, useEffect, useState } from './lib/ui.js';
+import { follow } from './lib/events.js';
+import { Session } from './lib/hooks.js';
+import { currentView, href, shareToken } from './lib/router.js';
+import { html, render, useEffect, useErrorBoundary, useState } from './lib/ui.js';
+import { ComparePage } from './pages/compare.js';
+import { ExperimentPage } from './pages/experiment.js';
+import { ExperimentsPage } from './pages/experiments.js';
 import { JobPage } from './pages/job.js';
 import { JobsPage } from './pages/jobs.js';
-import { SignIn } from './pages/sign-in.js';
+import { MdpPage } from './pages/mdp.js';
+import { MdpsPage } from './pages/mdps.js';
+import { NewJobPage } from './pages/new-job.js';
+import { Invitation, SignIn } from './pages/sign-in.js';
 import { StartPage } from './pages/start.js';
+import { TeamPage } from './pages/team.js';
 
-/** @type {[RegExp, import('preact').FunctionComponent<any>][]} */
-const PAGES = [
-    [/^\/?$/, StartPage],
-    [/^\/jobs$/, JobsPage],
-    [/^\/jobs\/(\d+)$/, JobPage],
-];
+/** @type {Map<string, [string, import('preact').FunctionComponent<any>]>} */
+const PAGES = new Map([
+    ['/', ['Start', /** @type {import('preact').FunctionComponent<any>} */ (StartPage)]],
+    ['/mdps', ['MDPs', MdpsPage]],
+    ['/mdps/ID', ['MDP', MdpPage]],
+    ['/jobs', ['Jobs', JobsPage]],
+    ['/jobs/ID', ['Job', JobPage]],
+    ['/new', ['New job', NewJobPage]],
+    ['/compare', ['Compare', ComparePage]],
+    ['/experiments', ['Experiments', ExperimentsPage]],
+    ['/experiments/ID', ['Experiment', ExperimentPage]],
+    ['/team', ['Team', TeamPage]],
+]);
+const MENU = ['/mdps', '/jobs', '/experiments', '/team'];
 
-/** Trades a sign-in link's token for a cookie, and keeps it out of the browser's history. */
-async function enter() {
-    const token = /^#token=(.+)/.exec(location.hash)?.[1];
-    if (token) history.replaceState(null, '', '#/');
-    await (token ? call('POST', '/session', { token }) : call('GET', '/server'));
+/** @param {{path: string, query: URLSearchParams}} props */
+function Page({ path, query }) {
+    const [failure] = useErrorBoundary((error) => console.error(error));
+    const id = /\d+$/.exec(path)?.[0] ?? '';
+    const [title, page] = PAGES.get(path.replace(/\d+$/, 'ID')) ?? ['Not found'];
+    useEffect(() => {
+        document.title = `${`${title} ${id}`.trim()} · dynpg`;
+        scrollTo(0, 0);
+    }, []);
+    if (page && !failure) return html`<${page} id=${Number(id)} query=${query} />`;
+    const reason = failure ? 'This view could not be drawn.' : 'There is no such page.';
+    return html`<${Empty}>${reason} <a href=${href('/')}>Go to the start.</a><//>`;
 }
 
-/** @param {{hash: string}} props */
-function Page({ hash }) {
-    const [path, search] = hash.slice(1).split('?');
-    const [pattern, page] = PAGES.find(([candidate]) => candidate.test(path)) ?? [];
-    if (!page) return html`<p class="card">There is no such page. <a href="#/">Go to the start.</a></p>`;
-    return html`<${page} key=${path} id=${Number(pattern?.exec(path)?.[1])} query=${new URLSearchParams(search)} />`;
+/** @param {{server: Server, path: string, query: URLSearchParams}} props */
+function LivePage({ server, path, query }) {
+    const [live, setLive] = useState({ version: 0, connection: 0, isOnline: true });
+    useEffect(() => {
+        const controller = new AbortController();
+        /** @param {boolean} isOnline */
+        const count = (isOnline) => setLive((last) => ({
+            isOnline,
+            version: last.version + Number(isOnline),
+            connection: last.connection + Number(isOnline && !last.isOnline),
+        }));
+        follow(shareToken ? `/experiments/${server.experiment}/events` : '/events', controller.signal, count);
+        addEventListener('stored', () => count(true), { signal: controller.signal });
+        return () => controller.abort();
+    }, []);
+    const shown = shareToken && path === '/' ? `/experiments/${server.experiment}` : path;
+    return html`
+        ${!live.isOnline && html`<p class="problem" role="status">The server does not answer. Reconnecting…</p>`}
+        <${Session.Provider} value=${{ server, ...live }}><${Page} key=${shown} path=${shown} query=${query} /><//>`;
+}
+
+async function signOut() {
+    await call('DELETE', '/session');
+    dispatchEvent(new Event('signed-out'));
+}
+
+/** @param {{server?: Server, path: string}} props */
+const Header = ({ server, path }) => html`
+    <header>
+        <a class="brand" href=${href('/')}><img src="icon.svg" alt="" width="24" height="24" />dynpg</a>
+        ${server && shareToken && html`<span class="state">Shared, read-only</span>`}
+        ${server && !shareToken && html`
+            <nav>
+                ${MENU.map((item) => html`
+                    <a href=${href(item)} aria-current=${path.startsWith(item) ? 'page' : undefined}>${PAGES.get(item)?.[0]}</a>`)}
+                ${server.role !== 'viewer' && html`
+                    <a href=${href('/new')} aria-current=${path === '/new' ? 'page' : undefined}>New job</a>`}
+            </nav>`}
+        <span class="row small account">
+            <${ThemeChoice} />
+            ${server?.user && html`<span class="muted wide-only">${server.user}</span><${Action} run=${signOut}>Sign out<//>`}
+        </span>
+    </header>`;
+
+/** @typedef {{server?: Server, invitation?: string, isSignedOut?: boolean, problem?: Error}} Entry */
+
+/** Takes a link's secret out of the browser's history, and trades a token for a cookie. @returns {Promise<Entry>} */
+async function enter() {
+    const [, kind, token] = /^#(token|invitation)=(.+)/.exec(location.hash) ?? [];
+    if (token) history.replaceState(null, '', '#/');
+    if (kind === 'invitation') return { invitation: token };
+    try {
+        if (token) await call('POST', '/session', { token });
+        return { server: await call('GET', '/server') };
+    } catch (/** @type {any} */ problem) {
+        return { isSignedOut: true, problem: token || problem.status !== 401 ? problem : undefined };
+    }
 }
 
 function App() {
-    const [hash, setHash] = useState('');
-    const [session, setSession] = useState(/** @type {{signedIn?: boolean, problem?: Error}} */ ({}));
+    const [{ path, query }, setView] = useState(currentView);
+    const [{ server, invitation, isSignedOut, problem }, setEntry] = useState(/** @type {Entry} */ ({}));
+    const signIn = async () => {
+        setEntry(await enter());
+        setView(currentView());
+    };
     useEffect(() => {
-        const signIn = () => {
-            const hasLink = location.hash.startsWith('#token=');
-            enter().then(
-                () => setSession({ signedIn: true }),
-                (problem) => setSession({ signedIn: false, problem: hasLink || problem.status !== 401 ? problem : undefined }),
-            );
-            setHash(location.hash);
-        };
-        addEventListener('hashchange', () => (location.hash.startsWith('#token=') ? signIn() : setHash(location.hash)));
-        addEventListener('signed-out', () => setSession({ signedIn: false }));
+        addEventListener('hashchange', () => {
+            if (currentView().share !== shareToken) location.reload();
+            else if (/^#(token|invitation)=/.test(location.hash)) signIn();
+            else setView(currentView());
+        });
+        addEventListener('signed-out', () => setEntry({ isSignedOut: true }));
         signIn();
     }, []);
-    return html`
-        <header>
-            <a class="brand" href="#/"><img src="icon.svg" alt="" width="24" height="24" />dynpg</a>
-            <nav><a href="#/jobs" aria-current=${hash.startsWith('#/jobs') ? 'page' : undefined}>Jobs</a></nav>
-        </header>
-        <main>
-            ${session.signedIn && html`<${Page} hash=${hash} />`}
-            ${session.signedIn === false && html`<${SignIn} problem=${session.problem} onSignedIn=${() => setSession({ signedIn: true })} />`}
-        </main>`;
+    const content = () => {
+        if (server) return html`<${LivePage} server=${server} path=${path} query=${query} />`;
+        if (invitation) return html`<${Invitation} key=${invitation} token=${invitation} onSignedIn=${signIn} />`;
+        if (!isSignedOut || (shareToken && problem)) return html`<${Pending} problem=${problem} />`;
+        if (shareToken) return html`<${Empty}>This link has expired or was revoked. Ask its sender for a new one.<//>`;
+        return html`<${SignIn} problem=${problem} onSignedIn=${signIn} />`;
+    };
+    return html`<${Header} server=${server} path=${path} /><main>${content()}</main>`;
 }
 
 render(html`<${App} />`, document.body);

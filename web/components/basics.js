@@ -1,11 +1,96 @@
+/** @import {Children, FieldEvent, Work} from '../lib/types.js' */
+import { saveAnswer } from '../lib/downloads.js';
+import { duration, number } from '../lib/format.js';
+import { useAction } from '../lib/hooks.js';
+import { changeView } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 
 /** @param {{problem?: Error}} props */
 export const ProblemNote = ({ problem }) => problem && html`<p class="problem" role="alert">${problem.message}</p>`;
 
-/** A job's state, with a bar while it runs. @param {{job: import('../lib/api.js').Job}} props */
-export const JobState = ({ job }) => html`
-    <span class="row">
-        <span class="state ${job.state}">${job.state}</span>
-        ${job.state === 'running' && html`<progress aria-label="Progress" value=${job.progress.fraction} />`}
+/** Stands in for what has not come. @param {{problem?: Error}} props */
+export const Pending = ({ problem }) =>
+    problem ? ProblemNote({ problem }) : html`<div class="empty loading" role="status">Loading…</div>`;
+
+/** @param {{children: Children}} props */
+export const Empty = ({ children }) => html`<div class="empty"><p>${children}</p></div>`;
+
+/** A job's or an experiment's state, with a bar until it ends. @param {{work: Work}} props */
+export const WorkState = ({ work: { state, progress } }) => html`
+    <span class="row unbroken">
+        <span class="state ${state}">${state}</span>
+        ${['running', 'paused'].includes(state) && html`<progress aria-label="Progress" value=${progress.fraction} />`}
+        ${state === 'running' && typeof progress.seconds_left === 'number' && html`
+            <span class="muted">${duration(progress.seconds_left)} left</span>`}
     </span>`;
+
+/**
+ * A button that waits for its action, and shows its problem.
+ * @param {{run: () => Promise<unknown>, question?: string, label?: string, kind?: string, children: Children}} props
+ */
+export function Action({ run, question, label, kind, children }) {
+    const action = useAction(run);
+    const click = () => (!question || confirm(question)) && action.run();
+    return html`
+        <button type="button" class=${kind} aria-label=${label} disabled=${action.busy} onClick=${click}>${children}</button>
+        <${ProblemNote} problem=${action.problem} />`;
+}
+
+/** @param {{prefix: string, paths: Record<string, string>}} props the paths are by file name */
+export const Downloads = ({ prefix, paths }) => html`
+    <div class="row small">
+        <span class="muted">Download</span>
+        ${Object.entries(paths).map(([name, path]) => html`
+            <${Action} run=${() => saveAnswer(`${prefix}-${name}`, path)}>${name}<//>`)}
+    </div>`;
+
+/** @param {{text: string}} props */
+export function Copyable({ text }) {
+    const copy = useAction(() => navigator.clipboard.writeText(text));
+    return html`
+        <div class="copyable small">
+            <pre>${text}</pre>
+            ${navigator.clipboard && html`<button type="button" onClick=${copy.run}>${'result' in copy ? 'Copied' : 'Copy'}</button>`}
+        </div>`;
+}
+
+/**
+ * A choice that the URL holds.
+ * @param {{label: string, name: string, value: string, options: (string | string[])[], resets?: object}} props
+ *     an option is a value, or a value and its text
+ */
+export function ViewChoice({ label, name, value, options, resets }) {
+    const change = (/** @type {FieldEvent} */ event) => changeView({ ...resets, [name]: event.currentTarget.value });
+    return html`
+        <label class="inline">
+            <span>${label}</span>
+            <select aria-label=${label} value=${value} onChange=${change}>
+                ${options.map((option) => [option].flat()).map(([key, text = key]) => html`<option value=${key}>${text}</option>`)}
+            </select>
+        </label>`;
+}
+
+/** @param {{name: string, offset: number, size: number, total: number}} props the name is the offset's in the URL */
+export const Pager = ({ name, offset, size, total }) => (total > size || offset > 0) && html`
+    <div class="row small">
+        <button disabled=${!offset} onClick=${() => changeView({ [name]: Math.max(offset - size, 0) || null })}>Previous</button>
+        <span class="muted">${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}</span>
+        <button disabled=${offset + size >= total} onClick=${() => changeView({ [name]: offset + size })}>Next</button>
+    </div>`;
+
+/** @param {{label: string, head: Children[], rows: Children[][]}} props */
+export const Table = ({ label, head, rows }) => html`
+    <div class="scrolls" role="region" aria-label=${label} tabindex="0">
+        <table>
+            <thead><tr>${head.map((title) => html`<th scope="col">${title}</th>`)}</tr></thead>
+            <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
+        </table>
+    </div>`;
+
+/** @param {{facts: [string, Children][]}} props */
+export const Facts = ({ facts }) => html`
+    <dl class="facts">${facts.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`;
+
+/** The key to lib/colours.js's heat. @param {{label: string, range: [number, number]}} props */
+export const HeatKey = ({ label, range }) => html`
+    <div class="row small muted">${label}<span>${number(range[0])}</span><span class="heat-key" />${number(range[1])}</div>`;

@@ -1,64 +1,155 @@
+/** @import {Children, Figure, Numbers} from '../lib/types.js' */
 import uPlot from '../vendor/uPlot.esm.js';
-import { number, tick } from '../lib/format.js';
-import { html, useEffect, useRef } from '../lib/ui.js';
+import { axesOf } from '../lib/axes.js';
+import { lineStyle } from '../lib/colours.js';
+import { FIGURE_FORMATS, saveFigure } from '../lib/downloads.js';
+import { number } from '../lib/format.js';
+import { html, useEffect, useMemo, useRef, useState } from '../lib/ui.js';
+import { Action } from './basics.js';
 
 /**
- * @typedef {object} Curve
- * @property {string} label
- * @property {number[]} x
- * @property {number[]} y
- * @property {number[]} [low] with high, a band around the curve
- * @property {number[]} [high]
- *
- * @typedef {{curves: Curve[], xLabel: string, yLabel: string, range?: [number, number]}} ChartProps
+ * @typedef {Figure & {onZoom?: (from?: number, to?: number) => void, height?: number, children?: Children}} ChartProps
+ * @typedef {{current: ChartProps & ReturnType<typeof axesOf>}} Latest what the plot's callbacks read
  */
 
-// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00'];
-const HEIGHT = 300;
+const LEAST_DRAG_PIXELS = 5;
 
-/** @param {Curve[]} curves */
-const columnsOf = (curves) =>
-    uPlot.join(curves.map(({ x, y, low, high }) => (low && high ? [x, y, low, high] : [x, y])));
+/** uPlot draws places on linear scales, so that lib/axes.js alone decides where 0 lies. @param {Latest} latest */
+function columnsOf({ current: { curves, x, y } }) {
+    const places = (/** @type {Numbers} */ values) => values.map((value) => (value === null ? null : y.place(value)));
+    return uPlot.join(
+        curves.map((curve) => {
+            const lines = curve.low && curve.high ? [curve.y, curve.low, curve.high] : [curve.y];
+            return [curve.x.map(x.place), ...lines.map(places)];
+        }),
+    );
+}
 
-/** @param {ChartProps} props @param {HTMLElement} element @returns {uPlot.Options} */
-function optionsFor({ curves, xLabel, yLabel, range }, element) {
-    const grid = { stroke: '#8884', width: 1 };
-    /** @type {uPlot.Axis} */
-    const axis = { stroke: () => getComputedStyle(element).color, grid, ticks: grid, values: (_, marks) => marks.map(tick) };
+/** The ε line, and a mark where each epoch ends. @param {uPlot} plot @param {Latest} latest */
+function drawGuides(plot, { current: { epsilon, marks = [], x, y } }) {
+    const { ctx, bbox } = plot;
+    const pixel = devicePixelRatio;
+    ctx.save();
+    ctx.fillStyle = getComputedStyle(plot.root).color;
+    for (const across of marks.map((mark) => plot.valToPos(x.place(mark), 'x', true))) {
+        if (across >= bbox.left) ctx.fillRect(across, bbox.top + bbox.height, pixel, -6 * pixel);
+    }
+    if (epsilon) {
+        const up = plot.valToPos(y.place(epsilon), 'y', true);
+        for (let along = 0; along < bbox.width; along += 8 * pixel) ctx.fillRect(bbox.left + along, up, 4 * pixel, pixel);
+        ctx.textAlign = 'left';
+        ctx.fillText('ε', bbox.left + bbox.width + 4 * pixel, up);
+    }
+    ctx.restore();
+}
+
+/** @param {uPlot} plot @param {Latest} latest */
+function zoomToSelection(plot, { current: { onZoom, x } }) {
+    const { left, width } = plot.select;
+    const [from, to] = [left, left + width].map((edge) => Number(x.value(plot.posToVal(edge, 'x')).toPrecision(8)));
+    plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+    if (width >= LEAST_DRAG_PIXELS && from < to) onZoom?.(Math.max(from, 0), to);
+}
+
+/** @param {Latest} latest @param {(x?: number) => void} onPoint @returns {Omit<uPlot.Options, 'width' | 'height'>} */
+function optionsFor(latest, onPoint) {
+    const { curves, xLabel, yLabel, onZoom } = latest.current;
+    /** @param {'x' | 'y'} name @returns {uPlot.Axis} */
+    const axis = (name) => ({
+        stroke: (plot) => getComputedStyle(plot.root).color,
+        grid: { stroke: '#8883', width: 1 },
+        ticks: { show: false },
+        labelFont: '13px system-ui',
+        labelSize: 20,
+        splits: () => latest.current[name].ticks,
+        values: (_, places) => places.map(latest.current[name].label),
+    });
     /** @type {uPlot.Series[]} */
-    const series = [{ label: xLabel, value: (_, x) => number(x) }];
+    const series = [{}];
     /** @type {uPlot.Band[]} */
     const bands = [];
     curves.forEach((curve, i) => {
-        const stroke = COLOURS[i % COLOURS.length];
-        /** @type {uPlot.Series} */
-        const line = { stroke, spanGaps: true, points: { show: false }, value: (_, y) => number(y) };
-        series.push({ ...line, label: curve.label, width: 2 });
+        const line = { ...lineStyle(curve, i), spanGaps: true, points: { show: false } };
+        series.push({ ...line, width: 2, points: { show: curve.x.length === 1 } });
         if (!curve.low) return;
-        bands.push({ series: [series.length + 1, series.length], fill: `${stroke}30` });
-        series.push({ ...line, label: '25%', width: 0 }, { ...line, label: '75%', width: 0 });
+        bands.push({ series: [series.length + 1, series.length], fill: `${line.stroke}30` });
+        series.push({ ...line, width: 0 }, { ...line, width: 0 });
     });
-    const axes = [{ ...axis, label: xLabel }, { ...axis, label: yLabel, size: 60 }];
-    return { width: element.clientWidth, height: HEIGHT, series, bands, axes, scales: { x: { time: false }, y: range ? { range } : {} } };
+    return {
+        series,
+        bands,
+        legend: { show: false },
+        padding: [8, 20, 0, 0],
+        axes: [{ ...axis('x'), label: xLabel, size: 28 }, { ...axis('y'), label: yLabel, size: 54 }],
+        scales: { x: { time: false, range: () => latest.current.x.range }, y: { range: () => latest.current.y.range } },
+        cursor: { y: false, points: { show: false }, drag: { x: Boolean(onZoom), setScale: false } },
+        hooks: {
+            draw: [(plot) => drawGuides(plot, latest)],
+            setSelect: [(plot) => zoomToSelection(plot, latest)],
+            setCursor: [({ cursor: { idx }, data }) =>
+                onPoint(typeof idx === 'number' ? latest.current.x.value(data[0][idx]) : undefined)],
+        },
+    };
 }
+
+/** A curve's value at a place, or at its end. @param {Figure['curves'][0]} curve @param {number} [at] */
+function reading({ x, y }, at = Infinity) {
+    let i = y.length - 1;
+    while (i > 0 && (y[i] === null || x[i] > at * (1 + 1e-9))) i--;
+    return number(y[i]);
+}
+
+/** @param {Figure & {at?: number}} props */
+const Legend = ({ curves, xLabel, at }) => html`
+    <ul class="legend">
+        ${curves.map((curve, i) => html`
+            <li>
+                <svg width="22" height="8" aria-hidden="true">
+                    <path d="M0 4h22" stroke-width="3" stroke=${lineStyle(curve, i).stroke}
+                        stroke-dasharray=${lineStyle(curve, i).dash.join(' ') || 'none'} />
+                </svg>
+                <span>${curve.label}</span><b>${reading(curve, at)}</b>
+            </li>`)}
+        <li class="muted">${at === undefined ? 'at the end' : `at ${number(Number(at.toPrecision(10)))} ${xLabel}`}</li>
+    </ul>`;
 
 /** @param {ChartProps} props */
 export function Chart(props) {
+    const { title, curves, xLabel, yLabel, onZoom, height = 280 } = props;
     const element = useRef(/** @type {HTMLDivElement | null} */ (null));
     const plot = useRef(/** @type {uPlot | null} */ (null));
-    const shape = JSON.stringify([props.xLabel, props.yLabel, props.curves.map((curve) => [curve.label, !curve.low])]);
+    const [at, setAt] = useState(/** @type {number | undefined} */ (undefined));
+    const latest = /** @type {Latest} */ (useRef({}));
+    latest.current = useMemo(() => ({ ...props, ...axesOf(props) }), [props]);
+    const shape = JSON.stringify([xLabel, yLabel, curves.map((curve) => [curve.colour, !curve.low, curve.x.length > 1])]);
     useEffect(() => {
         const parent = /** @type {HTMLElement} */ (element.current);
-        const made = (plot.current = new uPlot(optionsFor(props, parent), columnsOf(props.curves), parent));
-        const observer = new ResizeObserver(() => made.setSize({ width: parent.clientWidth, height: HEIGHT }));
+        const size = () => ({ width: parent.clientWidth, height });
+        const made = (plot.current = new uPlot({ ...optionsFor(latest, setAt), ...size() }, columnsOf(latest), parent));
+        const observer = new ResizeObserver(() => made.setSize(size()));
+        const repaint = () => made.redraw(false, true);
         observer.observe(parent);
+        addEventListener('theme', repaint);
         return () => {
+            removeEventListener('theme', repaint);
             observer.disconnect();
             made.destroy();
         };
     }, [shape]);
-    useEffect(() => plot.current?.setData(columnsOf(props.curves)), [props.curves]);
-    const points = props.curves.map((curve) => `${curve.label} ends at ${number(curve.y.at(-1))}`).join('; ');
-    return html`<div class="chart" ref=${element} role="img" aria-label="${props.yLabel} by ${props.xLabel}: ${points}" />`;
+    useEffect(() => plot.current?.setData(columnsOf(latest)), [props]);
+    const ends = curves.map((curve) => `${curve.label} ends at ${reading(curve)}`).join('; ');
+    return html`
+        <section class="card">
+            <div class="row spread">
+                <h2>${title}</h2>
+                <span class="row small">
+                    ${Object.keys(FIGURE_FORMATS).map((format) => html`
+                        <${Action} label="Download ${title} as ${format}" run=${() => saveFigure(props, format)}>${format}<//>`)}
+                </span>
+            </div>
+            <div class="chart" ref=${element} style=${{ height: `${height}px` }} onDblClick=${() => onZoom?.()}
+                role="img" aria-label="${yLabel} by ${xLabel}: ${ends}" />
+            <${Legend} ...${props} at=${at} />
+            ${props.children}
+        </section>`;
 }

@@ -1,56 +1,59 @@
-import { API, call } from './api.js';
-import { useEffect, useRef, useState } from './ui.js';
+/** @import {Server, Stored} from './types.js' */
+import { call } from './api.js';
+import { sleep } from './events.js';
+import { createContext, useContext, useEffect, useRef, useState } from './ui.js';
+
+const LEAST_REST_MS = 300;
+
+/** Who is signed in, and a number that grows whenever something changes on the server. */
+export const Session = createContext({ server: /** @type {Server} */ ({}), version: 0, connection: 0 });
+
+export const useSession = () => useContext(Session);
+
+/** Whether the user may make things or, given a record, change it. @param {Stored} [record] */
+export function useMayChange(record) {
+    const { role, user } = useSession().server;
+    return role === 'admin' || (role === 'member' && (!record || record.owner === user));
+}
 
 /**
- * Fetches a path, and again whenever the version changes. At most one request is under way, and the last answer
- * stays on show meanwhile.
+ * Fetches a path, and again when the version changes or the server comes back. At most one request is under way,
+ * a slow one is followed by as long a rest, and the last answer stays on show meanwhile.
  * @param {string | null} path
  * @param {unknown} [version]
- * @returns {{data?: any, problem?: Error}}
+ * @returns {{data?: any, problem?: Error, isStale?: boolean}} stale while the data is an earlier path's
  */
 export function useApi(path, version) {
+    const { connection } = useSession();
     const [result, setResult] = useState(/** @type {{path?: string, data?: any, problem?: Error}} */ ({}));
     const refresh = useRef(() => {});
     useEffect(() => {
-        if (!path) return undefined;
         const controller = new AbortController();
         let wanted = 0;
         refresh.current = async () => {
-            if (wanted++) return;
+            if (!path || wanted++) return;
             while (wanted && !controller.signal.aborted) {
                 wanted = 1;
+                const start = performance.now();
                 const next = await call('GET', path, { signal: controller.signal }).then(
-                    (data) => ({ data }),
-                    (problem) => ({ problem }),
+                    (data) => ({ path, data }),
+                    (problem) => ({ path, problem }),
                 );
-                if (!controller.signal.aborted) setResult({ path, ...next });
+                const isOffline = 'problem' in next && !next.problem.status;
+                if (!controller.signal.aborted) setResult((last) => (isOffline && last.path === path ? last : next));
+                await sleep(Math.max(LEAST_REST_MS, performance.now() - start));
                 wanted--;
             }
         };
         return () => controller.abort();
     }, [path]);
-    useEffect(() => refresh.current(), [path, version]);
-    return result.path === path ? result : {};
+    useEffect(() => void refresh.current(), [path, version, connection]);
+    const isSameResource = path && result.path?.split('?')[0] === path.split('?')[0];
+    return isSameResource ? { ...result, isStale: result.path !== path } : {};
 }
 
-/**
- * A number that grows whenever the job makes progress.
- * @param {number} id
- */
-export function useJobEvents(id) {
-    const [version, setVersion] = useState(0);
-    useEffect(() => {
-        const source = new EventSource(`${API}/jobs/${id}/events`);
-        const count = () => setVersion((before) => before + 1);
-        source.addEventListener('progress', count);
-        source.addEventListener('state', (event) => {
-            if (JSON.parse(event.data).ended) source.close();
-            count();
-        });
-        return () => source.close();
-    }, [id]);
-    return version;
-}
+/** Fetches a path, and keeps it up to date. @param {string | null} path */
+export const useLive = (path) => useApi(path, useSession().version);
 
 /**
  * Runs an action of the user's, and tells how it went.
@@ -58,14 +61,25 @@ export function useJobEvents(id) {
  * @param {(...values: Arguments) => Promise<unknown>} action
  */
 export function useAction(action) {
-    const [state, setState] = useState(/** @type {{busy?: boolean, problem?: Error}} */ ({}));
+    const [state, setState] = useState(/** @type {{busy?: boolean, problem?: Error, result?: any}} */ ({}));
     /** @param {Arguments} values */
     const run = (...values) => {
         setState({ busy: true });
         action(...values).then(
-            () => setState({}),
+            (result) => setState({ result }),
             (problem) => setState({ problem }),
         );
     };
     return { ...state, run };
 }
+
+/**
+ * Runs an action with a form's values.
+ * @param {(values: Record<string, string>) => Promise<unknown>} action
+ */
+export const useSubmit = (action) =>
+    useAction((/** @type {SubmitEvent} */ event) => {
+        event.preventDefault();
+        const values = [...new FormData(/** @type {HTMLFormElement} */ (event.target))];
+        return action(Object.fromEntries(values.map(([name, value]) => [name, String(value)])));
+    });

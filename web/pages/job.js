@@ -1,42 +1,130 @@
-import { JobState, ProblemNote } from '../components/basics.js';
-import { Chart } from '../components/chart.js';
+/** @import {Job, PageProps} from '../lib/types.js' */
+import { Action, Downloads, Facts, Pager, Pending, ProblemNote, Table, WorkState } from '../components/basics.js';
+import { Decomposition } from '../components/decomposition.js';
+import { JobCurves } from '../components/job-curves.js';
+import { Notes } from '../components/notes.js';
+import { PolicyCard } from '../components/policy.js';
 import { call } from '../lib/api.js';
-import { algorithmName } from '../lib/format.js';
-import { useAction, useApi, useJobEvents } from '../lib/hooks.js';
-import { html } from '../lib/ui.js';
+import { algorithmName, jobName, mdpName, number, setting } from '../lib/format.js';
+import { useApi, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
+import { go, href, withQuery } from '../lib/router.js';
+import { parseValue, textsFrom, valueAt } from '../lib/spec.js';
+import { html, useState } from '../lib/ui.js';
 
-/** @param {{summary: any}} props */
-function Curves({ summary: { x, axis, gap, seeds, reached, within } }) {
-    const band = seeds > 1 ? { label: 'median', low: gap.q25, high: gap.q75 } : { label: 'gap' };
-    const shares = [{ label: 'has reached ε', x, y: reached }, { label: 'is within ε', x, y: within }];
+const RUNS_PAGE = 10;
+const RUN_COLUMNS = ['value', 'gap', 'gap_max', 'steps', 'interactions', 'epochs', 'seconds'];
+const DECOMPOSABLE = ['dynpg', 'dynac', 'value_iteration'];
+
+/** @param {{job: Job, onClose: () => void}} props */
+function Extension({ job: { id, spec }, onClose }) {
+    const budgets = Object.keys(spec.stop ?? {}).filter((name) => typeof spec.stop[name] === 'number');
+    const extend = useSubmit(async (texts) => {
+        const [seeds, ...limits] = ['seeds', ...budgets].map((name) => (texts[name] ? parseValue(texts[name]) : undefined));
+        const stop = { ...spec.stop, ...Object.fromEntries(budgets.map((name, i) => [name, limits[i] ?? spec.stop[name]])) };
+        await call('POST', `/jobs/${id}/extend`, { body: { seeds, stop } });
+        onClose();
+    });
+    /** @param {string} name @param {number} now */
+    const input = (name, now) => html`<label class="field">${name}<input name=${name} placeholder=${now} /></label>`;
     return html`
-        <div class="columns">
-            <section class="card">
-                <h2>Distance from optimal</h2>
-                <${Chart} curves=${[{ x, y: gap.median, ...band }]} xLabel=${axis} yLabel="gap" />
-            </section>
-            ${seeds > 1 && html`
-                <section class="card">
-                    <h2>Success</h2>
-                    <${Chart} curves=${shares} xLabel=${axis} yLabel="share of seeds" range=${[0, 1]} />
-                </section>`}
+        <form class="card" onSubmit=${extend.run}>
+            <p>Raise a budget, or add seeds. What has been computed is kept.</p>
+            <div class="row ends">
+                ${budgets.map((name) => input(name, spec.stop[name]))}
+                ${spec.seeds && input('seeds', spec.seeds)}
+                <button class="primary" disabled=${extend.busy}>Go on</button>
+            </div>
+            <${ProblemNote} problem=${extend.problem} />
+        </form>`;
+}
+
+/** @param {{job: Job, onExtend: () => void}} props */
+function Controls({ job, onExtend }) {
+    const fields = useSession().server.spec_fields;
+    const [mayClone, mayChange] = [useMayChange(), useMayChange(job)];
+    const post = (/** @type {string} */ verb) => () => call('POST', `/jobs/${job.id}/${verb}`);
+    const remove = () => call('DELETE', `/jobs/${job.id}`).then(() => go('/jobs'));
+    return html`
+        <div class="row">
+            ${mayChange && html`
+                ${job.state === 'paused' && html`<${Action} kind="primary" run=${post('resume')}>Resume<//>`}
+                ${['queued', 'running'].includes(job.state) && html`<${Action} run=${post('pause')}>Pause<//>`}
+                ${!job.ended && html`<${Action} run=${post('cancel')}>Cancel<//>`}
+                ${job.state !== 'failed' && html`<button onClick=${onExtend}>Extend</button>`}
+                ${job.ended && html`<${Action} question="Delete this job and its results?" run=${remove}>Delete<//>`}`}
+            ${mayClone && html`<a class="button" href=${href('/new', textsFrom(fields, job.spec))}>Clone</a>`}
         </div>`;
 }
 
-/** @param {{id: number}} props */
-export function JobPage({ id }) {
-    const version = useJobEvents(id);
-    const { data: job, problem } = useApi(`/jobs/${id}`, version);
-    const summary = useApi(`/jobs/${id}/summary`, version);
-    const cancel = useAction(() => call('POST', `/jobs/${id}/cancel`));
-    if (!job) return html`<${ProblemNote} problem=${problem} />`;
+/** @param {{id: number, query: URLSearchParams, version: unknown}} props */
+function Runs({ id, query, version }) {
+    const offset = Number(query.get('runs'));
+    const { data } = useApi(withQuery(`/jobs/${id}/runs`, { offset, limit: RUNS_PAGE }), version);
+    const seed = query.get('seed');
+    const paths = {
+        'runs.csv': `/jobs/${id}/runs?format=csv`,
+        'summary.csv': `/jobs/${id}/summary?format=csv`,
+        'trace.csv': withQuery(`/jobs/${id}/trace`, { format: 'csv', seed }),
+        'policy.csv': withQuery(`/jobs/${id}/policy`, { format: 'csv', seed }),
+        'traces.npz': `/jobs/${id}/traces`,
+    };
+    /** @param {Record<string, any>} run */
+    const row = (run) => [
+        html`<a href=${href(`/jobs/${id}`, { ...Object.fromEntries(query), seed: run.seed, epoch: null })}>seed ${run.seed}</a>`,
+        ...RUN_COLUMNS.map((column) => number(run[column])),
+        run.stop_reason ?? '–',
+    ];
+    return data && html`
+        <section class="card">
+            <h2>Runs</h2>
+            <${Table} label="Runs" head=${['seed', ...RUN_COLUMNS, 'stop_reason']} rows=${data.runs.map(row)} />
+            <${Pager} name="runs" offset=${offset} size=${RUNS_PAGE} total=${data.total} />
+            <${Downloads} prefix="job-${id}" paths=${paths} />
+        </section>`;
+}
+
+/** @param {{job: Job, query: URLSearchParams}} props */
+function JobView({ job, query }) {
+    const { id, spec, progress } = job;
+    const session = useSession();
+    const [isExtending, setExtending] = useState(false);
+    // Results are fetched again only while they can change.
+    const version = job.state === 'running' ? session.version : `${job.state} ${job.ended} ${progress.fraction}`;
+    const mdp = useApi(`/mdps/${spec.mdp}`).data;
+    const place = Math.max(Number(query.get('seed')) - (spec.first_seed ?? 0), 0);
+    const runs = useApi(`/jobs/${id}/runs?limit=1&offset=${place}`, version).data;
+    const run = runs?.runs[0];
+    const given = session.server.spec_fields.filter(({ name }) => (valueAt(spec, name) ?? null) !== null);
+    const facts = [
+        ['Method', [algorithmName(spec.algorithm), spec.gradient].filter(Boolean).join(', ')],
+        ['MDP', html`<a href=${href(`/mdps/${spec.mdp}`)}>${mdp ? mdpName(mdp) : spec.mdp}</a>`],
+        ['γ', spec.gamma],
+        ['Finished', `${number(progress.finished_seeds)} of ${number(progress.seeds)} seeds`],
+        ['Gap', number(job.gap)],
+        job.experiment && ['Part of', html`<a href=${href(`/experiments/${job.experiment}`)}>experiment ${job.experiment}</a>`],
+    ];
     return html`
-        <div class="row">
-            <h1>Job ${id} · ${algorithmName(job.spec.algorithm)}, ${job.spec.gradient}</h1>
-            <${JobState} job=${job} />
-            ${!job.ended && html`<button disabled=${cancel.busy} onClick=${cancel.run}>Cancel</button>`}
+        <div class="row spread">
+            <div class="row"><h1>Job ${id} · ${jobName(job)}</h1><${WorkState} work=${job} /></div>
+            <${Controls} job=${job} onExtend=${() => setExtending(!isExtending)} />
         </div>
-        <${ProblemNote} problem=${job.error ? new Error(job.error) : (cancel.problem ?? summary.problem)} />
-        ${summary.data?.x.length > 0 && html`<${Curves} summary=${summary.data} />`}
-        <section class="card"><h2>Spec</h2><pre>${JSON.stringify(job.spec, null, 2)}</pre></section>`;
+        <${Notes} path="/jobs/${id}" record=${job} />
+        ${job.error && html`<p class="problem" role="alert"><b>The job failed: </b>${job.error}</p>`}
+        ${isExtending && html`<${Extension} job=${job} onClose=${() => setExtending(false)} />`}
+        <section class="card"><${Facts} facts=${facts.filter(Boolean)} /></section>
+        ${runs ? html`<${JobCurves} ...${{ job, query, version }} hasResults=${runs.total > 0} />` : html`<${Pending} />`}
+        ${run && mdp && html`<${PolicyCard} ...${{ job, mdp, query, version }} epochs=${run.epochs} />`}
+        ${run?.epochs > 0 && DECOMPOSABLE.includes(spec.algorithm) && !spec.horizon && html`
+            <${Decomposition} job=${job} query=${query} />`}
+        ${runs?.total > 0 && html`<${Runs} ...${{ id, query, version }} />`}
+        <section class="card small">
+            <h2>Spec</h2>
+            <${Facts} facts=${given.map(({ name }) => [name, setting(valueAt(spec, name))])} />
+        </section>`;
+}
+
+/** @param {PageProps} props */
+export function JobPage({ id, query }) {
+    const { data, problem } = useLive(`/jobs/${id}`);
+    return data ? html`<${JobView} job=${data} query=${query} />` : html`<${Pending} problem=${problem} />`;
 }

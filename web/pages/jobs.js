@@ -1,43 +1,56 @@
-import { JobState, ProblemNote } from '../components/basics.js';
-import { algorithmName, number } from '../lib/format.js';
-import { useApi } from '../lib/hooks.js';
-import { html, useEffect, useState } from '../lib/ui.js';
+/** @import {Job, PageProps} from '../lib/types.js' */
+import { ViewChoice, WorkState } from '../components/basics.js';
+import { List } from '../components/list.js';
+import { Tags } from '../components/notes.js';
+import { algorithmName, date, jobName, number } from '../lib/format.js';
+import { useSession } from '../lib/hooks.js';
+import { changeView, go, href } from '../lib/router.js';
+import { html } from '../lib/ui.js';
 
-const PAGE = 50;
+const STATES = ['queued', 'running', 'paused', 'succeeded', 'failed', 'cancelled'];
+const ORDERS = [['gap', 'least gap'], ['-gap', 'largest gap'], ['state', 'state']];
 
-/** @param {{query: URLSearchParams}} props */
+export const JOB_HEAD = ['Job', 'State', 'Method', 'MDP', 'Seeds', 'Gap', 'Owner', 'Created'];
+
+/** @param {Job} job */
+export const jobRow = (job) => [
+    html`<a href=${href(`/jobs/${job.id}`)}>${job.id} · ${jobName(job)}</a> <${Tags} tags=${job.tags} />`,
+    html`<${WorkState} work=${job} />`,
+    [algorithmName(job.spec.algorithm), job.spec.gradient].filter(Boolean).join(', '),
+    html`<a href=${href(`/mdps/${job.spec.mdp}`)}>MDP ${job.spec.mdp}</a>`,
+    number(job.progress.seeds),
+    number(job.gap),
+    job.owner,
+    date(job.created),
+];
+
+/** @param {PageProps} props */
 export function JobsPage({ query }) {
-    const offset = Number(query.get('offset'));
-    const [second, setSecond] = useState(0);
-    useEffect(() => {
-        const timer = setInterval(() => setSecond((before) => before + 1), 1000);
-        return () => clearInterval(timer);
-    }, []);
-    const { data, problem } = useApi(`/jobs?limit=${PAGE}&offset=${offset}`, second);
+    const algorithms = useSession().server.spec_fields.find(({ name }) => name === 'algorithm')?.choices ?? [];
+    const chosen = query.get('chosen')?.split(',').map(Number) ?? [];
+    /** @param {number} id */
+    const toggle = (id) =>
+        changeView({ chosen: String(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id]) }, { replace: true });
+    /** @param {Job} job */
+    const row = (job) => [
+        html`<input type="checkbox" aria-label="Choose job ${job.id}" checked=${chosen.includes(job.id)}
+            onChange=${() => toggle(job.id)} />`,
+        ...jobRow(job),
+    ];
+    /** @param {string} label @param {string} name @param {(string | string[])[]} options */
+    const filter = (label, name, options) => html`
+        <${ViewChoice} label=${label} name=${name} value=${query.get(name) ?? ''} options=${[['', 'any'], ...options]}
+            resets=${{ offset: null }} />`;
     return html`
-        <h1>Jobs</h1>
-        <${ProblemNote} problem=${problem} />
-        ${data?.total === 0 && html`<p class="card">There are no jobs yet. <a href="#/">Run the paper's example.</a></p>`}
-        ${data?.total > 0 && html`
-            <div class="card scrolls">
-                <table>
-                    <thead><tr>${['Job', 'State', 'Gradient', 'MDP', 'γ', 'Seeds', 'Created'].map((name) => html`<th>${name}</th>`)}</tr></thead>
-                    <tbody>
-                        ${data.jobs.map((/** @type {import('../lib/api.js').Job} */ job) => html`
-                            <tr key=${job.id}>
-                                <td><a href="#/jobs/${job.id}">${job.id} · ${algorithmName(job.spec.algorithm)}</a></td>
-                                <td><${JobState} job=${job} /></td>
-                                <td>${job.spec.gradient}</td>
-                                <td>${job.spec.mdp}</td>
-                                <td>${job.spec.gamma}</td>
-                                <td>${number(job.progress.seeds)}</td>
-                                <td>${new Date(job.created).toLocaleString()}</td>
-                            </tr>`)}
-                    </tbody>
-                </table>
-                <div class="row">
-                    ${offset > 0 && html`<a href="#/jobs?offset=${Math.max(offset - PAGE, 0)}">Newer</a>`}
-                    ${offset + PAGE < data.total && html`<a href="#/jobs?offset=${offset + PAGE}">Older</a>`}
-                </div>
-            </div>`}`;
+        <div class="row spread">
+            <h1>Jobs${query.has('mdp') && ` on MDP ${query.get('mdp')}`}</h1>
+            <button class="primary" disabled=${chosen.length < 2} onClick=${() => go('/compare', { jobs: chosen })}>
+                ${chosen.length < 2 ? 'Tick jobs to compare' : `Compare ${chosen.length} jobs`}
+            </button>
+        </div>
+        <${List} kind="jobs" query=${query} head=${[html`<span class="unseen">Chosen</span>`, ...JOB_HEAD]} row=${row}
+            orders=${ORDERS} empty=${html`There are no jobs yet. <a href=${href('/')}>Run one of the paper's experiments.</a>`}>
+            ${filter('State', 'state', STATES)}
+            ${filter('Algorithm', 'algorithm', algorithms.map((name) => [name, algorithmName(name)]))}
+        <//>`;
 }

@@ -1,64 +1,43 @@
-import { JobState, ProblemNote } from '../components/basics.js';
-import { Chart } from '../components/chart.js';
-import { call } from '../lib/api.js';
-import { algorithmName } from '../lib/format.js';
-import { useAction, useApi, useJobEvents } from '../lib/hooks.js';
+/** @import {Job} from '../lib/types.js' */
+import { Action, Pending, Table } from '../components/basics.js';
+import { MdpUpload } from '../components/upload.js';
+import { number } from '../lib/format.js';
+import { useLive, useMayChange } from '../lib/hooks.js';
+import { RECIPES, runRecipe } from '../lib/paper.js';
+import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
+import { JOB_HEAD, jobRow } from './jobs.js';
 
-const GAMMA = 0.99;
+/** @param {{title: string, state?: string, list?: {jobs: Job[], total: number}}} props */
+const SomeJobs = ({ title, state, list }) => list && list.total > 0 && html`
+    <section class="card">
+        <div class="row spread"><h2>${title}</h2><a href=${href('/jobs', { state })}>See all ${number(list.total)}</a></div>
+        <${Table} label=${title} head=${JOB_HEAD} rows=${list.jobs.map(jobRow)} />
+    </section>`;
 
-/** The settings of the paper's Appendix B. */
-async function runFigure2() {
-    const mdp = await call('POST', '/mdps', { body: { generator: 'committal', gamma: GAMMA } });
-    const base = { mdp: mdp.id, gradient: 'sampled', seeds: 2000, stop: { interactions: 1200 }, trace: { every: 10, policy: 'current' } };
-    const methods = [
-        { algorithm: 'dynpg', schedule: { kind: 'horizon', step_size: 2, steps: 45 } },
-        { algorithm: 'pg', schedule: { kind: 'constant', step_size: (2 * (1 - GAMMA)) / (1 - GAMMA ** 6) }, rollout: 3 },
-    ];
-    const jobs = await Promise.all(methods.map((method) => call('POST', '/jobs', { body: { ...base, ...method } })));
-    location.hash = `#/?figure2=${jobs.map((job) => job.id)}`;
-}
+const Recipes = () => html`
+    <div class="recipes">
+        ${RECIPES.map((recipe, i) => html`
+            <section class="card">
+                <h2>${recipe.name}</h2>
+                <p class="muted">${recipe.summary}</p>
+                <div><${Action} kind=${i ? '' : 'primary'} run=${() => runRecipe(recipe)}>Run ${recipe.name}<//></div>
+            </section>`)}
+    </div>`;
 
-/** @param {number} id */
-function useCurves(id) {
-    const version = useJobEvents(id);
-    return { job: useApi(`/jobs/${id}`, version), summary: useApi(`/jobs/${id}/summary`, version) };
-}
-
-/** @param {{ids: number[]}} props */
-function Figure2({ ids }) {
-    const both = [useCurves(ids[0]), useCurves(ids[1])];
-    const problem = both.map(({ job, summary }) => job.problem ?? summary.problem).find(Boolean);
-    if (problem || !both.every(({ job, summary }) => job.data && summary.data)) return html`<${ProblemNote} problem=${problem} />`;
-    /** @param {string} measure */
-    const curves = (measure) =>
-        both.map(({ job, summary }) => ({ label: algorithmName(job.data.spec.algorithm), x: summary.data.x, y: summary.data[measure] }));
+export function StartPage() {
+    const running = useLive('/jobs?state=running&limit=10').data;
+    const queued = useLive('/jobs?state=queued&sort=created&limit=5').data;
+    const recent = useLive('/jobs?limit=5');
+    const mayRun = useMayChange();
+    if (!recent.data) return html`<${Pending} problem=${recent.problem} />`;
     return html`
-        <section class="card">
-            <h2>Figure 2: the share of seeds that have come within ε = 0.01 of optimal</h2>
-            <${Chart} curves=${curves('reached')} xLabel="interactions" yLabel="success probability" range=${[0, 1]} />
-            ${both.map(({ job: { data } }) => html`
-                <div class="row">
-                    <a href="#/jobs/${data.id}">${algorithmName(data.spec.algorithm)}, job ${data.id}</a>
-                    <${JobState} job=${data} />
-                    <span class="muted">${data.progress.finished_seeds} of ${data.progress.seeds} seeds</span>
-                </div>`)}
-            <p class="muted">A seed counts from the first time its policy is within ε, as in the paper. It need not stay
-                there: each job's page also shows the share that is within ε at each moment.</p>
-        </section>`;
-}
-
-/** @param {{query: URLSearchParams}} props */
-export function StartPage({ query }) {
-    const figure = useAction(runFigure2);
-    const ids = query.get('figure2')?.split(',').map(Number);
-    return html`
-        <section class="card">
-            <h1>Structure Matters: Dynamic Policy Gradient</h1>
-            <p>In the paper's example, 300 noisy gambles lure vanilla PG into committing to a bad action. DynPG learns
-                the last step first, and escapes. Run both for 2000 seeds, each measured exactly against the optimum.</p>
-            <div><button class="primary" disabled=${figure.busy} onClick=${figure.run}>Run Figure 2</button></div>
-            <${ProblemNote} problem=${figure.problem} />
-        </section>
-        ${ids?.length === 2 && html`<${Figure2} ids=${ids} />`}`;
+        <h1>Structure Matters: Dynamic Policy Gradient</h1>
+        <p class="muted">Train DynPG and its rivals on a tabular MDP, and watch each policy being measured exactly against
+            ${' '}the optimum. ${mayRun ? "Start with one of the paper's experiments, or with a model of your own." : ''}</p>
+        <${SomeJobs} title="Running" state="running" list=${running} />
+        <${SomeJobs} title="Waiting" state="queued" list=${queued} />
+        ${mayRun && html`<${Recipes} />`}
+        <${SomeJobs} title="Latest jobs" list=${!running?.total && !queued?.total && recent.data} />
+        ${mayRun && html`<${MdpUpload} />`}`;
 }

@@ -1,0 +1,37 @@
+/** @import {Job} from '../lib/types.js' */
+import { useApi } from '../lib/hooks.js';
+import { changeView, withQuery } from '../lib/router.js';
+import { html } from '../lib/ui.js';
+import { Pending } from './basics.js';
+import { Chart } from './chart.js';
+
+const TERMS = ['overall', 'truncation', 'optimisation', 'stationary'];
+
+/**
+ * Without Λ the server must run the seed again, so that waits to be asked for.
+ * @param {{job: Job, query: URLSearchParams}} props
+ */
+export function Decomposition({ job: { id, spec, state, ended }, query }) {
+    const isWanted = query.has('errors') || (spec.keep_policies && ended);
+    const path = withQuery(`/jobs/${id}/decomposition`, { seed: query.get('seed') });
+    const { data, problem } = useApi(isWanted ? path : null, state);
+    if (!data) {
+        return html`
+            <section class="card">
+                <h2>The errors of Proposition 4.1</h2>
+                ${isWanted
+                    ? html`<${Pending} problem=${problem} />`
+                    : html`
+                        <p class="muted">Splits the gap into its causes, epoch by epoch. Unless the job keeps its policies,
+                            ${' '}the server runs the seed again for this.</p>
+                        <div><button onClick=${() => changeView({ errors: 'shown' })}>Measure the errors</button></div>`}
+            </section>`;
+    }
+    const curves = TERMS.flatMap((term, colour) => [
+        { label: term, x: data.epochs, y: data[term].measured, colour },
+        { label: `${term} bound`, x: data.epochs, y: data[term].bound, colour, dashed: true },
+    ]);
+    return html`
+        <${Chart} title="The errors of Proposition 4.1" curves=${curves} xLabel="epochs" yLabel="error" height=${340}
+            logY=${query.get('y') !== 'linear'} epsilon=${spec.epsilon} />`;
+}

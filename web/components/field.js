@@ -1,0 +1,44 @@
+/** @import {Field, FieldEvent} from '../lib/types.js' */
+import { textOf } from '../lib/spec.js';
+import { html } from '../lib/ui.js';
+
+/**
+ * An input for a field that the server describes. Left empty, the field takes its default.
+ * @param {object} props
+ * @param {Field} props.field
+ * @param {string} [props.value]
+ * @param {unknown} [props.fallback] the default, where the server has worked it out
+ * @param {string[][]} [props.options] values and their texts
+ * @param {Error} [props.problem]
+ * @param {string} [props.scope] keeps the ids of two forms apart
+ * @param {(text: string) => void} props.onInput
+ */
+export function FieldInput({ field, value = '', fallback = field.default, options, problem, scope = 'field', onInput }) {
+    const id = `${scope}-${field.name}`;
+    const usual = textOf(fallback);
+    const choices = options ?? (field.type === 'boolean' ? ['true', 'false'] : field.choices)?.map((key) => [key, key]);
+    const control = {
+        id,
+        value,
+        'aria-describedby': `${id}-help`,
+        'aria-invalid': problem ? 'true' : undefined,
+        onInput: (/** @type {FieldEvent} */ event) => onInput(event.currentTarget.value),
+    };
+    return html`
+        <div class="field">
+            <label for=${id}>${field.name}</label>
+            ${choices && html`
+                <select ...${control} class=${value ? '' : 'muted'}>
+                    ${!(field.required && value) && html`<option value="">${usual ? `${usual} (default)` : '–'}</option>`}
+                    ${choices.map(([key, text]) => html`<option value=${key}>${text}</option>`)}
+                </select>`}
+            ${!choices && html`
+                <${field.type === 'json' ? 'textarea' : 'input'} ...${control} placeholder=${usual} autocomplete="off"
+                    rows=${field.type === 'json' ? usual.split('\n').length : undefined} />`}
+            <small id="${id}-help" class="muted">${field.help}</small>
+            ${problem && html`
+                <p class="problem small" role="alert">
+                    ${problem.message} ${value && html`<button type="button" onClick=${() => onInput('')}>Clear</button>`}
+                </p>`}
+        </div>`;
+}

@@ -1,0 +1,82 @@
+/** @import {Grid, Label} from '../lib/types.js' */
+import { heat, shareOf } from '../lib/colours.js';
+import { number } from '../lib/format.js';
+import { html, useEffect, useRef } from '../lib/ui.js';
+
+/**
+ * @typedef {object} GridProps
+ * @property {string} label
+ * @property {Grid} grid
+ * @property {number[] | null} values
+ * @property {[number, number]} range of the colours
+ * @property {(state: number) => [Label, number][]} choices a state's actions with their probabilities
+ * @property {boolean[]} [wrong]
+ */
+
+export const MOST_DRAWN_CELLS = 2500;
+const CELL = 40;
+/** @type {Record<string, number>} */
+const ANGLES = { right: 0, down: 90, left: 180, up: 270 };
+/** @type {Record<string, string>} */
+const PLACES = { H: 'hole', G: 'goal' };
+
+/** An arrow as long as the action is likely, or its label where the grid does not say which way it leads.
+ * @param {Grid} grid @param {[Label, number]} choice @param {string} ink */
+function drawChoice(grid, [action, probability], ink) {
+    const direction = grid.moves?.[Number(action)] ?? String(action);
+    if (!Object.hasOwn(ANGLES, direction)) {
+        return probability > 0.5 && html`<text y="4" font-size="11" fill=${ink}>${String(action).slice(0, 5)}</text>`;
+    }
+    const [tail, tip] = probability > 0.9 ? [-8, 8] : [0, 4 + 9 * probability];
+    return probability > 0.05 && html`
+        <path class="arrow" d="M${tail} 0H${tip}m-3.5 -3.5l3.5 3.5l-3.5 3.5" stroke=${ink}
+            transform="translate(0 -2) rotate(${ANGLES[direction]})" />`;
+}
+
+/** @param {GridProps} props @param {number} state */
+function drawCell({ grid, values, range, choices, wrong }, state) {
+    const kind = grid.cells?.[state] ?? '.';
+    const actions = choices(state);
+    const isOpen = actions.length > 0 && !PLACES[kind];
+    const { fill, ink } = isOpen && values ? heat(shareOf(range, values[state])) : { fill: 'var(--page)', ink: 'var(--text)' };
+    const [x, y] = [state % grid.columns, Math.floor(state / grid.columns)].map((place) => (place + 0.5) * CELL);
+    return html`
+        <g transform="translate(${x} ${y})">
+            <title>state ${state}${values && `, value ${number(values[state])}`}</title>
+            <rect x="-19.5" y="-19.5" width="39" height="39" rx="3" fill=${kind === '#' ? 'var(--wall)' : fill} />
+            ${isOpen && actions.map((choice) => drawChoice(grid, choice, ink))}
+            ${PLACES[kind] && html`<text y="4" font-size="11" fill=${ink}>${PLACES[kind]}</text>`}
+            ${kind === 'S' && html`<text x="-13" y="-10" font-size="8" fill=${ink}>S</text>`}
+            ${isOpen && values && grid.columns <= 12 && html`
+                <text y="16" font-size="7.5" fill=${ink}>${Number(values[state].toPrecision(3))}</text>`}
+            ${wrong?.[state] && html`
+                <circle cx="12" cy="-12" r="5.5" fill="#c2410c" stroke="#fff" />
+                <path class="arrow" d="M10 -14l4 4m0 -4l-4 4" stroke="#fff" />`}
+        </g>`;
+}
+
+/** A pixel for each cell, where arrows would be too small to see. @param {GridProps} props */
+function Pixels({ label, grid, values, range }) {
+    const canvas = useRef(/** @type {HTMLCanvasElement | null} */ (null));
+    useEffect(() => {
+        const image = new ImageData(grid.columns, grid.rows);
+        values?.slice(0, grid.columns * grid.rows).forEach((value, state) => {
+            if (grid.cells?.[state] !== '#') image.data.set([...heat(shareOf(range, value)).rgb, 255], 4 * state);
+        });
+        canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
+    }, [values]);
+    return html`<canvas class="drawing" ref=${canvas} width=${grid.columns} height=${grid.rows} role="img" aria-label=${label} />`;
+}
+
+/** @param {GridProps} props */
+export function GridMap(props) {
+    const { rows, columns } = props.grid;
+    if (rows * columns > MOST_DRAWN_CELLS) return html`<${Pixels} ...${props} />`;
+    return html`
+        <svg class="drawing" viewBox="0 0 ${columns * CELL} ${rows * CELL}" role="img" aria-label=${props.label}>
+            ${Array.from({ length: rows * columns }, (_, state) => drawCell(props, state))}
+        </svg>`;
+}
+
+/** @param {import('../lib/types.js').Solution} solution @returns {GridProps['choices']} */
+export const greedyChoices = ({ greedy }) => (state) => (greedy[state] === null ? [] : [[greedy[state], 1]]);

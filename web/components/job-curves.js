@@ -1,0 +1,76 @@
+/** @import {Curve, FieldEvent, Job} from '../lib/types.js' */
+import { useApi } from '../lib/hooks.js';
+import { changeView, withQuery } from '../lib/router.js';
+import { html } from '../lib/ui.js';
+import { Empty, Pending } from './basics.js';
+import { Chart } from './chart.js';
+import { chartView, ViewControls } from './view-controls.js';
+
+const [POINTS, MOST_MARKS] = [1000, 150];
+
+/** The first points after ends of epochs, unless they are too many to tell apart. @param {any} trace @param {string} axis */
+function epochMarks(trace, axis) {
+    /** @type {number[]} */
+    const epochs = trace?.epochs ?? [];
+    if (!epochs.length || epochs[epochs.length - 1] - epochs[0] > MOST_MARKS) return [];
+    return epochs.flatMap((epoch, i) => (epoch > epochs[i - 1] ? trace[axis][i] : []));
+}
+
+/** @param {any} data a summary or a trace @param {string} axis @param {any} spec */
+function figuresOf(data, axis, spec) {
+    const x = data.x ?? data[axis];
+    /** @param {string} label @param {any} column @returns {Curve} */
+    const curve = (label, column) =>
+        column.median ? { label, x, y: column.median, low: column.q25, high: column.q75 } : { label, x, y: column };
+    /** @param {string} label @param {string} name */
+    const share = (label, name) => ({ label, x, y: data[name], low: data[`${name}_low`], high: data[`${name}_high`] });
+    /** @type {unknown[][]} */
+    const watched = spec.trace.watch ?? [];
+    const probabilities = watched.map(([state, action], i) => curve(`π(${action} | ${state})`, data.watch[i]));
+    if (data.optimal_probability) probabilities.push(curve('least on optimal actions', data.optimal_probability));
+    const gaps = [curve('from the start', data.gap), curve('in the worst state', data.gap_max)];
+    const shares = data.reached ? [share('has reached ε', 'reached'), share('is within ε', 'within')] : [];
+    return [
+        { title: 'Gap to optimal', yLabel: 'gap', curves: gaps, epsilon: spec.epsilon },
+        { title: 'Value', yLabel: 'value', curves: [curve('from the start', data.value)] },
+        { title: 'Success', yLabel: 'share of seeds', curves: shares, yRange: [0, 1] },
+        { title: 'Watched probabilities', yLabel: 'probability', curves: probabilities, yRange: [0, 1] },
+        { title: 'Entropy', yLabel: 'nats', curves: data.entropy ? [curve('entropy', data.entropy)] : [] },
+    ].filter(({ curves }) => curves.length);
+}
+
+/** @param {{job: Job, query: URLSearchParams, version: unknown, hasResults: boolean}} props */
+export function JobCurves({ job: { id, spec, ended }, query, version, hasResults }) {
+    const axis = query.get('axis') ?? (spec.gradient === 'sampled' ? 'interactions' : 'steps');
+    const seed = query.get('seed');
+    const isBand = spec.seeds > 1 && !seed;
+    const view = chartView(query);
+    const zoom = { axis, points: POINTS, from: view.xRange?.[0], to: view.xRange?.[1] };
+    const trace = useApi(hasResults ? withQuery(`/jobs/${id}/trace`, { ...zoom, seed }) : null, version);
+    const summary = useApi(hasResults && isBand ? withQuery(`/jobs/${id}/summary`, zoom) : null, version);
+    const { data, problem } = isBand ? summary : trace;
+    if (!hasResults) return html`<${Empty}>${ended ? 'Nothing was measured.' : 'Curves appear with the first measurement.'}<//>`;
+    const marks = epochMarks(trace.data, axis);
+    const key = [
+        isBand && 'Lines are medians over the seeds, and bands their quartiles; for success, a confidence interval.',
+        marks.length > 0 && `Ticks on the x axis mark the first point after an epoch${isBand ? ' of the first seed' : ''}.`,
+    ].filter(Boolean);
+    return html`
+        <${ViewControls} query=${query} axis=${axis}>
+            ${spec.seeds > 1 && html`
+                <label class="inline">
+                    <span>Seed</span>
+                    <input type="number" class="short" placeholder="all" value=${seed ?? ''} min=${spec.first_seed}
+                        max=${spec.first_seed + spec.seeds - 1} onInput=${(/** @type {FieldEvent} */ event) =>
+                            changeView({ seed: event.currentTarget.value, epoch: null }, { replace: true })} />
+                </label>`}
+        <//>
+        ${!data && html`<${Pending} problem=${problem} />`}
+        ${data && html`
+            <div class="columns">
+                ${figuresOf(data, axis, spec).map((figure) => html`
+                    <${Chart} key=${figure.title} ...${view} ...${figure} xLabel=${data.axis ?? axis} marks=${marks}
+                        logY=${view.logY && 'epsilon' in figure} />`)}
+            </div>`}
+        ${key.length > 0 && html`<p class="muted small">${key.join(' ')}</p>`}`;
+}

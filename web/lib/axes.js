@@ -1,0 +1,61 @@
+// A figure's axes, the same on screen and in a download.
+/** @import {Figure} from './types.js' */
+import { extent } from './colours.js';
+import { tick } from './format.js';
+
+/**
+ * @typedef {object} Axis
+ * @property {(value: number) => number} place a value's place on a linear scale
+ * @property {(place: number) => number} value
+ * @property {[number, number]} range of places
+ * @property {number[]} ticks places
+ * @property {(place: number) => string} label
+ */
+
+/** Below this, a gap is rounding error. */
+const LEAST_DECADE = -16;
+
+/** @param {[number, number]} range @param {number} leastStep */
+function roundTicks([low, high], leastStep) {
+    const rough = Math.max((high - low) / 6, leastStep);
+    const step = /** @type {number} */ (
+        [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(rough))).find((size) => size >= rough)
+    );
+    const first = Math.ceil(low / step - 1e-9);
+    return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, i) => (first + i) * step);
+}
+
+/** @param {number[]} values @param {number} margin @returns {Axis} */
+function linearAxis(values, margin) {
+    const [low, high] = values.length ? extent(values) : [0, 1];
+    const room = high - low > 1e-12 * Math.abs(high) ? (high - low) * margin : Math.abs(high) / 10 || 1;
+    /** @type {[number, number]} */
+    const range = [low - room, high + room];
+    return { place: (value) => value, value: (place) => place, range, ticks: roundTicks(range, 0), label: tick };
+}
+
+/** 0 has no logarithm, so it gets a place of its own below the least decade. @param {number[]} values @returns {Axis} */
+function logAxis(values) {
+    const decades = values.map(Math.log10).filter((decade) => decade > LEAST_DECADE);
+    const [least, most] = decades.length ? extent(decades) : [0, 0];
+    const bottom = Math.floor(least);
+    const top = Math.max(most, bottom + 1);
+    const zero = bottom - Math.max((top - bottom) / 8, 0.3);
+    const hasZero = decades.length < values.length;
+    const margin = (top - bottom) / 40;
+    return {
+        place: (value) => (Math.log10(value) > LEAST_DECADE ? Math.log10(value) : zero),
+        value: (place) => (place < bottom ? 0 : 10 ** place),
+        range: [(hasZero ? zero : bottom) - margin, top + margin],
+        ticks: [...(hasZero ? [zero] : []), ...roundTicks([bottom, top], 1)],
+        label: (place) => (place < bottom ? '0' : tick(10 ** place)),
+    };
+}
+
+/** @param {Figure} figure */
+export function axesOf({ curves, logX, logY, xRange, yRange, epsilon }) {
+    const xs = xRange ?? curves.flatMap((curve) => curve.x);
+    const drawn = [epsilon, ...curves.flatMap(({ y, low = [], high = [] }) => y.concat(low, high))];
+    const ys = yRange ?? drawn.filter((value) => typeof value === 'number');
+    return { x: logX ? logAxis(xs) : linearAxis(xs, 0), y: logY ? logAxis(ys) : linearAxis(ys, 0.04) };
+}

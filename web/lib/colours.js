@@ -1,0 +1,31 @@
+// Okabe and Ito's colours, and the viridis scale. Colour-blind readers can tell both apart.
+
+const LINES = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#888888'];
+const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3]];
+const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
+
+/** Once the colours run out, dashes tell curves apart. @param {import('./types.js').Curve} curve @param {number} place */
+export function lineStyle({ colour, dashed }, place) {
+    const dash = DASHES[dashed ? 1 : Math.floor(place / LINES.length) * Number(colour === undefined) % DASHES.length];
+    return { stroke: LINES[(colour ?? place) % LINES.length], dash };
+}
+
+/** A fill, and an ink that can be read on it. @param {number} share from 0 to 1 */
+export function heat(share) {
+    const place = Math.min(Math.max(share, 0), 1) * (VIRIDIS.length - 1);
+    const below = Math.min(Math.floor(place), VIRIDIS.length - 2);
+    const rgb = VIRIDIS[below].map((low, i) => Math.round(low + (VIRIDIS[below + 1][i] - low) * (place - below)));
+    return { rgb, fill: `rgb(${rgb})`, ink: share > 0.42 ? '#000' : '#fff' };
+}
+
+/** @param {Iterable<number | null | undefined>} values @returns {[number, number]} infinite if there are none */
+export function extent(values) {
+    let [low, high] = [Infinity, -Infinity];
+    for (const value of values) {
+        if (typeof value === 'number') [low, high] = [Math.min(low, value), Math.max(high, value)];
+    }
+    return [low, high];
+}
+
+/** @param {[number, number]} range @param {number} value */
+export const shareOf = ([low, high], value) => (high > low ? (value - low) / (high - low) : 0.5);

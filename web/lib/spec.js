@@ -1,0 +1,60 @@
+// Between the texts of a form and the JSON of a request.
+/** @import {Field} from './types.js' */
+import { API } from './api.js';
+
+/** @param {any} object @param {string} path such as schedule.kind */
+export const valueAt = (object, path) => path.split('.').reduce((inner, key) => inner?.[key], object);
+
+/** What is not JSON goes as text, so that the server says what is wrong with it. @param {string} text */
+export function parseValue(text) {
+    try {
+        return JSON.parse(text);
+    } catch {
+        return Number.isFinite(Number(text)) ? Number(text) : text;
+    }
+}
+
+/** Values separated by commas. @param {string} text @returns {unknown[]} */
+export function parseValues(text) {
+    const list = parseValue(`[${text}]`);
+    return Array.isArray(list) ? list : text.split(',').map((part) => part.trim()).filter(Boolean).map(parseValue);
+}
+
+/** @param {Field[]} fields @param {Record<string, string>} texts by the fields' names */
+export function objectFrom(fields, texts) {
+    /** @type {Record<string, any>} */
+    const object = {};
+    for (const { name, type } of fields.filter((field) => texts[field.name]?.trim())) {
+        const keys = name.split('.');
+        const parent = keys.slice(0, -1).reduce((inner, key) => (inner[key] ??= {}), object);
+        parent[keys[keys.length - 1]] = type === 'text' ? texts[name] : parseValue(texts[name]);
+    }
+    return object;
+}
+
+/** @param {unknown} value */
+export const textOf = (value) => (typeof value === 'string' ? value : JSON.stringify(value ?? undefined) ?? '');
+
+/** Leaves out defaults, which would stand in the way of another algorithm. @param {Field[]} fields @param {unknown} spec */
+export function textsFrom(fields, spec) {
+    const isDefault = (/** @type {Field} */ field) => valueAt(spec, field.name) === field.default;
+    const chosen = fields.filter((field) => !isDefault(field) || ['update', 'baseline', 'actor'].includes(field.name));
+    return Object.fromEntries(chosen.map(({ name }) => [name, textOf(valueAt(spec, name))]));
+}
+
+/** The field that a problem is about: its detail has "NAME: ". @param {Field[]} fields @param {Error} [problem] */
+export function blamedField(fields, problem) {
+    const parts = problem?.message.replace(/^params\./, '').split(': ').slice(0, -1) ?? [];
+    return parts.find((part) => fields.some(({ name }) => name === part));
+}
+
+/** Within single quotes, a POSIX shell reads nothing but the closing one. @param {string} text */
+const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** @param {string} path @param {unknown} body */
+export const curlCommand = (path, body) =>
+    [
+        `curl ${quoted(new URL(API + path, location.href).href)}`,
+        '-H "Authorization: Bearer $TOKEN"',
+        `--data-raw ${quoted(JSON.stringify(body))}`,
+    ].join(' \\\n  ');

@@ -1,0 +1,44 @@
+// The API's answers, as far as the dashboard reads them. schema/openapi.json has them in full.
+
+/**
+ * @typedef {string | number} Label
+ * @typedef {(number | null)[]} Numbers
+ * @typedef {{id: number, owner: string, name: string | null, notes: string | null, tags: string[], created: string}} Stored
+ * @typedef {{fraction: number, seconds_left?: number | null, [count: string]: any}} Progress
+ * @typedef {Stored & {state: string, ended: string | null, progress: Progress}} Work
+ * @typedef {Work & {spec: any, gap: number | null, error: string | null, experiment: number | null}} Job
+ * @typedef {Work & {jobs: number[], reproduces: number | null}} Experiment
+ * @typedef {{rows: number, columns: number, cells?: string, moves?: string[]}} Grid
+ * @typedef {Stored & {state_count: number, grid: Grid | null, remarks: string[], [fact: string]: any}} Mdp
+ * @typedef {{states: Label[], values: number[], greedy: (Label | null)[], total: number, value: number}} Solution
+ * @typedef {Solution & {actions: Label[][], probabilities: number[][], epoch: number | null}} Policy
+ * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
+ * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
+ * @typedef {{user: string | null, role: string, experiment: number | null, spec_fields: Field[]}} Server
+ * @typedef {{id: number, query: URLSearchParams}} PageProps
+ * @typedef {import('preact').ComponentChildren} Children
+ * @typedef {Event & {currentTarget: HTMLInputElement}} FieldEvent
+ *
+ * @typedef {object} Curve
+ * @property {string} label
+ * @property {number[]} x
+ * @property {Numbers} y
+ * @property {Numbers} [low] with high, a band around the curve
+ * @property {Numbers} [high]
+ * @property {number} [colour] its place in the palette; by default its place among the curves
+ * @property {boolean} [dashed]
+ *
+ * @typedef {object} Figure
+ * @property {string} title
+ * @property {Curve[]} curves
+ * @property {string} xLabel
+ * @property {string} yLabel
+ * @property {boolean} [logX]
+ * @property {boolean} [logY]
+ * @property {[number, number]} [xRange]
+ * @property {[number, number]} [yRange]
+ * @property {number} [epsilon] drawn as a line
+ * @property {number[]} [marks] where epochs end
+ */
+
+export {};

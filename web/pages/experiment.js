@@ -1,0 +1,60 @@
+/** @import {Experiment, PageProps} from '../lib/types.js' */
+import { Action, Downloads, Empty, Pending, WorkState } from '../components/basics.js';
+import { Comparison } from '../components/comparison.js';
+import { Notes } from '../components/notes.js';
+import { SecretForm, TokenTable } from '../components/tokens.js';
+import { call } from '../lib/api.js';
+import { plural } from '../lib/format.js';
+import { useLive, useMayChange, useSession } from '../lib/hooks.js';
+import { go, href, shareToken } from '../lib/router.js';
+import { html } from '../lib/ui.js';
+
+/** @param {{experiment: Experiment}} props */
+function Agreement({ experiment: { id, reproduces } }) {
+    const agrees = useLive(`/experiments/${id}/agreement`).data?.agrees;
+    return html`
+        <p>
+            This repeats <a href=${href(`/experiments/${reproduces}`)}>experiment ${reproduces}</a>.${' '}
+            ${agrees === true && html`<b class="good">The results agree bit for bit.</b>`}
+            ${agrees === false && html`<b class="bad">The results differ.</b>`}
+        </p>`;
+}
+
+/** @param {PageProps} props */
+export function ExperimentPage({ id, query }) {
+    const path = `/experiments/${id}`;
+    const { version } = useSession();
+    const { data: experiment, problem } = useLive(path);
+    const [mayRun, mayChange] = [useMayChange(), useMayChange(experiment)];
+    if (!experiment) return html`<${Pending} problem=${problem} />`;
+    const { ended, progress, jobs } = experiment;
+    const reproduce = async () => go(`/experiments/${(await call('POST', `${path}/reproduce`)).id}`);
+    const remove = () => call('DELETE', path).then(() => go('/experiments'));
+    return html`
+        <div class="row spread">
+            <div class="row">
+                <h1>${experiment.name || `Experiment ${id}`}</h1>
+                <${WorkState} work=${experiment} />
+                <span class="muted">${progress.ended_jobs} of ${plural(progress.jobs, 'job')} ended</span>
+            </div>
+            <div class="row">
+                ${mayChange && !ended && html`<${Action} run=${() => call('POST', `${path}/cancel`)}>Cancel<//>`}
+                ${mayRun && ended && html`<${Action} run=${reproduce}>Reproduce<//>`}
+                ${mayChange && html`<${Action} question="Delete this experiment with its jobs?" run=${remove}>Delete<//>`}
+            </div>
+        </div>
+        <${Notes} path=${path} record=${experiment} />
+        ${experiment.reproduces && !shareToken && html`<${Agreement} experiment=${experiment} />`}
+        ${jobs.length
+            ? html`<${Comparison} path="${path}/comparison" query=${query} version=${ended ? `${ended} ${jobs}` : version} />`
+            : html`<${Empty}>This experiment has no jobs.<//>`}
+        <${Downloads} prefix="experiment-${id}"
+            paths=${{ 'comparison.csv': `${path}/comparison?format=csv`, 'bundle.zip': `${path}/bundle` }} />
+        ${mayChange && html`
+            <section class="card">
+                <h2>Share</h2>
+                <p class="muted">Anyone with a link can read this experiment, and nothing else, without signing in.</p>
+                <${SecretForm} path="${path}/shares" action="Make a share link" usualExpiry="always" />
+                <${TokenTable} path="${path}/shares" />
+            </section>`}`;
+}
