@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
-import { Daemon, launchBrowser, openPage } from './harness.js';
+import { gzipSync } from 'node:zlib';
+import { Daemon, launchBrowser, openPage, seriousFindings } from './harness.js';
 
 const browser = await launchBrowser();
 const daemon = await new Daemon().start();
@@ -9,37 +12,306 @@ after(async () => {
     await daemon.remove();
 });
 
-test('the printed link and one button draw Figure 2', async () => {
-    const { page, errors, requests } = await openPage(browser, daemon.link);
-    await page.getByRole('button', { name: 'Run Figure 2' }).click();
-    await page.getByText('2000 of 2000 seeds').nth(1).waitFor({ timeout: 200_000 });
+const grid = await daemon.call('POST', '/mdps', { generator: 'gridworld' });
+const committal = await daemon.call('POST', '/mdps', { generator: 'committal' });
+const endless = {
+    mdp: committal.id,
+    algorithm: 'pg',
+    gradient: 'sampled',
+    schedule: { kind: 'constant', step_size: 1e-6 },
+    stop: { seconds: 600 },
+};
+
+const button = (page, name) => page.getByRole('button', { name, exact: true });
+const field = (page, name) => page.getByLabel(name, { exact: true });
+const state = (page, name) => page.locator(`.state.${name}`).first().waitFor();
+
+async function finished(kind, body) {
+    const { id } = await daemon.call('POST', `/${kind}`, body);
+    return daemon.call('GET', `/${kind}/${id}?wait=60`);
+}
+
+async function visit(t, url, options) {
+    const opened = await openPage(browser, url, options);
+    t.after(() => opened.page.context().close());
+    return opened;
+}
+
+async function signedIn(t, view, options) {
+    const opened = await visit(t, daemon.link, options);
+    await button(opened.page, 'Sign out').waitFor();
+    await opened.page.goto(`${daemon.url}#${view}`);
+    return opened;
+}
+
+async function download(page, name) {
+    const [file] = await Promise.all([page.waitForEvent('download'), button(page, name).click()]);
+    return readFileSync(await file.path());
+}
+
+async function curveMoves(page) {
+    const first = await page.locator('.chart').first().getAttribute('aria-label');
+    await page.waitForFunction((before) => document.querySelector('.chart').ariaLabel !== before, first);
+}
+
+test('the printed link and one button draw Figure 2, from small files of this server', async (t) => {
+    const { page, errors, requests } = await visit(t, daemon.link);
+    await button(page, 'Run Figure 2').click();
+    await page.getByText('2 of 2 jobs ended').waitFor({ timeout: 200_000 });
     await page.getByRole('img', { name: /DynPG ends at 0\.9[5-8]\d*; Vanilla PG ends at 0\.(7[5-9]|8[0-2])/ }).waitFor();
     assert.ok(![page.url(), ...requests.slice(1)].some((url) => url.includes(daemon.token)));
     assert.equal(await page.evaluate(() => document.cookie), '');
     assert.deepEqual(errors, []);
+
+    assert.ok(requests.every((url) => url.startsWith(daemon.url)));
+    let size = 0;
+    for (const url of requests.filter((each) => !each.includes('/api/'))) {
+        size += gzipSync(await (await fetch(url)).arrayBuffer()).length;
+    }
+    t.diagnostic(`${size} bytes gzipped`);
+    assert.ok(size < 150_000);
 });
 
-test("a job's chart grows while it runs, and it can be cancelled", async () => {
-    const mdp = await daemon.call('POST', '/mdps', { generator: 'committal' });
-    const schedule = { kind: 'constant', step_size: 1e-6 };
-    const spec = { mdp: mdp.id, algorithm: 'pg', gradient: 'sampled', schedule, stop: { seconds: 600 } };
-    const job = await daemon.call('POST', '/jobs', spec);
-    const { page, errors } = await openPage(browser, daemon.link);
-    await page.getByRole('link', { name: 'Jobs' }).click();
-    await page.getByRole('link', { name: `${job.id} · Vanilla PG` }).click();
-    const first = await page.locator('.chart').getAttribute('aria-label');
-    await page.waitForFunction((before) => document.querySelector('.chart').ariaLabel !== before, first);
-    await page.getByRole('button', { name: 'Cancel' }).click();
-    await page.getByText('cancelled').waitFor();
+test('without the link, the token is asked for', async (t) => {
+    const { page } = await visit(t, daemon.url);
+    await field(page, 'Token').fill('wrong');
+    await page.keyboard.press('Enter');
+    await page.getByText('the token is not valid').waitFor();
+    await field(page, 'Token').fill(daemon.token);
+    await page.keyboard.press('Enter');
+    await button(page, 'Sign out').click();
+    await field(page, 'Token').waitFor();
+    await page.reload();
+    await field(page, 'Token').waitFor();
+});
+
+test('a label that looks like HTML stays text, from the upload to the shell and the downloads', async (t) => {
+    const label = `=<img src=x onerror=alert(1)>'"$(echo run)`;
+    const { page, errors } = await signedIn(t, '/');
+    const transitions = [[label, label, null, 1, 1], [label, 'idle', null, 1, 0]];
+    const model = { name: label, gamma: 0.5, states: [label], transitions };
+    const file = { name: 'model.json', mimeType: 'application/json', buffer: Buffer.from(JSON.stringify(model)) };
+    await page.getByLabel('Drop an MDP file').setInputFiles(file);
+    await page.getByRole('img', { name: 'The model as a graph' }).waitFor();
+    assert.deepEqual(await page.getByRole('cell').allTextContents(), [label, '1', label]);
+
+    await page.getByRole('link', { name: 'Train on it' }).click();
+    await field(page, 'name').fill(label);
+    await page.locator('pre', { hasText: 'onerror' }).waitFor();
+    const command = await page.locator('pre').textContent();
+    const words = execFileSync('sh', ['-c', `curl() { printf '%s\\n' "$@"; }; ${command}`], { encoding: 'utf8' });
+    assert.equal(JSON.parse(words.trim().split('\n').at(-1)).name, label);
+
+    await button(page, 'Run 1 job').click();
+    await state(page, 'succeeded');
+    await page.getByText('0 wrong states').waitFor();
+    assert.ok((await page.locator('h1').textContent()).endsWith(label));
+    assert.equal(await page.locator('main img').count(), 0);
+
+    await page.goto(page.url().replace('/jobs/', '/compare?jobs='));
+    await page.getByRole('heading', { name: 'Results' }).waitFor();
+    assert.match(String(await download(page, 'Download Gap to optimal as CSV')), /\n"'=<img src=x onerror=alert\(1\)>'""\$/);
+    assert.match(String(await download(page, 'Download Gap to optimal as SVG')), /^<svg xmlns.*<polyline.*=&lt;img/);
+    assert.equal((await download(page, 'Download Gap to optimal as PNG')).toString('latin1', 1, 4), 'PNG');
     assert.deepEqual(errors, []);
 });
 
-test('without the link, the token is asked for', async () => {
-    const { page } = await openPage(browser, daemon.url);
-    await page.getByLabel('Token').fill('wrong');
-    await page.keyboard.press('Enter');
-    await page.getByText('the token is not valid').waitFor();
-    await page.getByLabel('Token').fill(daemon.token);
-    await page.keyboard.press('Enter');
-    await page.getByRole('button', { name: 'Run Figure 2' }).waitFor();
+test('a refused file can be sent again with what it lacked', async (t) => {
+    const { page } = await signedIn(t, '/');
+    const buffer = Buffer.from('state,action,next,reward\na,stay,a,1\n');
+    await page.getByLabel('Drop an MDP file').setInputFiles({ name: 'loop.csv', mimeType: 'text/csv', buffer });
+    assert.match(await page.getByRole('alert').textContent(), /gamma/);
+    await field(page, 'gamma').fill('0.75');
+    await button(page, 'Send again').click();
+    await page.getByRole('row', { name: 'a 4 stay' }).waitFor();
 });
+
+test("a job's curve grows, and it can be zoomed, paused, resumed, annotated and cancelled", async (t) => {
+    const job = await daemon.call('POST', '/jobs', endless);
+    const { page, errors } = await signedIn(t, '/jobs');
+    await page.getByRole('link', { name: `${job.id} · Vanilla PG` }).click();
+    await curveMoves(page);
+
+    await button(page, 'Edit name and notes').click();
+    await field(page, 'Notes').fill('too small a step');
+    await curveMoves(page);
+    await button(page, 'Save').click();
+    await page.locator('.notes', { hasText: 'too small a step' }).waitFor();
+
+    await button(page, 'Pause').click();
+    await state(page, 'paused');
+    const plot = page.locator('.u-over').first();
+    const finer = page.waitForRequest(/\/trace\?.*from=.*to=/);
+    await plot.dragTo(plot, { sourcePosition: { x: 100, y: 50 }, targetPosition: { x: 200, y: 50 }, steps: 3 });
+    await finer;
+    await button(page, 'Reset zoom').waitFor();
+    await page.goBack();
+    await button(page, 'Reset zoom').waitFor({ state: 'detached' });
+
+    await button(page, 'Resume').click();
+    await state(page, 'running');
+    await button(page, 'Cancel').click();
+    await state(page, 'cancelled');
+    assert.deepEqual(errors, []);
+});
+
+test('the slider shows an early policy with its wrong states, and a job can be extended', async (t) => {
+    const job = await finished('jobs', { mdp: grid.id, algorithm: 'dynpg', keep_policies: true, stop: { epochs: 40 } });
+    const { page, errors } = await signedIn(t, `/jobs/${job.id}`);
+    await page.getByText('0 wrong states').waitFor();
+    await page.getByRole('img', { name: /^error by epochs: overall ends at/ }).waitFor();
+    await page.getByRole('slider').press('Home');
+    await page.getByText(/^[1-9] wrong states/).waitFor();
+    await page.reload();
+    await page.getByText(/^[1-9] wrong states/).waitFor();
+
+    await button(page, 'Extend').click();
+    await field(page, 'epochs').fill('50');
+    await button(page, 'Go on').click();
+    await page.locator('input[type=range][max="50"]').waitFor();
+    assert.deepEqual(errors, []);
+});
+
+test('a failed job says why', async (t) => {
+    const mdp = await daemon.call('POST', '/mdps', { gamma: 0.9, states: 1, transitions: [[0, 0, 0, 1, 1e9], [0, 1, 0]] });
+    const schedule = { kind: 'constant', step_size: 1e300 };
+    const job = await finished('jobs', { mdp: mdp.id, algorithm: 'pg', schedule, stop: { steps: 10 } });
+    assert.equal(job.state, 'failed');
+    const { page } = await signedIn(t, `/jobs/${job.id}`);
+    await page.getByText(job.error).waitFor();
+});
+
+test('a clone becomes a sweep of two fields, with errors beside the field and a heat map', async (t) => {
+    const schedule = { kind: 'constant', step_size: 1, steps: 5 };
+    const job = await finished('jobs', { mdp: grid.id, algorithm: 'dynpg', schedule, stop: { epochs: 10 } });
+    const { page } = await signedIn(t, `/jobs/${job.id}`);
+    await page.getByRole('link', { name: 'Clone' }).click();
+    await field(page, 'gamma').fill('7');
+    await page.locator('.field', { has: field(page, 'gamma') }).getByText('at most 1, not 7').waitFor();
+    await field(page, 'gamma').fill('0.9');
+    for (const [name, values] of [['schedule.step_size', '1, 10'], ['schedule.steps', '2, 20, 50']]) {
+        await field(page, 'Add a field to sweep').selectOption(name);
+        await field(page, `sweep.${name}`).fill(values);
+    }
+    await page.reload();
+    await button(page, 'Run 6 jobs').click();
+    await page.getByText('6 of 6 jobs ended').waitFor();
+    await page.locator('a.heat-cell').nth(5).waitFor();
+    await page.getByRole('link', { name: /step_size = 10, steps = 50$/ }).click();
+    const { spec } = await daemon.call('GET', page.url().split('#')[1]);
+    assert.deepEqual([spec.gamma, spec.stop.epochs, spec.schedule.steps], [0.9, 10, 50]);
+});
+
+test('jobs that a search finds are compared, labelled by what differs', async (t) => {
+    for (const gamma of [0.5, 0.8]) await finished('jobs', { mdp: grid.id, algorithm: 'dynpg', gamma, tags: ['discounts'] });
+    const { page, errors } = await signedIn(t, '/jobs?sort=created');
+    await page.getByLabel('Search names').fill('discounts');
+    await page.getByRole('checkbox').nth(2).waitFor({ state: 'detached' });
+    await page.getByRole('checkbox').nth(1).waitFor();
+    for (const box of await page.getByRole('checkbox').all()) await box.check();
+    await button(page, 'Compare 2 jobs').click();
+    await page.getByRole('img', { name: /gamma = 0.5 ends at .*; gamma = 0.8 ends at/ }).waitFor();
+    await field(page, 'Over').selectOption('epochs');
+    await page.getByRole('img', { name: /^median gap by epochs/ }).waitFor();
+    await page.goBack();
+    await page.getByRole('img', { name: /^median gap by steps/ }).waitFor();
+    assert.deepEqual(errors, []);
+});
+
+test('a share link reads one experiment without sign-in, until it is revoked', async (t) => {
+    const experiment = await finished('experiments', { name: 'For a referee', jobs: [{ mdp: grid.id, algorithm: 'dynpg' }] });
+    const owner = (await signedIn(t, `/experiments/${experiment.id}`)).page;
+    await button(owner, 'Make a share link').click();
+    const link = await owner.locator('pre').textContent();
+
+    const { page, errors } = await visit(t, link);
+    await page.getByRole('link', { name: `${experiment.jobs[0]} · ` }).click();
+    await page.reload();
+    await page.getByRole('img', { name: 'The learnt policy' }).waitFor();
+    assert.match(String(await download(page, 'runs.csv')), /^seed,value/);
+    assert.equal(await page.getByRole('button', { name: /Delete|Extend|Edit/ }).count(), 0);
+    assert.deepEqual(await page.context().cookies(), []);
+    assert.deepEqual(errors, []);
+
+    await owner.goto(link);
+    await owner.getByText('Shared, read-only').waitFor();
+    await owner.goto(`${daemon.url}#/experiments/${experiment.id}`);
+    owner.once('dialog', (dialog) => dialog.accept());
+    await button(owner, 'Revoke').click();
+    await owner.getByText('None have been made yet').waitFor();
+    await page.reload();
+    await page.getByText('This link has expired or was revoked').waitFor();
+});
+
+test('an invitation signs a viewer in, who is offered nothing to run', async (t) => {
+    const form = (await signedIn(t, '/team')).page.getByRole('region', { name: 'Invite someone' });
+    await form.getByLabel('User').fill('viewer-a');
+    await form.getByLabel('Role').selectOption('viewer');
+    await button(form, 'Invite').click();
+    const { page, errors } = await visit(t, await form.locator('pre').textContent());
+    await button(page, 'Accept the invitation').click();
+    await button(page, 'Open the dashboard').click();
+    await page.getByRole('heading', { name: 'Structure Matters' }).waitFor();
+    assert.equal(await page.getByRole('button', { name: /^Run/ }).count(), 0);
+    await page.getByRole('link', { name: 'Team' }).click();
+    await page.getByText('You are viewer-a, with the role viewer').waitFor();
+    assert.deepEqual(errors, []);
+});
+
+test('ten tabs share one stream, and outlive the tab that held it', async (t) => {
+    const { page, requests } = await signedIn(t, '/experiments');
+    while (!requests.some((url) => url.endsWith('/events'))) await page.waitForTimeout(20);
+    const streams = [];
+    page.context().on('request', (request) => request.url().endsWith('/events') && streams.push(request));
+    const tabs = await Promise.all(Array.from({ length: 9 }, () => page.context().newPage()));
+    await Promise.all(tabs.map((tab) => tab.goto(`${daemon.url}#/mdps`)));
+    const allSee = async (name) => {
+        await daemon.call('PATCH', `/mdps/${committal.id}`, { name });
+        await Promise.all(tabs.map((tab) => tab.getByText(name).waitFor()));
+    };
+    await allSee('renamed once');
+    assert.equal(streams.length, 0);
+    await page.close();
+    await allSee('renamed twice');
+    await allSee('renamed thrice');
+    assert.equal(streams.length, 1);
+});
+
+test('a page catches up after the daemon restarts', async (t) => {
+    const job = await daemon.call('POST', '/jobs', endless);
+    const { page } = await signedIn(t, `/jobs/${job.id}`);
+    await curveMoves(page);
+    await daemon.stop();
+    await page.getByText('Reconnecting').waitFor().finally(() => daemon.start());
+    await page.getByText('Reconnecting').waitFor({ state: 'detached' });
+    await curveMoves(page);
+    await daemon.call('POST', `/jobs/${job.id}/cancel`);
+    await state(page, 'cancelled');
+});
+
+for (const [colorScheme, width] of [['light', 1200], ['dark', 390]]) {
+    test(`every page fits ${width} px in the ${colorScheme} theme, with no serious finding of axe-core`, async (t) => {
+        const base = { mdp: committal.id, algorithm: 'dynpg', gradient: 'sampled', seeds: 3, stop: { interactions: 2000 } };
+        const { id, jobs } = await finished('experiments', { base, sweep: { gamma: [0.5, 0.6], entropy: [0, 0.1] } });
+        const { page, errors } = await signedIn(t, '/', { colorScheme, viewport: { width, height: 800 } });
+        const lastToLoad = {
+            '/': 'Latest jobs',
+            '/mdps': 'Generate one',
+            [`/mdps/${grid.id}`]: 'V* and the optimal policy',
+            '/jobs': 'Sort by',
+            [`/jobs/${jobs[0]}`]: 'Probability of each action',
+            '/new': 'Storage',
+            '/experiments': 'Jobs ended',
+            [`/experiments/${id}`]: 'Colour by',
+            '/team': 'Tokens and links',
+        };
+        for (const [view, text] of Object.entries(lastToLoad)) {
+            await page.goto(`${daemon.url}#${view}`);
+            await page.getByText(text).first().waitFor();
+            await page.waitForFunction(() => !document.querySelector('.loading'));
+            assert.deepEqual(await seriousFindings(page), [], view);
+            assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, view);
+        }
+        assert.deepEqual(errors, []);
+    });
+}

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
 export function launchBrowser() {
@@ -17,6 +18,7 @@ export class Daemon {
 
     async start() {
         const options = ['serve', '--data', join(this.folder, 'data'), '--listen', this.address, '--show-link'];
+        options.push('--workers', '1');
         this.process = spawn(process.env.DYNPG ?? 'build/dynpg', options, { stdio: ['ignore', 'pipe', 'pipe'] });
         this.log = '';
         this.process.stderr.on('data', (text) => (this.log += text));
@@ -48,6 +50,7 @@ export class Daemon {
 // A page in a browser profile of its own. It notes errors and every URL that it asks for.
 export async function openPage(browser, url, options = {}) {
     const page = await (await browser.newContext(options)).newPage();
+    page.context().setDefaultTimeout(8_000);
     const errors = [];
     const requests = [];
     page.on('pageerror', (error) => errors.push(error.message));
@@ -55,4 +58,13 @@ export async function openPage(browser, url, options = {}) {
     page.on('request', (request) => requests.push(request.url()));
     await page.goto(url);
     return { page, errors, requests };
+}
+
+// What axe-core finds serious or critical on the page as it stands.
+export async function seriousFindings(page) {
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+    return violations
+        .filter(({ impact }) => ['serious', 'critical'].includes(impact))
+        .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 }

@@ -1,5 +1,5 @@
 /** @import {Curve} from '../lib/types.js' */
-import { algorithmName, number, setting } from '../lib/format.js';
+import { algorithmName, number, setting, shortField } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
 import { href, withQuery } from '../lib/router.js';
 import { html } from '../lib/ui.js';
@@ -10,7 +10,7 @@ import { chartView, ViewControls } from './view-controls.js';
 
 /** @typedef {{job: number, name: string | null, differs: Record<string, any>, [result: string]: any}} Row */
 
-const [POINTS, MOST_POINTS, MOST_BANDS] = [300, 5000, 6];
+const [POINTS, FINE_POINTS, FEW_JOBS] = [400, 2000, 7];
 const MEASURES = [['median', 'median gap'], ['mean', 'mean gap'], ['reached', 'has reached ε'], ['within', 'is within ε']];
 const METRICS = [['gap', 'from the start'], ['gap_max', 'in the worst state']];
 
@@ -26,9 +26,9 @@ function tellingFields(rows, fields) {
 
 /** @param {Row} row @param {string[]} fields */
 function labelOf({ job, name, differs }, fields) {
-    const parts = fields
-        .filter((field) => differs[field] !== null)
-        .map((field) => (field === 'algorithm' ? algorithmName(differs[field]) : `${field} ${setting(differs[field])}`));
+    const describe = (/** @type {string} */ field) =>
+        field === 'algorithm' ? algorithmName(differs[field]) : `${shortField(field)} = ${setting(differs[field])}`;
+    const parts = fields.filter((field) => differs[field] !== null).map(describe);
     return [...new Set([name, ...parts])].filter(Boolean).join(', ') || `Job ${job}`;
 }
 
@@ -67,26 +67,46 @@ function Results({ rows, labels, fields, baseline }) {
         </section>`;
 }
 
-/** @param {{path: string, jobs?: string, query: URLSearchParams, version: unknown}} props */
-export function Comparison({ path, jobs, query, version }) {
+/**
+ * A few jobs are each drawn from their own summary, which resolves a short run beside a long one, and any zoom. Many
+ * come in one answer, at places that are evenly spaced over the longest run.
+ * @param {{path: string, ids: number[], query: URLSearchParams, version: unknown}} props
+ */
+function useComparison({ path, ids, query, version }) {
+    const { xRange, logX } = chartView(query);
+    const metric = query.get('metric') ?? 'gap';
+    const areFew = ids.length <= FEW_JOBS;
+    const points = xRange || logX ? FINE_POINTS : POINTS;
+    const question = { metric, axis: query.get('axis'), baseline: query.get('baseline'), points: areFew ? 2 : points };
+    const table = useApi(withQuery(path, { ...question, jobs: path === '/comparison' ? ids : null }), version);
+    const zoom = { metric, axis: table.data?.axis, points, from: xRange?.[0], to: xRange?.[1] };
+    const own = useApi(areFew && table.data ? ids.map((id) => withQuery(`/jobs/${id}/summary`, zoom)) : null, version);
+    /** @type {Record<string, any>[] | undefined} */
+    const series = areFew
+        ? own.data?.map((/** @type {any} */ summary) => ({ ...summary, ...summary[summary.metric] }))
+        : table.data?.jobs.map((/** @type {Row} */ row) => ({ x: table.data.x, ...row.curves }));
+    const isWhole = table.data && series?.length === table.data.jobs.length;
+    return { data: isWhole && table.data, series: series ?? [], problem: table.problem ?? own.problem };
+}
+
+/** @param {Parameters<typeof useComparison>[0]} props */
+export function Comparison(props) {
+    const { query } = props;
     const view = chartView(query);
     const [measure, metric] = [query.get('measure') ?? 'median', query.get('metric') ?? 'gap'];
-    // The comparison's places are evenly spaced over the whole run, so a zoom or a log scale needs more of them.
-    const points = view.xRange || view.logX ? MOST_POINTS : POINTS;
-    const question = { jobs, points, metric, axis: query.get('axis'), baseline: query.get('baseline') };
-    const { data, problem } = useApi(withQuery(path, question), version);
+    const { data, series, problem } = useComparison(props);
     if (!data) return html`<${Pending} problem=${problem} />`;
     /** @type {Row[]} */
     const rows = data.jobs;
     const fields = tellingFields(rows, data.fields);
     const labels = rows.map((row) => labelOf(row, fields));
-    const hasBands = measure === 'median' && rows.length <= MOST_BANDS;
+    const hasBands = measure === 'median' && rows.length <= FEW_JOBS;
     /** @type {Curve[]} */
-    const curves = rows.map(({ curves: measured, seeds }, i) => ({
+    const curves = series.map((measured, i) => ({
         label: labels[i],
-        x: data.x,
+        x: measured.x,
         y: measured[measure] ?? measured.median,
-        ...(hasBands && seeds > 1 && { low: measured.q25, high: measured.q75 }),
+        ...(hasBands && measured.seeds > 1 && { low: measured.q25, high: measured.q75 }),
     }));
     const epsilon = rows.every((row) => row.epsilon === rows[0].epsilon) ? rows[0].epsilon : undefined;
     const figure = ['reached', 'within'].includes(measure)

@@ -67,7 +67,7 @@ export function JobCurves({ job: { id, spec, ended }, query, version, hasResults
         <//>
         ${!data && html`<${Pending} problem=${problem} />`}
         ${data && html`
-            <div class="columns">
+            <div class="charts">
                 ${figuresOf(data, axis, spec).map((figure) => html`
                     <${Chart} key=${figure.title} ...${view} ...${figure} xLabel=${data.axis ?? axis} marks=${marks}
                         logY=${view.logY && 'epsilon' in figure} />`)}

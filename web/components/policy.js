@@ -8,6 +8,7 @@ import { HeatKey, Pager, Pending, Table } from './basics.js';
 import { greedyChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
 
 const [PAGE, MOST_ACTIONS, MOST_TRANSITIONS] = [20, 8, 100_000];
+const AS_GOOD = ', no better';
 
 /**
  * Q*(s, a) = Σ p·(r + γV*(s′)), by state and action. With it, an action that ties with the optimal one is not wrong.
@@ -41,7 +42,7 @@ function heatRow({ actions, probabilities }, state) {
         <span class="heat-row">
             ${likeliest.sort((a, b) => a - b).map((i) => html`
                 <span style=${{ background: heat(chances[i]).fill, color: heat(chances[i]).ink }}>
-                    ${actions[state][i]} <b>${chances[i].toFixed(2)}</b>
+                    ${actions[state][i]}: <b>${chances[i].toFixed(2)}</b>
                 </span>`)}
             ${chances.length > MOST_ACTIONS && html`<span class="muted">+${number(chances.length - MOST_ACTIONS)}</span>`}
         </span>`;
@@ -56,7 +57,7 @@ const HeatTable = ({ policy, solution, wrong, first }) => html`
             policy.states[i],
             policy.actions[i].length ? heatRow(policy, i) : html`<span class="muted">terminal</span>`,
             wrong[i] ? html`<b class="bad">${policy.greedy[i]} ✕ wrong</b>` : (policy.greedy[i] ?? '–'),
-            solution.greedy[i] ?? '–',
+            html`${solution.greedy[i] ?? '–'}${!wrong[i] && policy.greedy[i] !== solution.greedy[i] && AS_GOOD}`,
             number(policy.values?.[i]),
             number(solution.values[i]),
         ])} />`;

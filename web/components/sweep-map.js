@@ -1,6 +1,6 @@
 /** @import {Row} from './comparison.js' */
 import { extent, heat, shareOf } from '../lib/colours.js';
-import { number, setting } from '../lib/format.js';
+import { number, setting, shortField } from '../lib/format.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 import { HeatKey, Table, ViewChoice } from './basics.js';
@@ -28,6 +28,7 @@ export function SweepMap({ rows, fields, query }) {
         return html`
             <a class="heat-cell" href=${href(`/jobs/${row.job}`)} style=${{ background: fill, color: ink }}>${number(value)}</a>`;
     };
+    const corner = html`${shortField(fields[1])} →<br />${shortField(fields[0])} ↓`;
     const cells = downs.map((down) => [
         setting(JSON.parse(down)),
         ...acrosses.map((across) => cell(rows.find((row) => keyOf(row, 0) === down && keyOf(row, 1) === across))),
@@ -39,7 +40,7 @@ export function SweepMap({ rows, fields, query }) {
                 <${ViewChoice} label="Colour by" name="score" value=${name} options=${[...SCORES.keys()]} />
             </div>
             <${Table} label="Heat map" rows=${cells}
-                head=${[`${fields[0]} ↓ ${fields[1]} →`, ...acrosses.map((key) => setting(JSON.parse(key)))]} />
+                head=${[corner, ...acrosses.map((key) => setting(JSON.parse(key)))]} />
             ${range[0] <= range[1] && html`<${HeatKey} label=${scale === Number ? name : `${name}, log scale`} range=${range} />`}
         </section>`;
 }

@@ -35,7 +35,7 @@ export function MdpUpload() {
         if (event.type === 'drop') take(event.dataTransfer?.files);
     };
     return html`
-        <section class="card">
+        <section class="card upload">
             <h2>Bring your own MDP</h2>
             <label class="drop ${isOver ? 'over' : ''}" onDragOver=${drag} onDragLeave=${drag} onDrop=${drag}>
                 <b>Drop an MDP file here, or choose one</b>

@@ -17,7 +17,7 @@ const LEAST_DECADE = -16;
 
 /** @param {[number, number]} range @param {number} leastStep */
 function roundTicks([low, high], leastStep) {
-    const rough = Math.max((high - low) / 6, leastStep);
+    const rough = Math.max((high - low) / 7, leastStep);
     const step = /** @type {number} */ (
         [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(rough))).find((size) => size >= rough)
     );

@@ -53,6 +53,9 @@ export const bytes = (count) => inUnits(count, [['B', 1], ['kB', 1e3], ['MB', 1e
 /** @param {string} time */
 export const date = (time) => new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
+/** @param {string} name of a spec's field */
+export const shortField = (name) => name.replace(/^schedule\.(?=step)/, '');
+
 /** A spec's value. @param {unknown} value */
 export function setting(value) {
     if (value === null || value === undefined) return '–';

@@ -4,6 +4,7 @@ import { sleep } from './events.js';
 import { createContext, useContext, useEffect, useRef, useState } from './ui.js';
 
 const LEAST_REST_MS = 300;
+const QUERIES = /\?\S*/g;
 
 /** Who is signed in, and a number that grows whenever something changes on the server. */
 export const Session = createContext({ server: /** @type {Server} */ ({}), version: 0, connection: 0 });
@@ -17,25 +18,27 @@ export function useMayChange(record) {
 }
 
 /**
- * Fetches a path, and again when the version changes or the server comes back. At most one request is under way,
+ * Fetches a path or a list of them, and again when the version changes or the server comes back. At most one request is under way,
  * a slow one is followed by as long a rest, and the last answer stays on show meanwhile.
- * @param {string | null} path
+ * @param {string | string[] | null} paths
  * @param {unknown} [version]
  * @returns {{data?: any, problem?: Error, isStale?: boolean}} stale while the data is an earlier path's
  */
-export function useApi(path, version) {
+export function useApi(paths, version) {
+    const path = paths && [paths].flat().join(' ');
     const { connection } = useSession();
     const [result, setResult] = useState(/** @type {{path?: string, data?: any, problem?: Error}} */ ({}));
     const refresh = useRef(() => {});
     useEffect(() => {
         const controller = new AbortController();
+        const get = (/** @type {string} */ one) => call('GET', one, { signal: controller.signal });
         let wanted = 0;
         refresh.current = async () => {
             if (!path || wanted++) return;
             while (wanted && !controller.signal.aborted) {
                 wanted = 1;
                 const start = performance.now();
-                const next = await call('GET', path, { signal: controller.signal }).then(
+                const next = await (Array.isArray(paths) ? Promise.all(paths.map(get)) : get(path)).then(
                     (data) => ({ path, data }),
                     (problem) => ({ path, problem }),
                 );
@@ -48,7 +51,7 @@ export function useApi(path, version) {
         return () => controller.abort();
     }, [path]);
     useEffect(() => void refresh.current(), [path, version, connection]);
-    const isSameResource = path && result.path?.split('?')[0] === path.split('?')[0];
+    const isSameResource = path && result.path?.replace(QUERIES, '') === path.replace(QUERIES, '');
     return isSameResource ? { ...result, isStale: result.path !== path } : {};
 }
 

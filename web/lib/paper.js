@@ -29,7 +29,7 @@ function committal(gamma) {
 export const RECIPES = [
     {
         name: 'Figure 2',
-        summary: '300 noisy gambles lure vanilla PG into a bad action. DynPG learns the last step first, and escapes.',
+        summary: '300 noisy gambles lure a learner off the path that pays. How many seeds find the optimum?',
         ...committal(0.99),
     },
     { name: 'Figure 4', summary: 'The same trap with γ = 0.9, again for 2000 seeds of each method.', ...committal(0.9) },

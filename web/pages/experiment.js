@@ -46,7 +46,8 @@ export function ExperimentPage({ id, query }) {
         <${Notes} path=${path} record=${experiment} />
         ${experiment.reproduces && !shareToken && html`<${Agreement} experiment=${experiment} />`}
         ${jobs.length
-            ? html`<${Comparison} path="${path}/comparison" query=${query} version=${ended ? `${ended} ${jobs}` : version} />`
+            ? html`<${Comparison} path="${path}/comparison" ids=${jobs} query=${query}
+                version=${ended ? `${ended} ${jobs}` : version} />`
             : html`<${Empty}>This experiment has no jobs.<//>`}
         <${Downloads} prefix="experiment-${id}"
             paths=${{ 'comparison.csv': `${path}/comparison?format=csv`, 'bundle.zip': `${path}/bundle` }} />

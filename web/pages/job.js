@@ -5,7 +5,7 @@ import { JobCurves } from '../components/job-curves.js';
 import { Notes } from '../components/notes.js';
 import { PolicyCard } from '../components/policy.js';
 import { call } from '../lib/api.js';
-import { algorithmName, jobName, mdpName, number, setting } from '../lib/format.js';
+import { algorithmName, jobName, mdpName, number, plural, setting } from '../lib/format.js';
 import { useApi, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { go, href, withQuery } from '../lib/router.js';
 import { parseValue, textsFrom, valueAt } from '../lib/spec.js';
@@ -99,7 +99,7 @@ function JobView({ job, query }) {
         ['Method', [algorithmName(spec.algorithm), spec.gradient].filter(Boolean).join(', ')],
         ['MDP', html`<a href=${href(`/mdps/${spec.mdp}`)}>${mdp ? mdpName(mdp) : spec.mdp}</a>`],
         ['γ', spec.gamma],
-        ['Finished', `${number(progress.finished_seeds)} of ${number(progress.seeds)} seeds`],
+        ['Finished', `${number(progress.finished_seeds)} of ${plural(progress.seeds, 'seed')}`],
         ['Gap', number(job.gap)],
         job.experiment && ['Part of', html`<a href=${href(`/experiments/${job.experiment}`)}>experiment ${job.experiment}</a>`],
     ];

@@ -83,7 +83,8 @@ function Sweep({ fields, texts, input }) {
                 <select aria-label="Add a field to sweep" value=""
                     onChange=${(/** @type {FieldEvent} */ event) => setAdded([...added, event.currentTarget.value])}>
                     <option value="">Add a field…</option>
-                    ${fields.filter(({ name }) => !added.includes(name)).map(({ name }) => html`<option key=${name}>${name}</option>`)}
+                    ${fields.filter(({ name }) => !added.includes(name)).map(({ name }) => html`
+                        <option key=${name} value=${name}>${name}</option>`)}
                 </select>
             </div>
             <p class="muted">Give fields several values, and each combination becomes a job of one experiment.</p>

@@ -2,9 +2,14 @@ import { SecretForm, TokenTable } from '../components/tokens.js';
 import { useSession } from '../lib/hooks.js';
 import { html } from '../lib/ui.js';
 
+const ROLES = ['member', 'viewer', 'admin'];
+
 const UserAndRole = () => html`
     <label class="field">User<input name="user" class="short" required /></label>
-    <label class="field">Role<select name="role"><option>member</option><option>viewer</option><option>admin</option></select></label>`;
+    <label class="field">
+        Role
+        <select name="role">${ROLES.map((role) => html`<option value=${role}>${role}</option>`)}</select>
+    </label>`;
 
 export function TeamPage() {
     const { user, role } = useSession().server;
