@@ -32,7 +32,7 @@ const PAGES = new Map([
     ['/experiments/ID', ['Experiment', ExperimentPage]],
     ['/team', ['Team', TeamPage]],
 ]);
-const MENU = ['/mdps', '/jobs', '/experiments', '/team'];
+const MENU = ['/mdps', '/jobs', '/experiments', '/new', '/team'];
 
 /** @param {{path: string, query: URLSearchParams}} props */
 function Page({ path, query }) {
@@ -81,14 +81,15 @@ const Header = ({ server, path }) => html`
         ${server && shareToken && html`<span class="state">Shared, read-only</span>`}
         ${server && !shareToken && html`
             <nav>
-                ${MENU.map((item) => html`
-                    <a href=${href(item)} aria-current=${path.startsWith(item) ? 'page' : undefined}>${PAGES.get(item)?.[0]}</a>`)}
-                ${server.role !== 'viewer' && html`
-                    <a href=${href('/new')} aria-current=${path === '/new' ? 'page' : undefined}>New job</a>`}
+                ${MENU.filter((item) => item !== '/new' || server.role !== 'viewer').map((item) => html`
+                    <a href=${href(item)} aria-current=${path.startsWith(item) ? 'page' : undefined}>
+                        ${PAGES.get(item)?.[0]}
+                    </a>`)}
             </nav>`}
         <span class="row small account">
             <${ThemeChoice} />
-            ${server?.user && html`<span class="muted wide-only">${server.user}</span><${Action} run=${signOut}>Sign out<//>`}
+            ${server?.user && html`
+                <span class="muted wide-only">${server.user}</span><${Action} run=${signOut}>Sign out<//>`}
         </span>
     </header>`;
 
@@ -133,4 +134,6 @@ function App() {
     return html`<${Header} server=${server} path=${path} /><main>${content()}</main>`;
 }
 
+// index.html has a header only so that something is painted before the modules have loaded.
+document.body.replaceChildren();
 render(html`<${App} />`, document.body);

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { Daemon, launchBrowser, openPage, seriousFindings } from './harness.js';
+import { Daemon, launchBrowser, openPage, seriousFindings, startProxy } from './harness.js';
 
 const browser = await launchBrowser();
 const daemon = await new Daemon().start();
@@ -110,9 +110,50 @@ test('a label that looks like HTML stays text, from the upload to the shell and 
 
     await page.goto(page.url().replace('/jobs/', '/compare?jobs='));
     await page.getByRole('heading', { name: 'Results' }).waitFor();
-    assert.match(String(await download(page, 'Download Gap to optimal as CSV')), /\n"'=<img src=x onerror=alert\(1\)>'""\$/);
+    const csv = String(await download(page, 'Download Gap to optimal as CSV'));
+    assert.match(csv, /\n"'=<img src=x onerror=alert\(1\)>'""\$/);
     assert.match(String(await download(page, 'Download Gap to optimal as SVG')), /^<svg xmlns.*<polyline.*=&lt;img/);
     assert.equal((await download(page, 'Download Gap to optimal as PNG')).toString('latin1', 1, 4), 'PNG');
+    assert.deepEqual(errors, []);
+});
+
+test('under a path prefix, a grid is generated from the form, and its optimal policy drawn', async (t) => {
+    const proxy = await startProxy(daemon);
+    const { page, errors, requests } = await visit(t, `${proxy.url}#token=${daemon.token}`);
+    t.after(proxy.close);
+    await page.getByRole('link', { name: 'MDPs' }).click();
+    await field(page, 'map').fill('S..G');
+    await button(page, 'Generate').click();
+    const arrows = page.getByRole('img', { name: 'The model as a grid' }).locator('.arrow');
+    await arrows.first().waitFor({ state: 'attached' });
+    const turns = await arrows.evaluateAll((all) => all.map((arrow) => arrow.getAttribute('transform').split(' ').at(-1)));
+    assert.deepEqual(turns, ['rotate(0)', 'rotate(0)', 'rotate(0)']);
+    assert.ok(requests.every((url) => url.startsWith(proxy.url)));
+    assert.deepEqual(errors, []);
+});
+
+test('a large MDP is a table that can be searched', async (t) => {
+    const mdp = await daemon.call('POST', '/mdps', { generator: 'garnet', params: { states: 100_000 }, gamma: 0.5 });
+    const { page } = await signedIn(t, `/mdps/${mdp.id}`);
+    await page.getByText('1–12 of 100,000').waitFor();
+    await field(page, 'Find a state').fill('99999');
+    await page.getByRole('cell', { name: '99999', exact: true }).waitFor();
+    assert.equal(await page.locator('tbody tr').count(), 1);
+});
+
+test('a gap of 0 has a place on a log axis, and actions that tie are not wrong', async (t) => {
+    const lake = await daemon.call('POST', '/mdps', { generator: 'frozen_lake' });
+    const job = await finished('jobs', { mdp: lake.id, algorithm: 'policy_iteration' });
+    const { page, errors } = await signedIn(t, `/jobs/${job.id}`);
+    const svg = String(await download(page, 'Download Gap to optimal as SVG'));
+    assert.match(svg, /text-anchor="end">0<.*text-anchor="end">0\.1</);
+    assert.doesNotMatch(svg, /NaN|Infinity/);
+
+    // So few steps from the end, most states cannot reach the goal whatever they do.
+    const short = await finished('jobs', { mdp: lake.id, algorithm: 'dynpg', horizon: 3 });
+    await page.goto(`${daemon.url}#/jobs/${short.id}?epoch=1`);
+    await page.getByRole('slider').waitFor();
+    await page.getByText('0 wrong states').waitFor();
     assert.deepEqual(errors, []);
 });
 
@@ -203,7 +244,8 @@ test('a clone becomes a sweep of two fields, with errors beside the field and a 
 });
 
 test('jobs that a search finds are compared, labelled by what differs', async (t) => {
-    for (const gamma of [0.5, 0.8]) await finished('jobs', { mdp: grid.id, algorithm: 'dynpg', gamma, tags: ['discounts'] });
+    const spec = { mdp: grid.id, algorithm: 'dynpg', tags: ['discounts'] };
+    for (const gamma of [0.5, 0.8]) await finished('jobs', { ...spec, gamma });
     const { page, errors } = await signedIn(t, '/jobs?sort=created');
     await page.getByLabel('Search names').fill('discounts');
     await page.getByRole('checkbox').nth(2).waitFor({ state: 'detached' });
@@ -219,7 +261,7 @@ test('jobs that a search finds are compared, labelled by what differs', async (t
 });
 
 test('a share link reads one experiment without sign-in, until it is revoked', async (t) => {
-    const experiment = await finished('experiments', { name: 'For a referee', jobs: [{ mdp: grid.id, algorithm: 'dynpg' }] });
+    const experiment = await finished('experiments', { jobs: [{ mdp: grid.id, algorithm: 'dynpg' }] });
     const owner = (await signedIn(t, `/experiments/${experiment.id}`)).page;
     await button(owner, 'Make a share link').click();
     const link = await owner.locator('pre').textContent();

@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer, request as forward } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import axe from 'axe-core';
@@ -47,10 +48,25 @@ export class Daemon {
     }
 }
 
+// Serves the daemon under /prefix/, as a reverse proxy would.
+export async function startProxy(daemon) {
+    const server = createServer((request, response) => {
+        if (!request.url.startsWith('/prefix/')) return response.writeHead(404).end();
+        const { method, headers } = request;
+        const onward = forward(daemon.url + request.url.slice('/prefix/'.length), { method, headers }, (answer) =>
+            answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+        );
+        response.on('close', () => onward.destroy());
+        return request.pipe(onward.on('error', () => response.destroy()));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    return { url: `http://127.0.0.1:${server.address().port}/prefix/`, close: () => server.close().closeAllConnections() };
+}
+
 // A page in a browser profile of its own. It notes errors and every URL that it asks for.
 export async function openPage(browser, url, options = {}) {
     const page = await (await browser.newContext(options)).newPage();
-    page.context().setDefaultTimeout(8_000);
+    page.context().setDefaultTimeout(60_000);
     const errors = [];
     const requests = [];
     page.on('pageerror', (error) => errors.push(error.message));

@@ -7,12 +7,10 @@ try {
     const { page } = await openPage(browser, daemon.link, { viewport: { width: 1200, height: 800 } });
     await page.getByRole('button', { name: 'Run Proposition 4.1' }).click();
     await page.getByRole('img', { name: /^error by epochs/ }).waitFor();
-    await page.getByRole('slider').fill('6');
-    await page.getByText(/^[1-9]\d* wrong state/).waitFor();
-    await page.getByRole('slider').blur();
-    await page.evaluate(() => scrollTo(0, 0));
+    await page.getByRole('img', { name: 'The learnt policy' }).waitFor();
     const { y, height } = await page.locator('.card', { has: page.getByRole('slider') }).boundingBox();
-    await page.screenshot({ path: process.argv[2], fullPage: true, clip: { x: 0, y: 0, width: 1200, height: y + height + 12 } });
+    const clip = { x: 0, y: 0, width: 1200, height: y + height + 12 };
+    await page.screenshot({ path: process.argv[2], fullPage: true, clip });
 } finally {
     await browser.close();
     await daemon.remove();

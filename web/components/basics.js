@@ -32,7 +32,8 @@ export function Action({ run, question, label, kind, children }) {
     const action = useAction(run);
     const click = () => (!question || confirm(question)) && action.run();
     return html`
-        <button type="button" class=${kind} aria-label=${label} disabled=${action.busy} onClick=${click}>${children}</button>
+        <button type="button" class=${kind} aria-label=${label} disabled=${action.busy}
+            onClick=${click}>${children}</button>
         <${ProblemNote} problem=${action.problem} />`;
 }
 
@@ -50,7 +51,8 @@ export function Copyable({ text }) {
     return html`
         <div class="copyable small">
             <pre>${text}</pre>
-            ${navigator.clipboard && html`<button type="button" onClick=${copy.run}>${'result' in copy ? 'Copied' : 'Copy'}</button>`}
+            ${navigator.clipboard && html`
+                <button type="button" onClick=${copy.run}>${'result' in copy ? 'Copied' : 'Copy'}</button>`}
         </div>`;
 }
 
@@ -65,7 +67,8 @@ export function ViewChoice({ label, name, value, options, resets }) {
         <label class="inline">
             <span>${label}</span>
             <select aria-label=${label} value=${value} onChange=${change}>
-                ${options.map((option) => [option].flat()).map(([key, text = key]) => html`<option value=${key}>${text}</option>`)}
+                ${options.map((option) => [option].flat()).map(([key, text = key]) => html`
+                    <option value=${key}>${text}</option>`)}
             </select>
         </label>`;
 }
@@ -73,7 +76,8 @@ export function ViewChoice({ label, name, value, options, resets }) {
 /** @param {{name: string, offset: number, size: number, total: number}} props the name is the offset's in the URL */
 export const Pager = ({ name, offset, size, total }) => (total > size || offset > 0) && html`
     <div class="row small">
-        <button disabled=${!offset} onClick=${() => changeView({ [name]: Math.max(offset - size, 0) || null })}>Previous</button>
+        <button disabled=${!offset}
+            onClick=${() => changeView({ [name]: Math.max(offset - size, 0) || null })}>Previous</button>
         <span class="muted">${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}</span>
         <button disabled=${offset + size >= total} onClick=${() => changeView({ [name]: offset + size })}>Next</button>
     </div>`;
@@ -93,4 +97,5 @@ export const Facts = ({ facts }) => html`
 
 /** The key to lib/colours.js's heat. @param {{label: string, range: [number, number]}} props */
 export const HeatKey = ({ label, range }) => html`
-    <div class="row small muted">${label}<span>${number(range[0])}</span><span class="heat-key" />${number(range[1])}</div>`;
+    <div class="row small muted">${label}
+        <span>${number(range[0])}</span><span class="heat-key" />${number(range[1])}</div>`;

@@ -13,6 +13,10 @@ import { Action } from './basics.js';
  */
 
 const LEAST_DRAG_PIXELS = 5;
+const MOST_INLINE_LABELS = 4;
+
+/** @param {uPlot} _ @param {string[] | null} labels */
+const widthOfLabels = (_, labels) => 16 + 7.5 * Math.max(5, ...(labels ?? []).map((label) => label.length));
 
 /** uPlot draws places on linear scales, so that lib/axes.js alone decides where 0 lies. @param {Latest} latest */
 function columnsOf({ current: { curves, x, y } }) {
@@ -79,8 +83,9 @@ function optionsFor(latest, onPoint) {
         series,
         bands,
         legend: { show: false },
+        focus: { alpha: 0.15 },
         padding: [8, 20, 0, 0],
-        axes: [{ ...axis('x'), label: xLabel, size: 28 }, { ...axis('y'), label: yLabel, size: 54 }],
+        axes: [{ ...axis('x'), label: xLabel, size: 28 }, { ...axis('y'), label: yLabel, size: widthOfLabels }],
         scales: { x: { time: false, range: () => latest.current.x.range }, y: { range: () => latest.current.y.range } },
         cursor: { y: false, points: { show: false }, drag: { x: Boolean(onZoom), setScale: false } },
         hooks: {
@@ -99,11 +104,11 @@ function reading({ x, y }, at = Infinity) {
     return number(y[i]);
 }
 
-/** @param {Figure & {at?: number}} props */
-const Legend = ({ curves, xLabel, at }) => html`
-    <ul class="legend">
+/** @param {Figure & {at?: number, onSingleOut: (curve?: number) => void}} props */
+const Legend = ({ curves, xLabel, at, onSingleOut }) => html`
+    <ul class="legend ${curves.length > MOST_INLINE_LABELS ? 'many' : ''}" onMouseLeave=${() => onSingleOut()}>
         ${curves.map((curve, i) => html`
-            <li>
+            <li onMouseEnter=${() => onSingleOut(i)}>
                 <svg width="22" height="8" aria-hidden="true">
                     <path d="M0 4h22" stroke-width="3" stroke=${lineStyle(curve, i).stroke}
                         stroke-dasharray=${lineStyle(curve, i).dash.join(' ') || 'none'} />
@@ -137,6 +142,11 @@ export function Chart(props) {
         };
     }, [shape]);
     useEffect(() => plot.current?.setData(columnsOf(latest)), [props]);
+    /** Fades the other curves. A curve with a band takes three series. @param {number} [curve] */
+    const singleOut = (curve) => {
+        const series = curves.slice(0, curve).reduce((count, { low }) => count + (low ? 3 : 1), 1);
+        plot.current?.setSeries(curve === undefined ? null : series, { focus: true });
+    };
     const ends = curves.map((curve) => `${curve.label} ends at ${reading(curve)}`).join('; ');
     return html`
         <section class="card">
@@ -144,12 +154,13 @@ export function Chart(props) {
                 <h2>${title}</h2>
                 <span class="row small">
                     ${Object.keys(FIGURE_FORMATS).map((format) => html`
-                        <${Action} label="Download ${title} as ${format}" run=${() => saveFigure(props, format)}>${format}<//>`)}
+                        <${Action} label="Download ${title} as ${format}"
+                            run=${() => saveFigure(props, format)}>${format}<//>`)}
                 </span>
             </div>
             <div class="chart" ref=${element} style=${{ height: `${height}px` }} onDblClick=${() => onZoom?.()}
                 role="img" aria-label="${yLabel} by ${xLabel}: ${ends}" />
-            <${Legend} ...${props} at=${at} />
+            <${Legend} ...${props} at=${at} onSingleOut=${singleOut} />
             ${props.children}
         </section>`;
 }

@@ -14,7 +14,10 @@ const [POINTS, FINE_POINTS, FEW_JOBS] = [400, 2000, 7];
 const MEASURES = [['median', 'median gap'], ['mean', 'mean gap'], ['reached', 'has reached ε'], ['within', 'is within ε']];
 const METRICS = [['gap', 'from the start'], ['gap_max', 'in the worst state']];
 
-/** The fields that tell the jobs apart, without those that merely follow from others. @param {Row[]} rows @param {string[]} fields */
+/**
+ * The fields that tell the jobs apart, without those that merely follow from others.
+ * @param {Row[]} rows @param {string[]} fields
+ */
 function tellingFields(rows, fields) {
     const kinds = (/** @type {string[]} */ names) =>
         new Set(rows.map(({ differs }) => JSON.stringify(names.map((name) => differs[name])))).size;
@@ -39,7 +42,8 @@ const spread = (middle, low, high) => html`
 /** @param {{rows: Row[], labels: string[], fields: string[], baseline: number}} props */
 function Results({ rows, labels, fields, baseline }) {
     const costs = ['steps', 'interactions'].filter((cost) => rows.some((row) => row[`${cost}_to_epsilon`].q25));
-    const head = ['Job', 'State', 'Mean final gap', 'Reached ε', ...costs.map((cost) => `Median ${cost} to ε`), 'Beats baseline'];
+    const costTitles = costs.map((cost) => `Median ${cost} to ε`);
+    const head = ['Job', 'State', 'Mean final gap', 'Reached ε', ...costTitles, 'Beats baseline'];
     const cells = rows.map((row, i) => [
         html`<a href=${href(`/jobs/${row.job}`)}>${row.job} · ${labels[i]}</a>`,
         html`<span class="state ${row.state}">${row.state}</span>`,

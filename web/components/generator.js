@@ -2,7 +2,7 @@
 import { call } from '../lib/api.js';
 import { useApi, useSubmit } from '../lib/hooks.js';
 import { go } from '../lib/router.js';
-import { blamedField, objectFrom, parseValue } from '../lib/spec.js';
+import { blamedField, objectFrom } from '../lib/spec.js';
 import { html, useState } from '../lib/ui.js';
 import { Pending, ProblemNote, ViewChoice } from './basics.js';
 import { FieldInput } from './field.js';
@@ -12,9 +12,10 @@ import { FieldInput } from './field.js';
 /** @param {{generator: Generator}} props */
 function Parameters({ generator: { name, description, gamma, params } }) {
     const [texts, setTexts] = useState(/** @type {Record<string, string>} */ ({}));
-    const fields = [...params, { name: 'gamma', type: 'number', help: 'The discount.', default: gamma }];
+    const discount = { name: 'gamma', type: 'number', help: 'The discount.', default: gamma };
+    const fields = [...params, discount];
     const make = useSubmit(async () => {
-        const body = { generator: name, params: objectFrom(params, texts), gamma: texts.gamma ? parseValue(texts.gamma) : gamma };
+        const body = { generator: name, params: objectFrom(params, texts), ...objectFrom([discount], texts) };
         go(`/mdps/${(await call('POST', '/mdps', { body })).id}`);
     });
     const blamed = blamedField(fields, make.problem);
@@ -43,7 +44,8 @@ export function MdpGenerator({ query }) {
         <section class="card">
             <div class="row spread">
                 <h2>Generate one</h2>
-                <${ViewChoice} label="Model" name="generator" value=${chosen.name} options=${generators.map(({ name }) => name)} />
+                <${ViewChoice} label="Model" name="generator" value=${chosen.name}
+                    options=${generators.map(({ name }) => name)} />
             </div>
             <${Parameters} key=${chosen.name} generator=${chosen} />
         </section>`;

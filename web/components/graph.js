@@ -34,7 +34,9 @@ export function Graph({ definition, solution }) {
     /** @param {Edge} edge */
     const route = ({ from, to }) => {
         const [near, far] = [radius + NODE - 3, radius + NODE + 28];
-        if (from === to) return `M${point(to, near, -9)}C${point(to, far, -18)} ${point(to, far, 18)} ${point(to, near + 2, 9)}`;
+        if (from === to) {
+            return `M${point(to, near, -9)}C${point(to, far, -18)} ${point(to, far, 18)} ${point(to, near + 2, 9)}`;
+        }
         const [[ax, ay], [bx, by]] = [point(from, radius), point(to, radius)];
         // The bend keeps an edge apart from its reverse.
         const [cx, cy] = [(ax + bx) / 2 + (by - ay) / 7, (ay + by) / 2 - (bx - ax) / 7];
@@ -43,7 +45,8 @@ export function Graph({ definition, solution }) {
     };
     const half = radius + NODE + 30;
     return html`
-        <svg class="drawing" viewBox="${-half} ${-half} ${2 * half} ${2 * half}" role="img" aria-label="The model as a graph">
+        <svg class="drawing" viewBox="${-half} ${-half} ${2 * half} ${2 * half}"
+            role="img" aria-label="The model as a graph">
             ${['optimal', 'other'].map((kind) => html`
                 <marker id=${kind} class=${kind} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8" markerHeight="8"
                     markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0l8 4l-8 4z" fill="currentColor" /></marker>`)}

@@ -14,14 +14,17 @@ import { html, useEffect, useRef } from '../lib/ui.js';
  */
 
 export const MOST_DRAWN_CELLS = 2500;
-const CELL = 40;
+const [CELL, LARGEST_CELL_PIXELS] = [40, 80];
 /** @type {Record<string, number>} */
 const ANGLES = { right: 0, down: 90, left: 180, up: 270 };
 /** @type {Record<string, string>} */
 const PLACES = { H: 'hole', G: 'goal' };
+const UNCOLOURED = { fill: 'var(--page)', ink: 'var(--text)' };
 
-/** An arrow as long as the action is likely, or its label where the grid does not say which way it leads.
- * @param {Grid} grid @param {[Label, number]} choice @param {string} ink */
+/**
+ * An arrow as long as the action is likely, or its label where the grid does not say which way it leads.
+ * @param {Grid} grid @param {[Label, number]} choice @param {string} ink
+ */
 function drawChoice(grid, [action, probability], ink) {
     const direction = grid.moves?.[Number(action)] ?? String(action);
     if (!Object.hasOwn(ANGLES, direction)) {
@@ -38,7 +41,7 @@ function drawCell({ grid, values, range, choices, wrong }, state) {
     const kind = grid.cells?.[state] ?? '.';
     const actions = choices(state);
     const isOpen = actions.length > 0 && !PLACES[kind];
-    const { fill, ink } = isOpen && values ? heat(shareOf(range, values[state])) : { fill: 'var(--page)', ink: 'var(--text)' };
+    const { fill, ink } = isOpen && values ? heat(shareOf(range, values[state])) : UNCOLOURED;
     const [x, y] = [state % grid.columns, Math.floor(state / grid.columns)].map((place) => (place + 0.5) * CELL);
     return html`
         <g transform="translate(${x} ${y})">
@@ -65,7 +68,8 @@ function Pixels({ label, grid, values, range }) {
         });
         canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
     }, [values]);
-    return html`<canvas class="drawing" ref=${canvas} width=${grid.columns} height=${grid.rows} role="img" aria-label=${label} />`;
+    return html`
+        <canvas class="drawing" ref=${canvas} width=${grid.columns} height=${grid.rows} role="img" aria-label=${label} />`;
 }
 
 /** @param {GridProps} props */
@@ -73,7 +77,8 @@ export function GridMap(props) {
     const { rows, columns } = props.grid;
     if (rows * columns > MOST_DRAWN_CELLS) return html`<${Pixels} ...${props} />`;
     return html`
-        <svg class="drawing" viewBox="0 0 ${columns * CELL} ${rows * CELL}" role="img" aria-label=${props.label}>
+        <svg class="drawing" viewBox="0 0 ${columns * CELL} ${rows * CELL}" role="img" aria-label=${props.label}
+            style=${{ maxWidth: `${columns * LARGEST_CELL_PIXELS}px` }}>
             ${Array.from({ length: rows * columns }, (_, state) => drawCell(props, state))}
         </svg>`;
 }

@@ -8,7 +8,10 @@ import { chartView, ViewControls } from './view-controls.js';
 
 const [POINTS, MOST_MARKS] = [1000, 150];
 
-/** The first points after ends of epochs, unless they are too many to tell apart. @param {any} trace @param {string} axis */
+/**
+ * The first points after ends of epochs, unless they are too many to tell apart.
+ * @param {any} trace @param {string} axis
+ */
 function epochMarks(trace, axis) {
     /** @type {number[]} */
     const epochs = trace?.epochs ?? [];
@@ -49,7 +52,9 @@ export function JobCurves({ job: { id, spec, ended }, query, version, hasResults
     const trace = useApi(hasResults ? withQuery(`/jobs/${id}/trace`, { ...zoom, seed }) : null, version);
     const summary = useApi(hasResults && isBand ? withQuery(`/jobs/${id}/summary`, zoom) : null, version);
     const { data, problem } = isBand ? summary : trace;
-    if (!hasResults) return html`<${Empty}>${ended ? 'Nothing was measured.' : 'Curves appear with the first measurement.'}<//>`;
+    if (!hasResults) {
+        return html`<${Empty}>${ended ? 'Nothing was measured.' : 'Curves appear with the first measurement.'}<//>`;
+    }
     const marks = epochMarks(trace.data, axis);
     const key = [
         isBand && 'Lines are medians over the seeds, and bands their quartiles; for success, a confidence interval.',

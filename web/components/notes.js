@@ -9,14 +9,16 @@ import { ProblemNote } from './basics.js';
 function Editor({ path, record, onClose }) {
     const [first] = useState(record);
     const save = useSubmit(async ({ name, notes, tags }) => {
-        await call('PATCH', path, { body: { name, notes, tags: tags.split(',').map((tag) => tag.trim()).filter(Boolean) } });
+        const list = tags.split(',').map((tag) => tag.trim()).filter(Boolean);
+        await call('PATCH', path, { body: { name, notes, tags: list } });
         onClose();
     });
     return html`
         <form class="card" onSubmit=${save.run}>
             <label class="field">Name<input name="name" defaultValue=${first.name ?? ''} /></label>
             <label class="field">Notes<textarea name="notes" rows="3" defaultValue=${first.notes ?? ''} /></label>
-            <label class="field">Tags, separated by commas<input name="tags" defaultValue=${first.tags.join(', ')} /></label>
+            <label class="field">Tags, separated by commas
+                <input name="tags" defaultValue=${first.tags.join(', ')} /></label>
             <${ProblemNote} problem=${save.problem} />
             <div class="row">
                 <button class="primary" disabled=${save.busy}>Save</button>

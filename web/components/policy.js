@@ -8,7 +8,6 @@ import { HeatKey, Pager, Pending, Table } from './basics.js';
 import { greedyChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
 
 const [PAGE, MOST_ACTIONS, MOST_TRANSITIONS] = [20, 8, 100_000];
-const AS_GOOD = ', no better';
 
 /**
  * Q*(s, a) = Σ p·(r + γV*(s′)), by state and action. With it, an action that ties with the optimal one is not wrong.
@@ -57,7 +56,7 @@ const HeatTable = ({ policy, solution, wrong, first }) => html`
             policy.states[i],
             policy.actions[i].length ? heatRow(policy, i) : html`<span class="muted">terminal</span>`,
             wrong[i] ? html`<b class="bad">${policy.greedy[i]} ✕ wrong</b>` : (policy.greedy[i] ?? '–'),
-            html`${solution.greedy[i] ?? '–'}${!wrong[i] && policy.greedy[i] !== solution.greedy[i] && AS_GOOD}`,
+            solution.greedy[i] ?? '–',
             number(policy.values?.[i]),
             number(solution.values[i]),
         ])} />`;
@@ -65,7 +64,8 @@ const HeatTable = ({ policy, solution, wrong, first }) => html`
 /** @param {Judged & {grid: import('../lib/types.js').Grid}} props */
 function Grids({ grid, policy, solution, wrong }) {
     const range = extent(solution.values.filter((_, i) => solution.greedy[i] !== null));
-    const choices = (/** @type {number} */ state) => policy.actions[state].map((a, i) => [a, policy.probabilities[state][i]]);
+    const choices = (/** @type {number} */ state) =>
+        policy.actions[state].map((a, i) => [a, policy.probabilities[state][i]]);
     return html`
         <div class="columns">
             <figure>
@@ -102,18 +102,23 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, query, version }) {
     const horizon = spec.horizon && epoch ? Number(epoch) + 1 : spec.horizon;
     const learnt = useApi(withQuery(`/jobs/${id}/policy`, { seed: query.get('seed'), epoch, ...span }), version);
     const optimal = useApi(withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon, ...span }));
-    const knowsQ = isWhole && !horizon && mdp.transition_count <= MOST_TRANSITIONS;
+    const knowsQ = isWhole && mdp.transition_count <= MOST_TRANSITIONS;
     const model = useApi(knowsQ ? `/mdps/${mdp.id}/definition` : null).data;
     const [policy, solution] = [learnt.data, optimal.data];
-    const q = useMemo(() => model && solution && optimalQ(model, solution, spec.gamma), [model, solution]);
+    // With a horizon, what follows an action is the problem of one step less, and nothing follows the last step.
+    const shorter = withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon: horizon - 1 });
+    const following = useApi(knowsQ && horizon > 1 ? shorter : null).data;
+    const [next, gamma] = horizon > 1 ? [following, spec.gamma] : [solution, horizon ? 0 : spec.gamma];
+    const q = useMemo(() => model && next && optimalQ(model, next, gamma), [model, next, gamma]);
     const isReady = policy && solution && policy.states[0] === solution.states[0] && (q || !knowsQ);
     const wrong = isReady ? wrongStates(policy, solution, q, spec.epsilon) : [];
     const count = wrong.filter(Boolean).length;
-    const rule = knowsQ ? 'is not optimal' : `differs from the optimal one${epoch ? '' : ', and more than ε is lost'}`;
+    const rule = knowsQ ? 'is worse than the optimal one, not if they tie' : `differs from the optimal one${epoch ? '' : ', and more than ε is lost'}`;
     return html`
         <section class="card">
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
-            ${(spec.keep_policies || spec.horizon) && epochs > 0 && html`<${EpochSlider} epochs=${epochs} epoch=${epoch} />`}
+            ${(spec.keep_policies || spec.horizon) && epochs > 0 && html`
+                <${EpochSlider} epochs=${epochs} epoch=${epoch} />`}
             ${!isReady && html`<${Pending} problem=${learnt.problem ?? optimal.problem} />`}
             ${isReady && html`
                 <p>

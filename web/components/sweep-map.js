@@ -26,7 +26,8 @@ export function SweepMap({ rows, fields, query }) {
         if (!row || value === null) return html`<span class="heat-cell muted">–</span>`;
         const { fill, ink } = heat(shareOf([scale(range[0]), scale(range[1])], scale(value)));
         return html`
-            <a class="heat-cell" href=${href(`/jobs/${row.job}`)} style=${{ background: fill, color: ink }}>${number(value)}</a>`;
+            <a class="heat-cell" href=${href(`/jobs/${row.job}`)}
+                style=${{ background: fill, color: ink }}>${number(value)}</a>`;
     };
     const corner = html`${shortField(fields[1])} →<br />${shortField(fields[0])} ↓`;
     const cells = downs.map((down) => [
@@ -41,6 +42,7 @@ export function SweepMap({ rows, fields, query }) {
             </div>
             <${Table} label="Heat map" rows=${cells}
                 head=${[corner, ...acrosses.map((key) => setting(JSON.parse(key)))]} />
-            ${range[0] <= range[1] && html`<${HeatKey} label=${scale === Number ? name : `${name}, log scale`} range=${range} />`}
+            ${range[0] <= range[1] && html`
+                <${HeatKey} label=${scale === Number ? name : `${name}, log scale`} range=${range} />`}
         </section>`;
 }

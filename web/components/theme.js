@@ -12,7 +12,8 @@ export function ThemeChoice() {
         repaintCharts();
     }, [theme]);
     return html`
-        <select aria-label="Theme" value=${theme} onChange=${(/** @type {FieldEvent} */ event) => setTheme(event.currentTarget.value)}>
+        <select aria-label="Theme" value=${theme}
+            onChange=${(/** @type {FieldEvent} */ event) => setTheme(event.currentTarget.value)}>
             <option value="">System theme</option><option value="light">Light</option><option value="dark">Dark</option>
         </select>`;
 }

@@ -21,7 +21,8 @@ export function SecretForm({ path, action, usualExpiry, children }) {
     return html`
         <form class="row ends" onSubmit=${make.run}>
             ${children}
-            <label class="field">Days valid<input name="days" type="number" min="1" class="short" placeholder=${usualExpiry} /></label>
+            <label class="field">Days valid
+                <input name="days" type="number" min="1" class="short" placeholder=${usualExpiry} /></label>
             <button class="primary" disabled=${make.busy}>${action}</button>
         </form>
         <${ProblemNote} problem=${make.problem} />
@@ -38,12 +39,15 @@ export function TokenTable({ path }) {
     const rows = (data.tokens ?? data.shares).map((/** @type {Record<string, any>} */ token) => [
         token.kind,
         token.user,
-        token.experiment ? html`<a href=${href(`/experiments/${token.experiment}`)}>experiment ${token.experiment}</a>` : token.role,
+        token.experiment
+            ? html`<a href=${href(`/experiments/${token.experiment}`)}>experiment ${token.experiment}</a>` : token.role,
         date(token.created),
         token.expires ? date(token.expires) : 'never',
         html`<span class="small" key=${token.id}>
-            <${Action} question="Revoke it? It stops working at once." run=${() => call('DELETE', `/tokens/${token.id}`)}>Revoke<//>
+            <${Action} question="Revoke it? It stops working at once."
+                run=${() => call('DELETE', `/tokens/${token.id}`)}>Revoke<//>
         </span>`,
     ]);
-    return html`<${Table} label="Tokens and links" head=${['Kind', 'User', 'Access', 'Created', 'Expires', 'Action']} rows=${rows} />`;
+    return html`
+        <${Table} label="Tokens and links" head=${['Kind', 'User', 'Access', 'Created', 'Expires', 'Action']} rows=${rows} />`;
 }

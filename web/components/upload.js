@@ -40,7 +40,8 @@ export function MdpUpload() {
             <label class="drop ${isOver ? 'over' : ''}" onDragOver=${drag} onDragLeave=${drag} onDrop=${drag}>
                 <b>Drop an MDP file here, or choose one</b>
                 <span class="muted small">JSON, CSV, .npz, Gymnasium, MDPtoolbox, QuantEcon or Cassandra</span>
-                <input type="file" class="unseen" onChange=${(/** @type {FieldEvent} */ event) => take(event.currentTarget.files)} />
+                <input type="file" class="unseen"
+                    onChange=${(/** @type {FieldEvent} */ event) => take(event.currentTarget.files)} />
             </label>
             ${sending.busy && file && html`
                 <div class="row" role="status">

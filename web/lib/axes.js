@@ -25,13 +25,13 @@ function roundTicks([low, high], leastStep) {
     return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, i) => (first + i) * step);
 }
 
-/** @param {number[]} values @param {number} margin @returns {Axis} */
-function linearAxis(values, margin) {
+/** @param {number[]} values @param {number} margin @param {number} leastStep @returns {Axis} */
+function linearAxis(values, margin, leastStep) {
     const [low, high] = values.length ? extent(values) : [0, 1];
     const room = high - low > 1e-12 * Math.abs(high) ? (high - low) * margin : Math.abs(high) / 10 || 1;
     /** @type {[number, number]} */
     const range = [low - room, high + room];
-    return { place: (value) => value, value: (place) => place, range, ticks: roundTicks(range, 0), label: tick };
+    return { place: (value) => value, value: (place) => place, range, ticks: roundTicks(range, leastStep), label: tick };
 }
 
 /** 0 has no logarithm, so it gets a place of its own below the least decade. @param {number[]} values @returns {Axis} */
@@ -52,10 +52,26 @@ function logAxis(values) {
     };
 }
 
+/** A zoom shows just what was chosen, which may hold no whole decade. @param {[number, number]} zoom @returns {Axis} */
+function narrowLogAxis(zoom) {
+    const value = (/** @type {number} */ place) => 10 ** place;
+    const ticks = roundTicks(zoom, 0).map(Math.log10).filter(Number.isFinite);
+    const [low, high] = zoom.map(Math.log10);
+    const place = (/** @type {number} */ x) => Math.max(Math.log10(x), low - 1);
+    return { place, value, range: [low, high], ticks, label: (at) => tick(value(at)) };
+}
+
 /** @param {Figure} figure */
-export function axesOf({ curves, logX, logY, xRange, yRange, epsilon }) {
-    const xs = xRange ?? curves.flatMap((curve) => curve.x);
+function xAxisOf({ curves, xLabel, logX, xRange }) {
+    const values = xRange ?? curves.flatMap((curve) => curve.x);
+    if (!logX) return linearAxis(values, 0, xLabel === 'seconds' ? 0 : 1);
+    return xRange && xRange[1] < 10 * xRange[0] ? narrowLogAxis(xRange) : logAxis(values);
+}
+
+/** @param {Figure} figure */
+export function axesOf(figure) {
+    const { curves, logY, yRange, epsilon } = figure;
     const drawn = [epsilon, ...curves.flatMap(({ y, low = [], high = [] }) => y.concat(low, high))];
     const ys = yRange ?? drawn.filter((value) => typeof value === 'number');
-    return { x: logX ? logAxis(xs) : linearAxis(xs, 0), y: logY ? logAxis(ys) : linearAxis(ys, 0.04) };
+    return { x: xAxisOf(figure), y: logY ? logAxis(ys) : linearAxis(ys, 0.04, 0) };
 }

@@ -18,8 +18,8 @@ export function useMayChange(record) {
 }
 
 /**
- * Fetches a path or a list of them, and again when the version changes or the server comes back. At most one request is under way,
- * a slow one is followed by as long a rest, and the last answer stays on show meanwhile.
+ * Fetches a path or a list of them, and again when the version changes or the server comes back. At most one
+ * round is under way, a slow one is followed by as long a rest, and the last answer stays on show meanwhile.
  * @param {string | string[] | null} paths
  * @param {unknown} [version]
  * @returns {{data?: any, problem?: Error, isStale?: boolean}} stale while the data is an earlier path's

@@ -10,7 +10,10 @@ export function ComparePage({ query }) {
     const { version } = useSession();
     const jobs = query.get('jobs');
     return html`
-        <div class="row spread"><h1>Compare</h1><a class="button" href=${href('/jobs', { chosen: jobs })}>Choose jobs</a></div>
+        <div class="row spread">
+            <h1>Compare</h1>
+            <a class="button" href=${href('/jobs', { chosen: jobs })}>Choose jobs</a>
+        </div>
         ${jobs
             ? html`<${Comparison} path="/comparison" ids=${jobs.split(',').map(Number)} ...${{ query, version }} />`
             : html`<${Empty}>Tick jobs in the list to see them on one chart.<//>`}`;

@@ -9,6 +9,8 @@ import { useLive, useMayChange, useSession } from '../lib/hooks.js';
 import { go, href, shareToken } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 
+const MOST_COMPARED = 400;
+
 /** @param {{experiment: Experiment}} props */
 function Agreement({ experiment: { id, reproduces } }) {
     const agrees = useLive(`/experiments/${id}/agreement`).data?.agrees;
@@ -38,6 +40,7 @@ export function ExperimentPage({ id, query }) {
                 <span class="muted">${progress.ended_jobs} of ${plural(progress.jobs, 'job')} ended</span>
             </div>
             <div class="row">
+                ${!shareToken && html`<a class="button" href=${href('/jobs', { experiment: id })}>Its jobs</a>`}
                 ${mayChange && !ended && html`<${Action} run=${() => call('POST', `${path}/cancel`)}>Cancel<//>`}
                 ${mayRun && ended && html`<${Action} run=${reproduce}>Reproduce<//>`}
                 ${mayChange && html`<${Action} question="Delete this experiment with its jobs?" run=${remove}>Delete<//>`}
@@ -45,10 +48,14 @@ export function ExperimentPage({ id, query }) {
         </div>
         <${Notes} path=${path} record=${experiment} />
         ${experiment.reproduces && !shareToken && html`<${Agreement} experiment=${experiment} />`}
-        ${jobs.length
-            ? html`<${Comparison} path="${path}/comparison" ids=${jobs} query=${query}
-                version=${ended ? `${ended} ${jobs}` : version} />`
-            : html`<${Empty}>This experiment has no jobs.<//>`}
+        ${jobs.length > MOST_COMPARED && html`
+            <${Empty}>
+                These are too many jobs for one chart. Download the comparison${!shareToken && ', or choose among its jobs'}.
+            <//>`}
+        ${jobs.length > 0 && jobs.length <= MOST_COMPARED && html`
+            <${Comparison} path="${path}/comparison" ids=${jobs} query=${query}
+                version=${ended ? `${ended} ${jobs}` : version} />`}
+        ${!jobs.length && html`<${Empty}>This experiment has no jobs.<//>`}
         <${Downloads} prefix="experiment-${id}"
             paths=${{ 'comparison.csv': `${path}/comparison?format=csv`, 'bundle.zip': `${path}/bundle` }} />
         ${mayChange && html`

@@ -20,4 +20,5 @@ const row = (experiment) => [
 export const ExperimentsPage = ({ query }) => html`
     <h1>Experiments</h1>
     <${List} kind="experiments" query=${query} head=${['Experiment', 'State', 'Jobs ended', 'Owner', 'Created']} row=${row}
-        empty=${html`An experiment is a group of jobs, compared and shared as one. <a href=${href('/new')}>Start a sweep.</a>`} />`;
+        empty=${html`
+            An experiment is a group of jobs, compared and shared as one. <a href=${href('/new')}>Start a sweep.</a>`} />`;

@@ -20,7 +20,8 @@ function Extension({ job: { id, spec }, onClose }) {
     const budgets = Object.keys(spec.stop ?? {}).filter((name) => typeof spec.stop[name] === 'number');
     const extend = useSubmit(async (texts) => {
         const [seeds, ...limits] = ['seeds', ...budgets].map((name) => (texts[name] ? parseValue(texts[name]) : undefined));
-        const stop = { ...spec.stop, ...Object.fromEntries(budgets.map((name, i) => [name, limits[i] ?? spec.stop[name]])) };
+        const stop = { ...spec.stop };
+        budgets.forEach((name, i) => (stop[name] = limits[i] ?? stop[name]));
         await call('POST', `/jobs/${id}/extend`, { body: { seeds, stop } });
         onClose();
     });
@@ -70,7 +71,8 @@ function Runs({ id, query, version }) {
     };
     /** @param {Record<string, any>} run */
     const row = (run) => [
-        html`<a href=${href(`/jobs/${id}`, { ...Object.fromEntries(query), seed: run.seed, epoch: null })}>seed ${run.seed}</a>`,
+        html`<a href=${href(`/jobs/${id}`, { ...Object.fromEntries(query), seed: run.seed, epoch: null })}>
+            seed ${run.seed}</a>`,
         ...RUN_COLUMNS.map((column) => number(run[column])),
         run.stop_reason ?? '–',
     ];
@@ -101,7 +103,8 @@ function JobView({ job, query }) {
         ['γ', spec.gamma],
         ['Finished', `${number(progress.finished_seeds)} of ${plural(progress.seeds, 'seed')}`],
         ['Gap', number(job.gap)],
-        job.experiment && ['Part of', html`<a href=${href(`/experiments/${job.experiment}`)}>experiment ${job.experiment}</a>`],
+        job.experiment &&
+            ['Part of', html`<a href=${href(`/experiments/${job.experiment}`)}>experiment ${job.experiment}</a>`],
     ];
     return html`
         <div class="row spread">

@@ -29,8 +29,10 @@ export function JobsPage({ query }) {
     const algorithms = useSession().server.spec_fields.find(({ name }) => name === 'algorithm')?.choices ?? [];
     const chosen = query.get('chosen')?.split(',').map(Number) ?? [];
     /** @param {number} id */
-    const toggle = (id) =>
-        changeView({ chosen: String(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id]) }, { replace: true });
+    const toggle = (id) => {
+        const next = chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id];
+        changeView({ chosen: String(next) }, { replace: true });
+    };
     /** @param {Job} job */
     const row = (job) => [
         html`<input type="checkbox" aria-label="Choose job ${job.id}" checked=${chosen.includes(job.id)}
@@ -43,13 +45,17 @@ export function JobsPage({ query }) {
             resets=${{ offset: null }} />`;
     return html`
         <div class="row spread">
-            <h1>Jobs${query.has('mdp') && ` on MDP ${query.get('mdp')}`}</h1>
+            <h1>
+                Jobs${query.has('mdp') && ` on MDP ${query.get('mdp')}`}
+                ${query.has('experiment') && ` of experiment ${query.get('experiment')}`}
+            </h1>
             <button class="primary" disabled=${chosen.length < 2} onClick=${() => go('/compare', { jobs: chosen })}>
                 ${chosen.length < 2 ? 'Tick jobs to compare' : `Compare ${chosen.length} jobs`}
             </button>
         </div>
         <${List} kind="jobs" query=${query} head=${[html`<span class="unseen">Chosen</span>`, ...JOB_HEAD]} row=${row}
-            orders=${ORDERS} empty=${html`There are no jobs yet. <a href=${href('/')}>Run one of the paper's experiments.</a>`}>
+            orders=${ORDERS} empty=${html`
+                There are no jobs yet. <a href=${href('/')}>Run one of the paper's experiments.</a>`}>
             ${filter('State', 'state', STATES)}
             ${filter('Algorithm', 'algorithm', algorithms.map((name) => [name, algorithmName(name)]))}
         <//>`;

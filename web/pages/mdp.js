@@ -32,7 +32,8 @@ function StateTable({ solution: { states, values, greedy, total }, query }) {
                 ? html`<${Table} label="States" head=${['State', 'V*', 'Optimal action']} rows=${rows} />`
                 : html`<${Empty}>No state matches.<//>`}
             <${Pager} name="offset" offset=${offset} size=${PAGE} total=${found.length} />
-            ${total > states.length && html`<p class="muted small">These are the first ${number(states.length)} states.</p>`}
+            ${total > states.length && html`
+                <p class="muted small">These are the first ${number(states.length)} states.</p>`}
         </section>`;
 }
 
@@ -67,12 +68,14 @@ export function MdpPage({ id, query }) {
         ['Actions', number(mdp.action_count)],
         ['Transitions', number(mdp.transition_count)],
         ['γ', mdp.gamma],
-        ['Starts in', mdp.initial.state_count === 1 ? `state ${mdp.initial.states[0]}` : plural(mdp.initial.state_count, 'state')],
+        ['Starts in', mdp.initial.state_count === 1
+            ? `state ${mdp.initial.states[0]}` : plural(mdp.initial.state_count, 'state')],
         ['V* at the start', number(solution?.value)],
         ['Format', mdp.format],
     ];
     const formats = { 'model.json': 'native', 'model.csv': 'csv', 'model.npz': 'npz' };
-    const paths = Object.fromEntries(Object.entries(formats).map(([name, format]) => [name, `${path}/definition?format=${format}`]));
+    const paths = Object.fromEntries(
+        Object.entries(formats).map(([name, format]) => [name, `${path}/definition?format=${format}`]));
     const remove = () => call('DELETE', path).then(() => go('/mdps'));
     return html`
         <div class="row spread">
@@ -89,7 +92,8 @@ export function MdpPage({ id, query }) {
             ${mdp.remarks.map((/** @type {string} */ remark) => html`<p class="muted">${remark}</p>`)}
         </section>
         ${solution
-            ? html`<div class="columns"><${Drawing} ...${{ mdp, solution }} /><${StateTable} ...${{ solution, query }} /></div>`
+            ? html`
+                <div class="columns"><${Drawing} ...${{ mdp, solution }} /><${StateTable} ...${{ solution, query }} /></div>`
             : html`<${Pending} problem=${unsolved} />`}
         <${Downloads} prefix="mdp-${id}" paths=${paths} />`;
 }

@@ -37,7 +37,8 @@ function useDryRun(request) {
     useEffect(() => {
         const controller = new AbortController();
         const timer = setTimeout(async () => {
-            const next = await call('POST', `${request.path}?dry_run=true`, { body: request.body, signal: controller.signal }).then(
+            const options = { body: request.body, signal: controller.signal };
+            const next = await call('POST', `${request.path}?dry_run=true`, options).then(
                 (answer) => ({ jobs: answer.jobs ?? [answer] }),
                 (problem) => ({ problem }),
             );
@@ -74,8 +75,10 @@ function Estimate({ jobs }) {
 function Sweep({ fields, texts, input }) {
     const [added, setAdded] = useState(() => fields.map(({ name }) => name).filter((name) => texts[`sweep.${name}`]));
     /** @param {Field} field */
-    const valuesInput = ({ name, choices }) =>
-        input({ name, type: 'text', help: `Values separated by commas${choices ? `, of ${choices.join(', ')}` : ''}.` }, `sweep.${name}`);
+    const valuesInput = ({ name, choices }) => {
+        const help = `Values separated by commas${choices ? `, of ${choices.join(', ')}` : ''}.`;
+        return input({ name, type: 'text', help }, `sweep.${name}`);
+    };
     return html`
         <section class="card">
             <div class="row spread">
@@ -88,7 +91,8 @@ function Sweep({ fields, texts, input }) {
                 </select>
             </div>
             <p class="muted">Give fields several values, and each combination becomes a job of one experiment.</p>
-            ${added.length > 0 && html`<div class="fields">${fields.filter(({ name }) => added.includes(name)).map(valuesInput)}</div>`}
+            ${added.length > 0 && html`
+                <div class="fields">${fields.filter(({ name }) => added.includes(name)).map(valuesInput)}</div>`}
         </section>`;
 }
 
@@ -100,7 +104,8 @@ function JobForm({ query, mdps }) {
     const texts = { mdp: String(mdps[0].id), algorithm: 'dynpg', ...Object.fromEntries(query) };
     const request = requestFrom(fields, texts);
     const { jobs, problem } = useDryRun(request);
-    const submit = useSubmit(async () => go(`${request.path}/${(await call('POST', request.path, { body: request.body })).id}`));
+    const submit = useSubmit(async () =>
+        go(`${request.path}/${(await call('POST', request.path, { body: request.body })).id}`));
     const blamed = blamedField(fields, problem);
     const blamedKey = texts[`sweep.${blamed}`] ? `sweep.${blamed}` : blamed;
     const mdpOptions = mdps.map((mdp) => [String(mdp.id), `${mdp.id} · ${mdpName(mdp)}`]);
@@ -110,12 +115,15 @@ function JobForm({ query, mdps }) {
         name === 'mdp' ? mdpOptions : name === 'algorithm' ? choices?.map((key) => [key, algorithmName(key)]) : undefined;
     /** @param {Field} field @param {string} key in the URL */
     const input = (field, key) => html`
-        <${FieldInput} key=${key} field=${{ ...field, name: key }} value=${texts[key]} problem=${blamedKey === key ? problem : undefined}
+        <${FieldInput} key=${key} field=${{ ...field, name: key }} value=${texts[key]}
+            problem=${blamedKey === key ? problem : undefined}
             options=${key === field.name ? optionsOf(field) : undefined}
             fallback=${jobs?.length === 1 && !texts[key] ? valueAt(jobs[0].spec, key) : undefined}
             onInput=${(/** @type {string} */ text) => changeView({ [key]: text }, { replace: true })} />`;
-    const inputs = (/** @type {Field[]} */ some) => html`<div class="fields">${some.map((field) => input(field, field.name))}</div>`;
-    const groupOf = (/** @type {Field} */ { name }) => !FIRST.test(name) && GROUPS.find(([, pattern]) => pattern.test(name));
+    const inputs = (/** @type {Field[]} */ some) =>
+        html`<div class="fields">${some.map((field) => input(field, field.name))}</div>`;
+    const groupOf = (/** @type {Field} */ { name }) =>
+        !FIRST.test(name) && GROUPS.find(([, pattern]) => pattern.test(name));
     return html`
         <form class="sided" onSubmit=${submit.run}>
             <div class="stack">
@@ -124,9 +132,12 @@ function JobForm({ query, mdps }) {
                     const members = fields.filter((field) => groupOf(field) === group);
                     const given = members.filter(({ name }) => texts[name]).length;
                     const isBlamed = members.some(({ name }) => name === blamedKey);
+                    const reveal = (/** @type {HTMLDetailsElement} */ panel) => panel && isBlamed && (panel.open = true);
                     return html`
-                        <details class="panel" ref=${(/** @type {HTMLDetailsElement} */ panel) => panel && isBlamed && (panel.open = true)}>
-                            <summary><b>${group[0]}</b> ${given > 0 && html`<span class="tag">${given} set</span>`}</summary>
+                        <details class="panel" ref=${reveal}>
+                            <summary>
+                                <b>${group[0]}</b> ${given > 0 && html`<span class="tag">${given} set</span>`}
+                            </summary>
                             ${inputs(members)}
                         </details>`;
                 })}
@@ -135,8 +146,11 @@ function JobForm({ query, mdps }) {
             <section class="card side">
                 <h2>Estimate</h2>
                 ${jobs && html`<${Estimate} jobs=${jobs} />`}
-                ${!jobs && (blamed ? html`<p class="bad">Correct ${blamedKey} first.</p>` : html`<${Pending} problem=${problem} />`)}
-                <button class="primary" disabled=${submit.busy || Boolean(blamed)}>Run ${plural(jobs?.length ?? 1, 'job')}</button>
+                ${blamed && html`<p class="bad">Correct ${blamedKey} first.</p>`}
+                ${!jobs && !blamed && html`<${Pending} problem=${problem} />`}
+                <button class="primary" disabled=${submit.busy || Boolean(blamed)}>
+                    Run ${plural(jobs?.length ?? 1, 'job')}
+                </button>
                 <${ProblemNote} problem=${submit.problem} />
                 <h2>The same from a shell</h2>
                 <${Copyable} key=${String(query)} text=${curlCommand(request.path, request.body)} />

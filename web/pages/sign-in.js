@@ -19,8 +19,10 @@ export function SignIn({ onSignedIn, problem }) {
         </form>`;
 }
 
-/** An invitation works once, so it waits for a click: a link preview must not use it up.
- * @param {{token: string, onSignedIn: () => void}} props */
+/**
+ * An invitation works once, so it waits for a click: a link preview must not use it up.
+ * @param {{token: string, onSignedIn: () => void}} props
+ */
 export function Invitation({ token, onSignedIn }) {
     const accept = useAction(() => call('POST', '/invitations/accept', { token }));
     const secret = accept.result;
@@ -35,7 +37,8 @@ export function Invitation({ token, onSignedIn }) {
                     <div><button class="primary" onClick=${signIn.run}>Open the dashboard</button></div>`
                 : html`
                     <p>The invitation works once, and gives you a token of your own.</p>
-                    <div><button class="primary" disabled=${accept.busy} onClick=${accept.run}>Accept the invitation</button></div>`}
+                    <div><button class="primary" disabled=${accept.busy}
+                        onClick=${accept.run}>Accept the invitation</button></div>`}
             <${ProblemNote} problem=${accept.problem ?? signIn.problem} />
         </section>`;
 }
