@@ -157,10 +157,14 @@ test('a gap of 0 has a place on a log axis, and actions that tie are not wrong',
     assert.deepEqual(errors, []);
 });
 
-test('a refused file can be sent again with what it lacked', async (t) => {
+test('a dropped file that is refused can be sent again with what it lacked', async (t) => {
     const { page } = await signedIn(t, '/');
-    const buffer = Buffer.from('state,action,next,reward\na,stay,a,1\n');
-    await page.getByLabel('Drop an MDP file').setInputFiles({ name: 'loop.csv', mimeType: 'text/csv', buffer });
+    const dataTransfer = await page.evaluateHandle(() => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File(['state,action,next,reward\na,stay,a,1\n'], 'loop.csv'));
+        return transfer;
+    });
+    await page.getByText('Drop an MDP file').dispatchEvent('drop', { dataTransfer });
     assert.match(await page.getByRole('alert').textContent(), /gamma/);
     await field(page, 'gamma').fill('0.75');
     await button(page, 'Send again').click();
@@ -210,6 +214,25 @@ test('the slider shows an early policy with its wrong states, and a job can be e
     await field(page, 'epochs').fill('50');
     await button(page, 'Go on').click();
     await page.locator('input[type=range][max="50"]').waitFor();
+    assert.deepEqual(errors, []);
+});
+
+test('watched probabilities are drawn over the seeds and for one, and a reproduction agrees', async (t) => {
+    const trace = { watch: [[0, 'right']] };
+    const spec = { mdp: grid.id, algorithm: 'dynpg', gradient: 'sampled', seeds: 3, stop: { interactions: 20_000 }, trace };
+    const experiment = await finished('experiments', { jobs: [spec] });
+    const { page, errors } = await signedIn(t, `/jobs/${experiment.jobs[0]}`);
+    await page.getByRole('img', { name: /π\(right \| 0\) ends at/ }).waitFor();
+    await field(page, 'Seed').fill('2');
+    await page.getByRole('heading', { name: 'Policy of seed 2' }).waitFor();
+    const { watch } = await daemon.call('GET', `/jobs/${experiment.jobs[0]}/trace?seed=2`);
+    await page.getByRole('heading', { name: 'Success' }).waitFor({ state: 'detached' });
+    const csv = String(await download(page, 'Download Watched probabilities as CSV'));
+    assert.equal(Number(csv.trim().split('\n').at(-1).split(',')[2]), watch[0].at(-1));
+
+    await page.getByRole('link', { name: `experiment ${experiment.id}` }).click();
+    await button(page, 'Reproduce').click();
+    await page.getByText('The results agree bit for bit').waitFor();
     assert.deepEqual(errors, []);
 });
 
@@ -301,8 +324,8 @@ test('an invitation signs a viewer in, who is offered nothing to run', async (t)
 });
 
 test('ten tabs share one stream, and outlive the tab that held it', async (t) => {
-    const { page, requests } = await signedIn(t, '/experiments');
-    while (!requests.some((url) => url.endsWith('/events'))) await page.waitForTimeout(20);
+    const { page } = await signedIn(t, '/experiments');
+    await Promise.all([page.waitForResponse(/\/events$/), page.reload()]);
     const streams = [];
     page.context().on('request', (request) => request.url().endsWith('/events') && streams.push(request));
     const tabs = await Promise.all(Array.from({ length: 9 }, () => page.context().newPage()));

@@ -113,7 +113,7 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, query, version }) {
     const isReady = policy && solution && policy.states[0] === solution.states[0] && (q || !knowsQ);
     const wrong = isReady ? wrongStates(policy, solution, q, spec.epsilon) : [];
     const count = wrong.filter(Boolean).length;
-    const rule = knowsQ ? 'is worse than the optimal one, not if they tie' : `differs from the optimal one${epoch ? '' : ', and more than ε is lost'}`;
+    const rule = knowsQ ? 'is worse than the best' : `differs from the optimal one${epoch ? '' : ', and more than ε is lost'}`;
     return html`
         <section class="card">
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
