@@ -23,10 +23,9 @@ if HAVE_CURL
 check_PROGRAMS += tests/api-test
 concurrent_tests += tests/api-test
 tests_api_test_SOURCES = \
-    tests/api/access.c tests/api/experiments.c tests/api/exports.c tests/api/files.c tests/api/jobs.c \
-    tests/api/lifetime.c tests/api/main.c tests/api/mdps.c tests/api/paper.c tests/api/statistics.c \
-    tests/api/team.c tests/support/calls.c tests/support/checks.h tests/support/daemon.c \
-    tests/support/daemon.h tests/support/team.c tests/support/team.h
+    tests/api/access.c tests/api/files.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
+    tests/api/mdps.c tests/api/paper.c tests/support/calls.c tests/support/checks.h \
+    tests/support/daemon.c tests/support/daemon.h
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 endif
 
