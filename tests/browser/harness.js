@@ -2,8 +2,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer, request as forward } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
 export function launchBrowser() {
@@ -17,6 +19,7 @@ export class Daemon {
 
     async start() {
         const options = ['serve', '--data', join(this.folder, 'data'), '--listen', this.address, '--show-link'];
+        options.push('--workers', '1');
         this.process = spawn(process.env.DYNPG ?? 'build/dynpg', options, { stdio: ['ignore', 'pipe', 'pipe'] });
         this.log = '';
         this.process.stderr.on('data', (text) => (this.log += text));
@@ -45,9 +48,25 @@ export class Daemon {
     }
 }
 
+// Serves the daemon under /prefix/, as a reverse proxy would.
+export async function startProxy(daemon) {
+    const server = createServer((request, response) => {
+        if (!request.url.startsWith('/prefix/')) return response.writeHead(404).end();
+        const { method, headers } = request;
+        const onward = forward(daemon.url + request.url.slice('/prefix/'.length), { method, headers }, (answer) =>
+            answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+        );
+        response.on('close', () => onward.destroy());
+        return request.pipe(onward.on('error', () => response.destroy()));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    return { url: `http://127.0.0.1:${server.address().port}/prefix/`, close: () => server.close().closeAllConnections() };
+}
+
 // A page in a browser profile of its own. It notes errors and every URL that it asks for.
 export async function openPage(browser, url, options = {}) {
     const page = await (await browser.newContext(options)).newPage();
+    page.context().setDefaultTimeout(60_000);
     const errors = [];
     const requests = [];
     page.on('pageerror', (error) => errors.push(error.message));
@@ -55,4 +74,13 @@ export async function openPage(browser, url, options = {}) {
     page.on('request', (request) => requests.push(request.url()));
     await page.goto(url);
     return { page, errors, requests };
+}
+
+// What axe-core finds serious or critical on the page as it stands.
+export async function seriousFindings(page) {
+    await page.evaluate(axe.source);
+    const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+    return violations
+        .filter(({ impact }) => ['serious', 'critical'].includes(impact))
+        .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 }
