@@ -127,7 +127,7 @@ include tests/Makefile.inc
 our_c = $(shell cd $(srcdir) && find include src tests -name '*.[ch]')
 lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
-	cd $(srcdir) && shellcheck -x setup .ci/run build-aux/embed tests/*.sh
+	cd $(srcdir) && shellcheck -x setup bench/run .ci/run build-aux/embed tests/*.sh
 	cd $(srcdir) && npx eslint . && npx tsc
 tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))
 	@clang-tidy --quiet $< -- -I. $(AM_CPPFLAGS) $(AM_CFLAGS) 2>&1 | grep -v ' generated\.$$' >&2; test $$? = 1

@@ -54,12 +54,12 @@ async def slicing(server: Server, client: Client) -> None:
         for job in [await client.create("/jobs", spec) for _ in range(4)]:
             await client.finish(job)
 
-    before = server.processor_seconds()
+    
     times = [(await seconds_of(in_turn()), await seconds_of(together())) for _ in range(3)]
-    spent = server.processor_seconds() - before
+    spent = server.workers * sum(map(sum, times))
     runs = [run for job in range(1, 25) for run in (await client.get(f"/jobs/{job}/runs"))["runs"]]
     print(f"four jobs in turn {min(t[0] for t in times):.3f} s, sharing the workers {min(t[1] for t in times):.3f} s")
-    print(f"processor time outside training: {100 * (1 - sum(run['seconds'] for run in runs) / spent):.1f}%")
+    print(f"the workers' time outside training: {100 * (1 - sum(run['seconds'] for run in runs) / spent):.1f}%")
 
 
 async def load(server: Server, client: Client) -> None:
