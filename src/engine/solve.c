@@ -100,7 +100,7 @@ static DynpgStatus iterate_policies(Solver *solver)
         }
         if (mixes_quickly && round < ROUGH_ROUNDS) {
             evaluator_set_choice(&solver->evaluator, &solver->chain, solution->greedy, solver->host);
-            double rough = residual * (round < 5 ? 0.03 : 1e-3);
+            double rough = residual * (round < 4 ? 0.03 : round == 4 ? 1e-3 : 1e-7);
             mixes_quickly =
                 evaluator_improve(&solver->evaluator, solution->values, larger(rough, goal / 2), solver->host);
             continue;
