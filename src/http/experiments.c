@@ -166,6 +166,7 @@ static bool reply_comparison(Request *request, const int64_t *ids, size_t count,
                                    query->axis ? query->axis - 1 : DYNPG_COLUMNS};
     if (count * question.points > 1000000)
         return invalid(error, "points: the curves would have more than a million points together");
+    control_settle(&request->services->lab, ids, count);
     g_autoptr(json_t) comparison = comparison_make(&request->services->lab.catalog, &question, error);
     return comparison &&
            (query->format == AS_CSV ? reply_rows_as_csv(request, "comparison", json_object_get(comparison, "jobs"))
@@ -191,7 +192,10 @@ bool compare_jobs(Request *request, GError **error)
 
 bool get_bundle(Request *request, GError **error)
 {
-    g_autoptr(FILE) file = scratch_file(store_folder(request->services->store), error);
+    size_t count;
+    g_autofree int64_t *ids = job_ids(request, &count, error);
+    control_settle(&request->services->lab, ids, ids ? count : 0);
+    g_autoptr(FILE) file = ids ? scratch_file(store_folder(request->services->store), error) : NULL;
     return file && bundle_write(&request->services->lab.catalog, request->id, file, error) &&
            reply_file(request, "application/zip", file) && reply_name(request, "bundle", "npz");
 }

@@ -213,6 +213,9 @@ static void handle(Request *request)
     bool may_be_stale =
         request->principal.role && (request->wait_until > 0 || monotonic_seconds() > request->began + 0.05);
     request->wait_until = 0;
+    if (strcmp(request->route->method, "GET") == 0 && !(request->route->flags & ROUTE_QUICK) &&
+        g_str_has_prefix(request->route->path, API "/jobs/{id}/"))
+        control_settle(&request->services->lab, &request->id, 1);
     if ((!may_be_stale || access_recheck(request->services->access, &request->principal, &error)) &&
         request->route->handle(request, &error) && (request->response || request_hold(request, &error)))
         return;

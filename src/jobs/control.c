@@ -98,6 +98,13 @@ static bool await_leaving(const Lab *lab, int64_t id, GError **error)
     return fail(error, PROBLEM_UNAVAILABLE, "the job is still saving its runs; try again");
 }
 
+void control_settle(const Lab *lab, const int64_t *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (scheduler_is_cancelling(lab->scheduler, ids[i]))
+            await_leaving(lab, ids[i], NULL);
+}
+
 static bool take_up(const Lab *lab, int64_t id, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);

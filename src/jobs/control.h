@@ -35,6 +35,9 @@ static inline uint32_t lab_most_transitions(const Lab *lab)
     return (uint32_t)CLAMP(lab->budgets.memory_bytes / 100, 1000, DYNPG_MAX_TRANSITIONS);
 }
 
+/* A large job shows as cancelled before its last results are stored. Whoever reads them waits here. */
+void control_settle(const Lab *lab, const int64_t *ids, size_t count);
+
 /* What a request with the origin's key has made before, or 0. A retry is answered so even if it would now be
  * refused. */
 bool lab_recall(const Lab *lab, const Origin *origin, int64_t *made, GError **error);

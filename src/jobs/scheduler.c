@@ -328,6 +328,13 @@ bool scheduler_await(Scheduler *scheduler, int64_t id, double deadline)
     return !g_hash_table_contains(scheduler->jobs, &id);
 }
 
+bool scheduler_is_cancelling(Scheduler *scheduler, int64_t id)
+{
+    LOCK(&scheduler->lock);
+    const Job *job = g_hash_table_lookup(scheduler->jobs, &id);
+    return job && job->halt == HALT_CANCEL;
+}
+
 bool scheduler_recall(Scheduler *scheduler, int64_t id)
 {
     LOCK(&scheduler->lock);

@@ -25,6 +25,8 @@ void scheduler_add(void *argument, const Ticket *ticket);
 /* Training stops within milliseconds. Saving where it got to can take longer. */
 void scheduler_halt(Scheduler *scheduler, int64_t id, Halt halt);
 
+bool scheduler_is_cancelling(Scheduler *scheduler, int64_t id);
+
 /* Undoes HALT_REQUEUE. False if the job has left already. */
 bool scheduler_recall(Scheduler *scheduler, int64_t id);
 
