@@ -85,8 +85,10 @@ TEST(operating, idle_slow_and_half_closed_connections_lock_nobody_out)
     /* With so few descriptors, the daemon has places for 384 connections. */
     d->descriptors = 1024;
     daemon_start(d);
-    g_autofree char *stream =
-        g_strdup_printf("GET /api/v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\n\r\n", d->token);
+    g_autoptr(json_t) careless =
+        expect(d, 201, (Call){"POST", "/tokens", "{'user': 'viewer-a', 'role': 'viewer'}"});
+    g_autofree char *stream = g_strdup_printf(
+        "GET /api/v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\n\r\n", text_at(careless, "token"));
     const char *const openings[] = {"", "GET /healthz HT",
                                     "POST /api/v1/mdps HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\n{", stream};
     struct sockaddr_in address = {
@@ -101,6 +103,7 @@ TEST(operating, idle_slow_and_half_closed_connections_lock_nobody_out)
             shutdown(sockets[i], SHUT_WR);
     }
     run_job(d, "{'mdp': %d, 'algorithm': 'dynpg'}", create(d, "/mdps", MACHINE));
+    json_decref(get(d, "/jobs/%d?wait=0.05", create(d, "/jobs", "{'mdp': 1, " ENDLESS "}")));
     for (size_t i = 0; i < CONNECTIONS; i++)
         close(sockets[i]);
 }
