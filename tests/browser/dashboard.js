@@ -325,7 +325,9 @@ test('an invitation signs a viewer in, who is offered nothing to run', async (t)
 
 test('ten tabs share one stream, and outlive the tab that held it', async (t) => {
     const { page } = await signedIn(t, '/experiments');
-    await Promise.all([page.waitForResponse(/\/events$/), page.reload()]);
+    // Leaves first, so that the awaited stream cannot be the one from signing in.
+    await page.goto('about:blank');
+    await Promise.all([page.waitForResponse(/\/events$/), page.goto(`${daemon.url}#/experiments`)]);
     const streams = [];
     page.context().on('request', (request) => request.url().endsWith('/events') && streams.push(request));
     const tabs = await Promise.all(Array.from({ length: 9 }, () => page.context().newPage()));
