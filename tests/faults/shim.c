@@ -48,12 +48,19 @@ int fdatasync(int fildes)
     return (int)syscall(SYS_fdatasync, fildes);
 }
 
+static bool is_worker(void)
+{
+    char name[16] = {0};
+    /* A new thread bears the program's name until its creator has given it one. */
+    while (prctl(PR_GET_NAME, name) == 0 && gettid() != getpid() && strcmp(name, "dynpg") == 0)
+        usleep(1000);
+    return strcmp(name, "worker") == 0;
+}
+
 /* A worker's first query is for its job's spec. */
 int sqlite3_step(sqlite3_stmt *statement)
 {
-    char thread[16] = {0};
-    prctl(PR_GET_NAME, thread);
-    if (strcmp(thread, "worker") == 0 && fault_is("crash"))
+    if (fault_is("crash") && is_worker())
         raise(SIGSEGV);
     int (*step)(sqlite3_stmt *);
     *(void **)&step = dlsym(RTLD_NEXT, "sqlite3_step");
