@@ -21,13 +21,8 @@ api() {
 serving() (
     data=$1
     shift
-    "$DYNPG" serve --data "$data" --listen 127.0.0.1:0 2>"$data.log" &
-    second=$!
-    trap 'kill $second; wait $second' EXIT
-    until address=$(grep -so '127.0.0.1:[1-9][0-9]*' "$data.log"); do
-        kill -0 $second
-        sleep 0.05
-    done
+    start_daemon --data "$data"
+    trap 'kill $daemon; wait $daemon' EXIT
     "$@"
 )
 

@@ -8,6 +8,8 @@ for tool in curl jq nginx openssl; do
     fi
 done
 set -eu
+# shellcheck source=tests/support/serve.sh
+. "$DYNPG_SOURCE/tests/support/serve.sh"
 folder=$(mktemp -d)
 cd "$folder"
 children=
@@ -17,14 +19,8 @@ openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj 
 
 # Sets $daemon, $address and $token.
 serve() {
-    : >log
-    "$DYNPG" serve --data data --listen 127.0.0.1:0 "$@" 2>log &
-    daemon=$!
+    start_daemon --data data "$@"
     children="$children $daemon"
-    until address=$(grep serving log | grep -o '127.0.0.1:[0-9]*'); do
-        kill -0 $daemon || { cat log >&2 && exit 1; }
-        sleep 0.05
-    done
     token=$(cat data/admin.token)
 }
 fetch() { curl --silent --fail --noproxy '*' --max-time 120 --cacert certificate.pem "$@"; }
