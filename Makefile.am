@@ -16,14 +16,15 @@ libengine_a_SOURCES = \
     src/engine/advance.c src/engine/analysis.c src/engine/arena.c src/engine/arena.h \
     src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c src/engine/bellman.h \
     src/engine/chain.c src/engine/chain.h src/engine/defaults.c src/engine/dominant.c \
-    src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c src/engine/epoch.c src/engine/epoch.h \
-    src/engine/estimate.c src/engine/evaluator.c src/engine/evaluator.h src/engine/features.c \
-    src/engine/features.h src/engine/grid.c src/engine/grid.h src/engine/iterate.c src/engine/iterate.h \
-    src/engine/iteration.c src/engine/judge.c src/engine/judge.h src/engine/learner.c \
-    src/engine/learner.h src/engine/learner_options.c src/engine/mdp.c src/engine/measure.c \
-    src/engine/measure.h src/engine/method.h src/engine/numeric.h src/engine/parallel.c \
-    src/engine/parallel.h src/engine/pg_exact.c src/engine/pg_sampled.c src/engine/random.c \
-    src/engine/random.h src/engine/rollouts.c src/engine/rollouts.h src/engine/run.c \
+    src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c src/engine/episodes.c \
+    src/engine/episodes.h src/engine/epoch.c src/engine/epoch.h src/engine/estimate.c \
+    src/engine/evaluator.c src/engine/evaluator.h src/engine/features.c src/engine/features.h \
+    src/engine/greedy.c src/engine/greedy.h src/engine/grid.c src/engine/grid.h src/engine/iterate.c \
+    src/engine/iterate.h src/engine/iteration.c src/engine/judge.c src/engine/judge.h \
+    src/engine/learner.c src/engine/learner.h src/engine/learner_options.c src/engine/mdp.c \
+    src/engine/measure.c src/engine/measure.h src/engine/method.h src/engine/numeric.h \
+    src/engine/parallel.c src/engine/parallel.h src/engine/pg_exact.c src/engine/pg_sampled.c \
+    src/engine/random.c src/engine/random.h src/engine/rollouts.c src/engine/rollouts.h src/engine/run.c \
     src/engine/schedule.c src/engine/schedule.h src/engine/simulator.c src/engine/simulator.h \
     src/engine/solve.c src/engine/study.c src/engine/study.h src/engine/kernels/select.c
 kernel_sources = \
@@ -76,15 +77,15 @@ libdaemon_a_SOURCES = \
     src/jobs/forecast.c src/jobs/forecast.h src/jobs/queue.c src/jobs/queue.h src/jobs/runner.c \
     src/jobs/runner.h src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/spec.c src/jobs/spec.h \
     src/jobs/spec_fields.c src/jobs/spec_tables.c src/jobs/statistics.c src/jobs/statistics.h \
-    src/jobs/summary.c src/jobs/summary.h src/jobs/trace.c src/jobs/trace.h src/jobs/turn.c \
-    src/jobs/turn.h src/jobs/workers.c src/jobs/workers.h src/http/about.c src/http/access.c \
-    src/http/access.h src/http/connections.c src/http/connections.h src/http/dashboard.c \
-    src/http/events.c src/http/experiments.c src/http/form.c src/http/form.h src/http/holds.c \
-    src/http/jobs.c src/http/listen.c src/http/listen.h src/http/mdps.c src/http/metrics.c \
-    src/http/openapi.c src/http/parking.c src/http/parking.h src/http/policies.c src/http/reply.c \
-    src/http/request.c src/http/request.h src/http/results.c src/http/routes.c src/http/routes.h \
-    src/http/server.c src/http/server.h src/http/tables.c src/http/tasks.c src/http/tasks.h \
-    src/http/team.c
+    src/jobs/summary.c src/jobs/summary.h src/jobs/thinner.c src/jobs/thinner.h src/jobs/trace.c \
+    src/jobs/trace.h src/jobs/turn.c src/jobs/turn.h src/jobs/workers.c src/jobs/workers.h \
+    src/http/about.c src/http/access.c src/http/access.h src/http/connections.c src/http/connections.h \
+    src/http/dashboard.c src/http/events.c src/http/experiments.c src/http/form.c src/http/form.h \
+    src/http/holds.c src/http/jobs.c src/http/listen.c src/http/listen.h src/http/mdps.c \
+    src/http/metrics.c src/http/openapi.c src/http/parking.c src/http/parking.h src/http/policies.c \
+    src/http/reply.c src/http/request.c src/http/request.h src/http/results.c src/http/routes.c \
+    src/http/routes.h src/http/server.c src/http/server.h src/http/tables.c src/http/tasks.c \
+    src/http/tasks.h src/http/team.c
 nodist_libdaemon_a_SOURCES = embedded.c
 LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
 

@@ -119,6 +119,28 @@ async def traces(server: Server, client: Client) -> None:
     report("the summary of 2000 seeds by 300 points", [await seconds_of(client.call("GET", "/jobs/2/summary")) for _ in range(5)])
 
 
+async def scaling(server: Server, client: Client) -> None:
+    await client.create("/mdps", {"generator": "garnet", "gamma": 0.95, "params": {"states": 100000}})
+    ends = {"trace": {"every": 1e15}}
+    exact = {"mdp": 2, "algorithm": "dynpg", "schedule": {"kind": "constant", "step_size": 1e5, "steps": 300}}
+    specs = {
+        "many seeds": REINFORCE | ends | {"seeds": 64, "stop": {"interactions": 5e5}},
+        "one exact run of 100,000 states": exact | ends | {"stop": {"epochs": 20}},
+        "the same with default settings": SMALL | {"mdp": 2},
+    }
+    seconds: dict[tuple[str, int], list[float]] = {}
+    for server.workers in (1, 2) * 3:
+        server.stop()
+        server.start()
+        client = await server.connect()
+        await client.call("GET", "/mdps/2/solution?limit=1")
+        for name, spec in specs.items():
+            seconds.setdefault((name, server.workers), []).append(await seconds_of(client.run(spec)))
+    for name in specs:
+        one, two = (statistics.median(seconds[name, workers]) for workers in (1, 2))
+        print(f"two workers against one, {name}: {one:.2f} s and {two:.2f} s, {one / two:.2f}x")
+
+
 async def large(server: Server, client: Client) -> None:
     params = {"states": 1000000, "actions": 4, "branches": 5}
     mdp = await client.create("/mdps", {"generator": "garnet", "gamma": 0.95, "params": params})
@@ -126,7 +148,7 @@ async def large(server: Server, client: Client) -> None:
     print(f"exact DynPG on a million states: {seconds:.1f} s, at most {server.megabytes('VmHWM'):.0f} MB")
 
 
-CASES: list[Callable[[Server, Client], Awaitable[None]]] = [fairness, slicing, load, soak, reads, traces, large]
+CASES: list[Callable[[Server, Client], Awaitable[None]]] = [fairness, slicing, load, soak, reads, traces, scaling, large]
 
 
 async def measure(case: Callable[[Server, Client], Awaitable[None]]) -> None:

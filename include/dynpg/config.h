@@ -49,7 +49,7 @@ typedef struct {
     double std;           /* or normal draws from the run's seed */
 } DynpgInit;
 
-/* Φ in compressed rows, one row per pair: logits are Φw. */
+/* Φ in compressed rows, one row per pair, in rising order of the features: logits are Φw. */
 typedef struct {
     uint32_t count; /* 0 for a tabular policy */
     const uint32_t *first_entry, *feature;

@@ -3,14 +3,32 @@
 #define ENGINE_BELLMAN_H
 
 #include "dynpg/mdp.h"
+#include "engine/numeric.h"
 
 /* Q(s,a) = r(s,a) + γ·Σ p(s′|s,a)·V(s′) */
 static inline double pair_value(const DynpgMdp *mdp, double gamma, const double *values, uint32_t pair)
 {
-    double ahead = 0;
-    for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
-        ahead += mdp->probability[t] * values[mdp->next[t]];
-    return mdp->mean_reward[pair] + gamma * ahead;
+    uint32_t first = mdp->first_transition[pair], count = mdp->first_transition[pair + 1] - first;
+    return mdp->mean_reward[pair] + gamma * sparse_dot(mdp->probability + first, mdp->next + first, count, values);
+}
+
+typedef struct {
+    uint32_t action; /* the first of the best */
+    double value, runner_up;
+} Choice;
+
+/* (T*V)(s), where NULL stands for V = 0. */
+static inline Choice bellman_choose(const DynpgMdp *mdp, double gamma, const double *values, uint32_t state)
+{
+    Choice choice = {0, mdp->action_count[state] ? -INFINITY : 0, -INFINITY};
+    for (uint32_t a = 0, pair = mdp->first_pair[state]; a < mdp->action_count[state]; a++, pair++) {
+        double q = values ? pair_value(mdp, gamma, values, pair) : mdp->mean_reward[pair];
+        /* By a mask, because a compiler would branch, and this branch cannot be predicted. */
+        choice.action ^= (choice.action ^ a) & -(uint32_t)(q > choice.value);
+        choice.runner_up = larger(choice.runner_up, smaller(choice.value, q));
+        choice.value = larger(q, choice.value);
+    }
+    return choice;
 }
 
 /* pair_value for every pair. */

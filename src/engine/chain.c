@@ -87,6 +87,29 @@ bool chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena)
     return true;
 }
 
+void chain_transpose(Chain *chain, Arena *arena)
+{
+    size_t states = chain->mdp->state_count, entries = (size_t)chain->start[states];
+    Columns columns = chain->columns =
+        (Columns){arena_scratch(arena, states + 1, sizeof(int32_t)), arena_scratch(arena, entries, sizeof(int32_t)),
+                  arena_scratch(arena, entries, sizeof(uint32_t))};
+    int32_t *filled = chain->marks;
+    if (arena->failed)
+        return;
+    for (size_t e = 0; e < entries; e++)
+        columns.start[chain->column[e] + 1]++;
+    for (size_t s = 0; s < states; s++) {
+        columns.start[s + 1] += columns.start[s];
+        filled[s] = columns.start[s];
+    }
+    for (int32_t s = 0; s < (int32_t)states; s++)
+        for (int32_t e = chain->start[s]; e < chain->start[s + 1]; e++) {
+            int32_t place = chain->column[e] == s ? columns.start[s] : ++filled[chain->column[e]];
+            columns.row[place] = s;
+            columns.entry[place] = (uint32_t)e;
+        }
+}
+
 klu_common chain_lu_settings(void)
 {
     klu_common settings;

@@ -9,6 +9,12 @@
 
 #define NO_ENTRY UINT32_MAX
 
+/* The same pattern by columns. */
+typedef struct {
+    int32_t *start, *row; /* each column begins with its diagonal */
+    uint32_t *entry;      /* in the order by rows */
+} Columns;
+
 typedef struct {
     const DynpgMdp *mdp;
     const uint32_t *choice; /* [states]: the only action of each state; NULL if all may be taken */
@@ -17,6 +23,7 @@ typedef struct {
     uint32_t *entry;        /* [transitions]: where each adds to the matrix; NO_ENTRY if the episode ends */
     int32_t *marks;         /* [2·states] of workspace */
     klu_symbolic *cheap_lu; /* set if factorising costs no more than iterating */
+    Columns columns;        /* after chain_transpose */
 } Chain;
 
 /* Check arena->failed afterwards. */
@@ -30,6 +37,9 @@ void chain_consider_lu(Chain *chain, bool mixes_slowly);
 
 /* The three calls above, for all actions. False without memory. */
 bool chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena);
+
+/* For a pattern that stays. Check arena->failed afterwards. */
+void chain_transpose(Chain *chain, Arena *arena);
 
 /* An ordering for LU, or NULL if factorising would take more than about so many operations. */
 klu_symbolic *chain_order(const Chain *chain, double most_operations);

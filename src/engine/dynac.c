@@ -3,6 +3,8 @@
 #include "engine/features.h"
 #include "engine/numeric.h"
 
+enum { DRAWS_AT_ONCE = 1024 };
+
 /* How far the sampled critic of the coming epoch is. */
 typedef struct {
     uint32_t pair;
@@ -69,15 +71,22 @@ static bool fit_by_draws(DynpgRun *run, Critic *critic, Allowance allowance)
 /* Sample S ~ μ and A ~ π_θ, then θ += η_h·Q(S,A)·∇log π_θ(A|S). */
 static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance allowance)
 {
+    const Position *at = run->at;
     do {
-        const uint64_t *words = random_take(run->random, 2);
-        uint32_t state = simulator_start(&run->study->simulator, words[0]);
-        if (run->learner.softmaxes.credited[state] && !settle_steps(run))
-            return DYNPG_DIVERGED;
-        uint32_t action = learner_draw(&run->learner, state, words[1]);
-        learner_credit(&run->learner, state, action,
-                       q[run->mdp->first_pair[state] + action] + learner_bonus(&run->learner, state, action), 1);
-        if (!count_draw(run, 0))
+        uint64_t count =
+            fewer(defers_steps(run) ? fewer(at->steps_left, allowance.steps - at->steps) : at->batch - at->draws,
+                  DRAWS_AT_ONCE);
+        for (uint64_t i = 0; i < count; i++) {
+            const uint64_t *words = random_take(run->random, 2);
+            uint32_t state = simulator_start(&run->study->simulator, words[0]);
+            if (defers_steps(run) && run->learner.softmaxes.credited[state] && !settle_steps(run))
+                return DYNPG_DIVERGED;
+            uint32_t action = learner_draw(&run->learner, state, words[1]);
+            learner_credit(&run->learner, state, action,
+                           q[run->mdp->first_pair[state] + action] + learner_bonus(&run->learner, state, action),
+                           1);
+        }
+        if (!count_draws(run, count, 0))
             return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
     return settle_steps(run) ? DYNPG_OK : DYNPG_DIVERGED;

@@ -29,7 +29,7 @@ static DynpgStatus ascend_by_episodes(DynpgRun *run, Rollouts *rollouts, Allowan
         if (!episode)
             return DYNPG_DIVERGED;
         learner_credit(&run->learner, episode->state, episode->action, episode->gain, 1);
-        if (!count_draw(run, episode->length))
+        if (!count_draws(run, 1, episode->length))
             return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
     return settle_steps(run) ? DYNPG_OK : DYNPG_DIVERGED;

@@ -104,9 +104,6 @@ void payoffs_advance(Payoffs *payoffs, DynpgRun *run)
         certify(run, change);
 }
 
-/* Whether Q changes with π_θ, or the states are coupled, so that each step has to be posed by itself. */
-static bool is_stepwise(const DynpgConfig *config) { return config->entropy > 0 || config->features.count; }
-
 DynpgStatus epoch_begin(DynpgRun *run, const double *q)
 {
     Position *at = run->at;
@@ -120,7 +117,7 @@ DynpgStatus epoch_begin(DynpgRun *run, const double *q)
     DynpgStatus status = at->epochs && !run->config->warm_start ? actor_initialise(run) : DYNPG_OK;
     if (dynpg_steps_are_sampled(run->config))
         learner_begin(&run->learner, plan.step_size / plan.batch);
-    else if (!is_stepwise(run->config))
+    else if (!run->weights)
         bandits_pose(&run->bandits, q, actor_rates(run, run->study->start), plan.step_size, run->host);
     return status;
 }
@@ -166,13 +163,15 @@ static double auto_tolerance(const DynpgConfig *config)
 static BanditOutcome take_steps(DynpgRun *run, const double *q, uint64_t steps)
 {
     const DynpgConfig *config = run->config;
-    if (is_stepwise(config)) {
+    /* Features couple the states, so each step has to be posed by itself. */
+    if (run->weights) {
         DynpgStatus status = actor_step(run, &run->bandits, actor_soften(run, &run->bandits, q), run->study->start,
                                         run->at->step_size);
         return (BanditOutcome){.steps = 1, .diverged = status != DYNPG_OK};
     }
-    BanditRule rule = {config->update == DYNPG_NATURAL, config->schedule.kind == DYNPG_AUTO,
-                       auto_tolerance(config)};
+    BanditRule rule = {config->update == DYNPG_NATURAL,
+                       config->schedule.kind == DYNPG_AUTO && !(config->entropy > 0), auto_tolerance(config),
+                       config->entropy};
     return bandits_ascend(&run->bandits, rule, config->schedule.tolerance > 0 ? 1 : steps, run->host);
 }
 

@@ -1,6 +1,7 @@
 /* Rough costs, from the sizes alone. The constants are nanoseconds on one core of a current server. */
 #include "dynpg/plan.h"
 #include "dynpg/run.h"
+#include "engine/episodes.h"
 #include "engine/numeric.h"
 #include "engine/rollouts.h"
 
@@ -22,7 +23,7 @@ static Cost cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch
            actions = pairs / (mdp->state_count - mdp->terminal_count);
     double features = feature_entries(config, mdp), update = 20 + actions / 2 + 2 * features / mdp->state_count;
     bool is_sampled = config->gradient == DYNPG_SAMPLED,
-         is_stepwise = config->entropy > 0 || config->schedule.tolerance > 0 || features > 0;
+         is_stepwise = config->schedule.tolerance > 0 || features > 0;
     if (config->algorithm == DYNPG_PG) {
         double interactions = is_sampled ? steps * batch * (double)config->rollout : 0;
         return (Cost){steps, interactions,
@@ -109,15 +110,16 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
                         : 0;
     double policy =
         dynpg_steps_are_sampled(config) ? 32 * (pairs + 8 * states) + 130 * states : 32 * (pairs + states);
-    double own = config->algorithm == DYNPG_PG && !is_sampled ? evaluator + 48 * (pairs + states)
-                                                              : 24 * (double)config->rollout;
-    return (DynpgEstimate){epochs,
-                           spent.steps,
-                           spent.interactions,
-                           1e-9 * spent.nanoseconds,
-                           points,
-                           .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
-                           .study_bytes = (is_sampled ? 16 : 8) * transitions + 48 * states,
-                           .result_bytes =
-                               150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
+    double own = config->algorithm == DYNPG_PG && !is_sampled ? evaluator + 8 * transitions + 48 * (pairs + states)
+                 : config->algorithm == DYNPG_PG ? (double)(episodes_size(config) + 8 * config->rollout)
+                                                 : 0;
+    return (DynpgEstimate){
+        epochs,
+        spent.steps,
+        spent.interactions,
+        1e-9 * spent.nanoseconds,
+        points,
+        .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
+        .study_bytes = (is_sampled || config->algorithm == DYNPG_PG ? 16 : 8) * transitions + 48 * states,
+        .result_bytes = 150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
 }

@@ -7,7 +7,6 @@
 #include "engine/parallel.h"
 
 enum {
-    QUICK_PRODUCTS = 30,
     PRODUCTS_PER_ROUND = 120,
     SWEEPS_PER_ROUND = 30,
     /* Ordering and factorising cannot be interrupted, so both stay near a second. */
@@ -26,8 +25,11 @@ void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, 
 
 void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena)
 {
+    const Chain *chain = evaluator->chain;
     *twin = *evaluator;
-    twin->workspace = arena_scratch(arena, ITERATE_VECTORS * (size_t)twin->chain->mdp->state_count, sizeof(double));
+    twin->by_columns =
+        arena_scratch(arena, chain->cheap_lu ? 0 : (size_t)chain->start[chain->mdp->state_count], sizeof(double));
+    twin->workspace = arena_scratch(arena, ITERATE_VECTORS * (size_t)chain->mdp->state_count, sizeof(double));
 }
 
 typedef struct {
@@ -65,39 +67,6 @@ void evaluator_set_policy(Evaluator *evaluator, const double *policy, const Dynp
     parallel_ranges(host, mdp->state_count, mdp->transition_count, fill_rows, &(Filling){evaluator, policy});
     evaluator->factors_are_current = false;
     evaluator->work += 200 + mdp->transition_count;
-}
-
-static void copy_rows(void *argument, Range range)
-{
-    const Evaluator *evaluator = argument;
-    const Chain *chain = evaluator->chain;
-    const DynpgMdp mdp = *chain->mdp;
-    double gamma = evaluator->gamma;
-    for (uint32_t s = range.begin; s < range.end; s++) {
-        uint32_t pair, end = chain_pairs(chain, s, &pair), first = mdp.first_transition[pair];
-        int32_t *column = chain->column + chain->start[s];
-        double *entries = evaluator->entries + chain->start[s];
-        *column++ = (int32_t)s;
-        *entries++ = 1;
-        evaluator->rewards[s] = end > pair ? mdp.mean_reward[pair] : 0;
-        for (uint32_t i = 0, count = mdp.first_transition[end] - first; i < count; i++) {
-            uint32_t next = mdp.next[first + i];
-            column[i] = (int32_t)(next < mdp.state_count ? next : s);
-            entries[i] = next < mdp.state_count ? -gamma * mdp.probability[first + i] : 0;
-        }
-    }
-}
-
-void evaluator_set_choice(Evaluator *evaluator, Chain *chain, const uint32_t *choice, const DynpgHost *host)
-{
-    const DynpgMdp *mdp = chain->mdp;
-    chain->choice = choice;
-    for (uint32_t s = 0; s < mdp->state_count; s++) {
-        uint32_t pair, end = chain_pairs(chain, s, &pair);
-        chain->start[s + 1] =
-            chain->start[s] + 1 + (int32_t)(mdp->first_transition[end] - mdp->first_transition[pair]);
-    }
-    parallel_ranges(host, mdp->state_count, (uint64_t)chain->start[mdp->state_count], copy_rows, evaluator);
 }
 
 static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const System *system)
@@ -144,7 +113,7 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system
     double share = evaluator_accuracy(evaluator->gamma) * (1 - evaluator->gamma);
     double residual = system->preconditioner ? iterate_residual(system)
                                              : iterate_relax(system, evaluator->gamma, share * first_size),
-           before = INFINITY;
+           before = INFINITY, slack = 1;
     evaluator->work += 5 * (uint64_t)chain->start[states];
     for (unsigned round = 0; !host_interrupted(system->host); round++) {
         double goal = share * larger(first_size, max_norm(system->x, states));
@@ -152,7 +121,8 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system
         if (!isfinite(residual))
             return DYNPG_DIVERGED;
         /* Very long rows round more than the goal allows for. */
-        if (residual <= goal || (stuck && residual <= 256 * goal))
+        slack *= stuck && residual <= 256 * goal ? 2 : 1;
+        if (residual <= slack * goal)
             return DYNPG_OK;
         if (round > 0 && residual > 1e6 * goal && order_for_slow_chain(evaluator))
             return solve_by_lu(evaluator, evaluator->own_order, system);
@@ -177,35 +147,27 @@ static DynpgStatus solve(Evaluator *evaluator, System *system)
     return status;
 }
 
-static System system_for(const Evaluator *evaluator, const double *right, double *x, const DynpgHost *host)
-{
-    return (System){evaluator->chain, evaluator->entries, false, right, x, evaluator->workspace, host};
-}
-
 DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host)
 {
-    System system = system_for(evaluator, evaluator->rewards, values, host);
-    return solve(evaluator, &system);
+    const Chain *chain = evaluator->chain;
+    return solve(evaluator, &(System){chain->mdp, chain->start, chain->column, evaluator->entries, false,
+                                      evaluator->rewards, values, evaluator->workspace, host});
+}
+
+static void copy_columns(void *argument, Range range)
+{
+    const Evaluator *evaluator = argument;
+    for (uint32_t e = range.begin; e < range.end; e++)
+        evaluator->by_columns[e] = evaluator->entries[evaluator->chain->columns.entry[e]];
 }
 
 DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *visits, const DynpgHost *host)
 {
-    System system = system_for(evaluator, start, visits, host);
-    system.transposed = true;
-    return solve(evaluator, &system);
-}
-
-bool evaluator_improve(Evaluator *evaluator, double *values, double goal, const DynpgHost *host)
-{
-    System system = system_for(evaluator, evaluator->rewards, values, host);
-    double residual = iterate_relax(&system, evaluator->gamma, goal);
-    return residual <= goal || iterate_krylov(&system, residual, goal, QUICK_PRODUCTS) <= goal;
-}
-
-bool evaluator_extrapolate(Evaluator *evaluator, double *values, double goal, const DynpgHost *host)
-{
-    System system = system_for(evaluator, evaluator->rewards, values, host);
-    return iterate_extrapolate(&system, evaluator->gamma, goal) <= goal;
+    const Chain *chain = evaluator->chain;
+    uint32_t entries = chain->cheap_lu ? 0 : (uint32_t)chain->start[chain->mdp->state_count];
+    parallel_ranges(host, entries, entries / 2, copy_columns, evaluator);
+    return solve(evaluator, &(System){chain->mdp, chain->columns.start, chain->columns.row, evaluator->by_columns,
+                                      true, start, visits, evaluator->workspace, host});
 }
 
 void evaluator_release(Evaluator *evaluator)

@@ -8,8 +8,9 @@
 typedef struct {
     const Chain *chain;
     double gamma;
-    double *entries; /* of I − γP_π */
-    double *rewards; /* [states]: r_π */
+    double *entries;    /* of I − γP_π */
+    double *by_columns; /* a twin's copy of them */
+    double *rewards;    /* [states]: r_π */
     double *workspace;
     klu_symbolic *own_order;
     klu_numeric *factors;
@@ -23,10 +24,6 @@ void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, 
 /* Probabilities by pair; NULL for the chain's own choice. */
 void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host);
 
-/* A quick stand-in for chain_lay_out and evaluator_set_policy. Its rows may repeat a column, so it serves only
- * evaluator_improve and evaluator_extrapolate. */
-void evaluator_set_choice(Evaluator *evaluator, Chain *chain, const uint32_t *choice, const DynpgHost *host);
-
 /* A second evaluator of the same matrix, which can work at the same time. Call evaluator_follow after each change.
  */
 void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena);
@@ -35,14 +32,9 @@ static inline void evaluator_follow(Evaluator *twin) { twin->factors_are_current
 /* V^π = (I − γP_π)⁻¹·r_π, starting from a guess in values. */
 DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host);
 
-/* dᵀ = startᵀ·(I − γP_π)⁻¹ on the non-terminal states, starting from a guess in visits. */
+/* dᵀ = startᵀ·(I − γP_π)⁻¹ on the non-terminal states, starting from a guess in visits. Unless LU is
+ * cheap, this needs a twin and chain_transpose. */
 DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *visits, const DynpgHost *host);
-
-/* Moves values towards V^π with little work. True if the residual fell below the goal. */
-bool evaluator_improve(Evaluator *evaluator, double *values, double goal, const DynpgHost *host);
-
-/* The same for a chain that mixes slowly; see iterate_extrapolate. */
-bool evaluator_extrapolate(Evaluator *evaluator, double *values, double goal, const DynpgHost *host);
 
 /* How far a result may be from the true one, as a share of its largest entry. */
 double evaluator_accuracy(double gamma);

@@ -4,14 +4,27 @@
 
 #include "engine/numeric.h"
 
+typedef struct {
+    const double *values;
+    const uint32_t *features;
+    size_t count;
+    bool is_run; /* of consecutive features, as in a dense matrix, which needs no indices */
+} Row;
+
+static inline Row row_of(const DynpgFeatures *features, uint32_t pair)
+{
+    uint32_t first = features->first_entry[pair], count = features->first_entry[pair + 1] - first;
+    const uint32_t *own = features->feature + first;
+    return (Row){features->value + first, own, count, count >= 4 && own[count - 1] - own[0] == count - 1};
+}
+
 void features_apply(const DynpgFeatures *features, const double *weights, uint32_t first, uint32_t count,
                     double *out)
 {
     for (uint32_t i = 0; i < count; i++) {
-        double sum = 0;
-        for (uint32_t e = features->first_entry[first + i]; e < features->first_entry[first + i + 1]; e++)
-            sum += features->value[e] * weights[features->feature[e]];
-        out[i] = sum;
+        Row row = row_of(features, first + i);
+        out[i] = row.is_run ? dot(row.values, weights + row.features[0], row.count)
+                            : sparse_dot(row.values, row.features, row.count, weights);
     }
 }
 
@@ -19,9 +32,13 @@ void features_add(const DynpgFeatures *features, double scale, const double *by_
                   uint32_t count, double *weights)
 {
     for (uint32_t i = 0; i < count; i++) {
+        Row row = row_of(features, first + i);
         double factor = scale * by_pair[i];
-        for (uint32_t e = features->first_entry[first + i]; e < features->first_entry[first + i + 1]; e++)
-            weights[features->feature[e]] += factor * features->value[e];
+        size_t e = 0;
+        for (; row.is_run && e + 2 <= row.count; e += 2)
+            PAIR_AT(weights[row.features[0] + e]) += factor * PAIR_AT(row.values[e]);
+        for (; e < row.count; e++)
+            weights[row.features[e]] += factor * row.values[e];
     }
 }
 

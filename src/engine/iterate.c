@@ -13,24 +13,8 @@ typedef struct {
 
 static inline double row_times(const System *system, uint32_t row, const double *x)
 {
-    const int32_t *column = system->chain->column;
-    const double *entries = system->entries;
-    ptrdiff_t e = system->chain->start[row], end = system->chain->start[row + 1];
-    double even = 0, odd = 0;
-    for (; e + 1 < end; e += 2) {
-        even += entries[e] * x[column[e]];
-        odd += entries[e + 1] * x[column[e + 1]];
-    }
-    return (e < end ? even + entries[e] * x[column[e]] : even) + odd;
-}
-
-static inline void add_row(const System *system, uint32_t row, double factor, double *out)
-{
-    const int32_t *column = system->chain->column;
-    const double *entries = system->entries;
-#pragma GCC unroll 4
-    for (ptrdiff_t e = system->chain->start[row], end = system->chain->start[row + 1]; e < end; e++)
-        out[column[e]] += factor * entries[e];
+    int32_t first = system->start[row], count = system->start[row + 1] - first;
+    return sparse_dot(system->entries + first, (const uint32_t *)system->column + first, (size_t)count, x);
 }
 
 static void multiply_rows(void *argument, Range range)
@@ -40,17 +24,10 @@ static void multiply_rows(void *argument, Range range)
         product.out[s] = row_times(product.system, s, product.in);
 }
 
-static void multiply(const System *system, const double *in, double *out)
+static size_t over_rows(const System *system, RangeTask *task, void *argument)
 {
-    uint32_t states = system->chain->mdp->state_count;
-    if (!system->transposed) {
-        uint64_t work = (uint64_t)system->chain->start[states] / 2;
-        parallel_ranges(system->host, states, work, multiply_rows, &(Product){system, in, out});
-        return;
-    }
-    memset(out, 0, states * sizeof *out);
-    for (uint32_t s = 0; s < states; s++)
-        add_row(system, s, in[s], out);
+    uint32_t states = system->mdp->state_count;
+    return parallel_ranges(system->host, states, (uint64_t)system->start[states] / 2, task, argument);
 }
 
 typedef struct {
@@ -70,7 +47,7 @@ static void compare_rows(void *argument, Range range)
     double *residual = system.workspace;
     Miss miss = {0};
     for (uint32_t s = range.begin; s < range.end; s++) {
-        residual[s] = system.right[s] - (system.transposed ? residual[s] : row_times(&system, s, comparison->x));
+        residual[s] = system.right[s] - row_times(&system, s, comparison->x);
         miss = (Miss){larger(miss.size, fabs(residual[s])), miss.sum + residual[s]};
     }
     comparison->misses[range.index] = miss;
@@ -79,13 +56,10 @@ static void compare_rows(void *argument, Range range)
 /* Leaves b − A·x at the start of the workspace. A NaN gives an infinite size. */
 static Miss residual_of(const System *system, const double *x)
 {
-    uint32_t states = system->chain->mdp->state_count;
-    Comparison comparison = {system, x};
-    if (system->transposed)
-        multiply(system, x, system->workspace);
-    size_t ranges =
-        parallel_ranges(system->host, states, system->transposed ? 0 : (uint64_t)system->chain->start[states] / 2,
-                        compare_rows, &comparison);
+    Comparison comparison;
+    comparison.system = system;
+    comparison.x = x;
+    size_t ranges = over_rows(system, compare_rows, &comparison);
     Miss all = {0};
     for (size_t i = 0; i < ranges; i++)
         all = (Miss){larger(all.size, comparison.misses[i].size), all.sum + comparison.misses[i].sum};
@@ -98,7 +72,7 @@ double iterate_residual(const System *system) { return residual_of(system, syste
  * for visits close to x itself. */
 static void relax(const System *system, double gamma, double residual_sum)
 {
-    const DynpgMdp *mdp = system->chain->mdp;
+    const DynpgMdp *mdp = system->mdp;
     const double *residual = system->workspace;
     double *x = system->x, mass = 0;
     for (uint32_t s = 0; system->transposed && s < mdp->state_count; s++)
@@ -115,63 +89,26 @@ double iterate_relax(const System *system, double gamma, double goal)
     /* A step may fall short of the pace while the earlier ones are ahead of it. */
     double expected = 2 * miss.size;
     while (miss.size > goal && miss.size < expected && !host_interrupted(system->host)) {
-        expected = 0.75 * smaller(expected, 2 * miss.size);
+        expected = 0.87 * smaller(expected, 2 * miss.size);
         relax(system, gamma, miss.sum);
         miss = residual_of(system, system->x);
     }
     return miss.size;
 }
 
-static void step_rows(void *argument, Range range)
-{
-    const Product product = *(const Product *)argument;
-    const System system = *product.system;
-    for (uint32_t s = range.begin; s < range.end; s++)
-        product.out[s] = product.in[s] + (system.right[s] - row_times(&system, s, product.in));
-}
-
-/* An even number of steps x += b − A·x. */
-static void take_steps(const System *system, unsigned count)
-{
-    uint32_t states = system->chain->mdp->state_count;
-    for (unsigned i = 0; i < count && !host_interrupted(system->host); i++)
-        parallel_ranges(system->host, states, (uint64_t)system->chain->start[states] / 2, step_rows,
-                        i % 2 ? &(Product){system, system->workspace, system->x}
-                              : &(Product){system, system->x, system->workspace});
-}
-
-double iterate_extrapolate(const System *system, double gamma, double goal)
-{
-    enum { SETTLING = 24, STRIDE = 12 }; /* the stride is a multiple of the short periods that a chain may have */
-    size_t states = system->chain->mdp->state_count;
-    double *x = system->x, *earlier = system->workspace + states, decay = stable_pow(gamma, STRIDE);
-    double residual = iterate_residual(system), expected = 4 * residual;
-    take_steps(system, residual > goal ? SETTLING : 0);
-    while (residual > goal && residual < expected && !host_interrupted(system->host)) {
-        memcpy(earlier, x, states * sizeof *x);
-        take_steps(system, STRIDE);
-        for (size_t s = 0; s < states; s++)
-            x[s] += (x[s] - earlier[s]) * (decay / (1 - decay));
-        take_steps(system, 2 * SETTLING);
-        expected /= 3;
-        residual = iterate_residual(system);
-    }
-    return residual;
-}
-
 /* out = A·M⁻¹·in */
 static void multiply_preconditioned(const System *system, const double *in, double *out)
 {
-    size_t n = system->chain->mdp->state_count;
+    size_t n = system->mdp->state_count;
     double *eased = system->workspace + (ITERATE_VECTORS - 1) * n;
     if (system->preconditioner)
         dominant_solve(system->preconditioner, system->transposed, memcpy(eased, in, n * sizeof *in));
-    multiply(system, system->preconditioner ? eased : in, out);
+    over_rows(system, multiply_rows, &(Product){system, system->preconditioner ? eased : in, out});
 }
 
 double iterate_krylov(const System *system, double residual, double goal, unsigned products)
 {
-    size_t n = system->chain->mdp->state_count;
+    size_t n = system->mdp->state_count;
     double *r = system->workspace, *shadow = r + n, *p = shadow + n, *v = p + n, *t = v + n, *z = t + n;
     double *best = z + n, best_size = 1;
     /* Solves for the correction z, scaled so that no inner product underflows. The usual shadow
@@ -220,16 +157,9 @@ double iterate_krylov(const System *system, double residual, double goal, unsign
 
 void iterate_sweep(const System *system)
 {
-    uint32_t states = system->chain->mdp->state_count;
-    double *residual = system->workspace;
-    if (system->transposed)
-        iterate_residual(system);
+    uint32_t states = system->mdp->state_count;
     for (uint32_t i = 0; i < 2 * states; i++) {
         uint32_t s = i < states ? i : 2 * states - 1 - i;
-        double miss = system->transposed ? residual[s] : system->right[s] - row_times(system, s, system->x);
-        double change = miss / system->entries[system->chain->start[s]];
-        system->x[s] += change;
-        if (system->transposed)
-            add_row(system, s, -change, residual);
+        system->x[s] += (system->right[s] - row_times(system, s, system->x)) / system->entries[system->start[s]];
     }
 }

@@ -7,9 +7,10 @@
 enum { ITERATE_VECTORS = 8 };
 
 typedef struct {
-    const Chain *chain;
+    const DynpgMdp *mdp;
+    const int32_t *start, *column; /* of the matrix to solve with; each row begins with its diagonal */
     const double *entries;
-    bool transposed;
+    bool transposed; /* whether that is Aᵀ */
     const double *right;
     double *x;
     double *workspace; /* [ITERATE_VECTORS · states] */
@@ -30,9 +31,5 @@ void iterate_sweep(const System *system);
 /* Richardson's iteration, which wastes no product, for as long as it converges quickly. Returns and leaves the
  * residual, as iterate_residual does. */
 double iterate_relax(const System *system, double gamma, double goal);
-
-/* For values, where the chain soon settles into many separate classes, as on a grid with several goals. What is
- * left then decays exactly as γ^t, so its limit is known. Goes on while that works, and returns the residual. */
-double iterate_extrapolate(const System *system, double gamma, double goal);
 
 #endif

@@ -5,11 +5,14 @@
 #include "engine/features.h"
 #include "engine/numeric.h"
 
+static uint32_t row_width(const DynpgMdp *mdp) { return mdp->most_actions > HALF_BLOCK ? BLOCK : HALF_BLOCK; }
+
 uint32_t *learner_lay_out(const DynpgMdp *mdp, Arena *arena)
 {
-    uint32_t *first_slot = arena_scratch(arena, (size_t)mdp->state_count + 1, sizeof *first_slot);
+    uint32_t *first_slot = arena_scratch(arena, (size_t)mdp->state_count + 1, sizeof *first_slot),
+             width = row_width(mdp);
     for (uint32_t s = 0; first_slot && s < mdp->state_count; s++)
-        first_slot[s + 1] = first_slot[s] + (mdp->action_count[s] + BLOCK - 1) / BLOCK * BLOCK;
+        first_slot[s + 1] = first_slot[s] + (mdp->action_count[s] + width - 1) / width * width;
     return first_slot;
 }
 
@@ -18,13 +21,15 @@ void learner_allocate(Learner *learner, const DynpgMdp *mdp, const DynpgConfig *
 {
     size_t states = mdp->state_count, slots = first_slot[states];
     bool holds_back = config->schedule.kind == DYNPG_AUTO || feature_weights;
-    *learner = (Learner){
-        .mdp = mdp, .config = config, .softmaxes.first_slot = first_slot, .feature_weights = feature_weights};
+    *learner = (Learner){.mdp = mdp,
+                         .config = config,
+                         .softmaxes = {row_width(mdp), first_slot},
+                         .feature_weights = feature_weights};
     learner->is_plain = !holds_back && !config->baseline && config->update == DYNPG_PLAIN;
     learner->counters = arena_state(arena, 1, sizeof *learner->counters);
     learner->softmaxes.theta = arena_state(arena, slots, sizeof(double));
     learner->softmaxes.weight = arena_state(arena, slots, sizeof(double));
-    learner->softmaxes.prefix = arena_state(arena, states * BLOCK, sizeof(double));
+    learner->softmaxes.ladder = arena_state(arena, states * row_width(mdp), sizeof(double));
     learner->softmaxes.pull = arena_state(arena, states, sizeof(double));
     learner->touched = arena_state(arena, states + 1, sizeof(uint32_t));
     learner->softmaxes.credited = arena_state(arena, states, sizeof(uint64_t));
@@ -84,16 +89,17 @@ uint32_t learner_draw_in_lane(const Learner *learner, uint32_t state, uint32_t l
 {
     const double *weight = learner->softmaxes.weight + learner->softmaxes.first_slot[state];
     uint32_t action = lane, actions = learner->mdp->action_count[state];
-    double reached = lane ? learner->softmaxes.prefix[(size_t)state * BLOCK + lane - 1] : 0;
-    while ((reached += weight[action]) <= position && action + BLOCK < actions)
+    double below = lane ? learner->softmaxes.ladder[(size_t)state * BLOCK + lane - 1] : 1;
+    double left = (position - below) / learner_scale(learner, state);
+    while ((left -= weight[action]) >= 0 && action + BLOCK < actions)
         action += BLOCK;
     return action;
 }
 
 double learner_surprise(const Learner *learner, uint32_t state, uint32_t action)
 {
-    return stable_log(learner_total_weight(learner, state) /
-                      learner->softmaxes.weight[learner->softmaxes.first_slot[state] + action]);
+    return -stable_log(learner_scale(learner, state) *
+                       learner->softmaxes.weight[learner->softmaxes.first_slot[state] + action]);
 }
 
 bool learner_step(Learner *learner, uint64_t *work)
@@ -101,14 +107,13 @@ bool learner_step(Learner *learner, uint64_t *work)
     if (!learner->is_plain)
         learner_apply_options(learner);
     uint32_t count = learner->counters->touched_count;
-    uint64_t cost = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        cost += 5 + learner->mdp->action_count[learner->touched[i]] / 2;
-        if (learner->version)
-            learner->softmaxes.credited[learner->touched[i]] = 0;
-    }
+    for (uint32_t i = 0; learner->version && i < count; i++)
+        learner->softmaxes.credited[learner->touched[i]] = 0;
+    if (learner->softmaxes.width == BLOCK)
+        for (uint32_t i = 0; i < count; i++)
+            *work += learner->mdp->action_count[learner->touched[i]] / 4;
+    *work += 4 * (uint64_t)count;
     learner->counters->touched_count = 0;
-    *work += cost;
     return learner->version ? !learner->counters->has_diverged
                             : kernels->softmax(&learner->softmaxes, learner->touched, count);
 }
@@ -120,7 +125,9 @@ void learner_policy(const Learner *learner, double *policy)
         if (learner->version && mdp->action_count[s])
             learner_update_state(learner, s);
         const double *weight = learner->softmaxes.weight + learner->softmaxes.first_slot[s];
-        double total = learner_total_weight(learner, s), *row = policy + mdp->first_pair[s];
+        double total = 0, *row = policy + mdp->first_pair[s];
+        for (uint32_t a = 0, actions = mdp->action_count[s]; a < actions; a++)
+            total += weight[a];
         for (uint32_t a = 0, actions = mdp->action_count[s]; a < actions; a++)
             row[a] = weight[a] / total;
     }

@@ -55,13 +55,22 @@ static inline uint32_t learner_draw(const Learner *learner, uint32_t state, uint
 {
     if (learner->version)
         learner_update_state(learner, state);
-    const double *prefix = learner->softmaxes.prefix + (size_t)state * BLOCK;
-    double position = unit_from(word) * prefix[BLOCK - 1];
+    /* Numbers from 1 to 2 are in the order of their bits, and integers compare sooner. */
+    typedef uint64_t __attribute__((may_alias)) Rung;
+    const Rung *ladder = (const Rung *)learner->softmaxes.ladder + (size_t)state * learner->softmaxes.width;
+    union {
+        uint64_t bits;
+        double number;
+    } position = {word >> 12 | UINT64_C(0x3FF) << 52};
     uint32_t lane = 0;
 #pragma GCC unroll 7
-    for (int i = 0; i < BLOCK - 1; i++)
-        lane += position >= prefix[i];
-    return learner->mdp->action_count[state] <= BLOCK ? lane : learner_draw_in_lane(learner, state, lane, position);
+    for (int i = 0; i < BLOCK - 1; i++) {
+        if (i == HALF_BLOCK - 1 && learner->softmaxes.width == HALF_BLOCK)
+            return lane;
+        lane += position.bits >= ladder[i];
+    }
+    return learner->mdp->action_count[state] <= BLOCK ? lane
+                                                      : learner_draw_in_lane(learner, state, lane, position.number);
 }
 
 double learner_surprise(const Learner *learner, uint32_t state, uint32_t action);
@@ -95,9 +104,10 @@ bool learner_step(Learner *learner, uint64_t *work);
 /* Probabilities by pair. */
 void learner_policy(const Learner *learner, double *policy);
 
-static inline double learner_total_weight(const Learner *learner, uint32_t state)
+/* Turns the state's weights into probabilities. */
+static inline double learner_scale(const Learner *learner, uint32_t state)
 {
-    return learner->softmaxes.prefix[(size_t)state * BLOCK + BLOCK - 1];
+    return learner->softmaxes.ladder[((size_t)state + 1) * learner->softmaxes.width - 1];
 }
 
 /* learner_options.c: moves θ or the features' weights by the credits that were held back. */

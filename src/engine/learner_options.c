@@ -22,8 +22,8 @@ void learner_credit_with_options(Learner *learner, uint32_t state, uint32_t acti
         learner->credit[slot] += config->update == DYNPG_NATURAL ? gain - returns->origin : credit;
         learner->draws[slot]++;
     } else if (config->update == DYNPG_NATURAL) {
-        learner->softmaxes.theta[slot] += learner->counters->rate * credit * learner_total_weight(learner, state) /
-                                          learner->softmaxes.weight[slot];
+        learner->softmaxes.theta[slot] +=
+            learner->counters->rate * credit / (learner_scale(learner, state) * learner->softmaxes.weight[slot]);
     } else {
         learner->softmaxes.theta[slot] += learner->counters->rate * credit;
         learner->softmaxes.pull[state] += learner->counters->rate * credit;
@@ -74,7 +74,7 @@ static double credits_to_gradient(Learner *learner, uint32_t state)
     double *gradient = learner->credit + first, all = 0;
     for (uint32_t a = 0; a < actions; a++)
         all += gradient[a];
-    all /= learner_total_weight(learner, state);
+    all *= learner_scale(learner, state);
     for (uint32_t a = 0; a < actions; a++)
         gradient[a] -= all * learner->softmaxes.weight[first + a];
     return dot(gradient, gradient, actions);

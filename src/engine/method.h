@@ -80,16 +80,18 @@ static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
 /* Plain steps of one draw at different states do not affect each other, and are cheaper together. */
 static inline bool defers_steps(const DynpgRun *run) { return run->at->batch == 1 && run->learner.is_plain; }
 
-/* Counts one draw of a sampled step, and takes the step when the batch is full. False if it diverged. */
-static inline bool count_draw(DynpgRun *run, uint64_t interactions)
+/* Counts draws, and takes a step when the batch is full. They must fit into the batch, unless steps are deferred.
+ * False if the policy diverged. */
+static inline bool count_draws(DynpgRun *run, uint64_t count, uint64_t interactions)
 {
     Position *at = run->at;
     at->drawn_interactions += interactions;
-    run->work += 10 + 4 * interactions;
-    if (++at->draws < at->batch)
+    run->work += 8 * count + 4 * interactions;
+    if ((at->draws += count) < at->batch)
         return true;
-    at->steps++;
-    at->steps_left--;
+    uint64_t steps = at->batch == 1 ? count : 1;
+    at->steps += steps;
+    at->steps_left -= steps;
     at->interactions += at->drawn_interactions;
     at->draws = at->drawn_interactions = 0;
     return defers_steps(run) || learner_step(&run->learner, &run->work);

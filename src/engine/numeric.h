@@ -34,17 +34,39 @@ static inline double max_norm(const double *x, size_t count)
     return largest;
 }
 
+/* Two doubles in a row, which every processor takes as one vector. */
+typedef double Pair __attribute__((vector_size(2 * sizeof(double))));
+typedef Pair __attribute__((may_alias, aligned(sizeof(double)))) StoredPair;
+#define PAIR_AT(element) (*(StoredPair *)&(element))
+
 /* Four running sums, for speed, in an order that never changes. */
 static inline double dot(const double *x, const double *y, size_t count)
 {
-    double sums[4] = {0};
+    Pair low = {0}, high = {0};
     size_t i = 0;
-    for (; i + 4 <= count; i += 4)
-        for (size_t k = 0; k < 4; k++)
-            sums[k] += x[i + k] * y[i + k];
+    for (; i + 4 <= count; i += 4) {
+        low += PAIR_AT(x[i]) * PAIR_AT(y[i]);
+        high += PAIR_AT(x[i + 2]) * PAIR_AT(y[i + 2]);
+    }
+    double first = low[0];
     for (; i < count; i++)
-        sums[0] += x[i] * y[i];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+        first += x[i] * y[i];
+    return (first + low[1]) + (high[0] + high[1]);
+}
+
+/* Σ weights[i]·x[indices[i]], likewise. */
+static inline double sparse_dot(const double *weights, const uint32_t *indices, size_t count, const double *x)
+{
+    Pair low = {0}, high = {0};
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        low += PAIR_AT(weights[i]) * (Pair){x[indices[i]], x[indices[i + 1]]};
+        high += PAIR_AT(weights[i + 2]) * (Pair){x[indices[i + 2]], x[indices[i + 3]]};
+    }
+    if (count & 2)
+        low += PAIR_AT(weights[i]) * (Pair){x[indices[i]], x[indices[i + 1]]};
+    low += high;
+    return count & 1 ? low[0] + low[1] + weights[count - 1] * x[indices[count - 1]] : low[0] + low[1];
 }
 
 /* −Σ p·log p */

@@ -1,49 +1,51 @@
 /* Vanilla PG from episodes (REINFORCE): θ += η·Σ_t γ^t·G_t·∇log π(a_t|s_t). */
-#include "engine/method.h"
+#include "engine/episodes.h"
 
 typedef struct {
-    uint32_t state, action;
-    double reward, discount;
-} Move;
+    Episodes *episodes;
+    double *discounts; /* γ^t, as far as an episode has come */
+    uint64_t longest;
+} Reinforce;
 
-static void allocate(DynpgRun *run) { run->own = arena_scratch(&run->arena, run->config->rollout, sizeof(Move)); }
-
-/* Returns the episode's length. */
-static uint64_t play(DynpgRun *run, Move *moves)
+static void allocate(DynpgRun *run)
 {
-    const Simulator *simulator = &run->study->simulator;
+    Reinforce *reinforce = run->own = arena_scratch(&run->arena, 1, sizeof *reinforce);
+    if (reinforce)
+        *reinforce =
+            (Reinforce){episodes_allocate(run), arena_scratch(&run->arena, run->config->rollout, sizeof(double))};
+}
+
+static void credit_moves(DynpgRun *run, const Move *moves, uint64_t length, const double *discounts)
+{
     const DynpgMdp *mdp = run->mdp;
-    uint32_t state = simulator_start(simulator, random_word(run->random));
-    uint64_t length = 0;
-    double discount = 1;
-    do {
-        const uint64_t *words = random_take(run->random, 2);
-        uint32_t action = learner_draw(&run->learner, state, words[0]);
-        uint32_t t = simulator_transition(simulator, mdp->first_pair[state] + action, words[1]);
-        double noise = mdp->reward_std ? mdp->reward_std[t] * random_normal(run->random, &simulator->ziggurat) : 0;
-        moves[length++] =
-            (Move){state, action, mdp->reward[t] + noise + learner_bonus(&run->learner, state, action), discount};
-        discount *= run->config->gamma;
-        state = mdp->next[t];
-    } while (length < run->config->rollout && mdp->action_count[state]);
-    return length;
+    double gain = 0, gamma = run->config->gamma;
+    for (uint64_t t = length; t-- > 0;) {
+        Move move = moves[t];
+        double reward = mdp->reward[move.transition];
+        if (mdp->reward_std && mdp->reward_std[move.transition] > 0)
+            reward +=
+                mdp->reward_std[move.transition] * random_normal(run->random, &run->study->simulator.ziggurat);
+        if (run->config->entropy > 0)
+            reward += learner_bonus(&run->learner, move.state, move.action);
+        gain = reward + gamma * gain;
+        learner_credit(&run->learner, move.state, move.action, gain, discounts[t]);
+    }
 }
 
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
-    Move *moves = run->own;
+    Reinforce *reinforce = run->own;
     if (!run->at->batch) {
         run->at->batch = run->config->batch;
         learner_begin(&run->learner, run->config->schedule.step_size / (double)run->config->batch);
     }
     do {
-        uint64_t length = play(run, moves);
-        double gain = 0;
-        for (uint64_t t = length; t-- > 0;) {
-            gain = moves[t].reward + run->config->gamma * gain;
-            learner_credit(&run->learner, moves[t].state, moves[t].action, gain, moves[t].discount);
-        }
-        if (!count_draw(run, length) || !settle_steps(run))
+        uint64_t length;
+        const Move *moves = episodes_next(reinforce->episodes, run, &length);
+        for (uint64_t t = reinforce->longest; t < length; reinforce->longest = ++t)
+            reinforce->discounts[t] = t ? run->config->gamma * reinforce->discounts[t - 1] : 1;
+        credit_moves(run, moves, length, reinforce->discounts);
+        if (!count_draws(run, 1, length) || !settle_steps(run))
             return DYNPG_DIVERGED;
     } while (may_go_on(run, allowance));
     return DYNPG_OK;

@@ -1,134 +1,149 @@
-/* V* by policy iteration. Where the chain mixes quickly, rough evaluations make it a fast Newton method.
- * Elsewhere Gauss-Seidel sweeps carry rewards far, between evaluations by extrapolation or, failing that, LU. */
+/* V* by policy iteration. It evaluates its policies in the cheapest of three ways that works on the model. */
 #include "dynpg/solve.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "engine/bellman.h"
 #include "engine/evaluator.h"
+#include "engine/greedy.h"
 #include "engine/numeric.h"
 #include "engine/parallel.h"
 
 enum {
-    ROUGH_ROUNDS = 16,
+    MOST_RELAXED_ROUNDS = 16,
+    MOST_EXTRAPOLATED_ROUNDS = 48,
+    MOST_IDLE_ROUNDS = 4,
+    SWEEPS_BETWEEN_EXTRAPOLATIONS = 2,
     FEWEST_SWEEPS = 4,
-    SWEEPS_BEFORE_ITERATING = 16,
     SWEEPS_BEFORE_FACTORISING = 96,
-    MOST_FACTORISED = 5000
+    FEWEST_RELAXED_STATES = 64,
+    FEWEST_EXTRAPOLATED_STATES = 1000,
 };
 
 typedef struct {
     const DynpgMdp *mdp;
     DynpgSolution *solution;
     const DynpgHost *host;
-    Chain chain;
-    Evaluator evaluator;
-    double residuals[MOST_RANGES];
+    Arena arena;
+    Greedy greedy;
+    Improvement last;
+    double rounding, goal; /* of the residual */
 } Solver;
 
-/* (T*V)(s). Notes the action that attains it. */
-static inline double choose_action(const Solver *solver, uint32_t state)
+/* Makes the policy greedy. Returns whether the residual is within so many times the goal. */
+static bool improve(Solver *solver, double slack)
 {
-    const DynpgMdp *mdp = solver->mdp;
-    DynpgSolution *solution = solver->solution;
-    double best = mdp->action_count[state] ? -INFINITY : 0;
-    uint32_t choice = 0;
-    for (uint32_t a = 0; a < mdp->action_count[state]; a++) {
-        double q = pair_value(mdp, solution->gamma, solution->values, mdp->first_pair[state] + a);
-        choice = q > best ? a : choice;
-        best = larger(q, best);
-    }
-    solution->greedy[state] = choice;
-    return best;
+    double gamma = solver->solution->gamma;
+    solver->last = greedy_improve(&solver->greedy, solver->solution->values);
+    solver->rounding = bellman_rounding(solver->mdp, solver->last.size + solver->last.residual);
+    solver->goal = larger(evaluator_accuracy(gamma) * (1 - gamma) * solver->last.size, solver->rounding);
+    return solver->last.residual <= slack * solver->goal;
 }
 
-static void choose_actions(void *argument, Range range)
-{
-    Solver *solver = argument;
-    double largest = 0;
-    for (uint32_t s = range.begin; s < range.end; s++)
-        largest = larger(largest, fabs(choose_action(solver, s) - solver->solution->values[s]));
-    solver->residuals[range.index] = largest;
-}
-
-/* Makes the policy greedy, and returns ‖T*V − V‖∞. */
-static double improve_policy(Solver *solver)
-{
-    const DynpgMdp *mdp = solver->mdp;
-    size_t ranges = parallel_ranges(solver->host, mdp->state_count, mdp->transition_count, choose_actions, solver);
-    return max_norm(solver->residuals, ranges);
-}
-
-/* Sweeps in alternating directions until the policy has settled. */
+/* Gauss-Seidel sweeps in alternating directions carry rewards far. They end once the policy has settled. */
 static void sweep(Solver *solver, int most)
 {
-    uint32_t states = solver->mdp->state_count, changes = 1;
+    const DynpgMdp mdp = *solver->mdp;
     DynpgSolution *solution = solver->solution;
-    for (int pass = 0; pass < most && (pass < FEWEST_SWEEPS || changes); pass++) {
-        if (host_interrupted(solver->host))
-            return;
+    uint32_t changes = 1;
+    for (int pass = 0; pass < most && (pass < FEWEST_SWEEPS || changes) && !host_interrupted(solver->host);
+         pass++) {
         changes = 0;
-        for (uint32_t i = 0; i < states; i++) {
-            uint32_t s = pass % 2 ? i : states - 1 - i, before = solution->greedy[s];
-            solution->values[s] = choose_action(solver, s);
-            changes += solution->greedy[s] != before;
+        for (uint32_t i = 0; i < mdp.state_count; i++) {
+            uint32_t s = pass % 2 ? i : mdp.state_count - 1 - i;
+            Choice choice = bellman_choose(&mdp, solution->gamma, solution->values, s);
+            changes += solution->greedy[s] != choice.action;
+            solution->values[s] = choice.value;
+            solution->greedy[s] = choice.action;
         }
     }
 }
 
-static void adopt_greedy_policy(Solver *solver)
+/* Each way starts after an improvement, and ends with one. */
+
+/* Where the chain mixes quickly this is Newton's method, whose early steps need little accuracy. */
+static bool solve_by_relaxing(Solver *solver)
 {
-    evaluator_release(&solver->evaluator);
-    chain_lay_out(&solver->chain, solver->solution->greedy);
-    evaluator_set_policy(&solver->evaluator, NULL, solver->host);
+    for (int round = 0; round < MOST_RELAXED_ROUNDS && !host_interrupted(solver->host); round++) {
+        double changed = (double)solver->last.changes / solver->mdp->state_count;
+        double wanted = solver->last.residual * smaller(0.05, changed * changed);
+        bool is_quick = greedy_relax(&solver->greedy, solver->solution->values, larger(wanted, solver->goal));
+        bool is_solved = improve(solver, 1);
+        if (is_solved || !is_quick)
+            return is_solved;
+    }
+    return false;
+}
+
+static bool solve_by_extrapolating(Solver *solver)
+{
+    double least = INFINITY;
+    for (int round = 0, idle = 0;
+         round < MOST_EXTRAPOLATED_ROUNDS && idle < MOST_IDLE_ROUNDS && !host_interrupted(solver->host); round++) {
+        greedy_extrapolate(&solver->greedy, solver->solution->values, solver->goal / 4);
+        sweep(solver, SWEEPS_BETWEEN_EXTRAPOLATIONS);
+        if (improve(solver, 1))
+            return true;
+        bool advances = solver->last.residual < least / 2 || solver->last.changes > solver->mdp->state_count / 500;
+        least = advances ? solver->last.residual : least;
+        idle = advances ? 0 : idle + 1;
+    }
+    return false;
+}
+
+static DynpgStatus solve_by_evaluating(Solver *solver, bool mixes_slowly)
+{
+    const DynpgMdp *mdp = solver->mdp;
+    DynpgSolution *solution = solver->solution;
+    Chain chain;
+    Evaluator evaluator;
+    chain_allocate(&chain, mdp, &solver->arena);
+    evaluator_allocate(&evaluator, &chain, solution->gamma, (size_t)mdp->state_count + solver->greedy.entry_count,
+                       &solver->arena);
+    DynpgStatus status = solver->arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
+    for (double slack = 1; status == DYNPG_OK;) {
+        /* An evaluation's own rounding can exceed the goal; the bound stays true either way. */
+        slack *= solver->last.residual <= 1024 * solver->goal ? 1.5 : 1;
+        sweep(solver, SWEEPS_BEFORE_FACTORISING);
+        chain_lay_out(&chain, solution->greedy);
+        evaluator_set_policy(&evaluator, NULL, solver->host);
+        chain_consider_lu(&chain, mixes_slowly);
+        status = host_interrupted(solver->host) ? DYNPG_INTERRUPTED
+                                                : evaluator_values(&evaluator, solution->values, solver->host);
+        evaluator_release(&evaluator);
+        chain_release(&chain);
+        if (status == DYNPG_OK && improve(solver, slack))
+            break;
+    }
+    return status;
 }
 
 static DynpgStatus iterate_policies(Solver *solver)
 {
+    const DynpgMdp *mdp = solver->mdp;
     DynpgSolution *solution = solver->solution;
-    double gamma = solution->gamma, slack = 1;
-    bool mixes_quickly = solver->mdp->state_count > 64, settles = solver->mdp->state_count > MOST_FACTORISED;
-    for (unsigned round = 0; !host_interrupted(solver->host); round++) {
-        double residual = improve_policy(solver), size = max_norm(solution->values, solver->mdp->state_count);
-        double rounding = bellman_rounding(solver->mdp, size + residual);
-        double goal = larger(evaluator_accuracy(gamma) * (1 - gamma) * size, rounding);
-        if (residual <= slack * goal) {
-            /* ‖V − V*‖∞ ≤ ‖T*V − V‖∞/(1−γ), with probabilities that may sum to a little over 1. */
-            double excess = 4 * DBL_EPSILON * solver->mdp->most_outcomes;
-            solution->error_bound = 1.001 * (residual + rounding) / larger(1 - gamma - excess, DBL_EPSILON / 4);
-            return DYNPG_OK;
-        }
-        if (mixes_quickly && round < ROUGH_ROUNDS) {
-            evaluator_set_choice(&solver->evaluator, &solver->chain, solution->greedy, solver->host);
-            double rough = residual * (round < 4 ? 0.03 : round == 4 ? 1e-3 : 1e-7);
-            mixes_quickly =
-                evaluator_improve(&solver->evaluator, solution->values, larger(rough, goal / 2), solver->host);
-            continue;
-        }
-        /* An evaluation's own rounding can exceed the goal; the bound stays true either way. */
-        slack *= residual <= 1024 * goal ? 1.5 : 1;
-        settles &= round < ROUGH_ROUNDS;
-        sweep(solver, settles ? SWEEPS_BEFORE_ITERATING : SWEEPS_BEFORE_FACTORISING);
-        if (settles) {
-            evaluator_set_choice(&solver->evaluator, &solver->chain, solution->greedy, solver->host);
-            settles = evaluator_extrapolate(&solver->evaluator, solution->values, larger(1e-3 * residual, goal),
-                                            solver->host);
-            if (settles)
-                continue;
-        }
-        adopt_greedy_policy(solver);
-        chain_consider_lu(&solver->chain, !mixes_quickly);
-        DynpgStatus status = evaluator_values(&solver->evaluator, solution->values, solver->host);
-        if (status != DYNPG_OK)
-            return status;
-    }
-    return DYNPG_INTERRUPTED;
+    greedy_allocate(&solver->greedy, mdp, solution->gamma, solver->host, &solver->arena);
+    if (solver->arena.failed)
+        return DYNPG_NO_MEMORY;
+    bool is_solved = improve(solver, 1) ||
+                     (mdp->state_count >= FEWEST_RELAXED_STATES && solve_by_relaxing(solver)) ||
+                     (mdp->state_count >= FEWEST_EXTRAPOLATED_STATES && solve_by_extrapolating(solver));
+    DynpgStatus status =
+        is_solved ? DYNPG_OK : solve_by_evaluating(solver, mdp->state_count >= FEWEST_RELAXED_STATES);
+    memcpy(solution->greedy, solver->greedy.action, mdp->state_count * sizeof *solution->greedy);
+    /* ‖V − V*‖∞ ≤ ‖T*V − V‖∞/(1−γ), with probabilities that may sum to a little over 1. */
+    double excess = 4 * DBL_EPSILON * mdp->most_outcomes;
+    solution->error_bound =
+        1.001 * (solver->last.residual + solver->rounding) / larger(1 - solution->gamma - excess, DBL_EPSILON / 4);
+    return status;
 }
 
-static DynpgStatus induct_backwards(Solver *solver, uint64_t horizon, double *q)
+static DynpgStatus induct_backwards(Solver *solver, uint64_t horizon)
 {
     DynpgSolution *solution = solver->solution;
-    for (uint64_t h = 0; h < horizon; h++) {
+    double *q = arena_scratch(&solver->arena, solver->mdp->pair_count, sizeof(double));
+    for (uint64_t h = 0; q && h < horizon; h++) {
         if (host_interrupted(solver->host))
             return DYNPG_INTERRUPTED;
         double before = max_norm(solution->values, solver->mdp->state_count);
@@ -139,7 +154,7 @@ static DynpgStatus induct_backwards(Solver *solver, uint64_t horizon, double *q)
             1.001 *
                 bellman_rounding(solver->mdp, larger(before, max_norm(solution->values, solver->mdp->state_count)));
     }
-    return DYNPG_OK;
+    return q ? DYNPG_OK : DYNPG_NO_MEMORY;
 }
 
 DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,
@@ -154,20 +169,14 @@ DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, con
     solver.solution->gamma = gamma;
     solver.solution->values = calloc((size_t)mdp->state_count + 1, sizeof(double));
     solver.solution->greedy = calloc(mdp->state_count, sizeof(uint32_t));
-    Arena arena = {0};
-    chain_allocate(&solver.chain, mdp, &arena);
-    evaluator_allocate(&solver.evaluator, &solver.chain, gamma, (size_t)mdp->state_count + mdp->transition_count,
-                       &arena);
 
-    bool has_memory = !arena.failed && solver.solution->values && solver.solution->greedy;
+    bool has_memory = solver.solution->values && solver.solution->greedy;
     DynpgStatus status = !has_memory ? DYNPG_NO_MEMORY
-                         : horizon   ? induct_backwards(&solver, horizon, solver.evaluator.entries)
+                         : horizon   ? induct_backwards(&solver, horizon)
                                      : iterate_policies(&solver);
     if (status == DYNPG_OK)
         solver.solution->start_value = dot(mdp->initial, solver.solution->values, mdp->state_count);
-    evaluator_release(&solver.evaluator);
-    chain_release(&solver.chain);
-    arena_free(&arena);
+    arena_free(&solver.arena);
     if (status == DYNPG_OK)
         *solution = solver.solution;
     else

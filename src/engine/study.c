@@ -58,6 +58,8 @@ static DynpgStatus prepare(DynpgStudy *study)
         return DYNPG_NO_MEMORY;
     if (!study->method || !spread_start(study, config->train_from))
         return DYNPG_INVALID;
+    if (study->method == &exact_pg_method && !study->chain.cheap_lu)
+        chain_transpose(&study->chain, &study->arena);
     study->timetable = dynpg_timetable(config, mdp);
     if (dynpg_steps_are_sampled(config))
         study->first_slot = learner_lay_out(mdp, &study->arena);

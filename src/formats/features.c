@@ -48,6 +48,16 @@ static bool add_number(Matrix *matrix, uint32_t feature, const json_t *value, GE
            invalid(error, "feature %u must be a number within ±1e50", feature);
 }
 
+typedef struct {
+    guint64 feature;
+    const json_t *value;
+} Entry;
+
+static int compare_entries(const void *a, const void *b)
+{
+    return (int)((const Entry *)a)->feature - (int)((const Entry *)b)->feature;
+}
+
 /* A list of all features, or an object of those that are not 0, by their number. */
 static bool add_row(Matrix *matrix, const json_t *row, size_t *width, GError **error)
 {
@@ -61,11 +71,19 @@ static bool add_row(Matrix *matrix, const json_t *row, size_t *width, GError **e
             return false;
     const char *name;
     json_t *value;
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
     json_object_foreach ((json_t *)row, name, value) {
-        guint64 feature;
-        if (!g_ascii_string_to_unsigned(name, 10, 0, DYNPG_MAX_STATES, &feature, NULL))
+        Entry entry = {.value = value};
+        if (!g_ascii_string_to_unsigned(name, 10, 0, DYNPG_MAX_STATES, &entry.feature, NULL))
             return invalid(error, "a feature's number must be from 0 to %u, not \"%.40s\"", DYNPG_MAX_STATES, name);
-        if (!add_number(matrix, (uint32_t)feature, value, error))
+        g_array_append_val(entries, entry);
+    }
+    g_array_sort(entries, compare_entries);
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        if (i && entry->feature == entry[-1].feature)
+            return invalid(error, "feature %u is given twice", (unsigned)entry->feature);
+        if (!add_number(matrix, (uint32_t)entry->feature, entry->value, error))
             return false;
     }
     end_row(matrix);

@@ -4,7 +4,7 @@
 #include "jobs/archive.h"
 #include "jobs/decomposition.h"
 #include "jobs/summary.h"
-#include "jobs/trace.h"
+#include "jobs/thinner.h"
 #include "store/jobs.h"
 #include "support/files.h"
 
@@ -64,30 +64,34 @@ static GString *close_columns(GString *out, const DynpgConfig *config)
     return g_string_append(out, config->trace.watched_count ? "]}" : "}");
 }
 
-static void out_selected(Request *request, GString *out, const double *numbers, const Selection *selection)
+static size_t width_of(GArray *rows) { return g_array_get_element_size(rows) / sizeof(double); }
+
+static void out_column(Request *request, GString *out, GArray *rows, size_t column)
 {
     out_open(out, '[');
-    for (size_t i = 0; i < selection_length(selection); i++) {
-        out_number(out, numbers[selection_at(selection, i)]);
+    for (size_t i = 0, width = width_of(rows); i < rows->len; i++) {
+        out_number(out, doubles(rows)[i * width + column]);
         reply_spill(request, out);
     }
     out_close(out, ']');
 }
 
-/* Both lists have an entry for each column. */
-static bool reply_columns_as_csv(Request *request, const char *part, const GPtrArray *titles,
-                                 const GPtrArray *columns, const Selection *selection)
+/* The header's cells are in out. */
+static bool reply_points_as_csv(Request *request, const char *part, GString *out, GArray *rows)
 {
-    GString *out = g_string_new(NULL);
-    for (guint c = 0; c < titles->len; c++)
-        csv_label(out, (Label){.text = titles->pdata[c]});
     csv_end_row(request, out);
-    for (size_t i = 0; i < selection_length(selection); i++) {
-        for (guint c = 0; c < columns->len; c++)
-            csv_number(out, ((const double *)columns->pdata[c])[selection_at(selection, i)]);
+    for (size_t i = 0, width = width_of(rows); i < rows->len; i++) {
+        for (size_t column = 0; column < width; column++)
+            csv_number(out, doubles(rows)[i * width + column]);
         csv_end_row(request, out);
     }
     return reply_csv(request, part, out);
+}
+
+static void csv_title(GString *out, const DynpgConfig *config, size_t column, const char *statistic)
+{
+    g_autofree char *title = column_title(config, column), *whole = g_strjoin(".", title, statistic, NULL);
+    csv_label(out, (Label){.text = whole});
 }
 
 static bool reply_npz(Request *request, const Results *results, uint64_t last_seed, GError **error)
@@ -121,27 +125,27 @@ bool get_trace(Request *request, GError **error)
     const DynpgConfig *config = results_open(request, &results, error) ? &results.spec->values.config : NULL;
     if (config && query->format == AS_NPZ)
         return reply_npz(request, &results, isnan(query->seed) ? INT64_MAX : results.key.seed, error);
-    g_autoptr(Trace) trace = config ? trace_load(results.snapshot, results.key, config, error) : NULL;
-    if (!trace)
+    if (!config)
         return false;
-    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) columns = g_ptr_array_new();
-    for (size_t column = 0; column < trace->width; column++) {
-        g_ptr_array_add(titles, column_title(config, column));
-        g_ptr_array_add(columns, doubles(trace->columns[column]));
-    }
+    Thinning thinning = {
+        {chosen_axis(query, config), query->from, query->to}, query->points, dynpg_trace_width(config)};
     /* The value's extremes are the gap's. */
-    g_auto(Selection) selection =
-        select_points(columns->pdata[chosen_axis(query, config)], trace->columns[0]->len, query->from, query->to,
-                      query->points, (const double *const *)columns->pdata + DYNPG_GAP, trace->width - DYNPG_GAP);
-    if (query->format == AS_CSV)
-        return reply_columns_as_csv(request, "trace", titles, columns, &selection);
-    GString *out = g_string_new("{");
-    for (size_t column = 0; column < trace->width; column++) {
-        open_column(out, config, column);
-        out_selected(request, out, columns->pdata[column], &selection);
+    for (size_t column = DYNPG_GAP; column < thinning.width; column++)
+        thinning.spiky[thinning.spiky_count++] = column;
+    g_autoptr(GArray) rows = thin_trace(results.snapshot, results.key, thinning, error);
+    if (!rows)
+        return false;
+    GString *out = g_string_new(query->format == AS_CSV ? NULL : "{");
+    for (size_t column = 0; column < thinning.width; column++) {
+        if (query->format == AS_CSV) {
+            csv_title(out, config, column, NULL);
+        } else {
+            open_column(out, config, column);
+            out_column(request, out, rows, column);
+        }
     }
-    return reply_json_text(request, close_columns(out, config));
+    return query->format == AS_CSV ? reply_points_as_csv(request, "trace", out, rows)
+                                   : reply_json_text(request, close_columns(out, config));
 }
 
 static Summary *summarise(const Request *request, const Results *results, SummaryQuestion *question, GError **error)
@@ -161,22 +165,28 @@ static Summary *summarise(const Request *request, const Results *results, Summar
                         &(SummaryQuestion){question->epsilon, question->metric, places, question->axis}, error);
 }
 
-static bool reply_summary_as_csv(Request *request, const DynpgConfig *config, const Summary *summary, size_t axis,
-                                 const Selection *selection)
+static GArray *thin_summary(const Summary *summary, const DynpgConfig *config, const Query *query)
 {
-    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) columns = g_ptr_array_new();
-    for (size_t i = 0; i < SUMMARY_SERIES; i++) {
-        g_ptr_array_add(titles, g_strdup(i == SUMMARY_X ? column_name(config, axis) : summary_series_names[i]));
-        g_ptr_array_add(columns, summary_series(summary, i));
-    }
+    Thinning thinning = {{SUMMARY_X, query->from, query->to},
+                         query->points,
+                         summary_position(dynpg_trace_width(config), 0),
+                         {summary_position(DYNPG_GAP, MEAN), summary_position(DYNPG_GAP_MAX, MEAN), SUMMARY_WITHIN},
+                         3};
+    window_measure(&thinning.window, summary->numbers, summary->length);
+    Thinner *thinner = thinner_new(&thinning);
+    thinner_take(thinner, summary->numbers, summary->length);
+    return thinner_finish(thinner);
+}
+
+static bool reply_summary_as_csv(Request *request, const DynpgConfig *config, size_t axis, GArray *rows)
+{
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < SUMMARY_SERIES; i++)
+        csv_label(out, (Label){.text = i == SUMMARY_X ? column_name(config, axis) : summary_series_names[i]});
     for (size_t column = DYNPG_VALUE; column < dynpg_trace_width(config); column++)
-        for (size_t i = 0; i < STATISTICS; i++) {
-            g_autofree char *title = column_title(config, column);
-            g_ptr_array_add(titles, g_strconcat(title, ".", statistic_names[i], NULL));
-            g_ptr_array_add(columns, summary_statistic(summary, column, i));
-        }
-    return reply_columns_as_csv(request, "summary", titles, columns, selection);
+        for (size_t i = 0; i < STATISTICS; i++)
+            csv_title(out, config, column, statistic_names[i]);
+    return reply_points_as_csv(request, "summary", out, rows);
 }
 
 bool get_summary(Request *request, GError **error)
@@ -190,13 +200,9 @@ bool get_summary(Request *request, GError **error)
     if (!summary)
         return false;
     const DynpgConfig *config = &results.spec->values.config;
-    const double *spiky[] = {summary_statistic(summary, DYNPG_GAP, MEAN),
-                             summary_statistic(summary, DYNPG_GAP_MAX, MEAN),
-                             summary_series(summary, SUMMARY_WITHIN)};
-    g_auto(Selection) selection = select_points(summary_series(summary, SUMMARY_X), summary->length, query->from,
-                                                query->to, query->points, spiky, G_N_ELEMENTS(spiky));
+    g_autoptr(GArray) rows = thin_summary(summary, config, query);
     if (query->format == AS_CSV)
-        return reply_summary_as_csv(request, config, summary, question.axis, &selection);
+        return reply_summary_as_csv(request, config, question.axis, rows);
     g_autoptr(json_t) head =
         json_pack("{ss sI sf ss}", "axis", column_name(config, question.axis), "seeds", (json_int_t)summary->seeds,
                   "epsilon", question.epsilon, "metric", column_name(config, question.metric));
@@ -204,14 +210,14 @@ bool get_summary(Request *request, GError **error)
     out_members(out, head);
     for (size_t i = 0; i < SUMMARY_SERIES; i++) {
         out_key(out, summary_series_names[i]);
-        out_selected(request, out, summary_series(summary, i), &selection);
+        out_column(request, out, rows, i);
     }
     for (size_t column = DYNPG_VALUE; column < dynpg_trace_width(config); column++) {
         open_column(out, config, column);
         out_open(out, '{');
         for (size_t i = 0; i < STATISTICS; i++) {
             out_key(out, statistic_names[i]);
-            out_selected(request, out, summary_statistic(summary, column, i), &selection);
+            out_column(request, out, rows, summary_position(column, i));
         }
         out_close(out, '}');
     }

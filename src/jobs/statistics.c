@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "formats/number.h"
@@ -12,36 +13,57 @@ const char *const statistic_names[] = {"mean", "median", "q25", "q75",    "q05",
 enum { RESAMPLES = 2000 };
 static const double normal_quantile = 1.959963984540054;
 
-/* Hoare's selection: puts at this rank what sorting would, with nothing larger before it or smaller behind. */
-static void select_rank(double *x, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank)
+/* Moves the values below the limit to the front, without a branch to mispredict, and returns where they end. */
+static size_t partition(double *x, size_t first, size_t end, double limit)
 {
-    while (low < high) {
-        double a = x[low], b = x[low + (high - low) / 2], c = x[high], pivot = MAX(MIN(a, b), MIN(MAX(a, b), c));
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (x[i] < pivot)
-                i++;
-            while (x[j] > pivot)
-                j--;
-            if (i <= j) {
-                double swapped = x[i];
-                x[i++] = x[j];
-                x[j--] = swapped;
-            }
-        }
-        low = j < rank ? i : low;
-        high = rank < i ? j : high;
+    for (size_t i = first; i < end; i++) {
+        double value = x[i];
+        x[i] = x[first];
+        x[first] = value;
+        first += value < limit;
+    }
+    return first;
+}
+
+/* Quickselect: puts at each of these rising ranks what sorting would, with nothing larger before it or smaller
+ * behind. */
+static void select_ranks(double *x, size_t first, size_t end, const size_t *ranks, size_t count)
+{
+    /* Pivots from scattered places, since a curve's values are often in some order. */
+    for (uint64_t scatter = end; count && end - first > 1;) {
+        double picks[3];
+        for (size_t i = 0; i < 3; i++)
+            picks[i] =
+                x[first + (((scatter = scatter * UINT64_C(0x9E3779B97F4A7C15) + 1) >> 32) * (end - first) >> 32)];
+        double pivot = MAX(MIN(picks[0], picks[1]), MIN(MAX(picks[0], picks[1]), picks[2]));
+        size_t middle = partition(x, first, end, pivot), below = 0;
+        bool is_least = middle == first;
+        if (is_least)
+            middle = MAX(partition(x, first, end, nextafter(pivot, INFINITY)), first + 1);
+        while (below < count && ranks[below] < middle)
+            below++;
+        select_ranks(x, first, middle, ranks, is_least ? 0 : below);
+        first = middle;
+        ranks += below;
+        count -= below;
     }
 }
 
-/* Levels must come in rising order; *placed counts the ranks that earlier calls have dealt with. */
-static double quantile(double *x, size_t count, double level, size_t *placed)
+/* Replaces each of the rising levels by its quantile. */
+static void find_quantiles(double *x, size_t count, double *levels, size_t level_count)
 {
-    double position = level * (double)(count - 1);
-    size_t below = (size_t)position, above = MIN(below + 1, count - 1);
-    for (size_t rank = MAX(below, *placed); rank <= above; *placed = ++rank)
-        select_rank(x, (ptrdiff_t)*placed, (ptrdiff_t)count - 1, (ptrdiff_t)rank);
-    return x[below] + (x[above] - x[below]) * (position - (double)below);
+    size_t ranks[2 * STATISTICS], rank_count = 0;
+    for (size_t i = 0; i < level_count; i++)
+        for (size_t below = (size_t)(levels[i] * (double)(count - 1)), rank = below; rank < MIN(below + 2, count);
+             rank++)
+            if (!rank_count || rank > ranks[rank_count - 1])
+                ranks[rank_count++] = rank;
+    select_ranks(x, 0, count, ranks, rank_count);
+    for (size_t i = 0; i < level_count; i++) {
+        double position = levels[i] * (double)(count - 1);
+        size_t below = (size_t)position, above = MIN(below + 1, count - 1);
+        levels[i] = x[below] + (x[above] - x[below]) * (position - (double)below);
+    }
 }
 
 /* P(|T| ≤ t) for Student's distribution, by its finite series. */
@@ -95,12 +117,11 @@ void statistics_of(double *sample, size_t count, double *statistics)
         count > 1 ? student_quantile(count - 1) * sqrt(squares / (double)(count - 1) / (double)count) : NAN;
     statistics[CI_LOW] = mean - reach;
     statistics[CI_HIGH] = mean + reach;
-    const struct {
-        size_t statistic;
-        double level;
-    } quantiles[] = {{Q05, 0.05}, {Q25, 0.25}, {MEDIAN, 0.5}, {Q75, 0.75}, {Q95, 0.95}};
-    for (size_t i = 0, placed = 0; i < G_N_ELEMENTS(quantiles); i++)
-        statistics[quantiles[i].statistic] = quantile(sample, count, quantiles[i].level, &placed);
+    const size_t quantiles[] = {Q05, Q25, MEDIAN, Q75, Q95};
+    double levels[] = {0.05, 0.25, 0.5, 0.75, 0.95};
+    find_quantiles(sample, count, levels, G_N_ELEMENTS(levels));
+    for (size_t i = 0; i < G_N_ELEMENTS(quantiles); i++)
+        statistics[quantiles[i]] = levels[i];
     /* The quartiles have left the middle half in the middle. It is cut as SciPy's trim_mean cuts it. */
     statistics[IQM] = mean_of(sample + count / 4, count - count / 4 * 2);
 }
@@ -122,9 +143,9 @@ Interval bootstrap_interval(const double *sample, size_t count)
             sum += sample[(uint64_t)g_rand_int(random) * count >> 32] - sample[0];
         means[r] = sample[0] + sum / (double)count;
     }
-    size_t placed = 0;
-    double low = quantile(means, RESAMPLES, 0.025, &placed);
-    return (Interval){low, quantile(means, RESAMPLES, 0.975, &placed)};
+    double levels[] = {0.025, 0.975};
+    find_quantiles(means, RESAMPLES, levels, G_N_ELEMENTS(levels));
+    return (Interval){levels[0], levels[1]};
 }
 
 double chance_of_less(double *a, size_t a_count, double *b, size_t b_count)

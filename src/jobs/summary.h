@@ -31,10 +31,15 @@ static inline double *summary_series(const Summary *summary, size_t series)
     return summary->numbers + series * summary->length;
 }
 
-/* Of a trace's column from DYNPG_VALUE on. */
+/* Which series holds a statistic of a trace's column, from DYNPG_VALUE on. */
+static inline size_t summary_position(size_t column, size_t statistic)
+{
+    return SUMMARY_SERIES + (column - DYNPG_VALUE) * STATISTICS + statistic;
+}
+
 static inline double *summary_statistic(const Summary *summary, size_t column, size_t statistic)
 {
-    return summary_series(summary, SUMMARY_SERIES + (column - DYNPG_VALUE) * STATISTICS + statistic);
+    return summary_series(summary, summary_position(column, statistic));
 }
 
 typedef struct {

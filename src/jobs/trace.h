@@ -43,28 +43,4 @@ enum { CHUNK_POINTS = 8192 };
 void trace_store(Store *store, RunKey key, const DynpgConfig *config, uint64_t first_point, const double *rows,
                  size_t count);
 
-/* A part of some columns: the entries at these indices. */
-typedef struct {
-    size_t first, end;
-    GArray *chosen; /* of size_t; NULL for all from first to end */
-} Selection;
-
-/* Selects from a rising axis the entries between from and to. Of more than most, unless that is 0, it keeps the
- * ends and in each bucket the columns' extremes. */
-Selection select_points(const double *axis, size_t length, double from, double to, size_t most,
-                        const double *const *columns, size_t count);
-
-static inline size_t selection_length(const Selection *selection)
-{
-    return selection->chosen ? selection->chosen->len : selection->end - selection->first;
-}
-
-static inline size_t selection_at(const Selection *selection, size_t i)
-{
-    return selection->chosen ? g_array_index(selection->chosen, size_t, i) : selection->first + i;
-}
-
-static inline void selection_clear(Selection *selection) { g_clear_pointer(&selection->chosen, g_array_unref); }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
-
 #endif

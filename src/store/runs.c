@@ -182,23 +182,32 @@ bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, voi
                                     "SELECT seed, first_point, points, last_place, data FROM trace_chunks "
                                     "WHERE job = ? AND seed BETWEEN ? AND ? ORDER BY seed, first_point",
                                     INT(job), INT(range.first_seed), INT(range.last_seed));
-    /* SQLite does not align what it returns. */
+    /* SQLite does not align a small blob. */
     g_autoptr(GByteArray) aligned = g_byte_array_new();
     while (db_next(db, chunks)) {
         const void *data = sqlite3_column_blob(chunks, 4);
-        g_byte_array_append(g_byte_array_set_size(aligned, 0), data, (guint)sqlite3_column_bytes(chunks, 4));
+        guint size = (guint)sqlite3_column_bytes(chunks, 4);
+        if ((uintptr_t)data % sizeof(double))
+            data = g_byte_array_append(g_byte_array_set_size(aligned, 0), data, size)->data;
         TraceChunk chunk = {{job, (uint64_t)sqlite3_column_int64(chunks, 0)},
                             (uint64_t)sqlite3_column_int64(chunks, 1),
                             (uint64_t)sqlite3_column_int64(chunks, 2),
                             (uint64_t)sqlite3_column_int64(chunks, 3),
-                            .data = (const void *)aligned->data};
+                            .data = data};
         chunk.columns = range.columns;
-        if (chunk.points && size_of(&chunk) == aligned->len)
+        if (chunk.points && size_of(&chunk) == size)
             visit(argument, &chunk);
         else
             db_refuse(db, PROBLEM_INTERNAL, "database: a trace of job %" G_GINT64_FORMAT " is damaged", job);
     }
     return db_check(db, error);
+}
+
+bool traces_length(Snapshot *snapshot, RunKey key, size_t *points, GError **error)
+{
+    *points = (size_t)db_run(snapshot->db, "SELECT sum(points) FROM trace_chunks WHERE job = ? AND seed = ?",
+                             INT(key.job), INT(key.seed));
+    return db_check(snapshot->db, error);
 }
 
 bool traces_extent(Snapshot *snapshot, int64_t job, TraceExtent *extent, GError **error)

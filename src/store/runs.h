@@ -63,6 +63,8 @@ typedef struct {
 } TraceRange;
 bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, void *argument, GError **error);
 
+bool traces_length(Snapshot *snapshot, RunKey key, size_t *points, GError **error);
+
 typedef struct {
     uint64_t runs; /* with at least one point */
     uint64_t longest_seed, last_place;

@@ -1,6 +1,7 @@
 /* The constants are SciPy 1.18's, from the calls that the comments name. */
 #include "jobs/statistics.h"
 
+#include "jobs/thinner.h"
 #include "jobs/trace.h"
 #include "support/team.h"
 
@@ -79,21 +80,29 @@ TEST(statistics, intervals_and_ranks_are_scipys)
     assert_near(bootstrap_interval(sample, 30).low, interval.low, 0);
 }
 
-TEST(statistics, thinning_keeps_every_spike)
+TEST(statistics, thinning_keeps_every_spike_however_the_curve_is_cut)
 {
-    enum { LENGTH = 1000 };
-    double axis[LENGTH], calm[LENGTH] = {0}, spiky[LENGTH] = {0};
-    for (size_t i = 0; i < LENGTH; i++)
-        axis[i] = (double)i;
-    for (size_t spike = 0; spike < LENGTH; spike++) {
-        spiky[spike] = spike % 2 ? 1 : -1;
-        g_auto(Selection) kept = select_points(axis, LENGTH, 0, INFINITY, 31, (const double *[]){calm, spiky}, 2);
-        size_t found = 0;
-        for (size_t i = 0; i < selection_length(&kept); i++)
-            found += selection_at(&kept, i) == spike;
+    enum { LENGTH = 1000, WIDTH = 3, FROM = 100, TO = 900 };
+    for (size_t spike = FROM; spike <= TO; spike++) {
+        size_t points = 1 + spike % 97, found = 0;
+        Thinner *thinner = thinner_new(&(Thinning){{.first = FROM, TO + 1}, 31, WIDTH, {1, 2}, 2});
+        for (size_t first = 0; first < LENGTH; first += points) {
+            g_autofree double *chunk = g_new0(double, WIDTH *points);
+            for (size_t i = 0; i < points; i++) {
+                chunk[i] = (double)(first + i);
+                chunk[2 * points + i] = first + i != spike ? 0 : spike % 2 ? 1 : -1;
+            }
+            thinner_take(thinner, chunk, points);
+        }
+        g_autoptr(GArray) rows = thinner_finish(thinner);
+        for (size_t i = 0; i < rows->len; i++) {
+            const double *row = doubles(rows) + WIDTH * i;
+            found += row[0] == (double)spike && row[2] != 0;
+            g_assert_true(i ? row[0] > row[-WIDTH] : row[0] == FROM);
+        }
+        assert_near(doubles(rows)[WIDTH * (rows->len - 1)], TO, 0);
         g_assert_cmpuint(found, ==, 1);
-        g_assert_cmpuint(selection_length(&kept), <=, 31);
-        spiky[spike] = 0;
+        g_assert_cmpuint(rows->len, <=, 31);
     }
 }
 

@@ -1,6 +1,6 @@
 /* Random draws have the right distributions. */
+#include "engine/episodes.h"
 #include "engine/fixtures.h"
-#include "engine/learner.h"
 
 enum { DRAWS = 2000000 };
 
@@ -47,9 +47,9 @@ TEST(draws, normal)
         check_share(below[e], erfc(-edges[e] / sqrt(2)) / 2);
 }
 
-TEST(draws, actions_follow_the_policy)
+static void check_actions(uint32_t most_actions)
 {
-    g_autoptr(Model) model = random_model(3, (Sizes){4, 30, 1, 1});
+    g_autoptr(Model) model = random_model(3, (Sizes){4, most_actions, 1, 1});
     const DynpgMdp *mdp = &model->mdp;
     Arena arena = {0};
     Learner learner;
@@ -72,13 +72,54 @@ TEST(draws, actions_follow_the_policy)
     arena_free(&arena);
 }
 
+TEST(draws, actions_follow_the_policy)
+{
+    check_actions(HALF_BLOCK);
+    check_actions(30);
+}
+
+/* The policy is pushed about at random after each episode, so many that were played ahead have gone stale. */
+TEST(draws, episodes_follow_the_policy_of_their_turn)
+{
+    g_autoptr(Model) model = random_model(5, (Sizes){60, 4, 3, 1});
+    g_autoptr(Trial) trial = trial_new(
+        model, (DynpgConfig){DYNPG_PG, DYNPG_SAMPLED, 0.9, .schedule = {DYNPG_CONSTANT, 1}, .rollout = 12}, 1);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    const DynpgMdp *mdp = &model->mdp;
+    DynpgRun *run = trial->run;
+    Episodes *episodes = episodes_allocate(run);
+    double surplus = 0, variance = 0;
+    learner_begin(&run->learner, 1);
+    for (; run->at->steps < 100000; run->at->steps++) {
+        uint32_t pushed = (uint32_t)g_rand_int_range(random, 0, 60);
+        learner_credit(
+            &run->learner, pushed, 0,
+            g_rand_double_range(random, -2, 2) - run->learner.softmaxes.theta[run->study->first_slot[pushed]], 1);
+        g_assert_true(learner_step(&run->learner, &run->work));
+        uint64_t length;
+        const Move *moves = episodes_next(episodes, run, &length);
+        g_assert_cmpuint(length, ==, 12);
+        for (const Move *move = moves; move < moves + length; move++) {
+            const uint32_t *outcomes = mdp->first_transition + mdp->first_pair[move->state] + move->action;
+            g_assert_cmpuint(move->action, ==, learner_draw(&run->learner, move->state, move->word));
+            g_assert_true(outcomes[0] <= move->transition && move->transition < outcomes[1]);
+            g_assert_true(move == moves || move->state == mdp->next[move[-1].transition]);
+            double chance = run->learner.softmaxes.weight[run->study->first_slot[pushed]] *
+                            learner_scale(&run->learner, pushed);
+            surplus += move->state == pushed ? ((move->action == 0) - chance) * (chance - 0.5) : 0;
+            variance += move->state == pushed ? chance * (1 - chance) * (chance - 0.5) * (chance - 0.5) : 0;
+        }
+    }
+    assert_near(surplus, 0, 4 * sqrt(variance));
+}
+
 TEST(kernels, exp_is_within_three_ulp)
 {
     for (int i = -40000; i < 2600; i++) {
-        _Alignas(64) double theta[BLOCK] = {0, i * 0.0161}, weight[BLOCK] = {0}, prefix[BLOCK];
+        _Alignas(64) double theta[BLOCK] = {0, i * 0.0161}, weight[BLOCK] = {0}, ladder[BLOCK] = {0};
         for (int a = 2; a < BLOCK; a++)
             theta[a] = -INFINITY;
-        Softmaxes one = {(uint32_t[]){0, BLOCK}, theta, weight, prefix, &(double){0}, &(uint64_t){ALL_ROWS}};
+        Softmaxes one = {BLOCK, (uint32_t[]){0, BLOCK}, theta, weight, ladder, &(double){0}, &(uint64_t){ALL_ROWS}};
         g_assert_true(kernels->softmax(&one, &(uint32_t){0}, 1));
         assert_near(weight[1] / exp(i * 0.0161), 1, 3 * DBL_EPSILON);
     }
@@ -87,10 +128,10 @@ TEST(kernels, exp_is_within_three_ulp)
 TEST(kernels, weights_follow_their_logits_through_many_small_steps)
 {
     enum { SLOTS = 5 * BLOCK };
-    _Alignas(64) double theta[SLOTS] = {0}, weight[SLOTS] = {0}, prefix[BLOCK];
+    _Alignas(64) double theta[SLOTS] = {0}, weight[SLOTS] = {0}, ladder[BLOCK] = {0};
     double pull = 0;
     uint64_t credited = ALL_ROWS;
-    Softmaxes one = {(uint32_t[]){0, SLOTS}, theta, weight, prefix, &pull, &credited};
+    Softmaxes one = {BLOCK, (uint32_t[]){0, SLOTS}, theta, weight, ladder, &pull, &credited};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int step = 0; step < 3000; step++) {
         g_assert_true(kernels->softmax(&one, &(uint32_t){0}, 1));

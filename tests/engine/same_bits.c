@@ -4,8 +4,9 @@
 /* Every algorithm, gradient, schedule and update, on models that factorise and that iterate. */
 static void for_each_config(void (*check)(const Model *model, DynpgConfig config))
 {
-    g_autoptr(Model) small = random_model(1, (Sizes){13, 21, 3, 1, .ends = true, .has_noise = true});
+    g_autoptr(Model) small = random_model(1, (Sizes){13, 45, 3, 1, .ends = true, .has_noise = true});
     g_autoptr(Model) large = random_model(2, (Sizes){1500, 7, 9, 1});
+    g_autoptr(Model) narrow = random_model(3, (Sizes){40, 4, 3, 1});
     for (unsigned i = 0; i < 3 * 2 * 3 * 2; i++) {
         DynpgConfig config = {i % 3,
                               i / 3 % 2,
@@ -23,10 +24,12 @@ static void for_each_config(void (*check)(const Model *model, DynpgConfig config
         config.stop.steps = is_sampled ? 150 : is_large ? 12 : 45;
         config.trace = (DynpgTrace){is_sampled ? 500 : 4, .policy = i % 4 / 2};
         check(is_large ? large : small, config);
+        if (is_sampled && i % 4 < 2)
+            check(narrow, config);
     }
-    uint32_t rows[200], columns[200];
-    double values[200];
-    for (uint32_t i = 0; i < 200; i++) {
+    uint32_t rows[600], columns[600];
+    double values[600];
+    for (uint32_t i = 0; i < 600; i++) {
         rows[i] = i;
         columns[i] = i % 11;
         values[i] = cos(i);

@@ -43,13 +43,15 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     uint32_t states = mdp->state_count;
     Arena arena = {0};
     Chain chain;
-    Evaluator evaluator;
+    Evaluator evaluator, twin;
     chain_allocate(&chain, mdp, &arena);
     chain_lay_out(&chain, NULL);
     if (may_factorise)
         chain_consider_lu(&chain, false);
     evaluator_allocate(&evaluator, &chain, gamma, (size_t)chain.start[states], &arena);
     evaluator.order_was_sought = !may_factorise;
+    chain_transpose(&chain, &arena);
+    evaluator_allocate_twin(&twin, &evaluator, &arena);
     g_autofree double *logits = g_new(double, mdp->pair_count);
     for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
         logits[pair] = (mdp->most_outcomes == 1 ? 100 : 3) * sin(pair);
@@ -57,13 +59,14 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     g_autofree double *values = g_new0(double, states), *visits = g_new0(double, states);
     evaluator_set_policy(&evaluator, policy, NULL);
     g_assert_cmpint(evaluator_values(&evaluator, values, NULL), ==, DYNPG_OK);
-    g_assert_cmpint(evaluator_visits(&evaluator, mdp->initial, visits, NULL), ==, DYNPG_OK);
+    g_assert_cmpint(evaluator_visits(&twin, mdp->initial, visits, NULL), ==, DYNPG_OK);
     double tolerance = 1e-9 * max_norm(expected, states);
     for (uint32_t s = 0; s < states; s++)
         assert_near(values[s], expected[s], tolerance);
     /* dᵀr = ρᵀV */
     assert_near(dot(visits, evaluator.rewards, states), dot(mdp->initial, expected, states), 10 * tolerance);
     evaluator_release(&evaluator);
+    evaluator_release(&twin);
     chain_release(&chain);
     arena_free(&arena);
 }
@@ -96,4 +99,36 @@ TEST(solver, many_separate_classes)
         assert_near(solution->values[(size_t)corridor * LENGTH],
                     pow(0.99, LENGTH - 1) * (1 + corridor) / (1 - 0.99 * 0.99), solution->error_bound + 1e-11);
     dynpg_solution_free(solution);
+}
+
+/* Grids whose moves slip, with a few cells that pay. They are too large for elimination, so the look-ahead is
+ * checked, on every action. */
+TEST(solver, slippery_grids)
+{
+    enum { SIDE = 40 };
+    const int moves[][2] = {{0, 1}, {1, 0}, {0, -1}, {-1, 0}};
+    for (int seed = 0; seed < 4; seed++) {
+        g_autoptr(GString) text = g_string_new("{'states': 1600, 'transitions': [");
+        for (int s = 0; s < SIDE * SIDE; s++)
+            for (int i = 0; i < 4 * 3; i++) {
+                const int *move = moves[(i / 3 + i % 3 + 3) % 4];
+                g_string_append_printf(text, "%s[%d, %d, %d, %s, %d]", s + i ? "," : "", s, i / 3,
+                                       CLAMP(s / SIDE + move[0], 0, SIDE - 1) * SIDE +
+                                           CLAMP(s % SIDE + move[1], 0, SIDE - 1),
+                                       i % 3 == 1 ? "0.8" : "0.1", s * 37 % (101 + 200 * seed) ? 0 : 1 + s % 7);
+            }
+        g_autoptr(Model) model = model_from(g_string_append(text, "]}")->str);
+        DynpgSolution *solution;
+        double gamma = seed % 2 ? 0.999 : 0.95;
+        g_assert_cmpint(dynpg_solve(&model->mdp, gamma, 0, NULL, &solution), ==, DYNPG_OK);
+        g_assert_cmpfloat(solution->error_bound, <, 1e-10 * max_norm(solution->values, (size_t)SIDE * SIDE));
+        for (uint32_t s = 0; s < SIDE * SIDE; s++) {
+            double tolerance = solution->error_bound * (1 - gamma);
+            assert_near(pair_value(&model->mdp, gamma, solution->values, 4 * s + solution->greedy[s]),
+                        solution->values[s], tolerance);
+            assert_near(bellman_choose(&model->mdp, gamma, solution->values, s).value, solution->values[s],
+                        tolerance);
+        }
+        dynpg_solution_free(solution);
+    }
 }

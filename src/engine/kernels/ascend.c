@@ -1,5 +1,6 @@
 /* Exact softmax gradient ascent on bandits, with states across the lanes. In terms of losses
- * ℓ = max Q − Q and the regret Σ π·ℓ, the advantage Q − Σ π·Q is regret − ℓ. */
+ * ℓ = max Q − Q and the regret Σ π·ℓ, the advantage Q − Σ π·Q is regret − ℓ. An entropy bonus adds τ·θ to ℓ,
+ * which is τ·log π but for a constant. */
 #include "engine/kernels/vector.h"
 
 enum { FULL_EXP = 0 };
@@ -8,25 +9,35 @@ typedef struct {
     BanditBlock *block;
     BanditRow *rows;
     uint32_t actions;
+    double entropy;
 } Bandit;
+
+INLINE Vector soft_loss(Bandit bandit, Vector loss, Vector theta)
+{
+    return bandit.entropy > 0 ? loss + bandit.entropy * zero_unless(theta > -INFINITY, theta) : loss;
+}
 
 /* θ += scale·weight·advantage, or without the weight. With a degree, weights follow by that series. */
 INLINE void move(Bandit bandit, int lane, Vector scale, Vector regret, bool natural, int degree)
 {
     Vector total = {0}, lost = {0};
+#pragma GCC unroll 4
     for (BanditRow *row = bandit.rows; row < bandit.rows + bandit.actions; row++) {
         Vector weight = AT(row->weight[lane]), loss = AT(row->loss[lane]);
-        Vector change = (natural ? scale : scale * weight) * (regret - loss);
+        Vector change =
+            (natural ? scale : scale * weight) * (regret - soft_loss(bandit, loss, AT(row->theta[lane])));
         Vector theta = AT(row->theta[lane]) + change;
         weight = degree == FULL_EXP ? exp_vector(theta) : weight * exp_series(change, degree);
         AT(row->theta[lane]) = theta;
         AT(row->weight[lane]) = weight;
         total += weight;
-        lost += weight * loss;
+        lost += weight * soft_loss(bandit, loss, theta);
     }
     AT(bandit.block->total[lane]) = total;
     AT(bandit.block->lost[lane]) = lost;
 }
+
+static void recompute(Bandit bandit, int lane) { move(bandit, lane, (Vector){0}, (Vector){0}, true, FULL_EXP); }
 
 INLINE Mask out_of_range(Vector total) { return ~((total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL)); }
 
@@ -37,7 +48,7 @@ static bool restore_range(Bandit bandit, int lane)
         if (wrong[i] &&
             !recentre(&bandit.rows->theta[lane + i], bandit.actions, sizeof(BanditRow) / sizeof(double)))
             return false;
-    move(bandit, lane, (Vector){0}, (Vector){0}, true, FULL_EXP);
+    recompute(bandit, lane);
     return true;
 }
 
@@ -60,7 +71,7 @@ INLINE bool step_at_fixed_rate(Bandit bandit, bool natural)
         beyond_degree_6 |= reach > 0.018;
         beyond_degree_8 |= ~(reach <= 0.07) | out_of_range(total);
     }
-    bool finite = true, full = natural || any(beyond_degree_8), longer = any(beyond_degree_6);
+    bool finite = true, full = natural || bandit.entropy > 0 || any(beyond_degree_8), longer = any(beyond_degree_6);
     for (int part = 0, lane = 0; lane < BLOCK; part++, lane += LANES) {
         if (full) {
             move(bandit, lane, scale[part], regret[part], natural, FULL_EXP);
@@ -119,9 +130,11 @@ INLINE BanditOutcome ascend_tile(const Bandit *tile, uint32_t count, BanditRule 
             outcome.settled = has_settled(tile[i].block, rule.tolerance);
         if (outcome.settled || outcome.steps == steps)
             break;
-        for (uint32_t i = 0; i < count; i++)
-            outcome.diverged |= rule.adaptive ? !step_adaptively(tile[i], rule.tolerance, rule.natural)
-                                              : !step_at_fixed_rate(tile[i], rule.natural);
+        for (uint32_t i = 0; i < count; i++) {
+            Bandit bandit = {tile[i].block, tile[i].rows, tile[i].actions, rule.entropy};
+            outcome.diverged |= rule.adaptive ? !step_adaptively(bandit, rule.tolerance, rule.natural)
+                                              : !step_at_fixed_rate(bandit, rule.natural);
+        }
     }
     return outcome;
 }
@@ -134,10 +147,15 @@ BanditOutcome KERNEL(ascend)(const BanditSpan *span, const BanditRule *rule, uin
         uint32_t count = 0;
         for (uint32_t b = first; count < TILE && b < span->count; b++)
             tile[count++] = (Bandit){span->blocks + b, span->rows + span->first_row[b],
-                                     span->first_row[b + 1] - span->first_row[b]};
+                                     span->first_row[b + 1] - span->first_row[b], rule->entropy};
+        /* The block's sums were posed without the bonus. */
+        for (uint32_t i = 0; rule->entropy > 0 && i < count; i++)
+            for (int lane = 0; lane < BLOCK; lane += LANES)
+                recompute(tile[i], lane);
         /* The constant rule gives the plain algorithm a copy of the loops without tests of options. */
-        BanditOutcome outcome = rule->natural || rule->adaptive ? ascend_tile(tile, count, *rule, steps)
-                                                                : ascend_tile(tile, count, (BanditRule){0}, steps);
+        BanditOutcome outcome = rule->natural || rule->adaptive || rule->entropy > 0
+                                    ? ascend_tile(tile, count, *rule, steps)
+                                    : ascend_tile(tile, count, (BanditRule){0}, steps);
         merge_outcomes(&all, outcome);
     }
     return all;

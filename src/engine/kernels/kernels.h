@@ -11,6 +11,7 @@
 
 enum {
     BLOCK = 8,
+    HALF_BLOCK = 4,
     TILE = 6, /* blocks that step in turn: enough to hide each other's latency, few enough to stay in cache */
     RANDOM_WORDS = 256,
 };
@@ -33,6 +34,7 @@ typedef struct {
     /* Scales each state's step, and stops a state whose optimisation error is within the tolerance. */
     bool adaptive;
     double tolerance;
+    double entropy; /* τ; not with adaptive */
 } BanditRule;
 
 typedef struct {
@@ -58,17 +60,18 @@ static inline void merge_outcomes(BanditOutcome *all, BanditOutcome part)
 /* Up to so many exact gradient steps on every state of the span. */
 typedef BanditOutcome AscendKernel(const BanditSpan *span, const BanditRule *rule, uint64_t steps);
 
-/* A softmax for each state, whose actions fill rows of BLOCK slots. */
+/* A softmax for each state, whose actions fill rows of slots. */
 typedef struct {
+    uint32_t width;             /* of a row: BLOCK, or HALF_BLOCK if no state has more actions */
     const uint32_t *first_slot; /* [states + 1] */
     double *theta, *weight;     /* [slots] */
-    double *prefix;             /* [states · BLOCK]: running sums of the weights' totals by lane */
+    double *ladder;     /* [states][width]: 1 + the chance of each lane and those before it; last, 1/Σ weight */
     double *pull;       /* [states]: Σ of the credits that θ has got; it still has to lose that times π */
     uint64_t *credited; /* [states]: bit row % 64 is set where θ has changed since the weights were made */
 } Softmaxes;
 #define ALL_ROWS UINT64_MAX
 
-/* For these distinct states: θ −= pull·π, then new weights and sums. False if a logit is no longer finite. */
+/* For these distinct states: θ −= pull·π, then new weights and ladders. False if a logit is no longer finite. */
 typedef bool SoftmaxKernel(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count);
 
 /* The page-th RANDOM_WORDS words of a seed's stream. */

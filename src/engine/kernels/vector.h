@@ -20,6 +20,7 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")
 
 typedef double Vector __attribute__((vector_size(LANES * sizeof(double))));
 typedef int64_t Mask __attribute__((vector_size(sizeof(Vector))));
@@ -49,20 +50,24 @@ INLINE Vector square_root(Vector x)
     return x;
 }
 
-/* Taylor's polynomial of exp, of an even degree up to 12, in two halves to shorten the chain of operations. */
+/* Taylor's polynomial of exp, of an even degree up to 12. Estrin's scheme shortens the chain of operations. */
 INLINE Vector exp_series(Vector x, int degree)
 {
     static const double inverse_factorial[] = {
         1,          1,           1.0 / 2,      1.0 / 6,       1.0 / 24,       1.0 / 120,      1.0 / 720,
         1.0 / 5040, 1.0 / 40320, 1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600};
-    Vector square = x * x, even = square * inverse_factorial[degree] + inverse_factorial[degree - 2];
-    Vector odd = square * inverse_factorial[degree - 1];
-#pragma GCC unroll 8
-    for (int power = degree - 3; power > 1; power -= 2) {
-        odd = (odd + inverse_factorial[power]) * square;
-        even = even * square + inverse_factorial[power - 1];
-    }
-    return 1 + (x + (x * odd + square * even));
+    Vector square = x * x, power = square, terms[6] = {x};
+    int count = degree / 2;
+    UNROLLED
+    for (int i = 1; i < count; i++)
+        terms[i] = x * inverse_factorial[2 * i + 1] + inverse_factorial[2 * i];
+    terms[count - 1] += square * inverse_factorial[degree];
+    UNROLLED
+    for (int stride = 1; stride < count; stride *= 2, power *= power)
+        UNROLLED
+    for (int i = 0; i + stride < count; i += 2 * stride)
+        terms[i] += power * terms[i + stride];
+    return 1 + terms[0];
 }
 
 /* Within three units in the last place. A library call here would cost more than the rest of a step.
