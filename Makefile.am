@@ -90,8 +90,11 @@ LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
 
 bin_PROGRAMS = dynpg
 dynpg_SOURCES = \
-    src/cli/commands.h src/cli/machine.c src/cli/machine.h src/cli/main.c src/cli/serve.c \
-    src/cli/settings.c src/cli/settings.h src/cli/upkeep.c
+    src/cli/commands.h src/cli/display.c src/cli/display.h src/cli/help.c src/cli/help.h \
+    src/cli/job_options.c src/cli/job_options.h src/cli/machine.c src/cli/machine.h src/cli/main.c \
+    src/cli/options.c src/cli/options.h src/cli/report.c src/cli/serve.c src/cli/settings.c \
+    src/cli/settings.h src/cli/table.c src/cli/table.h src/cli/terminal.c src/cli/terminal.h \
+    src/cli/upkeep.c
 
 # Migrations are applied in this order.
 embedded = \

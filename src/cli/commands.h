@@ -9,11 +9,15 @@ enum { EXIT_MISUSE = 2 };
 typedef int Command(int argc, char **argv);
 Command serve_command, backup_command, check_command, token_command;
 
-/* Takes the options out of the arguments. False, after saying why, if they are wrong. */
+/* Takes the options out of the arguments. False, after saying why, if they are wrong. For --help, see
+ * help_print. */
 bool parse_options(int *argc, char ***argv, const char *arguments, const char *summary,
                    const GOptionEntry *entries);
 
 /* Prints the error in one line, and returns EXIT_FAILURE. */
 int report(const GError *error);
+
+/* The same, but EXIT_MISUSE if what the user gave is malformed or invalid. */
+int report_by_cause(const GError *error);
 
 #endif

@@ -23,27 +23,6 @@ static void print_usage(FILE *out)
     fputs("\n\"dynpg COMMAND --help\" lists a command's options.\n", out);
 }
 
-bool parse_options(int *argc, char ***argv, const char *arguments, const char *summary, const GOptionEntry *entries)
-{
-    g_autofree char *name = g_strconcat("dynpg ", (*argv)[0], NULL);
-    g_autoptr(GOptionContext) context = g_option_context_new(arguments);
-    g_autoptr(GError) error = NULL;
-    g_set_prgname(name);
-    g_option_context_set_summary(context, summary);
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (g_option_context_parse(context, argc, argv, &error) && *argc > 1 && !arguments)
-        (void)invalid(&error, "Unexpected argument %s", (*argv)[1]);
-    if (error)
-        fprintf(stderr, "dynpg: %s; see \"%s --help\"\n", error->message, name);
-    return !error;
-}
-
-int report(const GError *error)
-{
-    fprintf(stderr, "dynpg: %s\n", error->message);
-    return EXIT_FAILURE;
-}
-
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "", *cpu = getenv("DYNPG_CPU");

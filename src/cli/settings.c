@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/options.h"
 
 #define AT(member) offsetof(Settings, member)
 
@@ -58,31 +59,20 @@ static bool read_file(const char *given, json_t *texts, GError **error)
 bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, const char *arguments,
                    const char *summary)
 {
-    char *values[FIELDS] = {0};
-    gboolean flags[FIELDS] = {0};
-    g_autofree char *path = NULL, *usual_data = g_build_filename(g_get_user_state_dir(), "dynpg", NULL);
-    GOptionEntry entries[FIELDS + 2] = {{"config", 0, 0, G_OPTION_ARG_FILENAME, &path,
-                                         "Settings, under the flags (default: $XDG_CONFIG_HOME/dynpg/dynpg.conf)",
-                                         "FILE"}};
-    for (size_t i = 0; i < (takes_all ? FIELDS : 1); i++) {
-        bool is_flag = fields[i].type == FIELD_FLAG;
-        entries[i + 1] = (GOptionEntry){fields[i].name,
-                                        0,
-                                        0,
-                                        is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
-                                        is_flag ? (void *)&flags[i] : (void *)&values[i],
-                                        fields[i].help,
-                                        is_flag ? NULL : "VALUE"};
-    }
-    if (!parse_options(argc, argv, arguments, summary, entries))
+    g_autofree char *path = NULL;
+    g_autoptr(Options) options = options_new(
+        (GOptionEntry[]){{"config", 0, 0, G_OPTION_ARG_FILENAME, &path,
+                          "Settings, under the flags (default: $XDG_CONFIG_HOME/dynpg/dynpg.conf)", "FILE"},
+                         {0}});
+    for (size_t i = 0; i < (takes_all ? FIELDS : 1); i++)
+        options_add_field(options, &fields[i], NULL);
+    if (!options_parse(options, argc, argv, arguments, summary))
         return false;
     g_autoptr(GError) error = NULL;
+    g_autofree char *usual_data = g_build_filename(g_get_user_state_dir(), "dynpg", NULL);
     settings->texts = json_pack("{so}", "data", json_string_nocheck(usual_data));
     bool is_read = read_file(path, settings->texts, &error);
-    for (size_t i = 0; i < FIELDS; g_free(values[i++]))
-        if (values[i] || flags[i])
-            json_object_set_new(settings->texts, fields[i].name,
-                                json_string_nocheck(values[i] ? values[i] : "true"));
+    json_object_update_new(settings->texts, options_texts(options, fields));
     if (!is_read || !fields_read_query(fields, settings->texts, settings, &error))
         report(error);
     return !error;

@@ -1,0 +1,35 @@
+/* Progress on standard error and results on standard output, both from the API's documents. */
+#ifndef CLI_DISPLAY_H
+#define CLI_DISPLAY_H
+
+#include <stdbool.h>
+
+#include "support/json.h"
+
+typedef struct Bars Bars;
+
+/* NULL unless standard error is a terminal; the other functions then do nothing. */
+Bars *bars_new(void);
+
+/* Replaces the bars by one for each of a list of jobs and experiments, as many as fit. Each needs {state, progress:
+ * {fraction}}, and may have an id and the rest of its progress. Without seconds_left, the time is estimated. */
+void bars_draw(Bars *bars, const json_t *subjects);
+
+/* Erases them, as freeing does. */
+void bars_clear(Bars *bars);
+void bars_free(Bars *bars);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bars, bars_free)
+
+/* The table of a comparison, with enough of its fields to tell the jobs apart. Those of the sweep, an object that
+ * may be NULL, come first. */
+void display_results(const json_t *comparison, const json_t *sweep);
+
+/* For --json: one line. */
+void display_json(const json_t *document);
+
+#define JSON_OPTION(flag) \
+    { \
+        "json", 0, 0, G_OPTION_ARG_NONE, flag, "Prints JSON, for scripts." \
+    }
+
+#endif

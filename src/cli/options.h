@@ -1,0 +1,32 @@
+/* A command's options: its own, and those made from tables of fields. The field a.b_c is the option --a-b-c. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "formats/fields.h"
+
+typedef struct Options Options;
+
+/* With the command's own entries, which may be NULL. */
+Options *options_new(const GOptionEntry *entries);
+void options_free(Options *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+void options_add_entries(Options *options, const GOptionEntry *entries);
+
+/* The name is the field's if it is NULL. A flag is true alone, and takes any other value after "=". */
+void options_add_field(Options *options, const Field *field, const char *name);
+void options_add_fields(Options *options, const Field *fields);
+
+/* As parse_options. */
+bool options_parse(Options *options, int *argc, char ***argv, const char *arguments, const char *summary);
+
+/* What was given for a field, or NULL. It lives as long as the options. */
+const char *options_text(const Options *options, const Field *field);
+
+/* An object of all that was given for these fields, for fields_read_query. */
+json_t *options_texts(const Options *options, const Field *fields);
+
+/* "a-b-c" for the field a.b_c. The caller frees it. */
+char *option_name(const char *field_name);
+
+#endif
