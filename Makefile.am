@@ -89,12 +89,16 @@ nodist_libdaemon_a_SOURCES = embedded.c
 LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
 
 bin_PROGRAMS = dynpg
+dynpg_LDADD = $(LDADD) $(CURL_LIBS)
 dynpg_SOURCES = \
-    src/cli/commands.h src/cli/display.c src/cli/display.h src/cli/help.c src/cli/help.h \
-    src/cli/job_options.c src/cli/job_options.h src/cli/machine.c src/cli/machine.h src/cli/main.c \
+    src/cli/browse.c src/cli/client.c src/cli/client.h src/cli/commands.h src/cli/display.c \
+    src/cli/display.h src/cli/export.c src/cli/help.c src/cli/help.h src/cli/interrupt.c \
+    src/cli/interrupt.h src/cli/job_options.c src/cli/job_options.h src/cli/local.c src/cli/local.h \
+    src/cli/login.c src/cli/machine.c src/cli/machine.h src/cli/main.c src/cli/manage.c \
     src/cli/options.c src/cli/options.h src/cli/report.c src/cli/serve.c src/cli/settings.c \
-    src/cli/settings.h src/cli/table.c src/cli/table.h src/cli/terminal.c src/cli/terminal.h \
-    src/cli/upkeep.c
+    src/cli/settings.h src/cli/subject.c src/cli/subject.h src/cli/submit.c src/cli/table.c \
+    src/cli/table.h src/cli/target.c src/cli/target.h src/cli/terminal.c src/cli/terminal.h \
+    src/cli/upkeep.c src/cli/watch.c src/cli/watch.h
 
 # Migrations are applied in this order.
 embedded = \
@@ -119,7 +123,19 @@ systemdunit_DATA = dynpg.service
 dynpg.service: systemd/dynpg.service.in Makefile
 	$(AM_V_GEN)sed 's|@bindir[@]|$(bindir)|' $(srcdir)/systemd/dynpg.service.in >$@
 
-CLEANFILES = embedded.c dynpg.service
+# The manual page and the shells' completion both follow the program's --help.
+if CAN_RUN
+man1_MANS = dynpg.1
+endif
+dynpg.1: dynpg$(EXEEXT) build-aux/manual
+	$(AM_V_GEN)AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/manual ./dynpg$(EXEEXT) >$@.new && mv $@.new $@
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completion/dynpg
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = completion/_dynpg
+dist_noinst_SCRIPTS = build-aux/manual
+
+CLEANFILES = embedded.c dynpg.service dynpg.1
 EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md bench docs examples \
     package.json package-lock.json eslint.config.js tsconfig.json .clang-format .clang-tidy .npmrc \
     web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts
@@ -130,7 +146,7 @@ include tests/Makefile.inc
 our_c = $(shell cd $(srcdir) && find include src tests -name '*.[ch]')
 lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
-	cd $(srcdir) && shellcheck -x setup bench/run .ci/run build-aux/embed tests/*.sh
+	cd $(srcdir) && shellcheck -x setup bench/run .ci/run build-aux/embed build-aux/manual completion/dynpg tests/*.sh
 	cd $(srcdir) && npx eslint . && npx tsc
 tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))
 	@clang-tidy --quiet $< -- -I. $(AM_CPPFLAGS) $(AM_CFLAGS) 2>&1 | grep -v ' generated\.$$' >&2; test $$? = 1

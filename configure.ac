@@ -31,9 +31,9 @@ PKG_CHECK_MODULES([DAEMON], [libmicrohttpd >= 0.9.75 jansson >= 2.14 sqlite3 >= 
 AC_CHECK_LIB([csv], [csv_parse], [DAEMON_LIBS="$DAEMON_LIBS -lcsv"],
              [AC_MSG_ERROR([libcsv is missing; ./setup names the packages])])
 
-dnl The tests. Those whose tool is absent are skipped.
-PKG_CHECK_MODULES([CURL], [libcurl], [have_curl=yes], [have_curl=no])
-AM_CONDITIONAL([HAVE_CURL], [test "$have_curl" = yes])
+dnl The command line. Its manual page is made by running it.
+PKG_CHECK_MODULES([CURL], [libcurl >= 7.61])
+AM_CONDITIONAL([CAN_RUN], [test "$cross_compiling" != yes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -6,7 +6,7 @@ TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_srcdir)' \
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
-script_tests = tests/browser.sh tests/openapi.sh tests/operating.sh tests/proxy.sh tests/readme.sh tests/study.sh
+script_tests = tests/browser.sh tests/cli.sh tests/openapi.sh tests/operating.sh tests/proxy.sh tests/readme.sh tests/study.sh
 concurrent_tests =
 check_PROGRAMS = tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
@@ -20,7 +20,6 @@ tests_unit_test_SOURCES = \
     tests/formats/generators.c tests/formats/reading.c tests/formats/reading.h \
     tests/formats/round_trips.c tests/formats/tables.c tests/support/checks.h
 
-if HAVE_CURL
 check_PROGRAMS += tests/api-test
 concurrent_tests += tests/api-test
 tests_api_test_SOURCES = \
@@ -31,7 +30,6 @@ tests_api_test_SOURCES = \
     tests/support/team.c tests/support/team.h
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so
-endif
 
 # Preloaded into the daemon, so it is built without CFLAGS, which may hold sanitizers.
 tests/faults.so: tests/faults/shim.c

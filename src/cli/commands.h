@@ -8,6 +8,8 @@ enum { EXIT_MISUSE = 2 };
 
 typedef int Command(int argc, char **argv);
 Command serve_command, backup_command, check_command, token_command;
+Command submit_command, list_command, show_command, watch_command, cancel_command, export_command, import_command,
+    share_command, login_command;
 
 /* Takes the options out of the arguments. False, after saying why, if they are wrong. For --help, see
  * help_print. */

@@ -56,7 +56,7 @@ static void append_bar(Bars *bars, GString *out, const json_t *subject, bool is_
     g_autofree char *status =
         is_running ? time_left_text(json_member(progress, "seconds_left") ? json_number_at(progress, "seconds_left")
                                                                           : estimate)
-                   : harmless(json_text_at(subject, "state") ? json_text_at(subject, "state") : "");
+                   : harmless(text_or_dash(subject, "state"));
     int width = CLAMP(columns - LABEL_COLUMNS - STATUS_COLUMNS, 5, WIDEST_BAR), done = (int)(fraction * width);
     g_autofree char *filled = g_strnfill((gsize)done, '#'), *rest = g_strnfill((gsize)(width - done), '-');
     g_string_append_printf(out, "%-*s[%s%s%s%s] %3.0f%%  ", LABEL_COLUMNS, label, has_colour ? GREEN : "", filled,

@@ -15,11 +15,7 @@ static const Field spec_file = {
 static const Field generator_params = {
     "params", FIELD_TEXT, .help = "A generator's parameters, as NAME=VALUE,NAME=VALUE or as a JSON object."};
 
-static const Field *upload_fields(void)
-{
-    g_autoptr(GString) allowed = g_string_new(NULL);
-    return route_find("POST", API "/mdps", &(int64_t){0}, allowed, NULL)->query;
-}
+static const Field *upload_fields(void) { return route_fields("POST", "/mdps"); }
 
 static bool is_named(const Field *field, const char *name) { return strcmp(field->name, name) == 0; }
 
@@ -36,14 +32,6 @@ void job_options_add(Options *options)
         if (!is_named(field, "gamma"))
             options_add_field(options, field, upload_option(field));
     options_add_field(options, &generator_params, NULL);
-}
-
-/* JSON if it can be, and otherwise a text. People write .95 */
-static json_t *value_of(const char *word)
-{
-    g_autofree char *spelled = g_strconcat(word[0] == '.' ? "0" : "", word, NULL);
-    json_t *value = json_loads(spelled, JSON_DECODE_ANY, NULL);
-    return value ? value : json_string(word);
 }
 
 static json_t *comma_list(const char *text, json_t *(*read)(const char *))
@@ -79,7 +67,7 @@ static json_t *read_values(const Field *field, const char *text, GError **error)
     g_autoptr(json_t) values = field->type == FIELD_TEXT ? json_pack("[s]", text)
                                : is_named(field, "tags") && text[0] != '['
                                    ? json_pack("[o]", comma_list(text, json_string))
-                                   : comma_list(text, value_of);
+                                   : comma_list(text, option_value);
     if (!json_array_size(values)) {
         (void)invalid(error, text[0] ? "--%s: is not valid JSON" : "--%s: needs a value", option);
         return NULL;
@@ -150,8 +138,7 @@ void job_request_set_mdp(json_t *request, int64_t mdp)
     override(request, "mdp", id);
 }
 
-/* The first job's. */
-static const json_t *first_value(const json_t *request, const char *name)
+const json_t *job_request_first(const json_t *request, const char *name)
 {
     const json_t *swept = json_member(json_member(request, "sweep"), name), *jobs = json_member(request, "jobs"),
                  *base = json_member(request, "base");
@@ -182,7 +169,7 @@ json_t *job_options_request(const Options *options, bool wants_experiment, GErro
         override(request, path, value);
     if (json_object_size(sweep) && json_object_update(json_member(request, "sweep"), sweep) != 0)
         json_object_set(request, "sweep", sweep);
-    if (first_value(request, "algorithm"))
+    if (job_request_first(request, "algorithm"))
         return g_steal_pointer(&request);
     g_autofree char *choices = join_choices(algorithm_names);
     (void)invalid(error, "--algorithm: is missing; it must be %s", choices);
@@ -206,7 +193,8 @@ static json_t *read_params(const char *text)
     g_autoptr(json_t) params = json_object();
     for (size_t i = 0; pairs[i]; i++) {
         g_auto(GStrv) sides = g_strsplit(pairs[i], "=", 2);
-        if (g_strv_length(sides) != 2 || json_object_set_new(params, g_strstrip(sides[0]), value_of(sides[1])) != 0)
+        if (g_strv_length(sides) != 2 ||
+            json_object_set_new(params, g_strstrip(sides[0]), option_value(sides[1])) != 0)
             return NULL;
     }
     return g_steal_pointer(&params);
@@ -240,7 +228,7 @@ static bool open_mdp(MdpInput *input, const char *argument, const char *params, 
 MdpInput *job_options_mdp(const Options *options, const char *argument, const json_t *request, GError **error)
 {
     g_autoptr(MdpInput) input = g_new0(MdpInput, 1);
-    const json_t *gamma = first_value(request, "gamma");
+    const json_t *gamma = job_request_first(request, "gamma");
     g_autofree char *gamma_text = gamma ? json_to_text(gamma) : NULL;
     Query query = {0};
     input->texts = options_texts(options, upload_fields());

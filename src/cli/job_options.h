@@ -14,6 +14,8 @@ void job_options_add(Options *options);
 json_t *job_options_request(const Options *options, bool wants_experiment, GError **error);
 
 bool job_request_is_experiment(const json_t *request);
+/* The first job's value of a field, or NULL. */
+const json_t *job_request_first(const json_t *request, const char *name);
 void job_request_set_mdp(json_t *request, int64_t mdp);
 
 typedef struct {

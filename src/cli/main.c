@@ -10,6 +10,15 @@ static const struct {
     Command *run;
 } commands[] = {
     {"serve", "Run the experiment server", serve_command},
+    {"submit", "Queue a job or a sweep on a server", submit_command},
+    {"list", "List jobs, experiments, MDPs or generators", list_command},
+    {"show", "Show one of them, with its results so far", show_command},
+    {"watch", "Follow a job or an experiment to its end", watch_command},
+    {"cancel", "End a job or an experiment", cancel_command},
+    {"export", "Save results, a bundle or a model as a file", export_command},
+    {"import", "Store a bundle on a server", import_command},
+    {"share", "Make a link that reads an experiment", share_command},
+    {"login", "Keep a server and a token for these commands", login_command},
     {"backup", "Copy a data folder, also while the server runs", backup_command},
     {"check", "Verify a data folder", check_command},
     {"token", "Replace the administrator's token", token_command},
@@ -17,10 +26,26 @@ static const struct {
 
 static void print_usage(FILE *out)
 {
-    fputs("Usage: dynpg COMMAND [OPTION...]\n\nAn experiment server for Dynamic Policy Gradient.\n\n", out);
+    fputs("Usage: dynpg COMMAND [OPTION...]\n\nAn experiment server for Dynamic Policy Gradient.\n\nCommands:\n",
+          out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
-    fputs("\n\"dynpg COMMAND --help\" lists a command's options.\n", out);
+    fputs(
+        "\n\"dynpg COMMAND --help\" lists a command's options. The exit status is 0 for success, 1 for a failure\n"
+        "and 2 for a mistake in the command line or in what it names.\n"
+        "\nExamples:\n"
+        "  dynpg serve &\n"
+        "  dynpg submit frozen_lake --algorithm dynpg,pg --watch\n",
+        out);
+}
+
+/* A script must not take output that was cut short for the whole. */
+static int check_output(int status)
+{
+    if (status != EXIT_SUCCESS || (fflush(stdout) == 0 && !ferror(stdout)))
+        return status;
+    fputs("dynpg: cannot write to standard output\n", stderr);
+    return EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
@@ -42,7 +67,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
-            return commands[i].run(argc - 1, argv + 1);
+            return check_output(commands[i].run(argc - 1, argv + 1));
     if (name[0])
         fprintf(stderr, "dynpg: there is no command \"%s\"\n\n", name);
     print_usage(stderr);

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "formats/json_out.h"
+#include "http/routes.h"
 
 struct Options {
     GArray *entries;   /* of GOptionEntry */
@@ -112,6 +113,30 @@ json_t *options_texts(const Options *options, const Field *fields)
         if (options_text(options, fields))
             json_object_set_new(texts, fields->name, json_string_nocheck(options_text(options, fields)));
     return texts;
+}
+
+json_t *option_value(const char *word)
+{
+    /* People write .95 */
+    g_autofree char *spelled = g_strconcat(word[0] == '.' ? "0" : "", word, NULL);
+    json_t *value = json_loads(spelled, JSON_DECODE_ANY, NULL);
+    return value ? value : json_string_nocheck(word);
+}
+
+json_t *options_values(const Options *options, const Field *fields)
+{
+    json_t *values = options_texts(options, fields), *text;
+    const char *name;
+    json_object_foreach (values, name, text)
+        json_object_set_new(values, name, option_value(json_string_value(text)));
+    return values;
+}
+
+const Field *route_fields(const char *method, const char *path)
+{
+    g_autofree char *whole = g_strconcat(API, path, NULL);
+    g_autoptr(GString) allowed = g_string_new(NULL);
+    return route_find(method, whole, &(int64_t){0}, allowed, NULL)->query;
 }
 
 /* GLib's message ends with the option as it was typed, with a value that may be a secret. */

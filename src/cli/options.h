@@ -26,6 +26,15 @@ const char *options_text(const Options *options, const Field *field);
 /* An object of all that was given for these fields, for fields_read_query. */
 json_t *options_texts(const Options *options, const Field *fields);
 
+/* The same with each text as option_value reads it, for a request's body. */
+json_t *options_values(const Options *options, const Field *fields);
+
+/* JSON if it can be, and otherwise a text. */
+json_t *option_value(const char *word);
+
+/* The query parameters of a route, by its path under /api/v1. */
+const Field *route_fields(const char *method, const char *path);
+
 /* "a-b-c" for the field a.b_c. The caller frees it. */
 char *option_name(const char *field_name);
 

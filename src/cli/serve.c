@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/local.h"
 #include "cli/machine.h"
 #include "cli/settings.h"
 #include "http/connections.h"
@@ -93,6 +94,15 @@ static void *exit_in_time(void *unused)
     _exit(EXIT_SUCCESS);
 }
 
+/* Returns the descriptor of local_publish. */
+static int publish(const Daemon *daemon)
+{
+    g_autoptr(GString) url = g_string_new(daemon->services.has_tls ? "https://" : "http://");
+    /* The name also stands for ::1, where someone else may listen. */
+    g_string_replace(g_string_append(url, daemon->endpoint.address), "localhost", "127.0.0.1", 1);
+    return local_publish(store_folder(daemon->services.store), url->str);
+}
+
 static void announce(const Daemon *daemon, const Settings *settings)
 {
     const Services *services = &daemon->services;
@@ -128,7 +138,10 @@ int serve_command(int argc, char **argv)
 {
     g_auto(Settings) settings = {0};
     if (!settings_read(&settings, true, &argc, &argv, NULL,
-                       "Runs the experiment server until it gets SIGTERM or SIGINT."))
+                       "Runs the experiment server until it gets SIGTERM or SIGINT.\n"
+                       "Examples:\n"
+                       "  dynpg serve --workers 4\n"
+                       "  dynpg serve --listen 0.0.0.0:8642 --tls-certificate fullchain.pem --tls-key key.pem"))
         return EXIT_MISUSE;
     /* Blocked before any thread starts, so that only this one sees them. */
     sigset_t signals;
@@ -143,10 +156,13 @@ int serve_command(int argc, char **argv)
     Daemon daemon = {0};
     g_autoptr(GError) error = NULL;
     if (start(&daemon, &settings, &error)) {
+        int note = publish(&daemon);
         announce(&daemon, &settings);
         service_notify("READY=1");
         wait_for_signal(&daemon, &signals);
         service_notify("STOPPING=1");
+        if (note >= 0)
+            close(note);
         pthread_detach(thread_start("deadline", exit_in_time, NULL));
     }
     stop(&daemon);

@@ -10,8 +10,8 @@
 
 static const Field fields[] = {
     {"data", FIELD_TEXT, AT(data), "Where everything is kept (default: $XDG_STATE_HOME/dynpg)", .max = 4096},
-    {"listen", FIELD_TEXT, AT(listen), "HOST:PORT to serve (default: 127.0.0.1:8642)", .max = 300,
-     .fallback_text = "127.0.0.1:8642"},
+    {"listen", FIELD_TEXT, AT(listen), "HOST:PORT to serve (default: " USUAL_ADDRESS ")", .max = 300,
+     .fallback_text = USUAL_ADDRESS},
     {"workers", FIELD_COUNT, AT(workers), "Threads that compute (default: all usable cores)", 1, .max = 1024},
     {"memory", FIELD_TEXT, AT(memory), "What jobs may take, such as 8G (default: 60% of the machine or cgroup)",
      .max = 40},
@@ -56,6 +56,19 @@ static bool read_file(const char *given, json_t *texts, GError **error)
     return true;
 }
 
+static json_t *default_texts(void)
+{
+    g_autofree char *data = g_build_filename(g_get_user_state_dir(), "dynpg", NULL);
+    return json_pack("{so}", "data", json_string_nocheck(data));
+}
+
+char *settings_usual_data(void)
+{
+    g_autoptr(json_t) texts = default_texts();
+    read_file(NULL, texts, NULL);
+    return g_strdup(json_text_at(texts, "data"));
+}
+
 bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, const char *arguments,
                    const char *summary)
 {
@@ -69,8 +82,7 @@ bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, 
     if (!options_parse(options, argc, argv, arguments, summary))
         return false;
     g_autoptr(GError) error = NULL;
-    g_autofree char *usual_data = g_build_filename(g_get_user_state_dir(), "dynpg", NULL);
-    settings->texts = json_pack("{so}", "data", json_string_nocheck(usual_data));
+    settings->texts = default_texts();
     bool is_read = read_file(path, settings->texts, &error);
     json_object_update_new(settings->texts, options_texts(options, fields));
     if (!is_read || !fields_read_query(fields, settings->texts, settings, &error))

@@ -1,0 +1,142 @@
+/* The commands that only read: list and show. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/display.h"
+#include "cli/subject.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+#include "jobs/spec.h"
+
+/* A column's heading is the last part of its path. */
+static const struct {
+    const char *name, *columns[10];
+} lists[] = {
+    {"jobs", {"id", "state", "progress", "spec.algorithm", "spec.mdp", "gap", "experiment", "owner", "name"}},
+    {"experiments", {"id", "state", "progress", "progress.jobs", "owner", "created", "name"}},
+    {"mdps", {"id", "state_count", "transition_count", "gamma", "owner", "created", "name"}},
+    {"generators", {"name", "gamma", "params"}},
+};
+
+static void add_names(Table *table, const json_t *list)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", text_or_dash(json_array_get(list, i), "name"));
+    table_add(table, "%s", names->len ? names->str : "-");
+}
+
+static void add_member(Table *table, const json_t *document, const char *path)
+{
+    const json_t *value = json_at_path(document, path);
+    if (strcmp(path, "progress") == 0)
+        table_add(table, "%.0f%%", floor(100 * json_number_at(value, "fraction")));
+    else if (strcmp(path, "gap") == 0 && value)
+        table_add(table, "%.3g", json_number_value(value));
+    else if (strcmp(path, "params") == 0 && json_is_array(value))
+        add_names(table, value);
+    else
+        table_add_json(table, value);
+}
+
+static void print_list(const json_t *page, const char *name, const char *const *columns)
+{
+    const json_t *rows = json_object_get(page, name);
+    g_autoptr(Table) table = table_new();
+    for (size_t k = 0; columns[k]; k++)
+        table_add(table, "%s", strchr(columns[k], '.') ? strchr(columns[k], '.') + 1 : columns[k]);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        table_start_row(table);
+        for (size_t k = 0; columns[k]; k++)
+            add_member(table, json_array_get(rows, i), columns[k]);
+    }
+    if (json_array_size(rows))
+        table_print(table);
+    fflush(stdout);
+    if ((double)json_array_size(rows) < json_number_at(page, "total"))
+        print_line(stderr, "%zu of %.0f %s; see --limit and --offset", json_array_size(rows),
+                   json_number_at(page, "total"), name);
+    else if (!json_array_size(rows))
+        print_line(stderr, "No %s", name);
+}
+
+int list_command(int argc, char **argv)
+{
+    const Field *filters = route_fields("GET", "/jobs");
+    g_autoptr(Client) client = client_new(NULL);
+    g_autoptr(GError) error = NULL;
+    options_add_fields(client->options, filters);
+    if (!client_parse(client, &argc, &argv, "[jobs|experiments|mdps|generators]",
+                      "Lists the server's jobs, or what else is named. The filters combine.\n"
+                      "Examples:\n"
+                      "  dynpg list --state running\n"
+                      "  dynpg list experiments --tag paper --limit 10"))
+        return EXIT_MISUSE;
+    size_t which = 0;
+    while (argc > 1 && which < G_N_ELEMENTS(lists) && strcmp(argv[1], lists[which].name) != 0)
+        which++;
+    if (argc > 2 || which == G_N_ELEMENTS(lists)) {
+        (void)invalid(&error, "there is no list \"%s\"; see \"dynpg list --help\"", argv[argc - 1]);
+        return report_by_cause(error);
+    }
+    g_autofree char *path = g_strconcat("/", lists[which].name, NULL);
+    g_autoptr(json_t) query = options_texts(client->options, filters);
+    g_autoptr(json_t) page = client_get(client, path, query, &error);
+    if (!page)
+        return report_by_cause(error);
+    if (client->wants_json)
+        display_json(page);
+    else
+        print_list(page, lists[which].name, lists[which].columns);
+    return EXIT_SUCCESS;
+}
+
+static void add_detail(Table *table, const json_t *document, const char *path)
+{
+    const json_t *value = json_at_path(document, path);
+    if (!value || (json_is_array(value) && !json_array_size(value)))
+        return;
+    table_start_row(table);
+    table_add(table, "%s", path);
+    add_member(table, document, path);
+}
+
+static void print_details(const Subject *subject, json_t *document)
+{
+    g_autoptr(Table) table = table_new();
+    table_add(table, "%s", subject->name);
+    table_add(table, " ");
+    const char *name;
+    json_t *value;
+    json_object_foreach (document, name, value)
+        if (!g_strv_contains((const char *[]){"id", "spec", "jobs", NULL}, name))
+            add_detail(table, document, name);
+    for (const Field *field = spec_fields; field->name; field++)
+        add_detail(table, json_object_get(document, "spec"), field->name);
+    table_print(table);
+    putchar('\n');
+}
+
+int show_command(int argc, char **argv)
+{
+    g_autoptr(Client) client = client_new(NULL);
+    g_autoptr(GError) error = NULL;
+    Subject subject;
+    if (!client_parse(client, &argc, &argv, "[job|experiment|mdp] ID",
+                      "Shows a job, an experiment or an MDP as it is now, with the results so far.\n"
+                      "Examples:\n"
+                      "  dynpg show experiment 3\n"
+                      "  dynpg show 7 --json | jq .spec >job.json"))
+        return EXIT_MISUSE;
+    g_autoptr(json_t) document = subject_read(&subject, argc, argv, SUBJECT_MDP, &error)
+                                     ? client_get(client, subject.path, NULL, &error)
+                                     : NULL;
+    g_autoptr(json_t) results = document ? subject_results(client, &subject, document, &error) : NULL;
+    if (!results)
+        return report_by_cause(error);
+    if (!client->wants_json)
+        print_details(&subject, document);
+    subject_present(client, &subject, document, results, NULL);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,94 @@
+/* The commands that are one request each: cancel, share and import. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/display.h"
+#include "cli/subject.h"
+#include "cli/terminal.h"
+#include "http/routes.h"
+
+static json_t *post_to(Client *client, const Subject *subject, const char *action, const json_t *body,
+                       GError **error)
+{
+    g_autofree char *path = g_strconcat(subject->path, action, NULL);
+    return client_send(client, "POST", path, body, error);
+}
+
+int cancel_command(int argc, char **argv)
+{
+    g_autoptr(Client) client = client_new(NULL);
+    g_autoptr(GError) error = NULL;
+    Subject subject;
+    if (!client_parse(client, &argc, &argv, "[job|experiment] ID",
+                      "Ends a job, or all jobs of an experiment. The results so far stay.\n"
+                      "Examples:\n"
+                      "  dynpg cancel 7\n"
+                      "  dynpg cancel experiment 3"))
+        return EXIT_MISUSE;
+    g_autoptr(json_t) document = subject_read(&subject, argc, argv, SUBJECT_EXPERIMENT, &error)
+                                     ? post_to(client, &subject, "/cancel", NULL, &error)
+                                     : NULL;
+    if (!document)
+        return report_by_cause(error);
+    subject_announce(client, &subject, document);
+    return EXIT_SUCCESS;
+}
+
+static json_t *share(Client *client, const Subject *subject, GError **error)
+{
+    /* An id alone is a job's everywhere else, and a guess here could publish the wrong thing. */
+    if (subject->kind != SUBJECT_EXPERIMENT) {
+        (void)invalid(error, "only experiments can be shared, as in \"dynpg share experiment 3\"; \"dynpg submit "
+                             "--experiment\" makes one of a single job");
+        return NULL;
+    }
+    g_autoptr(json_t) body = options_values(client->options, share_fields);
+    return post_to(client, subject, "/shares", body, error);
+}
+
+int share_command(int argc, char **argv)
+{
+    g_autoptr(Client) client = client_new(NULL);
+    g_autoptr(GError) error = NULL;
+    Subject subject;
+    options_add_fields(client->options, share_fields);
+    if (!client_parse(client, &argc, &argv, "experiment ID",
+                      "Prints a link with which anyone can read the experiment, and nothing else.\n"
+                      "Examples:\n"
+                      "  dynpg share experiment 3 --expires-in 86400"))
+        return EXIT_MISUSE;
+    g_autoptr(json_t) link =
+        subject_read(&subject, argc, argv, SUBJECT_EXPERIMENT, &error) ? share(client, &subject, &error) : NULL;
+    if (!link)
+        return report_by_cause(error);
+    if (client->wants_json)
+        display_json(link);
+    else
+        print_line(stdout, "%s", text_or_dash(link, "url"));
+    return EXIT_SUCCESS;
+}
+
+int import_command(int argc, char **argv)
+{
+    g_autoptr(Client) client = client_new(NULL);
+    g_autoptr(GError) error = NULL;
+    if (!client_parse(client, &argc, &argv, "BUNDLE",
+                      "Stores a bundle from \"dynpg run\" or \"dynpg export\" as a new experiment.\n"
+                      "Examples:\n"
+                      "  dynpg import experiment-3-bundle.npz"))
+        return EXIT_MISUSE;
+    g_autoptr(FILE) file = argc == 2 ? fopen(argv[1], "re") : NULL;
+    if (argc != 2)
+        (void)invalid(&error, "name one bundle, as in \"dynpg import bundle.npz\"");
+    else if (!file)
+        (void)invalid(&error, "%s: %s", argv[1], g_strerror(errno));
+    g_autoptr(json_t) made =
+        file ? client_upload(client, "/experiments/import", file, argv[1], NULL, &error) : NULL;
+    if (!made)
+        return report_by_cause(error);
+    Subject subject = subject_of(SUBJECT_EXPERIMENT, json_integer_at(made, "id"));
+    subject_announce(client, &subject, made);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,144 @@
+#include "cli/watch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/display.h"
+#include "cli/interrupt.h"
+#include "cli/terminal.h"
+#include "http/routes.h"
+#include "support/sync.h"
+
+enum { QUIET_WAIT_SECONDS = 20, TIMEOUT_SECONDS = 60, PATIENCE_MINUTES = 10, RETRY_MICROSECONDS = 250000 };
+
+typedef struct {
+    Client *client;
+    const Subject *subject;
+    Bars *bars;
+    json_t *document, *results;
+    double began, lost_since; /* 0 while the server answers */
+} Watch;
+
+static bool draw(Watch *watch, GError **error)
+{
+    g_autoptr(json_t) subjects = json_pack("[O]", watch->document);
+    if (watch->subject->kind == SUBJECT_EXPERIMENT) {
+        g_autofree char *path =
+            g_strconcat(watch->subject->path, "/jobs?state=running&sort=created&limit=10", NULL);
+        g_autoptr(json_t) running = client_get(watch->client, path, NULL, error);
+        if (!running)
+            return false;
+        json_array_extend(subjects, json_object_get(running, "jobs"));
+    }
+    bars_draw(watch->bars, subjects);
+    return true;
+}
+
+/* The server answers at once when the work ends. Bars are redrawn less often as time passes, to spare its log. */
+static bool advance(Watch *watch, GError **error)
+{
+    if (has_ended(watch->document)) {
+        watch->client->timeout = 0;
+        return (watch->results = subject_results(watch->client, watch->subject, watch->document, error));
+    }
+    if (watch->bars && watch->lost_since == 0 && !draw(watch, error))
+        return false;
+    double seconds = watch->lost_since > 0 ? 0
+                     : watch->bars         ? CLAMP((monotonic_seconds() - watch->began) / 30, 0.2, 2)
+                                           : QUIET_WAIT_SECONDS;
+    g_autofree char *path = g_strdup_printf("%s?wait=%.1f", watch->subject->path, seconds);
+    json_t *document = client_get(watch->client, path, NULL, error);
+    if (document) {
+        json_decref(watch->document);
+        watch->document = document;
+    }
+    return document;
+}
+
+/* A daemon that restarts goes on with its jobs. */
+static bool is_worth_retrying(Watch *watch, const GError *failure)
+{
+    if (!g_error_matches(failure, PROBLEM, PROBLEM_UNAVAILABLE) && !g_error_matches(failure, PROBLEM, PROBLEM_BUSY))
+        return false;
+    if (watch->lost_since == 0) {
+        watch->lost_since = monotonic_seconds();
+        bars_clear(watch->bars);
+        print_line(stderr, "dynpg: %s; trying again for %d minutes", failure->message, PATIENCE_MINUTES);
+    }
+    g_usleep(RETRY_MICROSECONDS);
+    return monotonic_seconds() < watch->lost_since + 60 * PATIENCE_MINUTES;
+}
+
+static void follow(Watch *watch, GError **error)
+{
+    while (!watch->results && !was_interrupted() && !*error) {
+        if (advance(watch, error))
+            watch->lost_since = 0;
+        else if (was_interrupted() || is_worth_retrying(watch, *error))
+            g_clear_error(error);
+    }
+}
+
+/* An experiment's failure is that of a job. */
+static void say_why_not(const Watch *watch)
+{
+    g_autofree char *path = g_strconcat(watch->subject->path, "/jobs?state=failed&sort=created&limit=10", NULL);
+    g_autoptr(GError) ignored = NULL;
+    g_autoptr(json_t) failed = watch->subject->kind == SUBJECT_JOB
+                                   ? json_pack("{s[O]}", "jobs", watch->document)
+                                   : client_get(watch->client, path, NULL, &ignored);
+    print_line(stderr, "dynpg: %s has ended as %s", watch->subject->name, text_or_dash(watch->document, "state"));
+    for (size_t i = 0; i < json_array_size(json_object_get(failed, "jobs")); i++) {
+        const json_t *job = json_array_get(json_object_get(failed, "jobs"), i);
+        if (json_text_at(job, "error"))
+            print_line(stderr, "dynpg: job %.0f: %s", json_number_at(job, "id"), json_text_at(job, "error"));
+    }
+}
+
+int watch(Client *client, const Subject *subject, json_t *document, const json_t *sweep)
+{
+    Watch state = {client, subject, bars_new(), json_incref(document), .began = monotonic_seconds()};
+    g_autoptr(GError) error = NULL;
+    client->timeout = TIMEOUT_SECONDS;
+    interrupt_catch();
+    print_line(stderr, "Watching %s", subject->name);
+    follow(&state, &error);
+    bars_free(state.bars);
+    if (was_interrupted() && !has_ended(state.document))
+        print_line(stderr, "dynpg: %s goes on; see \"dynpg watch %s\" or \"dynpg cancel %s\"", subject->name,
+                   subject->name, subject->name);
+    interrupt_obey();
+    bool has_succeeded =
+        !error && strcmp(text_or_dash(state.document, "state"), job_state_names[JOB_SUCCEEDED]) == 0;
+    if (error) {
+        report(error);
+    } else {
+        subject_present(client, subject, state.document, state.results, sweep);
+        fflush(stdout);
+        if (!has_succeeded)
+            say_why_not(&state);
+    }
+    json_decref(state.document);
+    json_decref(state.results);
+    return has_succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int watch_command(int argc, char **argv)
+{
+    g_autoptr(Client) client = client_new(NULL);
+    g_autoptr(GError) error = NULL;
+    Subject subject;
+    if (!client_parse(
+            client, &argc, &argv, "[job|experiment] ID",
+            "Shows progress until the end, then the results. It fails unless all jobs succeed. Ctrl-C leaves "
+            "them running.\n"
+            "Examples:\n"
+            "  dynpg watch 7\n"
+            "  dynpg watch experiment 3 --json | jq '.results[].gap.mean'"))
+        return EXIT_MISUSE;
+    g_autoptr(json_t) document = subject_read(&subject, argc, argv, SUBJECT_EXPERIMENT, &error)
+                                     ? client_get(client, subject.path, NULL, &error)
+                                     : NULL;
+    return document ? watch(client, &subject, document, NULL) : report_by_cause(error);
+}

@@ -1,0 +1,10 @@
+#ifndef CLI_WATCH_H
+#define CLI_WATCH_H
+
+#include "cli/subject.h"
+
+/* Follows a job or an experiment from this document to its end, and prints its results. Returns the exit status.
+ * The sweep is as for display_results. */
+int watch(Client *client, const Subject *subject, json_t *document, const json_t *sweep);
+
+#endif
