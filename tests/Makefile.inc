@@ -11,7 +11,7 @@ concurrent_tests =
 check_PROGRAMS = tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
 EXTRA_DIST += $(script_tests) tests/browser tests/openapi.js tests/faults tests/stored tests/support/daemon.sh tests/support/serve.sh \
-    tests/fuzz.sh tests/thread-sanitizer.supp
+    tests/support/tap.sh tests/fuzz.sh tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \

@@ -74,14 +74,25 @@ events_arrive_while_the_job_runs() {
         cat
     } | grep -q '"state":"cancelled"'
 }
+commands_reach_a_local_daemon() { "$DYNPG" show 1 --data data | grep -q "$base/#/jobs/1"; }
+commands_keep_the_prefix_and_the_ca() (
+    export XDG_CONFIG_HOME="$folder/config"
+    unset DYNPG_SERVER DYNPG_TOKEN DYNPG_CA_FILE
+    echo "$token" | "$DYNPG" login "$base" 2>&1 | grep -q 'certificate.*give --ca-file' &&
+        echo "$token" | "$DYNPG" login "$base/" --ca-file certificate.pem >&2 && cd / &&
+        "$DYNPG" submit chain --algorithm dynpg --watch | grep -q "$base/#/jobs/" &&
+        "$DYNPG" list --server "$base/other" --token "$token" --ca-file "$folder/certificate.pem" 2>&1 |
+        grep -q 'nothing at'
+)
 
-echo 1..11
+echo 1..13
 serve --tls-certificate certificate.pem --tls-key key.pem
 base=https://$address
 check https_is_served
 check plain_http_is_not
 check the_cookie_is_secure
 check a_large_answer_arrives_whole
+check commands_reach_a_local_daemon
 check a_key_of_another_certificate_is_refused
 
 # nginx cannot choose a free port, so it takes the one that this daemon leaves.
@@ -123,3 +134,4 @@ check a_large_answer_arrives_whole
 check links_have_the_prefix
 check the_cookie_reads_and_writes
 check events_arrive_while_the_job_runs
+check commands_keep_the_prefix_and_the_ca

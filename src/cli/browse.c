@@ -61,6 +61,15 @@ static void print_list(const json_t *page, const char *name, const char *const *
         print_line(stderr, "No %s", name);
 }
 
+static bool check_filters(const json_t *query, const char *path, GError **error)
+{
+    g_autoptr(json_t) unknown = json_copy((json_t *)query);
+    for (const Field *field = route_fields("GET", path); field->name; field++)
+        json_object_del(unknown, field->name);
+    return !json_object_size(unknown) ||
+           invalid(error, "--%s: does not apply to %s", json_object_iter_key(json_object_iter(unknown)), path + 1);
+}
+
 int list_command(int argc, char **argv)
 {
     const Field *filters = route_fields("GET", "/jobs");
@@ -82,7 +91,7 @@ int list_command(int argc, char **argv)
     }
     g_autofree char *path = g_strconcat("/", lists[which].name, NULL);
     g_autoptr(json_t) query = options_texts(client->options, filters);
-    g_autoptr(json_t) page = client_get(client, path, query, &error);
+    g_autoptr(json_t) page = check_filters(query, path, &error) ? client_get(client, path, query, &error) : NULL;
     if (!page)
         return report_by_cause(error);
     if (client->wants_json)

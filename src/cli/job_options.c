@@ -96,7 +96,7 @@ static bool read_given(const Options *options, const Field *fields, json_t *sing
 
 static json_t *read_spec_file(const char *path, GError **error)
 {
-    json_error_t failure;
+    json_error_t failure = {0};
     g_autoptr(json_t) spec = path ? json_load_file(path, JSON_REJECT_DUPLICATES, &failure) : json_object();
     if (json_is_object(spec))
         return g_steal_pointer(&spec);

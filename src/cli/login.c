@@ -72,7 +72,8 @@ static bool log_in(Client *client, const char *argument, GError **error)
     if (client->wants_json)
         display_json(receipt);
     else
-        print_line(stdout, "Logged in to %s as %s (%s)", client->target.url, text_or_dash(server, "user"),
+        print_line(stdout, "Logged in to %s as %s (%s)", client->target.url,
+                   json_text_at(server, "user") ? json_text_at(server, "user") : "a guest",
                    text_or_dash(server, "role"));
     return true;
 }

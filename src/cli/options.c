@@ -182,7 +182,7 @@ bool parse_options(int *argc, char ***argv, const char *arguments, const char *s
     }
     if (!error && *argc > 1 && !arguments)
         (void)invalid(&error, "Unexpected argument %s", (*argv)[1]);
-    if (g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+    if (error && g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
         suggest_option(entries, &error);
     if (error) {
         report(error);

@@ -19,11 +19,12 @@ bool subject_read(Subject *subject, int argc, char **argv, SubjectKind last, GEr
 {
     const char *known[G_N_ELEMENTS(kind_names) + 1] = {0};
     SubjectKind kind = SUBJECT_JOB;
-    gint64 id;
-    memcpy(known, kind_names, (last + 1) * sizeof *known);
-    while (argc == 3 && known[kind] && strcmp(argv[1], known[kind]) != 0)
-        kind++;
-    if (!known[kind]) {
+    gint64 id = 0;
+    for (SubjectKind each = SUBJECT_JOB; each <= MIN(last, SUBJECT_MDP); each++) {
+        known[each] = kind_names[each];
+        kind = argc == 3 && strcmp(argv[1], known[each]) == 0 ? each : kind;
+    }
+    if (argc == 3 && !g_strv_contains(known, argv[1])) {
         g_autofree char *choices = join_choices(known);
         return invalid(error, "the word before the id must be %s, not \"%s\"", choices, argv[1]);
     }
@@ -41,7 +42,12 @@ json_t *subject_results(Client *client, const Subject *subject, const json_t *do
     g_autofree char *path = subject->kind == SUBJECT_JOB
                                 ? g_strdup_printf("/comparison?jobs=%" G_GINT64_FORMAT, subject->id)
                                 : g_strconcat(subject->path, "/comparison", NULL);
-    return client_get(client, path, NULL, error);
+    json_t *results = client_get(client, path, NULL, error);
+    if (!g_error_matches(*error, PROBLEM, PROBLEM_FORBIDDEN))
+        return results;
+    /* A share link reads a job, but compares only its whole experiment. */
+    g_clear_error(error);
+    return json_object();
 }
 
 void subject_present(const Client *client, const Subject *subject, json_t *document, json_t *results,

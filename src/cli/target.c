@@ -9,6 +9,8 @@
 #include "cli/settings.h"
 #include "formats/json_out.h"
 
+/* Of a host's name. A token that is given in a server's place is longer. */
+enum { LONGEST_LABEL = 63 };
 enum { SERVER, TOKEN, CA_FILE, DATA };
 
 static const Field fields[] = {
@@ -51,8 +53,9 @@ bool target_set_url(Target *target, const char *text, GError **error)
     g_autofree char *whole = g_strconcat(has_scheme ? "" : "https://", text, NULL);
     g_autoptr(GUri) uri = g_str_is_ascii(whole) ? g_uri_parse(whole, G_URI_FLAGS_ENCODED, NULL) : NULL;
     const char *host = uri ? g_uri_get_host(uri) : NULL, *scheme = host ? g_uri_get_scheme(uri) : "";
-    if (!host || !host[0] || !g_strv_contains((const char *[]){"http", "https", NULL}, scheme) ||
-        g_uri_get_userinfo(uri) || g_uri_get_query(uri))
+    if (!host || !host[0] || strcspn(host, ".") > LONGEST_LABEL ||
+        !g_strv_contains((const char *[]){"http", "https", NULL}, scheme) || g_uri_get_userinfo(uri) ||
+        g_uri_get_query(uri))
         return invalid(error,
                        "the server must be a URL such as https://HOST:PORT/PREFIX, without a user or a query");
     replace(&target->url, g_uri_join(G_URI_FLAGS_ENCODED, !has_scheme && is_loopback(host) ? "http" : scheme, NULL,
