@@ -173,7 +173,7 @@ an_export_is_whole_or_absent() {
     [ "$(cat exports/trace.json)" = mine ]
     [ "$(echo exports/*)" = 'exports/job-1-runs.csv exports/trace.json' ]
     dynpg export 1 --part trace --seed 3 -o exports/trace.json --force
-    jq -e '.seed == 3' exports/trace.json
+    jq -e ".gap[-1] == $(grep '^3,' exports/job-1-runs.csv | cut -d, -f3)" exports/trace.json
     exits 1 'cannot write' export 1 -o /dev/full
 }
 
