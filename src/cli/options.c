@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/terminal.h"
 #include "formats/json_out.h"
 #include "http/routes.h"
 
@@ -184,9 +185,7 @@ bool parse_options(int *argc, char ***argv, const char *arguments, const char *s
         (void)invalid(&error, "Unexpected argument %s", (*argv)[1]);
     if (error && g_error_matches(error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
         suggest_option(entries, &error);
-    if (error) {
-        report(error);
-        fprintf(stderr, "See \"%s --help\".\n", name);
-    }
+    if (error)
+        print_line(stderr, "dynpg: %s (see \"%s --help\")", error->message, name);
     return !error;
 }
