@@ -4,13 +4,14 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/options.h"
 
 #define AT(member) offsetof(Settings, member)
 
 static const Field fields[] = {
     {"data", FIELD_TEXT, AT(data), "Where everything is kept (default: $XDG_STATE_HOME/dynpg)", .max = 4096},
-    {"listen", FIELD_TEXT, AT(listen), "HOST:PORT to serve (default: 127.0.0.1:8642)", .max = 300,
-     .fallback_text = "127.0.0.1:8642"},
+    {"listen", FIELD_TEXT, AT(listen), "HOST:PORT to serve (default: " USUAL_ADDRESS ")", .max = 300,
+     .fallback_text = USUAL_ADDRESS},
     {"workers", FIELD_COUNT, AT(workers), "Threads that compute (default: all usable cores)", 1, .max = 1024},
     {"memory", FIELD_TEXT, AT(memory), "What jobs may take, such as 8G (default: 60% of the machine or cgroup)",
      .max = 40},
@@ -55,34 +56,35 @@ static bool read_file(const char *given, json_t *texts, GError **error)
     return true;
 }
 
+static json_t *default_texts(void)
+{
+    g_autofree char *data = g_build_filename(g_get_user_state_dir(), "dynpg", NULL);
+    return json_pack("{so}", "data", json_string_nocheck(data));
+}
+
+char *settings_usual_data(void)
+{
+    g_autoptr(json_t) texts = default_texts();
+    read_file(NULL, texts, NULL);
+    return g_strdup(json_text_at(texts, "data"));
+}
+
 bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, const char *arguments,
                    const char *summary)
 {
-    char *values[FIELDS] = {0};
-    gboolean flags[FIELDS] = {0};
-    g_autofree char *path = NULL, *usual_data = g_build_filename(g_get_user_state_dir(), "dynpg", NULL);
-    GOptionEntry entries[FIELDS + 2] = {{"config", 0, 0, G_OPTION_ARG_FILENAME, &path,
-                                         "Settings, under the flags (default: $XDG_CONFIG_HOME/dynpg/dynpg.conf)",
-                                         "FILE"}};
-    for (size_t i = 0; i < (takes_all ? FIELDS : 1); i++) {
-        bool is_flag = fields[i].type == FIELD_FLAG;
-        entries[i + 1] = (GOptionEntry){fields[i].name,
-                                        0,
-                                        0,
-                                        is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
-                                        is_flag ? (void *)&flags[i] : (void *)&values[i],
-                                        fields[i].help,
-                                        is_flag ? NULL : "VALUE"};
-    }
-    if (!parse_options(argc, argv, arguments, summary, entries))
+    g_autofree char *path = NULL;
+    g_autoptr(Options) options = options_new(
+        (GOptionEntry[]){{"config", 0, 0, G_OPTION_ARG_FILENAME, &path,
+                          "Settings, under the flags (default: $XDG_CONFIG_HOME/dynpg/dynpg.conf)", "FILE"},
+                         {0}});
+    for (size_t i = 0; i < (takes_all ? FIELDS : 1); i++)
+        options_add_field(options, &fields[i], NULL);
+    if (!options_parse(options, argc, argv, arguments, summary))
         return false;
     g_autoptr(GError) error = NULL;
-    settings->texts = json_pack("{so}", "data", json_string_nocheck(usual_data));
+    settings->texts = default_texts();
     bool is_read = read_file(path, settings->texts, &error);
-    for (size_t i = 0; i < FIELDS; g_free(values[i++]))
-        if (values[i] || flags[i])
-            json_object_set_new(settings->texts, fields[i].name,
-                                json_string_nocheck(values[i] ? values[i] : "true"));
+    json_object_update_new(settings->texts, options_texts(options, fields));
     if (!is_read || !fields_read_query(fields, settings->texts, settings, &error))
         report(error);
     return !error;
