@@ -120,6 +120,7 @@ CLEANFILES = embedded.c dynpg.service
 EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md bench docs examples \
     package.json package-lock.json eslint.config.js tsconfig.json .clang-format .clang-tidy .npmrc \
     web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts
+EXTRA_DIST += build-aux/conda-env clients ruff.toml mypy.ini
 
 include tests/Makefile.inc
 
@@ -129,6 +130,9 @@ lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
 	cd $(srcdir) && shellcheck -x setup bench/run .ci/run build-aux/embed tests/*.sh
 	cd $(srcdir) && npx eslint . && npx tsc
+	cd $(srcdir) && shellcheck build-aux/conda-env
+	cd $(srcdir) && .python-env/bin/ruff check --no-cache -q && .python-env/bin/ruff format --no-cache -q --diff
+	cd $(srcdir) && .python-env/bin/mypy --strict --no-error-summary --cache-dir='$(abs_builddir)/tidy/mypy'
 tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))
 	@clang-tidy --quiet $< -- -I. $(AM_CPPFLAGS) $(AM_CFLAGS) 2>&1 | grep -v ' generated\.$$' >&2; test $$? = 1
 	@mkdir -p $(@D) && touch $@

@@ -54,7 +54,6 @@ async def slicing(server: Server, client: Client) -> None:
         for job in [await client.create("/jobs", spec) for _ in range(4)]:
             await client.finish(job)
 
-    
     times = [(await seconds_of(in_turn()), await seconds_of(together())) for _ in range(3)]
     spent = server.workers * sum(map(sum, times))
     runs = [run for job in range(1, 25) for run in (await client.get(f"/jobs/{job}/runs"))["runs"]]

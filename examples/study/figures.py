@@ -17,13 +17,24 @@ NAMES = {"dynpg": "DynPG", "pg": "PG", "dynac": "DynAC"}
 
 def paper_figures(results: Json) -> Figure:
     figure, axes = plt.subplots(1, 2, figsize=(9, 3.2), sharey=True)
-    for axis, gamma, title in zip(axes, ("0.99", "0.9"), ("Figure 2", "Figure 4")):
+    for axis, gamma, title in zip(axes, ("0.99", "0.9"), ("Figure 2", "Figure 4"), strict=True):
         for algorithm in ("dynpg", "pg"):
             sizes = [key.split()[-1] for key in results if key.startswith(f"{gamma} current {algorithm} ")]
             for policy, measure, style in (("current", "reached", "-"), ("returned", "within", ":")):
                 curve = results[f"{gamma} {policy} {algorithm} {sizes[0]}"]
-                axis.plot(curve["x"], curve[measure], style, color=COLOURS[algorithm], label=f"{NAMES[algorithm]}: {policy} policy, {measure}")
-                print(gamma, algorithm, measure, {size: results[f"{gamma} {policy} {algorithm} {size}"][measure][-1] for size in sizes})
+                axis.plot(
+                    curve["x"],
+                    curve[measure],
+                    style,
+                    color=COLOURS[algorithm],
+                    label=f"{NAMES[algorithm]}: {policy} policy, {measure}",
+                )
+                print(
+                    gamma,
+                    algorithm,
+                    measure,
+                    {size: results[f"{gamma} {policy} {algorithm} {size}"][measure][-1] for size in sizes},
+                )
         axis.set(title=f"{title}: γ = {gamma}", xlabel="interactions", ylim=(0, 1))
     axes[0].set_ylabel("share of seeds")
     axes[1].legend(fontsize=8, loc="lower right")
@@ -32,7 +43,7 @@ def paper_figures(results: Json) -> Figure:
 
 def scaling(results: Json) -> Figure:
     figure, axes = plt.subplots(1, 2, figsize=(9, 3.2))
-    for axis, part, label in zip(axes, ("epsilon", "horizon"), ("1/ε", "1/(1−γ)")):
+    for axis, part, label in zip(axes, ("epsilon", "horizon"), ("1/ε", "1/(1−γ)"), strict=True):
         x = [1 / row["epsilon"] if part == "epsilon" else 1 / (1 - row["gamma"]) for row in results[part]]
         for kind, colour in (("planned", "#666666"), ("needed", COLOURS["dynpg"])):
             y = [row[kind] for row in results[part]]
@@ -50,7 +61,13 @@ def lower_bound(results: Json) -> Figure:
         algorithm, schedule = name.split()
         reached = {int(level): place for level, place in levels.items() if place}
         axis = axes[int(schedule == "auto")]
-        axis.semilogy(list(reached), [place["steps"] for place in reached.values()], "o-", color=COLOURS[algorithm], label=NAMES[algorithm])
+        axis.semilogy(
+            list(reached),
+            [place["steps"] for place in reached.values()],
+            "o-",
+            color=COLOURS[algorithm],
+            label=NAMES[algorithm],
+        )
         axis.set(title=f"{schedule} steps", xlabel="level", ylabel="steps until π(a1) ≥ ½")
         axis.legend(fontsize=8)
         print(name, {level: (place["steps"], round(place["seconds"], 4)) for level, place in reached.items()})
@@ -59,12 +76,18 @@ def lower_bound(results: Json) -> Figure:
 
 def standard_models(results: Json) -> Figure:
     figure, axes = plt.subplots(2, 3, figsize=(9, 5), sharex=True, sharey=True)
-    for axis, (model, gaps) in zip(axes.flat, results.items()):
+    for axis, (model, gaps) in zip(axes.flat, results.items(), strict=True):
         for algorithm, colour in COLOURS.items():
             swept = {key.split()[1]: max(gap, 1e-6) for key, gap in gaps.items() if key.split()[0] == algorithm}
             axis.axhline(auto := swept.pop("auto"), color=colour, linestyle=":")
-            axis.loglog([float(size) for size in swept], list(swept.values()), "o-", color=colour, label=NAMES[algorithm])
-            print(model, algorithm, f"auto {auto:.2g}, best constant {min(swept.values()):.2g} at {min(swept, key=swept.__getitem__)}")
+            axis.loglog(
+                [float(size) for size in swept], list(swept.values()), "o-", color=colour, label=NAMES[algorithm]
+            )
+            print(
+                model,
+                algorithm,
+                f"auto {auto:.2g}, best constant {min(swept.values()):.2g} at {min(swept, key=swept.__getitem__)}",
+            )
         axis.set_title(model)
     axes[0][0].legend(fontsize=8)
     figure.supxlabel("constant step size (dotted: auto)")
@@ -78,7 +101,9 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="where the figures go")
     options = parser.parse_args()
     study = json.loads(options.results.read_text())
-    plt.rcParams.update({"figure.constrained_layout.use": True, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9})
+    plt.rcParams.update(
+        {"figure.constrained_layout.use": True, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9}
+    )
     for draw in (paper_figures, scaling, lower_bound, standard_models):
         draw(study[draw.__name__]).savefig(options.folder / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
     print(study["memory"])

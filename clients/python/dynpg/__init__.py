@@ -1,0 +1,23 @@
+"""A client for the dynpg experiment server. Start with `Client`."""
+
+from .client import Client
+from .errors import ApiError, Error, JobError, ModelError, SettingsError, UnreachableError
+from .policies import Policy, Solution
+from .records import Experiment, Job, Mdp
+from .tables import Table
+
+__all__ = [
+    "ApiError",
+    "Client",
+    "Error",
+    "Experiment",
+    "Job",
+    "JobError",
+    "Mdp",
+    "ModelError",
+    "Policy",
+    "SettingsError",
+    "Solution",
+    "Table",
+    "UnreachableError",
+]

@@ -1,0 +1,109 @@
+"""Where everything starts: uploads, and the submission of jobs."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+
+from . import arrays, environments, settings
+from .connection import Body, Connection
+from .encoding import Json
+from .records import Experiment, Job, Mdp
+
+
+class ModelOptions(TypedDict, total=False):
+    """Each overrides what the model says. `initial` is a state, probabilities by position, or a dict by state."""
+
+    gamma: float
+    initial: Any
+    name: str
+    grid: tuple[int, int]
+
+
+def _move_initial(options: ModelOptions) -> Json:
+    """Takes probabilities by position out of the options, for a body: they may be too many for a URL."""
+    initial = options.get("initial")
+    is_by_position = isinstance(initial, list | tuple | np.ndarray) and np.ndim(initial) > 0
+    return {"initial": np.asarray(options.pop("initial"))} if is_by_position else {}
+
+
+class Client:
+    """Without arguments, finds the server and the token as the `dynpg` command does.
+
+    `timeout` is how many seconds the server may be silent in one request.
+    """
+
+    def __init__(self, server: str | None = None, token: str | None = None, *, timeout: float | None = 600) -> None:
+        self._connection = Connection(settings.find(server, token), timeout)
+        self.info = self.call("GET", "/server")
+
+    def __repr__(self) -> str:
+        return f"<dynpg.Client: {self.info['user']} at {self._connection.server}>"
+
+    def call(self, method: str, route: str, body: Mapping[str, Any] | None = None, /, **query: Any) -> Json:
+        """Any route under /api/v1 that answers with JSON."""
+        return self._connection.call(method, route, body, **query)
+
+    def upload_gymnasium(self, env: Any, **options: Unpack[ModelOptions]) -> Mdp:
+        """An environment with a table P, with its start and its grid. Its time limit is left out."""
+        core = environments.unwrap(env)
+        body = environments.definition(core) | _move_initial(options)
+        return self._upload(body, environments.options(core) | options | {"format": "gymnasium"})
+
+    def upload_mdptoolbox(self, P: Any, R: Any, **options: Unpack[ModelOptions]) -> Mdp:
+        """P[action][state][next], and R by [state], [state][action] or like P. Each matrix may be sparse."""
+        return self._upload_npz(arrays.mdptoolbox(P, R), options)
+
+    def upload_quantecon(
+        self, R: Any, Q: Any, s_indices: Any = None, a_indices: Any = None, **options: Unpack[ModelOptions]
+    ) -> Mdp:
+        """R[state][action] and Q[state][action][next]; or R[pair], Q[pair][next], which may be sparse, and indices."""
+        return self._upload_npz(arrays.quantecon(R, Q, s_indices, a_indices), options)
+
+    def upload_file(
+        self, path: str | os.PathLike[str], *, format: str | None = None, **options: Unpack[ModelOptions]
+    ) -> Mdp:
+        """A file in any format that the server reads."""
+        with Path(path).expanduser().open("rb") as file:
+            return self._upload(file, {"format": format, **options})
+
+    def generate(self, generator: str, params: Mapping[str, Any] | None = None, **options: Unpack[ModelOptions]) -> Mdp:
+        """One of the server's built-in models."""
+        return self._upload({"generator": generator, "params": params or {}}, options)
+
+    def submit(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Job:
+        """Queues a job. The keywords are the other fields of its spec."""
+        return Job(self._connection, self.call("POST", "/jobs", {"mdp": mdp, "algorithm": algorithm, **spec}))
+
+    def plan(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Json:
+        """What `submit` would run, and an estimate of its cost."""
+        return dict(self.call("POST", "/jobs", {"mdp": mdp, "algorithm": algorithm, **spec}, dry_run=True)["plan"])
+
+    def sweep(self, name: str, over: Mapping[str, Any], **base: Any) -> Experiment:
+        """Queues a job for each combination of the values in `over`. The keywords are the fields that they share."""
+        body = {"name": name, "base": base, "sweep": over}
+        return Experiment(self._connection, self.call("POST", "/experiments", body))
+
+    def mdp(self, id: int) -> Mdp:
+        return Mdp(self._connection, self.call("GET", f"{Mdp.collection}/{id}"))
+
+    def job(self, id: int) -> Job:
+        return Job(self._connection, self.call("GET", f"{Job.collection}/{id}"))
+
+    def experiment(self, id: int) -> Experiment:
+        return Experiment(self._connection, self.call("GET", f"{Experiment.collection}/{id}"))
+
+    def _upload(self, body: Body, options: Mapping[str, Any]) -> Mdp:
+        query = dict(options)
+        if np.ndim(query.get("grid", 0)):
+            query["grid"] = "x".join(map(str, query["grid"]))
+        return Mdp(self._connection, self._connection.call("POST", "/mdps", body, **query))
+
+    def _upload_npz(self, members: arrays.Members, options: ModelOptions) -> Mdp:
+        with tempfile.TemporaryFile() as file:
+            np.savez(file, **members, **_move_initial(options))
+            file.seek(0)
+            return self._upload(file, options)

@@ -1,0 +1,38 @@
+"""Python's and NumPy's values as JSON and as query parameters."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import quote, urlencode
+
+Json = dict[str, Any]
+
+
+def _plain(value: Any, place: str) -> Any:
+    if hasattr(value, "to_dict"):  # The order of a pandas Series means less than its labels.
+        value = value.to_dict()
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"{place}: must be a finite number, not {value}")
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return {_plain(key, place): _plain(item, f"{place}.{key}".lstrip(".")) for key, item in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, bytes):
+        return [_plain(item, f"{place}[{i}]") for i, item in enumerate(value)]
+    if hasattr(value, "__index__"):
+        return value.__index__()
+    raise TypeError(f"{place}: a {type(value).__name__} cannot be sent as JSON")
+
+
+def to_json(value: Mapping[str, Any]) -> bytes:
+    return json.dumps(_plain(value, ""), separators=(",", ":")).encode()
+
+
+def to_query(parameters: Mapping[str, Any]) -> str:
+    """Leaves out what is None. A name may end in an underscore, since `from` is a keyword."""
+    given = {name.rstrip("_"): _plain(value, name) for name, value in parameters.items() if value is not None}
+    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in given.items()}
+    return urlencode(texts, quote_via=quote)
