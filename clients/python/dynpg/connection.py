@@ -1,6 +1,7 @@
 """Requests to one server."""
 
 import json
+import os
 from collections.abc import Mapping
 from http.client import HTTPException
 from typing import Any, BinaryIO
@@ -14,6 +15,14 @@ from .transport import make_opener
 
 Body = Mapping[str, Any] | BinaryIO | None
 PAGE_LIMIT = 100_000
+
+
+def _describe(data: bytes | BinaryIO | None) -> dict[str, str]:
+    if data is None or isinstance(data, bytes):
+        return {"Content-Type": "application/json"} if data else {}
+    # Told the size, the server can refuse with a reason before it has read the file. A pipe has none.
+    size = os.fstat(data.fileno()).st_size
+    return {"Content-Type": "application/octet-stream"} | ({"Content-Length": str(size)} if size else {})
 
 
 def _refusal(error: HTTPError) -> ApiError:
@@ -32,10 +41,8 @@ class Connection:
 
     def fetch(self, method: str, route: str, body: Body = None, /, **query: Any) -> bytes:
         url = f"{self.server}/api/v1{route}?{to_query(query)}".rstrip("?")
-        headers = {"Authorization": f"Bearer {self._settings.token}"}
         data = to_json(body) if isinstance(body, Mapping) else body
-        if data is not None:
-            headers["Content-Type"] = "application/json" if isinstance(data, bytes) else "application/octet-stream"
+        headers = {"Authorization": f"Bearer {self._settings.token}"} | _describe(data)
         try:
             with self._opener.open(request.Request(url, data, headers, method=method), timeout=self._timeout) as answer:
                 return bytes(answer.read())
