@@ -4,7 +4,6 @@
 . "$DYNPG_SOURCE/tests/support/python.sh"
 # shellcheck source=tests/support/daemon.sh
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
-mkdir -p .config/dynpg && printf "[serve]\nlisten = %s\n" "$address" >.config/dynpg/dynpg.conf
 
 "$python" -m pip --isolated install -q --no-index --no-deps --no-build-isolation --no-compile --root-user-action=ignore \
     --target site "$DYNPG_SOURCE/clients/python" >&2

@@ -4,7 +4,6 @@
 . "$DYNPG_SOURCE/tests/support/python.sh"
 # shellcheck source=tests/support/daemon.sh
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
-mkdir -p .config/dynpg && printf "[serve]\nlisten = %s\n" "$address" >.config/dynpg/dynpg.conf
 
 echo 1..1
 PYTHONPATH=$DYNPG_SOURCE/clients/python "$python" "$DYNPG_SOURCE/examples/study/run.py" --small results.json >&2

@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from dynpg import ApiError, Client, UnreachableError
+from dynpg import ApiError, Client, SettingsError, UnreachableError
 from support import SERVER, TOKEN, client, raises
 
 
@@ -38,6 +38,15 @@ def test_a_redirect_is_not_followed() -> None:
         assert (first[1], seen) == (["Bearer secret"], [])
 
 
+def test_another_server_does_not_get_the_admin_token() -> None:
+    with other_server("") as (url, seen):
+        with raises(SettingsError, f"no token for {url}"):
+            Client(url)
+        with patch.dict(os.environ, DYNPG_SERVER=url), raises(SettingsError, f"no token for {url}"):
+            Client()
+        assert not seen
+
+
 def test_a_proxy_variable_does_not_get_the_admin_token() -> None:
     with other_server("") as (proxy, seen), patch.dict(os.environ, http_proxy=proxy, all_proxy=proxy, no_proxy=""):
         assert Client().info["role"] == Client(SERVER, TOKEN).info["role"] == "admin"
@@ -46,7 +55,7 @@ def test_a_proxy_variable_does_not_get_the_admin_token() -> None:
 
 def test_no_repr_shows_the_token() -> None:
     mdp = client.generate("chain")
-    for shown in (client, mdp, client.submit(mdp, "dynpg").wait(), client._connection, client._connection._settings):
+    for shown in (client, mdp, client.submit(mdp, "dynpg").wait(), client._connection, client._connection._target):
         assert TOKEN not in f"{shown} {shown!r}"
     assert TOKEN not in repr(vars(client._connection))
     assert SERVER in repr(client)

@@ -1,6 +1,5 @@
 """Where everything starts: uploads, and the submission of jobs."""
 
-import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
-from . import arrays, environments, settings
+from . import arrays, environments, target
 from .connection import Body, Connection
 from .encoding import Json
 from .records import Experiment, Job, Mdp
@@ -33,11 +32,20 @@ def _move_initial(options: ModelOptions) -> Json:
 class Client:
     """Without arguments, finds the server and the token as the `dynpg` command does.
 
+    `ca_file` holds a private CA. `data` chooses among your daemons on this machine by its data folder.
     `timeout` is how many seconds the server may be silent in one request.
     """
 
-    def __init__(self, server: str | None = None, token: str | None = None, *, timeout: float | None = 600) -> None:
-        self._connection = Connection(settings.find(server, token), timeout)
+    def __init__(
+        self,
+        server: str | None = None,
+        token: str | None = None,
+        *,
+        ca_file: target.FilePath | None = None,
+        data: target.FilePath | None = None,
+        timeout: float | None = 600,
+    ) -> None:
+        self._connection = Connection(target.choose(server, token, ca_file, data), timeout)
         self.info = self.call("GET", "/server")
 
     def __repr__(self) -> str:
@@ -63,9 +71,7 @@ class Client:
         """R[state][action] and Q[state][action][next]; or R[pair], Q[pair][next], which may be sparse, and indices."""
         return self._upload_npz(arrays.quantecon(R, Q, s_indices, a_indices), options)
 
-    def upload_file(
-        self, path: str | os.PathLike[str], *, format: str | None = None, **options: Unpack[ModelOptions]
-    ) -> Mdp:
+    def upload_file(self, path: target.FilePath, *, format: str | None = None, **options: Unpack[ModelOptions]) -> Mdp:
         """A file in any format that the server reads."""
         with Path(path).expanduser().open("rb") as file:
             return self._upload(file, {"format": format, **options})

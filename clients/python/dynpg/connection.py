@@ -10,7 +10,7 @@ from urllib.error import HTTPError, URLError
 
 from .encoding import Json, to_json, to_query
 from .errors import ApiError, UnreachableError
-from .settings import Settings
+from .target import Target
 from .transport import make_opener
 
 Body = Mapping[str, Any] | BinaryIO | None
@@ -35,14 +35,18 @@ def _refusal(error: HTTPError) -> ApiError:
 
 
 class Connection:
-    def __init__(self, settings: Settings, timeout: float | None) -> None:
-        self.server, self._settings, self._timeout = settings.server, settings, timeout
-        self._opener = make_opener(settings.is_direct)
+    def __init__(self, target: Target, timeout: float | None) -> None:
+        self._target, self._timeout = target, timeout
+        self._opener = make_opener(target)
+
+    @property
+    def server(self) -> str:
+        return self._target.url
 
     def fetch(self, method: str, route: str, body: Body = None, /, **query: Any) -> bytes:
-        url = f"{self.server}/api/v1{route}?{to_query(query)}".rstrip("?")
         data = to_json(body) if isinstance(body, Mapping) else body
-        headers = {"Authorization": f"Bearer {self._settings.token}"} | _describe(data)
+        headers = {"Authorization": f"Bearer {self._target.refresh()}"} | _describe(data)
+        url = f"{self.server}/api/v1{route}?{to_query(query)}".rstrip("?")
         try:
             with self._opener.open(request.Request(url, data, headers, method=method), timeout=self._timeout) as answer:
                 return bytes(answer.read())
