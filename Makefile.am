@@ -7,30 +7,33 @@ AM_CFLAGS = -std=gnu11 -pthread -ffp-contract=off -fno-math-errno \
 
 ARFLAGS = cr
 
-# The engine, with one copy of the kernels per instruction set.
+# The engine, with one copy of the kernels per instruction set. Its objects serve both the program and the library.
+engine_cflags = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fno-semantic-interposition
+libengine_a_CFLAGS = $(engine_cflags)
 noinst_LIBRARIES = libengine.a libportable.a
 engine_libraries = libengine.a libportable.a
 libengine_a_SOURCES = \
-    include/dynpg/analysis.h include/dynpg/config.h include/dynpg/host.h include/dynpg/mdp.h \
-    include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h src/engine/actor.c src/engine/actor.h \
-    src/engine/advance.c src/engine/analysis.c src/engine/arena.c src/engine/arena.h \
-    src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c src/engine/bellman.h \
-    src/engine/chain.c src/engine/chain.h src/engine/defaults.c src/engine/dominant.c \
-    src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c src/engine/epoch.c src/engine/epoch.h \
-    src/engine/estimate.c src/engine/evaluator.c src/engine/evaluator.h src/engine/features.c \
-    src/engine/features.h src/engine/grid.c src/engine/grid.h src/engine/iterate.c src/engine/iterate.h \
-    src/engine/iteration.c src/engine/judge.c src/engine/judge.h src/engine/learner.c \
-    src/engine/learner.h src/engine/learner_options.c src/engine/mdp.c src/engine/measure.c \
-    src/engine/measure.h src/engine/method.h src/engine/numeric.h src/engine/parallel.c \
-    src/engine/parallel.h src/engine/pg_exact.c src/engine/pg_sampled.c src/engine/random.c \
-    src/engine/random.h src/engine/rollouts.c src/engine/rollouts.h src/engine/run.c \
+    include/dynpg/analysis.h include/dynpg/config.h include/dynpg/host.h include/dynpg/linkage.h \
+    include/dynpg/mdp.h include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h \
+    src/engine/actor.c src/engine/actor.h src/engine/advance.c src/engine/analysis.c src/engine/arena.c \
+    src/engine/arena.h src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c \
+    src/engine/bellman.h src/engine/chain.c src/engine/chain.h src/engine/defaults.c \
+    src/engine/dominant.c src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c src/engine/epoch.c \
+    src/engine/epoch.h src/engine/estimate.c src/engine/evaluator.c src/engine/evaluator.h \
+    src/engine/features.c src/engine/features.h src/engine/flaws.c src/engine/grid.c src/engine/grid.h \
+    src/engine/iterate.c src/engine/iterate.h src/engine/iteration.c src/engine/judge.c \
+    src/engine/judge.h src/engine/learner.c src/engine/learner.h src/engine/learner_options.c \
+    src/engine/mdp.c src/engine/measure.c src/engine/measure.h src/engine/method.h src/engine/numeric.h \
+    src/engine/parallel.c src/engine/parallel.h src/engine/pg_exact.c src/engine/pg_sampled.c \
+    src/engine/random.c src/engine/random.h src/engine/rollouts.c src/engine/rollouts.h src/engine/run.c \
     src/engine/schedule.c src/engine/schedule.h src/engine/simulator.c src/engine/simulator.h \
-    src/engine/solve.c src/engine/study.c src/engine/study.h src/engine/kernels/select.c
+    src/engine/solve.c src/engine/status.c src/engine/study.c src/engine/study.h \
+    src/engine/kernels/select.c
 kernel_sources = \
     src/engine/kernels/ascend.c src/engine/kernels/random.c src/engine/kernels/softmax.c \
     src/engine/kernels/kernels.h src/engine/kernels/vector.h
 libportable_a_SOURCES = $(kernel_sources)
-libportable_a_CFLAGS = $(AM_CFLAGS) -ftree-vectorize
+libportable_a_CFLAGS = $(engine_cflags) -ftree-vectorize
 if X86_64
 noinst_LIBRARIES += libavx2.a libavx512.a
 engine_libraries += libavx2.a libavx512.a
@@ -39,6 +42,22 @@ libavx2_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX2 -mavx2
 libavx512_a_SOURCES = $(kernel_sources)
 libavx512_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX512 -mavx512f -mavx512dq -mprefer-vector-width=512
 endif
+
+# The shared library. Its number rises with each release that changes a public type or function.
+sharedexecdir = $(libdir)
+sharedexec_PROGRAMS = libdynpg.so.0
+libdynpg_so_0_SOURCES =
+libdynpg_so_0_LDFLAGS = -shared -Wl,-soname,$(sharedexec_PROGRAMS) \
+    -Wl,--whole-archive $(engine_libraries) -Wl,--no-whole-archive
+libdynpg_so_0_LDADD = $(ENGINE_LIBS)
+libdynpg_so_0_DEPENDENCIES = $(engine_libraries)
+pkginclude_HEADERS = $(filter include/%, $(libengine_a_SOURCES) )
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = dynpg.pc
+install-exec-hook:
+	ln -sf $(sharedexec_PROGRAMS) '$(DESTDIR)$(libdir)/libdynpg.so'
+uninstall-hook:
+	rm -f '$(DESTDIR)$(libdir)/libdynpg.so'
 
 # The daemon.
 noinst_LIBRARIES += libdaemon.a
@@ -113,21 +132,26 @@ embedded.c: build-aux/embed $(embedded) Makefile
 
 systemdunitdir = $(prefix)/lib/systemd/system
 systemdunit_DATA = dynpg.service
+# Not by configure, which leaves the prefix in these folders unexpanded.
+fill_in = sed $(foreach name,bindir libdir includedir VERSION,-e 's|@$(name)[@]|$($(name))|')
 dynpg.service: systemd/dynpg.service.in Makefile
-	$(AM_V_GEN)sed 's|@bindir[@]|$(bindir)|' $(srcdir)/systemd/dynpg.service.in >$@
+	$(AM_V_GEN)$(fill_in) $< >$@
+dynpg.pc: build-aux/dynpg.pc.in Makefile
+	$(AM_V_GEN)$(fill_in) $< >$@
 
-CLEANFILES = embedded.c dynpg.service
+CLEANFILES = embedded.c dynpg.service dynpg.pc
 EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md bench docs examples \
     package.json package-lock.json eslint.config.js tsconfig.json .clang-format .clang-tidy .npmrc \
     web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts
+EXTRA_DIST += build-aux/dynpg.pc.in debian tests/install
 
 include tests/Makefile.inc
 
 # Format, lints and types, of everything but the vendored files.
-our_c = $(shell cd $(srcdir) && find include src tests -name '*.[ch]')
+our_c = $(shell cd $(srcdir) && find examples include src tests -name '*.[ch]')
 lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
-	cd $(srcdir) && shellcheck -x setup bench/run .ci/run build-aux/embed tests/*.sh
+	cd $(srcdir) && shellcheck -x setup bench/run .ci/run build-aux/embed tests/*.sh tests/install/*.sh
 	cd $(srcdir) && npx eslint . && npx tsc
 tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))
 	@clang-tidy --quiet $< -- -I. $(AM_CPPFLAGS) $(AM_CFLAGS) 2>&1 | grep -v ' generated\.$$' >&2; test $$? = 1

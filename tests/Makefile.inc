@@ -7,17 +7,19 @@ AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
 script_tests = tests/browser.sh tests/openapi.sh tests/operating.sh tests/proxy.sh tests/readme.sh tests/study.sh
+script_tests += tests/library.sh
+AM_TESTS_ENVIRONMENT += export CC='$(CC)' CFLAGS='$(CFLAGS)';
 concurrent_tests =
 check_PROGRAMS = tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
 EXTRA_DIST += $(script_tests) tests/browser tests/openapi.js tests/faults tests/stored tests/support/daemon.sh tests/support/serve.sh \
-    tests/fuzz.sh tests/thread-sanitizer.supp
+    tests/support/tap.sh tests/fuzz.sh tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
-    tests/engine/fixtures.h tests/engine/gradients.c tests/engine/main.c tests/engine/options.c \
-    tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c tests/formats/dialects.c \
-    tests/formats/generators.c tests/formats/reading.c tests/formats/reading.h \
+    tests/engine/fixtures.h tests/engine/flaws.c tests/engine/gradients.c tests/engine/main.c \
+    tests/engine/options.c tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c \
+    tests/formats/dialects.c tests/formats/generators.c tests/formats/reading.c tests/formats/reading.h \
     tests/formats/round_trips.c tests/formats/tables.c tests/support/checks.h
 
 if HAVE_CURL

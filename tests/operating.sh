@@ -7,15 +7,11 @@ for tool in curl jq sqlite3 promtool systemd-analyze; do
     fi
 done
 build=$(dirname "$DYNPG")
+# shellcheck source=tests/support/tap.sh
+. "$DYNPG_SOURCE/tests/support/tap.sh"
 # shellcheck source=tests/support/daemon.sh
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
 data=$HOME/.local/state/dynpg
-
-api() {
-    route=$1
-    shift
-    curl -sSf --noproxy '*' -H "Authorization: Bearer $(cat "$data/admin.token")" "http://$address/api/v1$route" "$@"
-}
 
 # serving FOLDER COMMAND...: runs the command against a second daemon.
 serving() (
@@ -99,18 +95,6 @@ the_unit_is_valid_and_hardened() {
     systemd-analyze security --offline=true --threshold=19 ./dynpg.service
 }
 
-set -- a_backup_of_a_busy_server_restores a_newer_database_is_refused_untouched \
+run_tests a_backup_of_a_busy_server_restores a_newer_database_is_refused_untouched \
     a_damaged_database_is_refused_untouched check_finds_a_missing_part each_stored_format_opens \
     promtool_accepts_the_metrics the_unit_is_valid_and_hardened
-echo "1..$#"
-set +e
-for name; do
-    # Not in a condition, where the shell would ignore failures.
-    (
-        set -e
-        $name
-    ) >&2
-    status=$?
-    [ $status = 0 ] || printf 'not '
-    echo "ok - $name"
-done

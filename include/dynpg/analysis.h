@@ -4,6 +4,8 @@
 
 #include "dynpg/solve.h"
 
+DYNPG_BEGIN_PUBLIC
+
 typedef struct {
     double value;   /* V^π(ρ) */
     double gap;     /* V*(ρ) − V^π(ρ) */
@@ -44,5 +46,7 @@ void dynpg_decomposition_free(DynpgDecomposition *decomposition);
  * terms that need one are NAN. */
 DynpgStatus dynpg_decomposition_add(DynpgDecomposition *decomposition, const double *policy, const DynpgHost *host,
                                     DynpgErrors *errors);
+
+DYNPG_END_PUBLIC
 
 #endif

@@ -1,9 +1,12 @@
-/* What a run does: everything that decides its result, except the MDP and the seed. A zeroed field is the plain
- * algorithm. Arrays are the caller's, and must outlive every use of the configuration. */
+/* What a run does: everything that decides its result, except the MDP and the seed. Set gamma and epsilon; any
+ * other zeroed field is the plain algorithm. Arrays are the caller's, and must outlive every use of the
+ * configuration. */
 #ifndef DYNPG_CONFIG_H
 #define DYNPG_CONFIG_H
 
 #include "dynpg/mdp.h"
+
+DYNPG_BEGIN_PUBLIC
 
 typedef enum { DYNPG_DYNPG, DYNPG_PG, DYNPG_DYNAC, DYNPG_VALUE_ITERATION, DYNPG_POLICY_ITERATION } DynpgAlgorithm;
 typedef enum { DYNPG_EXACT, DYNPG_SAMPLED } DynpgGradient;
@@ -59,21 +62,29 @@ typedef struct {
 typedef struct {
     DynpgAlgorithm algorithm;
     DynpgGradient gradient;
-    double gamma, epsilon;
+    double gamma;
+    double epsilon;           /* how near to optimal counts as converged */
     uint64_t horizon;         /* 0 for an infinite one */
     const double *train_from; /* [states]: weights of μ, or NULL for uniform */
     DynpgSchedule schedule;
     DynpgUpdate update;
     DynpgActor actor;
-    double entropy;
-    bool baseline, warm_start;
+    double entropy;     /* τ: training adds −τ·log π(a|s) to every reward */
+    bool baseline;      /* subtracts from a return the mean of the earlier ones from its state */
+    bool warm_start;    /* each epoch starts from the last one's θ */
     bool keep_policies; /* Λ; always so with a horizon */
     DynpgInit init;
     DynpgFeatures features;
-    uint64_t batch, rollout, critic_samples;
+    uint64_t batch;          /* episodes or draws per step */
+    uint64_t rollout;        /* sampled PG: the most interactions in an episode */
+    uint64_t critic_samples; /* sampled DynAC: draws per pair for each critic */
     DynpgStop stop;
     DynpgTrace trace;
 } DynpgConfig;
+
+/* Why the configuration cannot run on the MDP, or NULL if it can. The text names the field, and is never to be
+ * freed. Functions that return no status take only configurations without a flaw. */
+const char *dynpg_config_flaw(const DynpgConfig *config, const DynpgMdp *mdp);
 
 /* Whether the algorithm has logits; value and policy iteration have none. */
 static inline bool dynpg_has_logits(const DynpgConfig *config) { return config->algorithm <= DYNPG_DYNAC; }
@@ -96,5 +107,7 @@ DynpgGrid dynpg_trace_grid(const DynpgConfig *config, const DynpgMdp *mdp);
 
 /* The first mark beyond a position. */
 uint64_t dynpg_grid_next(const DynpgGrid *grid, uint64_t position);
+
+DYNPG_END_PUBLIC
 
 #endif

@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "dynpg/linkage.h"
+
+DYNPG_BEGIN_PUBLIC
+
 /* Results have the same bits wherever this number and the processor architecture are the same. */
 #define DYNPG_NUMERICS_VERSION 1
 
@@ -12,9 +16,12 @@ typedef enum {
     DYNPG_OK,
     DYNPG_INTERRUPTED, /* the host asked to stop; the call can be repeated */
     DYNPG_NO_MEMORY,
-    DYNPG_INVALID,
+    DYNPG_INVALID,  /* dynpg_mdp_flaw and dynpg_config_flaw give reasons */
     DYNPG_DIVERGED, /* a logit left the range of float64 */
 } DynpgStatus;
+
+/* A sentence without its full stop, never to be freed. */
+const char *dynpg_status_text(DynpgStatus status);
 
 typedef void DynpgTask(void *argument, size_t index);
 
@@ -30,10 +37,12 @@ typedef struct {
 } DynpgHost;
 
 /* Chooses "portable", "avx2" or "avx512" kernels, or with NULL the best that this processor has. False
- * if it lacks them. Call it while no other thread is in the engine; until then the portable ones run. */
+ * if it lacks them. The best are in use from the start. Call it while no other thread is in the engine. */
 bool dynpg_select_kernels(const char *name);
 
 /* The name of the kernels in use. */
 const char *dynpg_kernels_name(void);
+
+DYNPG_END_PUBLIC
 
 #endif

@@ -6,6 +6,8 @@
 
 #include "dynpg/host.h"
 
+DYNPG_BEGIN_PUBLIC
+
 /* Also the most actions of a state and outcomes of a pair: an alias table has 24 bits for an index. */
 #define DYNPG_MAX_STATES (1U << 24)
 #define DYNPG_MAX_TRANSITIONS 100000000U
@@ -32,10 +34,15 @@ typedef struct {
     bool can_end;
 } DynpgMdp;
 
+/* Why the caller's arrays are no MDP, or NULL if they are one. The text is never to be freed. */
+const char *dynpg_mdp_flaw(const DynpgMdp *mdp);
+
 /* Checks the arrays and derives the rest. From then on the MDP is read-only, and any thread may use it. */
 DynpgStatus dynpg_mdp_prepare(DynpgMdp *mdp);
 
 /* Frees what dynpg_mdp_prepare derived. */
 void dynpg_mdp_release(DynpgMdp *mdp);
+
+DYNPG_END_PUBLIC
 
 #endif

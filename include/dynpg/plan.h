@@ -5,6 +5,8 @@
 
 #include "dynpg/config.h"
 
+DYNPG_BEGIN_PUBLIC
+
 /* A schedule, with the constants that it takes from the MDP. */
 typedef struct {
     const DynpgConfig *config;
@@ -17,6 +19,7 @@ typedef struct {
 /* A theorem's plan of more epochs than this is not worked out. */
 #define DYNPG_MAX_PLANNED_EPOCHS 1e7
 
+/* The configuration must outlive the timetable. */
 DynpgTimetable dynpg_timetable(const DynpgConfig *config, const DynpgMdp *mdp);
 
 typedef struct {
@@ -25,6 +28,7 @@ typedef struct {
     double batch;     /* K_h */
 } DynpgEpochPlan;
 
+/* Epochs count from 0. */
 DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t epoch);
 
 /* Of one run that uses up its budgets, in episodes that never end early. Infinite where nothing bounds it. */
@@ -33,6 +37,9 @@ typedef struct {
     double points, run_bytes, study_bytes, result_bytes;
 } DynpgEstimate;
 
+/* Call dynpg_config_complete first. */
 DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp);
+
+DYNPG_END_PUBLIC
 
 #endif

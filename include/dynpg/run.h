@@ -10,6 +10,8 @@
 #include "dynpg/config.h"
 #include "dynpg/solve.h"
 
+DYNPG_BEGIN_PUBLIC
+
 /* Read-only once made: runs on any threads share it. */
 typedef struct DynpgStudy DynpgStudy;
 /* One thread at a time may use a run. */
@@ -39,6 +41,7 @@ enum {
     DYNPG_COLUMNS,
 };
 
+/* The columns of a point: DYNPG_COLUMNS, and those that the trace adds. */
 size_t dynpg_trace_width(const DynpgConfig *config);
 
 /* The policy that a run returns if it ends now. The arrays are the run's, until its next call. */
@@ -50,7 +53,8 @@ typedef struct {
     size_t kept_size;            /* in bytes */
 } DynpgResult;
 
-/* The MDP and its solution at the same discount and horizon must outlive the study; the configuration is copied. */
+/* The MDP and its solution at the same discount and horizon must outlive the study; the configuration is copied
+ * and completed. The caller frees *study, which is NULL unless the status is DYNPG_OK. */
 DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solution, const DynpgConfig *config,
                                DynpgStudy **study);
 void dynpg_study_free(DynpgStudy *study);
@@ -66,11 +70,13 @@ DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *hos
 /* Makes the next advance close the trace and end the run. */
 void dynpg_run_cancel(DynpgRun *run);
 
+/* DYNPG_RUNNING until the run has ended. */
 DynpgStopReason dynpg_run_stop_reason(const DynpgRun *run);
 
 /* From 0 to 1: how near the run is to its nearest budget. */
 double dynpg_run_progress(const DynpgRun *run);
 
+/* Measures the policy; the run need not have ended. */
 DynpgStatus dynpg_run_result(DynpgRun *run, const DynpgHost *host, DynpgResult *result);
 
 /* The points since the last call, row by row. They are the run's, until its next advance. */
@@ -86,5 +92,7 @@ uint64_t dynpg_run_lasting_points(const DynpgRun *run);
 /* Into a new run of the same seed, of a study that is equal but perhaps for a larger stop. A run that had ended
  * goes on from its lasting points. DYNPG_INVALID if another numerics version saved the bytes. */
 DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size);
+
+DYNPG_END_PUBLIC
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "dynpg/mdp.h"
 
+DYNPG_BEGIN_PUBLIC
+
 /* Read-only once made, so any thread may use it. */
 typedef struct {
     double gamma;
@@ -13,11 +15,13 @@ typedef struct {
     double error_bound; /* proven, rounding included: no entry of values is further from V* */
 } DynpgSolution;
 
-/* With a horizon other than 0, V*_H and the best first action, and γ may be 1. The caller frees *solution, which
- * is NULL unless the status is DYNPG_OK. */
+/* Of a prepared MDP, with 0 ≤ γ < 1. With a horizon other than 0, V*_H and the best first action, and γ may be 1.
+ * The caller frees *solution, which is NULL unless the status is DYNPG_OK. */
 DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,
                         DynpgSolution **solution);
 
 void dynpg_solution_free(DynpgSolution *solution);
+
+DYNPG_END_PUBLIC
 
 #endif

@@ -23,27 +23,36 @@ static bool is_distribution(const double *weights, size_t count)
     return fabs(total - 1) <= 4 * DBL_EPSILON * (double)count;
 }
 
-static bool is_valid(const DynpgMdp *mdp)
+const char *dynpg_mdp_flaw(const DynpgMdp *mdp)
 {
-    if (mdp->state_count > DYNPG_MAX_STATES || mdp->transition_count > DYNPG_MAX_TRANSITIONS || !mdp->pair_count ||
-        !offsets_are_valid(mdp->first_pair, mdp->state_count, mdp->pair_count, 0) ||
-        !offsets_are_valid(mdp->first_transition, mdp->pair_count, mdp->transition_count, 1))
-        return false;
+    if (!mdp->first_pair || !mdp->first_transition || !mdp->next || !mdp->probability || !mdp->reward ||
+        !mdp->initial)
+        return "only reward_std and copies may be NULL";
+    if (mdp->state_count > DYNPG_MAX_STATES || mdp->transition_count > DYNPG_MAX_TRANSITIONS || !mdp->pair_count)
+        return "there is no pair, or there are too many states or transitions";
+    if (!offsets_are_valid(mdp->first_pair, mdp->state_count, mdp->pair_count, 0))
+        return "first_pair: must go from 0 to pair_count, and never fall";
+    if (!offsets_are_valid(mdp->first_transition, mdp->pair_count, mdp->transition_count, 1))
+        return "first_transition: must go from 0 to transition_count, and always rise";
     for (uint32_t t = 0; t < mdp->transition_count; t++) {
         double std = mdp->reward_std ? mdp->reward_std[t] : 0;
-        if (mdp->next[t] > mdp->state_count || !(fabs(mdp->reward[t]) <= DYNPG_MAX_REWARD) ||
-            !(std >= 0 && std <= DYNPG_MAX_REWARD))
-            return false;
+        if (mdp->next[t] > mdp->state_count)
+            return "next: must be at most state_count";
+        if (!(fabs(mdp->reward[t]) <= DYNPG_MAX_REWARD))
+            return "reward: must be within DYNPG_MAX_REWARD of 0";
+        if (!(std >= 0 && std <= DYNPG_MAX_REWARD))
+            return "reward_std: must be from 0 to DYNPG_MAX_REWARD";
     }
     for (uint32_t pair = 0; pair < mdp->pair_count; pair++) {
         uint32_t first = mdp->first_transition[pair];
         if (!is_distribution(mdp->probability + first, mdp->first_transition[pair + 1] - first))
-            return false;
+            return "probability: must be a distribution for each pair, to within rounding";
     }
     for (uint32_t s = 0; mdp->copies && s < mdp->state_count; s++)
         if (!(mdp->copies[s] >= 1 && isfinite(mdp->copies[s])))
-            return false;
-    return is_distribution(mdp->initial, mdp->state_count);
+            return "copies: must be finite and at least 1";
+    return is_distribution(mdp->initial, mdp->state_count) ? NULL
+                                                           : "initial: must be a distribution, to within rounding";
 }
 
 /* Carries the rounding errors along, so that a gamble between +1e9 and −1e9 keeps its small mean. */
@@ -60,7 +69,7 @@ static double expected_reward(const DynpgMdp *mdp, uint32_t pair)
 
 DynpgStatus dynpg_mdp_prepare(DynpgMdp *mdp)
 {
-    if (!is_valid(mdp))
+    if (dynpg_mdp_flaw(mdp))
         return DYNPG_INVALID;
     mdp->mean_reward = malloc(mdp->pair_count * sizeof *mdp->mean_reward);
     mdp->action_count = calloc((size_t)mdp->state_count + 1, sizeof *mdp->action_count);

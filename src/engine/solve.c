@@ -146,7 +146,7 @@ DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, con
                         DynpgSolution **solution)
 {
     *solution = NULL;
-    if (!(gamma >= 0 && (gamma < 1 || (horizon && gamma == 1))))
+    if (!mdp->mean_reward || !(gamma >= 0 && (gamma < 1 || (horizon && gamma == 1))))
         return DYNPG_INVALID;
     Solver solver = {.mdp = mdp, .host = host, .solution = calloc(1, sizeof(DynpgSolution))};
     if (!solver.solution)

@@ -56,7 +56,7 @@ static DynpgStatus prepare(DynpgStudy *study)
     study->start = arena_scratch(&study->arena, mdp->state_count, sizeof(double));
     if (!chain_prepare(&study->chain, mdp, &study->arena))
         return DYNPG_NO_MEMORY;
-    if (!study->method || !spread_start(study, config->train_from))
+    if (!spread_start(study, config->train_from))
         return DYNPG_INVALID;
     study->timetable = dynpg_timetable(config, mdp);
     if (dynpg_steps_are_sampled(config))
@@ -77,7 +77,7 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
                                DynpgStudy **study)
 {
     *study = NULL;
-    if (solution->gamma != config->gamma)
+    if (solution->gamma != config->gamma || dynpg_config_flaw(config, mdp))
         return DYNPG_INVALID;
     DynpgStudy *made = calloc(1, sizeof *made);
     if (!made)

@@ -2,32 +2,6 @@
 
 #include <string.h>
 
-static bool check_theory(const DynpgConfig *config, GError **error)
-{
-    bool is_sampled = config->gradient == DYNPG_SAMPLED;
-    if (config->algorithm == DYNPG_PG || (config->algorithm == DYNPG_DYNAC && is_sampled))
-        return invalid(error, "schedule.kind: the theorems are about dynpg, and exact dynac, which equals it");
-    if (config->horizon)
-        return invalid(error, "horizon: the theorems choose their own, to approach the infinite one");
-    return !is_sampled || config->schedule.error == DYNPG_OVERALL_ERROR ||
-           invalid(error, "schedule.error: Theorem D.14 bounds only the overall error");
-}
-
-static bool check_schedule(const DynpgConfig *config, GError **error)
-{
-    if (config->schedule.kind == DYNPG_AUTO)
-        return true;
-    if (config->schedule.kind == DYNPG_THEORY)
-        return check_theory(config, error);
-    if (config->schedule.kind == DYNPG_HORIZON && config->algorithm == DYNPG_PG)
-        return invalid(
-            error, "schedule.kind: horizon does not apply here, because pg has no epochs; use auto or constant");
-    if (config->schedule.step_size == 0)
-        return invalid(error, "schedule.step_size: is missing; this schedule needs it");
-    return config->algorithm == DYNPG_PG || config->schedule.steps ||
-           invalid(error, "schedule.steps: is missing; this schedule needs it");
-}
-
 static bool check_stop(const Spec *spec, GError **error)
 {
     const DynpgStop *stop = &spec->values.config.stop;
@@ -42,25 +16,14 @@ static bool check_stop(const Spec *spec, GError **error)
            invalid(error, "stop: nothing would end the run; add epochs, steps, interactions or seconds");
 }
 
-/* Values that are right by themselves, and have no meaning together. */
-static bool check_combination(const SpecValues *values, const DynpgMdp *mdp, GError **error)
+static bool check_config(const SpecValues *values, const DynpgMdp *mdp, GError **error)
 {
-    const DynpgConfig *config = &values->config;
-    if (config->gradient == DYNPG_SAMPLED && !dynpg_has_logits(config))
-        return invalid(error, "gradient: value and policy iteration need the model, so it must be exact");
-    if (config->gamma == 1 && !config->horizon)
-        return invalid(error, "gamma: 1 needs a finite horizon");
-    if (config->update == DYNPG_NATURAL && values->features)
-        return invalid(
-            error, "update: with features, Φᵀ times the tabular natural step is no natural gradient; use plain");
-    if (config->update == DYNPG_PLAIN && spec_needs_natural(values))
+    const char *flaw = dynpg_config_flaw(&values->config, mdp);
+    if (flaw)
+        return invalid(error, "%s", flaw);
+    if (values->config.update == DYNPG_PLAIN && spec_needs_natural(values))
         return invalid(error, "update: with entropy, init or warm_start, auto needs natural, because plain steps "
                               "need not settle; or use a constant schedule");
-    if (mdp->copies && values->features)
-        return invalid(error, "features: one row cannot describe all copies of this MDP's states");
-    if (mdp->copies && (config->gradient == DYNPG_SAMPLED || config->init.std > 0))
-        return invalid(error, "%s: draws would make the copies of this MDP's states differ",
-                       config->init.std > 0 ? "init.std" : "gradient");
     return true;
 }
 
@@ -87,12 +50,12 @@ static bool find_mdp(const Catalog *catalog, Spec *spec, GError **error)
 static bool complete(const Catalog *catalog, Spec *spec, GError **error)
 {
     SpecValues *values = &spec->values;
-    if (!fields_read(spec_fields, spec->source, values, error) || !check_schedule(&values->config, error) ||
-        !check_stop(spec, error) || !find_mdp(catalog, spec, error))
+    if (!fields_read(spec_fields, spec->source, values, error) || !check_stop(spec, error) ||
+        !find_mdp(catalog, spec, error))
         return false;
 
     values->config.gamma = isnan(values->config.gamma) ? spec->mdp->gamma : values->config.gamma;
-    if (!check_combination(values, spec_mdp(spec), error) || !spec_read_tables(values, spec->mdp->model, error))
+    if (!spec_read_tables(values, spec->mdp->model, error) || !check_config(values, spec_mdp(spec), error))
         return false;
     values->seeds = MAX(values->seeds, 1);
     dynpg_config_complete(&values->config, spec_mdp(spec));

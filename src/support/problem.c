@@ -15,12 +15,9 @@ bool engine_succeeded(DynpgStatus status, GError **error)
     case DYNPG_OK:
         return true;
     case DYNPG_INTERRUPTED:
-        return fail(error, PROBLEM_UNAVAILABLE, "the work was interrupted");
     case DYNPG_NO_MEMORY:
-        return fail(error, PROBLEM_UNAVAILABLE, "the server has run out of memory");
-    case DYNPG_DIVERGED:
-        return invalid(error, "the run diverged: a logit left the range of float64; try a smaller step size");
+        return fail(error, PROBLEM_UNAVAILABLE, "%s", dynpg_status_text(status));
     default:
-        return invalid(error, "the engine cannot use this model or configuration");
+        return invalid(error, "%s", dynpg_status_text(status));
     }
 }

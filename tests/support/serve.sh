@@ -10,3 +10,10 @@ start_daemon() {
         sleep 0.05
     done
 }
+
+# api ROUTE [CURL OPTION...]: as the administrator of the daemon at $address, whose folder is $data.
+api() {
+    route=$1
+    shift
+    curl -sSf --noproxy '*' -H "Authorization: Bearer $(cat "${data:?}/admin.token")" "http://$address/api/v1$route" "$@"
+}

@@ -22,6 +22,7 @@ const Kernels *kernels = &sets[0];
 static size_t usable_sets(void)
 {
 #ifdef __x86_64__
+    __builtin_cpu_init(); /* Its own constructor may run after ours. */
     if (__builtin_cpu_supports("avx2"))
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") ? 3 : 2;
 #endif
@@ -37,5 +38,7 @@ bool dynpg_select_kernels(const char *name)
         }
     return false;
 }
+
+__attribute__((constructor)) static void select_best_kernels(void) { dynpg_select_kernels(NULL); }
 
 const char *dynpg_kernels_name(void) { return kernels->name; }
