@@ -60,7 +60,11 @@ export async function startProxy(daemon) {
         return request.pipe(onward.on('error', () => response.destroy()));
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
-    return { url: `http://127.0.0.1:${server.address().port}/prefix/`, close: () => server.close().closeAllConnections() };
+    const close = () => {
+        server.close();
+        server.closeAllConnections();
+    };
+    return { url: `http://127.0.0.1:${server.address().port}/prefix/`, close };
 }
 
 // A page in a browser profile of its own. It notes errors and every URL that it asks for.
