@@ -7,10 +7,10 @@ for tool in curl jq sqlite3 promtool systemd-analyze; do
     fi
 done
 build=$(dirname "$DYNPG")
-# shellcheck source=tests/support/tap.sh
-. "$DYNPG_SOURCE/tests/support/tap.sh"
 # shellcheck source=tests/support/daemon.sh
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
+# shellcheck source=tests/support/tap.sh
+. "$DYNPG_SOURCE/tests/support/tap.sh"
 data=$HOME/.local/state/dynpg
 
 # serving FOLDER COMMAND...: runs the command against a second daemon.

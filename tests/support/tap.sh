@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# run_tests FUNCTION...: each is a test, which fails at its first failing command.
+# run_tests FUNCTION...: each passes unless one of its commands fails.
 run_tests() {
     echo "1..$#"
     set +e
