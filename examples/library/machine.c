@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 enum { GOOD, WORN, END };
-static const char *const pair_names[] = {"good: run", "worn: repair", "worn: sell"};
+enum { PAIRS = 3 };
+static const char *const pair_names[PAIRS] = {"good: run", "worn: repair", "worn: sell"};
 
 static void check(DynpgStatus status, const char *flaw)
 {
@@ -20,7 +21,7 @@ int main(void)
 {
     DynpgMdp mdp = {
         .state_count = 2,
-        .pair_count = 3,
+        .pair_count = PAIRS,
         .transition_count = 4,
         .first_pair = (uint32_t[]){0, 1, 3},
         .first_transition = (uint32_t[]){0, 2, 3, 4},
@@ -51,7 +52,7 @@ int main(void)
     DynpgResult result;
     check(dynpg_run_result(run, NULL, &result), NULL);
     printf("optimal value %.2f, learnt %.2f\n", solution->start_value, result.point[DYNPG_VALUE]);
-    for (uint32_t pair = 0; pair < mdp.pair_count; pair++)
+    for (uint32_t pair = 0; pair < PAIRS; pair++)
         printf("%-12s %.2f\n", pair_names[pair], result.probabilities[pair]);
 
     dynpg_run_free(run);
