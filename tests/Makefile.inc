@@ -9,6 +9,8 @@ AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_
 script_tests = tests/browser.sh tests/cli.sh tests/openapi.sh tests/operating.sh tests/proxy.sh tests/readme.sh tests/study.sh
 script_tests += tests/python.sh
 EXTRA_DIST += tests/python tests/support/python.sh
+script_tests += tests/library.sh
+AM_TESTS_ENVIRONMENT += export CC='$(CC)' CFLAGS='$(CFLAGS)';
 concurrent_tests =
 check_PROGRAMS = tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
@@ -17,9 +19,9 @@ EXTRA_DIST += $(script_tests) tests/browser tests/openapi.js tests/faults tests/
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
-    tests/engine/fixtures.h tests/engine/gradients.c tests/engine/main.c tests/engine/options.c \
-    tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c tests/formats/dialects.c \
-    tests/formats/generators.c tests/formats/reading.c tests/formats/reading.h \
+    tests/engine/fixtures.h tests/engine/flaws.c tests/engine/gradients.c tests/engine/main.c \
+    tests/engine/options.c tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c \
+    tests/formats/dialects.c tests/formats/generators.c tests/formats/reading.c tests/formats/reading.h \
     tests/formats/round_trips.c tests/formats/tables.c tests/support/checks.h
 
 check_PROGRAMS += tests/api-test

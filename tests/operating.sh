@@ -13,12 +13,6 @@ build=$(dirname "$DYNPG")
 . "$DYNPG_SOURCE/tests/support/tap.sh"
 data=$HOME/.local/state/dynpg
 
-api() {
-    route=$1
-    shift
-    curl -sSf --noproxy '*' -H "Authorization: Bearer $(cat "$data/admin.token")" "http://$address/api/v1$route" "$@"
-}
-
 # serving FOLDER COMMAND...: runs the command against a second daemon.
 serving() (
     data=$1
