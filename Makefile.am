@@ -43,17 +43,17 @@ endif
 # The daemon.
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
-    src/support/digest.c src/support/digest.h src/support/embedded.h src/support/files.c \
-    src/support/files.h src/support/json.h src/support/log.c src/support/log.h src/support/problem.c \
-    src/support/problem.h src/support/sync.c src/support/sync.h src/formats/array.c src/formats/array.h \
-    src/formats/builder.c src/formats/builder.h src/formats/cassandra.c src/formats/cassandra.h \
-    src/formats/cassandra_parse.c src/formats/cells.c src/formats/cells.h src/formats/csv.c \
-    src/formats/distribution.c src/formats/distribution.h src/formats/draft.c src/formats/draft.h \
-    src/formats/features.c src/formats/features.h src/formats/fields.c src/formats/fields.h \
-    src/formats/format.h src/formats/formats.c src/formats/generators/chain.c \
-    src/formats/generators/cliff_walking.c src/formats/generators/combination_lock.c \
-    src/formats/generators/committal.c src/formats/generators/forest.c \
-    src/formats/generators/frozen_lake.c src/formats/generators/garnet.c \
+    src/support/child.c src/support/child.h src/support/digest.c src/support/digest.h \
+    src/support/embedded.h src/support/files.c src/support/files.h src/support/json.h src/support/log.c \
+    src/support/log.h src/support/problem.c src/support/problem.h src/support/sync.c src/support/sync.h \
+    src/formats/array.c src/formats/array.h src/formats/builder.c src/formats/builder.h \
+    src/formats/cassandra.c src/formats/cassandra.h src/formats/cassandra_parse.c src/formats/cells.c \
+    src/formats/cells.h src/formats/csv.c src/formats/distribution.c src/formats/distribution.h \
+    src/formats/draft.c src/formats/draft.h src/formats/features.c src/formats/features.h \
+    src/formats/fields.c src/formats/fields.h src/formats/format.h src/formats/formats.c \
+    src/formats/generators/chain.c src/formats/generators/cliff_walking.c \
+    src/formats/generators/combination_lock.c src/formats/generators/committal.c \
+    src/formats/generators/forest.c src/formats/generators/frozen_lake.c src/formats/generators/garnet.c \
     src/formats/generators/generator.h src/formats/generators/generators.c src/formats/generators/grid.c \
     src/formats/generators/grid.h src/formats/generators/gridworld.c src/formats/generators/inventory.c \
     src/formats/generators/lower_bound.c src/formats/generators/river_swim.c src/formats/gymnasium.c \
@@ -70,11 +70,13 @@ libdaemon_a_SOURCES = \
     src/store/runs.h src/store/store.c src/store/store.h src/store/sweep.c src/store/sweep.h \
     src/store/tokens.c src/store/tokens.h src/store/upkeep.c src/store/upkeep.h src/store/writer.c \
     src/store/writer.h src/jobs/archive.h src/jobs/archive_read.c src/jobs/archive_write.c \
-    src/jobs/batch.c src/jobs/batch.h src/jobs/blame.c src/jobs/blame.h src/jobs/cache.c \
-    src/jobs/cache.h src/jobs/catalog.c src/jobs/catalog.h src/jobs/comparison.c src/jobs/comparison.h \
-    src/jobs/control.c src/jobs/control.h src/jobs/decomposition.c src/jobs/decomposition.h \
-    src/jobs/forecast.c src/jobs/forecast.h src/jobs/queue.c src/jobs/queue.h src/jobs/runner.c \
-    src/jobs/runner.h src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/spec.c src/jobs/spec.h \
+    src/jobs/batch.c src/jobs/batch.h src/jobs/blame.c src/jobs/blame.h src/jobs/bundle_reader.c \
+    src/jobs/bundle_reader.h src/jobs/cache.c src/jobs/cache.h src/jobs/catalog.c src/jobs/catalog.h \
+    src/jobs/cluster.c src/jobs/cluster.h src/jobs/comparison.c src/jobs/comparison.h src/jobs/control.c \
+    src/jobs/control.h src/jobs/decomposition.c src/jobs/decomposition.h src/jobs/forecast.c \
+    src/jobs/forecast.h src/jobs/job_array.c src/jobs/job_array.h src/jobs/queue.c src/jobs/queue.h \
+    src/jobs/runner.c src/jobs/runner.h src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/shard.c \
+    src/jobs/shard.h src/jobs/slurm.c src/jobs/slurm.h src/jobs/spec.c src/jobs/spec.h \
     src/jobs/spec_fields.c src/jobs/spec_tables.c src/jobs/statistics.c src/jobs/statistics.h \
     src/jobs/summary.c src/jobs/summary.h src/jobs/trace.c src/jobs/trace.h src/jobs/turn.c \
     src/jobs/turn.h src/jobs/workers.c src/jobs/workers.h src/http/about.c src/http/access.c \

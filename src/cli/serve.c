@@ -10,19 +10,19 @@
 #include "http/connections.h"
 #include "http/listen.h"
 #include "http/server.h"
+#include "jobs/cluster.h"
 #include "support/log.h"
 #include "support/sync.h"
 
 enum { SHUTDOWN_MICROSECONDS = 1700000 };
-/* Of the machine's memory; the rest is for uploads, answers and the system. The cache takes a sixth of the jobs'
- * share. */
-static const double jobs_share = 0.6, tick_seconds = 5;
+static const double tick_seconds = 5;
 
 typedef struct {
     Services services;
     Endpoint endpoint;
     Tls tls;
     Server *server;
+    Cluster *cluster; /* NULL without Slurm */
 } Daemon;
 
 static bool open_endpoint(Daemon *daemon, const Settings *settings, GError **error)
@@ -49,15 +49,9 @@ static bool start(Daemon *daemon, const Settings *settings, GError **error)
         !g_str_has_prefix(settings->url, "https://"))
         return invalid(error, "url: must start with http:// or https://");
     if (!(services->store = store_open(settings->data, error)) || !open_endpoint(daemon, settings, error) ||
-        !(services->access = access_open(services->store, error)))
+        !(services->access = access_open(services->store, error)) ||
+        !settings_equip(settings, services->store, lab, error))
         return false;
-    lab->budgets =
-        (Budgets){settings->workers ? (unsigned)settings->workers : machine_cores(), jobs_share * machine_memory(),
-                  store_usage(services->store).disk_bytes, settings->queue};
-    if (!settings_size("memory", settings->memory, &lab->budgets.memory_bytes, error) ||
-        !settings_size("disk", settings->disk, &lab->budgets.disk_bytes, error))
-        return false;
-    lab->catalog = (Catalog){services->store, cache_new((size_t)MIN(lab->budgets.memory_bytes / 6, 0x1p31))};
     services->parking = parking_new();
     services->public_url = settings->url;
     services->has_tls = settings->tls_key;
@@ -65,6 +59,7 @@ static bool start(Daemon *daemon, const Settings *settings, GError **error)
     lab->scheduler =
         scheduler_start(&lab->catalog, &lab->budgets, (Listener){parking_wake, services->parking}, error);
     return lab->scheduler &&
+           (!settings->slurm.folder || (daemon->cluster = cluster_start(lab, &settings->slurm, error))) &&
            (daemon->server = server_start(daemon->endpoint.socket, services, &daemon->tls, error));
 }
 
@@ -73,6 +68,7 @@ static void stop(Daemon *daemon)
     Services *services = &daemon->services;
     if (services->lab.scheduler)
         scheduler_stop(services->lab.scheduler);
+    g_clear_pointer(&daemon->cluster, cluster_stop);
     if (services->parking)
         parking_close(services->parking);
     g_clear_pointer(&daemon->server, server_stop);

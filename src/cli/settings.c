@@ -4,8 +4,13 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/machine.h"
 
 #define AT(member) offsetof(Settings, member)
+
+/* Of the machine's memory; the rest is for uploads, answers and the system. The cache takes a sixth of the jobs'
+ * share. */
+static const double jobs_share = 0.6;
 
 static const Field fields[] = {
     {"data", FIELD_TEXT, AT(data), "Where everything is kept (default: $XDG_STATE_HOME/dynpg)", .max = 4096},
@@ -26,6 +31,25 @@ static const Field fields[] = {
     {"url", FIELD_TEXT, AT(url), "Where users reach the server, for links (default: from each request)",
      .max = 1000},
     {"show-link", FIELD_FLAG, AT(shows_link), .help = "Print the sign-in link even if output is not a terminal"},
+    {"slurm-folder", FIELD_TEXT, AT(slurm.folder),
+     "A folder that the cluster's nodes share; it allows jobs for Slurm", .max = 3000},
+    {"slurm-partition", FIELD_TEXT, AT(slurm.partition), "Their partition (default: Slurm's)", .max = 1000},
+    {"slurm-account", FIELD_TEXT, AT(slurm.account), "Their account (default: Slurm's)", .max = 1000},
+    {"slurm-time", FIELD_TEXT, AT(slurm.time), "A task's time limit, such as 4:00:00 (default: Slurm's)",
+     .max = 40},
+    {"slurm-memory", FIELD_TEXT, AT(slurm.memory), "A task's memory, such as 8G (default: Slurm's)", .max = 40},
+    {"slurm-cpus", FIELD_COUNT, AT(slurm.cpus), "A task's cores (default: 1)", 1, 1024, .fallback = 1},
+    {"slurm-options", FIELD_TEXT, AT(slurm.options), "More options for sbatch, such as --qos=long", .max = 4096},
+    {"slurm-tasks", FIELD_COUNT, AT(slurm.tasks), "The most tasks that a job is split into (default: 100)", 1,
+     10000, .fallback = 100},
+    {"slurm-jobs", FIELD_COUNT, AT(slurm.jobs), "A user's jobs that are with Slurm at once (default: 4)", 1, 1000,
+     .fallback = 4},
+    {"slurm-attempts", FIELD_COUNT, AT(slurm.attempts), "How often a task is submitted at most (default: 3)", 1,
+     100, .fallback = 3},
+    {"slurm-poll", FIELD_NUMBER, AT(slurm.poll_seconds), "Seconds between two calls of squeue (default: 10)", 0.05,
+     3600, .fallback = 10},
+    {"slurm-program", FIELD_TEXT, AT(slurm.program), "The path of dynpg on the nodes (default: as here)",
+     .max = 4096},
     {0},
 };
 enum { FIELDS = G_N_ELEMENTS(fields) - 1 };
@@ -90,7 +114,8 @@ bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, 
 
 void settings_clear(Settings *settings) { json_decref(settings->texts); }
 
-bool settings_size(const char *name, const char *text, double *bytes, GError **error)
+/* From a text such as 512M or 2.5G; NULL leaves the default that *bytes holds. */
+static bool read_size(const char *name, const char *text, double *bytes, GError **error)
 {
     static const char units[] = "KMGT";
     if (!text)
@@ -101,4 +126,20 @@ bool settings_size(const char *name, const char *text, double *bytes, GError **e
     *bytes = unit ? ldexp(*bytes, 10 * (int)(unit - units + 1)) : *bytes;
     return (*bytes >= 1 && isfinite(*bytes) && (!*rest || (unit && strspn(rest + 1, "iB") == strlen(rest + 1)))) ||
            invalid(error, "%s: must be a size such as 512M or 8G, not \"%s\"", name, text);
+}
+
+bool settings_equip(const Settings *settings, Store *store, Lab *lab, GError **error)
+{
+    const SlurmSettings *slurm = &settings->slurm;
+    lab->budgets = (Budgets){settings->workers ? (unsigned)settings->workers : machine_cores(),
+                             jobs_share * machine_memory(),
+                             store_usage(store).disk_bytes,
+                             settings->queue,
+                             slurm->folder ? slurm->jobs : 0,
+                             slurm->tasks * slurm->cpus};
+    if (!read_size("memory", settings->memory, &lab->budgets.memory_bytes, error) ||
+        !read_size("disk", settings->disk, &lab->budgets.disk_bytes, error))
+        return false;
+    lab->catalog = (Catalog){store, cache_new((size_t)MIN(lab->budgets.memory_bytes / 6, 0x1p31))};
+    return true;
 }

@@ -2,12 +2,14 @@
 #ifndef CLI_SETTINGS_H
 #define CLI_SETTINGS_H
 
-#include "formats/fields.h"
+#include "jobs/control.h"
+#include "jobs/slurm.h"
 
 typedef struct {
     const char *data, *listen, *url, *tls_certificate, *tls_key, *memory, *disk;
     uint64_t workers, queue;
     bool is_behind_proxy, shows_link;
+    SlurmSettings slurm;
     json_t *texts; /* which the above point into */
 } Settings;
 
@@ -18,7 +20,7 @@ bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, 
 void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
-/* From a text such as 512M or 2.5G; NULL leaves the default that *bytes holds. */
-bool settings_size(const char *name, const char *text, double *bytes, GError **error);
+/* Gives the lab its budgets, from the settings or else the machine, and its catalog. The caller frees the cache. */
+bool settings_equip(const Settings *settings, Store *store, Lab *lab, GError **error);
 
 #endif

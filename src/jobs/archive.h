@@ -14,6 +14,9 @@ extern const char *const bundle_array_names[BUNDLE_ARRAYS];
 /* A run's entry in "runs": the trace's columns for the returned policy, and these. */
 enum { RUN_SEED = DYNPG_COLUMNS, RUN_STOP_REASON, RUN_POLICY_SIZE, RUN_POINTS, RUN_NUMBERS };
 
+/* This machine's, as a manifest names it. */
+const char *bundle_architecture(void);
+
 /* All of the experiment's jobs must have ended. */
 bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError **error);
 

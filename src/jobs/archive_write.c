@@ -1,4 +1,5 @@
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "formats/json_out.h"
 #include "jobs/archive.h"
@@ -172,7 +173,7 @@ static bool add_mdp(const Catalog *catalog, Snapshot *snapshot, const StoredMdp 
     rewind(file);
     for (size_t size; (size = fread(block, 1, sizeof block, file));)
         fwrite(block, 1, size, spool->files[BUNDLE_MDPS]);
-    json_t *entry = pick(row, (const char *[]){"id", "name", "notes", "tags", "grid", NULL});
+    json_t *entry = pick(row, (const char *[]){"id", "name", "notes", "tags", "grid", "hash", NULL});
     json_object_set_new(entry, "bytes", json_integer((json_int_t)pad(spool->files[BUNDLE_MDPS], start)));
     return json_array_append_new(mdps, entry) == 0;
 }
@@ -197,6 +198,12 @@ static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spoo
     return json_array_append_new(json_object_get(manifest, "jobs"), entry) == 0;
 }
 
+const char *bundle_architecture(void)
+{
+    struct utsname system;
+    return g_intern_string(uname(&system) == 0 ? system.machine : "unknown");
+}
+
 bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError **error)
 {
     g_auto(Spool) spool = {0};
@@ -207,9 +214,9 @@ bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError
     if (!jobs)
         return false;
     g_autoptr(json_t) manifest =
-        json_pack("{si ss si so s[] s[]}", "bundle", BUNDLE_VERSION, "version", PACKAGE_VERSION, "numerics",
-                  DYNPG_NUMERICS_VERSION, "experiment", pick(row, (const char *[]){"name", "notes", "tags", NULL}),
-                  "mdps", "jobs");
+        json_pack("{si ss si ss so s[] s[]}", "bundle", BUNDLE_VERSION, "version", PACKAGE_VERSION, "numerics",
+                  DYNPG_NUMERICS_VERSION, "architecture", bundle_architecture(), "experiment",
+                  pick(row, (const char *[]){"name", "notes", "tags", NULL}), "mdps", "jobs");
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!add_job(catalog, snapshot, json_integer_at(json_array_get(jobs, i), "id"), &spool, manifest, error))
             return false;

@@ -69,6 +69,9 @@ static bool add_spec(Batch *batch, json_t *json, const Labelling *labelling, GHa
     g_autoptr(Spec) spec = spec_read(&batch->lab->catalog, json, error);
     if (!spec || !forecast_check(spec, &batch->lab->budgets, error))
         return false;
+    if (spec->values.executor == EXECUTOR_SLURM && !batch->lab->budgets.slurm_jobs && !batch->is_imported)
+        return invalid(
+            error, "executor: Slurm is not configured here; use local, or a server with the setting slurm-folder");
     NewJob job = {.priority = (int)labelling->priority, .details = labelling->details};
     new_job_from(spec, &job);
     if (seen && g_hash_table_contains(seen, job.spec)) {
@@ -216,7 +219,8 @@ bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         int64_t id = json_integer_at(json_array_get(jobs, i), "id");
         g_autoptr(Spec) spec = spec_load(&batch->lab->catalog, id, error);
-        if (!spec || !add_spec(batch, spec->json, &(Labelling){0}, NULL, error))
+        g_autoptr(json_t) again = spec ? lab_spec_again(batch->lab, spec) : NULL;
+        if (!spec || !add_spec(batch, again, &(Labelling){0}, NULL, error))
             return fail_at(error, "job %" G_GINT64_FORMAT ": ", id);
         g_array_index(batch->jobs, NewJob, i).original = id;
     }

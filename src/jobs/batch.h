@@ -25,6 +25,7 @@ typedef struct {
     Details details;  /* of the experiment */
     json_t *borrowed; /* keeps alive what the details point to */
     json_t *plans;    /* [{spec, plan}], if the batch is for a dry run */
+    bool is_imported; /* its jobs come with their results, so they need no executor */
 } Batch;
 
 Batch *batch_new(const Lab *lab, bool is_dry_run);

@@ -19,6 +19,15 @@ void new_job_from(const Spec *spec, NewJob *job)
     job->spec = json_to_text(spec->json);
     job->seeds = spec->values.seeds;
     job->cost = forecast_cost(spec);
+    job->is_for_slurm = spec->values.executor == EXECUTOR_SLURM;
+}
+
+json_t *lab_spec_again(const Lab *lab, const Spec *spec)
+{
+    json_t *json = json_copy(spec->json);
+    if (!lab->budgets.slurm_jobs)
+        json_object_set_new(json, "executor", json_string("local"));
+    return json;
 }
 
 static bool check_room(const Lab *lab, size_t count, GError **error)
@@ -40,8 +49,8 @@ int64_t control_submit(const Lab *lab, Submission *submission, GError **error)
     for (size_t i = 0; made && !submission->was_repeated && i < submission->count; i++) {
         const NewJob *job = &submission->jobs[i];
         log_line("job %" G_GINT64_FORMAT " queued by %s", job->id, submission->origin.owner);
-        scheduler_add(lab->scheduler,
-                      &(Ticket){job->id, submission->origin.owner, job->priority, job->seeds, job->cost});
+        scheduler_add(lab->scheduler, &(Ticket){job->id, submission->origin.owner, job->priority, job->seeds,
+                                                job->cost, .is_for_slurm = job->is_for_slurm});
     }
     return made;
 }
@@ -149,7 +158,7 @@ static Spec *extended_spec(const Lab *lab, const Spec *old, const json_t *change
 {
     if (!json_check_members(changes, (const char *[]){"stop", "seeds", NULL}, error))
         return NULL;
-    g_autoptr(json_t) json = json_copy(old->json);
+    g_autoptr(json_t) json = lab_spec_again(lab, old);
     json_object_update(json, (json_t *)changes);
     g_autoptr(Spec) spec = spec_read(&lab->catalog, json, error);
     return spec && forecast_check(spec, &lab->budgets, error) ? g_steal_pointer(&spec) : NULL;

@@ -13,6 +13,9 @@ typedef struct {
 /* Fills in what follows from the spec. The caller frees job->spec. */
 void new_job_from(const Spec *spec, NewJob *job);
 
+/* A copy of a stored spec, to run it again or further. Without Slurm its executor is local. */
+json_t *lab_spec_again(const Lab *lab, const Spec *spec);
+
 /* As jobs_insert, and queues the jobs. */
 int64_t control_submit(const Lab *lab, Submission *submission, GError **error);
 

@@ -36,7 +36,7 @@ static bool check_budgets(const Spec *spec, const Budgets *budgets, GError **err
 {
     JobCost cost = forecast_cost(spec);
     double memory = cost.study_bytes + cost.run_bytes;
-    if (memory > budgets->memory_bytes)
+    if (memory > budgets->memory_bytes && spec->values.executor == EXECUTOR_LOCAL)
         return invalid(error, "the job would need about %.4g MB of memory, and the server has %.4g MB for jobs",
                        memory / 1e6, budgets->memory_bytes / 1e6);
     return cost.disk_bytes <= budgets->disk_bytes ||
@@ -115,7 +115,8 @@ json_t *forecast_document(const Spec *spec, const Budgets *budgets)
     if (config->algorithm == DYNPG_PG && config->stop.steps && !config->stop.converged)
         json_object_set_new(plan, "total_steps", json_integer((json_int_t)config->stop.steps));
     JobCost forecast = forecast_cost(spec);
-    double at_once = (double)MIN(budgets->workers, spec->values.seeds),
+    uint64_t cores = spec->values.executor == EXECUTOR_SLURM ? budgets->slurm_cores : budgets->workers;
+    double at_once = (double)MIN(cores, spec->values.seeds),
            seconds = (double)spec->values.seeds * dynpg_estimate(config, spec_mdp(spec)).seconds;
     json_object_set_new(plan, "estimate",
                         json_pack("{so so so}", "seconds", json_number_or_null(seconds / at_once), "memory_bytes",

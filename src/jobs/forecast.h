@@ -8,7 +8,9 @@
 typedef struct {
     unsigned workers;
     double memory_bytes, disk_bytes;
-    uint64_t most_jobs; /* that are queued or running */
+    uint64_t most_jobs;   /* that are queued or running */
+    uint64_t slurm_jobs;  /* of one user at once; 0 without Slurm */
+    uint64_t slurm_cores; /* for one job */
 } Budgets;
 
 JobCost forecast_cost(const Spec *spec);

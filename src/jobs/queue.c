@@ -7,18 +7,25 @@ enum { OPEN_JOBS_PER_WORKER = 2 };
 enum { MOST_PASSED = 100 }; /* jobs that lack disk, in one look at a lane */
 static const double small_seconds = 1, head_start_seconds = 0.1;
 
+typedef enum { LANE_LONG, LANE_SMALL, LANE_SLURM, LANES } Lane;
+
 struct User {
     char *name;
     double service; /* seconds of work */
     double clock;   /* the highest service at which one of the user's jobs has gone */
-    GQueue open, waiting[2];
+    GQueue open, waiting[LANES];
 };
 
 bool job_is_small(const Job *job) { return job->cost.seconds < small_seconds && job->seconds < small_seconds; }
 
+static Lane lane_of(const Job *job)
+{
+    return job->is_for_slurm ? LANE_SLURM : job_is_small(job) ? LANE_SMALL : LANE_LONG;
+}
+
 static GQueue *list_of(const Job *job)
 {
-    return job->phase == PHASE_OPEN ? &job->user->open : &job->user->waiting[job_is_small(job)];
+    return job->phase == PHASE_OPEN ? &job->user->open : &job->user->waiting[lane_of(job)];
 }
 
 static void wait_in_order(Job *job)
@@ -46,7 +53,7 @@ void queue_add(Queue *queue, Job *job, const char *owner)
 
 static double memory_of(const Job *job)
 {
-    return job->cost.study_bytes + MAX(job->open_runs, 1) * job->cost.run_bytes;
+    return job->is_for_slurm ? 0 : job->cost.study_bytes + MAX(job->open_runs, 1) * job->cost.run_bytes;
 }
 
 void queue_remove(Queue *queue, Job *job)
@@ -78,8 +85,9 @@ static bool has_place(const Queue *queue, const Job *job)
 {
     unsigned rivals = 0;
     for (const GList *link = job->user->open.head; link; link = link->next)
-        rivals += job_is_small(link->data) == job_is_small(job) && ((Job *)link->data)->priority >= job->priority;
-    return rivals < OPEN_JOBS_PER_WORKER * MAX(queue->budgets->workers, 2);
+        rivals += lane_of(link->data) == lane_of(job) && ((Job *)link->data)->priority >= job->priority;
+    return rivals < (job->is_for_slurm ? queue->budgets->slurm_jobs
+                                       : OPEN_JOBS_PER_WORKER * MAX(queue->budgets->workers, 2));
 }
 
 static double disk_to_write(const Job *job)
@@ -94,7 +102,7 @@ static bool fits_memory(const Queue *queue, const Job *job)
 {
     /* Long jobs cannot take the last of the memory from small ones. */
     double memory = queue->budgets->memory_bytes * (job_is_small(job) ? 1.02 : 1);
-    return queue->used_memory + memory_of(job) <= memory;
+    return job->is_for_slurm || queue->used_memory + memory_of(job) <= memory;
 }
 
 static void open_job(Queue *queue, Job *job)
@@ -128,8 +136,8 @@ void queue_admit(Queue *queue)
     double disk = queue->free_disk;
     queue_visit_open(queue, subtract_promise, &disk);
     for (const GList *link = queue->users.head; link; link = link->next)
-        for (int is_small = is_held; is_small <= 1; is_small++) {
-            GQueue *lane = &((User *)link->data)->waiting[is_small];
+        for (Lane kind = is_held ? LANE_SMALL : LANE_LONG; kind < LANES; kind++) {
+            GQueue *lane = &((User *)link->data)->waiting[kind];
             unsigned passed = 0;
             for (GList *place = lane->head, *next; place && passed < MOST_PASSED && has_place(queue, place->data);
                  place = next) {
@@ -141,7 +149,7 @@ void queue_admit(Queue *queue)
                     disk -= disk_to_write(job);
                     open_job(queue, job);
                 } else {
-                    is_held |= !is_small;
+                    is_held |= kind == LANE_LONG;
                     break;
                 }
             }

@@ -1,5 +1,6 @@
 /* Who goes next. Time is shared equally between users, and by priority between a user's open jobs. A job is opened
- * when its memory and disk fit; small ones have a lane of their own. The caller holds the scheduler's lock. */
+ * when its memory and disk fit; small ones and Slurm's have lanes of their own. The caller holds the scheduler's
+ * lock. */
 #ifndef JOBS_QUEUE_H
 #define JOBS_QUEUE_H
 
@@ -21,6 +22,7 @@ typedef struct {
     JobCost cost;
     double stored_bytes; /* of its traces, when it came */
     uint64_t finished_seeds;
+    bool is_for_slurm;
 
     /* The queue's. */
     User *user;

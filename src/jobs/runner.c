@@ -45,7 +45,7 @@ static bool make_study(Plan *plan, const Catalog *catalog, const DynpgHost *host
            engine_succeeded(dynpg_study_create(spec_mdp(plan->spec), solution, config, &plan->study), error);
 }
 
-Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GError **error)
+Plan *plan_load(const Catalog *catalog, int64_t job, GError **error)
 {
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){.store = catalog->store, .job = job, .spec = spec_load(catalog, job, error)};
@@ -54,11 +54,18 @@ Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GErr
          fail(error, PROBLEM_CONFLICT, "the job was stopped before it began")) &&
         find_stored_runs(plan, error)) {
         jobs_record_start(plan->store, job, DYNPG_NUMERICS_VERSION);
-        if (make_study(plan, catalog, host, error))
-            return plan;
+        return plan;
     }
     plan_free(plan);
     return NULL;
+}
+
+Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GError **error)
+{
+    Plan *plan = plan_load(catalog, job, error);
+    if (plan && !make_study(plan, catalog, host, error))
+        g_clear_pointer(&plan, plan_free);
+    return plan;
 }
 
 void plan_free(Plan *plan)

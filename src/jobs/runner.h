@@ -18,7 +18,10 @@ typedef struct {
 
 typedef enum { RUN_ABSENT, RUN_CHECKPOINTED, RUN_FINAL } StoredRun;
 
-/* Loads the job and solves its MDP. */
+/* Loads the job and notes that it has started. That is enough for one whose runs are computed elsewhere. */
+Plan *plan_load(const Catalog *catalog, int64_t job, GError **error);
+
+/* The same, and solves its MDP. */
 Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GError **error);
 void plan_free(Plan *plan);
 

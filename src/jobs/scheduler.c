@@ -1,7 +1,6 @@
 #include "jobs/scheduler.h"
 
 #include "jobs/blame.h"
-#include "jobs/turn.h"
 #include "support/log.h"
 #include "support/sync.h"
 
@@ -43,6 +42,8 @@ static bool has_seeds_left(Job *job)
 
 static bool has_work(const Queue *queue, Job *job)
 {
+    if (job->is_for_slurm)
+        return false;
     if (job->halt || ((Scheduler *)job->scheduler)->disk_is_failing)
         return job->halt && job->parked.length;
     return job->parked.length ||
@@ -81,7 +82,7 @@ static void forget(void *argument)
     }
     if (job->comes_back && job->halt == HALT_REQUEUE && !scheduler->workshop.is_stopping)
         scheduler_add(scheduler, &(Ticket){job->id, job_owner(job), job->priority, job->seeds, job->cost,
-                                           job->stored_bytes, job->finished_seeds});
+                                           job->stored_bytes, job->finished_seeds, job->is_for_slurm});
     scheduler_announce(scheduler, job->id);
     job_free(job);
 }
@@ -126,11 +127,11 @@ static bool end_turn(Scheduler *scheduler, const Turn *turn, bool had_plan)
     }
     if (turn->runner)
         g_queue_push_tail(&job->parked, turn->runner);
-    else if (had_plan)
+    else if (had_plan && !job->is_for_slurm)
         queue_count_run(&scheduler->queue, job, -1);
     if (turn->error && !job->halt && !scheduler->workshop.is_stopping)
         note_failure(job, turn->error);
-    job->finished_seeds += turn->has_finished_run;
+    job->finished_seeds += turn->finished_runs;
     job->seeds_under_way += turn->progress;
     scheduler->load.busy_seconds += turn->seconds;
     queue_charge(job, turn->seconds);
@@ -140,23 +141,61 @@ static bool end_turn(Scheduler *scheduler, const Turn *turn, bool had_plan)
                                       : !had_plan && job->seeds > 1;
 }
 
+static void finish_turn(Scheduler *scheduler, Turn *turn, bool had_plan, bool wakes_workers)
+{
+    int64_t id = turn->job->id;
+    if (end_turn(scheduler, turn, had_plan) || wakes_workers)
+        workers_wake(scheduler->workshop.workers);
+    if (!had_plan)
+        scheduler_announce(scheduler, id);
+    g_clear_error(&turn->error);
+}
+
 static bool work_as(Scheduler *scheduler, bool is_worker)
 {
     Turn turn;
     if (!begin_turn(scheduler, is_worker, &turn))
         return false;
-    int64_t id = turn.job->id;
     bool had_plan = turn.plan;
     turn_take(&turn);
-    if (end_turn(scheduler, &turn, had_plan) || !is_worker)
-        workers_wake(scheduler->workshop.workers);
-    if (!had_plan)
-        scheduler_announce(scheduler, id);
-    g_clear_error(&turn.error);
+    finish_turn(scheduler, &turn, had_plan, !is_worker);
     return true;
 }
 
 static bool work(void *scheduler) { return work_as(scheduler, true); }
+
+static void note_slurm_job(void *job, void *ids)
+{
+    if (((Job *)job)->is_for_slurm)
+        g_array_append_val((GArray *)ids, ((Job *)job)->id);
+}
+
+GArray *scheduler_slurm_jobs(Scheduler *scheduler)
+{
+    GArray *ids = g_array_new(false, false, sizeof(int64_t));
+    LOCK(&scheduler->lock);
+    queue_admit(&scheduler->queue);
+    queue_visit_open(&scheduler->queue, note_slurm_job, ids);
+    return ids;
+}
+
+void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, void *argument), void *argument)
+{
+    Turn turn;
+    {
+        LOCK(&scheduler->lock);
+        Job *job = g_hash_table_lookup(scheduler->jobs, &id);
+        if (!job || job->phase != PHASE_OPEN || job->halt || scheduler->disk_is_failing ||
+            scheduler->workshop.is_stopping)
+            return;
+        turn = (Turn){&scheduler->workshop, job, job->plan};
+        job->turns++;
+    }
+    bool had_plan = turn.plan;
+    if (had_plan || (turn.plan = plan_load(scheduler->workshop.catalog, id, &turn.error)))
+        take(&turn, argument);
+    finish_turn(scheduler, &turn, had_plan, false);
+}
 
 static void look_at_disk(Scheduler *scheduler)
 {
@@ -205,19 +244,30 @@ static void *mind(void *argument)
     return NULL;
 }
 
+/* The settings may have changed since the job came. */
+static const char *why_it_cannot_run(const Job *job, const Budgets *budgets)
+{
+    if (job->is_for_slurm)
+        return budgets->slurm_jobs
+                   ? NULL
+                   : "Slurm is no longer configured; to run the rest on the server, extend the job and resume it";
+    return job->cost.study_bytes + job->cost.run_bytes > budgets->memory_bytes
+               ? "it needs more memory than the server now has for jobs"
+               : NULL;
+}
+
 void scheduler_add(void *argument, const Ticket *ticket)
 {
     Scheduler *scheduler = argument;
     Job *job = g_new(Job, 1);
-    *job = (Job){ticket->id,           ticket->priority,       ticket->seeds,         ticket->cost,
-                 ticket->stored_bytes, ticket->finished_seeds, .scheduler = scheduler};
+    *job = (Job){ticket->id,           ticket->priority,       ticket->seeds,        ticket->cost,
+                 ticket->stored_bytes, ticket->finished_seeds, ticket->is_for_slurm, .scheduler = scheduler};
     {
         LOCK(&scheduler->lock);
         g_hash_table_insert(scheduler->jobs, &job->id, job);
         queue_add(&scheduler->queue, job, ticket->owner);
-        /* The budget has shrunk since the job came. */
-        if (job->cost.study_bytes + job->cost.run_bytes > scheduler->workshop.budgets->memory_bytes) {
-            job->error = g_strdup("it needs more memory than the server now has for jobs");
+        job->error = g_strdup(why_it_cannot_run(job, scheduler->workshop.budgets));
+        if (job->error) {
             job->halt = HALT_PAUSE;
             close_if_done(scheduler, job);
         }
@@ -333,6 +383,13 @@ bool scheduler_is_cancelling(Scheduler *scheduler, int64_t id)
     LOCK(&scheduler->lock);
     const Job *job = g_hash_table_lookup(scheduler->jobs, &id);
     return job && job->halt == HALT_CANCEL;
+}
+
+bool scheduler_is_live(Scheduler *scheduler, int64_t id)
+{
+    LOCK(&scheduler->lock);
+    const Job *job = g_hash_table_lookup(scheduler->jobs, &id);
+    return job && !job->halt;
 }
 
 bool scheduler_recall(Scheduler *scheduler, int64_t id)

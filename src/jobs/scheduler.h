@@ -2,7 +2,7 @@
 #ifndef JOBS_SCHEDULER_H
 #define JOBS_SCHEDULER_H
 
-#include "jobs/queue.h"
+#include "jobs/turn.h"
 
 typedef struct Scheduler Scheduler;
 
@@ -37,6 +37,16 @@ void scheduler_set_priority(Scheduler *scheduler, int64_t id, int priority);
 
 /* Tells the listener of a change that was made past the scheduler. */
 void scheduler_announce(Scheduler *scheduler, int64_t id);
+
+/* Whether the job is queued or running, and nobody has halted it. */
+bool scheduler_is_live(Scheduler *scheduler, int64_t id);
+
+/* The ids, as int64_t, of the jobs for Slurm that may run now. Workers leave them alone. */
+GArray *scheduler_slurm_jobs(Scheduler *scheduler);
+
+/* Gives the function a turn at such a job, with its plan loaded, unless the job is halted or the disk fails. One
+ * thread only may call. */
+void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, void *argument), void *argument);
 
 typedef struct {
     bool is_running;

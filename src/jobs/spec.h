@@ -7,11 +7,14 @@
 #include "jobs/catalog.h"
 #include "store/jobs.h"
 
+typedef enum { EXECUTOR_LOCAL, EXECUTOR_SLURM } Executor;
+
 typedef struct {
     uint64_t mdp;
     DynpgConfig config;
     uint64_t seeds, first_seed;
     json_t *train_from, *features, *init_logits, *init_policy, *watch;
+    Executor executor;
 } SpecValues;
 
 /* The one description of a spec, over SpecValues. */

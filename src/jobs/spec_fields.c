@@ -264,5 +264,8 @@ const Field spec_fields[] = {
      .excluded = unless_stationary},
     {"trace.watch", FIELD_JSON, AT(watch), "Pairs [state, action] whose probabilities are traced.",
      .flags = FIELD_OPTIONAL},
+    {"executor", FIELD_CHOICE, AT(executor),
+     "Where the seeds run: on the server, or on its Slurm cluster. The bits are the same.",
+     CHOICES("local", "slurm")},
     {0},
 };

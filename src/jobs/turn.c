@@ -8,11 +8,12 @@ static void parallel_for(void *turn, size_t count, DynpgTask *task, void *argume
     workers_parallel_for(((Turn *)turn)->workshop->workers, count, task, argument);
 }
 
-static bool is_interrupted(void *context)
+bool turn_is_interrupted(const Turn *turn)
 {
-    const Turn *turn = context;
     return turn->workshop->is_stopping || turn->job->halt > turn->closing;
 }
+
+static bool is_interrupted(void *turn) { return turn_is_interrupted(turn); }
 
 /* Returns whether the run stays open. */
 static bool advance(Turn *turn, const DynpgHost *host)
@@ -25,7 +26,7 @@ static bool advance(Turn *turn, const DynpgHost *host)
     if (turn->closing == HALT_CANCEL)
         runner_cancel(turn->runner);
     RunnerOutcome outcome = runner_slice(turn->runner, host, &turn->error);
-    turn->has_finished_run = outcome == RUNNER_FINISHED;
+    turn->finished_runs = outcome == RUNNER_FINISHED;
     /* Λ can outgrow its forecast where only convergence ends the run. Saving needs as much again. */
     double limit = turn->workshop->budgets->memory_bytes / 2;
     if (outcome == RUNNER_GOES_ON && !turn->closing && (double)runner_state_size(turn->runner) > limit)

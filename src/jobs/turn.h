@@ -20,11 +20,14 @@ typedef struct {
     uint64_t index;
     Halt closing; /* the job's halt when the turn began */
 
-    bool has_finished_run;
+    uint64_t finished_runs;
     double progress, seconds;
     GError *error;
 } Turn;
 
 void turn_take(Turn *turn);
+
+/* Whether the server is stopping, or the job has been halted since the turn began. */
+bool turn_is_interrupted(const Turn *turn);
 
 #endif

@@ -25,6 +25,7 @@ typedef struct {
     int priority;
     JobCost cost;
     Details details;
+    bool is_for_slurm;
 } NewJob;
 
 typedef struct {
@@ -53,6 +54,7 @@ typedef struct {
     JobCost cost;
     double stored_bytes; /* of its traces */
     uint64_t finished_seeds;
+    bool is_for_slurm;
 } Ticket;
 
 /* Those that are queued or were interrupted, oldest first; all, or only the one with this id. */

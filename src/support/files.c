@@ -1,7 +1,10 @@
 #include "support/files.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 FILE *scratch_file(const char *folder, GError **error)
 {
@@ -13,4 +16,44 @@ FILE *scratch_file(const char *folder, GError **error)
     }
     g_unlink(path);
     return fdopen(descriptor, "w+");
+}
+
+bool new_file_open(NewFile *new, const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *hidden = g_build_filename(folder, ".dynpg-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(hidden, O_RDWR | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return fail_io(error, "write it") || fail_at(error, "%s: ", path);
+    *new = (NewFile){fdopen(descriptor, "w+"), g_strdup(path), g_steal_pointer(&hidden)};
+    return true;
+}
+
+bool new_file_publish(NewFile *new, GError **error)
+{
+    if (fflush(new->file) != 0 || ferror(new->file) || fsync(fileno(new->file)) != 0 ||
+        g_rename(new->hidden_path, new->path) != 0)
+        return fail_io(error, "write it") || fail_at(error, "%s: ", new->path);
+    g_clear_pointer(&new->hidden_path, g_free);
+    return true;
+}
+
+void new_file_clear(NewFile *new)
+{
+    g_clear_pointer(&new->file, fclose);
+    if (new->hidden_path)
+        g_unlink(new->hidden_path);
+    g_free(new->hidden_path);
+    g_free(new->path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return g_remove(path);
+}
+
+bool folder_remove(const char *folder)
+{
+    enum { MOST_DESCRIPTORS = 4 };
+    return nftw(folder, remove_entry, MOST_DESCRIPTORS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
 }

@@ -10,4 +10,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 /* An empty file without a name in this folder, for what is too large for memory. */
 FILE *scratch_file(const char *folder, GError **error);
 
+/* A file that appears under its path whole, or not at all. Until it is published, its name starts with a dot. */
+typedef struct {
+    FILE *file;
+    char *path, *hidden_path;
+} NewFile;
+
+bool new_file_open(NewFile *new, const char *path, GError **error);
+bool new_file_publish(NewFile *new, GError **error);
+/* Removes it, unless it was published. */
+void new_file_clear(NewFile *new);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NewFile, new_file_clear)
+
+/* With all that is in it. Links are not followed. True if it is gone. */
+bool folder_remove(const char *folder);
+
 #endif

@@ -2,8 +2,14 @@
 
 #include <stdio.h>
 
+static gboolean is_silent;
+
+void log_silence(void) { is_silent = TRUE; }
+
 void log_line(const char *format, ...)
 {
+    if (is_silent)
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);

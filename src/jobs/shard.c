@@ -1,0 +1,125 @@
+#include "jobs/shard.h"
+
+#include <string.h>
+
+#include "formats/json_out.h"
+#include "jobs/bundle_reader.h"
+#include "store/mdps.h"
+
+json_t *shard_spec(const Spec *whole, Shard shard)
+{
+    SpecValues values = whole->values;
+    uint64_t start = shard_start(shard, values.seeds);
+    values.first_seed += start;
+    values.seeds = shard_end(shard, values.seeds) - start;
+    values.executor = EXECUTOR_LOCAL;
+    return fields_write(spec_fields, &values);
+}
+
+bool shard_is_stored(const Plan *plan, Shard shard)
+{
+    uint64_t seeds = plan->spec->values.seeds;
+    for (uint64_t i = shard_start(shard, seeds); i < shard_end(shard, seeds); i++)
+        if (!plan->stored || plan->stored[i] != RUN_FINAL)
+            return false;
+    return true;
+}
+
+static json_t *only_entry(const json_t *manifest, const char *list)
+{
+    const json_t *entries = json_object_get(manifest, list);
+    return json_array_size(entries) == 1 ? json_array_get(entries, 0) : NULL;
+}
+
+static bool check_maker(const json_t *manifest, GError **error)
+{
+    json_int_t numerics = json_integer_at(only_entry(manifest, "jobs"), "numerics");
+    const char *architecture = json_text_at(manifest, "architecture");
+    if (numerics != DYNPG_NUMERICS_VERSION)
+        return invalid(error, "it is from numerics version %" JSON_INTEGER_FORMAT ", and the server has %d",
+                       numerics, DYNPG_NUMERICS_VERSION);
+    return g_strcmp0(architecture, bundle_architecture()) == 0 ||
+           invalid(error, "it is from the architecture %.40s, and the server is %s",
+                   architecture ? architecture : "unknown", bundle_architecture());
+}
+
+static bool check_subject(const json_t *manifest, const Plan *plan, Shard shard, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(plan->store, error);
+    g_autoptr(json_t) mdp = snapshot ? mdps_get(snapshot, plan->spec->mdp->id, error) : NULL;
+    if (!mdp)
+        return false;
+    const json_t *spec = json_object_get(only_entry(manifest, "jobs"), "spec");
+    g_autoptr(json_t) wanted = shard_spec(plan->spec, shard);
+    json_object_set(wanted, "mdp", json_object_get(spec, "mdp"));
+    /* As texts, in which 1.0 and 1 are the same. */
+    g_autofree char *ours = json_to_text(wanted), *theirs = spec ? json_to_text(spec) : NULL;
+    if (g_strcmp0(ours, theirs) != 0)
+        return invalid(error, "it is of another spec, or of other seeds");
+    return g_strcmp0(json_text_at(mdp, "hash"), json_text_at(only_entry(manifest, "mdps"), "hash")) == 0 ||
+           invalid(error, "it is of another MDP");
+}
+
+/* An array's checksum is verified once it has been read to its end. */
+static bool check_runs(BundleReader *reader, const Spec *spec, Shard shard, GError **error)
+{
+    const json_t *job = only_entry(reader->manifest, "jobs");
+    uint64_t first = spec->values.first_seed + shard_start(shard, spec->values.seeds), least_seed = first,
+             end = spec->values.first_seed + shard_end(shard, spec->values.seeds),
+             count = (uint64_t)json_integer_at(job, "runs");
+    double entry[RUN_NUMBERS], sizes[BUNDLE_ARRAYS] = {[BUNDLE_RUNS] = (double)count * RUN_NUMBERS};
+    bool is_whole = count == end - first;
+    for (uint64_t i = 0; i < count; i++) {
+        if (!bundle_next_run(reader, spec, &least_seed, entry, error) ||
+            !bundle_take_run(reader, spec, entry, 0, error))
+            return false;
+        is_whole &= entry[RUN_STOP_REASON] != DYNPG_STOP_CANCELLED;
+        sizes[BUNDLE_POLICIES] += entry[RUN_POLICY_SIZE];
+        sizes[BUNDLE_TRACES] += entry[RUN_POINTS] * (double)dynpg_trace_width(&spec->values.config);
+    }
+    for (size_t i = BUNDLE_RUNS; i < BUNDLE_ARRAYS; i++)
+        if (least_seed > end || sizes[i] != (double)npy_shape(reader->arrays[i])->size)
+            return invalid(error, "it holds more than its runs");
+    return is_whole || job_state_of(job) == JOB_FAILED || invalid(error, "it was interrupted, and lacks runs");
+}
+
+static bool store_runs(BundleReader *reader, Turn *turn, GError **error)
+{
+    Plan *plan = turn->plan;
+    const Spec *spec = plan->spec;
+    if (!plan->stored)
+        plan->stored = g_new0(uint8_t, spec->values.seeds);
+    uint64_t least_seed = spec->values.first_seed;
+    json_int_t count = json_integer_at(only_entry(reader->manifest, "jobs"), "runs");
+    for (double entry[RUN_NUMBERS]; count-- > 0 && !turn_is_interrupted(turn);) {
+        if (!bundle_next_run(reader, spec, &least_seed, entry, error))
+            return false;
+        RunKey key = {plan->job, (uint64_t)entry[RUN_SEED]};
+        uint8_t *standing = &plan->stored[key.seed - spec->values.first_seed];
+        bool is_lacking = *standing != RUN_FINAL;
+        /* An earlier stop, or a crash, may have left a trace. */
+        if (is_lacking)
+            runs_reopen(plan->store, key, 0);
+        if (!bundle_take_run(reader, spec, entry, is_lacking ? key.job : 0, error))
+            return false;
+        if (is_lacking && entry[RUN_STOP_REASON] != DYNPG_STOP_CANCELLED) {
+            *standing = RUN_FINAL;
+            turn->finished_runs++;
+        }
+    }
+    return true;
+}
+
+bool shard_take_in(Turn *turn, Shard shard, FILE *file, GError **error)
+{
+    g_autoptr(BundleReader) reader = bundle_open(turn->plan->store, file, error);
+    if (!reader || !check_subject(reader->manifest, turn->plan, shard, error) ||
+        !check_maker(reader->manifest, error) || !check_runs(reader, turn->plan->spec, shard, error) ||
+        !bundle_rewind(reader, error) || !store_runs(reader, turn, error))
+        return false;
+    const json_t *job = only_entry(reader->manifest, "jobs");
+    if (job_state_of(job) == JOB_FAILED)
+        (void)invalid(&turn->error, "%.1000s",
+                      json_text_at(job, "error") ? json_text_at(job, "error") : "a shard failed");
+    return true;
+}
