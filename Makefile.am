@@ -94,9 +94,9 @@ bin_PROGRAMS = dynpg
 dynpg_SOURCES = \
     src/cli/commands.h src/cli/display.c src/cli/display.h src/cli/help.c src/cli/help.h \
     src/cli/job_options.c src/cli/job_options.h src/cli/machine.c src/cli/machine.h src/cli/main.c \
-    src/cli/options.c src/cli/options.h src/cli/report.c src/cli/serve.c src/cli/settings.c \
-    src/cli/settings.h src/cli/table.c src/cli/table.h src/cli/terminal.c src/cli/terminal.h \
-    src/cli/upkeep.c
+    src/cli/options.c src/cli/options.h src/cli/report.c src/cli/run.c src/cli/scratch_lab.c \
+    src/cli/scratch_lab.h src/cli/serve.c src/cli/settings.c src/cli/settings.h src/cli/table.c \
+    src/cli/table.h src/cli/terminal.c src/cli/terminal.h src/cli/upkeep.c
 
 # Migrations are applied in this order.
 embedded = \
@@ -132,7 +132,7 @@ include tests/Makefile.inc
 our_c = $(shell cd $(srcdir) && find include src tests -name '*.[ch]')
 lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
-	cd $(srcdir) && shellcheck -x setup bench/run .ci/run build-aux/embed tests/*.sh
+	cd $(srcdir) && shellcheck -x setup bench/run bench/slurm .ci/run build-aux/embed tests/*.sh
 	cd $(srcdir) && npx eslint . && npx tsc
 tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))
 	@clang-tidy --quiet $< -- -I. $(AM_CPPFLAGS) $(AM_CFLAGS) 2>&1 | grep -v ' generated\.$$' >&2; test $$? = 1

@@ -7,11 +7,12 @@ AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
 script_tests = tests/browser.sh tests/openapi.sh tests/operating.sh tests/proxy.sh tests/readme.sh tests/study.sh
-concurrent_tests =
+script_tests += tests/run.sh tests/slurm.sh
+concurrent_tests = tests/slurm.sh
 check_PROGRAMS = tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
 EXTRA_DIST += $(script_tests) tests/browser tests/openapi.js tests/faults tests/stored tests/support/daemon.sh tests/support/serve.sh \
-    tests/fuzz.sh tests/thread-sanitizer.supp
+    tests/support/cases.sh tests/support/cluster.sh tests/fuzz.sh tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \

@@ -7,6 +7,7 @@
 enum { EXIT_MISUSE = 2 };
 
 typedef int Command(int argc, char **argv);
+Command run_command;
 Command serve_command, backup_command, check_command, token_command;
 
 /* Takes the options out of the arguments. False, after saying why, if they are wrong. For --help, see

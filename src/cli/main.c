@@ -10,6 +10,7 @@ static const struct {
     Command *run;
 } commands[] = {
     {"serve", "Run the experiment server", serve_command},
+    {"run", "Run a job here, without a server, into a bundle", run_command},
     {"backup", "Copy a data folder, also while the server runs", backup_command},
     {"check", "Verify a data folder", check_command},
     {"token", "Replace the administrator's token", token_command},

@@ -93,3 +93,20 @@ size_t model_size(const Model *model)
     size_t derived = model->mdp.pair_count * sizeof(double) + model->mdp.state_count * sizeof(uint32_t);
     return g_bytes_get_size(model->transitions) + g_bytes_get_size(model->start) + derived;
 }
+
+Digest model_fingerprint(const Model *model)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    Digester digester;
+    digester_start(&digester);
+    digester_add(&digester, mdp->first_pair, (mdp->state_count + 1) * sizeof *mdp->first_pair);
+    digester_add(&digester, mdp->first_transition, (mdp->pair_count + 1) * sizeof *mdp->first_transition);
+    digester_add(&digester, mdp->next, mdp->transition_count * sizeof *mdp->next);
+    const double *by_transition[] = {mdp->probability, mdp->reward, mdp->reward_std},
+                 *by_state[] = {mdp->initial, mdp->copies};
+    for (size_t i = 0; i < G_N_ELEMENTS(by_transition) && by_transition[i]; i++)
+        digester_add(&digester, by_transition[i], mdp->transition_count * sizeof(double));
+    for (size_t i = 0; i < G_N_ELEMENTS(by_state) && by_state[i]; i++)
+        digester_add(&digester, by_state[i], mdp->state_count * sizeof(double));
+    return digester_finish(&digester);
+}

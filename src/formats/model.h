@@ -5,6 +5,7 @@
 
 #include "dynpg/mdp.h"
 #include "formats/labels.h"
+#include "support/digest.h"
 
 /* Read-only once opened, so any thread may use it. */
 typedef struct {
@@ -37,5 +38,8 @@ static inline Label model_action(const Model *model, uint32_t pair)
 {
     return labels_at(&model->actions, model->action_of_pair[pair]);
 }
+
+/* Of its numbers alone. Unlike its hash it survives a file that turns the label "1" into 1. */
+Digest model_fingerprint(const Model *model);
 
 #endif

@@ -168,12 +168,11 @@ static bool add_mdp(const Catalog *catalog, Snapshot *snapshot, const StoredMdp 
     g_autoptr(FILE) file = row ? scratch_file(store_folder(catalog->store), error) : NULL;
     if (!file || !npz_format.write(&(Export){mdp->model, NULL, mdp->gamma}, file, error))
         return false;
-    char block[1 << 16];
     long start = ftell(spool->files[BUNDLE_MDPS]);
     rewind(file);
-    for (size_t size; (size = fread(block, 1, sizeof block, file));)
-        fwrite(block, 1, size, spool->files[BUNDLE_MDPS]);
-    json_t *entry = pick(row, (const char *[]){"id", "name", "notes", "tags", "grid", "hash", NULL});
+    copy_stream(file, spool->files[BUNDLE_MDPS]);
+    json_t *entry = pick(row, (const char *[]){"id", "name", "notes", "tags", "grid", NULL});
+    json_object_set_new(entry, "fingerprint", json_string(model_fingerprint(mdp->model).text));
     json_object_set_new(entry, "bytes", json_integer((json_int_t)pad(spool->files[BUNDLE_MDPS], start)));
     return json_array_append_new(mdps, entry) == 0;
 }

@@ -177,7 +177,7 @@ static bool add_sweep(Batch *batch, const json_t *base, const json_t *fields, GE
         g_autoptr(json_t) chosen = combination(fields, count, i);
         if (!add_combination(batch, base, chosen, &(Sweep){seen, dropped, used}, error)) {
             g_autofree char *which = json_to_text(chosen);
-            return fail_at(error, "the job with %.300s: ", which);
+            return json_object_size(chosen) && fail_at(error, "the job with %.300s: ", which);
         }
     }
     const char *name;

@@ -15,11 +15,10 @@
 enum { ABSENCES_UNTIL_LOST = 2 };
 
 /* The same for every job: what users wrote is in the two files. A node picks its own kernels. */
-static const char script[] =
-    "#!/bin/sh\n"
-    "unset DYNPG_CPU\n"
-    "exec \"$1\" run model.npz --spec spec.json --shard \"$SLURM_ARRAY_TASK_ID/$2\" \\\n"
-    "    --workers \"$SLURM_CPUS_ON_NODE\" --output \"$SLURM_ARRAY_TASK_ID.npz\" >/dev/null\n";
+static const char script[] = "#!/bin/sh\n"
+                             "unset DYNPG_CPU\n"
+                             "exec \"$1\" run model.npz --spec spec.json --shard \"$SLURM_ARRAY_TASK_ID/$2\" \\\n"
+                             "    --workers \"$SLURM_CPUS_ON_NODE\" --output \"$SLURM_ARRAY_TASK_ID.npz\"\n";
 
 struct Task {
     bool is_done, is_listed;
@@ -92,6 +91,7 @@ static void load_tasks(JobArray *array, const Plan *plan)
     g_autofree char *path = g_build_filename(array->folder, "attempts", NULL), *attempts = NULL;
     size_t size = 0;
     g_file_get_contents(path, &attempts, &size, NULL);
+    array->model = model_fingerprint(plan->spec->mdp->model);
     array->task_count = count_shards(array->site, plan->spec);
     array->tasks = g_new(Task, array->task_count);
     for (uint64_t i = 0; i < array->task_count; i++)
@@ -116,7 +116,8 @@ static bool take_in(JobArray *array, uint64_t index, const char *path, Turn *tur
     Shard shard = {index, array->task_count};
     g_autoptr(GError) error = NULL;
     g_autoptr(FILE) file = task->is_done ? NULL : fopen(path, "re");
-    if (task->is_done || (file ? shard_take_in(turn, shard, file, &error) : fail_io(&error, "read it")))
+    if (task->is_done ||
+        (file ? shard_take_in(turn, shard, &array->model, file, &error) : fail_io(&error, "read it")))
         return (task->is_done = shard_is_stored(turn->plan, shard));
     log_line("job %" G_GINT64_FORMAT ": shard %" G_GUINT64_FORMAT " was refused: %s", array->job, index,
              error->message);
@@ -167,7 +168,8 @@ void job_array_note(JobArray *array, const SlurmTask *listed)
     task->is_listed |= !listed->ended_as;
     task->ended_as = listed->ended_as;
     /* The daemon may have died before sbatch returned. */
-    task->attempts = MAX(task->attempts, !listed->ended_as);
+    if (task->is_listed && !task->attempts)
+        task->attempts = 1;
 }
 
 static char *describe_loss(const JobArray *array, uint64_t index)

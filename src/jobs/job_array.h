@@ -25,6 +25,7 @@ typedef struct {
 
     Task *tasks; /* by shard; NULL until its job has had a turn */
     uint64_t task_count;
+    Digest model;
     unsigned refusals; /* by sbatch, in a row */
     GError *failure;   /* for the job's next turn */
 } JobArray;

@@ -1,10 +1,7 @@
 #include "jobs/shard.h"
 
-#include <string.h>
-
 #include "formats/json_out.h"
 #include "jobs/bundle_reader.h"
-#include "store/mdps.h"
 
 json_t *shard_spec(const Spec *whole, Shard shard)
 {
@@ -43,12 +40,9 @@ static bool check_maker(const json_t *manifest, GError **error)
                    architecture ? architecture : "unknown", bundle_architecture());
 }
 
-static bool check_subject(const json_t *manifest, const Plan *plan, Shard shard, GError **error)
+static bool check_subject(const json_t *manifest, const Plan *plan, Shard shard, const Digest *model,
+                          GError **error)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_take(plan->store, error);
-    g_autoptr(json_t) mdp = snapshot ? mdps_get(snapshot, plan->spec->mdp->id, error) : NULL;
-    if (!mdp)
-        return false;
     const json_t *spec = json_object_get(only_entry(manifest, "jobs"), "spec");
     g_autoptr(json_t) wanted = shard_spec(plan->spec, shard);
     json_object_set(wanted, "mdp", json_object_get(spec, "mdp"));
@@ -56,7 +50,7 @@ static bool check_subject(const json_t *manifest, const Plan *plan, Shard shard,
     g_autofree char *ours = json_to_text(wanted), *theirs = spec ? json_to_text(spec) : NULL;
     if (g_strcmp0(ours, theirs) != 0)
         return invalid(error, "it is of another spec, or of other seeds");
-    return g_strcmp0(json_text_at(mdp, "hash"), json_text_at(only_entry(manifest, "mdps"), "hash")) == 0 ||
+    return g_strcmp0(model->text, json_text_at(only_entry(manifest, "mdps"), "fingerprint")) == 0 ||
            invalid(error, "it is of another MDP");
 }
 
@@ -110,10 +104,10 @@ static bool store_runs(BundleReader *reader, Turn *turn, GError **error)
     return true;
 }
 
-bool shard_take_in(Turn *turn, Shard shard, FILE *file, GError **error)
+bool shard_take_in(Turn *turn, Shard shard, const Digest *model, FILE *file, GError **error)
 {
     g_autoptr(BundleReader) reader = bundle_open(turn->plan->store, file, error);
-    if (!reader || !check_subject(reader->manifest, turn->plan, shard, error) ||
+    if (!reader || !check_subject(reader->manifest, turn->plan, shard, model, error) ||
         !check_maker(reader->manifest, error) || !check_runs(reader, turn->plan->spec, shard, error) ||
         !bundle_rewind(reader, error) || !store_runs(reader, turn, error))
         return false;

@@ -23,7 +23,8 @@ json_t *shard_spec(const Spec *whole, Shard shard);
 bool shard_is_stored(const Plan *plan, Shard shard);
 
 /* Checks the whole bundle, and then stores the runs that the job lacks, until the turn is interrupted. If the
- * shard's own job failed, so does the turn. False if the bundle is refused. */
-bool shard_take_in(Turn *turn, Shard shard, FILE *file, GError **error);
+ * shard's own job failed, so does the turn. False if the bundle is refused. The digest is the
+ * model's fingerprint. */
+bool shard_take_in(Turn *turn, Shard shard, const Digest *model, FILE *file, GError **error);
 
 #endif

@@ -63,7 +63,8 @@ static bool run_into(const char *const *arguments, const ChildTerms *terms, int 
                                 output, messages, &failure))
         return fail(error, PROBLEM_UNAVAILABLE, "%s", failure->message);
     if (!await_exit(child, terms, &status))
-        return fail(error, PROBLEM_UNAVAILABLE, "%s did not answer within %g s", arguments[0], terms->seconds);
+        return fail(error, PROBLEM_UNAVAILABLE, "%s %s", arguments[0],
+                    *terms->is_stopping ? "was interrupted" : "did not answer in time");
     g_autofree char *words = last_words(messages);
     return g_spawn_check_wait_status(status, &failure) ||
            fail(error, PROBLEM_UNAVAILABLE, "%s failed: %s", arguments[0], *words ? words : failure->message);

@@ -18,6 +18,13 @@ FILE *scratch_file(const char *folder, GError **error)
     return fdopen(descriptor, "w+");
 }
 
+void copy_stream(FILE *from, FILE *to)
+{
+    char block[1 << 16];
+    for (size_t size; (size = fread(block, 1, sizeof block, from));)
+        fwrite(block, 1, size, to);
+}
+
 bool new_file_open(NewFile *new, const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path), *hidden = g_build_filename(folder, ".dynpg-XXXXXX", NULL);

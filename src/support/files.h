@@ -10,6 +10,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 /* An empty file without a name in this folder, for what is too large for memory. */
 FILE *scratch_file(const char *folder, GError **error);
 
+/* Appends the rest of one stream to another, whose errors are the caller's to find. */
+void copy_stream(FILE *from, FILE *to);
+
 /* A file that appears under its path whole, or not at all. Until it is published, its name starts with a dot. */
 typedef struct {
     FILE *file;

@@ -14,7 +14,8 @@
  * @typedef {Solution & {actions: Label[][], probabilities: number[][], epoch: number | null}} Policy
  * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
  * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
- * @typedef {{user: string | null, role: string, experiment: number | null, spec_fields: Field[]}} Server
+ * @typedef {{user: string | null, role: string, experiment: number | null, slurm: boolean,
+ *     spec_fields: Field[]}} Server
  * @typedef {{id: number, query: URLSearchParams}} PageProps
  * @typedef {import('preact').ComponentChildren} Children
  * @typedef {Event & {currentTarget: HTMLInputElement}} FieldEvent

@@ -103,6 +103,7 @@ function JobView({ job, query }) {
         ['γ', spec.gamma],
         ['Finished', `${number(progress.finished_seeds)} of ${plural(progress.seeds, 'seed')}`],
         ['Gap', number(job.gap)],
+        spec.executor === 'slurm' && ['Executor', 'Slurm'],
         job.experiment &&
             ['Part of', html`<a href=${href(`/experiments/${job.experiment}`)}>experiment ${job.experiment}</a>`],
     ];
@@ -112,7 +113,8 @@ function JobView({ job, query }) {
             <${Controls} job=${job} onExtend=${() => setExtending(!isExtending)} />
         </div>
         <${Notes} path="/jobs/${id}" record=${job} />
-        ${job.error && html`<p class="problem" role="alert"><b>The job failed: </b>${job.error}</p>`}
+        ${job.error && html`
+            <p class="problem" role="alert"><b>The job ${job.ended ? 'failed' : 'was paused'}: </b>${job.error}</p>`}
         ${isExtending && html`<${Extension} job=${job} onClose=${() => setExtending(false)} />`}
         <section class="card"><${Facts} facts=${facts.filter(Boolean)} /></section>
         ${runs ? html`<${JobCurves} ...${{ job, query, version }} hasResults=${runs.total > 0} />` : html`<${Pending} />`}

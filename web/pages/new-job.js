@@ -13,7 +13,7 @@ import { html, useEffect, useState } from '../lib/ui.js';
 
 const TYPING_MS = 250;
 const NAME = { name: 'name', type: 'text', help: 'A name to know it by.' };
-const FIRST = /^(name|mdp|algorithm|gradient|gamma|epsilon|seeds)$/;
+const FIRST = /^(name|mdp|algorithm|gradient|gamma|epsilon|seeds|executor)$/;
 /** A field goes into the first group that it matches. @type {[string, RegExp][]} */
 const GROUPS = [
     ['When to stop', /^stop\./],
@@ -98,7 +98,9 @@ function Sweep({ fields, texts, input }) {
 
 /** @param {{query: URLSearchParams, mdps: Mdp[]}} props */
 function JobForm({ query, mdps }) {
-    const specFields = useSession().server.spec_fields;
+    const { slurm, spec_fields: allFields } = useSession().server;
+    // Without Slurm there is no executor to choose, so the clone of an imported job runs here.
+    const specFields = allFields.filter(({ name }) => slurm || name !== 'executor');
     const fields = [NAME, ...specFields];
     /** @type {Record<string, string>} */
     const texts = { mdp: String(mdps[0].id), algorithm: 'dynpg', ...Object.fromEntries(query) };

@@ -1,0 +1,166 @@
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/display.h"
+#include "cli/job_options.h"
+#include "cli/scratch_lab.h"
+#include "cli/terminal.h"
+#include "jobs/archive.h"
+#include "jobs/comparison.h"
+#include "jobs/shard.h"
+
+static const char summary[] =
+    "Runs a job here, without a server, to the same bits. The results go into a bundle, which a server can "
+    "import.\n"
+    "MDP is a file, - or a generator. A comma list makes a job for each value. Ctrl-C keeps the results so far.\n"
+    "\n"
+    "Examples:\n"
+    "  dynpg run taxi.json --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 100 --output taxi.npz\n"
+    "  dynpg run committal --algorithm dynpg --gradient sampled --seeds 1e6 --shard 7/100 --output part-7.npz";
+
+typedef struct {
+    Settings settings;
+    const char *output, *shard;
+} RunOptions;
+
+static const Field run_fields[] = {
+    {"output", FIELD_TEXT, offsetof(RunOptions, output), "The bundle to write. Default: a new bundle.npz.",
+     .max = 4096},
+    {"shard", FIELD_TEXT, offsetof(RunOptions, shard), "I/N: only part I, from 0, of N equal parts of the seeds.",
+     .max = 40},
+    {"workers", FIELD_COUNT, offsetof(RunOptions, settings.workers),
+     "Threads that compute. Default: all usable cores.", 1, .max = 1024},
+    {"memory", FIELD_TEXT, offsetof(RunOptions, settings.memory),
+     "What jobs may take, such as 8G. Default: 60% of the machine or cgroup.", .max = 40},
+    {0},
+};
+
+/* Before the work, so that a wrong path costs nothing. */
+static bool open_output(const char *given, NewFile *bundle, GError **error)
+{
+    const char *path = given ? given : "bundle.npz";
+    if (!given && g_file_test(path, G_FILE_TEST_EXISTS))
+        return invalid(error, "%s exists; name it or another file with --output", path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return invalid(error, "--output: %s is not a regular file", path);
+    return new_file_open(bundle, path, error);
+}
+
+/* The formats need a file that they can seek in. */
+static bool buffer_pipe(MdpInput *input, GError **error)
+{
+    if (ftell(input->file) >= 0)
+        return true;
+    g_autoptr(FILE) pipe = input->file;
+    if ((input->file = scratch_file(g_get_tmp_dir(), error)))
+        copy_stream(pipe, input->file);
+    return input->file;
+}
+
+static bool add_mdp(const Lab *lab, MdpInput *input, json_t *request, GError **error)
+{
+    input->upload.scratch_folder = store_folder(lab->catalog.store);
+    input->upload.most_transitions = lab_most_transitions(lab);
+    g_autoptr(Upload) upload = upload_read(input->file, &input->upload, error);
+    int64_t id = upload ? catalog_add(&lab->catalog, upload, &(Origin){"run"}, &(Details){upload->name}, error) : 0;
+    job_request_set_mdp(request, id);
+    return id;
+}
+
+static bool read_shard(const char *text, Shard *shard, GError **error)
+{
+    g_auto(GStrv) numbers = g_strsplit(text, "/", -1);
+    return (g_strv_length(numbers) == 2 &&
+            g_ascii_string_to_unsigned(numbers[1], 10, 1, UINT32_MAX, &shard->count, NULL) &&
+            g_ascii_string_to_unsigned(numbers[0], 10, 0, shard->count - 1, &shard->index, NULL)) ||
+           invalid(error, "--shard: must be I/N with I from 0 to N - 1, such as 0/10, not \"%s\"", text);
+}
+
+/* Makes the request's one job that of its shard. */
+static bool narrow(const Lab *lab, const char *text, json_t *request, GError **error)
+{
+    Shard shard;
+    json_t *job = json_member(request, "base");
+    if (!job || json_member(request, "sweep"))
+        return invalid(error, "--shard: applies to one job, and not to a list or a sweep");
+    g_autoptr(json_t) unlabelled = json_copy(job);
+    for (const Field *field = job_labelling_fields; field->name; field++)
+        json_object_del(unlabelled, field->name);
+    g_autoptr(Spec) whole = read_shard(text, &shard, error) ? spec_read(&lab->catalog, unlabelled, error) : NULL;
+    if (whole && shard.count > whole->values.seeds)
+        return invalid(error, "--shard: there are more parts than the job has seeds");
+    return whole && json_object_update_new(job, shard_spec(whole, shard)) == 0;
+}
+
+/* Says why any job did not succeed, and returns the exit status. */
+static int judge_jobs(const ScratchLab *scratch)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Snapshot) snapshot = snapshot_take(scratch->lab.catalog.store, &error);
+    int status = EXIT_SUCCESS;
+    for (guint i = 0; !error && i < scratch->jobs->len; i++) {
+        g_autoptr(json_t) job = jobs_get(snapshot, g_array_index(scratch->jobs, int64_t, i), &error);
+        const char *cause = json_text_at(job, "error");
+        if (job && job_state_of(job) != JOB_SUCCEEDED) {
+            print_line(stderr, "dynpg: job %" JSON_INTEGER_FORMAT " %s%s%s", json_integer_at(job, "id"),
+                       json_text_at(job, "state"), cause ? ": " : "", cause ? cause : "");
+            status = EXIT_FAILURE;
+        }
+    }
+    return error ? report(error) : status;
+}
+
+static bool show_results(const ScratchLab *scratch, const json_t *request, const char *path, bool wants_json,
+                         GError **error)
+{
+    ComparisonQuestion question = {&g_array_index(scratch->jobs, int64_t, 0), scratch->jobs->len, .epsilon = NAN,
+                                   DYNPG_GAP, .axis = DYNPG_COLUMNS};
+    g_autoptr(json_t) comparison = comparison_make(&scratch->lab.catalog, &question, error);
+    g_autofree char *name = g_filename_display_name(path);
+    if (comparison && wants_json) {
+        g_autoptr(json_t) document = json_pack("{ss sO}", "bundle", name, "comparison", comparison);
+        display_json(document);
+    } else if (comparison) {
+        display_results(comparison, json_member(request, "sweep"));
+        print_line(stdout, "The bundle is %s", name);
+    }
+    return comparison;
+}
+
+static int run(const RunOptions *given, json_t *request, MdpInput *input, bool wants_json)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(ScratchLab) scratch = {0};
+    g_auto(NewFile) bundle = {0};
+    const Lab *lab = &scratch.lab;
+    g_autoptr(Batch) batch = batch_new(lab, false);
+    if (!scratch_lab_open(&scratch, &given->settings, &error) || !open_output(given->output, &bundle, &error) ||
+        !add_mdp(lab, input, request, &error) || (given->shard && !narrow(lab, given->shard, request, &error)) ||
+        !batch_add_experiment(batch, request, true, &error))
+        return report_by_cause(error);
+    /* A shard's own statistics would say little, and cost every task its time. */
+    if (!scratch_lab_run(&scratch, batch, &error) ||
+        !bundle_write(&lab->catalog, scratch.experiment, bundle.file, &error) ||
+        !new_file_publish(&bundle, &error) ||
+        ((!given->shard || wants_json) && !show_results(&scratch, request, bundle.path, wants_json, &error)))
+        return report(error);
+    return judge_jobs(&scratch);
+}
+
+int run_command(int argc, char **argv)
+{
+    gboolean wants_json = false;
+    g_autoptr(Options) options = options_new((const GOptionEntry[]){JSON_OPTION(&wants_json), {0}});
+    options_add_fields(options, run_fields);
+    job_options_add(options);
+    if (!options_parse(options, &argc, &argv, "MDP", summary))
+        return EXIT_MISUSE;
+    RunOptions given = {.settings.queue = MAX_BATCH_JOBS};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) texts = options_texts(options, run_fields);
+    bool is_read = argc == 2 ? fields_read_query(run_fields, texts, &given, &error) || fail_at(&error, "--")
+                             : invalid(&error, "name one MDP, as in \"dynpg run taxi.json --algorithm dynpg\"");
+    g_autoptr(json_t) request = is_read ? job_options_request(options, true, &error) : NULL;
+    g_autoptr(MdpInput) input = request ? job_options_mdp(options, argv[1], request, &error) : NULL;
+    return input && buffer_pipe(input, &error) ? run(&given, request, input, wants_json) : report_by_cause(error);
+}

@@ -1,0 +1,284 @@
+#!/bin/sh
+# Jobs on a real Slurm. A case steers its tasks through a hook that runs before dynpg does on the node.
+# shellcheck disable=SC2016 # hooks are expanded on the node
+set -eu
+# shellcheck source=tests/support/cases.sh
+. "$DYNPG_SOURCE/tests/support/cases.sh"
+# shellcheck source=tests/support/cluster.sh
+. "$DYNPG_SOURCE/tests/support/cluster.sh"
+need curl jq python3 munged sbatch slurmctld slurmd
+
+HOME=$(mktemp -d)
+export TMPDIR="$HOME"
+unset XDG_CONFIG_HOME
+cd "$HOME"
+trap 'set +e; stop_cluster; rm -r "$HOME"' EXIT
+trap 'exit 1' INT TERM
+start_cluster "$HOME/cluster" 32
+
+# on_node HOOK: it has $task, $attempt and the case's folder $here, and can wait for the file $here/go.TASK.
+on_node() {
+    cat >node <<END
+#!/bin/sh
+here=$PWD task=\$SLURM_ARRAY_TASK_ID
+echo \$\$ >>"\$here/starts.\$task"
+attempt=\$(wc -l <"\$here/starts.\$task")
+hold() { until [ -e "\$here/go.\$task" ]; do sleep 0.1; done; }
+$1
+exec "\$DYNPG" "\$@"
+END
+    chmod +x node
+}
+
+# instead_of COMMAND SCRIPT: for the daemons that start while ./bin has it.
+instead_of() {
+    mkdir -p bin
+    printf '#!/bin/sh\nreal=%s\n%s\n' "$(command -v "$1")" "$2" >"bin/$1"
+    chmod +x "bin/$1"
+}
+
+serve_locally() { start_daemon --data data --workers 1; }
+
+serve() {
+    [ ! -e node ] || set -- --slurm-program node "$@"
+    usual_path=$PATH
+    PATH=$PWD/bin:$PATH
+    start_daemon --data data --workers 1 --slurm-folder 'shared folder' --slurm-poll 0.3 --slurm-tasks 2 "$@"
+    PATH=$usual_path
+}
+
+crash() {
+    kill -9 "$daemon"
+    wait "$daemon" || daemon=
+}
+
+# The label "1" becomes a number on its way to the nodes, and the probabilities are rescaled.
+mdp='{"name": "$(touch ~/touched)", "gamma": 0.9, "states": ["1", "`touch ~/touched`"], "transitions": [
+    ["1", "stay", "1", 0.7003, 1, 0.5], ["1", "stay", "`touch ~/touched`", 0.3, 0], ["1", "; touch ~/touched", null, 1, 2],
+    ["`touch ~/touched`", "back", "1", 1, -1], ["`touch ~/touched`", "end", null, 1, 0.5]]}'
+spec='{"mdp": 1, "algorithm": "dynpg", "gradient": "sampled", "seeds": 12, "first_seed": 5, "executor": "slurm",
+    "stop": {"interactions": 2000}, "trace": {"watch": [["1", "; touch ~/touched"]]}, "name": "\"; touch ~/touched"}'
+
+# submit [JQ FILTER ON THE SPEC]: as an experiment of one job.
+submit() {
+    answers /mdps '.total > 0' || api /mdps -d "$mdp"
+    api /experiments -d "$(echo "$spec" | jq "{jobs: [${1:-.}]}")" | jq -e .id
+}
+
+# ends_as JOB STATE [WORDS OF ITS ERROR]
+ends_as() { answers "/jobs/$1?wait=120" ".state == \"$2\" and (.error // \"\" | contains(\"${3:-}\"))"; }
+
+# has_started TASK TIMES
+has_started() { [ "$(wc -l <"starts.$1")" = "$2" ]; }
+
+# tasks STATES [FORMAT]: of this case's daemon.
+tasks() { squeue --noheader --array --states "$1" --format "%j ${2:-}" | grep "$(cat data/slurm.key)" || true; }
+has_tasks() { [ "$(tasks "$1" | wc -l)" = "$2" ]; }
+
+# has_files PATTERN COUNT: in the shared folder.
+has_files() { [ "$(find 'shared folder' -mindepth 1 -name "$1" | wc -l)" = "$2" ]; }
+is_cleaned_up() { has_files '*' 0 && has_tasks PENDING,RUNNING 0; }
+has_logged() { [ "$(cat log.* | grep -c "$1")" = "${2:-1}" ]; }
+has_ended() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
+
+agrees_with_a_local_run() {
+    eventually is_cleaned_up
+    stop_daemon
+    serve_locally
+    agrees_with_a_rerun 1
+}
+
+a_job_survives_a_killed_task_and_restarts() {
+    on_node '[ "$task" = 0 ] || hold'
+    serve --slurm-tasks 4
+    submit
+    eventually answers /jobs/1 '.state == "running" and .progress.finished_seeds == 3'
+    answers /jobs/1/summary '.seeds == 3'
+    eventually has_started 1 1
+    kill -9 "$(cat starts.1)"
+    eventually has_started 1 2
+    crash
+    touch go.2
+    eventually has_files 2.npz 1
+    serve --slurm-tasks 4
+    eventually answers /jobs/1 '.progress.finished_seeds == 6'
+    stop_daemon
+    serve --slurm-tasks 4
+    touch go.1 go.3
+    ends_as 1 succeeded
+    [ "$(cat starts.* | wc -l)" = 5 ]
+    agrees_with_a_local_run
+    [ ! -e "$HOME/touched" ]
+}
+
+a_crash_within_sbatch_submits_nothing_twice() {
+    on_node hold
+    instead_of sbatch '"$real" "$@" && touch submitted && exec sleep 600'
+    serve
+    submit
+    eventually test -e submitted
+    crash
+    rm -r bin
+    serve
+    touch go.0 go.1
+    ends_as 1 succeeded
+    has_logged 'submitted tasks' 0
+    eventually is_cleaned_up
+}
+
+a_hanging_or_failing_squeue_holds_up_nothing_else() {
+    instead_of squeue 'sleep 600 & echo $! >hanging; wait'
+    serve
+    submit
+    eventually test -s hanging
+    submit '.executor = "local"'
+    ends_as 2 succeeded
+    stop_daemon
+    eventually has_ended "$(cat hanging)"
+    rm -r bin
+    instead_of squeue '[ -e mended ] || { echo no controller >&2; exit 1; }; exec "$real" "$@"'
+    serve --slurm-attempts 1
+    eventually has_logged 'jobs wait for Slurm: squeue failed: no controller'
+    touch mended
+    ends_as 1 succeeded
+}
+
+cancel_and_delete_reach_scancel_with_the_operators_limits() {
+    serve --slurm-tasks 1 --slurm-partition other --slurm-account physics --slurm-time 1:30:00 --slurm-memory 700M \
+        --slurm-cpus 2 --slurm-options '--comment "two words"'
+    submit '.stop = {"seconds": 600} | .seeds = 1'
+    eventually has_tasks RUNNING 1
+    tasks RUNNING '%P %a %l %m %C %k' | grep ' other physics 1:30:00 700M 2 two words$'
+    api /jobs/1/cancel -X POST
+    ends_as 1 cancelled
+    eventually is_cleaned_up
+    has_tasks CANCELLED 1
+    submit '.stop = {"seconds": 600} | .seeds = 1'
+    eventually has_tasks RUNNING 1
+    api /jobs/2 -X DELETE
+    eventually is_cleaned_up
+    has_tasks CANCELLED 2
+}
+
+a_paused_job_keeps_its_shards_and_frees_its_place() {
+    on_node '[ "$task" = 0 ] || hold'
+    serve --slurm-jobs 1
+    submit
+    submit '.seeds = 1'
+    eventually answers /jobs/1 '.progress.finished_seeds == 6'
+    eventually has_started 1 1
+    answers /jobs/2 '.state == "queued"'
+    api /jobs/1/pause -X POST
+    eventually has_ended "$(cat starts.1)"
+    ends_as 2 succeeded
+    touch go.1
+    api /jobs/1/resume -X POST
+    ends_as 1 succeeded
+    has_logged 'job 1: submitted tasks 1 of'
+    agrees_with_a_local_run
+}
+
+an_extended_job_equals_a_new_one() {
+    serve
+    submit
+    ends_as 1 succeeded
+    api /jobs/1/extend -d '{"seeds": 30}'
+    ends_as 1 succeeded
+    api /jobs/1/extend -d '{"stop": {"interactions": 5000}}'
+    ends_as 1 succeeded
+    answers /jobs/1/runs '.total == 30 and all(.runs[]; .interactions >= 5000)'
+    agrees_with_a_local_run
+}
+
+wrong_shards_are_refused_and_made_again() {
+    cat >spoil.py <<'END'
+import re, sys, zipfile
+task, source, target = int(sys.argv[1]), sys.argv[2], sys.argv[3]
+whole = open(source, "rb").read()
+edits = [(rb'"numerics":\d', b'"numerics":0'), (rb'"architecture":".', b'"architecture":"?'),
+         (rb'"epsilon":0.01', b'"epsilon":0.02'), (rb'"fingerprint":".', b'"fingerprint":"?')]
+with zipfile.ZipFile(source) as old:
+    if task < len(edits):
+        with zipfile.ZipFile(target, "w") as new:
+            for name in old.namelist():
+                new.writestr(name, re.sub(*edits[task], old.read(name)))
+    else:
+        flipped = bytearray(whole)
+        flipped[whole.rindex(old.read("traces.npy")[-64:]) + 56] ^= 1
+        open(target, "wb").write(whole[: len(whole) // 2] if task == 4 else flipped)
+END
+    on_node 'if [ "$attempt" = 1 ]; then
+        "$DYNPG" "$@" --output "good.$task" && python3 "$here/spoil.py" "$task" "good.$task" "bad.$task"
+        exec mv "bad.$task" "$task.npz"
+    fi'
+    serve --slurm-tasks 6
+    submit
+    ends_as 1 succeeded
+    has_logged 'shard 0 was refused: it is from numerics version'
+    has_logged 'shard 1 was refused: it is from the architecture ?'
+    has_logged 'shard 2 was refused: it is of another spec'
+    has_logged 'shard 3 was refused: it is of another MDP'
+    has_logged 'shard 4 was refused: the zip is damaged or cut short'
+    has_logged 'shard 5 was refused: traces: the array is damaged'
+    agrees_with_a_local_run
+}
+
+attempts_are_bounded_across_a_restart() {
+    on_node '[ "$attempt" = 1 ] || hold; echo "the node is on fire"; exit 3'
+    serve --slurm-attempts 2
+    submit '.seeds = 1'
+    eventually has_logged 'submitted tasks' 2
+    stop_daemon
+    serve --slurm-attempts 2
+    touch go.0
+    ends_as 1 failed 'after attempt 2: its task ended as FAILED without a result: the node is on fire'
+    has_started 0 2
+    eventually is_cleaned_up
+}
+
+a_run_that_diverges_fails_its_job_at_once() {
+    serve
+    api /mdps -d '{"gamma": 0.9, "states": 1, "transitions": [[0, "a", 0, 1, 1e90], [0, "b", 0, 1, -1e90]]}'
+    submit 'del(.trace) | .algorithm = "pg" | .schedule = {"kind": "constant", "step_size": 1e300}'
+    ends_as 1 failed diverged
+    has_logged 'submitted tasks'
+    eventually is_cleaned_up
+}
+
+a_job_that_sbatch_refuses_is_paused_and_can_go_on_locally() {
+    serve --slurm-partition absent
+    submit
+    eventually answers /jobs/1 '.state == "paused" and (.error | contains("invalid partition"))'
+    eventually is_cleaned_up
+    stop_daemon
+    serve_locally
+    api /jobs/1/resume -X POST
+    eventually answers /jobs/1 '.state == "paused" and (.error | contains("Slurm is no longer configured"))'
+    api /jobs/1/extend -d '{}'
+    api /jobs/1/resume -X POST
+    ends_as 1 succeeded
+}
+
+a_server_without_slurm_refuses_its_jobs_but_imports_them() {
+    serve
+    answers /server .slurm
+    submit 'del(.gradient, .seeds, .first_seed, .stop)'
+    ends_as 1 succeeded
+    api /experiments/1/bundle -o bundle.npz
+    stop_daemon
+    rm -r data
+    serve_locally
+    answers /server '.slurm == false'
+    api /experiments/import --data-binary @bundle.npz
+    answers /jobs/1 '.state == "succeeded" and .spec.executor == "slurm"'
+    agrees_with_a_rerun 1
+    api /jobs -d "$spec" | jq -e '.status == 422 and (.detail | startswith("executor: Slurm is not configured"))'
+    PATH=/nowhere "$DYNPG" serve --data other --listen 127.0.0.1:0 --slurm-folder shared 2>&1 | grep 'sbatch is not on'
+}
+
+run_cases a_job_survives_a_killed_task_and_restarts a_crash_within_sbatch_submits_nothing_twice \
+    a_hanging_or_failing_squeue_holds_up_nothing_else cancel_and_delete_reach_scancel_with_the_operators_limits \
+    a_paused_job_keeps_its_shards_and_frees_its_place an_extended_job_equals_a_new_one \
+    wrong_shards_are_refused_and_made_again attempts_are_bounded_across_a_restart \
+    a_run_that_diverges_fails_its_job_at_once a_job_that_sbatch_refuses_is_paused_and_can_go_on_locally \
+    a_server_without_slurm_refuses_its_jobs_but_imports_them
