@@ -5,9 +5,7 @@ set -eu
 . "$DYNPG_SOURCE/tests/support/cases.sh"
 need curl jq
 
-HOME=$(mktemp -d)
-unset XDG_CONFIG_HOME
-cd "$HOME"
+enter_new_home
 trap 'rm -r "$HOME"' EXIT
 machine=$DYNPG_SOURCE/examples/mdps/machine.json
 
@@ -42,7 +40,7 @@ shards_make_up_the_whole() {
     sample --seeds 10 --first-seed 3 --output whole.npz
     import whole.npz
     for part in 0 1 2; do
-        sample --seeds 10 --first-seed 3 --shard $part/3 --output part.npz
+        sample --seeds 10 --first-seed 3 --shard $part/3 -f -o part.npz
         api "/jobs/$(import part.npz)/runs" | jq -c '.runs[] | del(.seconds)' >>parts
     done
     [ "$(wc -l <parts)" = 10 ]
@@ -51,23 +49,25 @@ shards_make_up_the_whole() {
 
 a_pipe_gives_json() {
     gzip <"$machine" | "$DYNPG" run - --algorithm dynpg --json >document
-    jq -e '.bundle == "bundle.npz" and .comparison.jobs[0].reached == 1' document
+    jq -e '.file == "bundle.npz" and .results[0].reached == 1' document
 }
 
 is_at_work() { ls -d .dynpg-*; }
 
-a_signal_keeps_the_results_so_far() {
+a_signal_keeps_the_results_so_far_and_a_rivals_bundle() {
     "$DYNPG" run "$machine" --algorithm pg --gradient sampled --stop-seconds 600 2>messages &
     running=$!
     eventually is_at_work
+    echo rival >bundle.npz
     kill $running
     status=0
     wait $running || status=$?
-    [ $status = 1 ]
+    [ $status = 143 ]
     grep -x 'dynpg: job 1 cancelled' messages
     start_daemon --data data
-    import bundle.npz
+    import bundle.npz-*
     answers /jobs/1 '.state == "cancelled"'
+    grep -x rival bundle.npz
 }
 
 misuse_and_failure_differ() {
@@ -82,8 +82,8 @@ misuse_and_failure_differ() {
     echo '{"gamma": 0.9, "states": 1, "transitions": [[0, "a", 0, 1, 1e90], [0, "b", 0, 1, -1e90]]}' >steep.json
     exits_with 1 'job 1 failed: .*diverged' "$DYNPG" run steep.json --algorithm pg --gradient sampled \
         --schedule-kind constant --schedule-step-size 1e300
-    exits_with 2 'bundle.npz exists' sample
+    exits_with 1 'bundle.npz exists' sample
 }
 
 run_cases a_bundle_has_the_bits_of_a_server shards_make_up_the_whole a_pipe_gives_json \
-    a_signal_keeps_the_results_so_far misuse_and_failure_differ
+    a_signal_keeps_the_results_so_far_and_a_rivals_bundle misuse_and_failure_differ

@@ -8,10 +8,7 @@ set -eu
 . "$DYNPG_SOURCE/tests/support/cluster.sh"
 need curl jq python3 munged sbatch slurmctld slurmd
 
-HOME=$(mktemp -d)
-export TMPDIR="$HOME"
-unset XDG_CONFIG_HOME
-cd "$HOME"
+enter_new_home
 trap 'set +e; stop_cluster; rm -r "$HOME"' EXIT
 trap 'exit 1' INT TERM
 start_cluster "$HOME/cluster" 32

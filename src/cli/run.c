@@ -1,7 +1,9 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/display.h"
+#include "cli/interrupt.h"
 #include "cli/job_options.h"
 #include "cli/scratch_lab.h"
 #include "cli/terminal.h"
@@ -13,19 +15,17 @@ static const char summary[] =
     "Runs a job here, without a server, to the same bits. The results go into a bundle, which a server can "
     "import.\n"
     "MDP is a file, - or a generator. A comma list makes a job for each value. Ctrl-C keeps the results so far.\n"
-    "\n"
     "Examples:\n"
-    "  dynpg run taxi.json --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 100 --output taxi.npz\n"
-    "  dynpg run committal --algorithm dynpg --gradient sampled --seeds 1e6 --shard 7/100 --output part-7.npz";
+    "  dynpg run taxi.json --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 100 -o taxi.npz\n"
+    "  dynpg run committal --algorithm dynpg --gradient sampled --seeds 1e6 --shard 7/100 -o part-7.npz";
 
 typedef struct {
     Settings settings;
     const char *output, *shard;
+    gboolean overwrites, wants_json;
 } RunOptions;
 
 static const Field run_fields[] = {
-    {"output", FIELD_TEXT, offsetof(RunOptions, output), "The bundle to write. Default: a new bundle.npz.",
-     .max = 4096},
     {"shard", FIELD_TEXT, offsetof(RunOptions, shard), "I/N: only part I, from 0, of N equal parts of the seeds.",
      .max = 40},
     {"workers", FIELD_COUNT, offsetof(RunOptions, settings.workers),
@@ -36,14 +36,24 @@ static const Field run_fields[] = {
 };
 
 /* Before the work, so that a wrong path costs nothing. */
-static bool open_output(const char *given, NewFile *bundle, GError **error)
+static bool open_output(const RunOptions *given, NewFile *bundle, GError **error)
 {
-    const char *path = given ? given : "bundle.npz";
-    if (!given && g_file_test(path, G_FILE_TEST_EXISTS))
-        return invalid(error, "%s exists; name it or another file with --output", path);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return invalid(error, "--output: %s is not a regular file", path);
-    return new_file_open(bundle, path, error);
+    bool exists = g_file_test(given->output, G_FILE_TEST_EXISTS);
+    if (exists && !g_file_test(given->output, G_FILE_TEST_IS_REGULAR))
+        return invalid(error, "--output: %s is not a regular file", given->output);
+    if (exists && !given->overwrites)
+        return fail(error, PROBLEM_CONFLICT, "%s exists; --force replaces it", given->output);
+    return new_file_open(bundle, given->output, error);
+}
+
+/* If another run has taken the name meanwhile, both bundles stay. */
+static bool publish(const RunOptions *given, NewFile *bundle, GError **error)
+{
+    if (!given->overwrites && g_file_test(given->output, G_FILE_TEST_EXISTS)) {
+        g_free(bundle->path);
+        bundle->path = g_strconcat(given->output, strrchr(bundle->hidden_path, '-'), NULL);
+    }
+    return new_file_publish(bundle, error);
 }
 
 /* The formats need a file that they can seek in. */
@@ -118,49 +128,58 @@ static bool show_results(const ScratchLab *scratch, const json_t *request, const
     g_autoptr(json_t) comparison = comparison_make(&scratch->lab.catalog, &question, error);
     g_autofree char *name = g_filename_display_name(path);
     if (comparison && wants_json) {
-        g_autoptr(json_t) document = json_pack("{ss sO}", "bundle", name, "comparison", comparison);
+        g_autoptr(json_t) document =
+            json_pack("{ss sO}", "file", name, "results", json_object_get(comparison, "jobs"));
         display_json(document);
     } else if (comparison) {
         display_results(comparison, json_member(request, "sweep"));
-        print_line(stdout, "The bundle is %s", name);
+        print_line(stdout, "\nWrote %s", name);
     }
     return comparison;
 }
 
-static int run(const RunOptions *given, json_t *request, MdpInput *input, bool wants_json)
+static int run(const RunOptions *given, json_t *request, MdpInput *input)
 {
     g_autoptr(GError) error = NULL;
     g_auto(ScratchLab) scratch = {0};
     g_auto(NewFile) bundle = {0};
     const Lab *lab = &scratch.lab;
     g_autoptr(Batch) batch = batch_new(lab, false);
-    if (!scratch_lab_open(&scratch, &given->settings, &error) || !open_output(given->output, &bundle, &error) ||
+    if (!scratch_lab_open(&scratch, &given->settings, &error) || !open_output(given, &bundle, &error) ||
         !add_mdp(lab, input, request, &error) || (given->shard && !narrow(lab, given->shard, request, &error)) ||
         !batch_add_experiment(batch, request, true, &error))
         return report_by_cause(error);
     /* A shard's own statistics would say little, and cost every task its time. */
     if (!scratch_lab_run(&scratch, batch, &error) ||
-        !bundle_write(&lab->catalog, scratch.experiment, bundle.file, &error) ||
-        !new_file_publish(&bundle, &error) ||
-        ((!given->shard || wants_json) && !show_results(&scratch, request, bundle.path, wants_json, &error)))
+        !bundle_write(&lab->catalog, scratch.experiment, bundle.file, &error) || !publish(given, &bundle, &error) ||
+        ((!given->shard || given->wants_json) &&
+         !show_results(&scratch, request, bundle.path, given->wants_json, &error)))
         return report(error);
     return judge_jobs(&scratch);
 }
 
 int run_command(int argc, char **argv)
 {
-    gboolean wants_json = false;
-    g_autoptr(Options) options = options_new((const GOptionEntry[]){JSON_OPTION(&wants_json), {0}});
+    RunOptions given = {.settings.queue = MAX_BATCH_JOBS};
+    g_autofree char *output = NULL;
+    g_autoptr(Options) options = options_new((const GOptionEntry[]){
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The bundle. Default: bundle.npz.", "FILE"},
+        {"force", 'f', 0, G_OPTION_ARG_NONE, &given.overwrites, "Replaces a file that exists."},
+        JSON_OPTION(&given.wants_json),
+        {0}});
     options_add_fields(options, run_fields);
     job_options_add(options);
     if (!options_parse(options, &argc, &argv, "MDP", summary))
         return EXIT_MISUSE;
-    RunOptions given = {.settings.queue = MAX_BATCH_JOBS};
+    given.output = output ? output : "bundle.npz";
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) texts = options_texts(options, run_fields);
     bool is_read = argc == 2 ? fields_read_query(run_fields, texts, &given, &error) || fail_at(&error, "--")
                              : invalid(&error, "name one MDP, as in \"dynpg run taxi.json --algorithm dynpg\"");
     g_autoptr(json_t) request = is_read ? job_options_request(options, true, &error) : NULL;
     g_autoptr(MdpInput) input = request ? job_options_mdp(options, argv[1], request, &error) : NULL;
-    return input && buffer_pipe(input, &error) ? run(&given, request, input, wants_json) : report_by_cause(error);
+    int status = input && buffer_pipe(input, &error) ? run(&given, request, input) : report_by_cause(error);
+    fflush(stdout);
+    interrupt_obey();
+    return status;
 }

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "cli/display.h"
+#include "cli/interrupt.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/sync.h"
@@ -11,21 +12,11 @@
 enum { COPIES_ON_DISK = 3 };
 static const double redraw_seconds = 0.1;
 
-static sigset_t ending_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    return signals;
-}
-
 static void ignore_change(void *context, int64_t job) { (void)context, (void)job; }
 
 bool scratch_lab_open(ScratchLab *scratch, const Settings *settings, GError **error)
 {
-    sigset_t signals = ending_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    interrupt_catch();
     signal(SIGXFSZ, SIG_IGN);
     log_silence();
     Lab *lab = &scratch->lab;
@@ -81,7 +72,6 @@ static bool await_jobs(const ScratchLab *scratch, const Batch *batch, GError **e
 {
     const Lab *lab = &scratch->lab;
     const int64_t *ids = &g_array_index(scratch->jobs, int64_t, 0);
-    sigset_t signals = ending_signals();
     g_autoptr(Bars) bars = bars_new();
     for (guint ended = 0; ended < scratch->jobs->len;) {
         double until = monotonic_seconds() + redraw_seconds;
@@ -89,8 +79,7 @@ static bool await_jobs(const ScratchLab *scratch, const Batch *batch, GError **e
             ended++;
         if (store_is_failing(lab->catalog.store))
             return fail(error, PROBLEM_DISK_FULL, "%s does not take the results; set TMPDIR", g_get_tmp_dir());
-        if (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0 &&
-            !control_halt(lab, ids, scratch->jobs->len, HALT_CANCEL, error))
+        if (was_interrupted() && !control_halt(lab, ids, scratch->jobs->len, HALT_CANCEL, error))
             return false;
         if (bars)
             draw_progress(scratch, batch, bars);

@@ -12,7 +12,7 @@ typedef struct {
     GArray *jobs; /* its ids, as int64_t */
 } ScratchLab;
 
-/* From here on, SIGINT and SIGTERM only cancel the jobs. Close it even if this fails. */
+/* From here on, an interrupt only cancels the jobs. Close it even if this fails. */
 bool scratch_lab_open(ScratchLab *scratch, const Settings *settings, GError **error);
 void scratch_lab_close(ScratchLab *scratch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ScratchLab, scratch_lab_close)

@@ -5,6 +5,8 @@
 #include "jobs/control.h"
 #include "jobs/slurm.h"
 
+#define USUAL_ADDRESS "127.0.0.1:8642"
+
 typedef struct {
     const char *data, *listen, *url, *tls_certificate, *tls_key, *memory, *disk;
     uint64_t workers, queue;
@@ -19,6 +21,9 @@ bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, 
                    const char *summary);
 void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
+
+/* The data folder if no flag names one. The caller frees it. */
+char *settings_usual_data(void);
 
 /* Gives the lab its budgets, from the settings or else the machine, and its catalog. The caller frees the cache. */
 bool settings_equip(const Settings *settings, Store *store, Lab *lab, GError **error);

@@ -18,7 +18,7 @@ enum { ABSENCES_UNTIL_LOST = 2 };
 static const char script[] = "#!/bin/sh\n"
                              "unset DYNPG_CPU\n"
                              "exec \"$1\" run model.npz --spec spec.json --shard \"$SLURM_ARRAY_TASK_ID/$2\" \\\n"
-                             "    --workers \"$SLURM_CPUS_ON_NODE\" --output \"$SLURM_ARRAY_TASK_ID.npz\"\n";
+                             "    --workers \"$SLURM_CPUS_ON_NODE\" -f -o \"$SLURM_ARRAY_TASK_ID.npz\"\n";
 
 struct Task {
     bool is_done, is_listed;

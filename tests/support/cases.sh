@@ -13,6 +13,14 @@ need() {
     done
 }
 
+# The caller removes it.
+enter_new_home() {
+    HOME=$(mktemp -d)
+    export TMPDIR="$HOME"
+    unset XDG_CONFIG_HOME XDG_CACHE_HOME XDG_RUNTIME_DIR
+    cd "$HOME" || exit
+}
+
 # api ROUTE [CURL OPTION...]: to the daemon that serves ./data.
 api() {
     route=$1
