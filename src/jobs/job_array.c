@@ -127,7 +127,7 @@ static bool take_in(JobArray *array, uint64_t index, const char *path, Turn *tur
     return false;
 }
 
-static bool take_in_all(JobArray *array, Turn *turn, GError **error)
+static void take_in_all(JobArray *array, Turn *turn, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(array->folder, 0, error);
     g_autoptr(GPtrArray) spent = g_ptr_array_new_with_free_func(g_free);
@@ -144,7 +144,6 @@ static bool take_in_all(JobArray *array, Turn *turn, GError **error)
     bool is_on_disk = spent->len && jobs_flush(turn->plan->store, NULL);
     for (guint i = 0; is_on_disk && i < spent->len; i++)
         g_unlink(spent->pdata[i]);
-    return folder;
 }
 
 void job_array_collect(JobArray *array, Turn *turn)
@@ -152,7 +151,9 @@ void job_array_collect(JobArray *array, Turn *turn)
     g_autoptr(GError) error = NULL;
     if (!array->tasks && write_inputs(array, turn->plan->spec, &error))
         load_tasks(array, turn->plan);
-    if (error || !take_in_all(array, turn, &error))
+    if (array->tasks)
+        take_in_all(array, turn, &error);
+    if (error && !turn->error)
         (void)fail(&turn->error, PROBLEM_UNAVAILABLE, "slurm-folder: %s", error->message);
     if (!turn->error)
         turn->error = g_steal_pointer(&array->failure);

@@ -41,7 +41,7 @@ void job_array_free(JobArray *array);
 void job_array_collect(JobArray *array, Turn *turn);
 
 /* After a call of squeue: what it said of a task, and then submitting those that are new or lost. */
-void job_array_note(JobArray *array, const SlurmTask *task);
+void job_array_note(JobArray *array, const SlurmTask *listed);
 void job_array_submit_missing(JobArray *array);
 
 #endif

@@ -70,7 +70,7 @@ run_cases() {
     echo "1..$#"
     set +e
     for name; do
-        run_case "$name" >"$name.out" 2>&1 &
+        (run_case "$name") >"$name.out" 2>&1 &
         echo $! >"$name.pid"
     done
     for name; do
