@@ -9,11 +9,11 @@ const TERMS = ['overall', 'truncation', 'optimisation', 'stationary'];
 
 /**
  * Without Λ the server must run the seed again, so that waits to be asked for.
- * @param {{job: Job, query: URLSearchParams}} props
+ * @param {{job: Job, seed: unknown, query: URLSearchParams}} props
  */
-export function Decomposition({ job: { id, spec, state, ended }, query }) {
+export function Decomposition({ job: { id, spec, state, ended }, seed, query }) {
     const isWanted = query.has('errors') || (spec.keep_policies && ended);
-    const path = withQuery(`/jobs/${id}/decomposition`, { seed: query.get('seed') });
+    const path = withQuery(`/jobs/${id}/decomposition`, { seed });
     const { data, problem } = useApi(isWanted ? path : null, state);
     if (!data) {
         return html`

@@ -42,14 +42,15 @@ function figuresOf(data, axis, spec) {
     ].filter(({ curves }) => curves.length);
 }
 
-/** @param {{job: Job, query: URLSearchParams, version: unknown, hasResults: boolean}} props */
-export function JobCurves({ job: { id, spec, ended }, query, version, hasResults }) {
+/** @param {{job: Job, query: URLSearchParams, version: unknown, tracedSeed: unknown}} props */
+export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed }) {
     const axis = query.get('axis') ?? (spec.gradient === 'sampled' ? 'interactions' : 'steps');
     const seed = query.get('seed');
+    const hasResults = tracedSeed !== undefined;
     const isBand = spec.seeds > 1 && !seed;
     const view = chartView(query);
     const zoom = { axis, points: POINTS, from: view.xRange?.[0], to: view.xRange?.[1] };
-    const trace = useApi(hasResults ? withQuery(`/jobs/${id}/trace`, { ...zoom, seed }) : null, version);
+    const trace = useApi(hasResults ? withQuery(`/jobs/${id}/trace`, { ...zoom, seed: tracedSeed }) : null, version);
     const summary = useApi(hasResults && isBand ? withQuery(`/jobs/${id}/summary`, zoom) : null, version);
     const { data, problem } = isBand ? summary : trace;
     if (!hasResults) {

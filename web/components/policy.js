@@ -94,13 +94,13 @@ function EpochSlider({ epochs, epoch }) {
         </label>`;
 }
 
-/** @param {{job: Job, mdp: Mdp, epochs: number, query: URLSearchParams, version: unknown}} props */
-export function PolicyCard({ job: { id, spec }, mdp, epochs, query, version }) {
+/** @param {{job: Job, mdp: Mdp, epochs: number, seed: unknown, query: URLSearchParams, version: unknown}} props */
+export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, version }) {
     const [epoch, offset] = [query.get('epoch'), Number(query.get('states'))];
     const isWhole = mdp.state_count <= MOST_DRAWN_CELLS;
     const span = isWhole ? {} : { offset, limit: PAGE };
     const horizon = spec.horizon && epoch ? Number(epoch) + 1 : spec.horizon;
-    const learnt = useApi(withQuery(`/jobs/${id}/policy`, { seed: query.get('seed'), epoch, ...span }), version);
+    const learnt = useApi(withQuery(`/jobs/${id}/policy`, { seed, epoch, ...span }), version);
     const optimal = useApi(withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon, ...span }));
     const knowsQ = isWhole && mdp.transition_count <= MOST_TRANSITIONS;
     const model = useApi(knowsQ ? `/mdps/${mdp.id}/definition` : null).data;

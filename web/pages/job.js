@@ -96,6 +96,8 @@ function JobView({ job, query }) {
     const place = Math.max(Number(query.get('seed')) - (spec.first_seed ?? 0), 0);
     const runs = useApi(`/jobs/${id}/runs?limit=1&offset=${place}`, version).data;
     const run = runs?.runs[0];
+    // Shards arrive in any order, so the job's first seed may have no result yet.
+    const seed = query.get('seed') ?? run?.seed;
     const given = session.server.spec_fields.filter(({ name }) => (valueAt(spec, name) ?? null) !== null);
     const facts = [
         ['Method', [algorithmName(spec.algorithm), spec.gradient].filter(Boolean).join(', ')],
@@ -117,10 +119,10 @@ function JobView({ job, query }) {
             <p class="problem" role="alert"><b>The job ${job.ended ? 'failed' : 'was paused'}: </b>${job.error}</p>`}
         ${isExtending && html`<${Extension} job=${job} onClose=${() => setExtending(false)} />`}
         <section class="card"><${Facts} facts=${facts.filter(Boolean)} /></section>
-        ${runs ? html`<${JobCurves} ...${{ job, query, version }} hasResults=${runs.total > 0} />` : html`<${Pending} />`}
-        ${run && mdp && html`<${PolicyCard} ...${{ job, mdp, query, version }} epochs=${run.epochs} />`}
+        ${runs ? html`<${JobCurves} ...${{ job, query, version }} tracedSeed=${runs.total ? seed : undefined} />` : html`<${Pending} />`}
+        ${run && mdp && html`<${PolicyCard} ...${{ job, mdp, seed, query, version }} epochs=${run.epochs} />`}
         ${run?.epochs > 0 && DECOMPOSABLE.includes(spec.algorithm) && !spec.horizon && html`
-            <${Decomposition} job=${job} query=${query} />`}
+            <${Decomposition} job=${job} seed=${seed} query=${query} />`}
         ${runs?.total > 0 && html`<${Runs} ...${{ id, query, version }} />`}
         <section class="card small">
             <h2>Spec</h2>
