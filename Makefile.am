@@ -63,17 +63,17 @@ uninstall-hook:
 # The daemon.
 noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES = \
-    src/support/digest.c src/support/digest.h src/support/embedded.h src/support/files.c \
-    src/support/files.h src/support/json.h src/support/log.c src/support/log.h src/support/problem.c \
-    src/support/problem.h src/support/sync.c src/support/sync.h src/formats/array.c src/formats/array.h \
-    src/formats/builder.c src/formats/builder.h src/formats/cassandra.c src/formats/cassandra.h \
-    src/formats/cassandra_parse.c src/formats/cells.c src/formats/cells.h src/formats/csv.c \
-    src/formats/distribution.c src/formats/distribution.h src/formats/draft.c src/formats/draft.h \
-    src/formats/features.c src/formats/features.h src/formats/fields.c src/formats/fields.h \
-    src/formats/format.h src/formats/formats.c src/formats/generators/chain.c \
-    src/formats/generators/cliff_walking.c src/formats/generators/combination_lock.c \
-    src/formats/generators/committal.c src/formats/generators/forest.c \
-    src/formats/generators/frozen_lake.c src/formats/generators/garnet.c \
+    src/support/child.c src/support/child.h src/support/digest.c src/support/digest.h \
+    src/support/embedded.h src/support/files.c src/support/files.h src/support/json.h src/support/log.c \
+    src/support/log.h src/support/problem.c src/support/problem.h src/support/sync.c src/support/sync.h \
+    src/formats/array.c src/formats/array.h src/formats/builder.c src/formats/builder.h \
+    src/formats/cassandra.c src/formats/cassandra.h src/formats/cassandra_parse.c src/formats/cells.c \
+    src/formats/cells.h src/formats/csv.c src/formats/distribution.c src/formats/distribution.h \
+    src/formats/draft.c src/formats/draft.h src/formats/features.c src/formats/features.h \
+    src/formats/fields.c src/formats/fields.h src/formats/format.h src/formats/formats.c \
+    src/formats/generators/chain.c src/formats/generators/cliff_walking.c \
+    src/formats/generators/combination_lock.c src/formats/generators/committal.c \
+    src/formats/generators/forest.c src/formats/generators/frozen_lake.c src/formats/generators/garnet.c \
     src/formats/generators/generator.h src/formats/generators/generators.c src/formats/generators/grid.c \
     src/formats/generators/grid.h src/formats/generators/gridworld.c src/formats/generators/inventory.c \
     src/formats/generators/lower_bound.c src/formats/generators/river_swim.c src/formats/gymnasium.c \
@@ -90,11 +90,13 @@ libdaemon_a_SOURCES = \
     src/store/runs.h src/store/store.c src/store/store.h src/store/sweep.c src/store/sweep.h \
     src/store/tokens.c src/store/tokens.h src/store/upkeep.c src/store/upkeep.h src/store/writer.c \
     src/store/writer.h src/jobs/archive.h src/jobs/archive_read.c src/jobs/archive_write.c \
-    src/jobs/batch.c src/jobs/batch.h src/jobs/blame.c src/jobs/blame.h src/jobs/cache.c \
-    src/jobs/cache.h src/jobs/catalog.c src/jobs/catalog.h src/jobs/comparison.c src/jobs/comparison.h \
-    src/jobs/control.c src/jobs/control.h src/jobs/decomposition.c src/jobs/decomposition.h \
-    src/jobs/forecast.c src/jobs/forecast.h src/jobs/queue.c src/jobs/queue.h src/jobs/runner.c \
-    src/jobs/runner.h src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/spec.c src/jobs/spec.h \
+    src/jobs/batch.c src/jobs/batch.h src/jobs/blame.c src/jobs/blame.h src/jobs/bundle_reader.c \
+    src/jobs/bundle_reader.h src/jobs/cache.c src/jobs/cache.h src/jobs/catalog.c src/jobs/catalog.h \
+    src/jobs/cluster.c src/jobs/cluster.h src/jobs/comparison.c src/jobs/comparison.h src/jobs/control.c \
+    src/jobs/control.h src/jobs/decomposition.c src/jobs/decomposition.h src/jobs/forecast.c \
+    src/jobs/forecast.h src/jobs/job_array.c src/jobs/job_array.h src/jobs/queue.c src/jobs/queue.h \
+    src/jobs/runner.c src/jobs/runner.h src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/shard.c \
+    src/jobs/shard.h src/jobs/slurm.c src/jobs/slurm.h src/jobs/spec.c src/jobs/spec.h \
     src/jobs/spec_fields.c src/jobs/spec_tables.c src/jobs/statistics.c src/jobs/statistics.h \
     src/jobs/summary.c src/jobs/summary.h src/jobs/thinner.c src/jobs/thinner.h src/jobs/trace.c \
     src/jobs/trace.h src/jobs/turn.c src/jobs/turn.h src/jobs/workers.c src/jobs/workers.h \
@@ -115,10 +117,10 @@ dynpg_SOURCES = \
     src/cli/display.h src/cli/export.c src/cli/help.c src/cli/help.h src/cli/interrupt.c \
     src/cli/interrupt.h src/cli/job_options.c src/cli/job_options.h src/cli/local.c src/cli/local.h \
     src/cli/login.c src/cli/machine.c src/cli/machine.h src/cli/main.c src/cli/manage.c \
-    src/cli/options.c src/cli/options.h src/cli/report.c src/cli/serve.c src/cli/settings.c \
-    src/cli/settings.h src/cli/subject.c src/cli/subject.h src/cli/submit.c src/cli/table.c \
-    src/cli/table.h src/cli/target.c src/cli/target.h src/cli/terminal.c src/cli/terminal.h \
-    src/cli/upkeep.c src/cli/watch.c src/cli/watch.h
+    src/cli/options.c src/cli/options.h src/cli/report.c src/cli/run.c src/cli/scratch_lab.c \
+    src/cli/scratch_lab.h src/cli/serve.c src/cli/settings.c src/cli/settings.h src/cli/subject.c \
+    src/cli/subject.h src/cli/submit.c src/cli/table.c src/cli/table.h src/cli/target.c src/cli/target.h \
+    src/cli/terminal.c src/cli/terminal.h src/cli/upkeep.c src/cli/watch.c src/cli/watch.h
 
 # Migrations are applied in this order.
 embedded = \
@@ -162,9 +164,8 @@ dist_noinst_SCRIPTS = build-aux/manual
 CLEANFILES = embedded.c dynpg.service dynpg.pc dynpg.1
 EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md bench docs examples \
     package.json package-lock.json eslint.config.js tsconfig.json .clang-format .clang-tidy .npmrc \
-    web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts
-EXTRA_DIST += build-aux/conda-env clients ruff.toml mypy.ini
-EXTRA_DIST += build-aux/dynpg.pc.in debian tests/install
+    web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts \
+    build-aux/conda-env build-aux/dynpg.pc.in clients debian mypy.ini ruff.toml
 
 include tests/Makefile.inc
 
@@ -172,10 +173,9 @@ include tests/Makefile.inc
 our_c = $(shell cd $(srcdir) && find examples include src tests -name '*.[ch]')
 lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
-	cd $(srcdir) && shellcheck -x setup bench/run .ci/run build-aux/embed build-aux/manual completion/dynpg tests/*.sh
-	cd $(srcdir) && shellcheck -x tests/install/*.sh
+	cd $(srcdir) && shellcheck -x setup bench/run bench/slurm .ci/run build-aux/conda-env build-aux/embed \
+	    build-aux/manual completion/dynpg tests/*.sh tests/install/*.sh
 	cd $(srcdir) && npx eslint . && npx tsc
-	cd $(srcdir) && shellcheck build-aux/conda-env
 	cd $(srcdir) && .python-env/bin/ruff check --no-cache -q && .python-env/bin/ruff format --no-cache -q --diff
 	cd $(srcdir) && .python-env/bin/mypy --strict --no-error-summary --cache-dir='$(abs_builddir)/tidy/mypy'
 tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))

@@ -3,19 +3,16 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = $(SHELL)
 TEST_EXTENSIONS = .sh
-AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_srcdir)' \
+AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_srcdir)' CC='$(CC)' CFLAGS='$(CFLAGS)' \
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
-script_tests = tests/browser.sh tests/cli.sh tests/openapi.sh tests/operating.sh tests/proxy.sh tests/readme.sh tests/study.sh
-script_tests += tests/python.sh
-EXTRA_DIST += tests/python tests/support/python.sh
-script_tests += tests/library.sh
-AM_TESTS_ENVIRONMENT += export CC='$(CC)' CFLAGS='$(CFLAGS)';
-concurrent_tests =
-check_PROGRAMS = tests/unit-test
+script_tests = tests/browser.sh tests/cli.sh tests/library.sh tests/openapi.sh tests/operating.sh tests/proxy.sh \
+    tests/python.sh tests/readme.sh tests/run.sh tests/slurm.sh tests/study.sh
+concurrent_tests = tests/api-test tests/slurm.sh
+check_PROGRAMS = tests/api-test tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
-EXTRA_DIST += $(script_tests) tests/browser tests/openapi.js tests/faults tests/stored tests/support/daemon.sh tests/support/serve.sh \
-    tests/support/tap.sh tests/fuzz.sh tests/thread-sanitizer.supp
+EXTRA_DIST += $(script_tests) tests/browser tests/faults tests/fuzz.sh tests/install tests/openapi.js tests/python \
+    tests/stored tests/support tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
@@ -24,8 +21,6 @@ tests_unit_test_SOURCES = \
     tests/formats/dialects.c tests/formats/generators.c tests/formats/reading.c tests/formats/reading.h \
     tests/formats/round_trips.c tests/formats/tables.c tests/support/checks.h
 
-check_PROGRAMS += tests/api-test
-concurrent_tests += tests/api-test
 tests_api_test_SOURCES = \
     tests/api/access.c tests/api/control.c tests/api/crashes.c tests/api/experiments.c \
     tests/api/exports.c tests/api/files.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \

@@ -7,7 +7,7 @@
 enum { EXIT_MISUSE = 2 };
 
 typedef int Command(int argc, char **argv);
-Command serve_command, backup_command, check_command, token_command;
+Command run_command, serve_command, backup_command, check_command, token_command;
 Command submit_command, list_command, show_command, watch_command, cancel_command, export_command, import_command,
     share_command, login_command;
 

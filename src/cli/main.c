@@ -9,6 +9,7 @@ static const struct {
     const char *name, *summary;
     Command *run;
 } commands[] = {
+    {"run", "Run a job here, without a server, into a bundle", run_command},
     {"serve", "Run the experiment server", serve_command},
     {"submit", "Queue a job or a sweep on a server", submit_command},
     {"list", "List jobs, experiments, MDPs or generators", list_command},
