@@ -6,7 +6,7 @@
 #include "engine/numeric.h"
 
 /* Q(s,a) = r(s,a) + γ·Σ p(s′|s,a)·V(s′) */
-static inline double pair_value(const DynpgMdp *mdp, double gamma, const double *values, uint32_t pair)
+ALWAYS_INLINE double pair_value(const DynpgMdp *mdp, double gamma, const double *values, uint32_t pair)
 {
     uint32_t first = mdp->first_transition[pair], count = mdp->first_transition[pair + 1] - first;
     return mdp->mean_reward[pair] + gamma * sparse_dot(mdp->probability + first, mdp->next + first, count, values);
@@ -18,7 +18,7 @@ typedef struct {
 } Choice;
 
 /* (T*V)(s), where NULL stands for V = 0. */
-static inline Choice bellman_choose(const DynpgMdp *mdp, double gamma, const double *values, uint32_t state)
+ALWAYS_INLINE Choice bellman_choose(const DynpgMdp *mdp, double gamma, const double *values, uint32_t state)
 {
     Choice choice = {0, mdp->action_count[state] ? -INFINITY : 0, -INFINITY};
     for (uint32_t a = 0, pair = mdp->first_pair[state]; a < mdp->action_count[state]; a++, pair++) {

@@ -30,8 +30,7 @@ Episodes *episodes_allocate(DynpgRun *run)
 }
 
 /* Plays episodes to their ends, each from the move at this time, whose state and word are set. */
-static inline __attribute__((always_inline)) void play(Episodes *episodes, DynpgRun *run, uint32_t first,
-                                                       uint32_t count, uint64_t time)
+ALWAYS_INLINE void play(Episodes *episodes, DynpgRun *run, uint32_t first, uint32_t count, uint64_t time)
 {
     const Simulator *simulator = &run->study->simulator;
     const DynpgMdp mdp = *run->mdp;
@@ -44,8 +43,8 @@ static inline __attribute__((always_inline)) void play(Episodes *episodes, Dynpg
         for (uint32_t i = count; i-- > 0; words += 2) {
             Move *move = episodes->moves + going_on[i] * (rollout + 1) + time;
             uint32_t state = move->state, action = learner_draw(&run->learner, state, move->word);
-            uint32_t transition = simulator_transition(simulator, mdp.first_pair[state] + action, words[0]);
-            uint32_t next = mdp.next[transition];
+            uint32_t next, transition = simulator_move(
+                               simulator, mdp.first_transition + mdp.first_pair[state] + action, words[0], &next);
             move->action = action;
             move->transition = transition;
             move[1].state = next;

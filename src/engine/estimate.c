@@ -120,6 +120,6 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
         1e-9 * spent.nanoseconds,
         points,
         .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
-        .study_bytes = (is_sampled || config->algorithm == DYNPG_PG ? 16 : 8) * transitions + 48 * states,
+        .study_bytes = 8 * (1 + is_sampled + (config->algorithm == DYNPG_PG)) * transitions + 48 * states,
         .result_bytes = 150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
 }

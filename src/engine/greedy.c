@@ -30,7 +30,7 @@ void greedy_allocate(Greedy *greedy, const DynpgMdp *mdp, double gamma, const Dy
     greedy->anchors = arena_scratch(arena, 2 * (states + 1), sizeof(uint32_t));
 }
 
-static inline double row_value(const Greedy *greedy, const double *values, uint32_t state)
+ALWAYS_INLINE double row_value(const Greedy *greedy, const double *values, uint32_t state)
 {
     GreedyRow row = greedy->rows[state];
     return row.reward + sparse_dot(greedy->weight + row.first, greedy->next + row.first, row.count, values);

@@ -11,7 +11,7 @@ typedef struct {
     double *out;
 } Product;
 
-static inline double row_times(const System *system, uint32_t row, const double *x)
+ALWAYS_INLINE double row_times(const System *system, uint32_t row, const double *x)
 {
     int32_t first = system->start[row], count = system->start[row + 1] - first;
     return sparse_dot(system->entries + first, (const uint32_t *)system->column + first, (size_t)count, x);

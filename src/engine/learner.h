@@ -50,25 +50,31 @@ void learner_begin(Learner *learner, double rate);
 void learner_update_state(const Learner *learner, uint32_t state);
 uint32_t learner_draw_in_lane(const Learner *learner, uint32_t state, uint32_t lane, double position);
 
+/* Numbers from 1 to 2 are in the order of their bits, and integers compare sooner. */
+typedef uint64_t __attribute__((may_alias)) Rung;
+
+static inline uint32_t rungs_below(const Rung *ladder, int width, uint64_t position)
+{
+    uint32_t count = 0;
+#pragma GCC unroll 7
+    for (int i = 0; i < width - 1; i++)
+        count += position >= ladder[i];
+    return count;
+}
+
 /* An action of the state, counted within it. */
 static inline uint32_t learner_draw(const Learner *learner, uint32_t state, uint64_t word)
 {
     if (learner->version)
         learner_update_state(learner, state);
-    /* Numbers from 1 to 2 are in the order of their bits, and integers compare sooner. */
-    typedef uint64_t __attribute__((may_alias)) Rung;
-    const Rung *ladder = (const Rung *)learner->softmaxes.ladder + (size_t)state * learner->softmaxes.width;
     union {
         uint64_t bits;
         double number;
     } position = {word >> 12 | UINT64_C(0x3FF) << 52};
-    uint32_t lane = 0;
-#pragma GCC unroll 7
-    for (int i = 0; i < BLOCK - 1; i++) {
-        if (i == HALF_BLOCK - 1 && learner->softmaxes.width == HALF_BLOCK)
-            return lane;
-        lane += position.bits >= ladder[i];
-    }
+    const Rung *ladders = (const Rung *)learner->softmaxes.ladder;
+    if (learner->softmaxes.width == HALF_BLOCK)
+        return rungs_below(ladders + (size_t)state * HALF_BLOCK, HALF_BLOCK, position.bits);
+    uint32_t lane = rungs_below(ladders + (size_t)state * BLOCK, BLOCK, position.bits);
     return learner->mdp->action_count[state] <= BLOCK ? lane
                                                       : learner_draw_in_lane(learner, state, lane, position.number);
 }

@@ -7,6 +7,8 @@
 #include <sleef.h>
 #include <stdint.h>
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 #define UNIT_ROUNDOFF (DBL_EPSILON / 2)
 /* Counts stay exact as float64, in traces and in JSON. */
 #define LARGEST_COUNT (UINT64_C(1) << 53)
@@ -55,7 +57,7 @@ static inline double dot(const double *x, const double *y, size_t count)
 }
 
 /* Σ weights[i]·x[indices[i]], likewise. */
-static inline double sparse_dot(const double *weights, const uint32_t *indices, size_t count, const double *x)
+ALWAYS_INLINE double sparse_dot(const double *weights, const uint32_t *indices, size_t count, const double *x)
 {
     Pair low = {0}, high = {0};
     size_t i = 0;

@@ -34,14 +34,26 @@ typedef uint64_t Alias;
 /* The weights must sum to 1. The table is its own workspace. */
 void alias_build(const double *weights, uint32_t count, Alias *table);
 
-static inline uint32_t alias_draw(const Alias *table, uint32_t count, uint64_t word)
+typedef struct {
+    uint32_t own;
+    uint32_t is_other; /* all ones or 0. A mask, because a compiler would branch, and could not predict it */
+} AliasPick;
+
+static inline AliasPick alias_pick(const Alias *table, uint32_t count, uint64_t word)
 {
     __extension__ unsigned __int128 product = (unsigned __int128)word * count;
     uint32_t own = (uint32_t)(product >> 64);
-    Alias entry = table[own];
-    /* By a mask, because a compiler would branch, and this branch cannot be predicted. */
-    uint32_t other = -(uint32_t)(((uint64_t)product | ALIAS_INDEX) >= entry);
-    return own ^ ((own ^ (uint32_t)(entry & ALIAS_INDEX)) & other);
+    return (AliasPick){own, -(uint32_t)(((uint64_t)product | ALIAS_INDEX) >= table[own])};
+}
+
+static inline uint32_t alias_resolve(const Alias *table, AliasPick pick)
+{
+    return pick.own ^ ((pick.own ^ (uint32_t)(table[pick.own] & ALIAS_INDEX)) & pick.is_other);
+}
+
+static inline uint32_t alias_draw(const Alias *table, uint32_t count, uint64_t word)
+{
+    return alias_resolve(table, alias_pick(table, count, word));
 }
 
 /* Marsaglia and Tsang's ziggurat: the right edge and the height of each layer under exp(−x²/2). */

@@ -62,8 +62,8 @@ static void draw_actions(Walk *walk, Rollouts *rollouts, DynpgRun *run, const Al
 
 /* Each place has its transitions from first[place] on. Without noise and endings, there is less to keep track of.
  */
-static inline __attribute__((always_inline)) void
-interact(Walk *walk, Rollouts *rollouts, DynpgRun *run, const uint32_t *first, const Alias *table, bool is_simple)
+ALWAYS_INLINE void interact(Walk *walk, Rollouts *rollouts, DynpgRun *run, const uint32_t *first,
+                            const Alias *table, bool is_simple)
 {
     const DynpgMdp mdp = *run->mdp;
     const uint64_t *words = random_take(run->random, walk->count);
@@ -88,8 +88,7 @@ interact(Walk *walk, Rollouts *rollouts, DynpgRun *run, const uint32_t *first, c
     walk->discount *= run->config->gamma;
 }
 
-static inline __attribute__((always_inline)) void follow(Walk *walk, Rollouts *rollouts, DynpgRun *run,
-                                                         bool is_simple)
+ALWAYS_INLINE void follow(Walk *walk, Rollouts *rollouts, DynpgRun *run, bool is_simple)
 {
     const Simulator *simulator = &run->study->simulator;
     bool is_joint = draws_jointly(run->config, run->mdp);
@@ -108,7 +107,10 @@ void rollouts_play(Rollouts *rollouts, DynpgRun *run)
 {
     rollouts->count = draw_starts(rollouts, run);
     rollouts->taken = 0;
-    Walk walk = {rollouts->count, .discount = 1};
+    Walk walk; /* clearing all of it would take as long as a short episode */
+    walk.count = rollouts->count;
+    walk.discount = 1;
+    walk.length = 0;
     const uint64_t *words = random_take(run->random, rollouts->count);
     for (uint32_t e = 0; e < rollouts->count; e++) {
         Episode *episode = &rollouts->episodes[e];
@@ -116,6 +118,7 @@ void rollouts_play(Rollouts *rollouts, DynpgRun *run)
         episode->gain = learner_bonus(&run->learner, episode->state, episode->action);
         episode->length = run->at->epochs + 1;
         walk.episode[e] = e;
+        walk.variance[e] = 0;
         walk.place[e] = run->mdp->first_pair[episode->state] + episode->action;
     }
     if (run->mdp->reward_std || run->mdp->can_end)

@@ -10,14 +10,18 @@
 
 typedef struct {
     const DynpgMdp *mdp;
-    Alias *starts;            /* [states] */
-    Alias *outcomes;          /* [transitions] */
+    Alias *starts;      /* [states] */
+    Alias *outcomes;    /* [transitions] */
+    uint64_t *landings; /* [transitions]: the next state of each entry of outcomes, and above it its alias's */
     uint32_t *first_of_state; /* [states + 1]: its first transition */
     Ziggurat ziggurat;
 } Simulator;
 
 /* Episodes start from this distribution. Check arena->failed afterwards. */
 void simulator_build(Simulator *simulator, const DynpgMdp *mdp, const double *start, Arena *arena);
+
+/* For simulator_move. Check arena->failed afterwards. */
+void simulator_add_landings(Simulator *simulator, Arena *arena);
 
 static inline uint32_t simulator_start(const Simulator *simulator, uint64_t word)
 {
@@ -28,6 +32,16 @@ static inline uint32_t simulator_transition(const Simulator *simulator, uint32_t
 {
     const uint32_t *first = simulator->mdp->first_transition + pair;
     return first[0] + alias_draw(simulator->outcomes + first[0], first[1] - first[0], word);
+}
+
+/* The same, with a next state that does not wait for the transition. */
+static inline uint32_t simulator_move(const Simulator *simulator, const uint32_t *first, uint64_t word,
+                                      uint32_t *next)
+{
+    const Alias *table = simulator->outcomes + first[0];
+    AliasPick pick = alias_pick(table, first[1] - first[0], word);
+    *next = (uint32_t)(simulator->landings[(size_t)first[0] + pick.own] >> (pick.is_other & 32));
+    return first[0] + alias_resolve(table, pick);
 }
 
 /* A sum of independent Gaussian noises is one Gaussian, so a sum of rewards takes a single draw. */

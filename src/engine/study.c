@@ -69,6 +69,8 @@ static DynpgStatus prepare(DynpgStudy *study)
         simulator_build(&study->simulator, mdp, study->start, &study->arena);
     else if (config->init.std > 0)
         ziggurat_build(&study->simulator.ziggurat);
+    if (study->method == &sampled_pg_method)
+        simulator_add_landings(&study->simulator, &study->arena);
     if (config->features.count)
         study->linked_state = features_link_states(&config->features, mdp, &study->arena);
     prepare_measurement(study);

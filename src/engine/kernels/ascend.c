@@ -17,24 +17,51 @@ INLINE Vector soft_loss(Bandit bandit, Vector loss, Vector theta)
     return bandit.entropy > 0 ? loss + bandit.entropy * zero_unless(theta > -INFINITY, theta) : loss;
 }
 
-/* θ += scale·weight·advantage, or without the weight. With a degree, weights follow by that series. */
+typedef struct {
+    Vector scale, regret;
+    bool natural;
+    int degree;
+} Step;
+
+typedef struct {
+    Vector total, lost;
+} Sums;
+
+INLINE void move_rows(Bandit bandit, BanditRow *rows, int count, int lane, Step step, Sums *sums)
+{
+    Vector change[ABREAST], theta[ABREAST], weight[ABREAST];
+    EACH (k, count)
+        change[k] = (step.natural ? step.scale : step.scale * AT(rows[k].weight[lane])) *
+                    (step.regret - soft_loss(bandit, AT(rows[k].loss[lane]), AT(rows[k].theta[lane])));
+    EACH (k, count)
+        weight[k] = theta[k] = AT(rows[k].theta[lane]) += change[k];
+    if (step.degree == FULL_EXP) {
+        exp_vectors(weight, count);
+    } else {
+        exp_series(change, count, step.degree);
+        EACH (k, count)
+            weight[k] = AT(rows[k].weight[lane]) * change[k];
+    }
+    EACH (k, count) {
+        sums->total += AT(rows[k].weight[lane]) = weight[k];
+        sums->lost += weight[k] * soft_loss(bandit, AT(rows[k].loss[lane]), theta[k]);
+    }
+}
+
+/* θ += scale·weight·advantage, or if natural without the weight. With a degree, weights follow by that series. */
 INLINE void move(Bandit bandit, int lane, Vector scale, Vector regret, bool natural, int degree)
 {
-    Vector total = {0}, lost = {0};
-#pragma GCC unroll 4
-    for (BanditRow *row = bandit.rows; row < bandit.rows + bandit.actions; row++) {
-        Vector weight = AT(row->weight[lane]), loss = AT(row->loss[lane]);
-        Vector change =
-            (natural ? scale : scale * weight) * (regret - soft_loss(bandit, loss, AT(row->theta[lane])));
-        Vector theta = AT(row->theta[lane]) + change;
-        weight = degree == FULL_EXP ? exp_vector(theta) : weight * exp_series(change, degree);
-        AT(row->theta[lane]) = theta;
-        AT(row->weight[lane]) = weight;
-        total += weight;
-        lost += weight * soft_loss(bandit, loss, theta);
-    }
-    AT(bandit.block->total[lane]) = total;
-    AT(bandit.block->lost[lane]) = lost;
+    Step step = {scale, regret, natural, degree};
+    Sums sums = {0};
+    BanditRow *rows = bandit.rows;
+    for (uint32_t left = bandit.actions; left >= ABREAST; left -= ABREAST, rows += ABREAST)
+        move_rows(bandit, rows, ABREAST, lane, step, &sums);
+    if (bandit.actions & 2)
+        move_rows(bandit, rows, 2, lane, step, &sums);
+    if (bandit.actions & 1)
+        move_rows(bandit, bandit.rows + bandit.actions - 1, 1, lane, step, &sums);
+    AT(bandit.block->total[lane]) = sums.total;
+    AT(bandit.block->lost[lane]) = sums.lost;
 }
 
 static void recompute(Bandit bandit, int lane) { move(bandit, lane, (Vector){0}, (Vector){0}, true, FULL_EXP); }

@@ -8,6 +8,7 @@ enum { PARTS = BLOCK / LANES, STATES_AT_ONCE = 64, ROWS_AT_ONCE = 64, FEWEST_ROW
 
 typedef double Quad __attribute__((vector_size(HALF_BLOCK * sizeof(double))));
 typedef Quad __attribute__((may_alias)) StoredQuad;
+#define QUAD_AT(element) (*(StoredQuad *)&(element))
 
 /* From the lanes' totals. Returns whether their sum is in range. */
 INLINE bool build_ladder(double *ladder, const double *lanes, int width)
@@ -17,7 +18,7 @@ INLINE bool build_ladder(double *ladder, const double *lanes, int width)
     int quads = width / HALF_BLOCK;
     UNROLLED
     for (int i = 0; i < quads; i++) {
-        Quad x = ((const StoredQuad *)lanes)[i];
+        Quad x = QUAD_AT(lanes[i * HALF_BLOCK]);
         x += __builtin_shufflevector(x, zero, 4, 0, 6, 2);
         x += __builtin_shufflevector(x, zero, 4, 5, 1, 1);
         sums[i] = i ? x + total : x;
@@ -27,7 +28,8 @@ INLINE bool build_ladder(double *ladder, const double *lanes, int width)
     UNROLLED
     for (int i = 0; i < quads; i++) {
         Quad rungs = 1 + sums[i] * inverse;
-        ((StoredQuad *)ladder)[i] = i + 1 < quads ? rungs : __builtin_shufflevector(rungs, inverse, 0, 1, 2, 7);
+        QUAD_AT(ladder[i * HALF_BLOCK]) =
+            i + 1 < quads ? rungs : __builtin_shufflevector(rungs, inverse, 0, 1, 2, 7);
     }
     return total[0] >= SMALLEST_TOTAL && total[0] <= LARGEST_TOTAL;
 }
@@ -40,34 +42,22 @@ INLINE double take_pull(const Softmaxes *all, uint32_t state, int width)
     return -pull * all->ladder[((size_t)state + 1) * (size_t)width - 1];
 }
 
-INLINE void reweigh_single_row(const Softmaxes *all, uint32_t state, int width)
+/* The buffer is a whole number of vectors. */
+INLINE void exponentiate(double *buffer, size_t count)
 {
-    double pull = take_pull(all, state, width);
-    double *theta = all->theta + all->first_slot[state], *weight = all->weight + all->first_slot[state];
-    UNROLLED
-    for (int lane = 0; lane < width; lane += LANES)
-        AT(weight[lane]) = exp_vector(AT(theta[lane]) += pull * AT(weight[lane]));
-}
-
-/* Two states, which may be the same, share a vector. */
-INLINE void reweigh_half_rows(const Softmaxes *all, uint32_t low, uint32_t high)
-{
-#if LANES > 4
-    StoredQuad *theta[2], *weight[2];
-    Quad moved[2];
-    UNROLLED
-    for (int i = 0; i < 2; i++) {
-        theta[i] = (StoredQuad *)(all->theta + all->first_slot[i ? high : low]);
-        weight[i] = (StoredQuad *)(all->weight + all->first_slot[i ? high : low]);
-        moved[i] = *theta[i] += take_pull(all, i ? high : low, HALF_BLOCK) * *weight[i];
+    Vector x[ABREAST];
+    for (; count >= ABREAST * LANES; count -= ABREAST * LANES, buffer += ABREAST * LANES) {
+        EACH (k, ABREAST)
+            x[k] = AT(buffer[k * LANES]);
+        exp_vectors(x, ABREAST);
+        EACH (k, ABREAST)
+            AT(buffer[k * LANES]) = x[k];
     }
-    Vector powers = exp_vector(__builtin_shufflevector(moved[0], moved[1], 0, 1, 2, 3, 4, 5, 6, 7));
-    *weight[0] = __builtin_shufflevector(powers, powers, 0, 1, 2, 3);
-    *weight[1] = __builtin_shufflevector(powers, powers, 4, 5, 6, 7);
-#else
-    reweigh_single_row(all, low, HALF_BLOCK);
-    reweigh_single_row(all, high, HALF_BLOCK);
-#endif
+    for (; count; count -= LANES, buffer += LANES) {
+        x[0] = AT(*buffer);
+        exp_vectors(x, 1);
+        AT(*buffer) = x[0];
+    }
 }
 
 /* Up to ROWS_AT_ONCE rows of one state. */
@@ -77,48 +67,67 @@ typedef struct {
     double pull;
 } Rows;
 
-/* Where the pull alone has moved a logit, and by no more than the limit, a short series is exact to rounding.
- * Elsewhere this leaves the weight 0, and returns the rows where it has. */
-INLINE uint64_t follow_by_series(Rows rows, int degree, double limit, Vector *sums)
+/* Where a logit moves by no more than the limit, a short series is exact to rounding. */
+INLINE void follow_abreast(Rows rows, size_t row, int count, int degree, double limit, Vector *sums)
 {
-    uint64_t unfinished = 0;
-    for (size_t row = 0; row < rows.count; row++) {
-        Mask beyond = {0};
-        UNROLLED
-        for (size_t part = 0, slot = row * BLOCK; part < PARTS; part++, slot += LANES) {
-            Vector weight = AT(rows.weight[slot]), change = rows.pull * weight;
-            Mask is_beyond = change * change > limit * limit;
-            AT(rows.theta[slot]) += change;
-            sums[part] += AT(rows.weight[slot]) = zero_unless(~is_beyond, weight * exp_series(change, degree));
-            beyond |= is_beyond;
+    double *theta = rows.theta + row * BLOCK, *weight = rows.weight + row * BLOCK;
+    Vector power[ABREAST], largest = AT(*weight);
+    EACH (k, count)
+        AT(theta[k * LANES]) += power[k] = rows.pull * AT(weight[k * LANES]);
+    EACH (k, count - 1)
+        largest = maximum(largest, AT(weight[(k + 1) * LANES]));
+    exp_series(power, count, degree);
+    EACH (k, count)
+        power[k] *= AT(weight[k * LANES]);
+    double heaviest = limit / fabs(rows.pull);
+    if (__builtin_expect(any(largest > heaviest), false)) {
+        Vector exact[ABREAST];
+        EACH (k, count)
+            exact[k] = AT(theta[k * LANES]);
+        exp_vectors(exact, count);
+        EACH (k, count) {
+            Mask is_heavy = AT(weight[k * LANES]) > heaviest;
+            power[k] = zero_unless(is_heavy, exact[k]) + zero_unless(~is_heavy, power[k]);
         }
-        unfinished |= (uint64_t)any(beyond) << row;
     }
-    return unfinished;
+    EACH (k, count)
+        sums[k % PARTS] += AT(weight[k * LANES]) = power[k];
 }
 
+INLINE void follow_by_series(Rows rows, int degree, double limit, Vector *sums)
+{
+    size_t row = 0;
+    for (; row + ABREAST / PARTS <= rows.count; row += ABREAST / PARTS)
+        follow_abreast(rows, row, ABREAST, degree, limit, sums);
+    for (; row < rows.count; row++)
+        follow_abreast(rows, row, PARTS, degree, limit, sums);
+}
+
+/* Rows with credits need the full exp. With weights of 0 they sit out the series, which meanwhile serves the rest.
+ */
 INLINE void reweigh_rows(Rows rows, uint64_t credited, Vector *sums)
 {
     /* Most weights are alike, and the smaller of two is unlikely to be one of the few large ones. */
     double usual_change = 3 * fabs(rows.pull) * (rows.weight[0] < rows.weight[1] ? rows.weight[0] : rows.weight[1]);
     uint64_t every = ALL_ROWS >> (ROWS_AT_ONCE - rows.count);
     uint64_t afresh = rows.count < FEWEST_ROWS_FOR_SERIES || !(usual_change <= 0.14) ? every : credited & every;
+    _Alignas(Vector) double buffer[ROWS_AT_ONCE * BLOCK];
+    size_t filled = 0;
     for (uint64_t left = afresh; left; left &= left - 1)
-        UNROLLED
-    for (int part = 0, slot = __builtin_ctzll(left) * BLOCK; part < PARTS; part++, slot += LANES) {
-        AT(rows.theta[slot]) += rows.pull * AT(rows.weight[slot]);
-        AT(rows.weight[slot]) = (Vector){0};
-    }
-    if (afresh != every)
-        afresh |= usual_change <= 0.0015 ? follow_by_series(rows, 4, 0.0015, sums)
-                                         : follow_by_series(rows, 8, 0.07, sums);
-    for (; afresh; afresh &= afresh - 1)
-        UNROLLED
-    for (int part = 0, slot = __builtin_ctzll(afresh) * BLOCK; part < PARTS; part++, slot += LANES) {
-        Vector missing = zero_unless(AT(rows.weight[slot]) == 0, exp_vector(AT(rows.theta[slot])));
-        AT(rows.weight[slot]) += missing;
-        sums[part] += missing;
-    }
+        EACH (part, PARTS) {
+            int slot = __builtin_ctzll(left) * BLOCK + part * LANES;
+            AT(buffer[filled]) = AT(rows.theta[slot]) += rows.pull * AT(rows.weight[slot]);
+            AT(rows.weight[slot]) = (Vector){0};
+            filled += LANES;
+        }
+    exponentiate(buffer, filled);
+    if (afresh != every && usual_change <= 0.0015)
+        follow_by_series(rows, 4, 0.0015, sums);
+    else if (afresh != every)
+        follow_by_series(rows, 8, 0.07, sums);
+    for (const double *power = buffer; afresh; afresh &= afresh - 1, power += BLOCK)
+        EACH (part, PARTS)
+            sums[part] += AT(rows.weight[__builtin_ctzll(afresh) * BLOCK + part * LANES]) = AT(power[part * LANES]);
 }
 
 /* A state of several rows, with its ladder. Returns whether the total is in range. */
@@ -154,23 +163,35 @@ static bool restore_range(const Softmaxes *all, uint32_t state)
 INLINE bool reweigh_states(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count, int width)
 {
     const Softmaxes all = *softmaxes;
-    uint32_t singles[STATES_AT_ONCE], single_count = 0;
+    _Alignas(Vector) _Alignas(Quad) double buffer[STATES_AT_ONCE * BLOCK + HALF_BLOCK];
+    uint32_t singles[STATES_AT_ONCE];
+    size_t single_count = 0;
     bool finite = true;
-    for (uint32_t i = 0; width == HALF_BLOCK && i < count; i += 2)
-        reweigh_half_rows(&all, states[i], states[i + (i + 1 < count)]);
-    for (uint32_t i = 0; width == BLOCK && i < count; i++) {
-        if (all.first_slot[states[i] + 1] - all.first_slot[states[i]] == BLOCK) {
-            reweigh_single_row(&all, singles[single_count++] = states[i], BLOCK);
-        } else {
-            finite &= reweigh_wide(softmaxes, states[i]) || restore_range(softmaxes, states[i]);
-            all.credited[states[i]] = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t state = states[i], first = all.first_slot[state];
+        if (width == BLOCK && all.first_slot[state + 1] - first > BLOCK) {
+            finite &= reweigh_wide(softmaxes, state) || restore_range(softmaxes, state);
+            all.credited[state] = 0;
+            continue;
         }
+        double pull = take_pull(&all, state, width), *theta = all.theta + first,
+               *moved = buffer + single_count * (size_t)width;
+        if (width >= LANES)
+            EACH (k, width / LANES)
+                AT(moved[k * LANES]) = AT(theta[k * LANES]) += pull * AT(all.weight[first + (size_t)k * LANES]);
+        else
+            QUAD_AT(*moved) = QUAD_AT(*theta) += pull * QUAD_AT(all.weight[first]);
+        singles[single_count++] = state;
     }
-    for (uint32_t i = 0; i < (width == BLOCK ? single_count : count); i++) {
-        uint32_t state = width == BLOCK ? singles[i] : states[i];
-        finite &=
-            build_ladder(all.ladder + (size_t)state * (size_t)width, all.weight + all.first_slot[state], width) ||
-            restore_range(softmaxes, state);
+    size_t filled = single_count * (size_t)width;
+    QUAD_AT(buffer[filled]) = (Quad){0};
+    exponentiate(buffer, filled + filled % LANES);
+    for (size_t i = 0; i < single_count; i++) {
+        const double *powers = buffer + i * (size_t)width;
+        uint32_t state = singles[i];
+        memcpy(all.weight + all.first_slot[state], powers, (size_t)width * sizeof(double));
+        finite &= build_ladder(all.ladder + (size_t)state * (size_t)width, powers, width) ||
+                  restore_range(softmaxes, state);
         all.credited[state] = 0;
     }
     return finite;

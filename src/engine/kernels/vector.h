@@ -22,6 +22,13 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
+/* A processor does not look far enough ahead to overlap long chains of operations, so the source interleaves
+ * up to so many. */
+enum { ABREAST = 4 };
+#define EACH(k, count) \
+    UNROLLED \
+    for (int k = 0; k < (count); k++)
+
 typedef double Vector __attribute__((vector_size(LANES * sizeof(double))));
 typedef int64_t Mask __attribute__((vector_size(sizeof(Vector))));
 typedef uint64_t Bits __attribute__((vector_size(sizeof(Vector))));
@@ -43,6 +50,17 @@ INLINE bool any(Mask mask)
 
 INLINE Vector zero_unless(Mask mask, Vector x) { return (Vector)((Mask)x & mask); }
 
+INLINE Vector maximum(Vector a, Vector b)
+{
+#if LANES == 8
+    return _mm512_max_pd(a, b);
+#elif LANES == 4
+    return _mm256_max_pd(a, b);
+#else
+    return (Vector){a[0] > b[0] ? a[0] : b[0], a[1] > b[1] ? a[1] : b[1]};
+#endif
+}
+
 INLINE Vector square_root(Vector x)
 {
     for (int lane = 0; lane < LANES; lane++)
@@ -50,35 +68,48 @@ INLINE Vector square_root(Vector x)
     return x;
 }
 
-/* Taylor's polynomial of exp, of an even degree up to 12. Estrin's scheme shortens the chain of operations. */
-INLINE Vector exp_series(Vector x, int degree)
+/* Taylor's polynomial of exp, of an even degree up to 12, in place. Estrin's scheme shortens the chain. */
+INLINE void exp_series(Vector *x, int count, int degree)
 {
     static const double inverse_factorial[] = {
         1,          1,           1.0 / 2,      1.0 / 6,       1.0 / 24,       1.0 / 120,      1.0 / 720,
         1.0 / 5040, 1.0 / 40320, 1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600};
-    Vector square = x * x, power = square, terms[6] = {x};
-    int count = degree / 2;
-    UNROLLED
-    for (int i = 1; i < count; i++)
-        terms[i] = x * inverse_factorial[2 * i + 1] + inverse_factorial[2 * i];
-    terms[count - 1] += square * inverse_factorial[degree];
-    UNROLLED
-    for (int stride = 1; stride < count; stride *= 2, power *= power)
-        UNROLLED
-    for (int i = 0; i + stride < count; i += 2 * stride)
-        terms[i] += power * terms[i + stride];
-    return 1 + terms[0];
+    Vector power[ABREAST], terms[6][ABREAST];
+    int pairs = degree / 2;
+    EACH (k, count)
+        power[k] = (terms[0][k] = x[k]) * x[k];
+    EACH (i, pairs - 1)
+        EACH (k, count)
+            terms[i + 1][k] = x[k] * inverse_factorial[2 * i + 3] + inverse_factorial[2 * i + 2];
+    EACH (k, count)
+        terms[pairs - 1][k] += power[k] * inverse_factorial[degree];
+    EACH (level, 3) {
+        EACH (i, (pairs - 1 + (1 << level)) / (2 << level))
+            EACH (k, count)
+                terms[i << level << 1][k] += power[k] * terms[(2 * i + 1) << level][k];
+        EACH (k, count)
+            power[k] *= power[k];
+    }
+    EACH (k, count)
+        x[k] = 1 + terms[0][k];
 }
 
-/* Within three units in the last place. A library call here would cost more than the rest of a step.
+/* In place, within three units in the last place. A library call here would cost more than the rest of a step.
  * Below −650 it gives 0, which keeps products clear of subnormal numbers; above 650, NaN. */
-INLINE Vector exp_vector(Vector x)
+INLINE void exp_vectors(Vector *x, int count)
 {
     const double log2_e = 0x1.71547652b82fep0, ln2_high = 0x1.62e42feep-1, ln2_low = 0x1.a39ef35793c76p-33;
     const double rounder = 0x1.8p52 + 1023; /* adding it leaves a biased exponent in the low bits */
-    Vector rounded = x * log2_e + rounder, k = rounded - rounder;
-    Vector result = exp_series((x - k * ln2_high) - k * ln2_low, 12) * (Vector)((Bits)rounded << 52);
-    return (Vector)(((Mask)result & ~(x < -650)) | (x > 650));
+    Vector rounded[ABREAST], rest[ABREAST];
+    EACH (k, count)
+        rounded[k] = x[k] * log2_e + rounder;
+    EACH (k, count)
+        rest[k] = (x[k] - (rounded[k] - rounder) * ln2_high) - (rounded[k] - rounder) * ln2_low;
+    exp_series(rest, count, 12);
+    EACH (k, count)
+        rest[k] *= (Vector)((Bits)rounded[k] << 52);
+    EACH (k, count)
+        x[k] = (Vector)(((Mask)rest[k] & ~(x[k] < -650)) | (x[k] > 650));
 }
 
 /* Weights are not normalised. While their total stays in this range, no pass for the largest logit is needed. */
