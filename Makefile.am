@@ -17,8 +17,8 @@ libengine_a_SOURCES = \
     include/dynpg/mdp.h include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h \
     src/engine/actor.c src/engine/actor.h src/engine/advance.c src/engine/analysis.c src/engine/arena.c \
     src/engine/arena.h src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c \
-    src/engine/bellman.h src/engine/chain.c src/engine/chain.h src/engine/defaults.c \
-    src/engine/dominant.c src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c \
+    src/engine/bellman.h src/engine/chain.c src/engine/chain.h src/engine/defaults.c src/engine/dense.c \
+    src/engine/dense.h src/engine/dominant.c src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c \
     src/engine/episodes.c src/engine/episodes.h src/engine/epoch.c src/engine/epoch.h \
     src/engine/estimate.c src/engine/evaluator.c src/engine/evaluator.h src/engine/features.c \
     src/engine/features.h src/engine/flaws.c src/engine/greedy.c src/engine/greedy.h src/engine/grid.c \
@@ -31,8 +31,9 @@ libengine_a_SOURCES = \
     src/engine/schedule.h src/engine/simulator.c src/engine/simulator.h src/engine/solve.c \
     src/engine/status.c src/engine/study.c src/engine/study.h src/engine/kernels/select.c
 kernel_sources = \
-    src/engine/kernels/ascend.c src/engine/kernels/random.c src/engine/kernels/softmax.c \
-    src/engine/kernels/kernels.h src/engine/kernels/vector.h
+    src/engine/kernels/ascend.c src/engine/kernels/linear.c src/engine/kernels/random.c \
+    src/engine/kernels/softmax.c src/engine/kernels/bandit.h src/engine/kernels/kernels.h \
+    src/engine/kernels/vector.h
 libportable_a_SOURCES = $(kernel_sources)
 libportable_a_CFLAGS = $(engine_cflags) -ftree-vectorize
 if X86_64

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "engine/dense.h"
 #include "engine/features.h"
 #include "engine/numeric.h"
 
@@ -15,6 +16,8 @@ void actor_allocate(DynpgRun *run)
         learner_allocate(&run->learner, mdp, run->config, run->study->first_slot, run->weights, arena);
     else
         bandits_allocate(&run->bandits, &run->study->bandit_layout, arena);
+    if (run->study->dense_features)
+        run->dense_workspace = dense_allocate_workspace(run);
     const DynpgConfig *config = run->config;
     if (run->weights || config->entropy > 0 || config->init.std > 0 || mdp->copies) {
         run->by_pair = arena_scratch(arena, 2 * (size_t)mdp->pair_count, sizeof(double));
@@ -97,6 +100,10 @@ DynpgStatus actor_step(DynpgRun *run, Bandits *bandits, const double *q, const d
         return bandits_ascend(bandits, rule, 1, run->host).diverged ? DYNPG_DIVERGED : DYNPG_OK;
     }
     /* w += η·Φᵀ·(the tabular gradient). */
+    if (run->dense_workspace) {
+        bandits_pose(bandits, q, shares, step_size, run->host);
+        return dense_ascend(run, bandits, 0, 1).diverged ? DYNPG_DIVERGED : DYNPG_OK;
+    }
     bandits_policy(bandits, run->by_pair, run->host);
     actor_direction(run->mdp, run->by_pair, q, shares, false, run->by_pair);
     features_add(&run->config->features, step_size, run->by_pair, 0, run->mdp->pair_count, run->weights);

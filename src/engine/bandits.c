@@ -79,7 +79,7 @@ typedef struct {
 static void over_blocks(RangeTask *task, Pass pass, const DynpgHost *host)
 {
     const BanditLayout *layout = pass.bandits->layout;
-    parallel_ranges(host, layout->block_count, BLOCK * row_count(layout), task, &pass);
+    parallel_ranges(host, layout->block_count, (uint64_t)2 * BLOCK * row_count(layout), task, &pass);
 }
 
 static void reset_blocks(void *argument, Range range)
@@ -180,13 +180,18 @@ typedef struct {
     BanditOutcome outcomes[MOST_RANGES];
 } Ascent;
 
+static uint32_t blocks_per_tile(const BanditLayout *layout)
+{
+    return (uint32_t)fewer(TILE_ROWS / layout->mdp->most_actions + 1, TILE);
+}
+
 static void ascend_tiles(void *argument, Range range)
 {
     Ascent *ascent = argument;
     const Bandits *bandits = ascent->bandits;
-    uint32_t first = range.begin * TILE,
-             end = (uint32_t)fewer((uint64_t)range.end * TILE, bandits->layout->block_count);
-    BanditSpan span = {bandits->blocks + first, bandits->layout->first_row + first, bandits->rows, end - first};
+    uint32_t tile = blocks_per_tile(bandits->layout);
+    BanditSpan span = bandits_span(bandits, range.begin * tile,
+                                   (uint32_t)fewer((uint64_t)range.end * tile, bandits->layout->block_count));
     ascent->outcomes[range.index] = kernels->ascend(&span, &ascent->rule, ascent->steps);
 }
 
@@ -197,7 +202,7 @@ BanditOutcome bandits_ascend(Bandits *bandits, BanditRule rule, uint64_t steps, 
     ascent.rule = rule;
     ascent.steps = steps;
     uint64_t work = fewer(steps, rule.adaptive ? 64 : UINT32_MAX) * bandits_step_work(bandits->layout);
-    uint32_t tiles = (bandits->layout->block_count + TILE - 1) / TILE;
+    uint32_t tiles = (bandits->layout->block_count - 1) / blocks_per_tile(bandits->layout) + 1;
     size_t ranges = parallel_ranges(host, tiles, work, ascend_tiles, &ascent);
     BanditOutcome all = {.settled = true};
     for (size_t i = 0; i < ranges; i++)

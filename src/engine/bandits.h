@@ -41,6 +41,12 @@ double bandits_error(const Bandits *bandits);
 
 void bandits_copy(Bandits *to, const Bandits *from);
 
+/* The blocks from first to end. */
+static inline BanditSpan bandits_span(const Bandits *bandits, uint32_t first, uint32_t end)
+{
+    return (BanditSpan){bandits->blocks + first, bandits->layout->first_row + first, bandits->rows, end - first};
+}
+
 /* The work of one step. */
 uint64_t bandits_step_work(const BanditLayout *layout);
 

@@ -34,9 +34,12 @@ void bellman_maximum(const DynpgMdp *mdp, const double *q, double *values, uint3
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         const double *row = q + mdp->first_pair[s];
         uint32_t best = 0;
+        double value = mdp->action_count[s] ? row[0] : 0;
         for (uint32_t a = 1; a < mdp->action_count[s]; a++)
-            best = row[a] > row[best] ? a : best;
-        values[s] = mdp->action_count[s] ? row[best] : 0;
+            value = larger(value, row[a]);
+        values[s] = value;
+        while (greedy && best + 1 < mdp->action_count[s] && row[best] < value)
+            best++;
         if (greedy)
             greedy[s] = best;
     }

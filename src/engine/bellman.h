@@ -9,6 +9,7 @@
 ALWAYS_INLINE double pair_value(const DynpgMdp *mdp, double gamma, const double *values, uint32_t pair)
 {
     uint32_t first = mdp->first_transition[pair], count = mdp->first_transition[pair + 1] - first;
+    fetch_ahead(mdp->probability + first, mdp->next + first);
     return mdp->mean_reward[pair] + gamma * sparse_dot(mdp->probability + first, mdp->next + first, count, values);
 }
 
@@ -17,15 +18,15 @@ typedef struct {
     double value, runner_up;
 } Choice;
 
-/* (T*V)(s), where NULL stands for V = 0. */
+/* (T*V)(s) */
 ALWAYS_INLINE Choice bellman_choose(const DynpgMdp *mdp, double gamma, const double *values, uint32_t state)
 {
     Choice choice = {0, mdp->action_count[state] ? -INFINITY : 0, -INFINITY};
     for (uint32_t a = 0, pair = mdp->first_pair[state]; a < mdp->action_count[state]; a++, pair++) {
-        double q = values ? pair_value(mdp, gamma, values, pair) : mdp->mean_reward[pair];
+        double q = pair_value(mdp, gamma, values, pair);
         /* By a mask, because a compiler would branch, and this branch cannot be predicted. */
         choice.action ^= (choice.action ^ a) & -(uint32_t)(q > choice.value);
-        choice.runner_up = larger(choice.runner_up, smaller(choice.value, q));
+        choice.runner_up = larger(choice.runner_up, smaller(q, choice.value));
         choice.value = larger(q, choice.value);
     }
     return choice;

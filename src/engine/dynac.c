@@ -3,7 +3,7 @@
 #include "engine/features.h"
 #include "engine/numeric.h"
 
-enum { DRAWS_AT_ONCE = 1024 };
+enum { DRAWS_AT_ONCE = 1024, TARGETS_AT_ONCE = RANDOM_WORDS / 8 };
 
 /* How far the sampled critic of the coming epoch is. */
 typedef struct {
@@ -31,17 +31,29 @@ static void allocate(DynpgRun *run)
                           sizeof(double));
 }
 
+static inline double target_of(const DynpgRun *run, const double *values, uint32_t transition)
+{
+    return run->mdp->reward[transition] + run->config->gamma * values[run->mdp->next[transition]];
+}
+
 static void draw_targets(DynpgRun *run, const double *values, Fitting *fitting)
 {
     const DynpgMdp *mdp = run->mdp;
-    size_t count = fewer(run->config->critic_samples - fitting->draws, RANDOM_WORDS / 8);
+    size_t count = fewer(run->config->critic_samples - fitting->draws, TARGETS_AT_ONCE);
     const uint64_t *words = random_take(run->random, count);
-    double sum = 0, variance = 0, gamma = run->config->gamma;
+    uint32_t first = mdp->first_transition[fitting->pair],
+             outcomes = mdp->first_transition[fitting->pair + 1] - first;
+    const Alias *table = run->study->simulator.outcomes + first;
+    double sum = 0, variance = 0, targets[TARGETS_AT_ONCE];
+    /* Where there are fewer outcomes than draws, each one's target is worked out once. */
+    bool is_tabled = outcomes <= count;
+    for (uint32_t i = 0; is_tabled && i < outcomes; i++)
+        targets[i] = target_of(run, values, first + i);
     for (size_t i = 0; i < count; i++) {
-        uint32_t t = simulator_transition(&run->study->simulator, fitting->pair, words[i]);
-        sum += mdp->reward[t] + gamma * values[mdp->next[t]];
+        uint32_t outcome = alias_draw(table, outcomes, words[i]);
+        sum += is_tabled ? targets[outcome] : target_of(run, values, first + outcome);
         if (mdp->reward_std)
-            variance += mdp->reward_std[t] * mdp->reward_std[t];
+            variance += mdp->reward_std[first + outcome] * mdp->reward_std[first + outcome];
     }
     *fitting = (Fitting){fitting->pair, fitting->draws + count, fitting->sum + sum, fitting->variance + variance};
     run->work += 5 + 2 * count;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/bellman.h"
+#include "engine/dense.h"
 #include "engine/numeric.h"
 #include "engine/parallel.h"
 
@@ -163,7 +164,12 @@ static double auto_tolerance(const DynpgConfig *config)
 static BanditOutcome take_steps(DynpgRun *run, const double *q, uint64_t steps)
 {
     const DynpgConfig *config = run->config;
-    /* Features couple the states, so each step has to be posed by itself. */
+    steps = config->schedule.tolerance > 0 ? 1 : steps;
+    /* Features couple the states, so they all take each step together. */
+    if (run->dense_workspace) {
+        bandits_pose(&run->bandits, q, run->study->start, run->at->step_size, run->host);
+        return dense_ascend(run, &run->bandits, config->entropy, fewer(steps, FEWEST_STEPS_AT_ONCE));
+    }
     if (run->weights) {
         DynpgStatus status = actor_step(run, &run->bandits, actor_soften(run, &run->bandits, q), run->study->start,
                                         run->at->step_size);
@@ -172,7 +178,7 @@ static BanditOutcome take_steps(DynpgRun *run, const double *q, uint64_t steps)
     BanditRule rule = {config->update == DYNPG_NATURAL,
                        config->schedule.kind == DYNPG_AUTO && !(config->entropy > 0), auto_tolerance(config),
                        config->entropy};
-    return bandits_ascend(&run->bandits, rule, config->schedule.tolerance > 0 ? 1 : steps, run->host);
+    return bandits_ascend(&run->bandits, rule, steps, run->host);
 }
 
 DynpgStatus epoch_ascend(DynpgRun *run, const double *q, Allowance allowance)

@@ -113,13 +113,14 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
     double own = config->algorithm == DYNPG_PG && !is_sampled ? evaluator + 8 * transitions + 48 * (pairs + states)
                  : config->algorithm == DYNPG_PG ? (double)(episodes_size(config) + 8 * config->rollout)
                                                  : 0;
-    return (DynpgEstimate){
-        epochs,
-        spent.steps,
-        spent.interactions,
-        1e-9 * spent.nanoseconds,
-        points,
-        .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
-        .study_bytes = 8 * (1 + is_sampled + (config->algorithm == DYNPG_PG)) * transitions + 48 * states,
-        .result_bytes = 150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
+    return (DynpgEstimate){epochs,
+                           spent.steps,
+                           spent.interactions,
+                           1e-9 * spent.nanoseconds,
+                           points,
+                           .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
+                           .study_bytes = 8 * (1 + is_sampled + (config->algorithm == DYNPG_PG)) * transitions +
+                                          48 * states + 32 * feature_entries(config, mdp),
+                           .result_bytes =
+                               150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
 }

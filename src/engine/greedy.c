@@ -33,6 +33,7 @@ void greedy_allocate(Greedy *greedy, const DynpgMdp *mdp, double gamma, const Dy
 ALWAYS_INLINE double row_value(const Greedy *greedy, const double *values, uint32_t state)
 {
     GreedyRow row = greedy->rows[state];
+    fetch_ahead(greedy->weight + row.first, greedy->next + row.first);
     return row.reward + sparse_dot(greedy->weight + row.first, greedy->next + row.first, row.count, values);
 }
 
@@ -54,7 +55,7 @@ typedef struct {
     const Greedy *greedy;
     const double *in;
     double *out;
-    bool is_zero; /* all of in */
+
     Change changes[MOST_RANGES];
 } Pass;
 
@@ -92,7 +93,7 @@ static void improve_states(void *argument, Range range)
         if (greedy.safe_until[s] > greedy.drift || !mdp.action_count[s]) {
             pass->out[s] = row_value(&greedy, pass->in, s);
         } else {
-            Choice choice = bellman_choose(&mdp, greedy.gamma, pass->is_zero ? NULL : pass->in, s);
+            Choice choice = bellman_choose(&mdp, greedy.gamma, pass->in, s);
             greedy.safe_until[s] = greedy.drift + (choice.value - choice.runner_up);
             is_new = choice.action != greedy.action[s] || !greedy.rows[s].count;
             if (is_new)
@@ -116,7 +117,7 @@ Improvement greedy_improve(Greedy *greedy, const double *values)
     /* Hastings' test: two actions' values have moved apart by at most γ times the span of the states' moves. */
     double reach = size + larger(moved.most, -moved.least) + mdp->largest_reward + greedy->drift;
     greedy->drift += greedy->gamma * (moved.most - moved.least) + 8 * bellman_rounding(mdp, reach);
-    Pass pass = {greedy, values, greedy->spare, size == 0};
+    Pass pass = {greedy, values, greedy->spare};
     Change change = make_pass(improve_states, mdp->transition_count, &pass);
     return (Improvement){larger(change.most, -change.least), size, change.new_actions};
 }

@@ -56,15 +56,17 @@ static inline bool reweigh(const Learner *learner, uint32_t state)
 bool learner_set_logits(Learner *learner, const double *logits)
 {
     const DynpgMdp *mdp = learner->mdp;
-    bool finite = true;
+    uint32_t count = 0;
     learner->counters->version++;
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         double *theta = learner->softmaxes.theta + learner->softmaxes.first_slot[s];
         for (uint32_t a = 0; a < learner->softmaxes.first_slot[s + 1] - learner->softmaxes.first_slot[s]; a++)
             theta[a] = a >= mdp->action_count[s] ? -INFINITY : logits ? logits[mdp->first_pair[s] + a] : 0;
-        finite &= !mdp->action_count[s] || reweigh(learner, s);
+        learner->touched[count] = s;
+        learner->softmaxes.credited[s] = mdp->action_count[s] ? ALL_ROWS : 0;
+        count += mdp->action_count[s] > 0;
     }
-    return finite;
+    return kernels->softmax(&learner->softmaxes, learner->touched, count);
 }
 
 void learner_begin(Learner *learner, double rate)
@@ -91,6 +93,12 @@ uint32_t learner_draw_in_lane(const Learner *learner, uint32_t state, uint32_t l
     uint32_t action = lane, actions = learner->mdp->action_count[state];
     double below = lane ? learner->softmaxes.ladder[(size_t)state * BLOCK + lane - 1] : 1;
     double left = (position - below) / learner_scale(learner, state);
+    if (actions <= 8 * BLOCK) {
+        /* A few rows cost less than a mispredicted branch. */
+        for (uint32_t slot = 0; slot + BLOCK < actions; slot += BLOCK)
+            action += BLOCK & -(uint32_t)(((left -= weight[slot + lane]) >= 0) & (slot + lane + BLOCK < actions));
+        return action;
+    }
     while ((left -= weight[action]) >= 0 && action + BLOCK < actions)
         action += BLOCK;
     return action;

@@ -41,7 +41,7 @@ uint32_t *learner_lay_out(const DynpgMdp *mdp, Arena *arena);
 void learner_allocate(Learner *learner, const DynpgMdp *mdp, const DynpgConfig *config, const uint32_t *first_slot,
                       double *feature_weights, Arena *arena);
 
-/* By pair; NULL for 0, or for what the features' weights give. False if they are not finite. */
+/* Between steps. By pair; NULL for 0, or for what the features' weights give. False if they are not finite. */
 bool learner_set_logits(Learner *learner, const double *logits);
 
 /* Sets the step size over the batch, and forgets all returns. */

@@ -46,10 +46,11 @@ struct DynpgRun {
 
     Position *at;
     Random *random;
-    Bandits bandits;            /* π_θ, if steps are exact */
-    Learner learner;            /* π_θ, if steps are sampled */
-    double *returned;           /* [pairs]: the last completed epoch's policy; NULL without epochs */
-    double *weights;            /* of the features, or NULL */
+    Bandits bandits;  /* π_θ, if steps are exact */
+    Learner learner;  /* π_θ, if steps are sampled */
+    double *returned; /* [pairs]: the last completed epoch's policy; NULL without epochs */
+    double *weights;  /* of the features, or NULL */
+    double *dense_workspace;
     double *by_pair, *by_state; /* workspace of the actor's options: [2·pairs] and [states] */
     Growing frozen;             /* Λ as sampled DynPG plays it */
     Growing kept;               /* Λ as probabilities, if it is to be kept */

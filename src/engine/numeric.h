@@ -71,6 +71,14 @@ ALWAYS_INLINE double sparse_dot(const double *weights, const uint32_t *indices, 
     return count & 1 ? low[0] + low[1] + weights[count - 1] * x[indices[count - 1]] : low[0] + low[1];
 }
 
+/* For a pass over many such rows. What it reads once should not push x out of the cache. */
+ALWAYS_INLINE void fetch_ahead(const double *weights, const uint32_t *indices)
+{
+    __builtin_prefetch((const void *)((uintptr_t)weights + 2048), 0, 0);
+    __builtin_prefetch((const void *)((uintptr_t)weights + 2112), 0, 0);
+    __builtin_prefetch((const void *)((uintptr_t)indices + 2048), 0, 0);
+}
+
 /* −Σ p·log p */
 static inline double entropy_of(const double *probabilities, size_t count)
 {

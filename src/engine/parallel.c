@@ -2,7 +2,7 @@
 
 #include "engine/numeric.h"
 
-enum { WORK_PER_RANGE = 16384 };
+enum { WORK_PER_RANGE = 8192 };
 
 typedef struct {
     RangeTask *task;

@@ -28,13 +28,7 @@ static inline uint32_t simulator_start(const Simulator *simulator, uint64_t word
     return alias_draw(simulator->starts, simulator->mdp->state_count, word);
 }
 
-static inline uint32_t simulator_transition(const Simulator *simulator, uint32_t pair, uint64_t word)
-{
-    const uint32_t *first = simulator->mdp->first_transition + pair;
-    return first[0] + alias_draw(simulator->outcomes + first[0], first[1] - first[0], word);
-}
-
-/* The same, with a next state that does not wait for the transition. */
+/* A transition of the pair whose offsets are at first, and its next state, which does not wait for it. */
 static inline uint32_t simulator_move(const Simulator *simulator, const uint32_t *first, uint64_t word,
                                       uint32_t *next)
 {

@@ -126,6 +126,7 @@ static DynpgStatus iterate_policies(Solver *solver)
     greedy_allocate(&solver->greedy, mdp, solution->gamma, solver->host, &solver->arena);
     if (solver->arena.failed)
         return DYNPG_NO_MEMORY;
+    bellman_maximum(mdp, mdp->mean_reward, solution->values, NULL);
     bool is_solved = improve(solver, 1) ||
                      (mdp->state_count >= FEWEST_RELAXED_STATES && solve_by_relaxing(solver)) ||
                      (mdp->state_count >= FEWEST_EXTRAPOLATED_STATES && solve_by_extrapolating(solver));

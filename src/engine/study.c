@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "engine/bellman.h"
+#include "engine/dense.h"
 #include "engine/features.h"
 #include "engine/grid.h"
 #include "engine/method.h"
@@ -73,6 +74,8 @@ static DynpgStatus prepare(DynpgStudy *study)
         simulator_add_landings(&study->simulator, &study->arena);
     if (config->features.count)
         study->linked_state = features_link_states(&config->features, mdp, &study->arena);
+    if (config->features.count && !dynpg_steps_are_sampled(config) && !study->arena.failed)
+        study->dense_features = dense_lay_out(&config->features, &study->bandit_layout, &study->arena);
     prepare_measurement(study);
     return study->arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
 }

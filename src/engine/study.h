@@ -18,6 +18,7 @@ struct DynpgStudy {
 
     DynpgTimetable timetable;
     uint32_t *linked_state; /* with features: states that share any have the same entry */
+    double *dense_features; /* for exact steps, unless they are sparse */
     double *start;          /* [states]: μ */
     bool trains_everywhere;
     BanditLayout bandit_layout; /* for exact steps */

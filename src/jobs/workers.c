@@ -8,17 +8,25 @@
 #include "jobs/blame.h"
 #include "support/sync.h"
 
-enum { NICENESS = 5 };
+enum { NICENESS = 5, MOST_SEATS = 64 };
 
 /* Loops follow each other within microseconds, and waking a sleeping thread takes longer than that. */
 static const double spin_seconds = 200e-6;
 
+/* Each thread at a loop has a seat, whose share of the tasks it does first. From loop to loop it keeps the seat, so
+ * the data that it needs is still in its cache. */
+typedef struct {
+    _Alignas(64) atomic_size_t next;
+    size_t end;
+} Share;
+
 typedef struct {
     DynpgTask *task;
     void *argument;
-    size_t count;
+    Share *shares;
+    unsigned seats;
+    uint64_t taken_seats;
     int64_t job; /* to blame for a crash */
-    atomic_size_t next;
     atomic_uint helpers;
     GList link;
 } Loop;
@@ -33,22 +41,28 @@ struct Workers {
     pthread_cond_t has_news;
     GQueue loops;
     atomic_ulong wakes, news; /* news counts wakes and new loops */
-    atomic_uint idle;
+    atomic_uint idle, asleep;
     atomic_bool is_stopping;
 };
 
-static void drain(Loop *loop)
+static void drain(Loop *loop, unsigned seat)
 {
-    for (size_t i; (i = loop->next++) < loop->count;)
-        loop->task(loop->argument, i);
+    for (unsigned turn = 0; turn < loop->seats; turn++) {
+        Share *share = loop->shares + (seat + turn) % loop->seats;
+        for (size_t i; share->next < share->end && (i = share->next++) < share->end;)
+            loop->task(loop->argument, i);
+    }
 }
 
-static Loop *join_loop(Workers *workers)
+static Loop *join_loop(Workers *workers, unsigned *seat)
 {
     LOCK(&workers->lock);
     for (GList *link = workers->loops.head; link; link = link->next) {
         Loop *loop = link->data;
-        if (loop->next < loop->count) {
+        uint64_t free_seats = ~loop->taken_seats & UINT64_MAX >> (MOST_SEATS - loop->seats);
+        if (free_seats) {
+            *seat = free_seats >> *seat & 1 ? *seat : (unsigned)__builtin_ctzll(free_seats);
+            loop->taken_seats |= UINT64_C(1) << *seat;
             loop->helpers++;
             return loop;
         }
@@ -60,22 +74,28 @@ static Loop *join_loop(Workers *workers)
 static void stand_by(Workers *workers, unsigned long wakes)
 {
     double spin_until = 0;
-    for (;;) {
+    for (unsigned seat = 0;;) {
         unsigned long news = workers->news;
         if (workers->wakes != wakes)
             return;
-        Loop *loop = join_loop(workers);
+        Loop *loop = join_loop(workers, &seat);
         if (loop) {
             blamed_job = loop->job;
-            drain(loop);
+            drain(loop, seat);
             blamed_job = 0;
             loop->helpers--;
+            spin_until = monotonic_seconds() + spin_seconds;
+            continue;
         }
         while (workers->news == news && monotonic_seconds() < spin_until)
             continue;
+        if (workers->news != news)
+            continue;
         LOCK(&workers->lock);
-        while (workers->news == news && !loop)
+        workers->asleep++;
+        while (workers->news == news)
             pthread_cond_wait(&workers->has_news, &workers->lock);
+        workers->asleep--;
         spin_until = monotonic_seconds() + spin_seconds;
     }
 }
@@ -107,15 +127,23 @@ void workers_wake(Workers *workers)
 
 void workers_parallel_for(Workers *workers, size_t count, DynpgTask *task, void *argument)
 {
-    Loop loop = {task, argument, count, blamed_job, .link.data = &loop};
-    bool is_shared = workers->idle > 0;
+    Share shares[MOST_SEATS];
+    /* A caller that is no worker needs a core too. */
+    unsigned idle = workers->idle, seats = (unsigned)MIN(MIN(workers->count, idle + 1), MIN(count, MOST_SEATS));
+    Loop loop = {task, argument, shares, seats, 1, blamed_job, .link.data = &loop};
+    for (unsigned seat = 0; seat < seats; seat++) {
+        atomic_init(&shares[seat].next, count * seat / seats);
+        shares[seat].end = count * (seat + 1) / seats;
+    }
+    bool is_shared = seats > 1;
     if (is_shared) {
         LOCK(&workers->lock);
         g_queue_push_tail_link(&workers->loops, &loop.link);
         workers->news++;
-        pthread_cond_broadcast(&workers->has_news);
+        for (unsigned awake = workers->idle - workers->asleep; awake + 1 < seats; awake++)
+            pthread_cond_signal(&workers->has_news);
     }
-    drain(&loop);
+    drain(&loop, 0);
     if (is_shared) {
         LOCK(&workers->lock);
         g_queue_unlink(&workers->loops, &loop.link);

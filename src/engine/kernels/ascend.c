@@ -1,70 +1,5 @@
-/* Exact softmax gradient ascent on bandits, with states across the lanes. In terms of losses
- * ℓ = max Q − Q and the regret Σ π·ℓ, the advantage Q − Σ π·Q is regret − ℓ. An entropy bonus adds τ·θ to ℓ,
- * which is τ·log π but for a constant. */
-#include "engine/kernels/vector.h"
-
-enum { FULL_EXP = 0 };
-
-typedef struct {
-    BanditBlock *block;
-    BanditRow *rows;
-    uint32_t actions;
-    double entropy;
-} Bandit;
-
-INLINE Vector soft_loss(Bandit bandit, Vector loss, Vector theta)
-{
-    return bandit.entropy > 0 ? loss + bandit.entropy * zero_unless(theta > -INFINITY, theta) : loss;
-}
-
-typedef struct {
-    Vector scale, regret;
-    bool natural;
-    int degree;
-} Step;
-
-typedef struct {
-    Vector total, lost;
-} Sums;
-
-INLINE void move_rows(Bandit bandit, BanditRow *rows, int count, int lane, Step step, Sums *sums)
-{
-    Vector change[ABREAST], theta[ABREAST], weight[ABREAST];
-    EACH (k, count)
-        change[k] = (step.natural ? step.scale : step.scale * AT(rows[k].weight[lane])) *
-                    (step.regret - soft_loss(bandit, AT(rows[k].loss[lane]), AT(rows[k].theta[lane])));
-    EACH (k, count)
-        weight[k] = theta[k] = AT(rows[k].theta[lane]) += change[k];
-    if (step.degree == FULL_EXP) {
-        exp_vectors(weight, count);
-    } else {
-        exp_series(change, count, step.degree);
-        EACH (k, count)
-            weight[k] = AT(rows[k].weight[lane]) * change[k];
-    }
-    EACH (k, count) {
-        sums->total += AT(rows[k].weight[lane]) = weight[k];
-        sums->lost += weight[k] * soft_loss(bandit, AT(rows[k].loss[lane]), theta[k]);
-    }
-}
-
-/* θ += scale·weight·advantage, or if natural without the weight. With a degree, weights follow by that series. */
-INLINE void move(Bandit bandit, int lane, Vector scale, Vector regret, bool natural, int degree)
-{
-    Step step = {scale, regret, natural, degree};
-    Sums sums = {0};
-    BanditRow *rows = bandit.rows;
-    for (uint32_t left = bandit.actions; left >= ABREAST; left -= ABREAST, rows += ABREAST)
-        move_rows(bandit, rows, ABREAST, lane, step, &sums);
-    if (bandit.actions & 2)
-        move_rows(bandit, rows, 2, lane, step, &sums);
-    if (bandit.actions & 1)
-        move_rows(bandit, bandit.rows + bandit.actions - 1, 1, lane, step, &sums);
-    AT(bandit.block->total[lane]) = sums.total;
-    AT(bandit.block->lost[lane]) = sums.lost;
-}
-
-static void recompute(Bandit bandit, int lane) { move(bandit, lane, (Vector){0}, (Vector){0}, true, FULL_EXP); }
+/* Exact gradient ascent on tabular softmax bandits, many steps on a few blocks at a time. */
+#include "engine/kernels/bandit.h"
 
 INLINE Mask out_of_range(Vector total) { return ~((total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL)); }
 
@@ -84,30 +19,43 @@ INLINE bool keep_in_range(Bandit bandit, int lane)
     return !any(out_of_range(AT(bandit.block->total[lane]))) || restore_range(bandit, lane);
 }
 
-/* No logit moves further than rate·regret, so that bound tells which series is exact to rounding. The
- * choice is made for the whole block, which is the same in every instruction set. */
-INLINE bool step_at_fixed_rate(Bandit bandit, bool natural)
-{
+typedef struct {
     Vector scale[BLOCK / LANES], regret[BLOCK / LANES];
-    Mask beyond_degree_6 = {0}, beyond_degree_8 = {0};
-    for (int part = 0, lane = 0; lane < BLOCK; part++, lane += LANES) {
-        Vector total = AT(bandit.block->total[lane]), rate = AT(bandit.block->rate[lane]), inverse = 1 / total;
-        regret[part] = AT(bandit.block->lost[lane]) * inverse;
-        scale[part] = natural ? rate : rate * inverse;
-        Vector reach = rate * regret[part];
-        beyond_degree_6 |= reach > 0.018;
-        beyond_degree_8 |= ~(reach <= 0.07) | out_of_range(total);
+    Way way;
+} FixedStep;
+
+/* No logit moves further than rate·regret, and among many actions most move far less. The way is chosen for the
+ * whole block, which is the same in every instruction set. */
+INLINE void plan_fixed_step(Bandit bandit, bool natural, FixedStep *step)
+{
+    Vector reach = {0};
+    EACH (part, BLOCK / LANES) {
+        Vector rate = AT(bandit.block->rate[part * LANES]), inverse = 1 / AT(bandit.block->total[part * LANES]);
+        step->regret[part] = AT(bandit.block->lost[part * LANES]) * inverse;
+        step->scale[part] = natural ? rate : rate * inverse;
+        reach = part ? maximum(reach, rate * step->regret[part]) : rate * step->regret[part];
     }
-    bool finite = true, full = natural || bandit.entropy > 0 || any(beyond_degree_8), longer = any(beyond_degree_6);
+    step->way = natural || bandit.entropy > 0           ? FULL_EXP
+                : !exceeds(reach, short_limit)          ? SHORT_SERIES
+                : !exceeds(reach, long_limit)           ? LONG_SERIES
+                : !exceeds(reach, 0.1 * bandit.actions) ? GUARDED_SERIES
+                                                        : FULL_EXP;
+}
+
+INLINE bool take_fixed_step(Bandit bandit, bool natural, const FixedStep *step)
+{
+    bool finite = true;
     for (int part = 0, lane = 0; lane < BLOCK; part++, lane += LANES) {
-        if (full) {
-            move(bandit, lane, scale[part], regret[part], natural, FULL_EXP);
-            finite &= keep_in_range(bandit, lane);
-        } else if (longer) {
-            move(bandit, lane, scale[part], regret[part], false, 8);
-        } else {
-            move(bandit, lane, scale[part], regret[part], false, 6);
-        }
+        Vector scale = step->scale[part], regret = step->regret[part];
+        if (step->way == SHORT_SERIES)
+            move(bandit, lane, (Step){scale, regret, false, SHORT_SERIES});
+        else if (step->way == LONG_SERIES)
+            move(bandit, lane, (Step){scale, regret, false, LONG_SERIES});
+        else if (step->way == GUARDED_SERIES)
+            move(bandit, lane, (Step){scale, regret, false, GUARDED_SERIES});
+        else
+            move(bandit, lane, (Step){scale, regret, natural, FULL_EXP});
+        finite &= step->way <= LONG_SERIES || keep_in_range(bandit, lane);
     }
     return finite;
 }
@@ -142,7 +90,7 @@ INLINE bool step_adaptively(Bandit bandit, double tolerance, bool natural)
             squares += slope * slope;
         }
         scale = natural ? scale : scale / square_root(squares);
-        move(bandit, lane, zero_unless(moving, scale), regret, natural, FULL_EXP);
+        move(bandit, lane, (Step){zero_unless(moving, scale), regret, natural, FULL_EXP});
         finite &= keep_in_range(bandit, lane);
     }
     return finite;
@@ -157,10 +105,14 @@ INLINE BanditOutcome ascend_tile(const Bandit *tile, uint32_t count, BanditRule 
             outcome.settled = has_settled(tile[i].block, rule.tolerance);
         if (outcome.settled || outcome.steps == steps)
             break;
+        FixedStep planned[TILE];
+        for (uint32_t i = 0; i < count && !rule.adaptive; i++)
+            plan_fixed_step((Bandit){tile[i].block, NULL, tile[i].actions, rule.entropy}, rule.natural,
+                            planned + i);
         for (uint32_t i = 0; i < count; i++) {
             Bandit bandit = {tile[i].block, tile[i].rows, tile[i].actions, rule.entropy};
             outcome.diverged |= rule.adaptive ? !step_adaptively(bandit, rule.tolerance, rule.natural)
-                                              : !step_at_fixed_rate(bandit, rule.natural);
+                                              : !take_fixed_step(bandit, rule.natural, planned + i);
         }
     }
     return outcome;
@@ -169,12 +121,12 @@ INLINE BanditOutcome ascend_tile(const Bandit *tile, uint32_t count, BanditRule 
 BanditOutcome KERNEL(ascend)(const BanditSpan *span, const BanditRule *rule, uint64_t steps)
 {
     BanditOutcome all = {.settled = true};
-    for (uint32_t first = 0; first < span->count; first += TILE) {
+    for (uint32_t b = 0; b < span->count;) {
         Bandit tile[TILE];
         uint32_t count = 0;
-        for (uint32_t b = first; count < TILE && b < span->count; b++)
-            tile[count++] = (Bandit){span->blocks + b, span->rows + span->first_row[b],
-                                     span->first_row[b + 1] - span->first_row[b], rule->entropy};
+        for (uint32_t first_row = span->first_row[b];
+             count < TILE && b < span->count && span->first_row[b] - first_row < TILE_ROWS; b++)
+            tile[count++] = bandit_at(span, b, rule->entropy);
         /* The block's sums were posed without the bonus. */
         for (uint32_t i = 0; rule->entropy > 0 && i < count; i++)
             for (int lane = 0; lane < BLOCK; lane += LANES)

@@ -13,6 +13,8 @@ enum {
     BLOCK = 8,
     HALF_BLOCK = 4,
     TILE = 6, /* blocks that step in turn: enough to hide each other's latency, few enough to stay in cache */
+    TILE_ROWS = 96,
+    ABREAST = 4, /* long chains of operations that the source interleaves, as a processor overlaps only about two */
     RANDOM_WORDS = 256,
 };
 
@@ -60,6 +62,17 @@ static inline void merge_outcomes(BanditOutcome *all, BanditOutcome part)
 /* Up to so many exact gradient steps on every state of the span. */
 typedef BanditOutcome AscendKernel(const BanditSpan *span, const BanditRule *rule, uint64_t steps);
 
+typedef struct {
+    const double *matrix; /* Φ as [rows][count][BLOCK], padded with 0 */
+    const double *weights;
+    uint32_t count; /* a multiple of ABREAST */
+    double entropy;
+} LinearPolicy;
+
+/* Sets θ = Φw, and adds Φᵀ times the step that θ would take to the slopes, [count][BLOCK]. False if θ is not
+ * finite. */
+typedef bool LinearKernel(const BanditSpan *span, const LinearPolicy *policy, double *slopes);
+
 /* A softmax for each state, whose actions fill rows of slots. */
 typedef struct {
     uint32_t width;             /* of a row: BLOCK, or HALF_BLOCK if no state has more actions */
@@ -80,6 +93,7 @@ typedef void RandomKernel(uint64_t seed, uint64_t page, uint64_t *words);
 typedef struct {
     const char *name;
     AscendKernel *ascend;
+    LinearKernel *linear;
     SoftmaxKernel *softmax;
     RandomKernel *random;
 } Kernels;
@@ -89,6 +103,7 @@ extern const Kernels *kernels;
 
 #define DECLARE_KERNELS(set) \
     AscendKernel ascend_##set; \
+    LinearKernel linear_##set; \
     SoftmaxKernel softmax_##set; \
     RandomKernel random_##set
 

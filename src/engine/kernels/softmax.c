@@ -4,7 +4,7 @@
 
 #include "engine/kernels/vector.h"
 
-enum { PARTS = BLOCK / LANES, STATES_AT_ONCE = 64, ROWS_AT_ONCE = 64, FEWEST_ROWS_FOR_SERIES = 4 };
+enum { PARTS = BLOCK / LANES, STATES_AT_ONCE = 48, ROWS_AT_ONCE = 64, MOST_SMALL_SLOTS = 4 * BLOCK };
 
 typedef double Quad __attribute__((vector_size(HALF_BLOCK * sizeof(double))));
 typedef Quad __attribute__((may_alias)) StoredQuad;
@@ -80,15 +80,13 @@ INLINE void follow_abreast(Rows rows, size_t row, int count, int degree, double 
     EACH (k, count)
         power[k] *= AT(weight[k * LANES]);
     double heaviest = limit / fabs(rows.pull);
-    if (__builtin_expect(any(largest > heaviest), false)) {
+    if (__builtin_expect(exceeds(largest, heaviest), false)) {
         Vector exact[ABREAST];
         EACH (k, count)
             exact[k] = AT(theta[k * LANES]);
         exp_vectors(exact, count);
-        EACH (k, count) {
-            Mask is_heavy = AT(weight[k * LANES]) > heaviest;
-            power[k] = zero_unless(is_heavy, exact[k]) + zero_unless(~is_heavy, power[k]);
-        }
+        EACH (k, count)
+            power[k] = choose(AT(weight[k * LANES]) > heaviest, exact[k], power[k]);
     }
     EACH (k, count)
         sums[k % PARTS] += AT(weight[k * LANES]) = power[k];
@@ -110,7 +108,7 @@ INLINE void reweigh_rows(Rows rows, uint64_t credited, Vector *sums)
     /* Most weights are alike, and the smaller of two is unlikely to be one of the few large ones. */
     double usual_change = 3 * fabs(rows.pull) * (rows.weight[0] < rows.weight[1] ? rows.weight[0] : rows.weight[1]);
     uint64_t every = ALL_ROWS >> (ROWS_AT_ONCE - rows.count);
-    uint64_t afresh = rows.count < FEWEST_ROWS_FOR_SERIES || !(usual_change <= 0.14) ? every : credited & every;
+    uint64_t afresh = usual_change <= 0.14 ? credited & every : every;
     _Alignas(Vector) double buffer[ROWS_AT_ONCE * BLOCK];
     size_t filled = 0;
     for (uint64_t left = afresh; left; left &= left - 1)
@@ -130,7 +128,7 @@ INLINE void reweigh_rows(Rows rows, uint64_t credited, Vector *sums)
             sums[part] += AT(rows.weight[__builtin_ctzll(afresh) * BLOCK + part * LANES]) = AT(power[part * LANES]);
 }
 
-/* A state of several rows, with its ladder. Returns whether the total is in range. */
+/* A state of many rows, with its ladder. Returns whether the total is in range. */
 static bool reweigh_wide(const Softmaxes *all, uint32_t state)
 {
     Vector sums[PARTS] = {{0}};
@@ -160,39 +158,55 @@ static bool restore_range(const Softmaxes *all, uint32_t state)
     return KERNEL(softmax)(all, &state, 1);
 }
 
+/* A row of a small state: θ takes the pull, and goes to the buffer. */
+INLINE void move_row(const Softmaxes *all, size_t slot, double pull, int width, double *buffer)
+{
+    if (width < LANES)
+        QUAD_AT(*buffer) = QUAD_AT(all->theta[slot]) += pull * QUAD_AT(all->weight[slot]);
+    EACH (k, width / LANES)
+        AT(buffer[k * LANES]) = AT(all->theta[slot + (size_t)k * LANES]) +=
+            pull * AT(all->weight[slot + (size_t)k * LANES]);
+}
+
+INLINE uint32_t slot_count(const Softmaxes *all, uint32_t state, int width)
+{
+    return width == BLOCK ? all->first_slot[state + 1] - all->first_slot[state] : HALF_BLOCK;
+}
+
+/* The logits of all small states are exponentiated as one array. */
 INLINE bool reweigh_states(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count, int width)
 {
     const Softmaxes all = *softmaxes;
-    _Alignas(Vector) _Alignas(Quad) double buffer[STATES_AT_ONCE * BLOCK + HALF_BLOCK];
-    uint32_t singles[STATES_AT_ONCE];
-    size_t single_count = 0;
+    _Alignas(Vector) _Alignas(Quad) double buffer[STATES_AT_ONCE * MOST_SMALL_SLOTS + HALF_BLOCK];
+    uint32_t small[STATES_AT_ONCE], small_count = 0;
+    size_t filled = 0;
     bool finite = true;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t state = states[i], first = all.first_slot[state];
-        if (width == BLOCK && all.first_slot[state + 1] - first > BLOCK) {
+        uint32_t state = states[i], slots = slot_count(&all, state, width), slot = 0;
+        if (slots > MOST_SMALL_SLOTS) {
             finite &= reweigh_wide(softmaxes, state) || restore_range(softmaxes, state);
             all.credited[state] = 0;
             continue;
         }
-        double pull = take_pull(&all, state, width), *theta = all.theta + first,
-               *moved = buffer + single_count * (size_t)width;
-        if (width >= LANES)
-            EACH (k, width / LANES)
-                AT(moved[k * LANES]) = AT(theta[k * LANES]) += pull * AT(all.weight[first + (size_t)k * LANES]);
-        else
-            QUAD_AT(*moved) = QUAD_AT(*theta) += pull * QUAD_AT(all.weight[first]);
-        singles[single_count++] = state;
+        double pull = take_pull(&all, state, width);
+        do
+            move_row(&all, all.first_slot[state] + slot, pull, width, buffer + filled + slot);
+        while ((slot += (uint32_t)width) < slots);
+        filled += slots;
+        small[small_count++] = state;
     }
-    size_t filled = single_count * (size_t)width;
     QUAD_AT(buffer[filled]) = (Quad){0};
     exponentiate(buffer, filled + filled % LANES);
-    for (size_t i = 0; i < single_count; i++) {
-        const double *powers = buffer + i * (size_t)width;
-        uint32_t state = singles[i];
-        memcpy(all.weight + all.first_slot[state], powers, (size_t)width * sizeof(double));
+    for (size_t i = 0, used = 0; i < small_count; i++) {
+        uint32_t state = small[i], slots = slot_count(&all, state, width);
+        double *powers = buffer + used, *weight = all.weight + all.first_slot[state];
+        memcpy(weight, powers, (size_t)width * sizeof(double));
+        for (size_t slot = BLOCK; slot < slots; slot += LANES)
+            AT(powers[slot % BLOCK]) += AT(weight[slot]) = AT(powers[slot]);
         finite &= build_ladder(all.ladder + (size_t)state * (size_t)width, powers, width) ||
                   restore_range(softmaxes, state);
         all.credited[state] = 0;
+        used += slots;
     }
     return finite;
 }

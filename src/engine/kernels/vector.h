@@ -22,9 +22,6 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
-/* A processor does not look far enough ahead to overlap long chains of operations, so the source interleaves
- * up to so many. */
-enum { ABREAST = 4 };
 #define EACH(k, count) \
     UNROLLED \
     for (int k = 0; k < (count); k++)
@@ -48,7 +45,19 @@ INLINE bool any(Mask mask)
 #endif
 }
 
+/* Whether any lane does. */
+INLINE bool exceeds(Vector x, double limit)
+{
+#if LANES == 8
+    return _mm512_cmp_pd_mask(x, _mm512_set1_pd(limit), _CMP_GT_OQ) != 0;
+#else
+    return any(x > limit);
+#endif
+}
+
 INLINE Vector zero_unless(Mask mask, Vector x) { return (Vector)((Mask)x & mask); }
+
+INLINE Vector choose(Mask mask, Vector yes, Vector no) { return (Vector)(((Mask)yes & mask) | ((Mask)no & ~mask)); }
 
 INLINE Vector maximum(Vector a, Vector b)
 {

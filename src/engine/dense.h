@@ -1,0 +1,17 @@
+/* Exact steps of a log-linear policy whose features are mostly not 0. They are laid out like the bandits, so that a
+ * step is one pass of vector operations. */
+#ifndef ENGINE_DENSE_H
+#define ENGINE_DENSE_H
+
+#include "engine/method.h"
+
+/* NULL if the features are sparse. Check arena->failed afterwards. */
+double *dense_lay_out(const DynpgFeatures *features, const BanditLayout *layout, Arena *arena);
+
+/* From the run's arena. */
+double *dense_allocate_workspace(DynpgRun *run);
+
+/* Moves the run's weights, and the bandits with them. Their objective must be posed. */
+BanditOutcome dense_ascend(DynpgRun *run, Bandits *bandits, double entropy, uint64_t steps);
+
+#endif
