@@ -171,7 +171,7 @@ EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE 
 include tests/Makefile.inc
 
 # Format, lints and types, of everything but the vendored files.
-our_c = $(shell cd $(srcdir) && find examples include src tests -name '*.[ch]')
+our_c = $(shell cd $(srcdir) && find bench examples include src tests -name '*.[ch]')
 lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
 	cd $(srcdir) && shellcheck -x setup bench/run bench/slurm .ci/run build-aux/conda-env build-aux/embed \

@@ -76,8 +76,7 @@ TEST(paper, every_form_of_features_and_init)
     create(d, "/mdps", MACHINE);
     const char *const features[] = {
         "'one_hot'", "{'aggregate': {'good': 'a', 'worn': 'b'}}", "{'matrix': [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}",
-        "{'matrix': [{'0': 0.5, '2': 0.5, '1': 0.5, '3': 0.5}, {'4': 0.5, '9': 0.5, '5': 0.5, '7': 0.5}, [0, 0, 0, "
-        "0, 0, 0, 1, 0, 0, 0]]}",
+        "{'matrix': [{'0': 0.5, '2': 0.5, '1': 0.5, '3': 0.5}, {'4': 0.6, '9': 0.8}, {'6': 1}]}",
         "{'matrix': {'good': [{'7': 1}], 'worn': {'run': {'0': 1}, 'sell': {'1': 1}}}}"};
     g_autoptr(json_t) tabular = get(d, "/jobs/%d/policy", run_job(d, JOB(CONSTANT ", 'stop': {'epochs': 3}")));
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {

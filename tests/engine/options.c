@@ -115,6 +115,34 @@ TEST(options, one_hot_features_give_the_tabular_run)
     }
 }
 
+/* Rotating the weights leaves plain gradient steps as they are. The rotation is a reflection, which has no zeros.
+ */
+TEST(options, dense_orthogonal_features_give_the_tabular_run)
+{
+    g_autoptr(Model) model = random_model(8, (Sizes){21, 5, 3, 1, .ends = true});
+    uint32_t pairs = model->mdp.pair_count;
+    g_autofree uint32_t *rows = g_new(uint32_t, pairs + 1), *columns = g_new(uint32_t, (size_t)pairs * pairs);
+    g_autofree double *values = g_new(double, (size_t)pairs *pairs);
+    for (uint32_t e = 0; e < pairs * pairs; e++) {
+        columns[e] = e % pairs;
+        values[e] = (e % pairs == e / pairs) - 2.0 / pairs;
+    }
+    for (uint32_t pair = 0; pair <= pairs; pair++)
+        rows[pair] = pair * pairs;
+    for (unsigned i = 0; i < 3 * 2; i++) {
+        DynpgConfig config = {i % 3,
+                              DYNPG_EXACT,
+                              0.8,
+                              .schedule = {DYNPG_CONSTANT, 20, 40},
+                              .entropy = i / 3 ? 0.1 : 0,
+                              .stop.steps = 120};
+        g_autoptr(Trial) tabular = trial_run(model, config, 3);
+        config.features = (DynpgFeatures){pairs, rows, columns, values};
+        g_autoptr(Trial) linear = trial_run(model, config, 3);
+        assert_same_policy(tabular, linear, 1e-9);
+    }
+}
+
 TEST(options, features_couple_the_states)
 {
     /* One weight w gives action 0 the logit w in state 0 and 2w in state 1. */

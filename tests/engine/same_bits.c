@@ -27,11 +27,13 @@ static void for_each_config(void (*check)(const Model *model, DynpgConfig config
         if (is_sampled && i % 4 < 2)
             check(narrow, config);
     }
-    uint32_t rows[600], columns[600];
+    uint32_t rows[600], columns[600], halves[600], evens[600];
     double values[600];
     for (uint32_t i = 0; i < 600; i++) {
         rows[i] = i;
         columns[i] = i % 11;
+        halves[i] = i % 2;
+        evens[i] = 2 * i;
         values[i] = cos(i);
     }
     for (unsigned i = 0; i < 3 * 2 * 2 + 2; i++) {
@@ -49,6 +51,10 @@ static void for_each_config(void (*check)(const Model *model, DynpgConfig config
         config.features = (DynpgFeatures){i / 6 ? 11 : 0, rows, columns, values};
         config.horizon = i == 6 || i == 3 ? 4 : 0;
         check(small, i < 12 ? config : (DynpgConfig){DYNPG_VALUE_ITERATION + i % 2, .gamma = 0.9});
+
+        config.features = (DynpgFeatures){2, evens, halves, values};
+        if (i < 3)
+            check(narrow, config);
     }
 }
 

@@ -22,6 +22,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): k is a name to declare */
 #define EACH(k, count) \
     UNROLLED \
     for (int k = 0; k < (count); k++)
