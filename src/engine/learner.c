@@ -117,10 +117,7 @@ bool learner_step(Learner *learner, uint64_t *work)
     uint32_t count = learner->counters->touched_count;
     for (uint32_t i = 0; learner->version && i < count; i++)
         learner->softmaxes.credited[learner->touched[i]] = 0;
-    if (learner->softmaxes.width == BLOCK)
-        for (uint32_t i = 0; i < count; i++)
-            *work += learner->mdp->action_count[learner->touched[i]] / 4;
-    *work += 4 * (uint64_t)count;
+    *work += (uint64_t)count * (4 + learner->mdp->most_actions / 4);
     learner->counters->touched_count = 0;
     return learner->version ? !learner->counters->has_diverged
                             : kernels->softmax(&learner->softmaxes, learner->touched, count);

@@ -22,10 +22,11 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): k is a name to declare */
+/* NOLINTBEGIN(bugprone-macro-parentheses): k is a name to declare */
 #define EACH(k, count) \
     UNROLLED \
     for (int k = 0; k < (count); k++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef double Vector __attribute__((vector_size(LANES * sizeof(double))));
 typedef int64_t Mask __attribute__((vector_size(sizeof(Vector))));
