@@ -15,7 +15,8 @@ struct Region {
 void *arena_scratch(Arena *arena, size_t count, size_t size)
 {
     /* calloc leaves large regions untouched until they are used, which aligned_alloc and memset would not. */
-    Region *region = calloc(1, sizeof *region + CACHE_LINE + count * size);
+    bool fits = !size || count <= PTRDIFF_MAX / size;
+    Region *region = fits ? calloc(1, sizeof *region + CACHE_LINE + count * size) : NULL;
     if (!region) {
         arena->failed = true;
         return NULL;

@@ -25,8 +25,8 @@ void bellman_backup(const DynpgMdp *mdp, double gamma, const double *values, dou
 double bellman_rounding(const DynpgMdp *mdp, double size)
 {
     /* A sum of n products errs by n·u·size. An action that is or seems best has |r| ≤ 2·size, which
-     * with the product by γ and two additions makes up the other 6. */
-    return (mdp->most_outcomes + 6.0) * UNIT_ROUNDOFF * size;
+     * with the product by γ and two additions makes up the other 6. Below DBL_MIN, errors no longer shrink. */
+    return (mdp->most_outcomes + 6.0) * UNIT_ROUNDOFF * (size > 0 ? larger(size, 2 * DBL_MIN) : 0);
 }
 
 void bellman_maximum(const DynpgMdp *mdp, const double *q, double *values, uint32_t *greedy)

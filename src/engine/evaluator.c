@@ -9,6 +9,7 @@
 enum {
     PRODUCTS_PER_ROUND = 120,
     SWEEPS_PER_ROUND = 30,
+    MOST_ROUNDS_BEFORE_LU = 8,
     /* Ordering and factorising cannot be interrupted, so both stay near a second. */
     MOST_ORDERED_ENTRIES = 8000000,
     MOST_LU_OPERATIONS = 2000000000,
@@ -106,9 +107,9 @@ double evaluator_accuracy(double gamma) { return larger(1e-12, 16 * DBL_EPSILON 
 static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system)
 {
     const Chain *chain = evaluator->chain;
-
     size_t states = chain->mdp->state_count;
-    double first_size = larger(max_norm(system->x, states), max_norm(system->right, states));
+    /* Below DBL_MIN rounding no longer shrinks, so neither may the goal. */
+    double first_size = larger(larger(max_norm(system->x, states), max_norm(system->right, states)), DBL_MIN);
     /* A residual of this share of the solution's size proves the accuracy, as ‖A⁻¹‖∞ ≤ 1/(1−γ). */
     double share = evaluator_accuracy(evaluator->gamma) * (1 - evaluator->gamma);
     double residual = system->preconditioner ? iterate_residual(system)
@@ -124,7 +125,9 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system
         slack *= stuck && residual <= 256 * goal ? 2 : 1;
         if (residual <= slack * goal)
             return DYNPG_OK;
-        if (round > 0 && residual > 1e6 * goal && order_for_slow_chain(evaluator))
+        /* Iteration can also stall close to the goal, where it would then need some 1/(1−γ) sweeps. */
+        bool is_slow = round >= MOST_ROUNDS_BEFORE_LU || (round > 0 && residual > 1e6 * goal);
+        if (is_slow && order_for_slow_chain(evaluator))
             return solve_by_lu(evaluator, evaluator->own_order, system);
         for (unsigned i = 0; stuck && i < SWEEPS_PER_ROUND && !host_interrupted(system->host); i++)
             iterate_sweep(system);

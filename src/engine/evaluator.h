@@ -24,8 +24,7 @@ void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, 
 /* Probabilities by pair; NULL for the chain's own choice. */
 void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host);
 
-/* A second evaluator of the same matrix, which can work at the same time. Call evaluator_follow after each change.
- */
+/* A second evaluator of the same matrix, to work at the same time. Call evaluator_follow after each change. */
 void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena);
 static inline void evaluator_follow(Evaluator *twin) { twin->factors_are_current = false; }
 

@@ -55,7 +55,6 @@ typedef struct {
     const Greedy *greedy;
     const double *in;
     double *out;
-
     Change changes[MOST_RANGES];
 } Pass;
 
@@ -114,7 +113,8 @@ Improvement greedy_improve(Greedy *greedy, const double *values)
         widen(&moved, (Change){values[s] - greedy->last_values[s], values[s] - greedy->last_values[s]});
         size = larger(size, fabs(greedy->last_values[s] = values[s]));
     }
-    /* Hastings' test: two actions' values have moved apart by at most γ times the span of the states' moves. */
+    /* Hastings' test: two actions' values have moved apart by at most γ times the span of the states' moves.
+     * The reach bounds every number that goes into the test, for its rounding. */
     double reach = size + larger(moved.most, -moved.least) + mdp->largest_reward + greedy->drift;
     greedy->drift += greedy->gamma * (moved.most - moved.least) + 8 * bellman_rounding(mdp, reach);
     Pass pass = {greedy, values, greedy->spare};
@@ -165,7 +165,7 @@ bool greedy_relax(Greedy *greedy, double *values, double goal)
     return span <= goal;
 }
 
-/* An even number. */
+/* The count is even, so that the last step writes to the values. */
 static void take_steps(const Greedy *greedy, double *values, int count)
 {
     for (int i = 0; i < count && !host_interrupted(greedy->host); i += 2) {
@@ -190,6 +190,7 @@ static const uint32_t *find_anchors(const Greedy *greedy)
         to[s] = row.count ? greedy->next[likeliest] : states;
     }
     from[states] = to[states] = states;
+    /* 3·2¹⁰ moves are 256 strides. */
     for (uint32_t s = 0; s < states; s++)
         from[s] = to[to[to[s]]];
     for (int i = 0; i < DOUBLINGS; i++) {
@@ -207,6 +208,7 @@ static const uint32_t *find_anchors(const Greedy *greedy)
 void greedy_extrapolate(Greedy *greedy, double *values, double floor)
 {
     size_t states = greedy->mdp->state_count;
+    /* First the values two strides and one stride ago; then rest becomes the sum of the changes to come. */
     double *earlier = greedy->earlier, *rest = greedy->rest, slowest = stable_pow(greedy->gamma, STRIDE);
     memcpy(values, greedy->spare, states * sizeof *values);
     take_steps(greedy, values, 2 * STRIDE);

@@ -14,6 +14,7 @@ enum {
     MOST_RELAXED_ROUNDS = 16,
     MOST_EXTRAPOLATED_ROUNDS = 48,
     MOST_IDLE_ROUNDS = 4,
+    MOST_SLACK = 1024, /* the goal is eased for a residual within so many times it */
     SWEEPS_BETWEEN_EXTRAPOLATIONS = 2,
     FEWEST_SWEEPS = 4,
     SWEEPS_BEFORE_FACTORISING = 96,
@@ -41,8 +42,16 @@ static bool improve(Solver *solver, double slack)
     return solver->last.residual <= slack * solver->goal;
 }
 
-/* Gauss-Seidel sweeps in alternating directions carry rewards far. They end once the policy has settled. */
-static void sweep(Solver *solver, int most)
+/* From the best rewards of a single step. */
+static bool start(Solver *solver)
+{
+    bellman_maximum(solver->mdp, solver->mdp->mean_reward, solver->solution->values, NULL);
+    return improve(solver, 1);
+}
+
+/* Gauss-Seidel sweeps in alternating directions carry rewards far. They end once the policy has settled.
+ * An action gives way only to one that is better by the margin. */
+static void sweep(Solver *solver, int most, double margin)
 {
     const DynpgMdp mdp = *solver->mdp;
     DynpgSolution *solution = solver->solution;
@@ -53,6 +62,11 @@ static void sweep(Solver *solver, int most)
         for (uint32_t i = 0; i < mdp.state_count; i++) {
             uint32_t s = pass % 2 ? i : mdp.state_count - 1 - i;
             Choice choice = bellman_choose(&mdp, solution->gamma, solution->values, s);
+            if (margin > 0 && mdp.action_count[s]) {
+                double kept =
+                    pair_value(&mdp, solution->gamma, solution->values, mdp.first_pair[s] + solution->greedy[s]);
+                choice = choice.value - kept < margin ? (Choice){solution->greedy[s], kept} : choice;
+            }
             changes += solution->greedy[s] != choice.action;
             solution->values[s] = choice.value;
             solution->greedy[s] = choice.action;
@@ -76,15 +90,19 @@ static bool solve_by_relaxing(Solver *solver)
     return false;
 }
 
+/* Goes on while the residual halves or many actions change, and a few rounds longer. */
 static bool solve_by_extrapolating(Solver *solver)
 {
     double least = INFINITY;
     for (int round = 0, idle = 0;
          round < MOST_EXTRAPOLATED_ROUNDS && idle < MOST_IDLE_ROUNDS && !host_interrupted(solver->host); round++) {
         greedy_extrapolate(&solver->greedy, solver->solution->values, solver->goal / 4);
-        sweep(solver, SWEEPS_BETWEEN_EXTRAPOLATIONS);
+        sweep(solver, SWEEPS_BETWEEN_EXTRAPOLATIONS, 0);
         if (improve(solver, 1))
             return true;
+        /* No policy has such values: the guesses feed on each other, and would grow until they overflow. */
+        if (solver->last.size * (1 - solver->solution->gamma) > 4 * solver->mdp->largest_reward)
+            return start(solver);
         bool advances = solver->last.residual < least / 2 || solver->last.changes > solver->mdp->state_count / 500;
         least = advances ? solver->last.residual : least;
         idle = advances ? 0 : idle + 1;
@@ -92,6 +110,26 @@ static bool solve_by_extrapolating(Solver *solver)
     return false;
 }
 
+/* Brent's search for a cycle: each round is compared with the last one whose number was a power of two. */
+typedef struct {
+    uint64_t rounds;
+    double residual, sum;
+} Landmark;
+
+/* With γ within a few roundings of 1, evaluations are too coarse to improve on, and the rounds repeat for ever. */
+static bool has_come_round(const Solver *solver, Landmark *landmark)
+{
+    double sum = 0;
+    for (uint32_t s = 0; s < solver->mdp->state_count; s++)
+        sum += solver->solution->values[s];
+    if (solver->last.residual == landmark->residual && sum == landmark->sum)
+        return solver->last.residual > MOST_SLACK * solver->goal;
+    if (__builtin_popcountll(++landmark->rounds) == 1)
+        *landmark = (Landmark){landmark->rounds, solver->last.residual, sum};
+    return false;
+}
+
+/* Exact evaluations, which work on every model. */
 static DynpgStatus solve_by_evaluating(Solver *solver, bool mixes_slowly)
 {
     const DynpgMdp *mdp = solver->mdp;
@@ -102,10 +140,14 @@ static DynpgStatus solve_by_evaluating(Solver *solver, bool mixes_slowly)
     evaluator_allocate(&evaluator, &chain, solution->gamma, (size_t)mdp->state_count + solver->greedy.entry_count,
                        &solver->arena);
     DynpgStatus status = solver->arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
+    Landmark landmark = {0};
     for (double slack = 1; status == DYNPG_OK;) {
         /* An evaluation's own rounding can exceed the goal; the bound stays true either way. */
-        slack *= solver->last.residual <= 1024 * solver->goal ? 1.5 : 1;
-        sweep(solver, SWEEPS_BEFORE_FACTORISING);
+        slack *= solver->last.residual <= MOST_SLACK * solver->goal ? 1.5 : 1;
+        /* Once a state has gained Δ, an old action that loops back to it is worse by only (1−γ)·Δ. Where rounding
+         * hides that, the sweeps would return to the old action, and the gain would be lost in every round. */
+        bool is_subtle = solver->last.residual * (1 - solution->gamma) <= 4 * solver->rounding;
+        sweep(solver, SWEEPS_BEFORE_FACTORISING, is_subtle ? solver->rounding : 0);
         chain_lay_out(&chain, solution->greedy);
         evaluator_set_policy(&evaluator, NULL, solver->host);
         chain_consider_lu(&chain, mixes_slowly);
@@ -113,7 +155,7 @@ static DynpgStatus solve_by_evaluating(Solver *solver, bool mixes_slowly)
                                                 : evaluator_values(&evaluator, solution->values, solver->host);
         evaluator_release(&evaluator);
         chain_release(&chain);
-        if (status == DYNPG_OK && improve(solver, slack))
+        if (status == DYNPG_OK && (improve(solver, slack) || has_come_round(solver, &landmark)))
             break;
     }
     return status;
@@ -126,9 +168,7 @@ static DynpgStatus iterate_policies(Solver *solver)
     greedy_allocate(&solver->greedy, mdp, solution->gamma, solver->host, &solver->arena);
     if (solver->arena.failed)
         return DYNPG_NO_MEMORY;
-    bellman_maximum(mdp, mdp->mean_reward, solution->values, NULL);
-    bool is_solved = improve(solver, 1) ||
-                     (mdp->state_count >= FEWEST_RELAXED_STATES && solve_by_relaxing(solver)) ||
+    bool is_solved = start(solver) || (mdp->state_count >= FEWEST_RELAXED_STATES && solve_by_relaxing(solver)) ||
                      (mdp->state_count >= FEWEST_EXTRAPOLATED_STATES && solve_by_extrapolating(solver));
     DynpgStatus status =
         is_solved ? DYNPG_OK : solve_by_evaluating(solver, mdp->state_count >= FEWEST_RELAXED_STATES);

@@ -92,7 +92,6 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
     made->mdp = mdp;
     made->solution = solution;
     made->config = *config;
-
     dynpg_config_complete(&made->config, mdp);
     made->method = methods[config->algorithm][config->gradient];
     DynpgStatus status = prepare(made);

@@ -37,9 +37,10 @@ static void select_ranks(double *x, size_t first, size_t end, const size_t *rank
                 x[first + (((scatter = scatter * UINT64_C(0x9E3779B97F4A7C15) + 1) >> 32) * (end - first) >> 32)];
         double pivot = MAX(MIN(picks[0], picks[1]), MIN(MAX(picks[0], picks[1]), picks[2]));
         size_t middle = partition(x, first, end, pivot), below = 0;
+        /* With nothing below the pivot, its equals are split off instead, and need no more ordering. */
         bool is_least = middle == first;
         if (is_least)
-            middle = MAX(partition(x, first, end, nextafter(pivot, INFINITY)), first + 1);
+            middle = pivot < INFINITY ? partition(x, first, end, nextafter(pivot, INFINITY)) : end;
         while (below < count && ranks[below] < middle)
             below++;
         select_ranks(x, first, middle, ranks, is_least ? 0 : below);

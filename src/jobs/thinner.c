@@ -33,7 +33,7 @@ Thinner *thinner_new(const Thinning *thinning)
     size_t most = thinning->most, width = thinning->width, *count = &thinner->thinning.spiky_count;
     thinner->thinning = *thinning;
     thinner->keeps_all = !most || thinning->window.end <= thinning->window.first + most;
-    /* Too few points for every column's extremes go to the first columns. */
+    /* Where the points do not suffice for every column's extremes, the first columns get them. */
     *count = thinner->keeps_all ? 0 : MIN(*count, (most - 2) / 2);
     thinner->buckets = *count ? (most - 2) / (2 * *count) : 0;
     thinner->rows = g_array_new(false, false, (guint)(width * sizeof(double)));

@@ -128,7 +128,7 @@ void workers_wake(Workers *workers)
 void workers_parallel_for(Workers *workers, size_t count, DynpgTask *task, void *argument)
 {
     Share shares[MOST_SEATS];
-    /* A caller that is no worker needs a core too. */
+    /* Seat 0 is the caller's. Even if it is no worker, no more threads compute than there are workers. */
     unsigned idle = workers->idle, seats = (unsigned)MIN(MIN(workers->count, idle + 1), MIN(count, MOST_SEATS));
     Loop loop = {task, argument, shares, seats, 1, blamed_job, .link.data = &loop};
     for (unsigned seat = 0; seat < seats; seat++) {

@@ -57,6 +57,37 @@ TEST(statistics, a_sample_is_described_as_by_scipy)
     }
 }
 
+static int compare_numbers(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+TEST(statistics, quantiles_are_those_of_the_sorted_sample)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    const size_t quantiles[] = {Q05, Q25, MEDIAN, Q75, Q95};
+    const double levels[] = {0.05, 0.25, 0.5, 0.75, 0.95};
+    for (size_t round = 0; round < 600; round++) {
+        size_t count = 1 + round / 5;
+        double sample[120], sorted[120], found[STATISTICS], middle = 0;
+        for (size_t i = 0; i < count; i++) {
+            const double kinds[] = {7, (double)i, -(double)i, g_rand_int_range(random, -1, 2),
+                                    g_rand_double(random)};
+            sample[i] = sorted[i] = kinds[round % 5];
+        }
+        qsort(sorted, count, sizeof *sorted, compare_numbers);
+        statistics_of(sample, count, found);
+        for (size_t k = 0; k < G_N_ELEMENTS(levels); k++) {
+            double position = levels[k] * (double)(count - 1), low = sorted[(size_t)position];
+            assert_near(found[quantiles[k]], low + (sorted[(size_t)ceil(position)] - low) * fmod(position, 1), 0);
+        }
+        size_t cut = count / 4;
+        for (size_t i = cut; i < count - cut; i++)
+            middle += sorted[i];
+        assert_near(found[IQM], middle / (double)(count - 2 * cut), 1e-13);
+    }
+}
+
 TEST(statistics, intervals_and_ranks_are_scipys)
 {
     /* binomtest(k, n).proportion_ci(method="wilson") */
@@ -103,6 +134,26 @@ TEST(statistics, thinning_keeps_every_spike_however_the_curve_is_cut)
         assert_near(doubles(rows)[WIDTH * (rows->len - 1)], TO, 0);
         g_assert_cmpuint(found, ==, 1);
         g_assert_cmpuint(rows->len, <=, 31);
+    }
+}
+
+TEST(statistics, thinning_to_few_points_keeps_the_ends_of_any_window)
+{
+    enum { LENGTH = 12 };
+    for (size_t round = 0; round < (size_t)6 * LENGTH * LENGTH; round++) {
+        size_t from = round % LENGTH, to = round / LENGTH % LENGTH, most = 2 + round / LENGTH / LENGTH;
+        Thinning thinning = {{0, (double)from, (double)to}, most, 3, {1, 2}, 2};
+        for (size_t i = 0; i < LENGTH; i++)
+            window_measure(&thinning.window, &(double){(double)i}, 1);
+        Thinner *thinner = thinner_new(&thinning);
+        for (size_t i = 0; i < LENGTH; i++)
+            thinner_take(thinner, (double[]){(double)i, sin((double)i), cos((double)i)}, 1);
+        g_autoptr(GArray) rows = thinner_finish(thinner);
+        g_assert_cmpuint(rows->len, <=, from <= to ? most : 0);
+        if (from > to)
+            continue;
+        assert_near(doubles(rows)[0], (double)from, 0);
+        assert_near(doubles(rows)[(size_t)3 * (rows->len - 1)], (double)to, 0);
     }
 }
 

@@ -76,6 +76,7 @@ TEST(draws, actions_follow_the_policy)
 {
     check_actions(HALF_BLOCK);
     check_actions(30);
+    check_actions(150);
 }
 
 /* The policy is pushed about at random after each episode, so many that were played ahead have gone stale. */
@@ -125,20 +126,27 @@ TEST(kernels, exp_is_within_three_ulp)
     }
 }
 
-TEST(kernels, weights_follow_their_logits_through_many_small_steps)
+enum { MOST_SLOTS = 70 * BLOCK };
+
+static void check_small_steps(int slots)
 {
-    enum { SLOTS = 5 * BLOCK };
-    _Alignas(64) double theta[SLOTS] = {0}, weight[SLOTS] = {0}, ladder[BLOCK] = {0};
+    _Alignas(64) double theta[MOST_SLOTS] = {0}, weight[MOST_SLOTS] = {0}, ladder[BLOCK] = {0};
     double pull = 0;
     uint64_t credited = ALL_ROWS;
-    Softmaxes one = {BLOCK, (uint32_t[]){0, SLOTS}, theta, weight, ladder, &pull, &credited};
+    Softmaxes one = {BLOCK, (uint32_t[]){0, (uint32_t)slots}, theta, weight, ladder, &pull, &credited};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int step = 0; step < 3000; step++) {
         g_assert_true(kernels->softmax(&one, &(uint32_t){0}, 1));
-        for (int a = 0; a < SLOTS; a++)
+        for (int a = 0; a < slots; a++)
             assert_near(weight[a] / exp(theta[a]), 1, 1e-13);
-        int action = g_rand_int_range(random, 0, SLOTS);
+        int action = g_rand_int_range(random, 0, slots);
         theta[action] += pull = ldexp(g_rand_double_range(random, -2, 2), -step % 8);
-        credited = UINT64_C(1) << action / BLOCK;
+        credited = UINT64_C(1) << action / BLOCK % 64;
     }
+}
+
+TEST(kernels, weights_follow_their_logits_through_many_small_steps)
+{
+    check_small_steps(5 * BLOCK);
+    check_small_steps(MOST_SLOTS);
 }

@@ -147,3 +147,11 @@ TEST(extremes, seconds_and_cancelling_close_the_trace)
     assert_near(last[DYNPG_INTERACTIONS], cancelled->result.point[DYNPG_INTERACTIONS], 0);
     g_assert_cmpfloat(last[DYNPG_INTERACTIONS], >, last[DYNPG_INTERACTIONS - DYNPG_COLUMNS]);
 }
+
+TEST(extremes, a_rollout_beyond_all_memory_makes_no_run)
+{
+    g_autoptr(Model) model = ring_model(3);
+    DynpgConfig config = {DYNPG_PG, DYNPG_SAMPLED, 0.9, .rollout = UINT64_C(1) << 61, .stop.steps = 1};
+    g_autoptr(Trial) trial = trial_new(model, config, 0);
+    g_assert_null(trial->run);
+}

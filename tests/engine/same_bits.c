@@ -88,6 +88,20 @@ static void check_kernels(const Model *model, DynpgConfig config)
 
 TEST(same_bits, with_every_kernel_set) { for_each_config(check_kernels); }
 
+/* The totals of some states leave their range while their neighbours' weights follow a series. */
+TEST(same_bits, with_every_kernel_set_where_logits_are_recentred)
+{
+    g_autoptr(Model) model = random_model(1, (Sizes){24, 12, 2, 1});
+    const DynpgMdp *mdp = &model->mdp;
+    g_autofree double *logits = g_new(double, mdp->pair_count);
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            logits[pair] = s % 3 ? 0 : log(0.99e20 / mdp->action_count[s]);
+    check_kernels(
+        model,
+        (DynpgConfig){.gamma = 0.5, .schedule = {DYNPG_CONSTANT, 8, 30}, .init.logits = logits, .stop.epochs = 2});
+}
+
 static void run_backwards(void *context, size_t count, DynpgTask *task, void *argument)
 {
     (void)context;

@@ -37,6 +37,97 @@ TEST(solver, bounds_its_error)
     check_solution(ring, 0.9999);
 }
 
+/* A hang fails the test. */
+static bool has_polled_too_often(void *polls_left) { return --*(int *)polls_left < 0; }
+
+/* Returns the error bound, as a share of the largest value. */
+static double check_ends(const Model *model, double gamma)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    DynpgSolution *solution;
+    DynpgHost host = {&(int){20000}, .interrupted = has_polled_too_often};
+    g_assert_cmpint(dynpg_solve(mdp, gamma, 0, &host, &solution), ==, DYNPG_OK);
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        assert_near(bellman_choose(mdp, gamma, solution->values, s).value, solution->values[s],
+                    solution->error_bound * (1 - gamma));
+    double share = solution->error_bound / max_norm(solution->values, mdp->state_count);
+    dynpg_solution_free(solution);
+    return share;
+}
+
+TEST(solver, subnormal_rewards)
+{
+    for (uint32_t seed = 0; seed < 4; seed++) {
+        g_autoptr(Model) model = random_model(seed, (Sizes){5 + 100 * seed, 3, 5, 1e-316, .ends = seed % 2});
+        double share = check_ends(model, 0.99);
+        g_assert_true(share > 0 && share < 1e-3);
+    }
+}
+
+/* Staying in state 0 loses little against leaving for state 1, and once it is left, less than rounding shows. */
+TEST(solver, a_small_gain_beside_a_loop_is_kept)
+{
+    for (int i = 1; i <= 40; i++) {
+        g_autofree char *text = g_strdup_printf("{'states': 2, 'transitions': [[0, 0, 0, 1, 1], "
+                                                "[0, 1, 1, 1, 0], [1, 0, 1, 1, %.17g]]}",
+                                                (1 + i * 1e-12) / 0.999999);
+        g_autoptr(Model) model = model_from(text);
+        g_assert_cmpfloat(check_ends(model, 0.999999), <, 1e-7);
+    }
+}
+
+/* Lines whose states are numbered in a scattered order, so that sweeps carry little. */
+static Model *scattered_line(uint32_t seed, int states)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "{'states': %d, 'transitions': [", states);
+    for (int s = 0; s < states; s++)
+        for (int a = 0; a < 2; a++) {
+            double reward = -g_rand_double(random);
+            for (int slips = 0; slips < 2; slips++)
+                g_string_append_printf(
+                    text, "%s[%d, %d, %d, %s, %.17g]", s + a + slips ? "," : "", s * 389 % states, a,
+                    CLAMP(s + (a == slips ? 1 : -1), 0, states - 1) * 389 % states, slips ? "0.1" : "0.9", reward);
+        }
+    return model_from(g_string_append(text, "]}")->str);
+}
+
+TEST(solver, ends_with_a_discount_next_to_one)
+{
+    for (uint32_t seed = 0; seed < 8; seed++) {
+        g_autoptr(Model) model = scattered_line(seed, seed < 4 ? 50 : 1000);
+        g_assert_cmpfloat(check_ends(model, 0.999999), <, 1e-7);
+        g_assert_cmpfloat(check_ends(model, 1 - 1e-9), <, 1e-4);
+        g_assert_true(isfinite(check_ends(model, nextafter(1, 0))));
+    }
+}
+
+/* Rare jumps make LU dear, and iteration alone would stall on some of these, a little short of its goal. */
+TEST(solver, grids_with_walls_and_a_high_discount)
+{
+    enum { SIDE = 31, STATES = SIDE * SIDE };
+    const int moves[] = {1, SIDE, -1, -SIDE};
+    for (uint32_t seed = 0; seed < 3; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GString) text = g_string_new("{'states': 961, 'transitions': [");
+        for (int s = 0; s < STATES; s++) {
+            double reward = g_rand_int_range(random, 0, 200) && s ? 0 : g_rand_double(random);
+            for (int i = 0; i < 2 * 3; i++) {
+                int next = s + moves[(i / 3 + i % 3 + 3) % 4];
+                bool is_wall = next < 0 || next >= STATES || (uint32_t)next * 2654435761U % 11 == 3;
+                g_string_append_printf(text, "%s[%d, %d, %d, %s, %.17g]", s + i ? "," : "", s, i / 3,
+                                       is_wall ? s : next, i % 3 == 1 ? "0.625" : "0.1875", reward);
+                if (i % 3 == 2)
+                    g_string_append_printf(text, ", [%d, %d, %d, 1e-30, 0]", s, i / 3,
+                                           g_rand_int_range(random, 0, STATES));
+            }
+        }
+        g_autoptr(Model) model = model_from(g_string_append(text, "]}")->str);
+        g_assert_cmpfloat(check_ends(model, 0.999999), <, 1e-6);
+    }
+}
+
 static void check_evaluator(const Model *model, double gamma, bool may_factorise)
 {
     const DynpgMdp *mdp = &model->mdp;

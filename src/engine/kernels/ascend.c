@@ -3,20 +3,27 @@
 
 INLINE Mask out_of_range(Vector total) { return ~((total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL)); }
 
-static bool restore_range(Bandit bandit, int lane)
+/* A weight that followed a series changes its last bits when it is recomputed, so this takes the whole block,
+ * however wide a vector is. */
+static bool restore_range(Bandit bandit)
 {
-    Mask wrong = out_of_range(AT(bandit.block->total[lane]));
-    for (int i = 0; i < LANES; i++)
-        if (wrong[i] &&
-            !recentre(&bandit.rows->theta[lane + i], bandit.actions, sizeof(BanditRow) / sizeof(double)))
-            return false;
-    recompute(bandit, lane);
+    for (int lane = 0; lane < BLOCK; lane += LANES) {
+        Mask wrong = out_of_range(AT(bandit.block->total[lane]));
+        for (int i = 0; i < LANES; i++)
+            if (wrong[i] &&
+                !recentre(&bandit.rows->theta[lane + i], bandit.actions, sizeof(BanditRow) / sizeof(double)))
+                return false;
+        recompute(bandit, lane);
+    }
     return true;
 }
 
-INLINE bool keep_in_range(Bandit bandit, int lane)
+INLINE bool keep_in_range(Bandit bandit)
 {
-    return !any(out_of_range(AT(bandit.block->total[lane]))) || restore_range(bandit, lane);
+    Mask wrong = {0};
+    EACH (part, BLOCK / LANES)
+        wrong |= out_of_range(AT(bandit.block->total[part * LANES]));
+    return !any(wrong) || restore_range(bandit);
 }
 
 typedef struct {
@@ -44,7 +51,6 @@ INLINE void plan_fixed_step(Bandit bandit, bool natural, FixedStep *step)
 
 INLINE bool take_fixed_step(Bandit bandit, bool natural, const FixedStep *step)
 {
-    bool finite = true;
     for (int part = 0, lane = 0; lane < BLOCK; part++, lane += LANES) {
         Vector scale = step->scale[part], regret = step->regret[part];
         if (step->way == SHORT_SERIES)
@@ -55,9 +61,8 @@ INLINE bool take_fixed_step(Bandit bandit, bool natural, const FixedStep *step)
             move(bandit, lane, (Step){scale, regret, false, GUARDED_SERIES});
         else
             move(bandit, lane, (Step){scale, regret, natural, FULL_EXP});
-        finite &= step->way <= LONG_SERIES || keep_in_range(bandit, lane);
     }
-    return finite;
+    return step->way <= LONG_SERIES || keep_in_range(bandit);
 }
 
 INLINE Mask is_moving(const BanditBlock *block, int lane, double tolerance)
@@ -77,7 +82,6 @@ INLINE bool has_settled(const BanditBlock *block, double tolerance)
  * units of the error that is left. */
 INLINE bool step_adaptively(Bandit bandit, double tolerance, bool natural)
 {
-    bool finite = true;
     for (int lane = 0; lane < BLOCK; lane += LANES) {
         Mask moving = is_moving(bandit.block, lane, tolerance);
         if (!any(moving))
@@ -91,9 +95,8 @@ INLINE bool step_adaptively(Bandit bandit, double tolerance, bool natural)
         }
         scale = natural ? scale : scale / square_root(squares);
         move(bandit, lane, (Step){zero_unless(moving, scale), regret, natural, FULL_EXP});
-        finite &= keep_in_range(bandit, lane);
     }
-    return finite;
+    return keep_in_range(bandit);
 }
 
 INLINE BanditOutcome ascend_tile(const Bandit *tile, uint32_t count, BanditRule rule, uint64_t steps)

@@ -101,8 +101,7 @@ INLINE void follow_by_series(Rows rows, int degree, double limit, Vector *sums)
         follow_abreast(rows, row, PARTS, degree, limit, sums);
 }
 
-/* Rows with credits need the full exp. With weights of 0 they sit out the series, which meanwhile serves the rest.
- */
+/* Rows with credits need the full exp. Their weights are 0 while a series serves the rest, which leaves them be. */
 INLINE void reweigh_rows(Rows rows, uint64_t credited, Vector *sums)
 {
     /* Most weights are alike, and the smaller of two is unlikely to be one of the few large ones. */
