@@ -5,8 +5,7 @@
 
 static void command(const Daemon *d, int job, const char *verb, const char *body, const char *state)
 {
-    g_autofree char *path = g_strdup_printf("/jobs/%d/%s", job, verb);
-    g_autoptr(json_t) answer = expect(d, 200, (Call){"POST", path, body});
+    g_autoptr(json_t) answer = expect(d, 200, (Call){"POST", text_of("/jobs/%d/%s", job, verb), body});
     if (state)
         g_assert_cmpstr(text_at(answer, "state"), ==, state);
 }
@@ -14,21 +13,25 @@ static void command(const Daemon *d, int job, const char *verb, const char *body
 TEST(control, a_paused_job_stays_so_and_resumes_to_the_same_bits)
 {
     g_autoptr(Daemon) d = daemon_running();
-    int probe = run_job(d, "{'mdp': %d, " SAMPLED_PG ", 'stop': {'seconds': 0.5}}", create(d, "/mdps", MACHINE));
-    g_autoptr(json_t) runs = get(d, "/jobs/%d/runs", probe);
-    g_autofree char *spec = g_strdup_printf("{'mdp': 1, " SAMPLED_PG ", 'seeds': 4, 'stop': {'steps': %.0f}}",
-                                            number_at(runs, "runs.0.steps"));
-    int job = create(d, "/jobs", "%s", spec);
-    await_checkpoint(d, job);
-    command(d, job, "pause", NULL, "paused");
-    daemon_restart(d);
+    create(d, "/mdps", MACHINE);
+    const char *spec = NULL;
+    int job = 0;
+    for (int halves = 1; !job || job_has_ended(d, job); halves *= 2) {
+        spec = spec_that_lasts(d, 0.5 * halves, 4, SAMPLED_PG);
+        job = create(d, "/jobs", "%s", spec);
+        await_checkpoint(d, job);
+        g_autoptr(Reply) pause = send_call(d, (Call){"POST", text_of("/jobs/%d/pause", job)});
+        if (!job_has_ended(d, job))
+            assert_json(at(pause->json, "state"), "'paused'");
+        daemon_restart(d);
+    }
     int other = run_job(d, "%s", spec);
     g_autoptr(json_t) paused = get(d, "/jobs/%d", job);
     g_assert_cmpstr(text_at(paused, "state"), ==, "paused");
     command(d, job, "resume", NULL, NULL);
     await_state(d, job, "succeeded");
     assert_same_results(d, job, d, other, "?seed=1");
-    expect_problem(d, 409, (Call){"POST", "/jobs/2/resume"}, "extend");
+    expect_problem(d, 409, (Call){"POST", text_of("/jobs/%d/resume", job)}, "extend");
 }
 
 TEST(control, an_extended_job_equals_a_new_one_with_its_spec)
@@ -100,18 +103,23 @@ TEST(control, deleting_gives_space_back)
     await_checkpoint(d, 2);
     daemon_restart(d);
     g_assert_cmpfloat(stored_bytes(d), >, 1e7);
-    json_decref(expect(d, 204, (Call){"DELETE", "/jobs/1"}));
-    json_decref(expect(d, 204, (Call){"DELETE", "/jobs/2"}));
+    expect_status(d, 204, (Call){"DELETE", "/jobs/1"});
+    expect_status(d, 204, (Call){"DELETE", "/jobs/2"});
     expect_problem(d, 404, (Call){"GET", "/jobs/2/runs"}, "2");
-    for (int tries = 0; tries < 3000 && stored_bytes(d) > 2e6; tries++)
-        g_usleep(10000);
-    g_assert_cmpfloat(stored_bytes(d), <=, 2e6);
+    AWAIT(stored_bytes(d) <= 2e6);
 }
 
 static double seconds_worked(const Daemon *d, int job)
 {
     g_autoptr(json_t) runs = get(d, "/jobs/%d/runs", job);
     return json_array_size(at(runs, "runs")) ? number_at(runs, "runs.0.seconds") : 0;
+}
+
+/* The shares are 0.4, 0.1 and 0.5. A slice that the system holds up blurs them only for a while. */
+static bool second_job_lags(const Daemon *d)
+{
+    double first = seconds_worked(d, 1), third = seconds_worked(d, 3), second = seconds_worked(d, 2);
+    return third >= 2 && second > 0 && first > 2 * second && third > 2 * second;
 }
 
 TEST(control, workers_are_shared_by_user_and_then_by_priority)
@@ -122,17 +130,9 @@ TEST(control, workers_are_shared_by_user_and_then_by_priority)
     g_autoptr(json_t) member = expect(d, 201, (Call){"POST", "/tokens", "{'user': 'member-a', 'role': 'member'}"});
     create(d, "/jobs", "{'mdp': 1, 'priority': 2, " ENDLESS "}");
     create(d, "/jobs", "{'mdp': 1, " ENDLESS "}");
-    json_decref(
-        expect(d, 201, (Call){"POST", "/jobs", "{'mdp': 1, " ENDLESS "}", .token = text_at(member, "token")}));
+    expect_status(d, 201, (Call){"POST", "/jobs", "{'mdp': 1, " ENDLESS "}", .token = text_at(member, "token")});
     run_job(d, "{'mdp': 1, 'algorithm': 'dynpg'}");
-    while (seconds_worked(d, 3) < 1)
-        g_usleep(20000);
-    for (int job = 1; job <= 3; job++)
-        command(d, job, "pause", NULL, "paused");
-    /* Shares of 0.4, 0.1 and 0.5. Their order does not depend on the machine's speed. */
-    g_assert_cmpfloat(seconds_worked(d, 1), >, 2 * seconds_worked(d, 2));
-    g_assert_cmpfloat(seconds_worked(d, 3), >, 2 * seconds_worked(d, 2));
-    g_assert_cmpfloat(seconds_worked(d, 2), >, 0);
+    AWAIT(second_job_lags(d));
 }
 
 TEST(control, a_job_that_cannot_fit_is_refused_and_one_that_does_not_fit_now_waits)
@@ -174,7 +174,7 @@ TEST(control, what_a_job_has_stored_is_not_asked_of_the_disk_again)
     run_job(d, "{'mdp': 1, 'algorithm': 'dynpg'}");
     g_autoptr(json_t) waiting = get(d, "/jobs/%d", too_large_now);
     g_assert_cmpstr(text_at(waiting, "state"), ==, "queued");
-    json_decref(expect(d, 204, (Call){"DELETE", "/jobs/1"}));
+    expect_status(d, 204, (Call){"DELETE", "/jobs/1"});
     await_state(d, too_large_now, "succeeded");
 }
 
@@ -188,6 +188,12 @@ static void *send_rival(void *argument)
     const Rival *rival = argument;
     reply_free(send_call(rival->daemon, rival->call));
     return NULL;
+}
+
+static bool runs_no_job(const Daemon *d)
+{
+    g_autoptr(Reply) metrics = send_call(d, (Call){"GET", "/metrics"});
+    return strstr(metrics->body->str, "dynpg_jobs_running 0\n");
 }
 
 TEST(control, racing_requests_leave_a_job_in_the_state_that_it_shows)
@@ -210,10 +216,5 @@ TEST(control, racing_requests_leave_a_job_in_the_state_that_it_shows)
         g_autoptr(json_t) after = get(d, "/jobs/%d", job);
         g_assert_cmpstr(text_at(after, "state"), ==, extends ? "paused" : "cancelled");
     }
-    for (int tries = 0;; tries++, g_usleep(10000)) {
-        g_autoptr(Reply) metrics = send_call(d, (Call){"GET", "/metrics"});
-        if (strstr(metrics->body->str, "dynpg_jobs_running 0\n"))
-            break;
-        g_assert_cmpint(tries, <, 3000);
-    }
+    AWAIT(runs_no_job(d));
 }

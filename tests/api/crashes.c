@@ -14,34 +14,28 @@ typedef struct {
 
 typedef struct {
     Daemon *daemon, *undisturbed;
-    char *specs[SPECS];
+    const char *specs[SPECS];
+    int references[SPECS]; /* their jobs on the undisturbed daemon */
     GRand *random;
     GArray *mdps, *jobs;
     gulong lifetime; /* of this round's daemon, in microseconds */
 } Ordeal;
 
-/* Each takes about a quarter of a second per seed on this machine, so that kills fall inside epochs. */
+/* The first three take about a quarter of a second per seed, so that kills fall inside epochs. */
 static void prepare_specs(Ordeal *ordeal)
 {
-    static const char *const methods[SPECS] = {
-        SAMPLED_PG ", 'seeds': 2",
-        ("'algorithm': 'dynpg', 'gradient': 'sampled', 'seeds': 2, 'keep_policies': true, 'schedule': {'kind': "
-         "'constant', 'step_size': 0.01, 'steps': 700000}"),
-        "'algorithm': 'dynac', 'schedule': {'kind': 'constant', 'step_size': 0.01, 'steps': 900000}",
-        "'algorithm': 'dynac', 'gradient': 'sampled', 'seeds': 30, 'critic_samples': 10"};
-    Daemon *d = ordeal->undisturbed;
+    const Daemon *d = ordeal->undisturbed;
     create(d, "/mdps", MACHINE);
-    for (int i = 0; i < SPECS; i++) {
-        double steps = 200;
-        if (i < SPECS - 1) {
-            g_autoptr(json_t) probe =
-                get(d, "/jobs/%d/runs", run_job(d, "{'mdp': 1, %s, 'stop': {'seconds': 0.25}}", methods[i]));
-            steps = number_at(probe, "runs.0.steps");
-        }
-        ordeal->specs[i] = g_strdup_printf("{'mdp': 1, %s, 'stop': {'steps': %.0f}}", methods[i], steps);
-    }
+    ordeal->specs[0] = spec_that_lasts(d, 0.25, 2, SAMPLED_PG);
+    ordeal->specs[1] = spec_that_lasts(d, 0.25, 2,
+                                       "'algorithm': 'dynpg', 'gradient': 'sampled', 'keep_policies': true, "
+                                       "'schedule': {'kind': 'constant', 'step_size': 0.01, 'steps': 700000}");
+    ordeal->specs[2] = spec_that_lasts(
+        d, 0.25, 1, "'algorithm': 'dynac', 'schedule': {'kind': 'constant', 'step_size': 0.01, 'steps': 900000}");
+    ordeal->specs[3] = "{'mdp': 1, 'algorithm': 'dynac', 'gradient': 'sampled', 'seeds': 30, 'critic_samples': 10, "
+                       "'stop': {'steps': 200}}";
     for (int i = 0; i < SPECS; i++)
-        g_assert_cmpint(run_job(d, "%s", ordeal->specs[i]), ==, SPECS + i);
+        ordeal->references[i] = run_job(d, "%s", ordeal->specs[i]);
 }
 
 /* Returns whether the daemon answered. */
@@ -142,7 +136,7 @@ static void assert_nothing_is_lost(Ordeal *ordeal)
             g_assert_cmpint(found->status, ==, job->fate == STORED ? 200 : 404);
         if (found->status == 200) {
             await_state(d, job->id, "succeeded");
-            assert_same_results(d, job->id, ordeal->undisturbed, SPECS + job->spec, "");
+            assert_same_results(d, job->id, ordeal->undisturbed, ordeal->references[job->spec], "");
         }
     }
     g_autofree char *output = NULL;
@@ -172,8 +166,6 @@ TEST(crashes, kills_at_random_moments_lose_nothing)
         g_array_set_size(mdps, 0);
         g_array_set_size(jobs, 0);
     }
-    for (int i = 0; i < SPECS; i++)
-        g_free(ordeal.specs[i]);
 }
 
 TEST(crashes, only_its_own_count_against_a_job)
@@ -202,14 +194,10 @@ TEST(crashes, only_its_own_count_against_a_job)
     assert_contains(text_at(failed, "error"), "crashed the server 3 times");
 }
 
-static void await_log(const Daemon *d, const char *words)
+static bool log_has(const Daemon *d, const char *words)
 {
-    for (int tries = 0; tries < 6000; tries++, g_usleep(10000)) {
-        g_autofree char *log = daemon_log(d);
-        if (strstr(log, words))
-            return;
-    }
-    g_error("the log never says \"%s\"", words);
+    g_autofree char *log = daemon_log(d);
+    return strstr(log, words);
 }
 
 TEST(crashes, a_failing_disk_refuses_writes_and_recovers)
@@ -218,17 +206,19 @@ TEST(crashes, a_failing_disk_refuses_writes_and_recovers)
         g_autoptr(Daemon) d = daemon_new("--workers 2");
         daemon_load_faults(d);
         daemon_start(d);
-        int probe =
-            run_job(d, "{'mdp': %d, " SAMPLED_PG ", 'stop': {'seconds': 0.4}}", create(d, "/mdps", MACHINE));
-        g_autoptr(json_t) runs = get(d, "/jobs/%d/runs", probe);
-        g_autofree char *spec = g_strdup_printf("{'mdp': 1, " SAMPLED_PG ", 'seeds': 4, 'stop': {'steps': %.0f}}",
-                                                number_at(runs, "runs.0.steps"));
-        int job = create(d, "/jobs", "%s", spec);
-        daemon_set_fault(d, is_full ? "full" : "broken");
-        expect_problem(d, is_full ? 507 : 503, (Call){"POST", "/mdps", COMMITTAL}, "disk");
-        expect_problem(d, is_full ? 507 : 503, (Call){"POST", "/jobs", spec}, "disk");
-        await_log(d, "results wait");
-        json_decref(get(d, "/jobs/%d/trace", probe));
+        create(d, "/mdps", MACHINE);
+        const char *spec = NULL;
+        int job = 0;
+        for (int halves = 1; !job || job_has_ended(d, job); halves *= 2) {
+            daemon_set_fault(d, NULL);
+            spec = spec_that_lasts(d, 0.5 * halves, 4, SAMPLED_PG);
+            job = create(d, "/jobs", "%s", spec);
+            daemon_set_fault(d, is_full ? "full" : "broken");
+            expect_problem(d, is_full ? 507 : 503, (Call){"POST", "/mdps", COMMITTAL}, "disk");
+            expect_problem(d, is_full ? 507 : 503, (Call){"POST", "/jobs", spec}, "disk");
+        }
+        AWAIT(log_has(d, "results wait"));
+        json_decref(get(d, "/jobs/1/trace"));
         g_autoptr(json_t) waiting = get(d, "/jobs/%d?wait=0.3", job);
         g_assert_true(json_is_null(at(waiting, "ended")));
 

@@ -27,6 +27,7 @@ static int64_t ask_database(const Daemon *d, const char *sql)
     sqlite3 *db;
     sqlite3_stmt *statement;
     g_assert_cmpint(sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL), ==, SQLITE_OK);
+    sqlite3_busy_timeout(db, 60000);
     g_assert_cmpint(sqlite3_prepare_v2(db, sql, -1, &statement, NULL), ==, SQLITE_OK);
     g_assert_cmpint(sqlite3_step(statement), ==, SQLITE_ROW);
     int64_t answer = sqlite3_column_int64(statement, 0);
@@ -85,12 +86,10 @@ TEST(files, are_written_in_three_formats_and_deleted)
         daemon_restart(d);
         json_decref(get(d, "/mdps/%d/solution?limit=1", id));
         g_autofree char *path = g_strdup_printf("/mdps/%d", id);
-        json_decref(expect(d, 204, (Call){"DELETE", path}));
+        expect_status(d, 204, (Call){"DELETE", path});
     }
     expect_problem(d, 404, (Call){"GET", "/mdps/4/solution"}, "MDP 4");
-    for (int tries = 0; ask_database(d, "SELECT sum(length(data)) FROM blob_parts") > 10000;
-         tries++, g_usleep(10000))
-        g_assert_cmpint(tries, <, 3000);
+    AWAIT(ask_database(d, "SELECT sum(length(data)) FROM blob_parts") <= 10000);
 }
 
 TEST(files, beyond_the_limits_are_refused_within_a_memory_cap)

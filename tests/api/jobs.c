@@ -105,7 +105,7 @@ TEST(jobs, workers_and_kernels_change_no_bit)
 {
     g_autoptr(Daemon) many = daemon_new("--workers 4");
     g_autoptr(Daemon) one = daemon_new("--workers 1");
-    one->environment = g_environ_setenv(one->environment, "DYNPG_CPU", "portable", true);
+    daemon_setenv(one, "DYNPG_CPU", "portable");
     daemon_start(many);
     daemon_start(one);
     g_assert_cmpint(create_large_mdp(many), ==, create_large_mdp(one));
@@ -151,12 +151,19 @@ TEST(jobs, can_be_read_while_they_run_and_cancelled)
 TEST(jobs, events_tell_progress_and_the_end)
 {
     g_autoptr(Daemon) d = daemon_running();
-    create(d, "/jobs", "{'mdp': %d, " SAMPLED_PG ", 'stop': {'seconds': 1}}", create(d, "/mdps", MACHINE));
-    g_autoptr(Reply) events = send_call(d, (Call){"GET", "/jobs/1/events"});
+    create(d, "/mdps", MACHINE);
+    g_autoptr(Reply) events = NULL;
+    int job = 0;
+    /* On a busy machine, a job may end before its stream has looked at it. */
+    for (int seconds = 1; !events || !strstr(events->body->str, "\"fraction\":0."); seconds *= 2) {
+        g_assert_cmpint(seconds, <, 60);
+        job = create(d, "/jobs", "{'mdp': 1, " SAMPLED_PG ", 'stop': {'seconds': %d}}", seconds);
+        g_clear_pointer(&events, reply_free);
+        events = send_call(d, (Call){"GET", text_of("/jobs/%d/events", job)});
+    }
     assert_contains(events->headers->str, "text/event-stream");
-    assert_contains(events->body->str, "\"fraction\":0.");
     assert_contains(g_strrstr(events->body->str, "event: "),
-                    "event: state\ndata: {\"id\":1,\"state\":\"succeeded\"");
+                    text_of("event: state\ndata: {\"id\":%d,\"state\":\"succeeded\"", job));
 }
 
 TEST(jobs, divergence_fails_with_a_message)

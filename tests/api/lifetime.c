@@ -23,15 +23,15 @@ TEST(lifetime, results_survive_a_restart)
 TEST(lifetime, an_interrupted_job_ends_with_the_same_bits)
 {
     g_autoptr(Daemon) d = daemon_running();
-    int mdp = create(d, "/mdps", MACHINE);
-    /* The budget is what this machine does in half a second, so the job is under way when it is interrupted. */
-    g_autoptr(json_t) probe =
-        get(d, "/jobs/%d/runs", run_job(d, "{'mdp': %d, " SAMPLED_PG ", 'stop': {'seconds': 0.5}}", mdp));
-    g_autofree char *spec = g_strdup_printf("{'mdp': %d, " SAMPLED_PG ", 'seeds': 3, 'stop': {'steps': %.0f}}", mdp,
-                                            number_at(probe, "runs.0.steps"));
-    int job = create(d, "/jobs", "%s", spec);
-    await_checkpoint(d, job);
-    daemon_restart(d);
+    create(d, "/mdps", MACHINE);
+    const char *spec = NULL;
+    int job = 0;
+    for (int halves = 1; !job || job_has_ended(d, job); halves *= 2) {
+        spec = spec_that_lasts(d, 0.5 * halves, 3, SAMPLED_PG);
+        job = create(d, "/jobs", "%s", spec);
+        await_checkpoint(d, job);
+        daemon_restart(d);
+    }
     g_usleep(100000);
     daemon_signal(d, SIGKILL);
     daemon_start(d);

@@ -169,7 +169,7 @@ TEST(team, a_sweep_is_shared_exported_and_reproduced)
 
     g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/experiments/2/bundle", .token = viewer});
     g_autoptr(Daemon) second = daemon_new("--workers 1");
-    second->environment = g_environ_setenv(second->environment, "DYNPG_CPU", "portable", true);
+    daemon_setenv(second, "DYNPG_CPU", "portable");
     daemon_start(second);
     g_autoptr(json_t) imported =
         expect(second, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len});

@@ -28,7 +28,7 @@ const state = (page, name) => page.locator(`.state.${name}`).first().waitFor();
 
 async function finished(kind, body) {
     const { id } = await daemon.call('POST', `/${kind}`, body);
-    return daemon.call('GET', `/${kind}/${id}?wait=60`);
+    return daemon.call('GET', `/${kind}/${id}?wait=250`);
 }
 
 async function visit(t, url, options) {
@@ -51,7 +51,7 @@ async function download(page, name) {
 
 async function curveMoves(page) {
     const first = await page.locator('.chart').first().getAttribute('aria-label');
-    await page.waitForFunction((before) => document.querySelector('.chart').ariaLabel !== before, first);
+    await page.waitForFunction((before) => (document.querySelector('.chart')?.ariaLabel ?? before) !== before, first);
 }
 
 test('the printed link and one button draw Figure 2, from small files of this server', async (t) => {
@@ -209,12 +209,14 @@ test('the slider shows an early policy with its wrong states, and a job can be e
     await page.getByText(/^[1-9] wrong states/).waitFor();
     await page.reload();
     await page.getByText(/^[1-9] wrong states/).waitFor();
+    assert.deepEqual(errors, []);
 
     await button(page, 'Extend').click();
     await field(page, 'epochs').fill('50');
     await button(page, 'Go on').click();
     await page.locator('input[type=range][max="50"]').waitFor();
-    assert.deepEqual(errors, []);
+    // So short a run is repeated, and meanwhile the API answers that it has no results yet.
+    assert.deepEqual(errors.filter((error) => !error.includes('status of 409')), []);
 });
 
 test('watched probabilities are drawn over the seeds and for one, and a reproduction agrees', async (t) => {
@@ -262,6 +264,7 @@ test('a clone becomes a sweep of two fields, with errors beside the field and a 
     await page.getByText('6 of 6 jobs ended').waitFor();
     await page.locator('a.heat-cell').nth(5).waitFor();
     await page.getByRole('link', { name: /step_size = 10, steps = 50$/ }).click();
+    await page.waitForURL(/#\/jobs\/\d+$/);
     const { spec } = await daemon.call('GET', page.url().split('#')[1]);
     assert.deepEqual([spec.gamma, spec.stop.epochs, spec.schedule.steps], [0.9, 10, 50]);
 });
@@ -269,10 +272,11 @@ test('a clone becomes a sweep of two fields, with errors beside the field and a 
 test('jobs that a search finds are compared, labelled by what differs', async (t) => {
     const spec = { mdp: grid.id, algorithm: 'dynpg', tags: ['discounts'] };
     for (const gamma of [0.5, 0.8]) await finished('jobs', { ...spec, gamma });
+    await finished('jobs', { ...spec, tags: [] });
     const { page, errors } = await signedIn(t, '/jobs?sort=created');
+    await page.getByRole('checkbox').nth(2).waitFor();
     await page.getByLabel('Search names').fill('discounts');
     await page.getByRole('checkbox').nth(2).waitFor({ state: 'detached' });
-    await page.getByRole('checkbox').nth(1).waitFor();
     for (const box of await page.getByRole('checkbox').all()) await box.check();
     await button(page, 'Compare 2 jobs').click();
     await page.getByRole('img', { name: /gamma = 0.5 ends at .*; gamma = 0.8 ends at/ }).waitFor();
@@ -291,6 +295,7 @@ test('a share link reads one experiment without sign-in, until it is revoked', a
 
     const { page, errors } = await visit(t, link);
     await page.getByRole('link', { name: `${experiment.jobs[0]} · ` }).click();
+    await page.waitForURL(/\/jobs\/\d+$/);
     await page.reload();
     await page.getByRole('img', { name: 'The learnt policy' }).waitFor();
     assert.match(String(await download(page, 'runs.csv')), /^seed,value/);

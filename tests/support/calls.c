@@ -10,6 +10,12 @@
     g_autofree char *(name) = g_strdup_vprintf(format, values); \
     va_end(values)
 
+const char *text_of(const char *format, ...)
+{
+    FORMATTED(text, format);
+    return g_intern_string(text);
+}
+
 static char *requoted(const char *text) { return g_strdelimit(g_strdup(text), "'", '"'); }
 
 static size_t collect(char *data, size_t size, size_t count, void *text)
@@ -86,6 +92,11 @@ json_t *expect(const Daemon *daemon, long status, Call call)
     return json_incref(reply->json);
 }
 
+void expect_status(const Daemon *daemon, long status, Call call)
+{
+    reply_free(send_expecting(daemon, status, call));
+}
+
 json_t *get(const Daemon *daemon, const char *format, ...)
 {
     FORMATTED(path, format);
@@ -114,14 +125,28 @@ int run_job(const Daemon *daemon, const char *format, ...)
     return job;
 }
 
-void await_checkpoint(const Daemon *daemon, int job)
+static bool has_runs(const Daemon *daemon, int job)
 {
-    for (int tries = 0; tries < 6000; tries++, g_usleep(10000)) {
-        g_autoptr(json_t) runs = get(daemon, "/jobs/%d/runs", job);
-        if (number_at(runs, "total") > 0)
-            return;
-    }
-    g_error("job %d stores no run", job);
+    g_autoptr(json_t) runs = get(daemon, "/jobs/%d/runs", job);
+    return number_at(runs, "total") > 0;
+}
+
+void await_checkpoint(const Daemon *daemon, int job) { AWAIT(has_runs(daemon, job)); }
+
+bool job_has_ended(const Daemon *daemon, int job)
+{
+    g_autoptr(json_t) found = get(daemon, "/jobs/%d", job);
+    return !json_is_null(at(found, "ended"));
+}
+
+const char *spec_that_lasts(const Daemon *daemon, double seconds, int seeds, const char *method)
+{
+    /* A job that is still not caught under way at this length never will be. */
+    g_assert_cmpfloat(seconds, <, 60);
+    int trial = run_job(daemon, "{'mdp': 1, %s, 'stop': {'seconds': %g}}", method, seconds);
+    g_autoptr(json_t) runs = get(daemon, "/jobs/%d/runs", trial);
+    return text_of("{'mdp': 1, %s, %s'stop': {'steps': %.0f}}", method,
+                   seeds > 1 ? text_of("'seeds': %d, ", seeds) : "", number_at(runs, "runs.0.steps"));
 }
 
 void expect_problem(const Daemon *daemon, long status, Call call, const char *words)

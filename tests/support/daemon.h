@@ -8,6 +8,17 @@
 #include "support/checks.h"
 #include "support/json.h"
 
+/* Polls until the condition holds, which must be a lasting one. The deadline only keeps a failure from hanging. */
+#define AWAIT(condition) \
+    do { \
+        for (int64_t end_ = g_get_monotonic_time() + 4 * G_TIME_SPAN_MINUTE; !(condition); g_usleep(10000)) \
+            if (g_get_monotonic_time() > end_) \
+                g_error("%s: waited in vain for %s", G_STRLOC, #condition); \
+    } while (0)
+
+/* A formatted path or body that lives until the program ends. */
+const char *text_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 typedef struct {
     char *folder, *data, *log;
     char **options;       /* added to the command line */
@@ -73,6 +84,7 @@ char *reply_header(const Reply *reply, const char *name);
 
 /* The answer, which must have this status. */
 json_t *expect(const Daemon *daemon, long status, Call call);
+void expect_status(const Daemon *daemon, long status, Call call);
 json_t *get(const Daemon *daemon, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Posts a JSON text, and returns the new id. */
@@ -100,6 +112,12 @@ void assert_same_results(const Daemon *first, int first_job, const Daemon *secon
 
 /* Waits until the job has stored a checkpoint. */
 void await_checkpoint(const Daemon *daemon, int job);
+
+bool job_has_ended(const Daemon *daemon, int job);
+
+/* A job on MDP 1, each of whose seeds has as many steps as a trial job takes in so many seconds. The machine's load
+ * changes, so a test that must catch the job under way looks whether it has, and else tries a longer one. */
+const char *spec_that_lasts(const Daemon *daemon, double seconds, int seeds, const char *method);
 
 #define MACHINE \
     "{'name': 'machine', 'gamma': 0.9, 'states': ['good', 'worn', 'scrap'], 'initial': {'good': 1}, " \

@@ -2,17 +2,6 @@
 
 #include <curl/curl.h>
 
-const char *text_of(const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    g_autofree char *text = g_strdup_vprintf(format, values);
-    va_end(values);
-    return g_intern_string(text);
-}
-
-void expect_status(const Daemon *daemon, long status, Call call) { json_decref(expect(daemon, status, call)); }
-
 Secret secret_from(const Daemon *daemon, const char *token, const char *path, const char *body)
 {
     g_autoptr(json_t) made = expect(daemon, 201, (Call){"POST", path, body, .token = token});

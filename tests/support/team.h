@@ -4,12 +4,6 @@
 
 #include "support/daemon.h"
 
-/* A formatted path or body that lives until the program ends. */
-const char *text_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-/* Like expect, where the status says it all. */
-void expect_status(const Daemon *daemon, long status, Call call);
-
 typedef struct {
     int id;
     const char *token, *url;
