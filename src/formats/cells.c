@@ -206,7 +206,7 @@ bool cell_flag(char *cell, bool *flag, GError **error)
     return invalid(error, "must be true, false, 1 or 0, not %s", label_name((Label){.text = cell}).text);
 }
 
-void cell_write_text(GString *out, const char *text)
+static void write_text(GString *out, const char *text)
 {
     g_string_append(out, needs_apostrophe(text) ? "\"'" : "\"");
     for (; *text; text++)
@@ -220,5 +220,5 @@ void cell_write_label(GString *out, Label label)
     if (label_as_integer(label, &number))
         g_string_append(out, integer_text(number).text);
     else
-        cell_write_text(out, label.text);
+        write_text(out, label.text);
 }

@@ -29,7 +29,6 @@ bool cell_reader_check(const CellReader *reader, const Labels *states, const Lab
 void cell_reader_clear(CellReader *reader);
 
 /* Appends a cell. Text that a spreadsheet would run or change gets an apostrophe, which cell_label takes off. */
-void cell_write_text(GString *out, const char *text);
 void cell_write_label(GString *out, Label label);
 
 #endif

@@ -69,6 +69,7 @@ typedef bool Handler(Request *request, GError **error);
 enum {
     ROUTE_QUICK = 1, /* runs on an HTTP thread: it waits for nothing, and its work is small */
     ROUTE_TAKES_FILE = 2,
+    ROUTE_RESULTS = 4, /* reads its job's results, so it waits for the last ones of a cancelled job */
 };
 
 struct Route {

@@ -73,8 +73,7 @@ void csv_label(GString *out, Label label);
 void csv_end_row(Request *request, GString *out);
 bool reply_csv(Request *request, const char *part, GString *out);
 
-/* A list of objects with the same members, without or with a header. Inner objects become columns such as gap.mean.
- */
+/* Objects with the same members, without or with a header. Inner objects become columns such as gap.mean. */
 void csv_rows(Request *request, GString *out, const json_t *rows);
 bool reply_rows_as_csv(Request *request, const char *part, const json_t *rows);
 

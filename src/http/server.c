@@ -190,7 +190,7 @@ static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size
     /* No answer can be sent in the middle of a body, so one that never ends is cut off. */
     if (request->response)
         return exchange->received <=
-               (request->principal.role < ROLE_MEMBER ? DRAINED_BYTES : 2 * body_limit(request));
+               (request->principal.role < ROLE_VIEWER ? DRAINED_BYTES : 2 * body_limit(request));
     if (request->principal.role)
         connections_note(request->connection, CONNECTION_KNOWN);
     if (check_body_size(request, exchange->received, &error)) {
@@ -213,8 +213,7 @@ static void handle(Request *request)
     bool may_be_stale =
         request->principal.role && (request->wait_until > 0 || monotonic_seconds() > request->began + 0.05);
     request->wait_until = 0;
-    if (strcmp(request->route->method, "GET") == 0 && !(request->route->flags & ROUTE_QUICK) &&
-        g_str_has_prefix(request->route->path, API "/jobs/{id}/"))
+    if (request->route->flags & ROUTE_RESULTS)
         control_settle(&request->services->lab, &request->id, 1);
     if ((!may_be_stale || access_recheck(request->services->access, &request->principal, &error)) &&
         request->route->handle(request, &error) && (request->response || request_hold(request, &error)))

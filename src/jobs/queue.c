@@ -62,7 +62,6 @@ void queue_remove(Queue *queue, Job *job)
     if (job->phase == PHASE_OPEN) {
         queue->open_count--;
         queue->used_memory = queue->open_count ? queue->used_memory - memory_of(job) : 0;
-
     } else {
         queue->waiting_count--;
     }
@@ -97,6 +96,13 @@ static double disk_to_write(const Job *job)
 }
 
 static void subtract_promise(void *job, void *room) { *(double *)room -= disk_to_write(job); }
+
+static double unpromised_disk(const Queue *queue)
+{
+    double disk = queue->free_disk;
+    queue_visit_open(queue, subtract_promise, &disk);
+    return disk;
+}
 
 static bool fits_memory(const Queue *queue, const Job *job)
 {
@@ -133,8 +139,7 @@ void queue_admit(Queue *queue)
     g_queue_sort(&queue->users, compare_service, NULL);
     /* While a long job waits for memory, no other takes what comes free. Disk does not come free by waiting. */
     bool is_held = false;
-    double disk = queue->free_disk;
-    queue_visit_open(queue, subtract_promise, &disk);
+    double disk = NAN; /* until a job has a place, which on most turns none has */
     for (const GList *link = queue->users.head; link; link = link->next)
         for (Lane kind = is_held ? LANE_SMALL : LANE_LONG; kind < LANES; kind++) {
             GQueue *lane = &((User *)link->data)->waiting[kind];
@@ -143,6 +148,7 @@ void queue_admit(Queue *queue)
                  place = next) {
                 Job *job = place->data;
                 next = place->next;
+                disk = isnan(disk) ? unpromised_disk(queue) : disk;
                 if (disk_to_write(job) > disk) {
                     passed++;
                 } else if (fits_memory(queue, job)) {

@@ -90,7 +90,7 @@ void blob_read(Db *db, int64_t id, size_t offset, size_t size, void *out)
     }
 }
 
-size_t blob_size(Db *db, int64_t id)
+static size_t blob_size(Db *db, int64_t id)
 {
     return (size_t)db_run(db, "SELECT sum(length(data)) FROM blob_parts WHERE id >= ? AND id < ?",
                           INT(part_id(id, 0)), INT(part_id(id + 1, 0)));

@@ -27,8 +27,6 @@ void blob_publish(Db *db, Blob blob);
 
 void blob_read(Db *db, int64_t id, size_t offset, size_t size, void *out);
 
-size_t blob_size(Db *db, int64_t id);
-
 /* NULL after an error. */
 GBytes *blob_read_all(Db *db, int64_t id);
 

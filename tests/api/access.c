@@ -197,9 +197,24 @@ TEST(access, every_route_needs_the_token)
             expect_problem(d, 401, (Call){route->method, path->str, .token = d->token + 1}, "not valid");
         }
     }
-    json_decref(expect(d, 200, (Call){"GET", "//healthz", .token = ""}));
-    json_decref(expect(d, 200, (Call){"GET", "//", .token = ""}));
+    expect_status(d, 200, (Call){"GET", "//healthz", .token = ""});
+    expect_status(d, 200, (Call){"GET", "//", .token = ""});
     expect_problem(d, 404, (Call){"GET", "//%2E%2E/schema/001-initial.sql", .token = ""}, "nothing");
+}
+
+TEST(access, a_viewer_hears_why_a_large_chunked_upload_is_refused)
+{
+    enum { SIZE = 32 << 20 };
+    g_autoptr(Daemon) d = daemon_running();
+    g_autofree char *blanks = g_strnfill(SIZE, ' ');
+    expect_problem(d, 403,
+                   (Call){"POST",
+                          "/mdps",
+                          blanks,
+                          SIZE,
+                          token_for(d, "viewer-a", "viewer").token,
+                          {"Transfer-Encoding: chunked", "Expect:"}},
+                   "member");
 }
 
 TEST(access, the_token_is_private)
@@ -223,10 +238,10 @@ TEST(access, a_cookie_writes_only_from_its_own_origin)
     g_autofree char *cookie = g_strdup_printf("Cookie: %.*s", (int)strcspn(set, ";"), set);
     g_autofree char *own = g_strconcat("Origin: ", d->address, NULL);
 
-    json_decref(expect(d, 200, (Call){"GET", "/jobs", .token = "", .headers = {cookie}}));
+    expect_status(d, 200, (Call){"GET", "/jobs", .token = "", .headers = {cookie}});
     const char *const foreign[] = {NULL, "Origin: http://127.0.0.1:1", "Origin: null", "Sec-Fetch-Site: same-site"};
     for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
         expect_problem(d, 403, (Call){"POST", "/mdps", MACHINE, .token = "", .headers = {cookie, foreign[i]}},
                        "origin");
-    json_decref(expect(d, 201, (Call){"POST", "/mdps", MACHINE, .token = "", .headers = {cookie, own}}));
+    expect_status(d, 201, (Call){"POST", "/mdps", MACHINE, .token = "", .headers = {cookie, own}});
 }

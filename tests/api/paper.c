@@ -104,7 +104,7 @@ TEST(paper, every_form_of_features_and_init)
 TEST(paper, finite_horizons_and_anyones_policy)
 {
     g_autoptr(Daemon) d = daemon_running();
-    json_decref(expect(d, 201, (Call){"POST", "/mdps?gamma=1", STAY_OR_QUIT}));
+    expect_status(d, 201, (Call){"POST", "/mdps?gamma=1", STAY_OR_QUIT});
     g_autoptr(json_t) policy =
         get(d, "/jobs/%d/policy", run_job(d, "{'mdp': 1, 'algorithm': 'value_iteration', 'horizon': 3}"));
     assert_json(at(policy, "sequence"), "[[[1, 0], []], [[1, 0], []], [[0, 1], []]]");

@@ -4,7 +4,7 @@ import { shareToken } from './router.js';
 export const API = 'api/v1';
 const NO_ANSWER = 'The server does not answer.';
 
-export class Problem extends Error {
+class Problem extends Error {
     /** @param {number} status 0 if the server did not answer @param {string} detail */
     constructor(status, detail) {
         super(detail);
