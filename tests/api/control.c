@@ -99,10 +99,10 @@ TEST(control, deleting_gives_space_back)
     g_autoptr(Daemon) d = daemon_running();
     run_job(d, "{'mdp': %d, " SAMPLED_PG ", 'seeds': 4, 'stop': {'steps': 50000}, 'trace': {'every': 1}}",
             create(d, "/mdps", MACHINE));
-    create(d, "/jobs", "{'mdp': 1, " ENDLESS "}");
-    await_checkpoint(d, 2);
     daemon_restart(d);
     g_assert_cmpfloat(stored_bytes(d), >, 1e7);
+    create(d, "/jobs", "{'mdp': 1, " ENDLESS "}");
+    await_checkpoint(d, 2);
     expect_status(d, 204, (Call){"DELETE", "/jobs/1"});
     expect_status(d, 204, (Call){"DELETE", "/jobs/2"});
     expect_problem(d, 404, (Call){"GET", "/jobs/2/runs"}, "2");

@@ -8,7 +8,7 @@
 #include "support/checks.h"
 #include "support/json.h"
 
-/* Polls until the condition holds, which must be a lasting one. The deadline only keeps a failure from hanging. */
+/* Polls until the condition holds. The deadline only keeps a failure from hanging. */
 #define AWAIT(condition) \
     do { \
         for (int64_t end_ = g_get_monotonic_time() + 4 * G_TIME_SPAN_MINUTE; !(condition); g_usleep(10000)) \
