@@ -15,8 +15,8 @@ void window_measure(Window *window, const double *columns, size_t points);
 
 typedef struct {
     Window window;
-    size_t
-        most; /* 0 for all, or at least 2. Of more, the ends stay, and in each bucket the spiky columns' extremes */
+    /* 0 for all, or at least 2. Of more, the ends stay, and in each bucket the spiky columns' extremes. */
+    size_t most;
     size_t width;
     size_t spiky[MOST_COLUMNS], spiky_count;
 } Thinning;
