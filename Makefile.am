@@ -95,19 +95,19 @@ libdaemon_a_SOURCES = \
     src/jobs/bundle_reader.h src/jobs/cache.c src/jobs/cache.h src/jobs/catalog.c src/jobs/catalog.h \
     src/jobs/cluster.c src/jobs/cluster.h src/jobs/comparison.c src/jobs/comparison.h src/jobs/control.c \
     src/jobs/control.h src/jobs/decomposition.c src/jobs/decomposition.h src/jobs/forecast.c \
-    src/jobs/forecast.h src/jobs/job_array.c src/jobs/job_array.h src/jobs/queue.c src/jobs/queue.h \
-    src/jobs/runner.c src/jobs/runner.h src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/shard.c \
-    src/jobs/shard.h src/jobs/slurm.c src/jobs/slurm.h src/jobs/spec.c src/jobs/spec.h \
-    src/jobs/spec_fields.c src/jobs/spec_tables.c src/jobs/statistics.c src/jobs/statistics.h \
-    src/jobs/summary.c src/jobs/summary.h src/jobs/thinner.c src/jobs/thinner.h src/jobs/trace.c \
-    src/jobs/trace.h src/jobs/turn.c src/jobs/turn.h src/jobs/workers.c src/jobs/workers.h \
-    src/http/about.c src/http/access.c src/http/access.h src/http/connections.c src/http/connections.h \
-    src/http/dashboard.c src/http/events.c src/http/experiments.c src/http/form.c src/http/form.h \
-    src/http/holds.c src/http/jobs.c src/http/listen.c src/http/listen.h src/http/mdps.c \
-    src/http/metrics.c src/http/openapi.c src/http/parking.c src/http/parking.h src/http/policies.c \
-    src/http/reply.c src/http/request.c src/http/request.h src/http/results.c src/http/routes.c \
-    src/http/routes.h src/http/server.c src/http/server.h src/http/tables.c src/http/tasks.c \
-    src/http/tasks.h src/http/team.c
+    src/jobs/forecast.h src/jobs/job_array.c src/jobs/job_array.h src/jobs/live_job.c \
+    src/jobs/live_job.h src/jobs/queue.c src/jobs/queue.h src/jobs/runner.c src/jobs/runner.h \
+    src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/shard.c src/jobs/shard.h src/jobs/slurm.c \
+    src/jobs/slurm.h src/jobs/spec.c src/jobs/spec.h src/jobs/spec_fields.c src/jobs/spec_tables.c \
+    src/jobs/statistics.c src/jobs/statistics.h src/jobs/summary.c src/jobs/summary.h src/jobs/thinner.c \
+    src/jobs/thinner.h src/jobs/trace.c src/jobs/trace.h src/jobs/turn.c src/jobs/turn.h \
+    src/jobs/workers.c src/jobs/workers.h src/http/about.c src/http/access.c src/http/access.h \
+    src/http/connections.c src/http/connections.h src/http/dashboard.c src/http/events.c \
+    src/http/experiments.c src/http/form.c src/http/form.h src/http/holds.c src/http/jobs.c \
+    src/http/listen.c src/http/listen.h src/http/mdps.c src/http/metrics.c src/http/openapi.c \
+    src/http/parking.c src/http/parking.h src/http/policies.c src/http/reply.c src/http/request.c \
+    src/http/request.h src/http/results.c src/http/routes.c src/http/routes.h src/http/server.c \
+    src/http/server.h src/http/tables.c src/http/tasks.c src/http/tasks.h src/http/team.c
 nodist_libdaemon_a_SOURCES = embedded.c
 LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
 
@@ -118,10 +118,11 @@ dynpg_SOURCES = \
     src/cli/display.h src/cli/export.c src/cli/help.c src/cli/help.h src/cli/interrupt.c \
     src/cli/interrupt.h src/cli/job_options.c src/cli/job_options.h src/cli/local.c src/cli/local.h \
     src/cli/login.c src/cli/machine.c src/cli/machine.h src/cli/main.c src/cli/manage.c \
-    src/cli/options.c src/cli/options.h src/cli/report.c src/cli/run.c src/cli/scratch_lab.c \
-    src/cli/scratch_lab.h src/cli/serve.c src/cli/settings.c src/cli/settings.h src/cli/subject.c \
-    src/cli/subject.h src/cli/submit.c src/cli/table.c src/cli/table.h src/cli/target.c src/cli/target.h \
-    src/cli/terminal.c src/cli/terminal.h src/cli/upkeep.c src/cli/watch.c src/cli/watch.h
+    src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/report.c src/cli/run.c \
+    src/cli/scratch_lab.c src/cli/scratch_lab.h src/cli/serve.c src/cli/settings.c src/cli/settings.h \
+    src/cli/subject.c src/cli/subject.h src/cli/submit.c src/cli/table.c src/cli/table.h \
+    src/cli/target.c src/cli/target.h src/cli/terminal.c src/cli/terminal.h src/cli/upkeep.c \
+    src/cli/watch.c src/cli/watch.h
 
 # Migrations are applied in this order.
 embedded = \

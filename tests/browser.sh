@@ -1,7 +1,12 @@
 #!/bin/sh
 # The dashboard in Chromium.
-if ! command -v node >/dev/null || ! command -v chromium >/dev/null || [ ! -d "$DYNPG_SOURCE/node_modules" ]; then
-    echo '1..0 # SKIP needs node, chromium and "npm ci"'
-    exit
-fi
-exec node --test-reporter=tap "$DYNPG_SOURCE/tests/browser/dashboard.js"
+set -eu
+# shellcheck source=tests/support/tap.sh
+. "$DYNPG_SOURCE/tests/support/tap.sh"
+# shellcheck source=tests/support/daemon.sh
+. "$DYNPG_SOURCE/tests/support/daemon.sh"
+need node chromium
+[ -d "$DYNPG_SOURCE/node_modules" ] || skip '"npm ci"'
+enter_new_home
+trap 'rm -rf "$HOME"' EXIT
+node --test-reporter=tap "$DYNPG_SOURCE/tests/browser/dashboard.js"

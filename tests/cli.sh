@@ -1,59 +1,36 @@
 #!/bin/sh
 # The client commands against a real daemon, with the manual page and the completion. tests/proxy.sh has their TLS.
-for tool in bash curl groff jq script zsh; do
-    if ! command -v $tool >/dev/null; then
-        echo "1..0 # SKIP needs $tool"
-        exit
-    fi
-done
-build=$(dirname "$DYNPG")
-PATH=$build:$PATH
-# shellcheck source=tests/support/daemon.sh
-. "$DYNPG_SOURCE/tests/support/daemon.sh"
+set -eu
 # shellcheck source=tests/support/tap.sh
 . "$DYNPG_SOURCE/tests/support/tap.sh"
+# shellcheck source=tests/support/daemon.sh
+. "$DYNPG_SOURCE/tests/support/daemon.sh"
+need bash curl groff jq script zsh
+serve_new_home
+build=$(dirname "$DYNPG")
+PATH=$build:$PATH
 mdps=$DYNPG_SOURCE/examples/mdps
-admin=$(cat .local/state/dynpg/admin.token)
+admin=$(cat "$data/admin.token")
 
-# exits STATUS PATTERN ARGUMENT...: standard error must match. Leaves the files out and err.
-exits() {
-    wanted=$1 pattern=$2 status=0
-    shift 2
-    dynpg "$@" >out 2>err || status=$?
-    cat err
-    [ $status = "$wanted" ]
-    grep -q -- "$pattern" err
-}
-# answers FILTER ARGUMENT...: the filter must hold for the command's JSON.
-answers() {
+# prints FILTER ARGUMENT...: the filter must hold for the command's JSON.
+prints() {
     filter=$1
     shift
     dynpg "$@" --json >out
+    [ -s out ]
     jq -e "$filter" out
 }
-id_of() { answers .id "$@"; }
+id_of() { prints .id "$@"; }
 lacks() { [ "$(grep -c "$@")" = 0 ]; }
-# appears PATTERN FILE PROCESS
-appears() {
-    until grep -qs "$1" "$2"; do
-        kill -0 "$3"
-        sleep 0.02
-    done
-}
-ends_with() {
-    status=0
-    wait "$2" || status=$?
-    [ $status = "$1" ]
-}
+appears() { eventually grep -qs "$@"; }
 submit_endless() {
     id_of submit committal --algorithm pg --gradient sampled --schedule-kind constant --schedule-step-size 0.001 \
         --stop-interactions 1e15 "$@"
 }
-api() { curl -sSf --noproxy '*' -H "Authorization: Bearer $admin" "http://$address/api/v1$1" -d "$2"; }
 # Sets $daemon and $address to a second daemon's, which stops with the test.
 start_other() {
     start_daemon --workers 1 --data "$1"
-    trap 'kill $daemon; wait $daemon' EXIT
+    trap stop_daemon EXIT
 }
 
 a_sweep_ends_with_a_table_and_a_link() {
@@ -66,49 +43,51 @@ a_sweep_ends_with_a_table_and_a_link() {
     grep '^2  *pg  *succeeded .*/10' out
     grep -x "Dashboard: http://$address/#/experiments/1" out
     cat out err | lacks "$(printf '[\033\r]')"
-    answers '.name == "machine-gymnasium.json" and .gamma == 0.95' show mdp 1
-    answers '.spec.seeds == 10 and .results[0].seeds == 10' show 2
+    prints '.name == "machine-gymnasium.json" and .gamma == 0.95' show mdp 1
+    prints '.spec.seeds == 10 and .results[0].seeds == 10' show 2
 }
 
 options_become_the_spec() {
-    answers '.tags == ["a", "7"] and .name == "x, y" and .priority == -2 and (.spec | .gamma == 0.5 and
+    prints '.tags == ["a", "7"] and .name == "x, y" and .priority == -2 and (.spec | .gamma == 0.5 and
              .warm_start and .keep_policies == false and .train_from == [0.5, 0.5, 0] and .schedule.step_size == 2)' \
         submit --warm-start 1 --algorithm dynpg --gamma .5 --keep-policies=false --train-from '[0.5, 0.5, 0]' \
         --schedule-kind constant --schedule-step-size 2 --schedule-steps 3 --stop-epochs 2 --tags a,7 --name 'x, y' \
         --priority -2
     jq .spec out >spec.json
-    answers '.spec.stop.epochs == 3 and .spec.schedule.steps == 3' submit --spec spec.json --stop-epochs 3
-    answers '.name == "four" and [.results[].differs | [.gamma, .warm_start]] ==
+    prints '.spec.stop.epochs == 3 and .spec.schedule.steps == 3' submit --spec spec.json --stop-epochs 3
+    prints '.name == "four" and [.results[].differs | [.gamma, .warm_start]] ==
              [[0.1, true], [0.1, false], [0.2, true], [0.2, false]]' \
         submit --spec spec.json --gamma 0.1,0.2 --warm-start=true,false --name four --watch
     echo '{"jobs": [{"algorithm": "dynpg"}, {"algorithm": "value_iteration"}]}' >list.json
-    answers '[.results[].epsilon] == [0.5, 0.5]' submit 1 --spec list.json --epsilon 0.5 --watch
+    prints '[.results[].epsilon] == [0.5, 0.5]' submit 1 --spec list.json --epsilon 0.5 --watch
 }
 
 an_mdp_comes_from_a_pipe_or_a_generator() {
-    mdp=$(gzip <"$mdps/machine.csv" | answers .spec.mdp submit - --gamma 0.8 --mdp-name piped --algorithm dynpg)
-    answers '.name == "piped" and .format == "csv"' show mdp "$mdp"
-    mdp=$(answers .spec.mdp submit garnet --params states=7,branches=2 --algorithm value_iteration)
-    answers '.state_count == 7 and .params.branches == 2' show mdp "$mdp"
+    mdp=$(gzip <"$mdps/machine.csv" | prints .spec.mdp submit - --gamma 0.8 --mdp-name piped --algorithm dynpg)
+    prints '.name == "piped" and .format == "csv"' show mdp "$mdp"
+    mdp=$(prints .spec.mdp submit garnet --params states=7,branches=2 --algorithm value_iteration)
+    prints '.state_count == 7 and .params.branches == 2' show mdp "$mdp"
 }
 
 misuse_is_told_from_failure() {
-    stored=$(answers .total list mdps)
-    exits 2 'did you mean --algorithm?' submit 1 --algoritm pg
-    exits 2 '--algorithm: is missing' submit 1
-    exits 2 '--gamma: must be .* not 2' submit 1 --algorithm pg --gamma 0.5,2
-    exits 2 '--features: is not valid JSON' submit 1 --algorithm pg --features '{'
-    exits 2 'no generator has this name' submit nothing --algorithm pg
-    exits 2 'the file is empty' submit - --algorithm pg </dev/null
-    exits 2 'with --gamma 0.95' submit "$mdps/machine.csv" --algorithm pg
-    exits 2 'a stored MDP cannot be changed' submit 1 --algorithm pg --initial 0
-    exits 2 'seeds: does not apply' submit chain --algorithm pg --seeds 3
-    answers ".total == $stored" list mdps
-    exits 2 'does not apply to mdps' list mdps --state running
-    exits 2 'must be job or experiment' cancel mdp 1
-    exits 2 'only experiments' share 1
-    exits 1 'there is no job 999' watch 999
-    exits 1 'job [0-9]*: .*diverged' submit forest --params wait_reward=1e50 --algorithm dynpg,pg \
+    stored=$(prints .total list mdps)
+    exits 2 'did you mean --algorithm?' dynpg submit 1 --algoritm pg
+    exits 2 '--algorithm: is missing' dynpg submit 1
+    exits 2 '--gamma: must be .* not 2' dynpg submit 1 --algorithm pg --gamma 0.5,2
+    exits 2 '--features: is not valid JSON' dynpg submit 1 --algorithm pg --features '{'
+    exits 2 'no generator has this name' dynpg submit nothing --algorithm pg
+    exits 2 'the file is empty' dynpg submit - --algorithm pg </dev/null
+    exits 2 'with --gamma 0.95' dynpg submit "$mdps/machine.csv" --algorithm pg
+    echo '{"a": 1}' | exits 2 'with --format to' dynpg submit - --algorithm pg
+    exits 2 'does not apply to --part runs' dynpg export 1 --seed 2
+    exits 2 'a stored MDP cannot be changed' dynpg submit 1 --algorithm pg --initial 0
+    exits 2 'seeds: does not apply' dynpg submit chain --algorithm pg --seeds 3
+    prints ".total == $stored" list mdps
+    exits 2 'does not apply to mdps' dynpg list mdps --state running
+    exits 2 'must be job or experiment' dynpg cancel mdp 1
+    exits 2 'only experiments' dynpg share 1
+    exits 1 'there is no job 999' dynpg watch 999
+    exits 1 'job [0-9]*: .*diverged' dynpg submit forest --params wait_reward=1e50 --algorithm dynpg,pg \
         --schedule-kind constant --schedule-step-size 1e300 --schedule-steps 5 --stop-steps 5 --watch
     dynpg list >/dev/full &
     ends_with 1 $!
@@ -127,22 +106,37 @@ the_servers_text_is_harmless() {
 an_interrupted_watch_leaves_the_job() {
     job=$(submit_endless)
     env --default-signal=INT dynpg watch "$job" 2>interrupted &
-    appears Watching interrupted $!
+    appears Watching interrupted
     kill -INT $!
     ends_with 130 $!
     grep "job $job goes on" interrupted
-    answers '.ended == null' show "$job"
-    answers '.state == "cancelled"' cancel "$job"
+    prints '.ended == null' show "$job"
+    prints '.state == "cancelled"' cancel "$job"
 }
 
 a_terminal_gets_bars() {
     experiment=$(submit_endless --experiment)
-    TERM=xterm script -qefc "dynpg watch experiment $experiment" screen </dev/null >/dev/null &
-    appears 'job [0-9]* *\[.*\] *0%' screen $!
+    SHELL=/bin/sh TERM=xterm script -qefc "dynpg watch experiment $experiment" screen </dev/null >/dev/null &
+    appears 'job [0-9]* *\[.*\] *0%' screen
     dynpg cancel experiment "$experiment"
     ends_with 1 $!
     grep "experiment $experiment *\[.*\] *0%" screen
     grep 'mean gap' screen
+}
+
+watching_says_why_work_is_paused() {
+    start_other small
+    dynpg submit garnet --params states=100000 --algorithm pg --gradient sampled --stop-interactions 1e12 --data small \
+        --experiment
+    stop_daemon
+    start_daemon --data small --memory 16M
+    for kind in job experiment; do
+        dynpg watch $kind 1 --data small 2>$kind.paused &
+        appears 'job 1: it needs more memory' $kind.paused
+        kill $!
+        ends_with 143 $!
+        [ "$(grep -c "$kind 1 is paused" $kind.paused)" = 1 ]
+    done
 }
 
 watching_survives_a_crash() {
@@ -150,11 +144,11 @@ watching_survives_a_crash() {
     job=$(submit_endless --data crashing)
     dynpg watch "$job" --data crashing >table 2>watched &
     watcher=$!
-    appears Watching watched $watcher
+    appears Watching watched
     kill -KILL $daemon
     ends_with 137 $daemon
-    exits 1 'no daemon serves crashing' list --data crashing
-    appears 'trying again' watched $watcher
+    exits 1 'no daemon serves crashing' dynpg list --data crashing
+    appears 'trying again' watched
     start_other crashing
     dynpg cancel "$job" --data crashing
     ends_with 1 $watcher
@@ -166,15 +160,16 @@ an_export_is_whole_or_absent() {
     (cd exports && dynpg export 1)
     [ "$(wc -l <exports/job-1-runs.csv)" = 11 ]
     echo mine >exports/trace.json
-    exits 1 'exists; --force' export 1 --part trace -o exports/trace.json
-    exits 1 'no job 999' export 999 --part trace -o exports/trace.json --force
-    exits 2 'comes as npz' export experiment 1 -o exports/bundle.csv
+    exits 1 'exists; --force' dynpg export 1 --part trace -o exports/trace.json
+    exits 1 'no job 999' dynpg export 999 --part trace -o exports/trace.json --force
+    exits 2 'comes as npz' dynpg export experiment 1 -o exports/bundle.csv
     (ulimit -f 1 && dynpg export experiment 1 -o exports/bundle.npz) 2>&1 | grep 'File too large'
     [ "$(cat exports/trace.json)" = mine ]
-    [ "$(echo exports/*)" = 'exports/job-1-runs.csv exports/trace.json' ]
-    dynpg export 1 --part trace --seed 3 -o exports/trace.json --force
+    [ "$(find exports -type f | sort | xargs)" = 'exports/job-1-runs.csv exports/trace.json' ]
+    ln -s trace.json exports/link.json
+    dynpg export 1 --part trace --seed 3 -o exports/link.json --force
     jq -e ".gap[-1] == $(grep '^3,' exports/job-1-runs.csv | cut -d, -f3)" exports/trace.json
-    exits 1 'cannot write' export 1 -o /dev/full
+    exits 1 'cannot write' dynpg export 1 -o /dev/full
 }
 
 every_part_is_exported_and_a_bundle_returns() {
@@ -186,54 +181,55 @@ every_part_is_exported_and_a_bundle_returns() {
     dynpg export "$job" --part decomposition
     dynpg export experiment 1
     experiment=$(id_of import experiment-1-bundle.npz)
-    [ "$(answers '[.results[].gap]' show experiment "$experiment")" = "$(answers '[.results[].gap]' show experiment 1)" ]
+    [ "$(prints '[.results[].gap]' show experiment "$experiment")" = "$(prints '[.results[].gap]' show experiment 1)" ]
 }
 
 a_share_link_reads_one_experiment() {
     export XDG_CONFIG_HOME="$HOME/guest"
     dynpg share experiment 1 --expires-in 1e4 | dynpg login
-    answers '.results | length == 2' show experiment 1
-    answers '.state == "succeeded"' watch 1
-    exits 1 'dynpg: ' show experiment 2
+    prints '.results | length == 2' show experiment 1
+    prints '.state == "succeeded"' watch 1
+    exits 1 'dynpg: ' dynpg show experiment 2
 }
 
 a_login_is_checked_and_private() {
     export XDG_CONFIG_HOME="$HOME/member"
-    echo 0123456789abcdef | exits 1 'refuses the token' login "$address"
+    echo 0123456789abcdef | exits 1 'refuses the token' dynpg login "$address"
     lacks 0123456789abcdef err
-    exits 2 'must be a URL' login "$admin" </dev/null
+    exits 2 'must be a URL' dynpg login "$admin" </dev/null
     lacks "$admin" err
     [ ! -e member/dynpg/login.json ]
-    api /invitations '{"user": "ada", "role": "member"}' | jq -r .url | answers '.user == "ada"' login
+    api /invitations -d '{"user": "ada", "role": "member"}' | jq -r .url | prints '.user == "ada"' login
     [ "$(stat -c %a member/dynpg/login.json)" = 600 ]
-    answers '.owner == "ada"' submit 1 --algorithm dynpg
-    exits 1 'only its owner' cancel 1
-    DYNPG_TOKEN=$admin answers '.id == 1' cancel 1
-    DYNPG_TOKEN=wrong answers '.id == 1' cancel 1 --token "$admin"
+    prints '.owner == "ada"' submit 1 --algorithm dynpg
+    exits 1 'only its owner' dynpg cancel 1
+    DYNPG_TOKEN=$admin prints '.id == 1' cancel 1
+    DYNPG_TOKEN=wrong prints '.id == 1' cancel 1 --token "$admin"
     dynpg login --forget
-    answers '.owner == "admin"' submit 1 --algorithm dynpg
+    prints '.owner == "admin"' submit 1 --algorithm dynpg
 }
 
 tokens_go_to_their_own_server_only() {
     export XDG_CONFIG_HOME="$HOME/careful"
-    DYNPG_SERVER=localhost:${address#*:} answers '.total > 0' list
+    DYNPG_SERVER=localhost:${address#*:} prints '.total > 0' list
     echo "$admin" | dynpg login "$address"
     start_other other
-    exits 1 "no token for http://$address" list --server "$address"
+    exits 1 "no token for http://$address" dynpg list --server "$address"
     lacks /api/ "$log"
-    DYNPG_SERVER=$address DYNPG_TOKEN=$(cat other/admin.token) answers '.total == 0' list
+    DYNPG_SERVER=$address DYNPG_TOKEN=$(cat other/admin.token) prints '.total == 0' list
 }
 
 a_daemon_is_found_in_any_folder() {
     export XDG_STATE_HOME="$HOME/unused" XDG_CACHE_HOME="$HOME/cache"
-    exits 1 'no daemon of yours' list
+    exits 1 'no daemon of yours' dynpg list
     start_other elsewhere
-    answers '.total == 0' list
+    prints '.total == 0' list
 }
 
 the_manual_has_every_option() {
     groff -man -ww -Tutf8 -P-cbou "$build/dynpg.1" >manual 2>warnings
     cmp /dev/null warnings
+    dynpg help export | grep '^Usage: *dynpg export'
     for command in $(completes dynpg '' | grep -v -- --); do
         grep "^ *dynpg $command " manual
         completes dynpg "$command" --
@@ -260,6 +256,7 @@ shells_complete_commands_options_and_choices() {
 
 run_tests a_sweep_ends_with_a_table_and_a_link options_become_the_spec an_mdp_comes_from_a_pipe_or_a_generator \
     misuse_is_told_from_failure the_servers_text_is_harmless an_interrupted_watch_leaves_the_job a_terminal_gets_bars \
-    watching_survives_a_crash an_export_is_whole_or_absent every_part_is_exported_and_a_bundle_returns \
-    a_share_link_reads_one_experiment a_login_is_checked_and_private tokens_go_to_their_own_server_only \
-    a_daemon_is_found_in_any_folder the_manual_has_every_option shells_complete_commands_options_and_choices
+    watching_says_why_work_is_paused watching_survives_a_crash an_export_is_whole_or_absent \
+    every_part_is_exported_and_a_bundle_returns a_share_link_reads_one_experiment a_login_is_checked_and_private \
+    tokens_go_to_their_own_server_only a_daemon_is_found_in_any_folder the_manual_has_every_option \
+    shells_complete_commands_options_and_choices

@@ -1,12 +1,9 @@
 #!/bin/sh
 # libdynpg as its user has it: installed, and found by pkg-config.
-if ! command -v c++ >/dev/null; then
-    echo '1..0 # SKIP needs c++'
-    exit
-fi
 set -eu
 # shellcheck source=tests/support/tap.sh
 . "$DYNPG_SOURCE/tests/support/tap.sh"
+need c++
 stage=$(mktemp -d)
 trap 'rm -r "$stage"' EXIT
 cd "$stage"

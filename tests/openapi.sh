@@ -1,10 +1,12 @@
 #!/bin/sh
 # The OpenAPI description, against a validator and real answers.
-if ! command -v node >/dev/null || [ ! -d "$DYNPG_SOURCE/node_modules" ]; then
-    echo '1..0 # SKIP needs node and "npm ci"'
-    exit
-fi
+set -eu
+# shellcheck source=tests/support/tap.sh
+. "$DYNPG_SOURCE/tests/support/tap.sh"
 # shellcheck source=tests/support/daemon.sh
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
+need node
+[ -d "$DYNPG_SOURCE/node_modules" ] || skip '"npm ci"'
+serve_new_home
 
-node --test-reporter=tap "$DYNPG_SOURCE/tests/openapi.js" "http://$address" "$HOME/.local/state/dynpg/admin.token"
+node --test-reporter=tap "$DYNPG_SOURCE/tests/openapi.js" "http://$address" "$data/admin.token"

@@ -1,24 +1,20 @@
 #!/bin/sh
 # The commands that look after a data folder, stored databases, the unit, and the metrics.
-for tool in curl jq sqlite3 promtool systemd-analyze; do
-    if ! command -v $tool >/dev/null; then
-        echo "1..0 # SKIP needs $tool"
-        exit
-    fi
-done
-build=$(dirname "$DYNPG")
-# shellcheck source=tests/support/daemon.sh
-. "$DYNPG_SOURCE/tests/support/daemon.sh"
+set -eu
 # shellcheck source=tests/support/tap.sh
 . "$DYNPG_SOURCE/tests/support/tap.sh"
-data=$HOME/.local/state/dynpg
+# shellcheck source=tests/support/daemon.sh
+. "$DYNPG_SOURCE/tests/support/daemon.sh"
+need curl jq sqlite3 promtool systemd-analyze
+serve_new_home
+build=$(dirname "$DYNPG")
 
 # serving FOLDER COMMAND...: runs the command against a second daemon.
 serving() (
     data=$1
     shift
     start_daemon --data "$data"
-    trap 'kill $daemon; wait $daemon' EXIT
+    trap stop_daemon EXIT
     "$@"
 )
 

@@ -1,27 +1,23 @@
 #!/bin/sh
 # HTTPS, from the daemon itself and from nginx under a path prefix, configured as docs/team.md prints it.
 PATH=$PATH:/usr/sbin
-for tool in curl jq nginx openssl; do
-    if ! command -v $tool >/dev/null; then
-        echo '1..0 # SKIP needs curl, jq, nginx and openssl'
-        exit
-    fi
-done
 set -eu
-# shellcheck source=tests/support/serve.sh
-. "$DYNPG_SOURCE/tests/support/serve.sh"
-folder=$(mktemp -d)
-cd "$folder"
+# shellcheck source=tests/support/tap.sh
+. "$DYNPG_SOURCE/tests/support/tap.sh"
+# shellcheck source=tests/support/daemon.sh
+. "$DYNPG_SOURCE/tests/support/daemon.sh"
+need curl jq nginx openssl
+enter_new_home
 children=
-trap 'kill $children 2>/dev/null; wait; rm -r "$folder"' EXIT
+trap 'kill $children 2>/dev/null; wait; rm -r "$HOME"' EXIT
 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=dynpg \
-    -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem 2>/dev/null
+    -addext subjectAltName=IP:127.0.0.1,IP:127.0.0.2 -keyout key.pem -out certificate.pem 2>/dev/null
 
-# Sets $daemon, $address and $token.
+# serve FOLDER [OPTION...]: sets $daemon, $address and $token.
 serve() {
-    start_daemon --data data "$@"
+    start_daemon --data "$@"
     children="$children $daemon"
-    token=$(cat data/admin.token)
+    token=$(cat "$1/admin.token")
 }
 fetch() { curl --silent --fail --noproxy '*' --max-time 120 --cacert certificate.pem "$@"; }
 call() {
@@ -29,12 +25,7 @@ call() {
     shift
     fetch -H "Authorization: Bearer $token" "$@" "$base/api/v1$path"
 }
-count=0
-check() {
-    count=$((count + 1))
-    if "$1"; then printf ok; else printf 'not ok'; fi
-    echo " $count $1" | tr _ ' '
-}
+check() { if "$1" >&2; then verdict 0 "$1"; else verdict 1 "$1"; fi; }
 
 https_is_served() { call /server -i | grep -qi '^Strict-Transport-Security: max-age'; }
 plain_http_is_not() { ! fetch "http://$address/healthz"; }
@@ -76,17 +67,15 @@ events_arrive_while_the_job_runs() {
 }
 commands_reach_a_local_daemon() { "$DYNPG" show 1 --data data | grep -q "$base/#/jobs/1"; }
 commands_keep_the_prefix_and_the_ca() (
-    export XDG_CONFIG_HOME="$folder/config"
-    unset DYNPG_SERVER DYNPG_TOKEN DYNPG_CA_FILE
     echo "$token" | "$DYNPG" login "$base" 2>&1 | grep -q 'certificate.*give --ca-file' &&
         echo "$token" | "$DYNPG" login "$base/" --ca-file certificate.pem >&2 && cd / &&
         "$DYNPG" submit chain --algorithm dynpg --watch | grep -q "$base/#/jobs/" &&
-        "$DYNPG" list --server "$base/other" --token "$token" --ca-file "$folder/certificate.pem" 2>&1 |
+        "$DYNPG" list --server "$base/other" --token "$token" --ca-file "$HOME/certificate.pem" 2>&1 |
         grep -q 'nothing at'
 )
 
 echo 1..13
-serve --tls-certificate certificate.pem --tls-key key.pem
+serve data --tls-certificate certificate.pem --tls-key key.pem
 base=https://$address
 check https_is_served
 check plain_http_is_not
@@ -95,13 +84,9 @@ check a_large_answer_arrives_whole
 check commands_reach_a_local_daemon
 check a_key_of_another_certificate_is_refused
 
-# nginx cannot choose a free port, so it takes the one that this daemon leaves.
-front=$address
-first=$daemon
-mv data first
-serve --behind-proxy
-kill $first
-wait $first
+# nginx cannot choose a free port, so it takes this daemon's on another address, where no other test listens.
+front=127.0.0.2:${address#*:}
+serve proxied --behind-proxy
 # shellcheck disable=SC2016 # the backticks are Markdown's
 location=$(sed -n '/^```nginx/,/^```$/p' "$DYNPG_SOURCE/docs/team.md" | grep -v '^```' | sed "s/127.0.0.1:8642/$address/")
 cat >nginx.conf <<END
@@ -111,7 +96,7 @@ pid nginx.pid;
 events {}
 http {
     access_log off;
-    $(for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path $folder/$kind;"; done)
+    $(for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path $HOME/$kind;"; done)
     server {
         listen $front ssl;
         ssl_certificate certificate.pem;
@@ -120,9 +105,9 @@ http {
     }
 }
 END
-nginx -p "$folder" -c "$folder/nginx.conf" -e stderr &
+nginx -p "$HOME" -c "$HOME/nginx.conf" -e stderr &
 nginx=$!
-children="$daemon $nginx"
+children="$children $nginx"
 base=https://$front/dynpg
 until fetch "$base/healthz" >/dev/null; do
     kill -0 $nginx

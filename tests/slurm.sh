@@ -2,8 +2,10 @@
 # Jobs on a real Slurm. A case steers its tasks through a hook that runs before dynpg does on the node.
 # shellcheck disable=SC2016 # hooks are expanded on the node
 set -eu
-# shellcheck source=tests/support/cases.sh
-. "$DYNPG_SOURCE/tests/support/cases.sh"
+# shellcheck source=tests/support/tap.sh
+. "$DYNPG_SOURCE/tests/support/tap.sh"
+# shellcheck source=tests/support/daemon.sh
+. "$DYNPG_SOURCE/tests/support/daemon.sh"
 # shellcheck source=tests/support/cluster.sh
 . "$DYNPG_SOURCE/tests/support/cluster.sh"
 need curl jq python3 munged sbatch slurmctld slurmd
@@ -221,7 +223,8 @@ END
 }
 
 attempts_are_bounded_across_a_restart() {
-    on_node '[ "$attempt" = 1 ] || hold; echo "the node is on fire"; exit 3'
+    on_node '[ "$attempt" = 1 ] || hold; echo "the node is on fire" >&2; exit 3'
+    export SBATCH_WAIT=1 SBATCH_ERROR=/dev/null
     serve --slurm-attempts 2
     submit '.seeds = 1'
     eventually has_logged 'submitted tasks' 2
@@ -269,11 +272,12 @@ a_server_without_slurm_refuses_its_jobs_but_imports_them() {
     api /experiments/import --data-binary @bundle.npz
     answers /jobs/1 '.state == "succeeded" and .spec.executor == "slurm"'
     agrees_with_a_rerun 1
-    api /jobs -d "$spec" | jq -e '.status == 422 and (.detail | startswith("executor: Slurm is not configured"))'
+    exits 22 422 api /jobs -d "$spec"
+    grep 'executor: Slurm is not configured' out
     PATH=/nowhere "$DYNPG" serve --data other --listen 127.0.0.1:0 --slurm-folder shared 2>&1 | grep 'sbatch is not on'
 }
 
-run_cases a_job_survives_a_killed_task_and_restarts a_crash_within_sbatch_submits_nothing_twice \
+run_side_by_side a_job_survives_a_killed_task_and_restarts a_crash_within_sbatch_submits_nothing_twice \
     a_hanging_or_failing_squeue_holds_up_nothing_else cancel_and_delete_reach_scancel_with_the_operators_limits \
     a_paused_job_keeps_its_shards_and_frees_its_place an_extended_job_equals_a_new_one \
     wrong_shards_are_refused_and_made_again attempts_are_bounded_across_a_restart \

@@ -1,11 +1,17 @@
 #!/bin/sh
 # A rehearsal of the study.
-# shellcheck source=tests/support/python.sh
-. "$DYNPG_SOURCE/tests/support/python.sh"
+set -eu
+# shellcheck source=tests/support/tap.sh
+. "$DYNPG_SOURCE/tests/support/tap.sh"
 # shellcheck source=tests/support/daemon.sh
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
+# shellcheck source=tests/support/python.sh
+. "$DYNPG_SOURCE/tests/support/python.sh"
+serve_new_home
 
-echo 1..1
-PYTHONPATH=$DYNPG_SOURCE/clients/python "$python" "$DYNPG_SOURCE/examples/study/run.py" --small results.json >&2
-grep -q '"dynac 1000"' results.json || printf 'not '
-echo 'ok 1 every part of the study is accepted and succeeds'
+every_part_of_the_study_succeeds() {
+    PYTHONPATH=$DYNPG_SOURCE/clients/python "$python" "$DYNPG_SOURCE/examples/study/run.py" --small results.json
+    grep -q '"dynac 1000"' results.json
+}
+
+run_tests every_part_of_the_study_succeeds

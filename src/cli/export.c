@@ -1,7 +1,3 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/display.h"
 #include "cli/interrupt.h"
+#include "cli/output.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
 
@@ -16,15 +13,16 @@
 typedef struct {
     SubjectKind kind;
     const char *name, *formats[4];
+    bool is_of_one_seed;
 } Part;
 
 static const Part parts[] = {
     {SUBJECT_JOB, "runs", {"csv"}},
     {SUBJECT_JOB, "summary", {"csv", "json"}},
-    {SUBJECT_JOB, "policy", {"csv", "json"}},
-    {SUBJECT_JOB, "trace", {"csv", "json", "npz"}},
+    {SUBJECT_JOB, "policy", {"csv", "json"}, true},
+    {SUBJECT_JOB, "trace", {"csv", "json", "npz"}, true},
     {SUBJECT_JOB, "traces", {"npz"}},
-    {SUBJECT_JOB, "decomposition", {"json"}},
+    {SUBJECT_JOB, "decomposition", {"json"}, true},
     {SUBJECT_EXPERIMENT, "bundle", {"npz"}},
     {SUBJECT_EXPERIMENT, "comparison", {"csv", "json"}},
     {SUBJECT_MDP, "definition", {"json", "csv", "npz"}},
@@ -71,6 +69,8 @@ static bool complete_order(Order *order, const Subject *subject, GError **error)
     const Part *part = find_part(subject, order->part, error);
     if (!part)
         return false;
+    if (order->seed && !part->is_of_one_seed)
+        return invalid(error, "--seed: does not apply to --part %s", part->name);
     const char *dot = order->output ? strrchr(order->output, '.') : NULL;
     if (!order->format)
         order->format = g_strdup(dot && g_strv_contains(formats, dot + 1) ? dot + 1 : part->formats[0]);
@@ -114,50 +114,26 @@ static bool export_to_stream(Client *client, const Order *order, FILE *stream, G
            (fflush(stream) == 0 || fail_io(error, "write the file"));
 }
 
-static bool may_write(const Order *order, GError **error)
-{
-    return order->overwrites || g_lstat(order->output, &(GStatBuf){0}) != 0 ||
-           fail(error, PROBLEM_CONFLICT, "%s exists; --force replaces it", order->output);
-}
-
-/* NFS cannot rename without replacing, so there a second look has to do. */
-static bool put_in_place(const Order *order, const char *draft, GError **error)
-{
-    return renameat2(AT_FDCWD, draft, AT_FDCWD, order->output, RENAME_NOREPLACE) == 0 ||
-           (may_write(order, error) && (g_rename(draft, order->output) == 0 || fail_io(error, "name the file")));
-}
-
-/* The file gets its name only once it is whole. */
 static bool export_to_file(Client *client, const Order *order, GError **error)
 {
-    if (!may_write(order, error))
-        return false;
-    interrupt_catch();
-    signal(SIGXFSZ, SIG_IGN);
-    g_autofree char *draft = g_strconcat(order->output, ".part-XXXXXX", NULL),
-                    *doing = g_strconcat("write ", order->output, NULL);
-    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return fail_io(error, doing);
-    g_autoptr(FILE) file = fdopen(descriptor, "w");
-    bool is_whole = export_to_stream(client, order, file, error) &&
-                    (fsync(descriptor) == 0 || fail_io(error, doing)) && put_in_place(order, draft, error);
-    if (!is_whole)
-        g_unlink(draft);
-    interrupt_obey();
-    return is_whole;
+    g_auto(NewFile) output = {0};
+    return output_open(&output, order->output, order->overwrites, error) &&
+           client_download(client, order->path, order->query, output.file, error) &&
+           new_file_publish(&output, error);
 }
 
 static bool export(Client *client, const Order *order, GError **error)
 {
     if (strcmp(order->output, "-") == 0)
         return export_to_stream(client, order, stdout, error);
-    /* A pipe or a device is written to, and never replaced. */
-    if (g_file_test(order->output, G_FILE_TEST_EXISTS) && !g_file_test(order->output, G_FILE_TEST_IS_REGULAR)) {
+    if (output_is_special(order->output)) {
         g_autoptr(FILE) stream = fopen(order->output, "we");
         return export_to_stream(client, order, stream, error);
     }
-    if (!export_to_file(client, order, error))
+    interrupt_catch();
+    bool is_whole = export_to_file(client, order, error);
+    interrupt_obey();
+    if (!is_whole)
         return false;
     g_autofree char *name = g_filename_display_name(order->output);
     g_autoptr(json_t) receipt = json_pack("{ss}", "file", name);
@@ -181,10 +157,11 @@ int export_command(int argc, char **argv)
          "What to export. Default: a job's runs, an experiment's bundle, an MDP's definition.", part_names->str},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &order.format,
          "Default: by the output's name, or the part's usual one.", format_names},
-        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &order.seed, "Whose policy or trace. Default: the job's first.", "N"},
+        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &order.seed,
+         "Whose policy, trace or decomposition. Default: the job's first.", "N"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &order.output,
          "The file, or - for standard output. Default: a name such as job-7-runs.csv.", "FILE"},
-        {"force", 'f', 0, G_OPTION_ARG_NONE, &order.overwrites, "Replaces a file that exists."},
+        FORCE_OPTION(&order.overwrites),
         {0}});
     Subject subject;
     if (!client_parse(client, &argc, &argv, "[job|experiment|mdp] ID",

@@ -16,6 +16,8 @@ void interrupt_catch(void)
         if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(numbers[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
     }
+    /* A write past the limit on a file's size then fails like any other. */
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 bool was_interrupted(void) { return caught; }

@@ -51,6 +51,10 @@ static int check_output(int status)
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     const char *name = argc > 1 ? argv[1] : "", *cpu = getenv("DYNPG_CPU");
     if (strcmp(name, "--version") == 0)
         return puts("dynpg " PACKAGE_VERSION) < 0;

@@ -5,6 +5,7 @@
 #include "cli/display.h"
 #include "cli/interrupt.h"
 #include "cli/job_options.h"
+#include "cli/output.h"
 #include "cli/scratch_lab.h"
 #include "cli/terminal.h"
 #include "jobs/archive.h"
@@ -35,24 +36,15 @@ static const Field run_fields[] = {
     {0},
 };
 
-/* Before the work, so that a wrong path costs nothing. */
-static bool open_output(const RunOptions *given, NewFile *bundle, GError **error)
-{
-    bool exists = g_file_test(given->output, G_FILE_TEST_EXISTS);
-    if (exists && !g_file_test(given->output, G_FILE_TEST_IS_REGULAR))
-        return invalid(error, "--output: %s is not a regular file", given->output);
-    if (exists && !given->overwrites)
-        return fail(error, PROBLEM_CONFLICT, "%s exists; --force replaces it", given->output);
-    return new_file_open(bundle, given->output, error);
-}
-
 /* If another run has taken the name meanwhile, both bundles stay. */
-static bool publish(const RunOptions *given, NewFile *bundle, GError **error)
+static bool publish(NewFile *bundle, GError **error)
 {
-    if (!given->overwrites && g_file_test(given->output, G_FILE_TEST_EXISTS)) {
-        g_free(bundle->path);
-        bundle->path = g_strconcat(given->output, strrchr(bundle->hidden_path, '-'), NULL);
-    }
+    if (new_file_publish(bundle, error) || !g_error_matches(*error, PROBLEM, PROBLEM_CONFLICT))
+        return !*error;
+    g_clear_error(error);
+    g_autofree char *taken = bundle->path;
+    bundle->path = g_strconcat(taken, strrchr(bundle->hidden_path, '-'), NULL);
+    print_line(stderr, "dynpg: %s has appeared meanwhile, so this bundle is %s", taken, bundle->path);
     return new_file_publish(bundle, error);
 }
 
@@ -133,7 +125,8 @@ static bool show_results(const ScratchLab *scratch, const json_t *request, const
         display_json(document);
     } else if (comparison) {
         display_results(comparison, json_member(request, "sweep"));
-        print_line(stdout, "\nWrote %s", name);
+        putchar('\n');
+        print_line(stdout, "Wrote %s", name);
     }
     return comparison;
 }
@@ -145,13 +138,14 @@ static int run(const RunOptions *given, json_t *request, MdpInput *input)
     g_auto(NewFile) bundle = {0};
     const Lab *lab = &scratch.lab;
     g_autoptr(Batch) batch = batch_new(lab, false);
-    if (!scratch_lab_open(&scratch, &given->settings, &error) || !open_output(given, &bundle, &error) ||
-        !add_mdp(lab, input, request, &error) || (given->shard && !narrow(lab, given->shard, request, &error)) ||
+    if (!scratch_lab_open(&scratch, &given->settings, &error) ||
+        !output_open(&bundle, given->output, given->overwrites, &error) || !add_mdp(lab, input, request, &error) ||
+        (given->shard && !narrow(lab, given->shard, request, &error)) ||
         !batch_add_experiment(batch, request, true, &error))
         return report_by_cause(error);
     /* A shard's own statistics would say little, and cost every task its time. */
     if (!scratch_lab_run(&scratch, batch, &error) ||
-        !bundle_write(&lab->catalog, scratch.experiment, bundle.file, &error) || !publish(given, &bundle, &error) ||
+        !bundle_write(&lab->catalog, scratch.experiment, bundle.file, &error) || !publish(&bundle, &error) ||
         ((!given->shard || given->wants_json) &&
          !show_results(&scratch, request, bundle.path, given->wants_json, &error)))
         return report(error);
@@ -164,7 +158,7 @@ int run_command(int argc, char **argv)
     g_autofree char *output = NULL;
     g_autoptr(Options) options = options_new((const GOptionEntry[]){
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The bundle. Default: bundle.npz.", "FILE"},
-        {"force", 'f', 0, G_OPTION_ARG_NONE, &given.overwrites, "Replaces a file that exists."},
+        FORCE_OPTION(&given.overwrites),
         JSON_OPTION(&given.wants_json),
         {0}});
     options_add_fields(options, run_fields);

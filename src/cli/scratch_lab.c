@@ -1,7 +1,5 @@
 #include "cli/scratch_lab.h"
 
-#include <signal.h>
-
 #include "cli/display.h"
 #include "cli/interrupt.h"
 #include "support/files.h"
@@ -17,7 +15,6 @@ static void ignore_change(void *context, int64_t job) { (void)context, (void)job
 bool scratch_lab_open(ScratchLab *scratch, const Settings *settings, GError **error)
 {
     interrupt_catch();
-    signal(SIGXFSZ, SIG_IGN);
     log_silence();
     Lab *lab = &scratch->lab;
     scratch->jobs = g_array_new(false, false, sizeof(int64_t));

@@ -1,7 +1,6 @@
 #include "cli/watch.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/display.h"
@@ -18,7 +17,39 @@ typedef struct {
     Bars *bars;
     json_t *document, *results;
     double began, lost_since; /* 0 while the server answers */
+    bool is_paused;
 } Watch;
+
+static bool is_in(const Watch *watch, JobState state)
+{
+    return g_strcmp0(json_text_at(watch->document, "state"), job_state_names[state]) == 0;
+}
+
+/* Why the job is in this state, or the experiment's first jobs that are. */
+static void say_reasons(const Watch *watch, JobState state)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s/jobs?state=%s&sort=created&limit=10", watch->subject->path, job_state_names[state]);
+    g_autoptr(GError) ignored = NULL;
+    g_autoptr(json_t) list = watch->subject->kind == SUBJECT_JOB ? json_pack("{s[O]}", "jobs", watch->document)
+                                                                 : client_get(watch->client, path, NULL, &ignored);
+    for (size_t i = 0; i < json_array_size(json_object_get(list, "jobs")); i++) {
+        const json_t *job = json_array_get(json_object_get(list, "jobs"), i);
+        if (json_text_at(job, "error"))
+            print_line(stderr, "dynpg: job %.0f: %s", json_number_at(job, "id"), json_text_at(job, "error"));
+    }
+}
+
+static void mention_new_pause(Watch *watch)
+{
+    bool was_paused = watch->is_paused;
+    watch->is_paused = is_in(watch, JOB_PAUSED);
+    if (was_paused || !watch->is_paused)
+        return;
+    bars_clear(watch->bars);
+    print_line(stderr, "dynpg: %s is paused; waiting until it is resumed or cancelled", watch->subject->name);
+    say_reasons(watch, JOB_PAUSED);
+}
 
 static bool draw(Watch *watch, GError **error)
 {
@@ -35,18 +66,20 @@ static bool draw(Watch *watch, GError **error)
     return true;
 }
 
-/* The server answers at once when the work ends. Bars are redrawn less often as time passes, to spare its log. */
+/* The server answers at once when the work ends. It is asked less often as time passes, to spare its log. */
 static bool advance(Watch *watch, GError **error)
 {
     if (has_ended(watch->document)) {
         watch->client->timeout = 0;
         return (watch->results = subject_results(watch->client, watch->subject, watch->document, error));
     }
+    mention_new_pause(watch);
     if (watch->bars && watch->lost_since == 0 && !draw(watch, error))
         return false;
+    double elapsed = monotonic_seconds() - watch->began;
     double seconds = watch->lost_since > 0 ? 0
-                     : watch->bars         ? CLAMP((monotonic_seconds() - watch->began) / 30, 0.2, 2)
-                                           : QUIET_WAIT_SECONDS;
+                     : watch->bars         ? CLAMP(elapsed / 30, 0.2, 2)
+                                           : CLAMP(elapsed, 1, QUIET_WAIT_SECONDS);
     g_autofree char *path = g_strdup_printf("%s?wait=%.1f", watch->subject->path, seconds);
     json_t *document = client_get(watch->client, path, NULL, error);
     if (document) {
@@ -80,22 +113,6 @@ static void follow(Watch *watch, GError **error)
     }
 }
 
-/* An experiment's failure is that of a job. */
-static void say_why_not(const Watch *watch)
-{
-    g_autofree char *path = g_strconcat(watch->subject->path, "/jobs?state=failed&sort=created&limit=10", NULL);
-    g_autoptr(GError) ignored = NULL;
-    g_autoptr(json_t) failed = watch->subject->kind == SUBJECT_JOB
-                                   ? json_pack("{s[O]}", "jobs", watch->document)
-                                   : client_get(watch->client, path, NULL, &ignored);
-    print_line(stderr, "dynpg: %s has ended as %s", watch->subject->name, text_or_dash(watch->document, "state"));
-    for (size_t i = 0; i < json_array_size(json_object_get(failed, "jobs")); i++) {
-        const json_t *job = json_array_get(json_object_get(failed, "jobs"), i);
-        if (json_text_at(job, "error"))
-            print_line(stderr, "dynpg: job %.0f: %s", json_number_at(job, "id"), json_text_at(job, "error"));
-    }
-}
-
 int watch(Client *client, const Subject *subject, json_t *document, const json_t *sweep)
 {
     Watch state = {client, subject, bars_new(), json_incref(document), .began = monotonic_seconds()};
@@ -109,15 +126,16 @@ int watch(Client *client, const Subject *subject, json_t *document, const json_t
         print_line(stderr, "dynpg: %s goes on; see \"dynpg watch %s\" or \"dynpg cancel %s\"", subject->name,
                    subject->name, subject->name);
     interrupt_obey();
-    bool has_succeeded =
-        !error && strcmp(text_or_dash(state.document, "state"), job_state_names[JOB_SUCCEEDED]) == 0;
+    bool has_succeeded = !error && is_in(&state, JOB_SUCCEEDED);
     if (error) {
         report(error);
     } else {
         subject_present(client, subject, state.document, state.results, sweep);
         fflush(stdout);
-        if (!has_succeeded)
-            say_why_not(&state);
+        if (!has_succeeded) {
+            print_line(stderr, "dynpg: %s has ended as %s", subject->name, text_or_dash(state.document, "state"));
+            say_reasons(&state, JOB_FAILED);
+        }
     }
     json_decref(state.document);
     json_decref(state.results);

@@ -24,22 +24,6 @@ struct Scheduler {
 
 static Store *store_of(const Scheduler *scheduler) { return scheduler->workshop.catalog->store; }
 
-static void job_free(void *argument)
-{
-    Job *job = argument;
-    plan_free(job->plan);
-    g_free(job->error);
-    g_free(job);
-}
-
-static bool has_seeds_left(Job *job)
-{
-    const Plan *plan = job->plan;
-    while (plan->stored && job->next_index < job->seeds && plan->stored[job->next_index] == RUN_FINAL)
-        job->next_index++;
-    return job->next_index < job->seeds;
-}
-
 static bool has_work(const Queue *queue, Job *job)
 {
     if (job->is_for_slurm)
@@ -47,7 +31,7 @@ static bool has_work(const Queue *queue, Job *job)
     if (job->halt || ((Scheduler *)job->scheduler)->disk_is_failing)
         return job->halt && job->parked.length;
     return job->parked.length ||
-           (job->plan ? has_seeds_left(job) && queue_has_room_for_run(queue, job) : !job->turns);
+           (job->plan ? job_has_seeds_left(job) && queue_has_room_for_run(queue, job) : !job->turns);
 }
 
 static bool has_urgent_work(const Queue *queue, Job *job) { return job_is_small(job) && has_work(queue, job); }
@@ -90,28 +74,16 @@ static void forget(void *argument)
 /* With the lock. The job stays known until its state is on disk. */
 static void close_if_done(Scheduler *scheduler, Job *job)
 {
-    bool is_complete = job->plan && job->finished_seeds == job->seeds;
-    if (job->phase == PHASE_CLOSED || job->turns || job->parked.length || !(is_complete || job->halt))
+    if (job->phase == PHASE_CLOSED || !job_is_done(job))
         return;
     queue_remove(&scheduler->queue, job);
-    JobState state = is_complete                 ? JOB_SUCCEEDED
-                     : job->halt == HALT_REQUEUE ? JOB_QUEUED
-                     : job->halt == HALT_PAUSE   ? JOB_PAUSED
-                     : job->error                ? JOB_FAILED
-                                                 : JOB_CANCELLED;
+    JobState state = job_last_state(job);
     scheduler->load.ended[state]++;
     if (job->halt != HALT_DROP)
         log_line("job %" G_GINT64_FORMAT " %s%s%s", job->id, job_state_names[state], job->error ? ": " : "",
                  job->error ? job->error : "");
     jobs_record_end(store_of(scheduler),
-                    &(JobEnd){job->id, state, is_complete ? NULL : job->error, .done = forget, job});
-}
-
-/* A failure of the machine is not the job's: it is paused, and can be resumed. */
-static void note_failure(Job *job, const GError *error)
-{
-    job->error = g_strdup(error->message);
-    job->halt = error->code == PROBLEM_UNAVAILABLE || error->code == PROBLEM_CONFLICT ? HALT_PAUSE : HALT_CANCEL;
+                    &(JobEnd){job->id, state, state == JOB_SUCCEEDED ? NULL : job->error, .done = forget, job});
 }
 
 /* Returns whether idle workers may find work now. */
@@ -119,18 +91,14 @@ static bool end_turn(Scheduler *scheduler, const Turn *turn, bool had_plan)
 {
     LOCK(&scheduler->lock);
     Job *job = turn->job;
-    if (turn->plan && !had_plan) {
-        job->plan = turn->plan;
-        job->paced_from = (double)(job->finished_seeds = turn->plan->final_count);
-        job->paced_since = monotonic_seconds();
-        log_line("job %" G_GINT64_FORMAT " running", job->id);
-    }
+    if (turn->plan && !had_plan)
+        job_start(job, turn->plan);
     if (turn->runner)
         g_queue_push_tail(&job->parked, turn->runner);
     else if (had_plan && !job->is_for_slurm)
         queue_count_run(&scheduler->queue, job, -1);
     if (turn->error && !job->halt && !scheduler->workshop.is_stopping)
-        note_failure(job, turn->error);
+        job_note_failure(job, turn->error);
     job->finished_seeds += turn->finished_runs;
     job->seeds_under_way += turn->progress;
     scheduler->load.busy_seconds += turn->seconds;
@@ -244,33 +212,16 @@ static void *mind(void *argument)
     return NULL;
 }
 
-/* The settings may have changed since the job came. */
-static const char *why_it_cannot_run(const Job *job, const Budgets *budgets)
-{
-    if (job->is_for_slurm)
-        return budgets->slurm_jobs
-                   ? NULL
-                   : "Slurm is no longer configured; to run the rest on the server, extend the job and resume it";
-    return job->cost.study_bytes + job->cost.run_bytes > budgets->memory_bytes
-               ? "it needs more memory than the server now has for jobs"
-               : NULL;
-}
-
 void scheduler_add(void *argument, const Ticket *ticket)
 {
     Scheduler *scheduler = argument;
-    Job *job = g_new(Job, 1);
-    *job = (Job){ticket->id,           ticket->priority,       ticket->seeds,        ticket->cost,
-                 ticket->stored_bytes, ticket->finished_seeds, ticket->is_for_slurm, .scheduler = scheduler};
+    Job *job = job_new(ticket, scheduler->workshop.budgets);
+    job->scheduler = scheduler;
     {
         LOCK(&scheduler->lock);
         g_hash_table_insert(scheduler->jobs, &job->id, job);
         queue_add(&scheduler->queue, job, ticket->owner);
-        job->error = g_strdup(why_it_cannot_run(job, scheduler->workshop.budgets));
-        if (job->error) {
-            job->halt = HALT_PAUSE;
-            close_if_done(scheduler, job);
-        }
+        close_if_done(scheduler, job);
         if (!scheduler->minder_watches && g_hash_table_size(scheduler->jobs) > 1)
             pthread_cond_signal(&scheduler->minder_is_needed);
     }
@@ -320,15 +271,6 @@ Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Liste
     return scheduler;
 }
 
-static bool is_past(void *deadline) { return monotonic_seconds() > *(double *)deadline; }
-
-static void save_runs(void *job, void *deadline)
-{
-    for (Runner *runner; (runner = g_queue_pop_head(&((Job *)job)->parked)); runner_free(runner))
-        if (!is_past(deadline))
-            runner_checkpoint(runner, &(DynpgHost){deadline, .interrupted = is_past});
-}
-
 void scheduler_stop(Scheduler *scheduler)
 {
     {
@@ -342,7 +284,7 @@ void scheduler_stop(Scheduler *scheduler)
     pthread_join(scheduler->minder, NULL);
     /* What cannot be saved quickly goes on from its last checkpoint. */
     LOCK(&scheduler->lock);
-    queue_visit_open(&scheduler->queue, save_runs, &(double){monotonic_seconds() + 0.3});
+    queue_visit_open(&scheduler->queue, job_save_runs, &(double){monotonic_seconds() + 0.3});
 }
 
 void scheduler_free(Scheduler *scheduler)
@@ -418,15 +360,9 @@ bool scheduler_progress(Scheduler *scheduler, int64_t id, Progress *progress)
 {
     LOCK(&scheduler->lock);
     const Job *job = g_hash_table_lookup(scheduler->jobs, &id);
-    if (!job)
-        return false;
-    double done = (double)job->finished_seeds + MAX(job->seeds_under_way, 0),
-           elapsed = monotonic_seconds() - job->paced_since;
-    bool has_pace = job->plan && elapsed > 0.5 && done > job->paced_from;
-    *progress =
-        (Progress){job->phase == PHASE_OPEN || job->plan, job->finished_seeds, done,
-                   has_pace ? round(elapsed * ((double)job->seeds - done) / (done - job->paced_from)) : NAN};
-    return true;
+    if (job)
+        *progress = job_progress(job);
+    return job;
 }
 
 Load scheduler_load(Scheduler *scheduler)

@@ -2,6 +2,7 @@
 #ifndef JOBS_SCHEDULER_H
 #define JOBS_SCHEDULER_H
 
+#include "jobs/live_job.h"
 #include "jobs/turn.h"
 
 typedef struct Scheduler Scheduler;
@@ -47,13 +48,6 @@ GArray *scheduler_slurm_jobs(Scheduler *scheduler);
 /* Gives the function a turn at such a job, with its plan loaded, unless the job is halted or the disk fails. One
  * thread only may call. */
 void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, void *argument), void *argument);
-
-typedef struct {
-    bool is_running;
-    uint64_t finished_seeds;
-    double seeds_done;   /* with the parts of those under way */
-    double seconds_left; /* at the pace so far; NAN until there is one */
-} Progress;
 
 /* False once the job has left. */
 bool scheduler_progress(Scheduler *scheduler, int64_t id, Progress *progress);

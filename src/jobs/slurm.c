@@ -12,13 +12,15 @@ struct Slurm {
     ChildTerms terms;
 };
 
-/* People keep such variables in their profiles, where they would hide tasks or make scancel ask back. */
-static char **environment_without_filters(void)
+/* People keep such variables in their profiles, where they would hide tasks or their errors, make scancel ask back,
+ * or make sbatch wait for the tasks' end. */
+static char **environment_without_habits(void)
 {
     char **environment = g_get_environ();
     g_auto(GStrv) names = g_listenv();
     for (size_t i = 0; names[i]; i++)
-        if (g_str_has_prefix(names[i], "SQUEUE_") || g_str_has_prefix(names[i], "SCANCEL_"))
+        if (g_str_has_prefix(names[i], "SQUEUE_") || g_str_has_prefix(names[i], "SCANCEL_") ||
+            g_strv_contains((const char *[]){"SBATCH_ERROR", "SBATCH_WAIT", NULL}, names[i]))
             environment = g_environ_unsetenv(environment, names[i]);
     return environment;
 }
@@ -45,7 +47,7 @@ Slurm *slurm_open(const SlurmSettings *settings, const atomic_bool *is_stopping,
     if (!find_commands(error) || !split_options(settings->options, &options, error))
         return NULL;
     Slurm *slurm = g_new(Slurm, 1);
-    *slurm = (Slurm){settings, options, {environment_without_filters(), patience_seconds, is_stopping}};
+    *slurm = (Slurm){settings, options, {environment_without_habits(), patience_seconds, is_stopping}};
     return slurm;
 }
 

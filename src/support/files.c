@@ -35,11 +35,21 @@ bool new_file_open(NewFile *new, const char *path, GError **error)
     return true;
 }
 
+/* NFS cannot rename without replacing, so there a look beforehand has to do. */
+static bool put_in_place(const NewFile *new, GError **error)
+{
+    if (new->keeps_old && renameat2(AT_FDCWD, new->hidden_path, AT_FDCWD, new->path, RENAME_NOREPLACE) == 0)
+        return true;
+    if (new->keeps_old && g_lstat(new->path, &(GStatBuf){0}) == 0)
+        return fail(error, PROBLEM_CONFLICT, "it exists");
+    return g_rename(new->hidden_path, new->path) == 0 || fail_io(error, "write it");
+}
+
 bool new_file_publish(NewFile *new, GError **error)
 {
-    if (fflush(new->file) != 0 || ferror(new->file) || fsync(fileno(new->file)) != 0 ||
-        g_rename(new->hidden_path, new->path) != 0)
-        return fail_io(error, "write it") || fail_at(error, "%s: ", new->path);
+    bool is_on_disk = fflush(new->file) == 0 && !ferror(new->file) && fsync(fileno(new->file)) == 0;
+    if (!(is_on_disk ? put_in_place(new, error) : fail_io(error, "write it")))
+        return fail_at(error, "%s: ", new->path);
     g_clear_pointer(&new->hidden_path, g_free);
     return true;
 }

@@ -17,6 +17,7 @@ void copy_stream(FILE *from, FILE *to);
 typedef struct {
     FILE *file;
     char *path, *hidden_path;
+    bool keeps_old; /* what has the path already; publishing then fails with PROBLEM_CONFLICT */
 } NewFile;
 
 bool new_file_open(NewFile *new, const char *path, GError **error);

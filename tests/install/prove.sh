@@ -4,8 +4,8 @@ set -eu
 DYNPG_SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/install/roots.sh
 . "$DYNPG_SOURCE/tests/install/roots.sh"
-# shellcheck source=tests/support/serve.sh
-. "$DYNPG_SOURCE/tests/support/serve.sh"
+# shellcheck source=tests/support/daemon.sh
+. "$DYNPG_SOURCE/tests/support/daemon.sh"
 all='package tarball distcheck clone bare clang arm'
 work=$DYNPG_PROOF_CACHE/work
 cores=$(getconf _NPROCESSORS_ONLN)

@@ -1,5 +1,6 @@
 """Submitting, waiting, cancelling, and reading results."""
 
+import warnings
 from unittest.mock import patch
 
 import numpy as np
@@ -82,6 +83,7 @@ def test_a_sweep_keeps_its_order_and_is_compared() -> None:
     table = sweep.comparison(baseline=jobs[1])
     assert list(zip(table["differs.algorithm"], table["differs.gamma"], strict=True)) == order
     assert table["job"].tolist() == [job.id for job in jobs]
+    assert client.job(table["job"].astype(float)[1]).id == jobs[1].id
     assert_close(table["gap.mean"], [job.runs()["gap"][0] for job in jobs])
 
 
@@ -94,6 +96,17 @@ def test_a_timeout_leaves_work_running_and_cancel_ends_it() -> None:
         assert work.cancel().state == "cancelled"
         with raises(JobError, f"{work} was cancelled"):
             work.wait()
+
+
+def test_waiting_warns_of_a_pause_once() -> None:
+    sweep = client.sweep("paused", {"algorithm": ["pg"]}, mdp=mdp, **ENDLESS)
+    (job,) = sweep.jobs()
+    client.call("POST", f"/jobs/{job.id}/pause")
+    for work in (job, sweep):
+        with warnings.catch_warnings(record=True, action="always") as caught, raises(TimeoutError, "still paused"):
+            work.wait(0.1)
+        assert [str(each.message).split(";")[0] for each in caught] == [f"{work} is paused"]
+    sweep.cancel()
 
 
 def test_a_failure_is_raised_with_its_cause() -> None:

@@ -43,7 +43,7 @@ def test_an_environment_that_its_table_does_not_describe_is_refused() -> None:
     clipped = gymnasium.wrappers.ClipReward(gymnasium.make("CliffWalking-v1"), -1, 1)
     with raises(ModelError, "wrapper ClipReward"):
         client.upload_gymnasium(gymnasium.wrappers.TimeLimit(clipped, 10), gamma=0.9)
-    with raises(ApiError, "no discount"):
+    with raises(ApiError, "no discount.* with gamma=0.95"):
         client.upload_gymnasium(clipped.unwrapped)
 
 

@@ -62,6 +62,8 @@ node_is_idle() { [ "$(sinfo --noheader --partition main --format %T)" = idle ]; 
 # start_cluster FOLDER CPUS: exports SLURM_CONF. The node has so many CPUs, whatever the machine has.
 start_cluster() {
     cluster=$1
+    # The user's profile may name the partitions, accounts and clusters of a real site.
+    for variable in $(env | grep -Eo '^(SLURM|SBATCH|SQUEUE|SCANCEL|SINFO)_\w+'); do unset "$variable"; done
     export SLURM_CONF="$cluster/slurm.conf"
     mkdir -p "$cluster/state" "$cluster/spool"
     configure_cluster "$2" "$(free_ports)"

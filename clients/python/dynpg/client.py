@@ -94,13 +94,13 @@ class Client:
         return Experiment(self._connection, self.call("POST", "/experiments", body))
 
     def mdp(self, id: int) -> Mdp:
-        return Mdp(self._connection, self.call("GET", f"{Mdp.collection}/{id}"))
+        return Mdp(self._connection, self.call("GET", f"{Mdp.collection}/{int(id)}"))
 
     def job(self, id: int) -> Job:
-        return Job(self._connection, self.call("GET", f"{Job.collection}/{id}"))
+        return Job(self._connection, self.call("GET", f"{Job.collection}/{int(id)}"))
 
     def experiment(self, id: int) -> Experiment:
-        return Experiment(self._connection, self.call("GET", f"{Experiment.collection}/{id}"))
+        return Experiment(self._connection, self.call("GET", f"{Experiment.collection}/{int(id)}"))
 
     def _upload(self, body: Body, options: Mapping[str, Any]) -> Mdp:
         query = dict(options)

@@ -35,5 +35,7 @@ class ProgressBar:
             self._width = len(line)
 
     def close(self) -> None:
+        """Ends the line. Another `draw` starts a new one."""
         if self._width:
             print(file=self._stream, flush=True)
+        self._width = 0

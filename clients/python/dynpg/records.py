@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from contextlib import closing
 from typing import Any, ClassVar, Self
 
@@ -80,20 +81,30 @@ class Work(Record):
 
         After a TimeoutError or an interrupt it goes on running. By default only a terminal or a notebook gets a bar.
         """
-        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        began, was_paused = time.monotonic(), False
         with closing(ProgressBar(str(self), progress)) as bar:
             bar.draw(self.refresh().info)
             while not self.info["ended"]:
-                if (left := deadline - time.monotonic()) <= 0:
+                if self.state == "paused" and not was_paused:
+                    bar.close()
+                    warnings.warn(f"{self._describe()}; waiting until it is resumed or cancelled", stacklevel=2)
+                was_paused, elapsed = self.state == "paused", time.monotonic() - began
+                if (left := math.inf if timeout is None else timeout - elapsed) <= 0:
                     raise TimeoutError(f"{self} is still {self.state} after {timeout} s")
-                self.info = self._get("", wait=min(left, REDRAW_SECONDS if bar.is_shown else POLL_SECONDS))
+                # The server answers early only at the end, so a pause shows no sooner than this.
+                patience = REDRAW_SECONDS if bar.is_shown else min(1 + elapsed, POLL_SECONDS)
+                self.info = self._get("", wait=min(left, patience))
                 bar.draw(self.info)
         if self.state != "succeeded":
-            raise JobError(f"{self} failed: {self._failure()}" if self.state == "failed" else f"{self} was cancelled")
+            raise JobError(self._describe())
         return self
 
-    def _failure(self) -> str:
-        return str(self.info["error"])
+    def _describe(self) -> str:
+        verb = {"paused": "is paused", "cancelled": "was cancelled"}.get(self.state, self.state)
+        return ": ".join(filter(None, [f"{self} {verb}", self._reason()]))
+
+    def _reason(self) -> str:
+        return str(self.info["error"] or "")
 
 
 class Job(Work):
@@ -140,5 +151,5 @@ class Experiment(Work):
         """A row for each job. The fields in which their specs differ are the columns `differs.FIELD`."""
         return tables.from_rows(self._get("/comparison", epsilon=epsilon, metric=metric, baseline=baseline)["jobs"])
 
-    def _failure(self) -> str:
-        return "; ".join(f"{job}: {job._failure()}" for job in self.jobs(state="failed")[:3])
+    def _reason(self) -> str:
+        return "; ".join([f"{job}: {job._reason()}" for job in self.jobs(state=self.state) if job._reason()][:3])
