@@ -78,8 +78,9 @@ class Server:
     def start(self) -> None:
         log = self.data.with_name("log")
         options = ["--data", str(self.data), "--listen", "127.0.0.1:0", "--workers", str(self.workers)]
+        apart = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"), self.folder.name)
         with log.open("w") as sink:
-            self.process = subprocess.Popen([PROGRAM, "serve", *options], stdout=sink, stderr=sink)
+            self.process = subprocess.Popen([PROGRAM, "serve", *options], stdout=sink, stderr=sink, env=os.environ | apart)
         while not (found := re.search(r"127.0.0.1:(\d+)/", log.read_text())):
             if self.process.poll() is not None:
                 raise RuntimeError(log.read_text())

@@ -21,7 +21,7 @@ Client *client_new(const GOptionEntry *entries);
 void client_free(Client *client);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Client, client_free)
 
-/* As parse_options, with the options that all client commands have. */
+/* As options_parse, with the options that all client commands have. */
 bool client_parse(Client *client, int *argc, char ***argv, const char *arguments, const char *summary);
 
 /* The query is an object of texts. It and the body may be NULL. */

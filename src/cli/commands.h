@@ -11,11 +11,6 @@ Command run_command, serve_command, backup_command, check_command, token_command
 Command submit_command, list_command, show_command, watch_command, cancel_command, export_command, import_command,
     share_command, login_command;
 
-/* Takes the options out of the arguments. False, after saying why, if they are wrong. For --help, see
- * help_print. */
-bool parse_options(int *argc, char ***argv, const char *arguments, const char *summary,
-                   const GOptionEntry *entries);
-
 /* Prints the error in one line, and returns EXIT_FAILURE. */
 int report(const GError *error);
 

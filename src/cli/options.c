@@ -92,15 +92,6 @@ void options_add_fields(Options *options, const Field *fields)
         options_add_field(options, fields, NULL);
 }
 
-bool options_parse(Options *options, int *argc, char ***argv, const char *arguments, const char *summary)
-{
-    /* GLib's optional values would take the next argument, which may be a file. */
-    for (int i = 1; i < *argc && strcmp((*argv)[i], "--") != 0; i++)
-        if (g_hash_table_contains(options->flags, (*argv)[i]))
-            (*argv)[i] = g_hash_table_lookup(options->flags, (*argv)[i]);
-    return parse_options(argc, argv, arguments, summary, (const GOptionEntry *)(void *)options->entries->data);
-}
-
 const char *options_text(const Options *options, const Field *field)
 {
     char **given = g_hash_table_lookup(options->given, field);
@@ -164,7 +155,8 @@ static void drop_separator(int *argc, char **argv)
         memmove(&argv[i], &argv[i + 1], (size_t)((*argc)-- - i) * sizeof *argv);
 }
 
-bool parse_options(int *argc, char ***argv, const char *arguments, const char *summary, const GOptionEntry *entries)
+static bool parse_entries(int *argc, char ***argv, const char *arguments, const char *summary,
+                          const GOptionEntry *entries)
 {
     g_autofree char *name = g_strconcat("dynpg ", (*argv)[0], NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -188,4 +180,13 @@ bool parse_options(int *argc, char ***argv, const char *arguments, const char *s
     if (error)
         print_line(stderr, "dynpg: %s (see \"%s --help\")", error->message, name);
     return !error;
+}
+
+bool options_parse(Options *options, int *argc, char ***argv, const char *arguments, const char *summary)
+{
+    /* GLib's optional values would take the next argument, which may be a file. */
+    for (int i = 1; i < *argc && strcmp((*argv)[i], "--") != 0; i++)
+        if (g_hash_table_contains(options->flags, (*argv)[i]))
+            (*argv)[i] = g_hash_table_lookup(options->flags, (*argv)[i]);
+    return parse_entries(argc, argv, arguments, summary, (const GOptionEntry *)(void *)options->entries->data);
 }

@@ -17,7 +17,8 @@ void options_add_entries(Options *options, const GOptionEntry *entries);
 void options_add_field(Options *options, const Field *field, const char *name);
 void options_add_fields(Options *options, const Field *fields);
 
-/* As parse_options. */
+/* Takes the options out of the arguments. False, after saying why, if they are wrong. For --help, see help_print.
+ */
 bool options_parse(Options *options, int *argc, char ***argv, const char *arguments, const char *summary);
 
 /* What was given for a field, or NULL. It lives as long as the options. */

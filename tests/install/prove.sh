@@ -140,6 +140,7 @@ exec 9>"$DYNPG_PROOF_CACHE/lock"
 flock 9
 remove "$work"
 mkdir "$work"
+export XDG_CONFIG_HOME="$work" XDG_RUNTIME_DIR="$work"
 echo "proving $(git -C "$DYNPG_SOURCE" rev-parse --short HEAD), with logs in $work"
 make_release >"$work/release.log" 2>&1 || { cat "$work/release.log" && exit 1; }
 failures=0

@@ -18,6 +18,9 @@ Daemon *daemon_new(const char *options)
     daemon->log = g_build_filename(daemon->folder, "log", NULL);
     daemon->options = g_strsplit(options, " ", -1);
     daemon->environment = g_get_environ();
+    /* Away from the user's own settings, and from the link to their daemon. */
+    daemon_setenv(daemon, "XDG_CONFIG_HOME", daemon->folder);
+    daemon_setenv(daemon, "XDG_RUNTIME_DIR", daemon->folder);
     return daemon;
 }
 
