@@ -68,6 +68,9 @@ int main(int argc, char **argv)
                 cpu);
         return EXIT_MISUSE;
     }
+    /* GLib sets up its parsing of numbers on first use. Beside other threads that can leave errno set, which it
+     * then takes for a bad number. */
+    (void)g_ascii_strtoull("0", NULL, 10);
     if (sodium_init() < 0)
         return EXIT_FAILURE;
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
