@@ -259,6 +259,9 @@ test('a clone becomes a sweep of two fields, with errors beside the field and a 
         await field(page, 'Add a field to sweep').selectOption(name);
         await field(page, `sweep.${name}`).fill(values);
     }
+    // A reload uses the address that the browser has heard of, which can lag behind the page's own.
+    await page.waitForURL(/sweep\.schedule\.steps=2,\+20,\+50/);
+    await button(page, 'Run 6 jobs').waitFor();
     await page.reload();
     await button(page, 'Run 6 jobs').click();
     await page.getByText('6 of 6 jobs ended').waitFor();
