@@ -63,82 +63,22 @@ uninstall-hook:
 
 # The daemon.
 noinst_LIBRARIES += libdaemon.a
-libdaemon_a_SOURCES = \
-    src/support/child.c src/support/child.h src/support/digest.c src/support/digest.h \
-    src/support/embedded.h src/support/files.c src/support/files.h src/support/json.h src/support/log.c \
-    src/support/log.h src/support/problem.c src/support/problem.h src/support/sync.c src/support/sync.h \
-    src/formats/array.c src/formats/array.h src/formats/builder.c src/formats/builder.h \
-    src/formats/cassandra.c src/formats/cassandra.h src/formats/cassandra_parse.c src/formats/cells.c \
-    src/formats/cells.h src/formats/csv.c src/formats/distribution.c src/formats/distribution.h \
-    src/formats/draft.c src/formats/draft.h src/formats/features.c src/formats/features.h \
-    src/formats/fields.c src/formats/fields.h src/formats/format.h src/formats/formats.c \
-    src/formats/generators/chain.c src/formats/generators/cliff_walking.c \
-    src/formats/generators/combination_lock.c src/formats/generators/committal.c \
-    src/formats/generators/forest.c src/formats/generators/frozen_lake.c src/formats/generators/garnet.c \
-    src/formats/generators/generator.h src/formats/generators/generators.c src/formats/generators/grid.c \
-    src/formats/generators/grid.h src/formats/generators/gridworld.c src/formats/generators/inventory.c \
-    src/formats/generators/lower_bound.c src/formats/generators/river_swim.c src/formats/gymnasium.c \
-    src/formats/json_in.c src/formats/json_in.h src/formats/json_out.c src/formats/json_out.h \
-    src/formats/labels.c src/formats/labels.h src/formats/mdptoolbox.c src/formats/model.c \
-    src/formats/model.h src/formats/native.c src/formats/npy.h src/formats/npy_read.c \
-    src/formats/npy_write.c src/formats/npz.c src/formats/number.c src/formats/number.h \
-    src/formats/pair_table.c src/formats/pair_table.h src/formats/quantecon.c src/formats/rows.c \
-    src/formats/rows.h src/formats/rules.c src/formats/rules.h src/formats/source.c src/formats/source.h \
-    src/formats/upload.c src/formats/upload.h src/formats/words.c src/formats/words.h src/store/blobs.c \
-    src/store/blobs.h src/store/db.c src/store/db.h src/store/experiments.c src/store/experiments.h \
-    src/store/internal.h src/store/jobs.c src/store/jobs.h src/store/mdps.c src/store/mdps.h \
-    src/store/migrate.c src/store/migrate.h src/store/records.c src/store/records.h src/store/runs.c \
-    src/store/runs.h src/store/store.c src/store/store.h src/store/sweep.c src/store/sweep.h \
-    src/store/tokens.c src/store/tokens.h src/store/upkeep.c src/store/upkeep.h src/store/writer.c \
-    src/store/writer.h src/jobs/archive.h src/jobs/archive_read.c src/jobs/archive_write.c \
-    src/jobs/batch.c src/jobs/batch.h src/jobs/blame.c src/jobs/blame.h src/jobs/bundle_reader.c \
-    src/jobs/bundle_reader.h src/jobs/cache.c src/jobs/cache.h src/jobs/catalog.c src/jobs/catalog.h \
-    src/jobs/cluster.c src/jobs/cluster.h src/jobs/comparison.c src/jobs/comparison.h src/jobs/control.c \
-    src/jobs/control.h src/jobs/decomposition.c src/jobs/decomposition.h src/jobs/forecast.c \
-    src/jobs/forecast.h src/jobs/job_array.c src/jobs/job_array.h src/jobs/live_job.c \
-    src/jobs/live_job.h src/jobs/queue.c src/jobs/queue.h src/jobs/runner.c src/jobs/runner.h \
-    src/jobs/scheduler.c src/jobs/scheduler.h src/jobs/shard.c src/jobs/shard.h src/jobs/slurm.c \
-    src/jobs/slurm.h src/jobs/spec.c src/jobs/spec.h src/jobs/spec_fields.c src/jobs/spec_tables.c \
-    src/jobs/statistics.c src/jobs/statistics.h src/jobs/summary.c src/jobs/summary.h src/jobs/thinner.c \
-    src/jobs/thinner.h src/jobs/trace.c src/jobs/trace.h src/jobs/turn.c src/jobs/turn.h \
-    src/jobs/workers.c src/jobs/workers.h src/http/about.c src/http/access.c src/http/access.h \
-    src/http/connections.c src/http/connections.h src/http/dashboard.c src/http/events.c \
-    src/http/experiments.c src/http/form.c src/http/form.h src/http/holds.c src/http/jobs.c \
-    src/http/listen.c src/http/listen.h src/http/mdps.c src/http/metrics.c src/http/openapi.c \
-    src/http/parking.c src/http/parking.h src/http/policies.c src/http/reply.c src/http/request.c \
-    src/http/request.h src/http/results.c src/http/routes.c src/http/routes.h src/http/server.c \
-    src/http/server.h src/http/tables.c src/http/tasks.c src/http/tasks.h src/http/team.c
+libdaemon_a_SOURCES =
+include src/support/Makefile.inc
+include src/formats/Makefile.inc
+include src/store/Makefile.inc
+include src/jobs/Makefile.inc
+include src/http/Makefile.inc
 nodist_libdaemon_a_SOURCES = embedded.c
 LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
 
 bin_PROGRAMS = dynpg
 dynpg_LDADD = $(LDADD) $(CURL_LIBS)
-dynpg_SOURCES = \
-    src/cli/browse.c src/cli/client.c src/cli/client.h src/cli/commands.h src/cli/display.c \
-    src/cli/display.h src/cli/export.c src/cli/help.c src/cli/help.h src/cli/interrupt.c \
-    src/cli/interrupt.h src/cli/job_options.c src/cli/job_options.h src/cli/local.c src/cli/local.h \
-    src/cli/login.c src/cli/machine.c src/cli/machine.h src/cli/main.c src/cli/manage.c \
-    src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/report.c src/cli/run.c \
-    src/cli/scratch_lab.c src/cli/scratch_lab.h src/cli/serve.c src/cli/settings.c src/cli/settings.h \
-    src/cli/subject.c src/cli/subject.h src/cli/submit.c src/cli/table.c src/cli/table.h \
-    src/cli/target.c src/cli/target.h src/cli/terminal.c src/cli/terminal.h src/cli/upkeep.c \
-    src/cli/watch.c src/cli/watch.h
+include src/cli/Makefile.inc
 
-# Migrations are applied in this order.
-embedded = \
-    schema/001-initial.sql schema/openapi.json web/components/basics.js web/components/chart.js \
-    web/components/comparison.js web/components/decomposition.js web/components/field.js \
-    web/components/generator.js web/components/graph.js web/components/grid-map.js \
-    web/components/job-curves.js web/components/list.js web/components/notes.js web/components/policy.js \
-    web/components/sweep-map.js web/components/theme.js web/components/tokens.js \
-    web/components/upload.js web/components/view-controls.js web/icon.svg web/index.html web/lib/api.js \
-    web/lib/axes.js web/lib/colours.js web/lib/downloads.js web/lib/events.js web/lib/figure-svg.js \
-    web/lib/format.js web/lib/hooks.js web/lib/paper.js web/lib/router.js web/lib/spec.js \
-    web/lib/types.js web/lib/ui.js web/main.js web/pages/compare.js web/pages/experiment.js \
-    web/pages/experiments.js web/pages/job.js web/pages/jobs.js web/pages/mdp.js web/pages/mdps.js \
-    web/pages/new-job.js web/pages/sign-in.js web/pages/start.js web/pages/team.js web/style.css \
-    web/vendor/LICENSE.htm web/vendor/LICENSE.preact web/vendor/LICENSE.uplot \
-    web/vendor/standalone.module.js web/vendor/uPlot.esm.js web/vendor/uPlot.min.css
+# In the order of their names, in which migrations are applied.
+embedded_patterns = schema/*.sql schema/*.json web/*.* web/*/*.js web/vendor/*.css web/vendor/LICENSE.*
+embedded = $(patsubst $(srcdir)/%,%,$(sort $(filter-out %~,$(wildcard $(addprefix $(srcdir)/,$(embedded_patterns))))))
 embedded.c: build-aux/embed $(embedded) Makefile
 	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(embedded) >$@.new && mv $@.new $@
 
