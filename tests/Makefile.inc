@@ -11,7 +11,7 @@ script_tests = tests/browser.sh tests/cli.sh tests/library.sh tests/openapi.sh t
 concurrent_tests = tests/api-test tests/slurm.sh
 check_PROGRAMS = tests/api-test tests/unit-test
 TESTS = $(check_PROGRAMS) $(script_tests)
-EXTRA_DIST += $(script_tests) tests/browser tests/faults tests/fuzz.sh tests/install tests/openapi.js tests/python \
+EXTRA_DIST += $(script_tests) tests/browser tests/faults tests/frozen tests/fuzz.sh tests/install tests/openapi.js tests/python \
     tests/stored tests/support tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
@@ -23,7 +23,7 @@ tests_unit_test_SOURCES = \
 
 tests_api_test_SOURCES = \
     tests/api/access.c tests/api/control.c tests/api/crashes.c tests/api/experiments.c \
-    tests/api/exports.c tests/api/files.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
+    tests/api/exports.c tests/api/files.c tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
     tests/api/mdps.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
     tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h \
     tests/support/team.c tests/support/team.h
