@@ -12,9 +12,32 @@ typedef struct {
     double gap_max; /* ‖V* − V^π‖∞ */
 } DynpgScore;
 
-/* Of a stationary policy. Fills values, of states + 1 entries, and q, by pair. */
+/* Of a stationary policy. Fills values, of states + 1 entries, and unless it is NULL q, by pair. */
 DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policy,
                            const DynpgHost *host, double *values, double *q, DynpgScore *score);
+
+/* What a gap is to be held against. */
+typedef struct {
+    double optimal_value; /* V*(ρ) */
+    double uniform_gap;   /* the uniform policy's; 0 if it is within the resolution */
+    double resolution;    /* the smallest gap that can be told from 0 */
+} DynpgGapScale;
+
+/* The horizon is the solution's, or 0. */
+DynpgStatus dynpg_gap_scale(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon,
+                            const DynpgHost *host, DynpgGapScale *scale);
+
+/* The share of the uniform policy's gap that a policy with this gap has closed. */
+static inline double dynpg_gap_closed(const DynpgGapScale *scale, double gap)
+{
+    return scale->uniform_gap == 0 ? 1 : 1 - gap / scale->uniform_gap;
+}
+
+/* The server's ε: small enough that doing nothing is no success, however small the values are. */
+static inline double dynpg_default_epsilon(const DynpgGapScale *scale)
+{
+    return scale->uniform_gap > 0 && scale->uniform_gap < 1 ? scale->uniform_gap / 100 : 0.01;
+}
 
 /* Of playing π_{count−1}, …, π_0, one step each, again and again. The policies are in the order of their epochs. */
 DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policies,

@@ -86,6 +86,10 @@ typedef struct {
  * freed. Functions that return no status take only configurations without a flaw. */
 const char *dynpg_config_flaw(const DynpgConfig *config, const DynpgMdp *mdp);
 
+/* Of the algorithm with its kind of gradient. Its results have the same bits wherever this number and the processor
+ * architecture are the same. */
+unsigned dynpg_numerics_version(const DynpgConfig *config);
+
 /* Whether the algorithm has logits; value and policy iteration have none. */
 static inline bool dynpg_has_logits(const DynpgConfig *config) { return config->algorithm <= DYNPG_DYNAC; }
 

@@ -9,15 +9,16 @@
 
 DYNPG_BEGIN_PUBLIC
 
-/* Results have the same bits wherever this number and the processor architecture are the same. */
+/* The highest that dynpg_numerics_version gives for any method. */
 #define DYNPG_NUMERICS_VERSION 1
 
 typedef enum {
     DYNPG_OK,
     DYNPG_INTERRUPTED, /* the host asked to stop; the call can be repeated */
     DYNPG_NO_MEMORY,
-    DYNPG_INVALID,  /* dynpg_mdp_flaw and dynpg_config_flaw give reasons */
-    DYNPG_DIVERGED, /* a logit left the range of float64 */
+    DYNPG_INVALID,   /* dynpg_mdp_flaw and dynpg_config_flaw give reasons */
+    DYNPG_DIVERGED,  /* a logit left the range of float64 */
+    DYNPG_IMPRECISE, /* γ is above DYNPG_MAX_GAMMA */
 } DynpgStatus;
 
 /* A sentence without its full stop, never to be freed. */

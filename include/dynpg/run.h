@@ -82,6 +82,10 @@ DynpgStatus dynpg_run_result(DynpgRun *run, const DynpgHost *host, DynpgResult *
 /* The points since the last call, row by row. They are the run's, until its next advance. */
 const double *dynpg_run_take_points(DynpgRun *run, size_t *count);
 
+/* The point that would close the trace if the run ended now; NULL if the trace has it already. It is the run's,
+ * until its next call. Call it only after the points were taken. */
+DynpgStatus dynpg_run_closing_point(DynpgRun *run, const DynpgHost *host, const double **point);
+
 /* A saved run holds everything but the points that were not yet taken. */
 size_t dynpg_run_saved_size(const DynpgRun *run);
 void dynpg_run_save(const DynpgRun *run, void *bytes);
@@ -90,7 +94,8 @@ void dynpg_run_save(const DynpgRun *run, void *bytes);
 uint64_t dynpg_run_lasting_points(const DynpgRun *run);
 
 /* Into a new run of the same seed, of a study that is equal but perhaps for a larger stop. A run that had ended
- * goes on from its lasting points. DYNPG_INVALID if another numerics version saved the bytes. */
+ * goes on from its lasting points. DYNPG_INVALID, which leaves the run as it was, if a version with other numerics
+ * or another layout of the state saved the bytes. */
 DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size);
 
 DYNPG_END_PUBLIC

@@ -6,6 +6,10 @@
 
 DYNPG_BEGIN_PUBLIC
 
+/* Rounding grows as 1/(1−γ). Without a horizon, policies are measured only up to this discount, at which their
+ * values still have four digits. */
+#define DYNPG_MAX_GAMMA (1 - 1e-10)
+
 /* Read-only once made, so any thread may use it. */
 typedef struct {
     double gamma;

@@ -117,7 +117,7 @@ static bool show_results(const ScratchLab *scratch, const json_t *request, const
 {
     ComparisonQuestion question = {&g_array_index(scratch->jobs, int64_t, 0), scratch->jobs->len, .epsilon = NAN,
                                    DYNPG_GAP, .axis = DYNPG_COLUMNS};
-    g_autoptr(json_t) comparison = comparison_make(&scratch->lab.catalog, &question, error);
+    g_autoptr(json_t) comparison = comparison_make(scratch->lab.catalog.store, &question, error);
     g_autofree char *name = g_filename_display_name(path);
     if (comparison && wants_json) {
         g_autoptr(json_t) document =

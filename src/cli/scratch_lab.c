@@ -93,7 +93,7 @@ static bool cancel_paused_jobs(const ScratchLab *scratch, GError **error)
         int64_t id = g_array_index(scratch->jobs, int64_t, i);
         g_autoptr(json_t) job = jobs_get(snapshot, id, error);
         if (!job || (job_state_of(job) == JOB_PAUSED &&
-                     !jobs_set_state(store, id, JOB_CANCELLED, json_text_at(job, "error"), error)))
+                     !jobs_set_state(store, (JobEnd){id, JOB_CANCELLED, json_text_at(job, "error")}, error)))
             return false;
     }
     return snapshot;

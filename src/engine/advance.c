@@ -93,6 +93,11 @@ static void pass_mark(const DynpgRun *run, const DynpgGrid *grid, uint64_t *mark
         *mark = dynpg_grid_next(grid, grid_place(run, grid));
 }
 
+static bool trace_lacks_place(const DynpgRun *run)
+{
+    return !run->meter.marks->points || axis_place(run) != run->meter.marks->last_place;
+}
+
 /* Changes the marks only once nothing can be interrupted any more. The look that ends a run leaves them as they
  * were, so that the run can be restored under a larger stop and look again. */
 static DynpgStatus look(DynpgRun *run)
@@ -103,7 +108,7 @@ static DynpgStatus look(DynpgRun *run)
     double checked_gap = marks->checked_gap;
     DynpgStatus status = find_stop_reason(run, &reason, &checked_gap);
     bool at_mark = axis_is_in_view(run) && grid_place(run, &study->trace_grid) >= marks->next_point;
-    bool records = (at_mark || reason) && (!marks->points || axis_place(run) != marks->last_place);
+    bool records = (at_mark || reason) && trace_lacks_place(run);
     if (status == DYNPG_OK && records)
         status = meter_record(run);
     if (status != DYNPG_OK || (marks->stop_reason = reason))
@@ -161,6 +166,16 @@ void dynpg_run_cancel(DynpgRun *run)
     Marks *marks = run->meter.marks;
     if (!marks->stop_reason)
         marks->is_cancelled = marks->is_due = true;
+}
+
+DynpgStatus dynpg_run_closing_point(DynpgRun *run, const DynpgHost *host, const double **point)
+{
+    run->host = host;
+    DynpgStatus status = trace_lacks_place(run) ? meter_record(run) : DYNPG_OK;
+    size_t count;
+    const double *taken = dynpg_run_take_points(run, &count);
+    *point = count ? taken : NULL;
+    return status;
 }
 
 DynpgStopReason dynpg_run_stop_reason(const DynpgRun *run) { return run->meter.marks->stop_reason; }

@@ -104,11 +104,43 @@ DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, c
 {
     DynpgDecomposition *d = dynpg_decomposition_create(mdp, solution);
     DynpgStatus status = d ? judge_stationary(&d->judge, policy, host, score) : DYNPG_NO_MEMORY;
-    if (status == DYNPG_OK) {
+    if (status == DYNPG_OK)
         memcpy(values, d->judge.values, (mdp->state_count + (size_t)1) * sizeof *values);
+    if (status == DYNPG_OK && q)
         bellman_backup(mdp, solution->gamma, values, q, host);
-    }
     dynpg_decomposition_free(d);
+    return status;
+}
+
+static DynpgStatus score_uniform_policy(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon,
+                                        const DynpgHost *host, DynpgScore *score)
+{
+    Arena arena = {0};
+    double *values = arena_scratch(&arena, (size_t)mdp->state_count + 1, sizeof(double));
+    double *by_pair = arena_scratch(&arena, mdp->pair_count, sizeof(double));
+    DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
+    for (uint64_t h = 0; status == DYNPG_OK && h < horizon; h++) {
+        bellman_backup(mdp, solution->gamma, values, by_pair, host);
+        bellman_average(mdp, by_pair, NULL, values);
+        status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
+    }
+    if (status == DYNPG_OK && horizon) {
+        *score = score_of(mdp, solution, values);
+    } else if (status == DYNPG_OK) {
+        uniform_policy(mdp, by_pair);
+        status = dynpg_evaluate(mdp, solution, by_pair, host, values, NULL, score);
+    }
+    arena_free(&arena);
+    return status;
+}
+
+DynpgStatus dynpg_gap_scale(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon,
+                            const DynpgHost *host, DynpgGapScale *scale)
+{
+    DynpgScore uniform = {0};
+    DynpgStatus status = score_uniform_policy(mdp, solution, horizon, host, &uniform);
+    double resolution = gap_resolution(mdp, solution, horizon);
+    *scale = (DynpgGapScale){solution->start_value, uniform.gap > resolution ? uniform.gap : 0, resolution};
     return status;
 }
 

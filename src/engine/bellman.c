@@ -54,3 +54,10 @@ void bellman_average(const DynpgMdp *mdp, const double *q, const double *policy,
         values[s] = sum;
     }
 }
+
+void uniform_policy(const DynpgMdp *mdp, double *policy)
+{
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            policy[pair] = 1.0 / mdp->action_count[s];
+}

@@ -44,4 +44,7 @@ void bellman_maximum(const DynpgMdp *mdp, const double *q, double *values, uint3
 /* V(s) = Σ_a π(a|s)·Q(s,a); with NULL, for the uniform policy. */
 void bellman_average(const DynpgMdp *mdp, const double *q, const double *policy, double *values);
 
+/* π(a|s) = 1/|A(s)|, by pair. */
+void uniform_policy(const DynpgMdp *mdp, double *policy);
+
 #endif

@@ -132,4 +132,5 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     return status;
 }
 
-const Method dynac_method = {.has_epochs = true, .allocate = allocate, .train = train};
+const Method exact_dynac_method = {.numerics = 1, .has_epochs = true, .allocate = allocate, .train = train};
+const Method sampled_dynac_method = {.numerics = 1, .has_epochs = true, .allocate = allocate, .train = train};

@@ -62,4 +62,5 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     return exact || status != DYNPG_OK ? status : rollouts_freeze(run, future->workspace);
 }
 
-const Method dynpg_method = {.has_epochs = true, .allocate = allocate, .train = train};
+const Method exact_dynpg_method = {.numerics = 1, .has_epochs = true, .allocate = allocate, .train = train};
+const Method sampled_dynpg_method = {.numerics = 1, .has_epochs = true, .allocate = allocate, .train = train};

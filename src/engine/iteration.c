@@ -79,6 +79,7 @@ static DynpgStatus iterate_policies(DynpgRun *run, Allowance allowance)
     return epoch_count(run);
 }
 
-const Method value_iteration_method = {.has_epochs = true, .allocate = allocate, .train = iterate_values};
+const Method value_iteration_method = {
+    .numerics = 1, .has_epochs = true, .allocate = allocate, .train = iterate_values};
 const Method policy_iteration_method = {
-    .has_epochs = true, .allocate = allocate, .train = iterate_policies, .release = release};
+    .numerics = 1, .has_epochs = true, .allocate = allocate, .train = iterate_policies, .release = release};

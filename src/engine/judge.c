@@ -12,6 +12,13 @@ void judge_allocate(Judge *judge, const Chain *chain, const DynpgSolution *solut
     evaluator_allocate(&judge->evaluator, chain, solution->gamma, (size_t)chain->start[states], arena);
 }
 
+double gap_resolution(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon)
+{
+    return solution->error_bound +
+           (horizon ? solution->error_bound
+                    : evaluator_accuracy(solution->gamma) * max_norm(solution->values, mdp->state_count));
+}
+
 DynpgScore score_of(const DynpgMdp *mdp, const DynpgSolution *solution, const double *values)
 {
     /* No policy beats V*, so a negative gap is rounding. */
@@ -25,6 +32,8 @@ DynpgScore score_of(const DynpgMdp *mdp, const DynpgSolution *solution, const do
 DynpgStatus judge_stationary(Judge *judge, const double *policy, const DynpgHost *host, DynpgScore *score)
 {
     const DynpgMdp *mdp = judge->evaluator.chain->mdp;
+    if (judge->solution->gamma > DYNPG_MAX_GAMMA)
+        return DYNPG_IMPRECISE;
     evaluator_set_policy(&judge->evaluator, policy, host);
     /* Always from the same guess, so that a policy's values do not depend on what was measured before. */
     memcpy(judge->values, judge->solution->values, mdp->state_count * sizeof(double));

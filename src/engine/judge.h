@@ -16,6 +16,9 @@ void judge_allocate(Judge *judge, const Chain *chain, const DynpgSolution *solut
 
 DynpgStatus judge_stationary(Judge *judge, const double *policy, const DynpgHost *host, DynpgScore *score);
 
+/* The smallest gap that can be told from 0. The horizon is the solution's. */
+double gap_resolution(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon);
+
 DynpgScore score_of(const DynpgMdp *mdp, const DynpgSolution *solution, const double *values);
 
 #endif

@@ -60,6 +60,10 @@ struct DynpgRun {
 };
 
 struct Method {
+    /* Rises when a configuration gives other bits than it did in a release. */
+    uint32_t numerics;
+    /* Rises when the regions of a run's state change in order or meaning, also the regions that methods share. */
+    uint32_t state_layout;
     bool has_epochs;
     /* Sets run->own, from run->arena. Whatever changes from call to call must be arena_state. */
     void (*allocate)(DynpgRun *run);
@@ -69,8 +73,8 @@ struct Method {
     void (*release)(DynpgRun *run);
 };
 
-extern const Method dynpg_method, exact_pg_method, sampled_pg_method, dynac_method, value_iteration_method,
-    policy_iteration_method;
+extern const Method exact_dynpg_method, sampled_dynpg_method, exact_pg_method, sampled_pg_method,
+    exact_dynac_method, sampled_dynac_method, value_iteration_method, policy_iteration_method;
 
 static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
 {

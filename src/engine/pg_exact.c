@@ -210,4 +210,4 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     return DYNPG_OK;
 }
 
-const Method exact_pg_method = {.allocate = allocate, .train = train, .release = release};
+const Method exact_pg_method = {.numerics = 1, .allocate = allocate, .train = train, .release = release};

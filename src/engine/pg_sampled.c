@@ -51,4 +51,4 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     return DYNPG_OK;
 }
 
-const Method sampled_pg_method = {.allocate = allocate, .train = train};
+const Method sampled_pg_method = {.numerics = 1, .allocate = allocate, .train = train};

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/actor.h"
+#include "engine/bellman.h"
 
 DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
 {
@@ -31,9 +32,8 @@ DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
     run->meter.marks->checked_gap = INFINITY;
     if (dynpg_has_logits(config))
         actor_initialise(run);
-    for (uint32_t s = 0; run->returned && s < mdp->state_count; s++)
-        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
-            run->returned[pair] = 1.0 / mdp->action_count[s];
+    if (run->returned)
+        uniform_policy(mdp, run->returned);
     return run;
 }
 
@@ -65,7 +65,8 @@ void *growing_append(Growing *growing, size_t size)
 
 /* A saved run is this header, the arena's state, and the two forms of Λ. */
 typedef struct {
-    uint64_t numerics_version, seed, state_size, frozen_size, kept_size;
+    uint32_t numerics, state_layout;
+    uint64_t seed, state_size, frozen_size, kept_size;
 } Header;
 
 size_t dynpg_run_saved_size(const DynpgRun *run)
@@ -75,7 +76,9 @@ size_t dynpg_run_saved_size(const DynpgRun *run)
 
 void dynpg_run_save(const DynpgRun *run, void *bytes)
 {
-    Header header = {DYNPG_NUMERICS_VERSION, run->seed, run->arena.state_size, run->frozen.size, run->kept.size};
+    const Method *method = run->study->method;
+    Header header = {method->numerics,      method->state_layout, run->seed,
+                     run->arena.state_size, run->frozen.size,     run->kept.size};
     unsigned char *state = (unsigned char *)bytes + sizeof header;
     memcpy(bytes, &header, sizeof header);
     arena_save(&run->arena, state);
@@ -96,8 +99,10 @@ DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size)
 {
     Header header = {0};
     memcpy(&header, bytes, size < sizeof header ? 0 : sizeof header);
-    if (header.numerics_version != DYNPG_NUMERICS_VERSION || header.seed != run->seed ||
-        header.state_size != run->arena.state_size || header.frozen_size > size || header.kept_size > size ||
+    const Method *method = run->study->method;
+    if (header.numerics != method->numerics || header.state_layout != method->state_layout ||
+        header.seed != run->seed || header.state_size != run->arena.state_size || header.frozen_size > size ||
+        header.kept_size > size ||
         size != sizeof header + header.state_size + header.frozen_size + header.kept_size)
         return DYNPG_INVALID;
     const unsigned char *state = (const unsigned char *)bytes + sizeof header, *frozen = state + header.state_size;

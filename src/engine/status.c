@@ -11,6 +11,8 @@ const char *dynpg_status_text(DynpgStatus status)
         return "there is not enough memory";
     case DYNPG_DIVERGED:
         return "the run diverged: a logit left the range of float64; try a smaller step size";
+    case DYNPG_IMPRECISE:
+        return "float64 cannot measure a policy at a discount above 1 - 1e-10; use a smaller one, or a horizon";
     default:
         return "the engine cannot use this model or configuration";
     }

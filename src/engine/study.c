@@ -10,10 +10,17 @@
 #include "engine/numeric.h"
 
 static const Method *const methods[][2] = {
-    [DYNPG_DYNPG] = {&dynpg_method, &dynpg_method},        [DYNPG_PG] = {&exact_pg_method, &sampled_pg_method},
-    [DYNPG_DYNAC] = {&dynac_method, &dynac_method},        [DYNPG_VALUE_ITERATION] = {&value_iteration_method},
+    [DYNPG_DYNPG] = {&exact_dynpg_method, &sampled_dynpg_method},
+    [DYNPG_PG] = {&exact_pg_method, &sampled_pg_method},
+    [DYNPG_DYNAC] = {&exact_dynac_method, &sampled_dynac_method},
+    [DYNPG_VALUE_ITERATION] = {&value_iteration_method},
     [DYNPG_POLICY_ITERATION] = {&policy_iteration_method},
 };
+
+unsigned dynpg_numerics_version(const DynpgConfig *config)
+{
+    return methods[config->algorithm][config->gradient]->numerics;
+}
 
 /* μ: the given weights on the non-terminal states, rescaled. False if they have none. */
 static bool spread_start(DynpgStudy *study, const double *weights)
@@ -36,10 +43,7 @@ static void prepare_measurement(DynpgStudy *study)
     const DynpgMdp *mdp = study->mdp;
     const DynpgConfig *config = &study->config;
     const DynpgSolution *solution = study->solution;
-    study->resolution =
-        solution->error_bound +
-        (config->horizon ? solution->error_bound
-                         : evaluator_accuracy(config->gamma) * max_norm(solution->values, mdp->state_count));
+    study->resolution = gap_resolution(mdp, solution, config->horizon);
     study->trace_grid = dynpg_trace_grid(config, mdp);
     study->convergence_grid = convergence_grid(config, mdp);
     study->is_optimal =
@@ -86,6 +90,8 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
     *study = NULL;
     if (solution->gamma != config->gamma || dynpg_config_flaw(config, mdp))
         return DYNPG_INVALID;
+    if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA)
+        return DYNPG_IMPRECISE;
     DynpgStudy *made = calloc(1, sizeof *made);
     if (!made)
         return DYNPG_NO_MEMORY;

@@ -33,7 +33,7 @@ static bool refuse_name(const Field *fields, const char *kind, const char *name,
     }
     g_ptr_array_add(known, NULL);
     if (strchr(name, '.') && g_strv_contains((const char *const *)known->pdata, name))
-        return invalid(error, "%s: write it as an object within an object, without the dot", name);
+        return invalid_field(error, name, "write it as an object within an object, without the dot");
     return refuse_unknown(kind, name, (const char *const *)known->pdata, error);
 }
 
@@ -54,7 +54,8 @@ static bool check_names(const Field *fields, const json_t *object, const char *p
         if (!field->name[length] || json_is_null(member))
             continue;
         if (!json_is_object(member))
-            return invalid(error, "%s: must be an object, with members such as %s", path, field->name + length + 1);
+            return invalid_field(error, path, "must be an object, with members such as %s",
+                                 field->name + length + 1);
         if (!check_names(fields, member, path, error))
             return false;
     }
@@ -131,7 +132,7 @@ static bool read_field(const Field *field, json_t *value, void *target, GError *
 {
     const char *reason = field->excluded ? field->excluded(target) : NULL;
     if (reason)
-        return !value || invalid(error, "%s: does not apply here, because %s", field->name, reason);
+        return !value || invalid_field(error, field->name, "does not apply here, because %s", reason);
     if (value ? store_value(field, value, target) : !(field->flags & FIELD_REQUIRED)) {
         if (!value && field->type == FIELD_TEXT)
             SLOT(const char *, field, target) = field->fallback_text;
@@ -141,8 +142,8 @@ static bool read_field(const Field *field, json_t *value, void *target, GError *
     }
     g_autofree char *wanted = describe_values(field), *given = value ? json_excerpt(value) : NULL;
     if (!value)
-        return invalid(error, "%s: is missing; it must be %s", field->name, wanted);
-    return invalid(error, "%s: must be %s, not %s", field->name, wanted, given);
+        return invalid_field(error, field->name, "is missing; it must be %s", wanted);
+    return invalid_field(error, field->name, "must be %s, not %s", wanted, given);
 }
 
 bool fields_read(const Field *fields, const json_t *object, void *target, GError **error)

@@ -128,9 +128,10 @@ bool refuse_unknown(const char *kind, const char *name, const char *const *known
         nearest = distance < least ? known[i] : nearest;
         least = MIN(least, distance);
     }
+    g_autofree char *start = g_utf8_make_valid(name, (gssize)strnlen(name, 100));
     if (!nearest)
-        return invalid(error, "%.100s: unknown %s; none is taken here", name, kind);
-    return invalid(error, "%.100s: unknown %s; did you mean %s?", name, kind, nearest);
+        return invalid_field(error, start, "unknown %s; none is taken here", kind);
+    return invalid_field(error, start, "unknown %s; did you mean %s?", kind, nearest);
 }
 
 bool json_check_members(const json_t *object, const char *const *known, GError **error)

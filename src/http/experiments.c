@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "http/routes.h"
+#include "jobs/agreement.h"
 #include "jobs/archive.h"
 #include "jobs/comparison.h"
 #include "support/files.h"
@@ -112,26 +113,29 @@ bool edit_experiment(Request *request, GError **error)
     return edit_record(request, error) && reply_experiment(request, request->id, error);
 }
 
-static json_t *jobs_of(const Request *request, GError **error)
+/* Of one owner's jobs, or with NULL of all. */
+static int64_t *job_ids(const Request *request, const char *owner, size_t *count, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
-    return snapshot ? experiments_jobs(snapshot, request->id, error) : NULL;
+    g_autoptr(json_t) jobs = snapshot ? experiments_jobs(snapshot, request->id, error) : NULL;
+    int64_t *ids = jobs ? g_new(int64_t, json_array_size(jobs) + 1) : NULL;
+    *count = 0;
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!owner || strcmp(owner, json_text_at(json_array_get(jobs, i), "owner")) == 0)
+            ids[(*count)++] = json_integer_at(json_array_get(jobs, i), "id");
+    return ids;
 }
 
-static int64_t *job_ids(const Request *request, size_t *count, GError **error)
+/* Owning an experiment gives no right over the jobs that an admin has added to it. NULL stands for everyone. */
+static const char *whose_jobs_may_change(const Request *request)
 {
-    g_autoptr(json_t) jobs = jobs_of(request, error);
-    *count = json_array_size(jobs);
-    int64_t *ids = jobs ? g_new(int64_t, *count + 1) : NULL;
-    for (size_t i = 0; ids && i < *count; i++)
-        ids[i] = json_integer_at(json_array_get(jobs, i), "id");
-    return ids;
+    return request->principal.role == ROLE_ADMIN ? NULL : request->principal.user;
 }
 
 bool cancel_experiment(Request *request, GError **error)
 {
     size_t count;
-    g_autofree int64_t *ids = job_ids(request, &count, error);
+    g_autofree int64_t *ids = job_ids(request, whose_jobs_may_change(request), &count, error);
     return ids && control_halt(&request->services->lab, ids, count, HALT_CANCEL, error) &&
            reply_experiment(request, request->id, error);
 }
@@ -139,8 +143,9 @@ bool cancel_experiment(Request *request, GError **error)
 bool delete_experiment(Request *request, GError **error)
 {
     size_t count;
-    g_autofree int64_t *ids = job_ids(request, &count, error);
-    if (!ids || !experiments_delete(request->services->store, request->id, error))
+    const char *owner = whose_jobs_may_change(request);
+    g_autofree int64_t *ids = job_ids(request, owner, &count, error);
+    if (!ids || !experiments_delete(request->services->store, request->id, owner, error))
         return false;
     while (count--)
         control_forget(&request->services->lab, ids[count]);
@@ -163,20 +168,29 @@ static bool reply_comparison(Request *request, const int64_t *ids, size_t count,
                                    query->epsilon,
                                    DYNPG_GAP + query->metric,
                                    query->format == AS_CSV ? 0 : query->points,
-                                   query->axis ? query->axis - 1 : DYNPG_COLUMNS};
+                                   query->axis ? query->axis - 1 : DYNPG_COLUMNS,
+                                   query->from,
+                                   query->to,
+                                   .is_logarithmic = query->scale};
     if (count * question.points > 1000000)
-        return invalid(error, "points: the curves would have more than a million points together");
+        return invalid_field(error, "points", "the curves would have more than a million points together");
     control_settle(&request->services->lab, ids, count);
-    g_autoptr(json_t) comparison = comparison_make(&request->services->lab.catalog, &question, error);
-    return comparison &&
-           (query->format == AS_CSV ? reply_rows_as_csv(request, "comparison", json_object_get(comparison, "jobs"))
-                                    : reply_json(request, MHD_HTTP_OK, g_steal_pointer(&comparison)));
+    g_autoptr(json_t) comparison = comparison_make(request->services->store, &question, error);
+    if (!comparison || query->format != AS_CSV)
+        return reply_json(request, MHD_HTTP_OK, g_steal_pointer(&comparison));
+    /* Each row has reasons of its own, so they share one cell. */
+    json_t *rows = json_object_get(comparison, "jobs");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        g_autofree char *reasons = json_to_text(json_object_get(json_array_get(rows, i), "stop_reasons"));
+        json_object_set_new(json_array_get(rows, i), "stop_reasons", json_string(reasons));
+    }
+    return reply_rows_as_csv(request, "comparison", rows);
 }
 
 bool compare_experiment(Request *request, GError **error)
 {
     size_t count;
-    g_autofree int64_t *ids = job_ids(request, &count, error);
+    g_autofree int64_t *ids = job_ids(request, NULL, &count, error);
     return ids && reply_comparison(request, ids, count, error);
 }
 
@@ -186,14 +200,14 @@ bool compare_jobs(Request *request, GError **error)
     g_autofree int64_t *ids = g_new(int64_t, g_strv_length(words) + 1);
     for (size_t i = 0; words[i]; i++)
         if (!g_ascii_string_to_signed(g_strstrip(words[i]), 10, 1, INT64_MAX, &ids[i], NULL))
-            return invalid(error, "jobs: must be ids separated by commas, and \"%.40s\" is none", words[i]);
+            return invalid_field(error, "jobs", "must be ids separated by commas, and \"%.40s\" is none", words[i]);
     return reply_comparison(request, ids, g_strv_length(words), error);
 }
 
 bool get_bundle(Request *request, GError **error)
 {
     size_t count;
-    g_autofree int64_t *ids = job_ids(request, &count, error);
+    g_autofree int64_t *ids = job_ids(request, NULL, &count, error);
     control_settle(&request->services->lab, ids, ids ? count : 0);
     g_autoptr(FILE) file = ids ? scratch_file(store_folder(request->services->store), error) : NULL;
     return file && bundle_write(&request->services->lab.catalog, request->id, file, error) &&
@@ -215,44 +229,16 @@ bool reproduce_experiment(Request *request, GError **error)
     if (!batch_add_repeats(batch, request->id, error))
         return false;
     Submission submission = batch_submission(batch, request_origin(request, NULL));
-    submission.new_experiment = &(Details){name};
+    batch->details.name = name;
+    submission.new_experiment = &batch->details;
     submission.reproduces = request->id;
     return reply_made(request, control_submit(&request->services->lab, &submission, error), error);
 }
 
-/* null until both the job and its original have ended. */
-static json_t *agreement_of(const Services *services, const json_t *job, GError **error)
-{
-    const Catalog *catalog = &services->lab.catalog;
-    Digest ours, theirs;
-    g_autoptr(json_t) original = job_document(services, json_integer_at(job, "original"), error);
-    if (!original)
-        return NULL;
-    if (!has_ended(job) || !has_ended(original))
-        return json_null();
-    bool is_read = results_digest(catalog, json_integer_at(job, "id"), &ours, error) &&
-                   results_digest(catalog, json_integer_at(job, "original"), &theirs, error);
-    return is_read ? json_boolean(strcmp(ours.text, theirs.text) == 0) : NULL;
-}
-
 bool get_agreement(Request *request, GError **error)
 {
-    g_autoptr(json_t) jobs = jobs_of(request, error);
-    g_autoptr(json_t) rows = json_array();
-    json_t *all = json_true();
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        const json_t *job = json_array_get(jobs, i);
-        if (!json_member(job, "original"))
-            continue;
-        json_t *agrees = agreement_of(request->services, job, error);
-        if (!agrees)
-            return false;
-        all = json_is_true(agrees) || json_is_false(all) ? all : agrees;
-        json_array_append_new(rows, json_pack("{sO sO so}", "job", json_object_get(job, "id"), "original",
-                                              json_object_get(job, "original"), "agrees", agrees));
-    }
-    if (jobs && !json_array_size(rows))
-        return fail(error, PROBLEM_CONFLICT,
-                    "this experiment repeats no other; ask the one that POST /experiments/ID/reproduce makes");
-    return jobs && reply_json(request, MHD_HTTP_OK, json_pack("{so sO}", "agrees", all, "jobs", rows));
+    size_t count;
+    g_autofree int64_t *ids = job_ids(request, NULL, &count, error);
+    control_settle(&request->services->lab, ids, ids ? count : 0);
+    return ids && reply_json(request, MHD_HTTP_OK, agreement_make(request->services->store, request->id, error));
 }

@@ -5,6 +5,7 @@
 #include "http/connections.h"
 #include "http/routes.h"
 #include "jobs/batch.h"
+#include "jobs/warnings.h"
 #include "support/sync.h"
 
 /* A client that has gone is noticed this late. */
@@ -13,14 +14,19 @@ static const double patrol_seconds = 2;
 void job_add_progress(Scheduler *scheduler, json_t *job)
 {
     json_int_t seeds = json_integer_at(job, "seeds"), finished = json_integer_at(job, "finished_seeds");
-    Progress progress = {false, (uint64_t)finished, (double)finished, NAN};
+    Progress progress = {false, (uint64_t)finished, json_number_at(job, "seeds_done"), NAN};
     /* The job may have left since the row was read; then the row alone is shown. */
     if (job_state_of(job) <= JOB_RUNNING && scheduler_progress(scheduler, json_integer_at(job, "id"), &progress))
         json_object_set_new(job, "state",
                             json_string(job_state_names[progress.is_running ? JOB_RUNNING : JOB_QUEUED]));
-    const char *const internal[] = {"seeds", "finished_seeds", "generation"};
+    const char *const internal[] = {"seeds", "finished_seeds", "seeds_done", "generation"};
     for (size_t i = 0; i < G_N_ELEMENTS(internal); i++)
         json_object_del(job, internal[i]);
+    json_object_set_new(job, "waiting_for", progress.waiting_for ? json_string(progress.waiting_for) : json_null());
+    /* The stored gap is that of when the job last stopped. */
+    if (job_state_of(job) == JOB_RUNNING)
+        json_object_set_new(job, "gap", json_null());
+    job_add_verdict(job);
     json_object_set_new(job, "progress",
                         json_pack("{sI sI sf so}", "seeds", seeds, "finished_seeds",
                                   (json_int_t)progress.finished_seeds, "fraction",
@@ -55,10 +61,16 @@ static GString *out_job(GString *out, json_t *job)
     return g_string_append_c(g_string_append(out, json_string_value(spec)), '}');
 }
 
+static bool reply_job_document(Request *request, json_t *job)
+{
+    request_note_revision(request, job);
+    return reply_json_text(request, out_job(g_string_sized_new(1024), job));
+}
+
 static bool reply_job(Request *request, int64_t id, GError **error)
 {
     g_autoptr(json_t) job = job_document(request->services, id, error);
-    return job && reply_json_text(request, out_job(g_string_sized_new(1024), job));
+    return job && reply_job_document(request, job);
 }
 
 bool post_job(Request *request, GError **error)
@@ -118,8 +130,7 @@ bool keeps_waiting(Request *request)
 bool get_job(Request *request, GError **error)
 {
     g_autoptr(json_t) job = job_document(request->services, request->id, error);
-    return job && ((!has_ended(job) && keeps_waiting(request)) ||
-                   reply_json_text(request, out_job(g_string_sized_new(1024), job)));
+    return job && ((!has_ended(job) && keeps_waiting(request)) || reply_job_document(request, job));
 }
 
 bool edit_record(Request *request, GError **error)
@@ -127,9 +138,8 @@ bool edit_record(Request *request, GError **error)
     RecordKind kind = route_kind(request->route);
     Labelling labelling = {0};
     g_autoptr(json_t) body = request_json(request, error);
-    if (!body ||
-        !labelling_read(kind == RECORD_JOB ? job_labelling_fields : labelling_fields, body, &labelling, error) ||
-        !records_edit(request->services->store, kind, request->id, body, error))
+    if (!body || !labelling_read(labelling_fields_of(kind), body, &labelling, error) ||
+        !records_edit(request->services->store, kind, request->id, request->expected_revision, body, error))
         return false;
     if (json_object_get(body, "priority"))
         scheduler_set_priority(request->services->lab.scheduler, request->id, (int)labelling.priority);

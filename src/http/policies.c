@@ -75,7 +75,7 @@ static GString *open_answer(Request *request, json_t *head, const Model *model, 
 
 typedef struct {
     Lease *mdp_lease, *solution_lease;
-    const Model *model;
+    const StoredMdp *mdp;
     const DynpgSolution *solution;
 } Solved;
 
@@ -94,7 +94,7 @@ static bool solve(const Request *request, Solved *solved, GError **error)
     if (!mdp)
         return false;
     double gamma = isnan(request->query.gamma) ? mdp->gamma : request->query.gamma;
-    solved->model = mdp->model;
+    solved->mdp = mdp;
     return (solved->solution = catalog_solution(catalog, mdp, gamma, request->query.horizon, &host,
                                                 &solved->solution_lease, error));
 }
@@ -105,11 +105,11 @@ bool get_solution(Request *request, GError **error)
     if (!solve(request, &solved, error))
         return false;
     const DynpgSolution *solution = solved.solution;
-    Span span = request_span(request, solved.model->mdp.state_count);
+    Span span = request_span(request, solved.mdp->model->mdp.state_count);
     json_t *head = json_pack("{sf sf so}", "gamma", solution->gamma, "value", solution->start_value, "error_bound",
                              json_number_or_null(solution->error_bound));
-    GString *out = open_answer(request, head, solved.model, span, solution->values + span.begin);
-    out_greedy(request, out, solved.model, span, solution->greedy + span.begin);
+    GString *out = open_answer(request, head, solved.mdp->model, span, solution->values + span.begin);
+    out_greedy(request, out, solved.mdp->model, span, solution->greedy + span.begin);
     return reply_json_text(request, g_string_append_c(out, '}'));
 }
 
@@ -128,7 +128,7 @@ static double *read_given_policy(const json_t *body, const Model *model, GError 
         (void)invalid(error,
                       "give the policy as probabilities, by state and action, or as greedy, an action by state");
     else if (!policy)
-        (void)fail_at(error, probabilities ? "probabilities: " : "greedy: ");
+        (void)fail_in(error, probabilities ? "probabilities" : "greedy");
     return policy;
 }
 
@@ -137,8 +137,9 @@ static bool check_order(const json_t *states, const Model *model, GError **error
     for (uint32_t s = 0; states && s < model->states.count; s++) {
         g_autoptr(json_t) label = label_to_json(labels_at(&model->states, s));
         if (!json_equal(label, json_array_get(states, s)))
-            return invalid(error, "states: must be the MDP's, in its order; for another order, give the policy as "
-                                  "an object by state");
+            return invalid_field(error, "states",
+                                 "must be the MDP's, in its order; for another order, give the policy as "
+                                 "an object by state");
     }
     return true;
 }
@@ -147,18 +148,26 @@ bool evaluate_policy(Request *request, GError **error)
 {
     g_auto(Solved) solved = {0};
     g_autoptr(json_t) body = request_json(request, error);
-    if (!body || !solve(request, &solved, error) || !check_order(json_member(body, "states"), solved.model, error))
+    if (!body || !solve(request, &solved, error) ||
+        !check_order(json_member(body, "states"), solved.mdp->model, error))
         return false;
-    const DynpgMdp *mdp = &solved.model->mdp;
-    g_autofree double *policy = read_given_policy(body, solved.model, error);
+    const DynpgMdp *mdp = &solved.mdp->model->mdp;
+    g_autofree double *policy = read_given_policy(body, solved.mdp->model, error);
     g_autofree double *values = g_new(double, mdp->state_count + 1), *q = g_new(double, mdp->pair_count);
     DynpgHost host = scheduler_host(request->services->lab.scheduler);
     DynpgScore score;
-    if (!policy || !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error))
+    DynpgGapScale scale;
+    if (!policy ||
+        !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error) ||
+        !catalog_scale(&request->services->lab.catalog, solved.mdp, solved.solution->gamma, 0, &host, &scale,
+                       error))
         return false;
+    json_t *head = score_document(&score);
+    json_object_update_new(head, json_pack("{sf sf sf}", "closed", dynpg_gap_closed(&scale, score.gap),
+                                           "optimal_value", scale.optimal_value, "resolution", scale.resolution));
     Span span = request_span(request, mdp->state_count);
-    GString *out = open_answer(request, score_document(&score), solved.model, span, values + span.begin);
-    out_actions(request, out, solved.model, span);
+    GString *out = open_answer(request, head, solved.mdp->model, span, values + span.begin);
+    out_actions(request, out, solved.mdp->model, span);
     out_key(out, "q");
     out_by_state(request, out, mdp, span, q + mdp->first_pair[span.begin]);
     return reply_json_text(request, g_string_append_c(out, '}'));
@@ -175,24 +184,31 @@ typedef struct {
     const DynpgMdp *mdp;
     Span span;
     size_t pairs;
+    uint64_t epochs;
     double *probabilities;
 } Reading;
+
+static size_t part_start(const Reading *reading, PolicyPart part)
+{
+    return (size_t)layout_start(&reading->results->job->layout, reading->mdp, (double)reading->epochs, part);
+}
 
 /* Of one kept epoch, or with a negative one, the returned policy. */
 static bool read_probabilities(const Reading *reading, double epoch, GError **error)
 {
     const DynpgMdp *mdp = reading->mdp;
-    size_t first = epoch < 0 ? 0 : mdp->state_count + ((size_t)epoch + 1) * mdp->pair_count;
+    size_t first = epoch < 0 ? part_start(reading, PART_PROBABILITIES)
+                             : part_start(reading, PART_KEPT) + (size_t)epoch * mdp->pair_count;
     return runs_read_policy(reading->results->snapshot, reading->results->key,
                             first + mdp->first_pair[reading->span.begin], reading->pairs, reading->probabilities,
                             error);
 }
 
 /* By time, so the last epoch comes first. Steps that were not trained yet are uniform. */
-static bool out_sequence(Request *request, GString *out, const Reading *reading, uint64_t epochs, GError **error)
+static bool out_sequence(Request *request, GString *out, const Reading *reading, GError **error)
 {
     const DynpgMdp *mdp = reading->mdp;
-    uint64_t horizon = reading->results->spec->values.config.horizon;
+    uint64_t horizon = reading->results->job->horizon;
     if (horizon * reading->pairs > MOST_NUMBERS)
         return invalid(error,
                        "the sequence has more than %d probabilities; ask for some states with limit, or for one "
@@ -204,7 +220,7 @@ static bool out_sequence(Request *request, GString *out, const Reading *reading,
     out_key(out, "sequence");
     out_open(out, '[');
     for (uint64_t h = horizon; h-- > 0;) {
-        if (h < epochs && !read_probabilities(reading, (double)h, error))
+        if (h < reading->epochs && !read_probabilities(reading, (double)h, error))
             return false;
         out_by_state(request, out, mdp, reading->span, reading->probabilities);
     }
@@ -214,7 +230,7 @@ static bool out_sequence(Request *request, GString *out, const Reading *reading,
 
 static void out_probabilities(Request *request, GString *out, const Reading *reading)
 {
-    const Model *model = reading->results->spec->mdp->model;
+    const Model *model = reading->results->mdp->model;
     Span span = reading->span;
     g_autofree uint32_t *likeliest = g_new0(uint32_t, span.end - span.begin + 1);
     for (uint32_t s = span.begin; s < span.end; s++) {
@@ -231,7 +247,7 @@ static void out_probabilities(Request *request, GString *out, const Reading *rea
 /* A row for each state and action. Without values, that column is empty. */
 static bool reply_policy_as_csv(Request *request, const Reading *reading, const double *values)
 {
-    const Model *model = reading->results->spec->mdp->model;
+    const Model *model = reading->results->mdp->model;
     GString *out = g_string_new("state,action,probability,value\n");
     for (uint32_t s = reading->span.begin, i = 0; s < reading->span.end; s++)
         for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++) {
@@ -244,32 +260,33 @@ static bool reply_policy_as_csv(Request *request, const Reading *reading, const 
     return reply_csv(request, "policy", out);
 }
 
-static bool check_epoch(const DynpgConfig *config, double epoch, uint64_t epochs, GError **error)
+static bool check_epoch(const Layout *layout, double epoch, uint64_t epochs, GError **error)
 {
-    if (!config->keep_policies && !config->horizon)
-        return fail(error, PROBLEM_CONFLICT, "epoch: the job did not keep its policies; run it with keep_policies");
+    if (!layout_has(layout, PART_KEPT))
+        return fail_field(error, PROBLEM_CONFLICT, "epoch",
+                          "the job did not keep its policies; run it with keep_policies");
     return (epoch == floor(epoch) && epoch < (double)epochs) ||
-           fail(error, PROBLEM_NOT_FOUND,
-                "epoch: the run has completed %" G_GUINT64_FORMAT " epochs, which count from 0", epochs);
+           fail_field(error, PROBLEM_NOT_FOUND, "epoch",
+                      "the run has completed %" G_GUINT64_FORMAT " epochs, which count from 0", epochs);
 }
 
 bool get_policy(Request *request, GError **error)
 {
     g_auto(Results) results = {0};
     g_autoptr(json_t) run =
-        results_open(request, &results, error) ? runs_get(results.snapshot, results.key, error) : NULL;
+        results_open_with_mdp(request, &results, error) ? runs_get(results.snapshot, results.key, error) : NULL;
     double epoch = isnan(request->query.epoch) ? -1 : request->query.epoch;
     uint64_t epochs = (uint64_t)json_integer_at(run, "epochs");
-    if (!run || (epoch >= 0 && !check_epoch(&results.spec->values.config, epoch, epochs, error)))
+    if (!run || (epoch >= 0 && !check_epoch(&results.job->layout, epoch, epochs, error)))
         return false;
-    const DynpgMdp *mdp = spec_mdp(results.spec);
+    const DynpgMdp *mdp = &results.mdp->model->mdp;
     Span span = request_span(request, mdp->state_count);
     size_t pairs = mdp->first_pair[span.end] - mdp->first_pair[span.begin], states = span.end - span.begin;
     g_autofree double *probabilities = g_new(double, pairs + 1), *values = g_new(double, states + 1);
-    Reading reading = {&results, mdp, span, pairs, probabilities};
+    Reading reading = {&results, mdp, span, pairs, epochs, probabilities};
     if (!read_probabilities(&reading, epoch, error) ||
-        !runs_read_policy(results.snapshot, results.key, (size_t)mdp->pair_count + span.begin, states, values,
-                          error))
+        !runs_read_policy(results.snapshot, results.key, part_start(&reading, PART_VALUES) + span.begin, states,
+                          values, error))
         return false;
     if (request->query.format == AS_CSV)
         return reply_policy_as_csv(request, &reading, epoch < 0 ? values : NULL);
@@ -277,9 +294,8 @@ bool get_policy(Request *request, GError **error)
                              json_number_or_null(epoch >= 0 ? epoch
                                                  : epochs   ? (double)epochs - 1
                                                             : NAN));
-    g_autoptr(GString) out = open_answer(request, head, results.spec->mdp->model, span, epoch < 0 ? values : NULL);
+    g_autoptr(GString) out = open_answer(request, head, results.mdp->model, span, epoch < 0 ? values : NULL);
     out_probabilities(request, out, &reading);
-    return (epoch >= 0 || !results.spec->values.config.horizon ||
-            out_sequence(request, out, &reading, epochs, error)) &&
+    return (epoch >= 0 || !results.job->horizon || out_sequence(request, out, &reading, error)) &&
            reply_json_text(request, g_string_append_c(g_steal_pointer(&out), '}'));
 }

@@ -27,8 +27,9 @@ static bool is_cacheable(const Request *request, unsigned status)
 /* Weak, since it is the same with and without compression. */
 static bool reply_tagged(Request *request, const char *type, Digester *digester, struct MHD_Response *response)
 {
-    g_autofree char *tag = g_strdup_printf("W/\"%.32s\"", digester_finish(digester).text);
-    bool is_known = request->known_tags && strstr(request->known_tags, tag + 2);
+    g_autofree char *tag = g_strdup_printf("W/\"%s%.32s\"", request->revision, digester_finish(digester).text);
+    bool is_known =
+        is_cacheable(request, MHD_HTTP_OK) && request->known_tags && strstr(request->known_tags, tag + 2);
     return reply_response(request, is_known ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, type, response) &&
            MHD_add_response_header(response, MHD_HTTP_HEADER_ETAG, tag) &&
            MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT_ENCODING);
@@ -113,12 +114,13 @@ bool reply_text(Request *request, unsigned status, const char *type, GString *te
     }
     Digester digester;
     digester_start(&digester);
-    digester_add(&digester, text->str, is_cacheable(request, status) ? text->len : 0);
+    bool is_tagged = is_cacheable(request, status) || (status == MHD_HTTP_OK && *request->revision);
+    digester_add(&digester, text->str, is_tagged ? text->len : 0);
     size_t size = text->len;
     struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback(
         size, g_string_free(g_steal_pointer(&owned), false), g_free);
-    return is_cacheable(request, status) ? reply_tagged(request, type, &digester, response)
-                                         : reply_response(request, status, type, response);
+    return is_tagged ? reply_tagged(request, type, &digester, response)
+                     : reply_response(request, status, type, response);
 }
 
 bool reply_empty(Request *request) { return reply_text(request, MHD_HTTP_NO_CONTENT, NULL, g_string_new(NULL)); }
@@ -140,6 +142,7 @@ static GString *line_of(json_t *value)
 
 bool reply_json(Request *request, unsigned status, json_t *value)
 {
+    request_note_revision(request, value);
     return reply_text(request, status, "application/json", line_of(value));
 }
 
@@ -166,8 +169,9 @@ void reply_problem(Request *request, const GError *error)
 {
     unsigned status = (unsigned)error->code;
     g_autofree char *detail = g_utf8_make_valid(error->message, -1);
-    json_t *problem = json_pack("{ss ss si ss}", "type", "about:blank", "title", MHD_get_reason_phrase_for(status),
-                                "status", error->code, "detail", detail);
+    json_t *problem =
+        json_pack("{ss ss si ss ss*}", "type", "about:blank", "title", MHD_get_reason_phrase_for(status), "status",
+                  error->code, "detail", detail, "field", problem_field(error));
     reply_text(request, status, "application/problem+json", line_of(problem));
     if (status == PROBLEM_UNAUTHORISED)
         MHD_add_response_header(request->response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");

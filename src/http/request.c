@@ -9,6 +9,23 @@ RecordKind route_kind(const Route *route)
                                                  : RECORD_JOB;
 }
 
+void request_note_revision(Request *request, const json_t *record)
+{
+    if (json_is_integer(json_object_get(record, "revision")))
+        g_snprintf(request->revision, sizeof request->revision, "%" JSON_INTEGER_FORMAT "-",
+                   json_integer_at(record, "revision"));
+}
+
+int64_t revision_in(const char *if_match)
+{
+    if (!if_match || strcmp(if_match, "*") == 0)
+        return ANY_REVISION;
+    const char *digits = if_match + strspn(if_match, "W/\"");
+    /* What is no record's ETag matches no revision. */
+    return digits[strspn(digits, "0123456789")] == '-' && *digits != '-' ? g_ascii_strtoll(digits, NULL, 10)
+                                                                         : INT64_MAX;
+}
+
 json_t *request_json(const Request *request, GError **error)
 {
     return json_parse_object((const char *)request->body->data, request->body->len, error);

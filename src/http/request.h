@@ -29,8 +29,8 @@ typedef struct {
     unsigned state, algorithm; /* NO_CHOICE for any */
     double gamma, wait, seed, epoch, epsilon, from, to;
     uint64_t horizon, every, points, baseline;
-    bool is_dry_run;
-    unsigned format, metric, axis;
+    bool is_dry_run, is_strict, has_neighbours;
+    unsigned format, metric, axis, scale;
     const char *jobs;
     UploadOptions upload;
 } Query;
@@ -50,6 +50,7 @@ typedef struct {
 
     /* From the headers. */
     char *path, *base_url, *idempotency_key, *known_tags;
+    int64_t expected_revision; /* of the record, from If-Match */
     bool accepts_gzip;
     Digest fingerprint;
 
@@ -58,7 +59,8 @@ typedef struct {
     double wait_until;
     bool is_held;
 
-    FILE *spill; /* the start of a long answer */
+    char revision[24]; /* of the record in the answer, which leads its ETag; empty for other answers */
+    FILE *spill;       /* the start of a long answer */
     unsigned status;
     struct MHD_Response *response;
 } Request;
@@ -110,6 +112,10 @@ bool reply_locate(Request *request, const char *collection, int64_t id);
 
 /* An RFC 9457 problem document. */
 void reply_problem(Request *request, const GError *error);
+
+/* A record's ETag is "REVISION-DIGEST". If-Match compares only the revision, since a job's progress is no edit. */
+void request_note_revision(Request *request, const json_t *record);
+int64_t revision_in(const char *if_match);
 
 json_t *request_json(const Request *request, GError **error);
 

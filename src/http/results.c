@@ -8,6 +8,19 @@
 #include "store/jobs.h"
 #include "support/files.h"
 
+static json_t *page_of_runs(Snapshot *snapshot, const json_t *job, Page page, GError **error)
+{
+    DynpgGapScale scale = scale_read(job);
+    json_t *list = runs_list(snapshot, json_integer_at(job, "id"), page, error),
+           *runs = json_object_get(list, "runs");
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        json_t *run = json_array_get(runs, i);
+        json_object_set_new(run, "closed",
+                            json_number_or_null(dynpg_gap_closed(&scale, json_number_at(run, "gap"))));
+    }
+    return list;
+}
+
 bool list_runs(Request *request, GError **error)
 {
     enum { USUAL_PAGE = 1000, CSV_PAGE = 20000 };
@@ -16,12 +29,13 @@ bool list_runs(Request *request, GError **error)
     g_autoptr(json_t) job = snapshot ? jobs_get(snapshot, request->id, error) : NULL;
     if (!job || request->query.format == AS_JSON) {
         page.limit = page.limit == (uint64_t)MAX_COUNT ? USUAL_PAGE : page.limit;
-        return job && reply_json(request, MHD_HTTP_OK, runs_list(snapshot, request->id, page, error));
+        return job && reply_json(request, MHD_HTTP_OK, page_of_runs(snapshot, job, page, error));
     }
-    g_autoptr(GString) out = g_string_new("seed,value,gap,gap_max,steps,interactions,epochs,seconds,stop_reason\n");
+    g_autoptr(GString) out =
+        g_string_new("seed,value,gap,gap_max,steps,interactions,epochs,seconds,stop_reason,closed\n");
     for (size_t done = 0, listed = CSV_PAGE; listed == CSV_PAGE; done += listed) {
         g_autoptr(json_t) list =
-            runs_list(snapshot, request->id, (Page){MIN(page.limit - done, CSV_PAGE), page.offset + done}, error);
+            page_of_runs(snapshot, job, (Page){MIN(page.limit - done, CSV_PAGE), page.offset + done}, error);
         if (!list)
             return false;
         listed = json_array_size(json_object_get(list, "runs"));
@@ -32,36 +46,46 @@ bool list_runs(Request *request, GError **error)
 
 bool results_open(const Request *request, Results *results, GError **error)
 {
-    if (!(results->spec = spec_load(&request->services->lab.catalog, request->id, error)))
+    if (!(results->snapshot = snapshot_take(request->services->store, error)) ||
+        !(results->job = stored_job_get(results->snapshot, request->id, error)))
         return false;
-    uint64_t first = results->spec->values.first_seed, last = first + results->spec->values.seeds - 1;
+    uint64_t first = results->job->first_seed, last = first + results->job->seeds - 1;
     double seed = isnan(request->query.seed) ? (double)first : request->query.seed;
     results->key = (RunKey){request->id, (uint64_t)seed};
     if ((double)results->key.seed != seed || results->key.seed < first || results->key.seed > last)
-        return fail(error, PROBLEM_NOT_FOUND,
-                    "seed: the job has the seeds %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT ", not %s", first,
-                    last, number_text(seed).text);
-    return (results->snapshot = snapshot_take(request->services->store, error));
+        return fail_field(error, PROBLEM_NOT_FOUND, "seed",
+                          "the job has the seeds %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT ", not %s", first,
+                          last, number_text(seed).text);
+    return true;
+}
+
+bool results_open_with_mdp(const Request *request, Results *results, GError **error)
+{
+    return results_open(request, results, error) &&
+           (results->mdp = catalog_mdp(&request->services->lab.catalog, results->job->mdp, &results->lease, error));
 }
 
 void results_close(Results *results)
 {
     g_clear_pointer(&results->snapshot, snapshot_release);
-    g_clear_pointer(&results->spec, spec_free);
+    g_clear_pointer(&results->job, stored_job_free);
+    g_clear_pointer(&results->lease, lease_release);
 }
 
 /* Comes before each column. The watched ones share a list, which close_columns ends. */
-static void open_column(GString *out, const DynpgConfig *config, size_t column)
+static void open_column(GString *out, const Layout *layout, size_t column)
 {
-    if (column <= first_watched_column(config))
-        out_key(out, column_name(config, column));
-    if (column == first_watched_column(config))
+    if (column < layout->first_watched)
+        out_key(out, layout->columns[column]);
+    if (column == layout->first_watched) {
+        out_key(out, "watch");
         out_open(out, '[');
+    }
 }
 
-static GString *close_columns(GString *out, const DynpgConfig *config)
+static GString *close_columns(GString *out, const Layout *layout)
 {
-    return g_string_append(out, config->trace.watched_count ? "]}" : "}");
+    return g_string_append(out, layout->first_watched < layout->width ? "]}" : "}");
 }
 
 static size_t width_of(GArray *rows) { return g_array_get_element_size(rows) / sizeof(double); }
@@ -88,19 +112,19 @@ static bool reply_points_as_csv(Request *request, const char *part, GString *out
     return reply_csv(request, part, out);
 }
 
-static void csv_title(GString *out, const DynpgConfig *config, size_t column, const char *statistic)
+static void csv_title(GString *out, const Layout *layout, size_t column, const char *statistic)
 {
-    g_autofree char *title = column_title(config, column), *whole = g_strjoin(".", title, statistic, NULL);
+    g_autofree char *whole = g_strjoin(".", layout->columns[column], statistic, NULL);
     csv_label(out, (Label){.text = whole});
 }
 
 static bool reply_npz(Request *request, const Results *results, uint64_t last_seed, GError **error)
 {
-    const DynpgConfig *config = &results->spec->values.config;
-    TraceRange range = {request->id, results->key.seed, last_seed, dynpg_trace_width(config)};
+    const Layout *layout = &results->job->layout;
+    TraceRange range = {request->id, results->key.seed, last_seed, layout->width};
     g_autoptr(FILE) file = scratch_file(store_folder(request->services->store), error);
     return file &&
-           traces_write_npz(&request->services->lab.catalog, results->snapshot, range, config, file, error) &&
+           traces_write_npz(&request->services->lab.catalog, results->snapshot, range, layout, file, error) &&
            reply_file(request, "application/zip", file) && reply_name(request, "traces", "npz");
 }
 
@@ -111,9 +135,9 @@ bool get_traces(Request *request, GError **error)
     return results_open(request, &results, error) && reply_npz(request, &results, INT64_MAX, error);
 }
 
-static size_t chosen_axis(const Query *query, const DynpgConfig *config)
+static size_t chosen_axis(const Query *query, const Layout *layout)
 {
-    return query->axis ? query->axis - 1 : trace_axis(config);
+    return query->axis ? query->axis - 1 : layout->axis;
 }
 
 bool get_trace(Request *request, GError **error)
@@ -121,14 +145,14 @@ bool get_trace(Request *request, GError **error)
     const Query *query = &request->query;
     g_auto(Results) results = {0};
     if (query->format == AS_NPZ && (query->points || query->from > 0 || isfinite(query->to)))
-        return invalid(error, "format: an .npz holds the whole trace, so it takes no points, from or to");
-    const DynpgConfig *config = results_open(request, &results, error) ? &results.spec->values.config : NULL;
-    if (config && query->format == AS_NPZ)
+        return invalid_field(error, "format", "an .npz holds the whole trace, so it takes no points, from or to");
+    const Layout *layout = results_open(request, &results, error) ? &results.job->layout : NULL;
+    if (layout && query->format == AS_NPZ)
         return reply_npz(request, &results, isnan(query->seed) ? INT64_MAX : results.key.seed, error);
-    if (!config)
+    if (!layout)
         return false;
     Thinning thinning = {
-        {chosen_axis(query, config), query->from, query->to}, query->points, dynpg_trace_width(config)};
+        {chosen_axis(query, layout), query->from, query->to, query->has_neighbours}, query->points, layout->width};
     /* The value's extremes are the gap's. */
     for (size_t column = DYNPG_GAP; column < thinning.width; column++)
         thinning.spiky[thinning.spiky_count++] = column;
@@ -138,38 +162,41 @@ bool get_trace(Request *request, GError **error)
     GString *out = g_string_new(query->format == AS_CSV ? NULL : "{");
     for (size_t column = 0; column < thinning.width; column++) {
         if (query->format == AS_CSV) {
-            csv_title(out, config, column, NULL);
+            csv_title(out, layout, column, NULL);
         } else {
-            open_column(out, config, column);
+            open_column(out, layout, column);
             out_column(request, out, rows, column);
         }
     }
     return query->format == AS_CSV ? reply_points_as_csv(request, "trace", out, rows)
-                                   : reply_json_text(request, close_columns(out, config));
+                                   : reply_json_text(request, close_columns(out, layout));
 }
 
 static Summary *summarise(const Request *request, const Results *results, SummaryQuestion *question, GError **error)
 {
     enum { USUAL_PLACES = 200, MOST_PLACES = 10000 };
     const Query *query = &request->query;
-    const DynpgConfig *config = &results->spec->values.config;
-    *question = (SummaryQuestion){isnan(query->epsilon) ? config->epsilon : query->epsilon,
-                                  DYNPG_GAP + query->metric, .axis = chosen_axis(query, config)};
+    const Layout *layout = &results->job->layout;
+    *question = (SummaryQuestion){isnan(query->epsilon) ? results->job->epsilon : query->epsilon,
+                                  DYNPG_GAP + query->metric, .axis = chosen_axis(query, layout)};
     g_autoptr(json_t) furthest =
-        question->axis != trace_axis(config) ? runs_furthest(results->snapshot, request->id, NULL) : NULL;
-    double end = MIN(json_number_at(furthest, column_name(config, question->axis)), query->to);
+        question->axis != layout->axis ? runs_furthest(results->snapshot, request->id, NULL) : NULL;
+    double end = MIN(json_number_at(furthest, column_names[question->axis]), query->to);
     g_autoptr(GArray) places =
-        furthest ? even_places(query->from, end, query->points ? MIN(query->points, MOST_PLACES) : USUAL_PLACES)
-                 : NULL;
-    return summary_make(results->snapshot, request->id, results->spec,
-                        &(SummaryQuestion){question->epsilon, question->metric, places, question->axis}, error);
+        furthest
+            ? even_places(query->from, end, query->points ? MIN(query->points, MOST_PLACES) : USUAL_PLACES, false)
+            : NULL;
+    return summary_make(results->snapshot, results->job,
+                        &(SummaryQuestion){question->epsilon, question->metric,
+                                           .is_strict = query->is_strict || places, places, question->axis},
+                        error);
 }
 
-static GArray *thin_summary(const Summary *summary, const DynpgConfig *config, const Query *query)
+static GArray *thin_summary(const Summary *summary, const Layout *layout, const Query *query)
 {
-    Thinning thinning = {{SUMMARY_X, query->from, query->to},
+    Thinning thinning = {{SUMMARY_X, query->from, query->to, query->has_neighbours},
                          query->points,
-                         summary_position(dynpg_trace_width(config), 0),
+                         summary_position(layout->width, 0),
                          {summary_position(DYNPG_GAP, MEAN), summary_position(DYNPG_GAP_MAX, MEAN), SUMMARY_WITHIN},
                          3};
     window_measure(&thinning.window, summary->numbers, summary->length);
@@ -178,14 +205,14 @@ static GArray *thin_summary(const Summary *summary, const DynpgConfig *config, c
     return thinner_finish(thinner);
 }
 
-static bool reply_summary_as_csv(Request *request, const DynpgConfig *config, size_t axis, GArray *rows)
+static bool reply_summary_as_csv(Request *request, const Layout *layout, size_t axis, GArray *rows)
 {
     GString *out = g_string_new(NULL);
     for (size_t i = 0; i < SUMMARY_SERIES; i++)
-        csv_label(out, (Label){.text = i == SUMMARY_X ? column_name(config, axis) : summary_series_names[i]});
-    for (size_t column = DYNPG_VALUE; column < dynpg_trace_width(config); column++)
+        csv_label(out, (Label){.text = i == SUMMARY_X ? column_names[axis] : summary_series_names[i]});
+    for (size_t column = DYNPG_VALUE; column < layout->width; column++)
         for (size_t i = 0; i < STATISTICS; i++)
-            csv_title(out, config, column, statistic_names[i]);
+            csv_title(out, layout, column, statistic_names[i]);
     return reply_points_as_csv(request, "summary", out, rows);
 }
 
@@ -199,21 +226,23 @@ bool get_summary(Request *request, GError **error)
         results_open(request, &results, error) ? summarise(request, &results, &question, error) : NULL;
     if (!summary)
         return false;
-    const DynpgConfig *config = &results.spec->values.config;
-    g_autoptr(GArray) rows = thin_summary(summary, config, query);
+    const Layout *layout = &results.job->layout;
+    g_autoptr(GArray) rows = thin_summary(summary, layout, query);
     if (query->format == AS_CSV)
-        return reply_summary_as_csv(request, config, question.axis, rows);
+        return reply_summary_as_csv(request, layout, question.axis, rows);
     g_autoptr(json_t) head =
-        json_pack("{ss sI sf ss}", "axis", column_name(config, question.axis), "seeds", (json_int_t)summary->seeds,
-                  "epsilon", question.epsilon, "metric", column_name(config, question.metric));
+        json_pack("{ss sI so ss so so}", "axis", column_names[question.axis], "seeds", (json_int_t)summary->seeds,
+                  "epsilon", json_number_or_null(question.epsilon), "metric", column_names[question.metric],
+                  "optimal_value", json_number_or_null(results.job->scale.optimal_value), "uniform_gap",
+                  json_number_or_null(results.job->scale.uniform_gap));
     GString *out = g_string_new("{");
     out_members(out, head);
     for (size_t i = 0; i < SUMMARY_SERIES; i++) {
         out_key(out, summary_series_names[i]);
         out_column(request, out, rows, i);
     }
-    for (size_t column = DYNPG_VALUE; column < dynpg_trace_width(config); column++) {
-        open_column(out, config, column);
+    for (size_t column = DYNPG_VALUE; column < layout->width; column++) {
+        open_column(out, layout, column);
         out_open(out, '{');
         for (size_t i = 0; i < STATISTICS; i++) {
             out_key(out, statistic_names[i]);
@@ -221,7 +250,7 @@ bool get_summary(Request *request, GError **error)
         }
         out_close(out, '}');
     }
-    return reply_json_text(request, close_columns(out, config));
+    return reply_json_text(request, close_columns(out, layout));
 }
 
 /* One member of each row, by its offset. */
@@ -248,12 +277,12 @@ bool get_decomposition(Request *request, GError **error)
     static const char *const term_names[DYNPG_TERMS] = {"truncation", "optimisation", "value_error", "stationary",
                                                         "overall"};
     g_auto(Results) results = {0};
-    if (!results_open(request, &results, error))
+    if (!results_open_with_mdp(request, &results, error))
         return false;
     g_clear_pointer(&results.snapshot, snapshot_release);
     DynpgHost host = scheduler_host(request->services->lab.scheduler);
-    g_autoptr(Decomposition) made = decomposition_make(&request->services->lab.catalog, results.spec, results.key,
-                                                       request->query.every, host, error);
+    g_autoptr(Decomposition) made = decomposition_make(&request->services->lab.catalog, results.job, results.mdp,
+                                                       results.key, request->query.every, host, error);
     if (!made)
         return false;
     g_autoptr(json_t) head = json_pack("{sI so so?}", "seed", (json_int_t)results.key.seed, "stationary_policy",

@@ -26,12 +26,16 @@
 #define TRACE_TABLE {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv", "npz")}
 #define AXIS {"axis", FIELD_CHOICE, AT(axis), "The column that x, from and to refer to.", \
               CHOICES("auto", "steps", "interactions", "epochs", "seconds")}
-#define ZOOM AXIS, {"from", FIELD_NUMBER, AT(from), "Leaves out what lies before this place.", 0, .max = 1e300}, \
-    {"to", FIELD_NUMBER, AT(to), "Leaves out what lies after this place.", 0, 1e300, .fallback = INFINITY}, \
+#define WINDOW AXIS, {"from", FIELD_NUMBER, AT(from), "Leaves out what lies before this place.", 0, .max = 1e300}, \
+    {"to", FIELD_NUMBER, AT(to), "Leaves out what lies after this place.", 0, 1e300, .fallback = INFINITY}
+#define STRICT {"strict", FIELD_FLAG, AT(is_strict), .help = "Never counts a point at a place before it."}
+#define ZOOM WINDOW, \
+    {"neighbours", FIELD_FLAG, AT(has_neighbours), .help = "Keeps the last point before from and the first after to."}, \
     {"points", FIELD_COUNT, AT(points), "Thins to at most so many, keeping each bucket's extremes.", 2, .max = 1e7}
 #define SUCCESS {"epsilon", FIELD_NUMBER, AT(epsilon), "In place of the job's.", 0, 1e300, .fallback = NAN}, \
     {"metric", FIELD_CHOICE, AT(metric), "What must be within epsilon.", CHOICES("gap", "gap_max")}
-#define COMPARISON SUCCESS, AXIS, TABLE, \
+#define COMPARISON SUCCESS, WINDOW, TABLE, \
+    {"scale", FIELD_CHOICE, AT(scale), "How the curves' places are spaced.", CHOICES("linear", "log")}, \
     {"baseline", FIELD_COUNT, AT(baseline), "The job to beat. Default: the first.", 1, .max = MAX_COUNT}, \
     {"points", FIELD_COUNT, AT(points), "Adds curves with so many points on a shared axis.", 2, .max = 1e4}
 #define JOB_IDS {"jobs", FIELD_TEXT, AT(jobs), "Ids, separated by commas.", .max = 1e4, .flags = FIELD_REQUIRED}
@@ -96,7 +100,7 @@ const Route routes[] = {
     {"GET", JOB "/traces", get_traces, NEED_SHARE, "All seeds' traces as .npz",
      NULL, "application/zip", NONE, ROUTE_RESULTS},
     {"GET", JOB "/summary", get_summary, NEED_SHARE, "Curves over the seeds",
-     NULL, "Summary", QUERY(SUCCESS, ZOOM, TABLE), ROUTE_RESULTS},
+     NULL, "Summary", QUERY(SUCCESS, STRICT, ZOOM, TABLE), ROUTE_RESULTS},
     {"GET", JOB "/decomposition", get_decomposition, NEED_SHARE, "Proposition 4.1, measured",
      NULL, "Decomposition", QUERY(SEED, EVERY), ROUTE_RESULTS},
     {"GET", API "/comparison", compare_jobs, NEED_VIEWER, "Any jobs side by side",
@@ -109,7 +113,8 @@ const Route routes[] = {
     {"GET", API "/experiments", list_experiments, NEED_VIEWER, "List experiments",
      NULL, "Experiments", QUERY(FILTER(list_orders)), 0},
     {"GET", GROUP, get_experiment, NEED_SHARE, "An experiment", NULL, "Experiment", QUERY(WAIT), ROUTE_QUICK},
-    {"PATCH", GROUP, edit_experiment, NEED_OWNER, "Edit its name, notes or tags", "Labelling", "Experiment", NONE, 0},
+    {"PATCH", GROUP, edit_experiment, NEED_OWNER, "Edit its name, notes, tags or view",
+     "ExperimentLabelling", "Experiment", NONE, 0},
     {"DELETE", GROUP, delete_experiment, NEED_OWNER, "Delete it with its jobs", NULL, NULL, NONE, 0},
     {"POST", GROUP "/cancel", cancel_experiment, NEED_OWNER, "Cancel its jobs", NULL, "Experiment", NONE, 0},
     {"POST", GROUP "/jobs", post_experiment, NEED_OWNER, "Add jobs", "NewExperiment", "*Experiment", QUERY(DRY_RUN), 0},

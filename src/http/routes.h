@@ -58,12 +58,15 @@ json_t *score_document(const DynpgScore *score);
 
 /* The job of a request, the run that its seed names, and a view of the store. */
 typedef struct {
-    Spec *spec;
+    StoredJob *job;
     RunKey key;
     Snapshot *snapshot;
+    const StoredMdp *mdp; /* after results_open_with_mdp */
+    Lease *lease;
 } Results;
 
 bool results_open(const Request *request, Results *results, GError **error);
+bool results_open_with_mdp(const Request *request, Results *results, GError **error);
 void results_close(Results *results);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_close)
 

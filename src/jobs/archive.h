@@ -24,10 +24,10 @@ bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError
 int64_t bundle_read(const Lab *lab, FILE *file, Origin origin, GError **error);
 
 /* All seeds' traces as an .npz of equally long columns, with "seed" among them. */
-bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const DynpgConfig *config,
+bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const Layout *layout,
                       FILE *file, GError **error);
 
-/* Of everything that a job has stored but its timings. */
-bool results_digest(const Catalog *catalog, int64_t job, Digest *digest, GError **error);
+/* Of everything that a job has stored for so many of its seeds, but the timings. */
+bool results_digest(Snapshot *snapshot, const StoredJob *job, uint64_t seeds, Digest *digest, GError **error);
 
 #endif

@@ -56,6 +56,26 @@ static json_t *spec_of(const Import *import, const json_t *entry)
     return spec;
 }
 
+/* A bundle need not have the scale, and then the MDP is solved. Where that fails, the job does without. */
+static void record_scale(const Import *import, const json_t *entry, const Spec *spec, int64_t job)
+{
+    const DynpgConfig *config = &spec->values.config;
+    DynpgHost host = scheduler_host(import->lab->scheduler);
+    DynpgGapScale scale = scale_read(entry);
+    if (scale.uniform_gap >= 0 ||
+        catalog_scale(&import->lab->catalog, spec->mdp, config->gamma, config->horizon, &host, &scale, NULL))
+        spec_record_scale(import->lab->catalog.store, job, spec, &scale);
+}
+
+/* The fields that the job's owner gave, on its new MDP; NULL if the bundle does not say. */
+static json_t *posted_of(const json_t *entry, const json_t *spec)
+{
+    json_t *posted =
+        json_is_object(json_object_get(entry, "posted")) ? json_copy(json_object_get(entry, "posted")) : NULL;
+    json_object_set(posted, "mdp", json_object_get(spec, "mdp"));
+    return posted;
+}
+
 static bool read_job(Import *import, const json_t *entry, int64_t job, GError **error)
 {
     g_autoptr(json_t) json = spec_of(import, entry);
@@ -74,11 +94,13 @@ static bool read_job(Import *import, const json_t *entry, int64_t job, GError **
             !bundle_take_run(import->reader, spec, run, job, error))
             return false;
     if (job) {
+        record_scale(import, entry, spec, job);
         jobs_record_end(import->lab->catalog.store, &end);
         return true;
     }
     json_object_update_new(json, labelling_of(entry));
-    return batch_add_job(import->batch, json, error);
+    g_autoptr(json_t) posted = posted_of(entry, json);
+    return batch_add_stored_job(import->batch, json, posted, error);
 }
 
 static bool read_jobs(Import *import, bool stores, GError **error)
@@ -99,8 +121,10 @@ static int64_t check_and_insert(Import *import, bool *was_repeated, GError **err
         if (!import_mdp(import, json_array_get(mdps, i), error))
             return fail_at(error, "mdps[%zu]: ", i);
     Labelling labelling = {0};
-    g_autoptr(json_t) given = labelling_of(json_object_get(import->reader->manifest, "experiment"));
-    if (!labelling_read(labelling_fields, given, &labelling, error) || !read_jobs(import, false, error))
+    const json_t *entry = json_object_get(import->reader->manifest, "experiment");
+    g_autoptr(json_t) given = labelling_of(entry);
+    json_object_set(given, "view", json_object_get(entry, "view"));
+    if (!labelling_read(experiment_labelling_fields, given, &labelling, error) || !read_jobs(import, false, error))
         return 0;
     Submission submission = batch_submission(import->batch, import->origin);
     submission.new_experiment = &labelling.details;

@@ -66,17 +66,16 @@ static void spool_chunk(void *argument, const TraceChunk *chunk)
         fwrite_unlocked(&(double){(double)chunk->key.seed}, sizeof(double), 1, spool->files[chunk->columns]);
 }
 
-bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const DynpgConfig *config,
+bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const Layout *layout,
                       FILE *file, GError **error)
 {
     g_auto(Spool) spool = {0};
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (size_t column = 0; column < range.columns; column++)
-        g_ptr_array_add(names, column_title(config, column));
-    g_ptr_array_add(names, g_strdup("seed"));
-    return spool_open(&spool, catalog, names->len, error) &&
-           traces_visit(snapshot, range, spool_chunk, &spool, error) &&
-           spool_write(&spool, (const char *const *)names->pdata, 0, file, error);
+    const char *names[MOST_COLUMNS + 1];
+    for (size_t column = 0; column < layout->width; column++)
+        names[column] = layout->columns[column];
+    names[layout->width] = "seed";
+    return spool_open(&spool, catalog, layout->width + 1, error) &&
+           traces_visit(snapshot, range, spool_chunk, &spool, error) && spool_write(&spool, names, 0, file, error);
 }
 
 /* One stored run, whole. */
@@ -84,17 +83,17 @@ typedef void ResultVisitor(void *argument, const double *entry, GBytes *policy, 
 
 static void note_seed(void *seeds, const RunStanding *run) { g_array_append_val((GArray *)seeds, run->seed); }
 
-static bool visit_results(Snapshot *snapshot, int64_t job, const DynpgConfig *config, ResultVisitor *visit,
+static bool visit_results(Snapshot *snapshot, const StoredJob *job, uint64_t count, ResultVisitor *visit,
                           void *argument, GError **error)
 {
     g_autoptr(GArray) seeds = g_array_new(false, false, sizeof(uint64_t));
-    if (!runs_visit(snapshot, job, note_seed, seeds, error))
+    if (!runs_visit(snapshot, job->id, note_seed, seeds, error))
         return false;
-    for (guint i = 0; i < seeds->len; i++) {
-        RunKey key = {job, g_array_index(seeds, uint64_t, i)};
+    for (guint i = 0; i < seeds->len && g_array_index(seeds, uint64_t, i) - job->first_seed < count; i++) {
+        RunKey key = {job->id, g_array_index(seeds, uint64_t, i)};
         g_autoptr(json_t) run = runs_get(snapshot, key, error);
         g_autoptr(GBytes) policy = run ? runs_whole_policy(snapshot, key, error) : NULL;
-        g_autoptr(Trace) trace = policy ? trace_load(snapshot, key, config, error) : NULL;
+        g_autoptr(Trace) trace = policy ? trace_load(snapshot, key, &job->layout, error) : NULL;
         if (!trace)
             return false;
         double entry[RUN_NUMBERS] = {[RUN_SEED] = (double)key.seed,
@@ -102,7 +101,7 @@ static bool visit_results(Snapshot *snapshot, int64_t job, const DynpgConfig *co
                                      (double)g_bytes_get_size(policy) / sizeof(double),
                                      trace->columns[0]->len};
         for (size_t column = 0; column < DYNPG_COLUMNS; column++)
-            entry[column] = json_number_at(run, column_name(config, column));
+            entry[column] = json_number_at(run, column_names[column]);
         for (size_t reason = 1; reason < G_N_ELEMENTS(stop_reason_names); reason++)
             if (g_strcmp0(stop_reason_names[reason], json_text_at(run, "stop_reason")) == 0)
                 entry[RUN_STOP_REASON] = (double)reason;
@@ -121,13 +120,11 @@ static void digest_result(void *digester, const double *entry, GBytes *policy, c
                      column == DYNPG_SECONDS ? 0 : trace->columns[column]->len * sizeof(double));
 }
 
-bool results_digest(const Catalog *catalog, int64_t job, Digest *digest, GError **error)
+bool results_digest(Snapshot *snapshot, const StoredJob *job, uint64_t seeds, Digest *digest, GError **error)
 {
     Digester digester;
     digester_start(&digester);
-    g_autoptr(Spec) spec = spec_load(catalog, job, error);
-    g_autoptr(Snapshot) snapshot = spec ? snapshot_take(catalog->store, error) : NULL;
-    bool is_read = snapshot && visit_results(snapshot, job, &spec->values.config, digest_result, &digester, error);
+    bool is_read = visit_results(snapshot, job, seeds, digest_result, &digester, error);
     *digest = digester_finish(&digester);
     return is_read;
 }
@@ -158,13 +155,15 @@ static json_t *pick(const json_t *object, const char *const *names)
     return picked;
 }
 
-static bool add_mdp(const Catalog *catalog, Snapshot *snapshot, const StoredMdp *mdp, Spool *spool, json_t *mdps,
+static bool add_mdp(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spool *spool, json_t *mdps,
                     GError **error)
 {
     for (size_t i = 0; i < json_array_size(mdps); i++)
-        if (json_integer_at(json_array_get(mdps, i), "id") == mdp->id)
+        if (json_integer_at(json_array_get(mdps, i), "id") == id)
             return true;
-    g_autoptr(json_t) row = mdps_get(snapshot, mdp->id, error);
+    g_autoptr(Lease) lease = NULL;
+    const StoredMdp *mdp = catalog_mdp(catalog, id, &lease, error);
+    g_autoptr(json_t) row = mdp ? mdps_get(snapshot, id, error) : NULL;
     g_autoptr(FILE) file = row ? scratch_file(store_folder(catalog->store), error) : NULL;
     if (!file || !npz_format.write(&(Export){mdp->model, NULL, mdp->gamma}, file, error))
         return false;
@@ -180,17 +179,18 @@ static bool add_mdp(const Catalog *catalog, Snapshot *snapshot, const StoredMdp 
 static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spool *spool, json_t *manifest,
                     GError **error)
 {
-    g_autoptr(json_t) row = jobs_get(snapshot, id, error);
-    g_autoptr(Spec) spec = row ? spec_load(catalog, id, error) : NULL;
-    if (spec && (job_state_of(row) <= JOB_PAUSED || spec->state <= JOB_PAUSED))
+    g_autoptr(StoredJob) job = stored_job_get(snapshot, id, error);
+    if (job && job->state <= JOB_PAUSED)
         return fail(error, PROBLEM_CONFLICT, "job %" G_GINT64_FORMAT " has not ended; wait for it, or cancel it",
                     id);
     long before = ftell(spool->files[BUNDLE_RUNS]);
-    if (!spec || !add_mdp(catalog, snapshot, spec->mdp, spool, json_object_get(manifest, "mdps"), error) ||
-        !visit_results(snapshot, id, &spec->values.config, spool_result, spool, error))
+    if (!job || !add_mdp(catalog, snapshot, job->mdp, spool, json_object_get(manifest, "mdps"), error) ||
+        !visit_results(snapshot, job, job->seeds, spool_result, spool, error))
         return false;
-    json_t *entry = pick(row, (const char *[]){"name", "notes", "tags", "state", "error", "numerics", NULL});
-    json_object_set(entry, "spec", spec->json);
+    json_t *entry = pick(job->row, (const char *[]){"name", "notes", "tags", "state", "error", "numerics",
+                                                    "optimal_value", "uniform_gap", "resolution", NULL});
+    json_object_update_new(entry, json_pack("{sO sO? so}", "spec", job->spec, "posted", job->posted, "layout",
+                                            layout_write(&job->layout)));
     json_object_set_new(
         entry, "runs",
         json_integer((ftell(spool->files[BUNDLE_RUNS]) - before) / (long)(RUN_NUMBERS * sizeof(double))));
@@ -215,7 +215,7 @@ bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError
     g_autoptr(json_t) manifest =
         json_pack("{si ss si ss so s[] s[]}", "bundle", BUNDLE_VERSION, "version", PACKAGE_VERSION, "numerics",
                   DYNPG_NUMERICS_VERSION, "architecture", bundle_architecture(), "experiment",
-                  pick(row, (const char *[]){"name", "notes", "tags", NULL}), "mdps", "jobs");
+                  pick(row, (const char *[]){"name", "notes", "tags", "view", NULL}), "mdps", "jobs");
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!add_job(catalog, snapshot, json_integer_at(json_array_get(jobs, i), "id"), &spool, manifest, error))
             return false;

@@ -3,37 +3,12 @@
 #include <string.h>
 
 #include "formats/json_out.h"
+#include "jobs/warnings.h"
 #include "store/experiments.h"
 
-enum { MAX_NOTES_BYTES = 20000, MAX_TAGS = 32, MAX_TAG_BYTES = 64, MAX_SPEC_BYTES = 256 << 20 };
+enum { MAX_SPEC_BYTES = 256 << 20 };
 
-const Field job_labelling_fields[] = {
-    {"priority", FIELD_NUMBER, offsetof(Labelling, priority),
-     "Among its owner's jobs, a higher one starts first, and each step up doubles its share of the time.", -10,
-     .max = 10},
-    {"name", FIELD_TEXT, offsetof(Labelling, details.name), "A name to know it by.", .max = MAX_NAME_BYTES,
-     .flags = FIELD_NULLABLE},
-    {"notes", FIELD_TEXT, offsetof(Labelling, details.notes), "Free text.", .max = MAX_NOTES_BYTES,
-     .flags = FIELD_NULLABLE},
-    {"tags", FIELD_JSON, offsetof(Labelling, details.tags), .help = "A list of short texts to filter by."},
-    {0},
-};
-
-bool labelling_read(const Field *fields, const json_t *object, Labelling *labelling, GError **error)
-{
-    if (!fields_read(fields, object, labelling, error))
-        return false;
-    const json_t *tags = labelling->details.tags;
-    bool are_tags = !tags || (json_is_array(tags) && json_array_size(tags) <= MAX_TAGS);
-    for (size_t i = 0; i < json_array_size(tags); i++)
-        are_tags &= json_string_length(json_array_get(tags, i)) - 1 < MAX_TAG_BYTES;
-    if (!are_tags)
-        return invalid(error, "tags: must be a list of at most %d texts, each of 1 to %d bytes", MAX_TAGS,
-                       MAX_TAG_BYTES);
-    return labelling->priority == floor(labelling->priority) || invalid(error, "priority: must be a whole number");
-}
-
-static void clear_job(void *job) { g_free(((NewJob *)job)->spec); }
+static void clear_job(void *job) { new_job_clear(job); }
 
 Batch *batch_new(const Lab *lab, bool is_dry_run)
 {
@@ -63,17 +38,24 @@ static bool take_labelling(Batch *batch, const Field *fields, json_t *object, La
     return labelling_read(fields, taken, labelling, error);
 }
 
+static bool check_runs_here(const Batch *batch, const Spec *spec, GError **error)
+{
+    if (spec->values.executor == EXECUTOR_SLURM && !batch->lab->budgets.slurm_jobs)
+        return invalid_field(error, "executor",
+                             "Slurm is not configured here; use local, or a server with the setting slurm-folder");
+    return check_precision(spec->values.config.gamma, spec->values.config.horizon, error);
+}
+
 /* With a set of the specs so far, one that is in it is left out. */
-static bool add_spec(Batch *batch, json_t *json, const Labelling *labelling, GHashTable *seen, GError **error)
+static bool add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
+                     GError **error)
 {
     g_autoptr(Spec) spec = spec_read(&batch->lab->catalog, json, error);
-    if (!spec || !forecast_check(spec, &batch->lab->budgets, error))
+    if (!spec || (!batch->is_imported && !check_runs_here(batch, spec, error)) ||
+        !forecast_check(spec, &batch->lab->budgets, error))
         return false;
-    if (spec->values.executor == EXECUTOR_SLURM && !batch->lab->budgets.slurm_jobs && !batch->is_imported)
-        return invalid(
-            error, "executor: Slurm is not configured here; use local, or a server with the setting slurm-folder");
     NewJob job = {.priority = (int)labelling->priority, .details = labelling->details};
-    new_job_from(spec, &job);
+    new_job_from(spec, posted, &job);
     if (seen && g_hash_table_contains(seen, job.spec)) {
         clear_job(&job);
         return true;
@@ -82,19 +64,26 @@ static bool add_spec(Batch *batch, json_t *json, const Labelling *labelling, GHa
     if (seen)
         g_hash_table_add(seen, job.spec);
     if (batch->plans)
-        json_array_append_new(batch->plans, json_pack("{sO so}", "spec", spec->json, "plan",
-                                                      forecast_document(spec, &batch->lab->budgets)));
+        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", spec->json, "plan",
+                                                      forecast_document(spec, &batch->lab->budgets), "warnings",
+                                                      spec_warnings(spec, NULL)));
     return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||
            invalid(error, "the jobs' specs take more than %d MiB together", MAX_SPEC_BYTES >> 20);
 }
 
-bool batch_add_job(Batch *batch, json_t *body, GError **error)
+bool batch_add_stored_job(Batch *batch, json_t *body, const json_t *posted, GError **error)
 {
     Labelling labelling = {0};
     if (!json_is_object(body))
         return invalid(error, "must be a job's spec");
     return take_labelling(batch, job_labelling_fields, body, &labelling, error) &&
-           add_spec(batch, body, &labelling, NULL, error);
+           add_spec(batch, body, posted, &labelling, NULL, error);
+}
+
+bool batch_add_job(Batch *batch, json_t *body, GError **error)
+{
+    g_autoptr(json_t) posted = spec_posted_fields(body);
+    return batch_add_stored_job(batch, body, posted, error);
 }
 
 typedef struct {
@@ -139,13 +128,14 @@ static bool add_combination(Batch *batch, const json_t *base, json_t *chosen, Sw
             if ((strchr(path, '.') != NULL) == is_inner)
                 json_set_path(spec, path, json_deep_copy(value));
     Labelling labelling = {0};
+    g_autoptr(json_t) posted = spec_posted_fields(spec);
     if (!take_labelling(batch, job_labelling_fields, spec, &labelling, error) ||
         !drop_excluded(spec, sweep->dropped, error))
         return false;
     for (const Field *field = spec_fields; field->name; field++)
         if (json_at_path(spec, field->name))
             json_object_set(sweep->used, field->name, json_true());
-    return add_spec(batch, spec, &labelling, sweep->seen, error);
+    return add_spec(batch, spec, posted, &labelling, sweep->seen, error);
 }
 
 static bool count_combinations(const json_t *sweep, size_t *count, GError **error)
@@ -155,12 +145,13 @@ static bool count_combinations(const json_t *sweep, size_t *count, GError **erro
     double product = 1;
     json_object_foreach ((json_t *)sweep, path, values) {
         if (!json_array_size(values) || strlen(path) > 100)
-            return invalid(error, "sweep: %.100s must be a field with a list of values that is not empty", path);
+            return invalid_field(error, "sweep", "%.100s must be a field with a list of values that is not empty",
+                                 path);
         product *= (double)json_array_size(values);
     }
     *count = (size_t)MIN(product, MAX_BATCH_JOBS);
     return product <= MAX_BATCH_JOBS ||
-           invalid(error, "sweep: it has %.0f combinations, and the limit is %d", product, MAX_BATCH_JOBS);
+           invalid_field(error, "sweep", "it has %.0f combinations, and the limit is %d", product, MAX_BATCH_JOBS);
 }
 
 static bool add_sweep(Batch *batch, const json_t *base, const json_t *fields, GError **error)
@@ -190,12 +181,12 @@ static bool add_sweep(Batch *batch, const json_t *base, const json_t *fields, GE
 
 bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **error)
 {
-    static const char *const members[] = {"name", "notes", "tags", "jobs", "base", "sweep", NULL};
+    static const char *const members[] = {"name", "notes", "tags", "view", "jobs", "base", "sweep", NULL};
     const json_t *jobs = json_member(body, "jobs"), *base = json_member(body, "base"),
                  *sweep = json_member(body, "sweep");
     Labelling labelling = {0};
-    if (!json_check_members(body, members + (is_new ? 0 : 3), error) ||
-        !take_labelling(batch, labelling_fields, body, &labelling, error))
+    if (!json_check_members(body, members + (is_new ? 0 : 4), error) ||
+        !take_labelling(batch, experiment_labelling_fields, body, &labelling, error))
         return false;
     batch->details = labelling.details;
     if (!jobs == !(base || sweep))
@@ -205,25 +196,36 @@ bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **erro
     if (!jobs)
         return add_sweep(batch, base, sweep, error);
     if (json_array_size(jobs) - 1 >= MAX_BATCH_JOBS)
-        return invalid(error, "jobs: must be a list of 1 to %d specs", MAX_BATCH_JOBS);
+        return invalid_field(error, "jobs", "must be a list of 1 to %d specs", MAX_BATCH_JOBS);
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!batch_add_job(batch, json_array_get(jobs, i), error))
             return fail_at(error, "jobs[%zu]: ", i);
     return true;
 }
 
+static bool add_repeat(Batch *batch, Snapshot *snapshot, int64_t id, GError **error)
+{
+    g_autoptr(StoredJob) original = stored_job_get(snapshot, id, error);
+    g_autoptr(json_t) again = original ? lab_spec_again(batch->lab, original->spec) : NULL;
+    if (!original)
+        return false;
+    json_object_set(again, "name", json_object_get(original->row, "name"));
+    if (!batch_add_stored_job(batch, again, original->posted, error))
+        return fail_at(error, "job %" G_GINT64_FORMAT ": ", id);
+    g_array_index(batch->jobs, NewJob, batch->jobs->len - 1).original = id;
+    return true;
+}
+
 bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(batch->lab->catalog.store, error);
-    g_autoptr(json_t) jobs = snapshot ? experiments_jobs(snapshot, experiment, error) : NULL;
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        int64_t id = json_integer_at(json_array_get(jobs, i), "id");
-        g_autoptr(Spec) spec = spec_load(&batch->lab->catalog, id, error);
-        g_autoptr(json_t) again = spec ? lab_spec_again(batch->lab, spec) : NULL;
-        if (!spec || !add_spec(batch, again, &(Labelling){0}, NULL, error))
-            return fail_at(error, "job %" G_GINT64_FORMAT ": ", id);
-        g_array_index(batch->jobs, NewJob, i).original = id;
-    }
+    g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
+    g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
+    json_array_append(batch->borrowed, row);
+    batch->details.view = json_member(row, "view");
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!add_repeat(batch, snapshot, json_integer_at(json_array_get(jobs, i), "id"), error))
+            return false;
     return jobs && (batch->jobs->len || invalid(error, "the experiment has no jobs"));
 }
 

@@ -65,15 +65,13 @@ static bool is_count(double x, double least, double most) { return x >= least &&
 
 static bool entry_is_sound(const double *entry, const Spec *spec, double least_seed, size_t policies_size)
 {
-    const DynpgConfig *config = &spec->values.config;
-    const DynpgMdp *mdp = spec_mdp(spec);
-    double kept = config->keep_policies || config->horizon ? entry[DYNPG_EPOCHS] : 0;
     for (size_t column = 0; column < DYNPG_SECONDS; column++)
         if (!is_count(entry[column], 0, MAX_COUNT))
             return false;
     return is_count(entry[RUN_SEED], least_seed, (double)(spec->values.first_seed + spec->values.seeds - 1)) &&
            is_count(entry[RUN_STOP_REASON], 1, DYNPG_STOP_CANCELLED) && is_count(entry[RUN_POINTS], 0, 1e8) &&
-           entry[RUN_POLICY_SIZE] == mdp->state_count + (kept + 1) * mdp->pair_count &&
+           entry[RUN_POLICY_SIZE] ==
+               layout_start(&spec->layout, spec_mdp(spec), entry[DYNPG_EPOCHS], POLICY_PARTS) &&
            entry[RUN_POLICY_SIZE] <= (double)policies_size;
 }
 
@@ -90,8 +88,7 @@ bool bundle_next_run(BundleReader *reader, const Spec *spec, uint64_t *least_see
 
 static bool read_trace(BundleReader *reader, const Spec *spec, RunKey key, uint64_t points, GError **error)
 {
-    const DynpgConfig *config = &spec->values.config;
-    size_t width = dynpg_trace_width(config);
+    size_t width = spec->layout.width;
     g_autofree double *rows = g_new(double, MIN(points, CHUNK_POINTS) * width + 1);
     double place = 0;
     for (uint64_t first = 0, count; first < points; first += count) {
@@ -99,13 +96,13 @@ static bool read_trace(BundleReader *reader, const Spec *spec, RunKey key, uint6
         if (!read_finite(reader->arrays[BUNDLE_TRACES], rows, count * width, error))
             return false;
         for (size_t i = 0; i < count; i++) {
-            double next = rows[i * width + trace_axis(config)];
+            double next = rows[i * width + spec->layout.axis];
             if (!is_count(next, place, MAX_COUNT))
                 return invalid(error, "a trace runs backwards");
             place = next;
         }
         if (key.job)
-            trace_store(reader->store, key, config, first, rows, count);
+            trace_store(reader->store, key, &spec->layout, first, rows, count);
     }
     return true;
 }

@@ -82,34 +82,71 @@ const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, 
     return *lease ? lease_value(*lease) : NULL;
 }
 
+bool check_precision(double gamma, uint64_t horizon, GError **error)
+{
+    if (horizon || gamma <= DYNPG_MAX_GAMMA)
+        return true;
+    return invalid_field(error, "gamma", "%s",
+                         gamma == 1 ? "1 needs a finite horizon" : dynpg_status_text(DYNPG_IMPRECISE));
+}
+
 typedef struct {
-    const DynpgMdp *mdp;
+    const Catalog *catalog;
+    const StoredMdp *mdp;
     double gamma;
     uint64_t horizon;
     const DynpgHost *host;
 } Solving;
+
+static Lease *lease_solved(const char *kind, CacheMaker *make, Solving solving, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("%s of %" G_GINT64_FORMAT " at %a to %" G_GUINT64_FORMAT, kind,
+                                           solving.mdp->id, solving.gamma, solving.horizon);
+    return check_precision(solving.gamma, solving.horizon, error)
+               ? cache_lease(solving.catalog->cache, key, make, &solving, solving.host, error)
+               : NULL;
+}
 
 static void free_solution(void *solution) { dynpg_solution_free(solution); }
 
 static bool solve(void *argument, Cached *made, GError **error)
 {
     const Solving *solving = argument;
+    const DynpgMdp *mdp = &solving->mdp->model->mdp;
     DynpgSolution *solution;
-    DynpgStatus status = dynpg_solve(solving->mdp, solving->gamma, solving->horizon, solving->host, &solution);
-    *made = (Cached){solution, solving->mdp->state_count * (sizeof(double) + sizeof(uint32_t)), free_solution};
-    if (status == DYNPG_INVALID)
-        return invalid(error, "gamma: 1 needs a finite horizon");
+    DynpgStatus status = dynpg_solve(mdp, solving->gamma, solving->horizon, solving->host, &solution);
+    *made = (Cached){solution, mdp->state_count * (sizeof(double) + sizeof(uint32_t)), free_solution};
     if (status == DYNPG_DIVERGED)
-        return invalid(error, "gamma is too close to 1 for float64 to solve this MDP");
+        return invalid_field(error, "gamma", "is too close to 1 for float64 to solve this MDP");
     return engine_succeeded(status, error);
 }
 
 const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *mdp, double gamma, uint64_t horizon,
                                       const DynpgHost *host, Lease **lease, GError **error)
 {
-    g_autofree char *key =
-        g_strdup_printf("%" G_GINT64_FORMAT " at %a to %" G_GUINT64_FORMAT, mdp->id, gamma, horizon);
-    *lease =
-        cache_lease(catalog->cache, key, solve, &(Solving){&mdp->model->mdp, gamma, horizon, host}, host, error);
+    *lease = lease_solved("solution", solve, (Solving){catalog, mdp, gamma, horizon, host}, error);
     return *lease ? lease_value(*lease) : NULL;
+}
+
+static bool find_scale(void *argument, Cached *made, GError **error)
+{
+    const Solving *solving = argument;
+    g_autoptr(Lease) solution = lease_solved("solution", solve, *solving, error);
+    DynpgGapScale scale;
+    if (!solution || !engine_succeeded(dynpg_gap_scale(&solving->mdp->model->mdp, lease_value(solution),
+                                                       solving->horizon, solving->host, &scale),
+                                       error))
+        return false;
+    *made = (Cached){g_memdup2(&scale, sizeof scale), sizeof scale, g_free};
+    return true;
+}
+
+bool catalog_scale(const Catalog *catalog, const StoredMdp *mdp, double gamma, uint64_t horizon,
+                   const DynpgHost *host, DynpgGapScale *scale, GError **error)
+{
+    g_autoptr(Lease) lease =
+        lease_solved("scale", find_scale, (Solving){catalog, mdp, gamma, horizon, host}, error);
+    if (lease)
+        *scale = *(const DynpgGapScale *)lease_value(lease);
+    return lease;
 }

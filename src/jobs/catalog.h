@@ -2,7 +2,7 @@
 #ifndef JOBS_CATALOG_H
 #define JOBS_CATALOG_H
 
-#include "dynpg/solve.h"
+#include "dynpg/analysis.h"
 #include "formats/upload.h"
 #include "jobs/cache.h"
 #include "store/records.h"
@@ -28,5 +28,12 @@ bool catalog_delete(const Catalog *catalog, int64_t id, GError **error);
 const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, GError **error);
 const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *mdp, double gamma, uint64_t horizon,
                                       const DynpgHost *host, Lease **lease, GError **error);
+
+/* Solves the MDP if need be. */
+bool catalog_scale(const Catalog *catalog, const StoredMdp *mdp, double gamma, uint64_t horizon,
+                   const DynpgHost *host, DynpgGapScale *scale, GError **error);
+
+/* Whether float64 can measure policies at this discount. */
+bool check_precision(double gamma, uint64_t horizon, GError **error);
 
 #endif

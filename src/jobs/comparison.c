@@ -1,130 +1,271 @@
 #include "jobs/comparison.h"
 
+#include "jobs/spec.h"
 #include "jobs/summary.h"
 #include "jobs/trace.h"
+#include "jobs/warnings.h"
+#include "store/mdps.h"
 
 enum { MOST_RESAMPLED = 20000 };
 /* Where a seed that never reached ε ranks. A quantile that it enters is not known. */
 static const double never = 1e300;
 
+/* Numbers that are gathered for each run. */
+enum {
+    FINAL_METRIC, /* this and the next three are of the runs that have ended */
+    FINAL_GAP,
+    FINAL_STEPS,
+    FINAL_INTERACTIONS,
+    STEPS_TO_EPSILON, /* this and the next are of each trace's first point within ε */
+    INTERACTIONS_TO_EPSILON,
+    SAMPLES
+};
+
 typedef struct {
-    Spec *spec;
+    StoredJob *job;
+    char *problem; /* equal for the jobs whose gaps can be held against each other */
     double epsilon;
     size_t metric;
-    GArray *gaps;                 /* final, of the runs that have ended */
-    GArray *steps, *interactions; /* at each trace's first point within ε */
-    uint64_t reached;
+    GArray *samples[SAMPLES];
+    json_t *stop_reasons; /* how many runs ended for each */
+    uint64_t within, reached;
 } Entry;
 
 static void entry_free(void *argument)
 {
     Entry *entry = argument;
-    spec_free(entry->spec);
-    g_array_unref(entry->gaps);
-    g_array_unref(entry->steps);
-    g_array_unref(entry->interactions);
+    stored_job_free(entry->job);
+    g_free(entry->problem);
+    for (size_t i = 0; i < SAMPLES; i++)
+        g_array_unref(entry->samples[i]);
+    json_decref(entry->stop_reasons);
     g_free(entry);
 }
 
-static void note_gap(void *argument, const RunStanding *run)
+static Entry *entry_at(const GPtrArray *entries, size_t index) { return entries->pdata[index]; }
+
+static void note_result(void *argument, const RunStanding *run)
 {
     Entry *entry = argument;
-    if (run->has_ended)
-        g_array_append_vals(entry->gaps, entry->metric == DYNPG_GAP ? &run->gap : &run->gap_max, 1);
+    if (!run->stop_reason)
+        return;
+    const double numbers[] = {entry->metric == DYNPG_GAP ? run->gap : run->gap_max, run->gap, run->steps,
+                              run->interactions};
+    for (size_t i = FINAL_METRIC; i <= FINAL_INTERACTIONS; i++)
+        g_array_append_vals(entry->samples[i], &numbers[i], 1);
+    entry->within += numbers[FINAL_METRIC] <= entry->epsilon;
+    json_object_set_new(entry->stop_reasons, run->stop_reason,
+                        json_integer(json_integer_at(entry->stop_reasons, run->stop_reason) + 1));
 }
 
 static void note_first_success(void *argument, const TraceChunk *chunk)
 {
     Entry *entry = argument;
-    if (chunk->first_point == 0 || !entry->steps->len) {
-        g_array_append_val(entry->steps, never);
-        g_array_append_val(entry->interactions, never);
+    GArray *steps = entry->samples[STEPS_TO_EPSILON], *interactions = entry->samples[INTERACTIONS_TO_EPSILON];
+    if (chunk->first_point == 0 || !steps->len) {
+        g_array_append_val(steps, never);
+        g_array_append_val(interactions, never);
     }
-    guint run = entry->steps->len - 1;
-    for (size_t i = 0; i < chunk->points && doubles(entry->steps)[run] == never; i++)
+    guint run = steps->len - 1;
+    for (size_t i = 0; i < chunk->points && doubles(steps)[run] == never; i++)
         if (chunk->data[entry->metric * chunk->points + i] <= entry->epsilon) {
-            doubles(entry->steps)[run] = chunk->data[DYNPG_STEPS * chunk->points + i];
-            doubles(entry->interactions)[run] = chunk->data[DYNPG_INTERACTIONS * chunk->points + i];
+            doubles(steps)[run] = chunk->data[DYNPG_STEPS * chunk->points + i];
+            doubles(interactions)[run] = chunk->data[DYNPG_INTERACTIONS * chunk->points + i];
             entry->reached++;
         }
 }
 
-static bool load_entry(const Catalog *catalog, Snapshot *snapshot, const ComparisonQuestion *question, int64_t job,
-                       GPtrArray *entries, GError **error)
+static bool load_entry(Snapshot *snapshot, const ComparisonQuestion *question, int64_t id, GPtrArray *entries,
+                       GError **error)
 {
-    Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){spec_load(catalog, job, error),
-                     question->epsilon,
-                     question->metric,
-                     g_array_new(false, false, sizeof(double)),
-                     g_array_new(false, false, sizeof(double)),
-                     g_array_new(false, false, sizeof(double))};
-    g_ptr_array_add(entries, entry);
-    if (!entry->spec)
+    g_autoptr(StoredJob) job = stored_job_get(snapshot, id, error);
+    g_autoptr(json_t) mdp = job ? mdps_get(snapshot, job->mdp, error) : NULL;
+    if (!mdp)
         return false;
-    const DynpgConfig *config = &entry->spec->values.config;
-    entry->epsilon = isnan(entry->epsilon) ? config->epsilon : entry->epsilon;
-    return runs_visit(snapshot, job, note_gap, entry, error) &&
-           traces_visit(snapshot, (TraceRange){job, 0, INT64_MAX, dynpg_trace_width(config)}, note_first_success,
+    Entry *entry = g_new(Entry, 1);
+    *entry = (Entry){
+        .problem = g_strdup_printf("%s %a %" G_GUINT64_FORMAT, json_text_at(mdp, "hash"), job->gamma, job->horizon),
+        .epsilon = isnan(question->epsilon) ? job->epsilon : question->epsilon,
+        .metric = question->metric,
+        .stop_reasons = json_object()};
+    entry->job = g_steal_pointer(&job);
+    for (size_t i = 0; i < SAMPLES; i++)
+        entry->samples[i] = g_array_new(false, false, sizeof(double));
+    g_ptr_array_add(entries, entry);
+    return runs_visit(snapshot, id, note_result, entry, error) &&
+           traces_visit(snapshot, (TraceRange){id, 0, INT64_MAX, entry->job->layout.width}, note_first_success,
                         entry, error);
 }
 
-static json_t *differing_fields(const GPtrArray *entries)
+/* As the job's spec has it, or as it was posted. NULL where it is absent. */
+static json_t *value_of(const Entry *entry, const char *field, bool as_posted)
+{
+    return as_posted ? json_object_get(entry->job->posted, field) : json_at_path(entry->job->spec, field);
+}
+
+static bool have_same(const Entry *first, const Entry *second, const char *field, bool as_posted)
+{
+    const json_t *ours = value_of(first, field, as_posted), *theirs = value_of(second, field, as_posted);
+    if (json_is_number(ours) && json_is_number(theirs))
+        return json_number_value(ours) == json_number_value(theirs);
+    return ours == theirs || json_equal(ours, theirs);
+}
+
+static bool differ_in(const GPtrArray *entries, const char *field, bool as_posted)
+{
+    for (guint i = 1; i < entries->len; i++)
+        if (!have_same(entry_at(entries, 0), entry_at(entries, i), field, as_posted))
+            return true;
+    return false;
+}
+
+static bool all_know_their_requests(const GPtrArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++)
+        if (!entry_at(entries, i)->job->posted)
+            return false;
+    return true;
+}
+
+/* As posted, those that only follow from others are left out. */
+static json_t *differing_fields(const GPtrArray *entries, bool as_posted)
 {
     json_t *names = json_array();
     for (const Field *field = spec_fields; field->name; field++)
-        for (guint i = 1; i < entries->len; i++) {
-            const json_t *first = json_at_path(((Entry *)entries->pdata[0])->spec->json, field->name),
-                         *other = json_at_path(((Entry *)entries->pdata[i])->spec->json, field->name);
-            if (first != other && !json_equal(first, other)) {
-                json_array_append_new(names, json_string(field->name));
-                break;
-            }
-        }
+        if (differ_in(entries, field->name, false) && (!as_posted || differ_in(entries, field->name, true)))
+            json_array_append_new(names, json_string(field->name));
     return names;
 }
 
-static json_t *gap_document(GArray *gaps)
+static bool is_same_method(const Entry *first, const Entry *second, const json_t *swept, bool as_posted)
 {
-    /* From so many seeds on, Student's interval is as good. */
-    bool is_resampled = gaps->len > 1 && gaps->len <= MOST_RESAMPLED;
-    Interval interval = is_resampled ? bootstrap_interval(doubles(gaps), gaps->len) : (Interval){0};
-    double s[STATISTICS];
-    g_autofree double *sample = g_memdup2(gaps->data, gaps->len * sizeof(double));
-    statistics_of(sample, gaps->len, s);
-    return json_pack("{so so so so so}", "mean", json_number_or_null(s[MEAN]), "ci_low",
-                     json_number_or_null(is_resampled ? interval.low : s[CI_LOW]), "ci_high",
-                     json_number_or_null(is_resampled ? interval.high : s[CI_HIGH]), "median",
-                     json_number_or_null(s[MEDIAN]), "iqm", json_number_or_null(s[IQM]));
+    static const char *const of_problem[] = {"mdp", "gamma", "horizon", NULL};
+    for (size_t i = 0; i < json_array_size(swept); i++) {
+        const char *field = json_string_value(json_array_get(swept, i));
+        if (!g_strv_contains(of_problem, field) && !have_same(first, second, field, as_posted))
+            return false;
+    }
+    return true;
 }
 
-static json_t *cost_document(GArray *costs)
+/* For each problem that has one, its baseline: the chosen job, or the same method on that problem. */
+static GHashTable *find_baselines(const GPtrArray *entries, Entry *chosen, const json_t *swept, bool as_posted)
+{
+    GHashTable *baselines = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(baselines, chosen->problem, chosen);
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *entry = entry_at(entries, i);
+        if (!g_hash_table_contains(baselines, entry->problem) && is_same_method(entry, chosen, swept, as_posted))
+            g_hash_table_insert(baselines, entry->problem, entry);
+    }
+    return baselines;
+}
+
+static void gap_statistics(const GArray *gaps, double s[STATISTICS])
+{
+    g_autofree double *sample = g_memdup2(gaps->data, gaps->len * sizeof(double));
+    statistics_of(sample, gaps->len, s);
+    /* From so many seeds on, Student's interval is as good. */
+    if (gaps->len > 1 && gaps->len <= MOST_RESAMPLED) {
+        Interval interval = bootstrap_interval(doubles(gaps), gaps->len);
+        s[CI_LOW] = interval.low;
+        s[CI_HIGH] = interval.high;
+    }
+}
+
+static json_t *statistics_document(const double s[STATISTICS])
+{
+    const size_t shown[] = {MEAN, CI_LOW, CI_HIGH, MEDIAN, IQM};
+    json_t *document = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        json_object_set_new(document, statistic_names[shown[i]], json_number_or_null(s[shown[i]]));
+    return document;
+}
+
+/* The share falls as the gap grows, so the interval's ends change places. */
+static json_t *closed_document(const DynpgGapScale *scale, const double gap[STATISTICS])
+{
+    double closed[STATISTICS];
+    for (size_t i = 0; i < STATISTICS; i++) {
+        double mirrored = gap[i == CI_LOW ? CI_HIGH : i == CI_HIGH ? CI_LOW : i];
+        closed[i] = isnan(mirrored) ? NAN : dynpg_gap_closed(scale, mirrored);
+    }
+    return statistics_document(closed);
+}
+
+static json_t *cost_document(const GArray *costs, bool is_counted)
 {
     double s[STATISTICS];
-    statistics_of(doubles(costs), costs->len, s);
+    statistics_of(doubles(costs), is_counted ? costs->len : 0, s);
     json_t *document = json_object();
     for (size_t i = MEDIAN; i <= Q75; i++)
         json_object_set_new(document, statistic_names[i], json_number_or_null(s[i] < 1e200 ? s[i] : NAN));
     return document;
 }
 
-static json_t *row_of(Snapshot *snapshot, int64_t job, Entry *entry, const json_t *fields, GError **error)
+static json_t *median_of(const GArray *sample, bool is_counted)
 {
-    g_autoptr(json_t) stored = jobs_get(snapshot, job, error);
-    if (!stored)
-        return NULL;
-    json_t *differs = json_object();
+    double s[STATISTICS];
+    statistics_of(doubles(sample), is_counted ? sample->len : 0, s);
+    return json_number_or_null(s[MEDIAN]);
+}
+
+/* Of copies, because resampling takes the gaps in the order of their seeds. */
+static json_t *chance_to_beat(const Entry *entry, const Entry *baseline)
+{
+    if (!baseline)
+        return json_null();
+    g_autoptr(GArray) ours = g_array_copy(entry->samples[FINAL_METRIC]);
+    g_autoptr(GArray) theirs = g_array_copy(baseline->samples[FINAL_METRIC]);
+    return json_number_or_null(chance_of_less(doubles(ours), ours->len, doubles(theirs), theirs->len));
+}
+
+static json_t *row_of(const Entry *entry, const Entry *baseline, const json_t *fields)
+{
+    const StoredJob *job = entry->job;
+    GArray *const *samples = entry->samples;
+    json_t *differs = json_object(), *row = json_object();
     for (size_t i = 0; i < json_array_size(fields); i++) {
         const char *name = json_string_value(json_array_get(fields, i));
-        json_t *value = json_at_path(entry->spec->json, name);
+        json_t *value = value_of(entry, name, false);
         json_object_set(differs, name, value ? value : json_null());
     }
-    return json_pack("{sI sO sO so si sf so sI sI so so}", "job", (json_int_t)job, "name",
-                     json_object_get(stored, "name"), "state", json_object_get(stored, "state"), "differs", differs,
-                     "seeds", entry->gaps->len, "epsilon", entry->epsilon, "gap", gap_document(entry->gaps),
-                     "reached", (json_int_t)entry->reached, "unreached",
-                     (json_int_t)(entry->steps->len - entry->reached), "steps_to_epsilon",
-                     cost_document(entry->steps), "interactions_to_epsilon", cost_document(entry->interactions));
+    double metric[STATISTICS], gap[STATISTICS];
+    gap_statistics(samples[FINAL_METRIC], metric);
+    if (entry->metric != DYNPG_GAP)
+        gap_statistics(samples[FINAL_GAP], gap);
+    /* An exact job has the model instead of interactions, which is not the same as needing none. */
+    bool interacts = job->layout.axis == DYNPG_INTERACTIONS;
+    job_add_verdict(job->row);
+    const struct {
+        const char *name;
+        json_t *value;
+    } members[] = {
+        {"job", json_integer(job->id)},
+        {"name", json_incref(json_object_get(job->row, "name"))},
+        {"state", json_string(job_state_names[job->state])},
+        {"differs", differs},
+        {"seeds", json_integer(samples[FINAL_METRIC]->len)},
+        {"epsilon", json_number_or_null(entry->epsilon)},
+        {"gap", statistics_document(metric)},
+        {"reached", json_integer((json_int_t)entry->reached)},
+        {"unreached", json_integer((json_int_t)(samples[STEPS_TO_EPSILON]->len - entry->reached))},
+        {"steps_to_epsilon", cost_document(samples[STEPS_TO_EPSILON], true)},
+        {"interactions_to_epsilon", cost_document(samples[INTERACTIONS_TO_EPSILON], interacts)},
+        {"beats_baseline", chance_to_beat(entry, baseline)},
+        {"baseline", baseline ? json_integer(baseline->job->id) : json_null()},
+        {"within", json_integer((json_int_t)entry->within)},
+        {"closed", closed_document(&job->scale, entry->metric == DYNPG_GAP ? metric : gap)},
+        {"optimal_value", json_number_or_null(job->scale.optimal_value)},
+        {"uniform_gap", json_number_or_null(job->scale.uniform_gap)},
+        {"steps", median_of(samples[FINAL_STEPS], true)},
+        {"interactions", median_of(samples[FINAL_INTERACTIONS], interacts)},
+        {"stop_reasons", json_incref(entry->stop_reasons)},
+        {"warnings", json_incref(json_object_get(job->row, "warnings"))},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        json_object_set_new(row, members[i].name, members[i].value);
+    return row;
 }
 
 static json_t *list_of(const double *numbers, size_t count)
@@ -140,19 +281,23 @@ static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, c
 {
     size_t axis = question->axis < DYNPG_COLUMNS ? question->axis : DYNPG_INTERACTIONS;
     for (guint i = 0; i < entries->len && question->axis == DYNPG_COLUMNS; i++)
-        axis = MIN(axis, trace_axis(&((Entry *)entries->pdata[i])->spec->values.config));
+        axis = MIN(axis, entry_at(entries, i)->job->layout.axis);
     double end = 0;
     for (guint i = 0; i < entries->len; i++) {
         g_autoptr(json_t) furthest = runs_furthest(snapshot, question->jobs[i], NULL);
-        end = MAX(end, json_number_at(furthest, column_name(NULL, axis)));
+        end = MAX(end, json_number_at(furthest, column_names[axis]));
     }
-    g_autoptr(GArray) places = even_places(0, end, question->points);
-    json_object_set_new(comparison, "axis", json_string(column_name(NULL, axis)));
+    /* A logarithmic axis cannot start at 0. Counts start at 1, and a run takes some microseconds. */
+    double least = question->is_logarithmic ? (axis == DYNPG_SECONDS ? 1e-6 : 1) : 0;
+    g_autoptr(GArray) places = even_places(question->from > 0 ? question->from : least, MIN(end, question->to),
+                                           question->points, question->is_logarithmic);
+    json_object_set_new(comparison, "axis", json_string(column_names[axis]));
     json_object_set_new(comparison, "x", list_of(doubles(places), places->len));
     for (guint i = 0; i < entries->len; i++) {
-        const Entry *entry = entries->pdata[i];
-        g_autoptr(Summary) s = summary_make(snapshot, question->jobs[i], entry->spec,
-                                            &(SummaryQuestion){entry->epsilon, entry->metric, places, axis}, error);
+        const Entry *entry = entry_at(entries, i);
+        g_autoptr(Summary) s =
+            summary_make(snapshot, entry->job,
+                         &(SummaryQuestion){entry->epsilon, entry->metric, .is_strict = true, places, axis}, error);
         if (!s)
             return false;
         json_t *curves = json_pack("{so so}", "reached", list_of(summary_series(s, SUMMARY_REACHED), s->length),
@@ -165,36 +310,31 @@ static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, c
     return true;
 }
 
-json_t *comparison_make(const Catalog *catalog, const ComparisonQuestion *question, GError **error)
+json_t *comparison_make(Store *store, const ComparisonQuestion *question, GError **error)
 {
     size_t base = 0;
     while (question->baseline && base < question->count && question->jobs[base] != question->baseline)
         base++;
     if (base == question->count) {
-        (void)invalid(error, question->count ? "baseline: must be one of the jobs that are compared"
-                                             : "there are no jobs to compare");
+        (void)(question->count ? invalid_field(error, "baseline", "must be one of the jobs that are compared")
+                               : invalid(error, "there are no jobs to compare"));
         return NULL;
     }
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
-    g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
+    g_autoptr(Snapshot) snapshot = snapshot_take(store, error);
     for (size_t i = 0; i < question->count; i++)
-        if (!snapshot || !load_entry(catalog, snapshot, question, question->jobs[i], entries, error))
+        if (!snapshot || !load_entry(snapshot, question, question->jobs[i], entries, error))
             return NULL;
+    bool as_posted = all_know_their_requests(entries);
+    json_t *fields = differing_fields(entries, false), *swept = differing_fields(entries, as_posted),
+           *rows = json_array();
     g_autoptr(json_t) comparison =
-        json_pack("{sI ss so s[]}", "baseline", (json_int_t)question->jobs[base], "metric",
-                  column_name(NULL, question->metric), "fields", differing_fields(entries), "jobs");
-    json_t *rows = json_object_get(comparison, "jobs");
-    for (size_t i = 0; i < question->count; i++)
-        if (json_array_append_new(rows, row_of(snapshot, question->jobs[i], entries->pdata[i],
-                                               json_object_get(comparison, "fields"), error)) != 0)
-            return NULL;
-    /* Last, because it sorts the gaps, and resampling takes them in the order of their seeds. */
-    const GArray *theirs = ((Entry *)entries->pdata[base])->gaps;
+        json_pack("{sI ss so so so}", "baseline", (json_int_t)question->jobs[base], "metric",
+                  column_names[question->metric], "fields", fields, "swept", swept, "jobs", rows);
+    g_autoptr(GHashTable) baselines = find_baselines(entries, entry_at(entries, base), swept, as_posted);
     for (size_t i = 0; i < question->count; i++) {
-        const GArray *ours = ((Entry *)entries->pdata[i])->gaps;
-        json_object_set_new(
-            json_array_get(rows, i), "beats_baseline",
-            json_number_or_null(chance_of_less(doubles(ours), ours->len, doubles(theirs), theirs->len)));
+        const Entry *entry = entry_at(entries, i);
+        json_array_append_new(rows, row_of(entry, g_hash_table_lookup(baselines, entry->problem), fields));
     }
     return !question->points || add_curves(snapshot, question, entries, comparison, error)
                ? g_steal_pointer(&comparison)

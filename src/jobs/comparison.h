@@ -2,7 +2,8 @@
 #ifndef JOBS_COMPARISON_H
 #define JOBS_COMPARISON_H
 
-#include "jobs/spec.h"
+#include "store/store.h"
+#include "support/json.h"
 
 typedef struct {
     const int64_t *jobs;
@@ -12,9 +13,11 @@ typedef struct {
     size_t metric;    /* DYNPG_GAP or DYNPG_GAP_MAX */
     size_t points;    /* of the curves on a shared axis; 0 for none */
     size_t axis;      /* a column, or DYNPG_COLUMNS to choose one */
+    double from, to;  /* the curves' part of it */
+    bool is_logarithmic;
 } ComparisonQuestion;
 
-/* {baseline, metric, fields, axis, x, jobs: a row for each} */
-json_t *comparison_make(const Catalog *catalog, const ComparisonQuestion *question, GError **error);
+/* {baseline, metric, fields, swept, axis, x, jobs: a row for each} */
+json_t *comparison_make(Store *store, const ComparisonQuestion *question, GError **error);
 
 #endif

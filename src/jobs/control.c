@@ -1,6 +1,9 @@
 #include "jobs/control.h"
 
+#include <string.h>
+
 #include "formats/json_out.h"
+#include "jobs/warnings.h"
 #include "store/runs.h"
 #include "support/log.h"
 #include "support/sync.h"
@@ -12,8 +15,13 @@ static const double closing_seconds = 0.1, patient_seconds = 60;
 enum { STRIPES = 64 };
 __extension__ static pthread_mutex_t stripes[STRIPES] = {[0 ... STRIPES - 1] = PTHREAD_MUTEX_INITIALIZER};
 
-void new_job_from(const Spec *spec, NewJob *job)
+void new_job_from(const Spec *spec, const json_t *posted, NewJob *job)
 {
+    g_autoptr(json_t) layout = layout_write(&spec->layout);
+    g_autoptr(json_t) warnings = spec_warnings(spec, NULL);
+    job->layout = json_to_text(layout);
+    job->posted = posted ? json_to_text(posted) : NULL;
+    job->warnings = json_to_text(warnings);
     job->mdp = spec->mdp->id;
     job->algorithm = algorithm_names[spec->values.config.algorithm];
     job->spec = json_to_text(spec->json);
@@ -22,9 +30,17 @@ void new_job_from(const Spec *spec, NewJob *job)
     job->is_for_slurm = spec->values.executor == EXECUTOR_SLURM;
 }
 
-json_t *lab_spec_again(const Lab *lab, const Spec *spec)
+void new_job_clear(NewJob *job)
 {
-    json_t *json = json_copy(spec->json);
+    g_free(job->spec);
+    g_free(job->layout);
+    g_free(job->posted);
+    g_free(job->warnings);
+}
+
+json_t *lab_spec_again(const Lab *lab, json_t *spec)
+{
+    json_t *json = json_copy(spec);
     if (!lab->budgets.slurm_jobs)
         json_object_set_new(json, "executor", json_string("local"));
     return json;
@@ -63,9 +79,9 @@ static bool read_state(const Lab *lab, int64_t id, JobState *state, GError **err
     return job;
 }
 
-static bool set_state(const Lab *lab, int64_t id, JobState state, GError **error)
+static bool set_state(const Lab *lab, int64_t id, JobState state, bool has_left, GError **error)
 {
-    if (!jobs_set_state(lab->catalog.store, id, state, NULL, error))
+    if (!jobs_set_state(lab->catalog.store, (JobEnd){id, state, .has_open_runs = !has_left}, error))
         return false;
     log_line("job %" G_GINT64_FORMAT " %s", id, job_state_names[state]);
     scheduler_announce(lab->scheduler, id);
@@ -86,7 +102,7 @@ bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, G
         bool has_left = scheduler_await(lab->scheduler, ids[i], deadline);
         if (!read_state(lab, ids[i], &state, error))
             return false;
-        if (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, error))
+        if (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, has_left, error))
             return !has_left && fail_at(error, "the job has stopped, but that is not stored yet: ");
     }
     return true;
@@ -130,49 +146,65 @@ bool control_resume(const Lab *lab, int64_t id, GError **error)
         return fail(error, PROBLEM_CONFLICT, "the job has ended as %s; to go on with it, extend it",
                     job_state_names[state]);
     return state != JOB_PAUSED || (check_room(lab, 1, error) && await_leaving(lab, id, error) &&
-                                   set_state(lab, id, JOB_QUEUED, error) && take_up(lab, id, error));
+                                   set_state(lab, id, JOB_QUEUED, true, error) && take_up(lab, id, error));
 }
 
 /* No rule of the new stop may have ended a run earlier than it did. */
 static bool check_larger(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, GError **error)
 {
-    static const char *const budgets[] = {"epochs", "steps", "interactions", "seconds"};
-    const json_t *before = json_object_get(old->json, "stop"), *after = json_object_get(wanted->json, "stop");
+    static const char *const fields[] = {"stop.epochs", "stop.steps", "stop.interactions", "stop.seconds"};
     g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
     g_autoptr(json_t) furthest = snapshot ? runs_furthest(snapshot, id, error) : NULL;
-    for (size_t i = 0; furthest && i < G_N_ELEMENTS(budgets); i++) {
-        double least = json_member(before, budgets[i]) ? json_number_at(before, budgets[i])
-                                                       : json_number_at(furthest, budgets[i]) + 1e-9;
-        if (json_member(after, budgets[i]) && json_number_at(after, budgets[i]) < least)
-            return invalid(error, "stop.%s: must be at least %.15g, since a job can only be made longer",
-                           budgets[i], ceil(least));
+    for (size_t i = 0; furthest && i < G_N_ELEMENTS(fields); i++) {
+        const json_t *before = json_at_path(old->json, fields[i]), *after = json_at_path(wanted->json, fields[i]);
+        double least =
+            before ? json_number_value(before) : json_number_at(furthest, fields[i] + strlen("stop.")) + 1e-9;
+        if (after && json_number_value(after) < least)
+            return invalid_field(error, fields[i], "must be at least %.15g, since a job can only be made longer",
+                                 ceil(least));
     }
     if (furthest && wanted->values.config.stop.converged && !old->values.config.stop.converged)
-        return invalid(
-            error, "stop.converged: cannot be added, since it might have ended the runs earlier; post a new job");
-    return furthest && (wanted->values.seeds >= old->values.seeds ||
-                        invalid(error, "seeds: must be at least the job's %" G_GUINT64_FORMAT, old->values.seeds));
+        return invalid_field(error, "stop.converged",
+                             "cannot be added, since it might have ended the runs earlier; post a new job");
+    return furthest &&
+           (wanted->values.seeds >= old->values.seeds ||
+            invalid_field(error, "seeds", "must be at least the job's %" G_GUINT64_FORMAT, old->values.seeds));
 }
 
 static Spec *extended_spec(const Lab *lab, const Spec *old, const json_t *changes, GError **error)
 {
     if (!json_check_members(changes, (const char *[]){"stop", "seeds", NULL}, error))
         return NULL;
-    g_autoptr(json_t) json = lab_spec_again(lab, old);
+    g_autoptr(json_t) json = lab_spec_again(lab, old->json);
     json_object_update(json, (json_t *)changes);
     g_autoptr(Spec) spec = spec_read(&lab->catalog, json, error);
-    return spec && forecast_check(spec, &lab->budgets, error) ? g_steal_pointer(&spec) : NULL;
+    return spec && check_precision(spec->values.config.gamma, spec->values.config.horizon, error) &&
+                   forecast_check(spec, &lab->budgets, error)
+               ? g_steal_pointer(&spec)
+               : NULL;
 }
 
-static bool store_extension(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, GError **error)
+/* As if the job had been posted with the changes. */
+static json_t *extended_fields(const json_t *posted, const json_t *changes)
+{
+    json_t *fields = json_copy((json_t *)posted);
+    for (const Field *field = spec_fields; field->name; field++)
+        if (g_str_has_prefix(field->name, "stop.") && json_object_get(changes, "stop"))
+            json_object_del(fields, field->name);
+    json_object_update_new(fields, spec_posted_fields(changes));
+    return fields;
+}
+
+static bool store_extension(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, const json_t *posted,
+                            GError **error)
 {
     NewJob job = {id};
-    new_job_from(wanted, &job);
+    new_job_from(wanted, posted, &job);
     bool has_new_stop = !json_equal(json_object_get(old->json, "stop"), json_object_get(wanted->json, "stop"));
     bool is_stored = check_larger(lab, id, old, wanted, error) &&
                      jobs_extend(lab->catalog.store, &job, old->state == JOB_PAUSED ? JOB_PAUSED : JOB_QUEUED,
                                  has_new_stop, error);
-    g_free(job.spec);
+    new_job_clear(&job);
     if (!is_stored)
         return false;
     log_line("job %" G_GINT64_FORMAT " extended", id);
@@ -182,13 +214,14 @@ static bool store_extension(const Lab *lab, int64_t id, const Spec *old, const S
 bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **error)
 {
     LOCK(&stripes[id % STRIPES]);
-    g_autoptr(Spec) old = spec_load(&lab->catalog, id, error);
+    g_autoptr(StoredJob) stored = stored_job_load(lab->catalog.store, id, error);
+    g_autoptr(Spec) old = stored ? spec_of_job(&lab->catalog, stored, error) : NULL;
     g_autoptr(Spec) wanted = old ? extended_spec(lab, old, changes, error) : NULL;
     if (!wanted || !check_larger(lab, id, old, wanted, error))
         return false;
     if (old->state == JOB_FAILED)
         return fail(error, PROBLEM_CONFLICT, "the job has failed, so it cannot go on");
-    if (old->numerics && old->numerics != DYNPG_NUMERICS_VERSION)
+    if (old->numerics && !spec_has_own_numerics(old))
         return fail(error, PROBLEM_CONFLICT,
                     "other numerics computed the job, and their results would be lost; post its spec as a new job");
     if (json_equal(old->json, wanted->json) && old->state != JOB_CANCELLED)
@@ -198,7 +231,8 @@ bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **
     /* A job that is under way leaves the scheduler first, and goes on as it was if the change fails. */
     if (old->state <= JOB_RUNNING)
         scheduler_halt(lab->scheduler, id, HALT_REQUEUE);
-    if (await_leaving(lab, id, error) && store_extension(lab, id, old, wanted, error))
+    g_autoptr(json_t) posted = extended_fields(stored->posted, changes);
+    if (await_leaving(lab, id, error) && store_extension(lab, id, old, wanted, posted, error))
         return true;
     if (old->state <= JOB_RUNNING && !scheduler_recall(lab->scheduler, id))
         take_up(lab, id, NULL);

@@ -10,11 +10,12 @@ typedef struct {
     Scheduler *scheduler;
 } Lab;
 
-/* Fills in what follows from the spec. The caller frees job->spec. */
-void new_job_from(const Spec *spec, NewJob *job);
+/* Fills in what follows from the spec and from its posted fields, which may be NULL. Clear it afterwards. */
+void new_job_from(const Spec *spec, const json_t *posted, NewJob *job);
+void new_job_clear(NewJob *job);
 
 /* A copy of a stored spec, to run it again or further. Without Slurm its executor is local. */
-json_t *lab_spec_again(const Lab *lab, const Spec *spec);
+json_t *lab_spec_again(const Lab *lab, json_t *spec);
 
 /* As jobs_insert, and queues the jobs. */
 int64_t control_submit(const Lab *lab, Submission *submission, GError **error);

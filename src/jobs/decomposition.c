@@ -60,56 +60,60 @@ static void add_approximation(GArray *rows, bool has_features)
 }
 
 /* The run's row, and in *kept its Λ if that was stored. */
-static json_t *read_run(Store *store, const Spec *spec, RunKey key, double **kept, GError **error)
+static json_t *read_run(Store *store, const Layout *layout, const DynpgMdp *mdp, RunKey key, double **kept,
+                        GError **error)
 {
-    const DynpgMdp *mdp = spec_mdp(spec);
     g_autoptr(Snapshot) snapshot = snapshot_take(store, error);
     g_autoptr(json_t) run = snapshot ? runs_get(snapshot, key, error) : NULL;
-    size_t count = spec->values.config.keep_policies ? (size_t)json_integer_at(run, "epochs") * mdp->pair_count : 0;
+    double epochs = json_number_at(run, "epochs");
+    size_t count = layout_has(layout, PART_KEPT) ? (size_t)epochs * mdp->pair_count : 0;
     if (count && !(*kept = g_try_new(double, count))) {
         engine_succeeded(DYNPG_NO_MEMORY, error);
         return NULL;
     }
-    return !count ||
-                   runs_read_policy(snapshot, key, (size_t)mdp->pair_count + mdp->state_count, count, *kept, error)
-               ? g_steal_pointer(&run)
-               : NULL;
+    size_t start = (size_t)layout_start(layout, mdp, epochs, PART_KEPT);
+    return !count || runs_read_policy(snapshot, key, start, count, *kept, error) ? g_steal_pointer(&run) : NULL;
 }
 
-static bool check_applies(const DynpgConfig *config, GError **error)
+static bool check_applies(const StoredJob *job, GError **error)
 {
-    if (config->algorithm == DYNPG_PG || config->algorithm == DYNPG_POLICY_ITERATION)
+    const char *const without_epochs[] = {algorithm_names[DYNPG_PG], algorithm_names[DYNPG_POLICY_ITERATION], NULL};
+    if (g_strv_contains(without_epochs, json_text_at(job->spec, "algorithm")))
         return invalid(error, "Proposition 4.1 is about epochs that each add a step to the horizon, which pg and "
                               "policy_iteration do not have");
-    return !config->horizon || invalid(error, "Proposition 4.1 is about the infinite horizon; with a finite one, "
-                                              "the gap is the optimisation error alone");
+    return !job->horizon || invalid(error, "Proposition 4.1 is about the infinite horizon; with a finite one, "
+                                           "the gap is the optimisation error alone");
 }
 
-static bool check_replay(const json_t *run, const Spec *spec, GError **error)
+static Spec *spec_to_replay(const Catalog *catalog, const StoredJob *job, const json_t *run, GError **error)
 {
     double seconds = json_number_at(run, "seconds");
-    if (spec->numerics != DYNPG_NUMERICS_VERSION)
-        return fail(error, PROBLEM_CONFLICT,
-                    "the job did not keep its policies, and this version's numerics differ; run it again with "
-                    "keep_policies");
-    return seconds <= longest_replay_seconds || fail(error, PROBLEM_CONFLICT,
-                                                     "the job did not keep its policies, and its run of %.0f s is "
-                                                     "too long to repeat; run it with keep_policies",
-                                                     seconds);
+    g_autoptr(Spec) spec = spec_of_job(catalog, job, error);
+    if (spec && !spec_has_own_numerics(spec))
+        (void)fail(error, PROBLEM_CONFLICT,
+                   "the job did not keep its policies, and this version's numerics differ; run it again with "
+                   "keep_policies");
+    else if (spec && seconds > longest_replay_seconds)
+        (void)fail(error, PROBLEM_CONFLICT,
+                   "the job did not keep its policies, and its run of %.0f s is too long to repeat; run it with "
+                   "keep_policies",
+                   seconds);
+    else
+        return g_steal_pointer(&spec);
+    return NULL;
 }
 
-Decomposition *decomposition_make(const Catalog *catalog, const Spec *spec, RunKey key, uint64_t every,
-                                  DynpgHost host, GError **error)
+Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, const StoredMdp *model, RunKey key,
+                                  uint64_t every, DynpgHost host, GError **error)
 {
-    const DynpgConfig *config = &spec->values.config;
-    const DynpgMdp *mdp = spec_mdp(spec);
+    const DynpgMdp *mdp = &model->model->mdp;
     g_autofree double *kept = NULL;
     g_autoptr(Lease) lease = NULL;
-    g_autoptr(json_t) run = check_applies(config, error) ? read_run(catalog->store, spec, key, &kept, error) : NULL;
+    g_autoptr(json_t) run =
+        check_applies(job, error) ? read_run(catalog->store, &job->layout, mdp, key, &kept, error) : NULL;
+    g_autoptr(Spec) spec = run && !kept ? spec_to_replay(catalog, job, run, error) : NULL;
     const DynpgSolution *solution =
-        run && (kept || check_replay(run, spec, error))
-            ? catalog_solution(catalog, spec->mdp, config->gamma, 0, &host, &lease, error)
-            : NULL;
+        run && (kept || spec) ? catalog_solution(catalog, model, job->gamma, 0, &host, &lease, error) : NULL;
     if (!solution)
         return NULL;
     g_autoptr(Decomposition) made = g_new(Decomposition, 1);
@@ -123,13 +127,13 @@ Decomposition *decomposition_make(const Catalog *catalog, const Spec *spec, RunK
     walk.status = walk.terms ? DYNPG_OK : DYNPG_NO_MEMORY;
     while (kept && walk.epoch < epochs)
         take_policy(&walk, kept + walk.epoch * mdp->pair_count);
-    if (walk.status == DYNPG_OK && walk.epoch < epochs)
+    if (walk.status == DYNPG_OK && spec && epochs)
         replay(&walk, spec, solution, key.seed);
     take_policy(&walk, NULL);
     dynpg_decomposition_free(walk.terms);
     if (kept && walk.status == DYNPG_OK)
         walk.status = dynpg_evaluate_loop(mdp, solution, kept, epochs, &host, &made->loop);
-    add_approximation(made->rows, config->features.count);
+    add_approximation(made->rows, json_member(job->spec, "features"));
     return engine_succeeded(walk.status, error) ? g_steal_pointer(&made) : NULL;
 }
 

@@ -21,8 +21,8 @@ typedef struct {
 } Decomposition;
 
 /* With a row for every so many epochs; 0 chooses. */
-Decomposition *decomposition_make(const Catalog *catalog, const Spec *spec, RunKey key, uint64_t every,
-                                  DynpgHost host, GError **error);
+Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, const StoredMdp *mdp, RunKey key,
+                                  uint64_t every, DynpgHost host, GError **error);
 void decomposition_free(Decomposition *decomposition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decomposition, decomposition_free)
 

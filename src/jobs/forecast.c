@@ -49,25 +49,26 @@ bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error)
     const DynpgConfig *config = &spec->values.config;
     DynpgTimetable timetable = dynpg_timetable(config, spec_mdp(spec));
     if (isinf(timetable.inverse_mass))
-        return invalid(error, "train_from: the theorems need every state to have a chance (Assumption 4.5)");
+        return invalid_field(error, "train_from",
+                             "the theorems need every state to have a chance (Assumption 4.5)");
     if (timetable.epochs > DYNPG_MAX_PLANNED_EPOCHS)
-        return invalid(error, "schedule: the plan has %.3g epochs, and the limit is %.0e", timetable.epochs,
-                       DYNPG_MAX_PLANNED_EPOCHS);
+        return invalid_field(error, "schedule", "the plan has %.3g epochs, and the limit is %.0e", timetable.epochs,
+                             DYNPG_MAX_PLANNED_EPOCHS);
     DynpgEstimate run = dynpg_estimate(config, spec_mdp(spec));
     /* A budget of steps or interactions is the user's own word on how long is too long. */
     bool is_bounded = config->stop.seconds > 0 || config->stop.interactions ||
                       (config->stop.steps && !(config->schedule.delta > 0));
     if (!is_bounded && isfinite(run.epochs) && run.epochs > 0 && !(run.seconds < lifetime_years * seconds_per_year))
-        return invalid(error,
-                       "schedule: the plan has %.0f epochs with %.3g steps in all, and a run would take about %.2g "
-                       "years; bound it with stop.seconds or stop.%s",
-                       run.epochs, run.steps, run.seconds / seconds_per_year,
-                       config->gradient == DYNPG_SAMPLED ? "interactions" : "steps");
+        return invalid_field(error, "schedule",
+                             "the plan has %.0f epochs with %.3g steps in all, and a run would take about %.2g "
+                             "years; bound it with stop.seconds or stop.%s",
+                             run.epochs, run.steps, run.seconds / seconds_per_year,
+                             config->gradient == DYNPG_SAMPLED ? "interactions" : "steps");
     double points = run.points * (double)spec->values.seeds;
     if (config->trace.every && isfinite(run.seconds) && points > most_points)
-        return invalid(error,
-                       "trace.every: the job would store %.3g points, and the limit is %.3g; space them wider",
-                       points, most_points);
+        return invalid_field(error, "trace.every",
+                             "the job would store %.3g points, and the limit is %.3g; space them wider", points,
+                             most_points);
     return check_budgets(spec, budgets, error);
 }
 

@@ -36,9 +36,9 @@ static uint64_t count_shards(const Site *site, const Spec *spec)
 char *job_array_name(const Site *site, const Plan *plan)
 {
     return g_strdup_printf("%s%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT ".%" G_GUINT64_FORMAT ".%" G_GUINT64_FORMAT
-                           ".%d",
+                           ".%u",
                            site->prefix, plan->job, plan->spec->generation, plan->spec->values.seeds,
-                           count_shards(site, plan->spec), DYNPG_NUMERICS_VERSION);
+                           count_shards(site, plan->spec), dynpg_numerics_version(&plan->spec->values.config));
 }
 
 JobArray *job_array_new(const Site *site, const char *name)

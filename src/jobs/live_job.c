@@ -20,6 +20,7 @@ Job *job_new(const Ticket *ticket, const Budgets *budgets)
     Job *job = g_new(Job, 1);
     *job = (Job){ticket->id,           ticket->priority,       ticket->seeds,       ticket->cost,
                  ticket->stored_bytes, ticket->finished_seeds, ticket->is_for_slurm};
+    job->seeds_under_way = ticket->seeds_done - (double)ticket->finished_seeds;
     job->error = g_strdup(why_it_cannot_run(job, budgets));
     job->halt = job->error ? HALT_PAUSE : HALT_NONE;
     return job;
@@ -36,7 +37,10 @@ void job_free(void *argument)
 void job_start(Job *job, Plan *plan)
 {
     job->plan = plan;
-    job->paced_from = (double)(job->finished_seeds = plan->final_count);
+    job->finished_seeds = plan->final_count;
+    /* Slurm runs an unfinished seed again from its start. */
+    job->paced_from = job->is_for_slurm ? (double)plan->final_count : plan->seeds_done;
+    job->seeds_under_way = job->paced_from - (double)plan->final_count;
     job->paced_since = monotonic_seconds();
     log_line("job %" G_GINT64_FORMAT " running", job->id);
 }

@@ -27,8 +27,9 @@ void job_save_runs(void *job, void *deadline);
 typedef struct {
     bool is_running;
     uint64_t finished_seeds;
-    double seeds_done;   /* with the parts of those under way */
-    double seconds_left; /* at the pace so far; NAN until there is one */
+    double seeds_done;       /* with the parts of those under way */
+    double seconds_left;     /* at the pace so far; NAN until there is one */
+    const char *waiting_for; /* a constant sentence, unless it is running */
 } Progress;
 
 Progress job_progress(const Job *job);

@@ -162,6 +162,17 @@ void queue_admit(Queue *queue)
         }
 }
 
+const char *queue_waits_for(const Queue *queue, const Job *job)
+{
+    if (!has_place(queue, job))
+        return "It waits for its owner's earlier jobs to end.";
+    if (disk_to_write(job) > unpromised_disk(queue))
+        return "It waits for disk space, since its results would not fit; deleting other results makes room.";
+    if (!fits_memory(queue, job))
+        return "It waits for memory, which running jobs are using.";
+    return "It waits for its turn, behind other jobs.";
+}
+
 Job *queue_next(Queue *queue, bool (*is_wanted)(const Queue *queue, Job *job))
 {
     Job *next = NULL;

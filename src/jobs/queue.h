@@ -62,6 +62,9 @@ void queue_set_priority(Job *job, int priority);
 /* Opens the waiting jobs that may start. */
 void queue_admit(Queue *queue);
 
+/* Why a job has not been opened: a sentence, never to be freed. */
+const char *queue_waits_for(const Queue *queue, const Job *job);
+
 /* The open job that is furthest behind among those that are wanted; or NULL. */
 Job *queue_next(Queue *queue, bool (*is_wanted)(const Queue *queue, Job *job));
 

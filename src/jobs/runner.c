@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "formats/json_out.h"
 #include "jobs/trace.h"
 #include "store/jobs.h"
 #include "store/runs.h"
@@ -32,17 +33,23 @@ static void note_run(void *argument, const RunStanding *run)
 static bool find_stored_runs(Plan *plan, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(plan->store, error);
-    return snapshot && (plan->spec->numerics != DYNPG_NUMERICS_VERSION ||
-                        runs_visit(snapshot, plan->job, note_run, plan, error));
+    return snapshot &&
+           (!spec_has_own_numerics(plan->spec) || (runs_visit(snapshot, plan->job, note_run, plan, error) &&
+                                                   jobs_seeds_done(snapshot, plan->job, &plan->seeds_done, error)));
 }
 
 static bool make_study(Plan *plan, const Catalog *catalog, const DynpgHost *host, GError **error)
 {
-    const DynpgConfig *config = &plan->spec->values.config;
+    const Spec *spec = plan->spec;
+    DynpgConfig config = spec->values.config;
+    DynpgGapScale scale;
     const DynpgSolution *solution =
-        catalog_solution(catalog, plan->spec->mdp, config->gamma, config->horizon, host, &plan->solution, error);
-    return solution &&
-           engine_succeeded(dynpg_study_create(spec_mdp(plan->spec), solution, config, &plan->study), error);
+        catalog_solution(catalog, spec->mdp, config.gamma, config.horizon, host, &plan->solution, error);
+    if (!solution || !catalog_scale(catalog, spec->mdp, config.gamma, config.horizon, host, &scale, error))
+        return false;
+    spec_record_scale(plan->store, plan->job, spec, &scale);
+    config.epsilon = config.epsilon > 0 ? config.epsilon : dynpg_default_epsilon(&scale);
+    return engine_succeeded(dynpg_study_create(spec_mdp(spec), solution, &config, &plan->study), error);
 }
 
 Plan *plan_load(const Catalog *catalog, int64_t job, GError **error)
@@ -53,7 +60,9 @@ Plan *plan_load(const Catalog *catalog, int64_t job, GError **error)
         (plan->spec->state <= JOB_RUNNING ||
          fail(error, PROBLEM_CONFLICT, "the job was stopped before it began")) &&
         find_stored_runs(plan, error)) {
-        jobs_record_start(plan->store, job, DYNPG_NUMERICS_VERSION);
+        g_autoptr(json_t) layout = layout_write(&plan->spec->layout);
+        g_autofree char *text = json_to_text(layout);
+        jobs_record_start(plan->store, job, dynpg_numerics_version(&plan->spec->values.config), text);
         return plan;
     }
     plan_free(plan);
@@ -93,9 +102,13 @@ static bool restore(Runner *runner, GError **error)
     g_autoptr(Snapshot) snapshot = snapshot_take(runner->plan->store, error);
     g_autoptr(GBytes) saved =
         snapshot ? runs_checkpoint(snapshot, runner->key, &runner->stored_points, error) : NULL;
-    return saved &&
-           engine_succeeded(dynpg_run_restore(runner->run, g_bytes_get_data(saved, NULL), g_bytes_get_size(saved)),
-                            error);
+    if (!saved)
+        return false;
+    DynpgStatus status = dynpg_run_restore(runner->run, g_bytes_get_data(saved, NULL), g_bytes_get_size(saved));
+    /* A state in another layout cannot be used. The run starts again, and comes to the same bits. */
+    if (status == DYNPG_INVALID)
+        runner->stored_points = 0;
+    return status == DYNPG_INVALID || engine_succeeded(status, error);
 }
 
 static double checkpoint_interval(const Runner *runner, double seconds_to_make)
@@ -108,11 +121,10 @@ Runner *runner_open(const Plan *plan, uint64_t index, GError **error)
 {
     Runner *runner = g_new(Runner, 1);
     uint64_t seed = plan->spec->values.first_seed + index;
-    *runner = (Runner){
-        plan,
-        {plan->job, seed},
-        dynpg_run_create(plan->study, seed),
-        g_array_new(false, false, (guint)(dynpg_trace_width(&plan->spec->values.config) * sizeof(double)))};
+    *runner = (Runner){plan,
+                       {plan->job, seed},
+                       dynpg_run_create(plan->study, seed),
+                       g_array_new(false, false, (guint)(plan->spec->layout.width * sizeof(double)))};
     if (runner->run)
         runner->next_checkpoint = monotonic_seconds() + MAX(flush_seconds, checkpoint_interval(runner, 0));
     bool is_resumed = plan->stored && plan->stored[index] == RUN_CHECKPOINTED;
@@ -135,30 +147,33 @@ void runner_free(Runner *runner)
 /* A chunk ends after so many points, so that the trace can be cut there. */
 static void flush_points(Runner *runner, uint64_t boundary)
 {
-    const DynpgConfig *config = &runner->plan->spec->values.config;
+    const Layout *layout = &runner->plan->spec->layout;
     for (size_t first = 0, count; first < runner->points->len; first += count) {
         count = MIN(runner->points->len - first, boundary > runner->stored_points
                                                      ? MIN(boundary - runner->stored_points, CHUNK_POINTS)
                                                      : CHUNK_POINTS);
-        trace_store(runner->plan->store, runner->key, config, runner->stored_points,
-                    doubles(runner->points) + first * dynpg_trace_width(config), count);
+        trace_store(runner->plan->store, runner->key, layout, runner->stored_points,
+                    doubles(runner->points) + first * layout->width, count);
         runner->stored_points += count;
     }
     g_array_set_size(runner->points, 0);
     runner->next_flush = monotonic_seconds() + flush_seconds;
 }
 
-static GBytes *pack_policy(const DynpgMdp *mdp, const DynpgResult *result)
+static GBytes *pack_policy(const Spec *spec, const DynpgResult *result)
 {
-    size_t policy = mdp->pair_count * sizeof(double), values = mdp->state_count * sizeof(double);
-    char *bytes = g_try_malloc(policy + values + result->kept_size);
-    if (!bytes)
-        return NULL;
-    memcpy(bytes, result->probabilities, policy);
-    memcpy(bytes + policy, result->values, values);
-    if (result->kept_size)
-        memcpy(bytes + policy + values, result->kept, result->kept_size);
-    return g_bytes_new_take(bytes, policy + values + result->kept_size);
+    const double *const parts[POLICY_PARTS] = {result->probabilities, result->values, result->kept};
+    const Layout *layout = &spec->layout;
+    size_t end = (size_t)layout_start(layout, spec_mdp(spec), result->point[DYNPG_EPOCHS], POLICY_PARTS),
+           count = end;
+    double *numbers = g_try_new(double, count);
+    for (size_t i = layout->part_count; numbers && i-- > 0;) {
+        size_t start = (size_t)layout_start(layout, spec_mdp(spec), result->point[DYNPG_EPOCHS], layout->parts[i]);
+        if (start < end)
+            memcpy(numbers + start, parts[layout->parts[i]], (end - start) * sizeof *numbers);
+        end = start;
+    }
+    return numbers ? g_bytes_new_take(numbers, count * sizeof *numbers) : NULL;
 }
 
 static GBytes *pack_state(const DynpgRun *run)
@@ -174,24 +189,28 @@ static GBytes *pack_state(const DynpgRun *run)
 static DynpgStatus record(Runner *runner, const DynpgHost *host)
 {
     double began = monotonic_seconds();
-    DynpgResult result;
-    DynpgStatus status = dynpg_run_result(runner->run, host, &result);
-    if (status != DYNPG_OK)
-        return status;
+    const Spec *spec = runner->plan->spec;
     DynpgStopReason reason = dynpg_run_stop_reason(runner->run);
+    const double *point = NULL;
+    DynpgResult result;
+    DynpgStatus status = dynpg_run_closing_point(runner->run, host, &point);
+    g_autoptr(GBytes) closing_point = g_bytes_new(point, point ? spec->layout.width * sizeof *point : 0);
+    if (status != DYNPG_OK || (status = dynpg_run_result(runner->run, host, &result)) != DYNPG_OK)
+        return status;
     bool keeps_state = !reason || reason == DYNPG_STOP_SECONDS || result.point[DYNPG_SECONDS] > quick_seconds;
     uint64_t lasting_points = dynpg_run_lasting_points(runner->run);
     flush_points(runner, keeps_state ? lasting_points : 0);
-    g_autoptr(GBytes) policy = pack_policy(spec_mdp(runner->plan->spec), &result);
+    g_autoptr(GBytes) policy = pack_policy(spec, &result);
     g_autoptr(GBytes) state = keeps_state ? pack_state(runner->run) : NULL;
     if (!policy || (keeps_state && !state))
         return DYNPG_NO_MEMORY;
     RunRecord stored = {runner->key,
                         .stop_reason = stop_reason_names[reason],
-                        runner->plan->spec->generation,
+                        spec->generation,
                         lasting_points,
                         g_steal_pointer(&policy),
-                        g_steal_pointer(&state)};
+                        g_steal_pointer(&state),
+                        keeps_state ? g_steal_pointer(&closing_point) : NULL};
     memcpy(stored.point, result.point, sizeof stored.point);
     double now = monotonic_seconds();
     runs_record(runner->plan->store, &stored);

@@ -14,6 +14,7 @@ typedef struct {
     DynpgStudy *study;
     uint8_t *stored; /* a StoredRun by index, as of when this was made; NULL if there were none */
     uint64_t final_count;
+    double seeds_done; /* the final runs, and the parts of the others that their checkpoints hold */
 } Plan;
 
 typedef enum { RUN_ABSENT, RUN_CHECKPOINTED, RUN_FINAL } StoredRun;
@@ -28,7 +29,7 @@ void plan_free(Plan *plan);
 /* A run in memory. One thread at a time may use it. */
 typedef struct Runner Runner;
 
-/* The job's index-th run, from its checkpoint if it has one. */
+/* The job's index-th run, from its checkpoint if it has one that this version can restore. */
 Runner *runner_open(const Plan *plan, uint64_t index, GError **error);
 void runner_free(Runner *runner);
 

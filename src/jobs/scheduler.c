@@ -65,8 +65,9 @@ static void forget(void *argument)
         pthread_cond_broadcast(&scheduler->job_has_left);
     }
     if (job->comes_back && job->halt == HALT_REQUEUE && !scheduler->workshop.is_stopping)
-        scheduler_add(scheduler, &(Ticket){job->id, job_owner(job), job->priority, job->seeds, job->cost,
-                                           job->stored_bytes, job->finished_seeds, job->is_for_slurm});
+        scheduler_add(scheduler,
+                      &(Ticket){job->id, job_owner(job), job->priority, job->seeds, job->cost, job->stored_bytes,
+                                job->finished_seeds, job->is_for_slurm, job_progress(job).seeds_done});
     scheduler_announce(scheduler, job->id);
     job_free(job);
 }
@@ -362,6 +363,8 @@ bool scheduler_progress(Scheduler *scheduler, int64_t id, Progress *progress)
     const Job *job = g_hash_table_lookup(scheduler->jobs, &id);
     if (job)
         *progress = job_progress(job);
+    if (job && job->phase == PHASE_WAITING)
+        progress->waiting_for = queue_waits_for(&scheduler->queue, job);
     return job;
 }
 

@@ -28,13 +28,14 @@ static json_t *only_entry(const json_t *manifest, const char *list)
     return json_array_size(entries) == 1 ? json_array_get(entries, 0) : NULL;
 }
 
-static bool check_maker(const json_t *manifest, GError **error)
+static bool check_maker(const json_t *manifest, const Spec *spec, GError **error)
 {
+    unsigned ours = dynpg_numerics_version(&spec->values.config);
     json_int_t numerics = json_integer_at(only_entry(manifest, "jobs"), "numerics");
     const char *architecture = json_text_at(manifest, "architecture");
-    if (numerics != DYNPG_NUMERICS_VERSION)
-        return invalid(error, "it is from numerics version %" JSON_INTEGER_FORMAT ", and the server has %d",
-                       numerics, DYNPG_NUMERICS_VERSION);
+    if (numerics != ours)
+        return invalid(error, "it is from numerics version %" JSON_INTEGER_FORMAT ", and the server has %u",
+                       numerics, ours);
     return g_strcmp0(architecture, bundle_architecture()) == 0 ||
            invalid(error, "it is from the architecture %.40s, and the server is %s",
                    architecture ? architecture : "unknown", bundle_architecture());
@@ -46,6 +47,9 @@ static bool check_subject(const json_t *manifest, const Plan *plan, Shard shard,
     const json_t *spec = json_object_get(only_entry(manifest, "jobs"), "spec");
     g_autoptr(json_t) wanted = shard_spec(plan->spec, shard);
     json_object_set(wanted, "mdp", json_object_get(spec, "mdp"));
+    /* The server does not solve the MDP. Each task does, and comes to the same default. */
+    if (!json_member(wanted, "epsilon"))
+        json_object_set(wanted, "epsilon", json_object_get(spec, "epsilon"));
     /* As texts, in which 1.0 and 1 are the same. */
     g_autofree char *ours = json_to_text(wanted), *theirs = spec ? json_to_text(spec) : NULL;
     if (g_strcmp0(ours, theirs) != 0)
@@ -69,7 +73,7 @@ static bool check_runs(BundleReader *reader, const Spec *spec, Shard shard, GErr
             return false;
         is_whole &= entry[RUN_STOP_REASON] != DYNPG_STOP_CANCELLED;
         sizes[BUNDLE_POLICIES] += entry[RUN_POLICY_SIZE];
-        sizes[BUNDLE_TRACES] += entry[RUN_POINTS] * (double)dynpg_trace_width(&spec->values.config);
+        sizes[BUNDLE_TRACES] += entry[RUN_POINTS] * (double)spec->layout.width;
     }
     for (size_t i = BUNDLE_RUNS; i < BUNDLE_ARRAYS; i++)
         if (least_seed > end || sizes[i] != (double)npy_shape(reader->arrays[i])->size)
@@ -83,6 +87,9 @@ static bool store_runs(BundleReader *reader, Turn *turn, GError **error)
     const Spec *spec = plan->spec;
     if (!plan->stored)
         plan->stored = g_new0(uint8_t, spec->values.seeds);
+    DynpgGapScale scale = scale_read(only_entry(reader->manifest, "jobs"));
+    if (scale.uniform_gap >= 0)
+        spec_record_scale(plan->store, plan->job, spec, &scale);
     uint64_t least_seed = spec->values.first_seed;
     json_int_t count = json_integer_at(only_entry(reader->manifest, "jobs"), "runs");
     for (double entry[RUN_NUMBERS]; count-- > 0 && !turn_is_interrupted(turn);) {
@@ -108,8 +115,9 @@ bool shard_take_in(Turn *turn, Shard shard, const Digest *model, FILE *file, GEr
 {
     g_autoptr(BundleReader) reader = bundle_open(turn->plan->store, file, error);
     if (!reader || !check_subject(reader->manifest, turn->plan, shard, model, error) ||
-        !check_maker(reader->manifest, error) || !check_runs(reader, turn->plan->spec, shard, error) ||
-        !bundle_rewind(reader, error) || !store_runs(reader, turn, error))
+        !check_maker(reader->manifest, turn->plan->spec, error) ||
+        !check_runs(reader, turn->plan->spec, shard, error) || !bundle_rewind(reader, error) ||
+        !store_runs(reader, turn, error))
         return false;
     const json_t *job = only_entry(reader->manifest, "jobs");
     if (job_state_of(job) == JOB_FAILED)

@@ -2,28 +2,38 @@
 
 #include <string.h>
 
+#include "formats/json_out.h"
+#include "jobs/warnings.h"
+#include "support/digest.h"
+
 static bool check_stop(const Spec *spec, GError **error)
 {
     const DynpgStop *stop = &spec->values.config.stop;
     bool has_budget = stop->epochs || stop->steps || stop->interactions || stop->seconds > 0;
     if (spec->values.features && !has_budget && !spec->values.config.horizon)
-        return invalid(error, "stop: features may never come within epsilon, so the job needs a budget of epochs, "
-                              "steps, interactions or seconds");
+        return invalid_field(error, "stop",
+                             "features may never come within epsilon, so the job needs a budget of epochs, "
+                             "steps, interactions or seconds");
     if (spec->values.config.entropy > 0 && stop->converged && !has_budget)
-        return invalid(error, "stop: with entropy the policy may never come within epsilon, so converged needs a "
-                              "budget of epochs, steps, interactions or seconds beside it");
+        return invalid_field(error, "stop",
+                             "with entropy the policy may never come within epsilon, so converged needs a "
+                             "budget of epochs, steps, interactions or seconds beside it");
     return has_budget || !json_is_false(json_at_path(spec->source, "stop.converged")) ||
-           invalid(error, "stop: nothing would end the run; add epochs, steps, interactions or seconds");
+           invalid_field(error, "stop", "nothing would end the run; add epochs, steps, interactions or seconds");
 }
 
-static bool check_config(const SpecValues *values, const DynpgMdp *mdp, GError **error)
+static bool check_config(SpecValues values, const DynpgMdp *mdp, GError **error)
 {
-    const char *flaw = dynpg_config_flaw(&values->config, mdp);
-    if (flaw)
-        return invalid(error, "%s", flaw);
-    if (values->config.update == DYNPG_PLAIN && spec_needs_natural(values))
-        return invalid(error, "update: with entropy, init or warm_start, auto needs natural, because plain steps "
-                              "need not settle; or use a constant schedule");
+    values.config.epsilon = 1; /* the table of fields has checked it, and its default comes later */
+    const char *flaw = dynpg_config_flaw(&values.config, mdp);
+    if (flaw) {
+        g_auto(GStrv) field_and_reason = g_strsplit(flaw, ": ", 2);
+        return invalid_field(error, field_and_reason[0], "%s", field_and_reason[1]);
+    }
+    if (values.config.update == DYNPG_PLAIN && spec_needs_natural(&values))
+        return invalid_field(error, "update",
+                             "with entropy, init or warm_start, auto needs natural, because plain steps "
+                             "need not settle; or use a constant schedule");
     return true;
 }
 
@@ -43,24 +53,45 @@ static bool find_mdp(const Catalog *catalog, Spec *spec, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     spec->mdp = catalog_mdp(catalog, (int64_t)spec->values.mdp, &spec->lease, &failure);
-    return spec->mdp || fail(error, failure->code == PROBLEM_NOT_FOUND ? PROBLEM_INVALID : failure->code, "mdp: %s",
-                             failure->message);
+    return spec->mdp || fail_field(error, failure->code == PROBLEM_NOT_FOUND ? PROBLEM_INVALID : failure->code,
+                                   "mdp", "%s", failure->message);
+}
+
+/* Only a theorem's plan is worth solving the MDP for. For other defaults it is enough that ε errs on the small
+ * side. */
+static bool find_planning_epsilon(const Catalog *catalog, Spec *spec, double *epsilon, GError **error)
+{
+    DynpgConfig *config = &spec->values.config;
+    if (config->epsilon == 0 && config->schedule.kind == DYNPG_THEORY) {
+        DynpgGapScale scale;
+        if (!catalog_scale(catalog, spec->mdp, config->gamma, config->horizon, NULL, &scale, error))
+            return false;
+        config->epsilon = dynpg_default_epsilon(&scale);
+    }
+    *epsilon = config->epsilon > 0 ? config->epsilon : CLAMP(1e-7 * spec_mdp(spec)->largest_reward, DBL_MIN, 0.01);
+    return true;
 }
 
 static bool complete(const Catalog *catalog, Spec *spec, GError **error)
 {
     SpecValues *values = &spec->values;
+    DynpgConfig *config = &values->config;
     if (!fields_read(spec_fields, spec->source, values, error) || !check_stop(spec, error) ||
         !find_mdp(catalog, spec, error))
         return false;
 
-    values->config.gamma = isnan(values->config.gamma) ? spec->mdp->gamma : values->config.gamma;
-    if (!spec_read_tables(values, spec->mdp->model, error) || !check_config(values, spec_mdp(spec), error))
-        return false;
+    config->gamma = isnan(config->gamma) ? spec->mdp->gamma : config->gamma;
     values->seeds = MAX(values->seeds, 1);
-    dynpg_config_complete(&values->config, spec_mdp(spec));
+    double planning_epsilon;
+    if (!spec_read_tables(values, spec->mdp->model, error) || !check_config(*values, spec_mdp(spec), error) ||
+        !find_planning_epsilon(catalog, spec, &planning_epsilon, error))
+        return false;
+    double epsilon = config->epsilon;
+    config->epsilon = planning_epsilon;
+    dynpg_config_complete(config, spec_mdp(spec));
+    config->epsilon = epsilon;
     spec->json = fields_write(spec_fields, values);
-
+    spec->layout = layout_of(config, spec_mdp(spec));
     return check_defaults(spec, error);
 }
 
@@ -71,22 +102,42 @@ Spec *spec_read(const Catalog *catalog, json_t *json, GError **error)
     return complete(catalog, spec, error) ? g_steal_pointer(&spec) : NULL;
 }
 
-Spec *spec_load(const Catalog *catalog, int64_t job, GError **error)
+Spec *spec_of_job(const Catalog *catalog, const StoredJob *job, GError **error)
 {
-    g_autoptr(json_t) row = NULL;
-    {
-        g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
-        row = snapshot ? jobs_get(snapshot, job, error) : NULL;
-    }
-    g_autoptr(json_t) stored =
-        row ? json_parse_object(json_text_at(row, "spec"), strlen(json_text_at(row, "spec")), error) : NULL;
-    Spec *spec = stored ? spec_read(catalog, stored, error) : NULL;
+    Spec *spec = spec_read(catalog, job->spec, error);
     if (spec) {
-        spec->state = job_state_of(row);
-        spec->numerics = (int)json_integer_at(row, "numerics");
-        spec->generation = json_integer_at(row, "generation");
+        spec->state = job->state;
+        spec->numerics = job->numerics;
+        spec->generation = json_integer_at(job->row, "generation");
     }
     return spec;
+}
+
+Spec *spec_load(const Catalog *catalog, int64_t job, GError **error)
+{
+    g_autoptr(StoredJob) stored = stored_job_load(catalog->store, job, error);
+    return stored ? spec_of_job(catalog, stored, error) : NULL;
+}
+
+void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgGapScale *scale)
+{
+    g_autoptr(json_t) warnings = spec_warnings(spec, scale);
+    jobs_record_scale(store, job, scale, json_to_text(warnings));
+}
+
+json_t *spec_posted_fields(const json_t *request)
+{
+    enum { LONGEST_TEXT = 100 };
+    json_t *posted = json_object();
+    for (const Field *field = spec_fields; field->name; field++) {
+        json_t *value = json_at_path(request, field->name);
+        g_autofree char *text = value && field->type == FIELD_JSON ? json_to_text(value) : NULL;
+        if (text && strlen(text) > LONGEST_TEXT)
+            json_object_set_new(posted, field->name, json_string(digest_of_texts(field->name, text).text));
+        else if (value)
+            json_object_set_new(posted, field->name, json_deep_copy(value));
+    }
+    return posted;
 }
 
 void spec_free(Spec *spec)

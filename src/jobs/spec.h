@@ -5,7 +5,7 @@
 #include "dynpg/config.h"
 #include "formats/fields.h"
 #include "jobs/catalog.h"
-#include "store/jobs.h"
+#include "jobs/stored_job.h"
 
 typedef enum { EXECUTOR_LOCAL, EXECUTOR_SLURM } Executor;
 
@@ -30,12 +30,13 @@ void spec_clear_tables(SpecValues *values);
 
 /* A valid spec with its MDP. Read-only, so any thread may use it. */
 typedef struct {
-    SpecValues values; /* with every default filled in */
+    SpecValues values; /* with every default filled in; but ε is 0 while its default waits for V* */
     json_t *json;      /* the same, as it is stored; reading it again gives the same values */
     const StoredMdp *mdp;
+    Layout layout;
     /* Of a stored job. */
     JobState state;
-    int numerics; /* 0 until it has started */
+    unsigned numerics; /* 0 until it has started */
     int64_t generation;
 
     json_t *source;
@@ -44,8 +45,21 @@ typedef struct {
 
 Spec *spec_read(const Catalog *catalog, json_t *json, GError **error);
 
-/* The spec of a stored job. */
+/* The spec of a stored job, to run it. Reading its results needs only the StoredJob. */
+Spec *spec_of_job(const Catalog *catalog, const StoredJob *job, GError **error);
 Spec *spec_load(const Catalog *catalog, int64_t job, GError **error);
+
+/* Queues for the store what is known of a job once its MDP is solved: the scale, the default ε and the warnings. */
+void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgGapScale *scale);
+
+/* The fields that a request gives, by their dotted names. A long table stands as its digest. */
+json_t *spec_posted_fields(const json_t *request);
+
+/* Whether this version would compute a stored job as it was computed so far. */
+static inline bool spec_has_own_numerics(const Spec *spec)
+{
+    return spec->numerics == dynpg_numerics_version(&spec->values.config);
+}
 
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)

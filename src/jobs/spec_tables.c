@@ -32,15 +32,15 @@ static bool read_train_from(SpecValues *values, const Model *model, GError **err
 static bool read_init(SpecValues *values, const Model *model, GError **error)
 {
     if ((values->init_logits != NULL) + (values->init_policy != NULL) + (values->config.init.std > 0) > 1)
-        return invalid(error, "init: takes one of logits, policy and std");
+        return invalid_field(error, "init", "takes one of logits, policy and std");
     if (values->init_logits)
         return (values->config.init.logits = pair_numbers_read(values->init_logits, model, error)) ||
-               fail_at(error, "init.logits: ");
+               fail_in(error, "init.logits");
     double *logits = values->init_policy ? policy_read(values->init_policy, model, error) : NULL;
     for (uint32_t pair = 0; logits && pair < model->mdp.pair_count; pair++)
         logits[pair] = MAX(Sleef_cinz_logd1_u10purec(logits[pair]), lowest_logit);
     values->config.init.logits = logits;
-    return logits || !values->init_policy || fail_at(error, "init.policy: ");
+    return logits || !values->init_policy || fail_in(error, "init.policy");
 }
 
 static bool read_watch(const json_t *watch, const Model *model, DynpgTrace *trace, GError **error)
@@ -68,11 +68,11 @@ static bool read_watch(const json_t *watch, const Model *model, DynpgTrace *trac
 bool spec_read_tables(SpecValues *values, const Model *model, GError **error)
 {
     if (!read_train_from(values, model, error))
-        return fail_at(error, "train_from: ");
+        return fail_in(error, "train_from");
     if (values->features && !features_read(values->features, model, &values->config.features, error))
-        return fail_at(error, "features: ");
+        return fail_in(error, "features");
     if (values->watch && !read_watch(values->watch, model, &values->config.trace, error))
-        return fail_at(error, "trace.watch: ");
+        return fail_in(error, "trace.watch");
     return read_init(values, model, error);
 }
 

@@ -1,5 +1,6 @@
 #include "jobs/summary.h"
 
+#include "formats/fields.h"
 #include "jobs/trace.h"
 
 enum {
@@ -11,16 +12,15 @@ const char *const summary_series_names[] = {"x",      "count",      "reached",  
                                             "within", "within_low", "within_high"};
 
 /* The places of a summary: the marks of the trace's grid, closed by the longest run's end. */
-static GArray *find_places(Snapshot *snapshot, int64_t job, const Spec *spec, const TraceExtent *extent,
-                           GError **error)
+static GArray *find_places(Snapshot *snapshot, const StoredJob *job, const TraceExtent *extent, GError **error)
 {
-    const DynpgConfig *config = &spec->values.config;
-    DynpgGrid grid = dynpg_trace_grid(config, spec_mdp(spec));
+    DynpgGrid grid = job->layout.grid;
     if (grid.counts_epochs) {
-        g_autoptr(Trace) longest = trace_load(snapshot, (RunKey){job, extent->longest_seed}, config, error);
-        return longest ? g_array_ref(longest->columns[trace_axis(config)]) : NULL;
+        g_autoptr(Trace) longest =
+            trace_load(snapshot, (RunKey){job->id, extent->longest_seed}, &job->layout, error);
+        return longest ? g_array_ref(longest->columns[job->layout.axis]) : NULL;
     }
-    while (config->trace.every && extent->last_place / grid.spacing > MOST_PLACES)
+    while (json_at_path(job->spec, "trace.every") && extent->last_place / grid.spacing > MOST_PLACES)
         grid.spacing *= 10;
     GArray *places = g_array_new(false, false, sizeof(double));
     for (uint64_t mark = 0; extent->runs; mark = dynpg_grid_next(&grid, mark)) {
@@ -34,7 +34,7 @@ static GArray *find_places(Snapshot *snapshot, int64_t job, const Spec *spec, co
 
 /* One pass over all traces, which gathers the samples at some of the places. */
 typedef struct {
-    const Spec *spec;
+    const StoredJob *job;
     const SummaryQuestion *question;
     const uint8_t *has_ended; /* by index */
     const Summary *summary;
@@ -45,7 +45,7 @@ typedef struct {
     bool has_run, has_reached;
     uint64_t seed;
     size_t next_place;
-    double last[MOST_COLUMNS];
+    double last_position, last[MOST_COLUMNS];
 } Pass;
 
 static double *sample_at(const Pass *pass, size_t place, size_t metric)
@@ -69,17 +69,21 @@ static void count_run(Pass *pass)
 
 static void close_run(Pass *pass)
 {
-    while (pass->has_run && pass->has_ended[pass->seed - pass->spec->values.first_seed] &&
-           pass->next_place < pass->end_place)
+    const double *x = summary_series(pass->summary, SUMMARY_X);
+    while (pass->has_run && pass->next_place < pass->end_place &&
+           (pass->has_ended[pass->seed - pass->job->first_seed] || x[pass->next_place] <= pass->last_position))
         count_run(pass);
     pass->has_reached = false;
     pass->next_place = pass->first_place;
 }
 
-static void count_up_to(Pass *pass, double x)
+/* Whether a point at this position does not count at the place yet. Halfway between two, it takes the later. */
+static bool lies_beyond(const Pass *pass, double position, size_t place)
 {
-    while (pass->next_place < pass->end_place && summary_series(pass->summary, SUMMARY_X)[pass->next_place] <= x)
-        count_run(pass);
+    const double *x = summary_series(pass->summary, SUMMARY_X);
+    if (pass->question->is_strict || place + 1 == pass->summary->length)
+        return position > x[place];
+    return position - x[place] >= x[place + 1] - position;
 }
 
 static void read_chunk(void *argument, const TraceChunk *chunk)
@@ -91,16 +95,15 @@ static void read_chunk(void *argument, const TraceChunk *chunk)
         pass->has_run = true;
         pass->seed = chunk->key.seed;
     }
-    const double *axis =
-        chunk->data + (question->places ? question->axis : trace_axis(&pass->spec->values.config)) * chunk->points;
+    const double *axis = chunk->data + question->axis * chunk->points;
     for (size_t i = 0; i < chunk->points && pass->next_place < pass->end_place; i++) {
-        if (question->places && chunk->first_point + i)
-            count_up_to(pass, nextafter(axis[i], -INFINITY));
+        while (chunk->first_point + i && pass->next_place < pass->end_place &&
+               lies_beyond(pass, axis[i], pass->next_place))
+            count_run(pass);
         for (size_t metric = 0; metric < pass->metrics; metric++)
             pass->last[metric] = chunk->data[(DYNPG_VALUE + metric) * chunk->points + i];
+        pass->last_position = axis[i];
         pass->has_reached |= is_within(pass);
-        if (!question->places)
-            count_up_to(pass, axis[i]);
     }
 }
 
@@ -114,11 +117,10 @@ static void share_out(const Summary *summary, size_t series, size_t place)
     summary_series(summary, series + 2)[place] = interval.high;
 }
 
-static bool summarise(Snapshot *snapshot, int64_t job, Pass pass, GError **error)
+static bool summarise(Snapshot *snapshot, Pass pass, GError **error)
 {
-    const SpecValues *values = &pass.spec->values;
-    TraceRange range = {job, values->first_seed, values->first_seed + values->seeds - 1,
-                        DYNPG_VALUE + pass.metrics};
+    const StoredJob *job = pass.job;
+    TraceRange range = {job->id, job->first_seed, job->first_seed + job->seeds - 1, job->layout.width};
     if (!traces_visit(snapshot, range, read_chunk, &pass, error))
         return false;
     close_run(&pass);
@@ -136,7 +138,7 @@ static bool summarise(Snapshot *snapshot, int64_t job, Pass pass, GError **error
 }
 
 typedef struct {
-    const SpecValues *values;
+    const StoredJob *job;
     uint8_t *has_ended;
 } Endings;
 
@@ -144,32 +146,34 @@ static void note_ending(void *argument, const RunStanding *run)
 {
     const Endings *endings = argument;
     uint64_t seed = run->seed;
-    if (seed - endings->values->first_seed < endings->values->seeds)
-        endings->has_ended[seed - endings->values->first_seed] = run->has_ended;
+    if (seed - endings->job->first_seed < endings->job->seeds)
+        endings->has_ended[seed - endings->job->first_seed] = run->stop_reason != NULL;
 }
 
-GArray *even_places(double start, double end, size_t count)
+GArray *even_places(double start, double end, size_t count, bool is_logarithmic)
 {
     GArray *places = g_array_new(false, false, sizeof(double));
-    for (size_t i = 0; end > start && i + 1 < count; i++)
-        g_array_append_vals(places, &(double){start + (end - start) * ((double)i / (double)(count - 1))}, 1);
+    for (size_t i = 0; end > start && i + 1 < count; i++) {
+        double share = (double)i / (double)(count - 1);
+        double x = is_logarithmic ? start * pow(end / start, share) : start + (end - start) * share;
+        g_array_append_val(places, x);
+    }
     return g_array_append_val(places, end);
 }
 
-Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, const SummaryQuestion *question,
-                      GError **error)
+Summary *summary_make(Snapshot *snapshot, const StoredJob *job, const SummaryQuestion *question, GError **error)
 {
     TraceExtent extent;
-    g_autofree uint8_t *has_ended = g_new0(uint8_t, spec->values.seeds);
-    if (!traces_extent(snapshot, job, &extent, error) ||
-        !runs_visit(snapshot, job, note_ending, &(Endings){&spec->values, has_ended}, error))
+    g_autofree uint8_t *has_ended = g_new0(uint8_t, job->seeds);
+    if (!traces_extent(snapshot, job->id, &extent, error) ||
+        !runs_visit(snapshot, job->id, note_ending, &(Endings){job, has_ended}, error))
         return NULL;
-    g_autoptr(GArray) places = question->places ? g_array_ref((GArray *)question->places)
-                                                : find_places(snapshot, job, spec, &extent, error);
+    g_autoptr(GArray) places =
+        question->places ? g_array_ref((GArray *)question->places) : find_places(snapshot, job, &extent, error);
     if (!places)
         return NULL;
     g_autoptr(Summary) summary = g_new(Summary, 1);
-    size_t metrics = dynpg_trace_width(&spec->values.config) - DYNPG_VALUE;
+    size_t metrics = job->layout.width - DYNPG_VALUE;
     *summary = (Summary){extent.runs, places->len,
                          g_new0(double, places->len *(SUMMARY_SERIES + metrics * STATISTICS) + 1)};
     for (size_t place = 0; place < places->len; place++)
@@ -178,7 +182,7 @@ Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, const S
     size_t at_once = MIN(SAMPLE_BYTES / (MAX(extent.runs, 1) * metrics * sizeof(double)) + 1, places->len);
     g_autofree double *samples = g_new(double, at_once *metrics *extent.runs);
     for (size_t first = 0; first < places->len; first += at_once) {
-        Pass pass = {spec,
+        Pass pass = {job,
                      question,
                      has_ended,
                      summary,
@@ -186,7 +190,7 @@ Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, const S
                      first,
                      MIN(first + at_once, places->len),
                      .samples = samples};
-        if (!summarise(snapshot, job, pass, error))
+        if (!summarise(snapshot, pass, error))
             return NULL;
     }
     return g_steal_pointer(&summary);

@@ -1,11 +1,12 @@
-/* A job's curves over its seeds. At each x a run counts with its first point at or after x. One that has ended
- * keeps its last values; one that is still under way counts as far as it has come. */
+/* A job's curves over its seeds. A point counts from the place of x that is nearest to it, until the run's next
+ * point does. A run that has ended keeps its last values; one that is still under way counts as far as it has come.
+ */
 #ifndef JOBS_SUMMARY_H
 #define JOBS_SUMMARY_H
 
 #include "dynpg/run.h"
-#include "jobs/spec.h"
 #include "jobs/statistics.h"
+#include "jobs/stored_job.h"
 
 enum {
     SUMMARY_X,
@@ -44,18 +45,16 @@ static inline double *summary_statistic(const Summary *summary, size_t column, s
 
 typedef struct {
     double epsilon;
-    size_t metric; /* the column that decides success */
-    /* With places, x is these on any axis, and a run counts with its last point at or before x. So a job with wide
-     * spacing is never credited with what it learnt later. */
-    const GArray *places;
+    size_t metric;        /* the column that decides success */
+    bool is_strict;       /* a point counts only from the first place at or after it, so never early */
+    const GArray *places; /* x, on this axis; or NULL for the marks of the job's own */
     size_t axis;
 } SummaryQuestion;
 
-/* So many places, evenly from the start to the end. */
-GArray *even_places(double start, double end, size_t count);
+/* So many places from the start to the end, evenly spaced, or so in their logarithms. */
+GArray *even_places(double start, double end, size_t count, bool is_logarithmic);
 
-Summary *summary_make(Snapshot *snapshot, int64_t job, const Spec *spec, const SummaryQuestion *question,
-                      GError **error);
+Summary *summary_make(Snapshot *snapshot, const StoredJob *job, const SummaryQuestion *question, GError **error);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 

@@ -10,6 +10,7 @@ void window_measure(Window *window, const double *columns, size_t points)
         window->first += axis[i] < window->from;
         window->end += axis[i] <= window->to;
     }
+    window->total += points;
 }
 
 /* The lowest or highest point so far in the bucket. */
@@ -32,7 +33,10 @@ Thinner *thinner_new(const Thinning *thinning)
     Thinner *thinner = g_new0(Thinner, 1);
     size_t most = thinning->most, width = thinning->width, *count = &thinner->thinning.spiky_count;
     thinner->thinning = *thinning;
-    thinner->keeps_all = !most || thinning->window.end <= thinning->window.first + most;
+    Window *window = &thinner->thinning.window;
+    window->first -= window->has_neighbours && window->first > 0;
+    window->end += window->has_neighbours && window->end < window->total;
+    thinner->keeps_all = !most || window->end <= window->first + most;
     /* Where the points do not suffice for every column's extremes, the first columns get them. */
     *count = thinner->keeps_all ? 0 : MIN(*count, (most - 2) / 2);
     thinner->buckets = *count ? (most - 2) / (2 * *count) : 0;

@@ -8,7 +8,8 @@
 typedef struct {
     size_t axis;
     double from, to;
-    size_t first, end;
+    bool has_neighbours; /* also the last point before from, and the first after to */
+    size_t first, end, total;
 } Window;
 
 void window_measure(Window *window, const double *columns, size_t points);

@@ -1,22 +1,5 @@
 #include "jobs/trace.h"
 
-const char *column_name(const DynpgConfig *config, size_t column)
-{
-    static const char *const names[] = {"steps", "interactions", "epochs", "seconds", "value", "gap", "gap_max"};
-    if (column < DYNPG_COLUMNS)
-        return names[column];
-    return column >= first_watched_column(config)             ? "watch"
-           : column == DYNPG_COLUMNS && config->trace.entropy ? "entropy"
-                                                              : "optimal_probability";
-}
-
-char *column_title(const DynpgConfig *config, size_t column)
-{
-    return column < first_watched_column(config)
-               ? g_strdup(column_name(config, column))
-               : g_strdup_printf("watch_%zu", column - first_watched_column(config));
-}
-
 static void append_chunk(void *argument, const TraceChunk *chunk)
 {
     Trace *trace = argument;
@@ -24,10 +7,10 @@ static void append_chunk(void *argument, const TraceChunk *chunk)
         g_array_append_vals(trace->columns[column], chunk->data + column * chunk->points, (guint)chunk->points);
 }
 
-Trace *trace_load(Snapshot *snapshot, RunKey key, const DynpgConfig *config, GError **error)
+Trace *trace_load(Snapshot *snapshot, RunKey key, const Layout *layout, GError **error)
 {
     g_autoptr(Trace) trace = g_new(Trace, 1);
-    trace->width = dynpg_trace_width(config);
+    trace->width = layout->width;
     for (size_t column = 0; column < trace->width; column++)
         trace->columns[column] = g_array_new(false, false, sizeof(double));
     return traces_visit(snapshot, (TraceRange){key.job, key.seed, key.seed, trace->width}, append_chunk, trace,
@@ -50,14 +33,14 @@ const char *const stop_reason_names[] = {
     [DYNPG_STOP_STALLED] = "stalled",     [DYNPG_STOP_CANCELLED] = "cancelled",
 };
 
-void trace_store(Store *store, RunKey key, const DynpgConfig *config, uint64_t first_point, const double *rows,
+void trace_store(Store *store, RunKey key, const Layout *layout, uint64_t first_point, const double *rows,
                  size_t count)
 {
-    size_t width = dynpg_trace_width(config);
+    size_t width = layout->width;
     double *columns = g_new(double, count *width);
     for (size_t column = 0; column < width; column++)
         for (size_t i = 0; i < count; i++)
             columns[column * count + i] = rows[i * width + column];
-    traces_append(store, &(TraceChunk){key, first_point, count,
-                                       (uint64_t)rows[(count - 1) * width + trace_axis(config)], width, columns});
+    traces_append(store, &(TraceChunk){key, first_point, count, (uint64_t)rows[(count - 1) * width + layout->axis],
+                                       width, columns});
 }

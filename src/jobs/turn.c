@@ -36,18 +36,25 @@ static bool advance(Turn *turn, const DynpgHost *host)
     return outcome == RUNNER_GOES_ON;
 }
 
+static void take_slice(Turn *turn, const DynpgHost *host)
+{
+    double before = runner_progress(turn->runner);
+    bool stays_open = advance(turn, host);
+    /* A finished run counts as a whole seed instead. */
+    turn->progress = (turn->finished_runs ? 0 : runner_progress(turn->runner)) - before;
+    if (!stays_open)
+        g_clear_pointer(&turn->runner, runner_free);
+}
+
 void turn_take(Turn *turn)
 {
     DynpgHost host = {turn, parallel_for, is_interrupted};
     double began = monotonic_seconds();
     blamed_job = turn->job->id;
-    turn->progress = turn->runner ? -runner_progress(turn->runner) : 0;
     if (!turn->plan)
         turn->plan = plan_make(turn->workshop->catalog, turn->job->id, &host, &turn->error);
-    else if ((turn->runner || (turn->runner = runner_open(turn->plan, turn->index, &turn->error))) &&
-             !advance(turn, &host))
-        g_clear_pointer(&turn->runner, runner_free);
-    turn->progress += turn->runner ? runner_progress(turn->runner) : 0;
+    else if (turn->runner || (turn->runner = runner_open(turn->plan, turn->index, &turn->error)))
+        take_slice(turn, &host);
     blamed_job = 0;
     turn->seconds = monotonic_seconds() - began;
 }

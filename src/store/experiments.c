@@ -2,7 +2,7 @@
 
 #include "store/internal.h"
 
-#define SELECT_EXPERIMENTS "SELECT id, " RECORD_COLUMNS ", reproduces FROM experiments"
+#define SELECT_EXPERIMENTS "SELECT id, " RECORD_COLUMNS ", reproduces, view AS 'view:json' FROM experiments"
 
 json_t *experiments_get(Snapshot *snapshot, int64_t id, GError **error)
 {
@@ -23,7 +23,7 @@ json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error)
         refuse_absent(db, RECORD_EXPERIMENT, id);
     return checked(db,
                    db_rows(db, db_query(db,
-                                        "SELECT id, ended, original FROM jobs JOIN "
+                                        "SELECT id, owner, name, ended, original FROM jobs JOIN "
                                         "specs ON job = id WHERE experiment = ? ORDER BY id",
                                         INT(id))),
                    error);
@@ -44,18 +44,27 @@ bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **er
         if (g_strcmp0(json_text_at(last, "ended"), tally->last_end) > 0)
             g_strlcpy(tally->last_end, json_text_at(last, "ended"), sizeof tally->last_end);
     }
-    const char *sql = "SELECT id, state, seeds, finished_seeds FROM jobs INDEXED BY jobs_under_way WHERE "
-                      "experiment = ? AND started IS NOT NULL AND ended IS NULL";
+    const char *sql =
+        "SELECT id, state, seeds, finished_seeds, seeds_done FROM jobs INDEXED BY jobs_under_way WHERE "
+        "experiment = ? AND started IS NOT NULL AND ended IS NULL";
     return (tally->under_way = checked(db, db_rows(db, db_query(db, sql, INT(id))), error));
 }
 
-static void delete_experiment(Db *db, void *id)
+typedef struct {
+    int64_t id;
+    const char *owner;
+} Deletion;
+
+static void delete_experiment(Db *db, void *argument)
 {
-    if (!db_run(db, "DELETE FROM experiments WHERE id = ? RETURNING id", INT(*(const int64_t *)id)))
-        refuse_absent(db, RECORD_EXPERIMENT, *(const int64_t *)id);
+    const Deletion *deletion = argument;
+    db_run(db, "UPDATE jobs SET experiment = NULL WHERE experiment = ? AND owner != ?", INT(deletion->id),
+           TEXT(deletion->owner));
+    if (!db_run(db, "DELETE FROM experiments WHERE id = ? RETURNING id", INT(deletion->id)))
+        refuse_absent(db, RECORD_EXPERIMENT, deletion->id);
 }
 
-bool experiments_delete(Store *store, int64_t id, GError **error)
+bool experiments_delete(Store *store, int64_t id, const char *owner, GError **error)
 {
-    return store_commit_deletion(store, (Change){delete_experiment, &id}, error);
+    return store_commit_deletion(store, (Change){delete_experiment, &(Deletion){id, owner}}, error);
 }

@@ -8,19 +8,20 @@
 json_t *experiments_get(Snapshot *snapshot, int64_t id, GError **error);
 json_t *experiments_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error);
 
-/* [{id, ended, original}], oldest first. */
+/* [{id, owner, name, ended, original}], oldest first. */
 json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error);
 
 typedef struct {
     int64_t counts[JOB_STATES];
     char last_end[32]; /* of a job; empty if none has ended */
-    json_t *under_way; /* [{id, state, seeds, finished_seeds}] of those that have started and not ended */
+    json_t
+        *under_way; /* [{id, state, seeds, finished_seeds, seeds_done}] of those that have started and not ended */
 } Tally;
 
 /* Unless it fails, the caller frees under_way. */
 bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **error);
 
-/* With its jobs and share links. */
-bool experiments_delete(Store *store, int64_t id, GError **error);
+/* With its share links and this owner's jobs, or with NULL everyone's. Other jobs stay, outside any experiment. */
+bool experiments_delete(Store *store, int64_t id, const char *owner, GError **error);
 
 #endif

@@ -9,7 +9,7 @@
 #include "store/writer.h"
 
 #define NOW "strftime('%Y-%m-%dT%H:%M:%fZ')"
-#define RECORD_COLUMNS "owner, name, notes, tags AS 'tags:json', created"
+#define RECORD_COLUMNS "owner, name, notes, tags AS 'tags:json', created, revision"
 
 struct Store {
     char *folder, *path;

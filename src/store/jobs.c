@@ -2,13 +2,26 @@
 
 #include <string.h>
 
+#include "formats/number.h"
 #include "store/internal.h"
 
 #define SELECT_JOBS \
     "SELECT id, state, " RECORD_COLUMNS \
-    ", experiment, priority, gap, error, numerics, generation, seeds, finished_seeds, started, ended, spec " \
-    "FROM jobs JOIN specs ON job = id"
+    ", experiment, priority, gap, optimal_value, uniform_gap, resolution, error, warnings AS 'warnings:json', " \
+    "numerics, generation, seeds, finished_seeds, seeds_done, started, ended, spec FROM jobs JOIN specs ON job = " \
+    "id"
 #define HAS_NOT_ENDED "ended IS NULL"
+#define IS_FINAL "stop_reason != 'cancelled' AND generation = jobs.generation"
+/* How far a run is towards one budget of job ?1. */
+#define SHARE_OF(count) \
+    "coalesce(1.0 * runs." count " / (SELECT json_extract(spec, '$.stop." count "') FROM specs WHERE job = ?1), " \
+                                                                                "0)"
+#define RUN_PROGRESS \
+    "min(1, max(" SHARE_OF("epochs") ", " SHARE_OF("steps") ", " SHARE_OF("interactions") ", " SHARE_OF( \
+        "seconds") "))"
+/* A run without a checkpoint starts again if its job goes on. */
+#define SEEDS_DONE \
+    "total(CASE WHEN " IS_FINAL " THEN 1 WHEN checkpoint OR jobs.ended IS NOT NULL THEN " RUN_PROGRESS " END)"
 
 const char *const job_state_names[] = {"queued", "running", "paused", "succeeded", "failed", "cancelled", NULL};
 
@@ -23,10 +36,11 @@ JobState job_state_of(const json_t *job)
 static void write_spec(Db *db, const NewJob *job)
 {
     db_run(db,
-           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET (seconds, run_bytes, "
-           "study_bytes, disk_bytes, spec) = (?2, ?3, ?4, ?5, ?7)",
+           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET (seconds, "
+           "run_bytes, study_bytes, disk_bytes, spec, posted, warnings) = (?2, ?3, ?4, ?5, ?7, ?9, ?10)",
            INT(job->id), REAL(job->cost.seconds), REAL(job->cost.run_bytes), REAL(job->cost.study_bytes),
-           REAL(job->cost.disk_bytes), ID(job->original), TEXT(job->spec));
+           REAL(job->cost.disk_bytes), ID(job->original), TEXT(job->spec), TEXT(job->layout), TEXT(job->posted),
+           TEXT(job->warnings));
 }
 
 static void insert_job(Db *db, const Submission *submission, int64_t experiment, NewJob *job)
@@ -85,13 +99,29 @@ json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error)
     return found(db, db_row(db, db_query(db, SELECT_JOBS " WHERE id = ?", INT(id))), RECORD_JOB, id, error);
 }
 
+json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error)
+{
+    Db *db = snapshot->db;
+    const char *sql = "SELECT layout AS 'layout:json', posted AS 'posted:json' FROM specs WHERE job = ?";
+    return found(db, db_row(db, db_query(db, sql, INT(id))), RECORD_JOB, id, error);
+}
+
+bool jobs_seeds_done(Snapshot *snapshot, int64_t id, double *seeds_done, GError **error)
+{
+    Db *db = snapshot->db;
+    const char *sql = "SELECT (SELECT " SEEDS_DONE " FROM runs WHERE job = ?1) AS done FROM jobs WHERE id = ?1";
+    g_autoptr(json_t) row = db_row(db, db_query(db, sql, INT(id)));
+    *seeds_done = json_number_at(row, "done");
+    return db_check(db, error);
+}
+
 bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit, void *argument, GError **error)
 {
 #define SELECT_TICKETS \
     "SELECT id, owner, priority, seeds, seconds, run_bytes, study_bytes, disk_bytes, " \
     "(SELECT total(length(data)) FROM trace_chunks WHERE job = id), " \
-    "(SELECT count(*) FROM runs WHERE job = id AND stop_reason != 'cancelled' AND generation = jobs.generation), " \
-    "json_extract(spec, '$.executor') IS 'slurm' " \
+    "(SELECT count(*) FROM runs WHERE job = id AND " IS_FINAL "), " \
+    "json_extract(spec, '$.executor') IS 'slurm', seeds_done " \
     "FROM jobs JOIN specs ON job = id WHERE state IN ('queued', 'running')"
     Db *db = snapshot->db;
     sqlite3_stmt *rows =
@@ -102,9 +132,36 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit,
         visit(argument, &(Ticket){sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
                                   sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost,
                                   sqlite3_column_double(rows, 8), (uint64_t)sqlite3_column_int64(rows, 9),
-                                  sqlite3_column_int(rows, 10)});
+                                  sqlite3_column_int(rows, 10), sqlite3_column_double(rows, 11)});
     }
     return db_check(db, error);
+}
+
+static void tally_runs(Db *db, int64_t id)
+{
+    db_run(db,
+           "UPDATE jobs SET (gap, finished_seeds, seeds_done) = (SELECT avg(gap), count(*) FILTER (WHERE " IS_FINAL
+           "), " SEEDS_DONE " FROM runs WHERE job = ?1) WHERE id = ?1",
+           INT(id));
+}
+
+/* Runs that will not go on end at their checkpoints, and so must their traces. Only what led to a failure stays
+ * beyond that. */
+static void close_traces(Db *db, int64_t id)
+{
+#define LEFT_AT_CHECKPOINT "runs.job = ?1 AND stop_reason = 'cancelled' AND closing_point IS NOT NULL"
+    db_run(
+        db,
+        "DELETE FROM trace_chunks WHERE rowid IN (SELECT chunks.rowid FROM runs JOIN trace_chunks AS chunks USING "
+        "(job, seed) WHERE " LEFT_AT_CHECKPOINT " AND first_point >= runs.points) AND (SELECT state = 'cancelled' "
+        "FROM jobs WHERE id = ?1)",
+        INT(id));
+    db_run(db,
+           "INSERT OR IGNORE INTO trace_chunks SELECT job, seed, points, 1, iif((SELECT json_extract(layout, "
+           "'$.axis') "
+           "FROM specs WHERE job = ?1) = 'steps', steps, interactions), closing_point FROM runs "
+           "WHERE " LEFT_AT_CHECKPOINT " AND length(closing_point)",
+           INT(id));
 }
 
 static void write_state(Db *db, void *argument)
@@ -121,16 +178,14 @@ static void write_state(Db *db, void *argument)
                "UPDATE runs SET stop_reason = 'cancelled' WHERE job = ?1 AND stop_reason IS NULL AND (SELECT ended "
                "IS NOT NULL FROM jobs WHERE id = ?1)",
                INT(job->id));
-    db_run(db,
-           "UPDATE jobs SET (gap, finished_seeds) = (SELECT avg(gap), count(*) FILTER (WHERE stop_reason != "
-           "'cancelled' AND generation = jobs.generation) "
-           "FROM runs WHERE job = ?1) WHERE id = ?1",
-           INT(job->id));
+    if (job->state > JOB_SUCCEEDED && !job->has_open_runs)
+        close_traces(db, job->id);
+    tally_runs(db, job->id);
 }
 
-bool jobs_set_state(Store *store, int64_t id, JobState state, const char *message, GError **error)
+bool jobs_set_state(Store *store, JobEnd change, GError **error)
 {
-    return writer_commit(store->writer, (Change){write_state, &(JobEnd){id, state, message}}, error);
+    return writer_commit(store->writer, (Change){write_state, &change}, error);
 }
 
 typedef struct {
@@ -145,11 +200,10 @@ static void extend(Db *db, void *argument)
     const NewJob *job = extension->job;
     if (!record_exists(db, RECORD_JOB, job->id))
         refuse_absent(db, RECORD_JOB, job->id);
-    db_run(db,
-           "UPDATE jobs SET state = ?2, seeds = ?3, generation = generation + ?4, finished_seeds = iif(?4, 0, "
-           "finished_seeds), ended = NULL WHERE id = ?1",
+    db_run(db, "UPDATE jobs SET state = ?2, seeds = ?3, generation = generation + ?4, ended = NULL WHERE id = ?1",
            INT(job->id), TEXT(job_state_names[extension->state]), INT(job->seeds), INT(extension->has_new_stop));
     write_spec(db, job);
+    tally_runs(db, job->id);
 }
 
 bool jobs_extend(Store *store, const NewJob *job, JobState state, bool has_new_stop, GError **error)
@@ -170,7 +224,8 @@ bool jobs_delete(Store *store, int64_t id, GError **error)
 
 typedef struct {
     int64_t id;
-    int numerics;
+    unsigned numerics;
+    char layout[];
 } Start;
 
 static void start(Db *db, void *argument)
@@ -179,6 +234,7 @@ static void start(Db *db, void *argument)
     if (db_run(db, "SELECT numerics != ? FROM jobs WHERE id = ?", INT(job->numerics), INT(job->id))) {
         db_run(db, "DELETE FROM runs WHERE job = ?", INT(job->id));
         db_run(db, "DELETE FROM trace_chunks WHERE job = ?", INT(job->id));
+        db_run(db, "UPDATE specs SET layout = ? WHERE job = ?", TEXT(job->layout), INT(job->id));
     }
     db_run(db,
            "UPDATE jobs SET state = iif(state = 'queued', 'running', state), numerics = ?, started = "
@@ -186,10 +242,45 @@ static void start(Db *db, void *argument)
            INT(job->numerics), INT(job->id));
 }
 
-void jobs_record_start(Store *store, int64_t id, int numerics)
+void jobs_record_start(Store *store, int64_t id, unsigned numerics, const char *layout)
 {
-    writer_queue(store->writer,
-                 (Change){start, g_memdup2(&(Start){id, numerics}, sizeof(Start)), .release = g_free, id});
+    size_t size = strlen(layout) + 1;
+    Start *job = g_malloc(sizeof *job + size);
+    *job = (Start){id, numerics};
+    memcpy(job->layout, layout, size);
+    writer_queue(store->writer, (Change){start, job, .release = g_free, id});
+}
+
+typedef struct {
+    int64_t id;
+    DynpgGapScale scale;
+    char *warnings;
+} Scaling;
+
+static void free_scaling(void *scaling)
+{
+    g_free(((Scaling *)scaling)->warnings);
+    g_free(scaling);
+}
+
+static void write_scale(Db *db, void *argument)
+{
+    const Scaling *job = argument;
+    db_run(db, "UPDATE jobs SET optimal_value = ?, uniform_gap = ?, resolution = ? WHERE id = ?",
+           REAL(job->scale.optimal_value), REAL(job->scale.uniform_gap), REAL(job->scale.resolution), INT(job->id));
+    /* ε goes in as text, since SQLite would print only 15 digits. */
+    db_run(db,
+           "UPDATE specs SET warnings = ?, spec = iif(json_type(spec, '$.epsilon') = 'null', json_set(spec, "
+           "'$.epsilon', "
+           "json(?)), spec) WHERE job = ?",
+           TEXT(job->warnings), TEXT(number_text(dynpg_default_epsilon(&job->scale)).text), INT(job->id));
+}
+
+void jobs_record_scale(Store *store, int64_t id, const DynpgGapScale *scale, char *warnings)
+{
+    Scaling *job = g_new(Scaling, 1);
+    *job = (Scaling){id, *scale, warnings};
+    writer_queue(store->writer, (Change){write_scale, job, .release = free_scaling, id});
 }
 
 static void finish_end(void *argument)

@@ -1,6 +1,7 @@
 #ifndef STORE_JOBS_H
 #define STORE_JOBS_H
 
+#include "dynpg/analysis.h"
 #include "store/records.h"
 
 typedef enum { JOB_QUEUED, JOB_RUNNING, JOB_PAUSED, JOB_SUCCEEDED, JOB_FAILED, JOB_CANCELLED, JOB_STATES } JobState;
@@ -20,7 +21,7 @@ typedef struct {
     int64_t id; /* set once it is stored */
     int64_t mdp, original;
     const char *algorithm;
-    char *spec;
+    char *spec, *layout, *posted, *warnings; /* JSON; posted may be NULL */
     uint64_t seeds;
     int priority;
     JobCost cost;
@@ -45,6 +46,12 @@ int64_t jobs_insert(Store *store, Submission *submission, GError **error);
 /* The row, with its spec as text. */
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error);
 
+/* {layout, posted}, which the row leaves out. */
+json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error);
+
+/* Its finished seeds, and the parts of the others that their checkpoints hold. */
+bool jobs_seeds_done(Snapshot *snapshot, int64_t id, double *seeds_done, GError **error);
+
 /* What the scheduler needs of a job. The owner is valid during the call. */
 typedef struct {
     int64_t id;
@@ -55,33 +62,37 @@ typedef struct {
     double stored_bytes; /* of its traces */
     uint64_t finished_seeds;
     bool is_for_slurm;
+    double seeds_done;
 } Ticket;
 
 /* Those that are queued or were interrupted, oldest first; all, or only the one with this id. */
 typedef void TicketVisitor(void *argument, const Ticket *ticket);
 bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit, void *argument, GError **error);
 
-/* Sets the state of a job that has not ended. */
-bool jobs_set_state(Store *store, int64_t id, JobState state, const char *message, GError **error);
+typedef struct {
+    int64_t id;
+    JobState state; /* unless the job has ended already */
+    const char *error;
+    int imported_numerics; /* if not 0, it is set, and the state replaces any other */
+    GDestroyNotify done;   /* jobs_record_end calls it on another thread once this is on disk; may be NULL */
+    void *argument;
+    bool has_open_runs; /* which are still to store their last results; another JobEnd then follows */
+} JobEnd;
+
+bool jobs_set_state(Store *store, JobEnd change, GError **error);
 
 /* Gives a job a new spec and state. With a new stop, the results of its runs are no longer final. */
 bool jobs_extend(Store *store, const NewJob *job, JobState state, bool has_new_stop, GError **error);
 
 bool jobs_delete(Store *store, int64_t id, GError **error);
 
-/* The next two join the queue of results, in order. */
+/* The next three join the queue of results, in order. */
 
-/* Drops all that other numerics computed. */
-void jobs_record_start(Store *store, int64_t id, int numerics);
+/* Drops all that other numerics computed, and their layout. */
+void jobs_record_start(Store *store, int64_t id, unsigned numerics, const char *layout);
 
-typedef struct {
-    int64_t id;
-    JobState state; /* unless the job has ended already */
-    const char *error;
-    int imported_numerics; /* if not 0, it is set, and the state replaces any other */
-    GDestroyNotify done;   /* called on another thread once this is on disk; may be NULL */
-    void *argument;
-} JobEnd;
+/* Also gives the spec its default ε, unless it has one. Takes the warnings, which are JSON. */
+void jobs_record_scale(Store *store, int64_t id, const DynpgGapScale *scale, char *warnings);
 
 void jobs_record_end(Store *store, const JobEnd *end);
 

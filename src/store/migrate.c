@@ -1,5 +1,7 @@
 #include "store/migrate.h"
 
+#include <string.h>
+
 #include "support/embedded.h"
 
 enum { APPLICATION_ID = 0x44796E50 }; /* "DynP" */
@@ -31,6 +33,18 @@ bool migrate_inspect(Db *db, GError **error)
     return true;
 }
 
+/* float64_at(blob, index), with which a migration can read stored results. */
+static void float64_at(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *bytes = sqlite3_value_blob(arguments[0]);
+    size_t index = (size_t)sqlite3_value_int64(arguments[1]);
+    double number = NAN;
+    if (index < (size_t)sqlite3_value_bytes(arguments[0]) / sizeof number)
+        memcpy(&number, bytes + index * sizeof number, sizeof number);
+    sqlite3_result_double(context, number);
+}
+
 bool migrate(Db *db, GError **error)
 {
     g_autoptr(GPtrArray) scripts = list_migrations();
@@ -41,6 +55,7 @@ bool migrate(Db *db, GError **error)
     if (version == 0)
         db_script(db, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+    sqlite3_create_function(db->connection, "float64_at", 2, SQLITE_UTF8, NULL, float64_at, NULL, NULL);
     for (guint done = (guint)version; done < scripts->len; done++) {
         g_autofree char *script =
             g_strdup_printf("BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %u; COMMIT",

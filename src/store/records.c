@@ -72,17 +72,22 @@ void details_write(Db *db, RecordKind kind, int64_t id, const Details *details)
         g_strconcat("UPDATE ", tables[kind],
                     " SET name = ?, notes = ?, tags = coalesce(?, '[]'), search = ? WHERE id = ?", NULL);
     db_run(db, sql, TEXT(details->name), TEXT(details->notes), TEXT(tags), TEXT(search), INT(id));
+    g_autofree char *view = json_dumps(details->view, JSON_COMPACT);
+    if (kind == RECORD_EXPERIMENT)
+        db_run(db, "UPDATE experiments SET view = ? WHERE id = ?", TEXT(view), INT(id));
 }
 
 typedef struct {
     RecordKind kind;
-    int64_t id;
+    int64_t id, revision;
     const json_t *changes;
 } Edit;
 
 static json_t *details_of(Db *db, RecordKind kind, int64_t id)
 {
-    g_autofree char *sql = g_strconcat("SELECT " RECORD_COLUMNS " FROM ", tables[kind], " WHERE id = ?", NULL);
+    static const char *const own_columns[] = {"", ", view AS 'view:json'", ", priority"};
+    g_autofree char *sql =
+        g_strconcat("SELECT " RECORD_COLUMNS, own_columns[kind], " FROM ", tables[kind], " WHERE id = ?", NULL);
     json_t *row = db_row(db, db_query(db, sql, INT(id)));
     if (!row)
         refuse_absent(db, kind, id);
@@ -93,17 +98,28 @@ static void edit(Db *db, void *argument)
 {
     const Edit *change = argument;
     g_autoptr(json_t) row = details_of(db, change->kind, change->id);
+    if (row && change->revision != ANY_REVISION && change->revision != json_integer_at(row, "revision"))
+        db_refuse(db, PROBLEM_CHANGED, "the %s was edited after you read it; read it again, and edit that",
+                  nouns[change->kind]);
+    g_autoptr(json_t) before = json_copy(row);
     json_object_update(row, (json_t *)change->changes);
+    if (json_equal(row, before))
+        return;
     details_write(db, change->kind, change->id,
-                  &(Details){json_text_at(row, "name"), json_text_at(row, "notes"), json_member(row, "tags")});
-    if (json_object_get(row, "priority"))
+                  &(Details){json_text_at(row, "name"), json_text_at(row, "notes"), json_member(row, "tags"),
+                             json_member(row, "view")});
+    if (change->kind == RECORD_JOB)
         db_run(db, "UPDATE jobs SET priority = ? WHERE id = ?", INT(json_number_at(row, "priority")),
                INT(change->id));
+    g_autofree char *sql =
+        g_strconcat("UPDATE ", tables[change->kind], " SET revision = revision + 1 WHERE id = ?", NULL);
+    db_run(db, sql, INT(change->id));
 }
 
-bool records_edit(Store *store, RecordKind kind, int64_t id, const json_t *changes, GError **error)
+bool records_edit(Store *store, RecordKind kind, int64_t id, int64_t revision, const json_t *changes,
+                  GError **error)
 {
-    return writer_commit(store->writer, (Change){edit, &(Edit){kind, id, changes}}, error);
+    return writer_commit(store->writer, (Change){edit, &(Edit){kind, id, revision, changes}}, error);
 }
 
 char *records_owner(Snapshot *snapshot, RecordKind kind, int64_t id, GError **error)

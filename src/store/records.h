@@ -15,13 +15,18 @@ typedef struct {
 typedef struct {
     const char *name, *notes;
     json_t *tags; /* a list of texts */
+    json_t *view; /* an experiment's: an object of texts */
 } Details;
 
 /* What a request with this key made; 0 if there was none. False if that request was another. */
 bool records_recall(Snapshot *snapshot, const Origin *origin, int64_t *made, GError **error);
 
-/* Changes those of name, notes, tags and a job's priority that the object has. */
-bool records_edit(Store *store, RecordKind kind, int64_t id, const json_t *changes, GError **error);
+enum { ANY_REVISION = -1 };
+
+/* Changes those of name, notes, tags, a job's priority and an experiment's view that the object has, unless the
+ * record is at another revision than this. */
+bool records_edit(Store *store, RecordKind kind, int64_t id, int64_t revision, const json_t *changes,
+                  GError **error);
 
 /* The caller frees it. NULL, with an error, if there is no such record. */
 char *records_owner(Snapshot *snapshot, RecordKind kind, int64_t id, GError **error);

@@ -20,17 +20,20 @@ static void write_record(Db *db, void *argument)
     }
     blob_publish(db, recording->policy);
     blob_publish(db, recording->checkpoint);
-    db_run(db,
-           "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14) ON CONFLICT DO "
-           "UPDATE "
-           "SET "
-           "(steps, interactions, epochs, seconds, value, gap, gap_max, stop_reason, generation, points, policy, "
-           "checkpoint) = "
-           "(?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
-           INT(run->key.job), INT(run->key.seed), INT(run->point[DYNPG_STEPS]), INT(run->point[DYNPG_INTERACTIONS]),
-           INT(run->point[DYNPG_EPOCHS]), REAL(run->point[DYNPG_SECONDS]), REAL(run->point[DYNPG_VALUE]),
-           REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason),
-           INT(run->generation), INT(run->points), ID(recording->policy.id), ID(recording->checkpoint.id));
+    size_t closing_size = run->closing_point ? g_bytes_get_size(run->closing_point) : 0;
+    /* SQLite takes a blob without an address for NULL. */
+    const void *closing = closing_size         ? g_bytes_get_data(run->closing_point, NULL)
+                          : run->closing_point ? ""
+                                               : NULL;
+    db_run(
+        db,
+        "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15) ON CONFLICT "
+        "DO UPDATE SET (steps, interactions, epochs, seconds, value, gap, gap_max, stop_reason, generation, "
+        "points, policy, checkpoint, closing_point) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+        INT(run->key.job), INT(run->key.seed), INT(run->point[DYNPG_STEPS]), INT(run->point[DYNPG_INTERACTIONS]),
+        INT(run->point[DYNPG_EPOCHS]), REAL(run->point[DYNPG_SECONDS]), REAL(run->point[DYNPG_VALUE]),
+        REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason), INT(run->generation),
+        INT(run->points), ID(recording->policy.id), ID(recording->checkpoint.id), BYTES(closing, closing_size));
 }
 
 static void free_recording(void *argument)
@@ -38,6 +41,7 @@ static void free_recording(void *argument)
     Recording *recording = argument;
     g_bytes_unref(recording->record.policy);
     g_bytes_unref(recording->record.checkpoint);
+    g_bytes_unref(recording->record.closing_point);
     g_free(recording);
 }
 
@@ -73,16 +77,17 @@ json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error)
 bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argument, GError **error)
 {
     Db *db = snapshot->db;
-    sqlite3_stmt *runs =
-        db_query(db,
-                 "SELECT seed, stop_reason IS NOT NULL, checkpoint IS NOT NULL, stop_reason != 'cancelled' AND "
-                 "generation = (SELECT generation FROM jobs WHERE id = ?1), gap, gap_max FROM runs WHERE job = ?1 "
-                 "ORDER BY seed",
-                 INT(job));
+    sqlite3_stmt *runs = db_query(
+        db,
+        "SELECT seed, steps, interactions, gap, gap_max, stop_reason, checkpoint IS NOT NULL, stop_reason != "
+        "'cancelled' AND generation = (SELECT generation FROM jobs WHERE id = ?1) FROM runs WHERE job = ?1 "
+        "ORDER BY seed",
+        INT(job));
     while (db_next(db, runs))
-        visit(argument, &(RunStanding){(uint64_t)sqlite3_column_int64(runs, 0), sqlite3_column_double(runs, 4),
-                                       sqlite3_column_double(runs, 5), sqlite3_column_int(runs, 1),
-                                       sqlite3_column_int(runs, 2), sqlite3_column_int(runs, 3)});
+        visit(argument, &(RunStanding){(uint64_t)sqlite3_column_int64(runs, 0), sqlite3_column_double(runs, 1),
+                                       sqlite3_column_double(runs, 2), sqlite3_column_double(runs, 3),
+                                       sqlite3_column_double(runs, 4), (const char *)sqlite3_column_text(runs, 5),
+                                       sqlite3_column_int(runs, 6), sqlite3_column_int(runs, 7)});
     return db_check(db, error);
 }
 

@@ -17,9 +17,10 @@ typedef struct {
     int64_t generation;      /* of the job */
     uint64_t points;         /* of its trace that the checkpoint goes on from */
     GBytes *policy, *checkpoint;
+    GBytes *closing_point; /* with a checkpoint: what ends the trace if the run never goes on; may be empty */
 } RunRecord;
 
-/* Replaces the run's earlier record. Takes both references; the checkpoint may be NULL. */
+/* Replaces the run's earlier record. Takes the references, of which the last two may be NULL. */
 void runs_record(Store *store, const RunRecord *record);
 
 /* Cuts the trace to so many points, before the run goes on; with 0, it forgets the run. */
@@ -31,8 +32,9 @@ json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error);
 /* Calls visit with each stored run of the job. */
 typedef struct {
     uint64_t seed;
-    double gap, gap_max;
-    bool has_ended, has_checkpoint;
+    double steps, interactions, gap, gap_max;
+    const char *stop_reason; /* NULL while it goes on; valid during the call */
+    bool has_checkpoint;
     bool is_final; /* it was not cancelled, and the job's stop is still the one that ended it */
 } RunStanding;
 typedef void RunVisitor(void *argument, const RunStanding *run);
@@ -41,7 +43,7 @@ bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argume
 /* The run's checkpoint, and the length that its trace had then. */
 GBytes *runs_checkpoint(Snapshot *snapshot, RunKey key, uint64_t *points, GError **error);
 
-/* Numbers of the stored policy, which are its probabilities by pair, its values by state, and Λ if it was kept. */
+/* Numbers of the stored policy, whose parts the job's layout gives. */
 bool runs_read_policy(Snapshot *snapshot, RunKey key, size_t first, size_t count, double *numbers, GError **error);
 
 typedef struct {

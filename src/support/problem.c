@@ -2,6 +2,35 @@
 
 #include <errno.h>
 
+typedef struct {
+    char *field;
+} ProblemErrorPrivate;
+
+static void problem_error_private_init(ProblemErrorPrivate *extra) { extra->field = NULL; }
+static void problem_error_private_clear(ProblemErrorPrivate *extra) { g_free(extra->field); }
+
+static void problem_error_private_copy(const ProblemErrorPrivate *from, ProblemErrorPrivate *to)
+{
+    to->field = g_strdup(from->field);
+}
+
+G_DEFINE_EXTENDED_ERROR(ProblemError, problem_error)
+
+void problem_blame(GError **error, const char *field)
+{
+    g_prefix_error(error, "%s: ", field);
+    if (!error || !*error || (*error)->domain != PROBLEM)
+        return;
+    ProblemErrorPrivate *extra = problem_error_get_private(*error);
+    g_free(extra->field);
+    extra->field = g_strdup(field);
+}
+
+const char *problem_field(const GError *error)
+{
+    return error->domain == PROBLEM ? problem_error_get_private(error)->field : NULL;
+}
+
 bool fail_io(GError **error, const char *doing)
 {
     int cause = errno;

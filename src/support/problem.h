@@ -8,7 +8,8 @@
 
 #include "dynpg/host.h"
 
-#define PROBLEM (g_quark_from_static_string("dynpg-problem"))
+GQuark problem_error_quark(void);
+#define PROBLEM (problem_error_quark())
 
 /* Numbered as HTTP numbers them. */
 typedef enum {
@@ -18,6 +19,7 @@ typedef enum {
     PROBLEM_NOT_FOUND = 404,
     PROBLEM_WRONG_METHOD = 405,
     PROBLEM_CONFLICT = 409,
+    PROBLEM_CHANGED = 412,
     PROBLEM_TOO_LARGE = 413,
     PROBLEM_INVALID = 422,
     PROBLEM_BUSY = 429,
@@ -32,6 +34,16 @@ typedef enum {
 #define malformed(error, ...) fail(error, PROBLEM_MALFORMED, __VA_ARGS__)
 /* Puts the place before the message of an error that is already set. */
 #define fail_at(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+
+/* The same for the field of a request, or the parameter, that is at fault. The error remembers the name. */
+void problem_blame(GError **error, const char *field);
+#define fail_in(error, field) (problem_blame(error, field), false)
+#define fail_field(error, problem, field, ...) \
+    (g_set_error(error, PROBLEM, problem, __VA_ARGS__), fail_in(error, field))
+#define invalid_field(error, field, ...) fail_field(error, PROBLEM_INVALID, field, __VA_ARGS__)
+
+/* NULL if none is at fault. */
+const char *problem_field(const GError *error);
 
 /* From errno, after a failed call on a file. */
 bool fail_io(GError **error, const char *doing);
