@@ -27,7 +27,17 @@ call() {
 }
 check() { if "$1" >&2; then verdict 0 "$1"; else verdict 1 "$1"; fi; }
 
-https_is_served() { call /server -i | grep -qi '^Strict-Transport-Security: max-age'; }
+# The header would bind every port of the host.
+https_is_served_without_hsts() { call /server -D headers >/dev/null && ! grep -i Strict-Transport-Security headers; }
+hsts_is_sent_as_set() (
+    for seconds in 600 0; do
+        start_daemon --data strict --tls-certificate certificate.pem --tls-key key.pem --hsts $seconds
+        fetch -D "headers-$seconds" "https://$address/healthz"
+        stop_daemon
+        tr -d '\r' <"headers-$seconds" | grep -x "Strict-Transport-Security: max-age=$seconds" || exit 1
+    done
+)
+hsts_needs_tls() { timeout 60 "$DYNPG" serve --data other --listen 127.0.0.1:0 --hsts 600 2>&1 | grep -q 'hsts: needs'; }
 plain_http_is_not() { ! fetch "http://$address/healthz"; }
 the_cookie_is_secure() { call /session -X POST -i | grep -q '; Secure'; }
 a_large_answer_arrives_whole() {
@@ -74,10 +84,12 @@ commands_keep_the_prefix_and_the_ca() (
         grep -q 'nothing at'
 )
 
-echo 1..13
+echo 1..15
 serve data --tls-certificate certificate.pem --tls-key key.pem
 base=https://$address
-check https_is_served
+check https_is_served_without_hsts
+check hsts_is_sent_as_set
+check hsts_needs_tls
 check plain_http_is_not
 check the_cookie_is_secure
 check a_large_answer_arrives_whole

@@ -30,6 +30,11 @@ static bool open_endpoint(Daemon *daemon, const Settings *settings, GError **err
 {
     if (!settings->tls_key != !settings->tls_certificate)
         return invalid(error, "TLS needs both --tls-certificate and --tls-key");
+    if (settings->hsts_seconds >= 0) {
+        if (!settings->tls_key)
+            return invalid(error, "hsts: needs --tls-certificate and --tls-key; behind a proxy, set it there");
+        daemon->tls.strict_transport = g_strdup_printf("max-age=%.0f", settings->hsts_seconds);
+    }
     if ((settings->tls_key &&
          !(g_file_get_contents(settings->tls_certificate, &daemon->tls.certificate, NULL, error) &&
            g_file_get_contents(settings->tls_key, &daemon->tls.key, NULL, error))) ||
@@ -80,6 +85,7 @@ static void stop(Daemon *daemon)
     g_clear_pointer(&services->access, access_free);
     g_free(daemon->tls.certificate);
     g_free(daemon->tls.key);
+    g_free(daemon->tls.strict_transport);
 }
 
 /* Whatever was acknowledged is on disk already, so work that cannot be interrupted is simply left. */

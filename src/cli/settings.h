@@ -10,6 +10,7 @@
 typedef struct {
     const char *data, *listen, *url, *tls_certificate, *tls_key, *memory, *disk;
     uint64_t workers, queue;
+    double hsts_seconds; /* negative if it is not set */
     bool is_behind_proxy, shows_link;
     SlurmSettings slurm;
     json_t *texts; /* which the above point into */

@@ -26,6 +26,7 @@ enum {
 
 struct Server {
     const Services *services;
+    const Tls *tls;
     struct MHD_Daemon *daemon;
     Tasks *tasks;
     atomic_uint requests; /* under way */
@@ -143,7 +144,7 @@ static bool admit(Exchange *exchange, const char *method, const char *path, GStr
     return (request->upload = scratch_file(store_folder(services->store), error));
 }
 
-static enum MHD_Result send_response(const Request *request)
+static enum MHD_Result send_response(const Server *server, const Request *request)
 {
     static const char *const headers[][2] = {
         {"Cache-Control", "private, no-cache"},
@@ -157,15 +158,15 @@ static enum MHD_Result send_response(const Request *request)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
         MHD_add_response_header(request->response, headers[i][0], headers[i][1]);
-    if (request->services->has_tls)
-        MHD_add_response_header(request->response, "Strict-Transport-Security", "max-age=31536000");
+    if (server->tls->strict_transport)
+        MHD_add_response_header(request->response, "Strict-Transport-Security", server->tls->strict_transport);
     /* A client that does not read its answer is no better than an idle one. */
     if (request->principal.role && !request->is_held)
         connections_note(request->connection, CONNECTION_KNOWN);
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 
-static enum MHD_Result begin(Exchange *exchange, const char *method, const char *path)
+static enum MHD_Result begin(const Server *server, Exchange *exchange, const char *method, const char *path)
 {
     Request *request = &exchange->request;
     g_autoptr(GError) error = NULL;
@@ -179,7 +180,7 @@ static enum MHD_Result begin(Exchange *exchange, const char *method, const char 
     bool is_unwelcome = request->principal.role < ROLE_MEMBER || error->code == PROBLEM_TOO_LARGE;
     bool answers_now =
         header(request, MHD_HTTP_HEADER_EXPECT) || (is_unwelcome && announced_size(request) > DRAINED_BYTES);
-    return answers_now ? send_response(request) : MHD_YES;
+    return answers_now ? send_response(server, request) : MHD_YES;
 }
 
 static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size)
@@ -244,11 +245,11 @@ static enum MHD_Result dispatch(const Server *server, Exchange *exchange)
 {
     Request *request = &exchange->request;
     if (exchange->is_handled || request->response)
-        return send_response(request);
+        return send_response(server, request);
     g_autoptr(GError) error = NULL;
     if (exchange->form && !form_finish(exchange->form, exchange->query, &error)) {
         reply_problem(request, error);
-        return send_response(request);
+        return send_response(server, request);
     }
     if (request->principal.role)
         connections_note(request->connection, CONNECTION_SERVED);
@@ -264,11 +265,11 @@ static enum MHD_Result dispatch(const Server *server, Exchange *exchange)
     uint64_t ticket = parking_ticket(server->services->parking, awaited);
     handle(request);
     if (request->response)
-        return send_response(request);
+        return send_response(server, request);
     if (parking_park(server->services->parking, request->connection, awaited, ticket, request->wait_until))
         return MHD_YES;
     refuse_while_stopping(request);
-    return send_response(request);
+    return send_response(server, request);
 }
 
 static enum MHD_Result on_call(void *argument, struct MHD_Connection *connection, const char *path,
@@ -285,7 +286,7 @@ static enum MHD_Result on_call(void *argument, struct MHD_Connection *connection
                                       .began = monotonic_seconds(), .path = g_strdup(path)};
         g_strlcpy(exchange->method, method, sizeof exchange->method);
         exchange->query = json_object();
-        return begin(exchange, method, path);
+        return begin(server, exchange, method, path);
     }
     size_t taken = *size;
     *size = 0;
@@ -337,7 +338,7 @@ static void on_end(void *argument, struct MHD_Connection *connection, void **sta
 Server *server_start(int socket, const Services *services, const Tls *tls, GError **error)
 {
     Server *server = g_new(Server, 1);
-    *server = (Server){services, .tasks = tasks_new(run_task, TASK_THREADS)};
+    *server = (Server){services, tls, .tasks = tasks_new(run_task, TASK_THREADS)};
     const struct MHD_OptionItem secure[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, tls->certificate},
                                             {MHD_OPTION_HTTPS_MEM_KEY, 0, tls->key},
                                             {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},

@@ -6,12 +6,12 @@
 
 typedef struct Server Server;
 
-/* PEM texts; both NULL for plain HTTP. */
 typedef struct {
-    char *certificate, *key;
+    char *certificate, *key; /* PEM texts; both NULL for plain HTTP */
+    char *strict_transport;  /* the value of Strict-Transport-Security, or NULL to send none */
 } Tls;
 
-/* Serves on a listening socket, which it takes over. The services must outlive it. */
+/* Serves on a listening socket, which it takes over. The services and tls must outlive it. */
 Server *server_start(int socket, const Services *services, const Tls *tls, GError **error);
 
 /* Answers what is under way, and frees the server. The parking must be closed first. */
