@@ -1,3 +1,4 @@
+#include <glib/gstdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -6,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/display.h"
 #include "cli/terminal.h"
+#include "support/digest.h"
 
 static char *ask_secret(const char *prompt)
 {
@@ -48,24 +50,60 @@ static bool gather(Client *client, const char *argument, bool *is_invitation, GE
            invalid(error, "name the server, as in \"dynpg login https://HOST\", or give a whole link");
 }
 
-static bool accept_invitation(Client *client, GError **error)
+/* The token in the file, or else a new one, which is written there. */
+static char *keep_token(const char *path, GError **error)
 {
-    g_autoptr(json_t) issued = client_send(client, "POST", "/invitations/accept", NULL, error);
-    if (issued) {
-        g_free(client->target.token);
-        client->target.token = g_strdup(text_or_dash(issued, "token"));
+    char *token = NULL;
+    if (g_file_get_contents(path, &token, NULL, NULL))
+        return token;
+    g_autofree char *folder = g_path_get_dirname(path);
+    Digest made = random_secret();
+    bool is_kept =
+        (g_mkdir_with_parents(folder, 0700) == 0 || fail_io(error, "make the folder for the login")) &&
+        g_file_set_contents_full(path, made.text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                 0600, error);
+    return is_kept ? g_strdup(made.text) : NULL;
+}
+
+/* Returns who the token is. */
+static json_t *check_and_save(Client *client, GError **error)
+{
+    g_autoptr(json_t) server = client_get(client, "/server", NULL, error);
+    return server && target_save_login(&client->target, error) ? g_steal_pointer(&server) : NULL;
+}
+
+/* An invitation works once. So its token is chosen here and is on disk before it is sent, and if the answer is
+ * lost, the same command finds it there. */
+static json_t *accept_invitation(Client *client, GError **error)
+{
+    Target *target = &client->target;
+    g_autofree char *name = g_strdup_printf("invitation-%.16s", digest_of_texts(target->url, target->token).text),
+                    *path = g_build_filename(g_get_user_config_dir(), "dynpg", name, NULL),
+                    *token = keep_token(path, error);
+    if (!token)
+        return NULL;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(json_t) body = json_pack("{ss}", "token", token),
+                      issued = client_send(client, "POST", "/invitations/accept", body, &failure);
+    if (!issued && failure->code != PROBLEM_UNAUTHORISED) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
     }
-    /* Saved at once, since an invitation works only once. */
-    return issued && target_save_login(&client->target, error);
+    g_free(target->token);
+    target->token = g_strdup(issued ? text_or_dash(issued, "token") : token);
+    json_t *server = check_and_save(client, error);
+    if (server || (*error)->code == PROBLEM_UNAUTHORISED)
+        g_unlink(path);
+    return server;
 }
 
 static bool log_in(Client *client, const char *argument, GError **error)
 {
     bool is_invitation = false;
-    if (!gather(client, argument, &is_invitation, error) || (is_invitation && !accept_invitation(client, error)))
+    if (!gather(client, argument, &is_invitation, error))
         return false;
-    g_autoptr(json_t) server = client_get(client, "/server", NULL, error);
-    if (!server || !target_save_login(&client->target, error))
+    g_autoptr(json_t) server = is_invitation ? accept_invitation(client, error) : check_and_save(client, error);
+    if (!server)
         return false;
     g_autoptr(json_t) receipt = json_pack("{ss sO? sO?}", "server", client->target.url, "user",
                                           json_object_get(server, "user"), "role", json_object_get(server, "role"));

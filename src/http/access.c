@@ -4,22 +4,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/sessions.h"
 #include "support/sync.h"
 
-enum { SHORTEST_TOKEN = 16, COOKIE_SECONDS = 30 * 24 * 3600 };
+enum { SHORTEST_TOKEN = 16 };
 
 const char *const role_names[] = {"viewer", "member", "admin", NULL};
 
 struct Access {
     Store *store;
     char *path;
-    char *cookie_name; /* ports share cookies, so each data folder has its own */
+    char *cookie_name;
 
     /* admin.token, as it was when the file last changed. */
     pthread_mutex_t lock;
     struct stat seen;
     char *token;
-    Digest digest, cookie_digest;
+    Digest digest;
 };
 
 static Digest stored_form(const char *secret) { return digest_of_texts("secret", secret); }
@@ -52,10 +53,8 @@ static void follow_file(Access *access)
     if (g_file_get_contents(access->path, &access->token, NULL, NULL) &&
         strlen(g_strstrip(access->token)) < SHORTEST_TOKEN)
         g_clear_pointer(&access->token, g_free);
-    if (access->token) {
+    if (access->token)
         access->digest = stored_form(access->token);
-        access->cookie_digest = stored_form(cookie_of(access->token).text);
-    }
 }
 
 char *access_admin_token(Access *access)
@@ -67,9 +66,15 @@ char *access_admin_token(Access *access)
 
 Access *access_open(Store *store, GError **error)
 {
+    g_autofree char *installation = sessions_installation(store, error);
+    if (!installation)
+        return NULL;
+    /* All ports of a host share their cookies, so each installation names its own. The path tells a backup that is
+     * served from its original. */
+    Digest name = digest_of_texts(installation, store_folder(store));
     Access *access = g_new(Access, 1);
     *access = (Access){store, g_build_filename(store_folder(store), "admin.token", NULL),
-                       g_strdup_printf("dynpg_%.8s", digest_of_texts("name", store_folder(store)).text)};
+                       g_strdup_printf("dynpg_%.8s", name.text)};
     pthread_mutex_init(&access->lock, NULL);
     if (g_file_test(access->path, G_FILE_TEST_EXISTS) ||
         access_replace_admin_token(store_folder(store), &(Digest){0}, error)) {
@@ -96,9 +101,7 @@ static bool is_admin_token(Access *access, const Principal *principal)
 {
     LOCK(&access->lock);
     follow_file(access);
-    return access->token &&
-           strcmp(principal->digest.text,
-                  (principal->came_by_cookie ? &access->cookie_digest : &access->digest)->text) == 0;
+    return access->token && strcmp(principal->digest.text, access->digest.text) == 0;
 }
 
 static Role role_of(const json_t *token)
@@ -111,16 +114,30 @@ static Role role_of(const json_t *token)
     return role;
 }
 
+static bool follow_session(Access *access, Principal *principal, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(Snapshot) snapshot = snapshot_take(access->store, &failure);
+    g_autoptr(json_t) session = snapshot ? sessions_find(snapshot, principal->session.text, &failure) : NULL;
+    if (!session)
+        return fail(error, failure ? failure->code : PROBLEM_UNAUTHORISED, "%s",
+                    failure ? failure->message
+                            : "the session is over: it was signed out, has expired, or its token was revoked");
+    g_strlcpy(principal->digest.text, json_text_at(session, "token_digest"), sizeof principal->digest.text);
+    return true;
+}
+
 bool access_recheck(Access *access, Principal *principal, GError **error)
 {
+    if (principal->came_by_cookie && !follow_session(access, principal, error))
+        return false;
     if (is_admin_token(access, principal)) {
         principal->role = ROLE_ADMIN;
         return g_strlcpy(principal->user, "admin", sizeof principal->user);
     }
     g_autoptr(GError) failure = NULL;
     g_autoptr(Snapshot) snapshot = snapshot_take(access->store, &failure);
-    g_autoptr(json_t) token =
-        snapshot ? tokens_find(snapshot, principal->digest.text, principal->came_by_cookie, &failure) : NULL;
+    g_autoptr(json_t) token = snapshot ? tokens_find(snapshot, principal->digest.text, &failure) : NULL;
     if (!token)
         return fail(error, failure ? failure->code : PROBLEM_UNAUTHORISED, "%s",
                     failure ? failure->message
@@ -147,6 +164,16 @@ static bool is_from_own_page(struct MHD_Connection *connection)
     return host && g_strcmp0(host + 3, header(connection, MHD_HTTP_HEADER_HOST)) == 0;
 }
 
+/* A browser's tabs share its cookie, so one may still show a user whom another has replaced. */
+static bool check_expected_user(struct MHD_Connection *connection, const Principal *principal, GError **error)
+{
+    const char *expected = header(connection, "Dynpg-User");
+    g_autofree char *user = g_uri_unescape_string(expected, NULL);
+    return !expected || g_strcmp0(user, principal->user) == 0 ||
+           fail(error, PROBLEM_UNAUTHORISED, "nothing was done, because this browser is now signed in as %s",
+                principal->user);
+}
+
 bool access_identify(Access *access, struct MHD_Connection *connection, const char *method, Principal *principal,
                      GError **error)
 {
@@ -154,17 +181,19 @@ bool access_identify(Access *access, struct MHD_Connection *connection, const ch
     const char *cookie = MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, access->cookie_name);
     /* Another scheme is a proxy's own sign-in, and none of our business. */
     bool is_bearer = authorization && g_ascii_strncasecmp(authorization, "Bearer ", 7) == 0;
-    const char *secret = is_bearer ? authorization + 7 + strspn(authorization + 7, " ") : cookie;
-    if (!secret)
+    if (!is_bearer && !cookie)
         return fail(error, PROBLEM_UNAUTHORISED,
                     "send the header \"Authorization: Bearer TOKEN\"; the first token is in admin.token in the "
                     "data folder");
-    *principal =
-        (Principal){.digest = stored_form(secret), .cookie = cookie_of(secret), .came_by_cookie = !is_bearer};
-    if (!is_bearer)
-        g_strlcpy(principal->cookie.text, secret, sizeof principal->cookie.text);
-    return access_recheck(access, principal, error) &&
-           (is_bearer || strcmp(method, MHD_HTTP_METHOD_GET) == 0 || is_from_own_page(connection) ||
+    *principal = (Principal){.came_by_cookie = !is_bearer};
+    if (cookie)
+        principal->session = stored_form(cookie);
+    if (is_bearer) {
+        principal->digest = stored_form(authorization + 7 + strspn(authorization + 7, " "));
+        return access_recheck(access, principal, error);
+    }
+    return access_recheck(access, principal, error) && check_expected_user(connection, principal, error) &&
+           (strcmp(method, MHD_HTTP_METHOD_GET) == 0 || is_from_own_page(connection) ||
             fail(error, PROBLEM_FORBIDDEN,
                  "the cookie can only write from the dashboard's own origin; send a token instead"));
 }
@@ -197,20 +226,33 @@ bool access_permit(Access *access, const Principal *principal, Need need, Record
     return !depends_on_record || check_record(access, principal, kind, id, error);
 }
 
-json_t *access_issue(Access *access, const Origin *origin, NewToken token, GError **error)
+json_t *access_issue(Access *access, const Origin *origin, NewToken token, const char *secret, GError **error)
 {
-    Digest secret = random_secret(), digest = stored_form(secret.text),
-           cookie_digest = stored_form(cookie_of(secret.text).text);
+    Digest digest = stored_form(secret);
     token.digest = digest.text;
-    token.cookie_digest = cookie_digest.text;
     json_t *row = tokens_insert(access->store, origin, &token, error);
-    json_object_set_new(row, "token", json_string(secret.text));
+    json_object_set_new(row, "token", json_string(secret));
     return row;
 }
 
-char *access_cookie(const Access *access, const Digest *value, bool is_secure)
+static char *cookie_header(const Access *access, const char *value, int seconds, bool is_secure)
 {
     /* Without a Path, browsers send it to the API alone, wherever a proxy has put that. */
-    return g_strdup_printf("%s=%s; Max-Age=%d; HttpOnly; SameSite=Strict%s", access->cookie_name,
-                           value ? value->text : "", value ? COOKIE_SECONDS : 0, is_secure ? "; Secure" : "");
+    return g_strdup_printf("%s=%s; Max-Age=%d; HttpOnly; SameSite=Strict%s", access->cookie_name, value, seconds,
+                           is_secure ? "; Secure" : "");
+}
+
+char *access_sign_in(Access *access, const Principal *principal, bool is_secure, GError **error)
+{
+    Digest cookie = random_secret(), digest = stored_form(cookie.text);
+    NewSession session = {digest.text, principal->digest.text, .replaced = principal->session.text};
+    return sessions_insert(access->store, session, error)
+               ? cookie_header(access, cookie.text, SESSION_SECONDS, is_secure)
+               : NULL;
+}
+
+char *access_sign_out(Access *access, const Principal *principal, bool is_secure, GError **error)
+{
+    return sessions_delete(access->store, principal->session.text, error) ? cookie_header(access, "", 0, is_secure)
+                                                                          : NULL;
 }

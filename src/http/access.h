@@ -19,8 +19,8 @@ typedef struct {
     char user[MAX_USER_BYTES + 1];
     int64_t token;      /* 0 for the one in admin.token */
     int64_t experiment; /* of a share link */
-    Digest digest;      /* of the secret that came */
-    Digest cookie;      /* the value that stands for it in a browser */
+    Digest digest;      /* of the token, which came itself or through a session */
+    Digest session;     /* the digest of the cookie, even beside a bearer token; empty without one */
     bool came_by_cookie;
 } Principal;
 
@@ -50,19 +50,18 @@ char *access_admin_token(Access *access);
 bool access_identify(Access *access, struct MHD_Connection *connection, const char *method, Principal *principal,
                      GError **error);
 
-/* Whether the secret is still valid. */
+/* Whether the token, and the session that stands for it, are still valid. */
 bool access_recheck(Access *access, Principal *principal, GError **error);
 
 bool access_permit(Access *access, const Principal *principal, Need need, RecordKind kind, int64_t id,
                    GError **error);
 
-/* Makes the secret, and returns the stored row with it under "token". */
-json_t *access_issue(Access *access, const Origin *origin, NewToken token, GError **error);
+/* Returns the stored row, with the secret under "token". */
+json_t *access_issue(Access *access, const Origin *origin, NewToken token, const char *secret, GError **error);
 
-/* The value of a Set-Cookie header that signs a browser in; with NULL, out. The caller frees it. */
-char *access_cookie(const Access *access, const Digest *value, bool is_secure);
-
-/* The cookie's value for a token. It does not reveal the token. */
-static inline Digest cookie_of(const char *token) { return digest_of_texts("cookie", token); }
+/* Opens a session for the principal's token, in place of the one that the browser had; and ends that. Both wait for
+ * the disk, and return the value of a Set-Cookie header, which the caller frees. */
+char *access_sign_in(Access *access, const Principal *principal, bool is_secure, GError **error);
+char *access_sign_out(Access *access, const Principal *principal, bool is_secure, GError **error);
 
 #endif

@@ -134,8 +134,8 @@ const Route routes[] = {
      "NewToken", "*Secret", NONE, 0},
     {"POST", API "/invitations/accept", accept_invitation, NEED_INVITATION, "Trade an invitation for a token",
      NULL, "*Secret", NONE, 0},
-    {"POST", API "/session", post_session, NEED_VIEWER, "Set the dashboard's cookie", NULL, NULL, NONE, ROUTE_QUICK},
-    {"DELETE", API "/session", delete_session, NEED_VIEWER, "Clear it", NULL, NULL, NONE, ROUTE_QUICK},
+    {"POST", API "/session", post_session, NEED_VIEWER, "Trade a token for a session's cookie", NULL, NULL, NONE, 0},
+    {"DELETE", API "/session", delete_session, NEED_VIEWER, "End the cookie's session", NULL, NULL, NONE, 0},
     {0},
 };
 /* clang-format on */

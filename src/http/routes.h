@@ -39,7 +39,7 @@ bool reply_dashboard(Request *request, const char *path);
 
 void metrics_count_request(unsigned status, double seconds);
 
-extern const Field token_fields[], share_fields[];
+extern const Field token_fields[], share_fields[], acceptance_fields[];
 
 /* Stored rows, with the progress that only the scheduler knows. A job's spec is still text. */
 json_t *job_document(const Services *services, int64_t id, GError **error);

@@ -1,8 +1,9 @@
-/* Tokens, invitations, share links and the dashboard's cookie. */
+/* Tokens, invitations, share links and the dashboard's sessions. */
 #include <string.h>
 
 #include "http/routes.h"
 
+enum { SECRET_DIGITS = 64 };
 static const double invitation_seconds = 7 * 24 * 3600;
 
 typedef struct {
@@ -29,30 +30,46 @@ const Field share_fields[] = {
     {0},
 };
 
-static bool add_cookie(Request *request, const Digest *value)
+const Field acceptance_fields[] = {
+    {"token", FIELD_TEXT, 0,
+     "The token to make: 64 random hexadecimal digits. One that is kept beforehand outlives a lost answer. "
+     "Default: the server chooses.",
+     .max = SECRET_DIGITS},
+    {0},
+};
+
+static bool is_secure(const Request *request) { return g_str_has_prefix(request->base_url, "https:"); }
+
+/* The browser's earlier session has ended, and its waits and streams are woken to find that out. */
+static bool reply_cookie(Request *request, const char *cookie)
 {
-    g_autofree char *cookie =
-        access_cookie(request->services->access, value, g_str_has_prefix(request->base_url, "https:"));
-    return MHD_add_response_header(request->response, MHD_HTTP_HEADER_SET_COOKIE, cookie);
+    parking_wake_all(request->services->parking);
+    return reply_empty(request) && MHD_add_response_header(request->response, MHD_HTTP_HEADER_SET_COOKIE, cookie);
 }
 
 bool post_session(Request *request, GError **error)
 {
-    (void)error;
-    return reply_empty(request) && add_cookie(request, &request->principal.cookie);
+    /* Or a copy of a cookie could open a session that outlives signing out. */
+    if (request->principal.came_by_cookie)
+        return fail(error, PROBLEM_FORBIDDEN, "signing in takes a token, and not a cookie");
+    g_autofree char *cookie =
+        access_sign_in(request->services->access, &request->principal, is_secure(request), error);
+    return cookie && reply_cookie(request, cookie);
 }
 
 bool delete_session(Request *request, GError **error)
 {
-    (void)error;
-    return reply_empty(request) && add_cookie(request, NULL);
+    g_autofree char *cookie =
+        access_sign_out(request->services->access, &request->principal, is_secure(request), error);
+    return cookie && reply_cookie(request, cookie);
 }
 
-/* The link has the secret after #, which browsers send to nobody. */
-static bool reply_secret(Request *request, NewToken token, GError **error)
+/* Without a chosen secret, it makes one. The link has the secret after #, which browsers send to nobody. */
+static bool reply_secret(Request *request, NewToken token, const char *chosen, GError **error)
 {
+    Digest random = random_secret();
     Origin origin = request_origin(request, NULL);
-    json_t *row = access_issue(request->services->access, &origin, token, error);
+    json_t *row = access_issue(request->services->access, &origin, token, chosen ? chosen : random.text, error);
     if (row)
         json_object_set_new(row, "url",
                             json_sprintf("%s#%s=%s", request->base_url, token.kind, json_text_at(row, "token")));
@@ -78,7 +95,7 @@ static bool issue(Request *request, const char *kind, double usual_seconds, GErr
     return reply_secret(request,
                         (NewToken){kind, wish.user, role_names[wish.role],
                                    .seconds = wish.seconds > 0 ? wish.seconds : usual_seconds},
-                        error);
+                        NULL, error);
 }
 
 bool post_token(Request *request, GError **error) { return issue(request, "token", 0, error); }
@@ -95,24 +112,35 @@ static json_t *stored_token(const Request *request, int64_t id, GError **error)
     return snapshot ? tokens_get(snapshot, id, error) : NULL;
 }
 
+static json_t *optional_json(const Request *request, GError **error)
+{
+    return request->body->len ? request_json(request, error) : json_object();
+}
+
 bool accept_invitation(Request *request, GError **error)
 {
+    const char *chosen = NULL;
+    g_autoptr(json_t) body = optional_json(request, error);
+    if (!body || !fields_read(acceptance_fields, body, &chosen, error))
+        return false;
+    if (chosen && strspn(chosen, "0123456789abcdef") != SECRET_DIGITS)
+        return invalid(error, "token: must be %d random hexadecimal digits, in lower case", SECRET_DIGITS);
     g_autoptr(json_t) invitation = stored_token(request, request->principal.token, error);
     if (!invitation)
         return !*error && fail(error, PROBLEM_UNAUTHORISED, "the invitation has been used");
     return reply_secret(request,
                         (NewToken){"token", request->principal.user, json_text_at(invitation, "role"),
                                    .invitation = request->principal.token},
-                        error);
+                        chosen, error);
 }
 
 bool post_share(Request *request, GError **error)
 {
     Wish wish = {0};
-    g_autoptr(json_t) body = request->body->len ? request_json(request, error) : json_object();
+    g_autoptr(json_t) body = optional_json(request, error);
     return body && fields_read(share_fields, body, &wish, error) &&
            reply_secret(request, (NewToken){"share", request->principal.user, "viewer", request->id, wish.seconds},
-                        error);
+                        NULL, error);
 }
 
 bool list_shares(Request *request, GError **error)

@@ -24,16 +24,18 @@ static void insert(Db *db, void *argument)
                   earlier);
     if (token->invitation && !db_run(db, "DELETE FROM tokens WHERE id = ? RETURNING id", INT(token->invitation)))
         db_refuse(db, PROBLEM_UNAUTHORISED, "the invitation has been used");
+    if (db_run(db, "SELECT id FROM tokens WHERE digest = ?", TEXT(token->digest)))
+        db_refuse(db, PROBLEM_CONFLICT, "token: it is in use; choose a new one at random");
     if (token->experiment && !record_exists(db, RECORD_EXPERIMENT, token->experiment))
         refuse_absent(db, RECORD_EXPERIMENT, token->experiment);
     json_decref(insertion->row);
-    insertion->row = db_row(
-        db, db_query(db,
-                     "INSERT INTO tokens (kind, user, role, experiment, digest, cookie_digest, expires) VALUES "
-                     "(?1, ?2, ?3, ?4, ?5, ?6, iif(?7 > 0, strftime('%Y-%m-%dT%H:%M:%fZ', julianday() + ?7 / "
-                     "86400), NULL)) RETURNING " COLUMNS,
-                     TEXT(token->kind), TEXT(token->user), TEXT(token->role), ID(token->experiment),
-                     TEXT(token->digest), TEXT(token->cookie_digest), REAL(token->seconds)));
+    insertion->row =
+        db_row(db, db_query(db,
+                            "INSERT INTO tokens (kind, user, role, experiment, digest, expires) VALUES "
+                            "(?1, ?2, ?3, ?4, ?5, iif(?6 > 0, strftime('%Y-%m-%dT%H:%M:%fZ', julianday() + ?6 / "
+                            "86400), NULL)) RETURNING " COLUMNS,
+                            TEXT(token->kind), TEXT(token->user), TEXT(token->role), ID(token->experiment),
+                            TEXT(token->digest), REAL(token->seconds)));
     origin_remember(db, insertion->origin, json_integer_at(insertion->row, "id"));
 }
 
@@ -45,11 +47,10 @@ json_t *tokens_insert(Store *store, const Origin *origin, const NewToken *token,
     return insertion.row;
 }
 
-json_t *tokens_find(Snapshot *snapshot, const char *digest, bool is_cookie, GError **error)
+json_t *tokens_find(Snapshot *snapshot, const char *digest, GError **error)
 {
     Db *db = snapshot->db;
-    const char *sql = is_cookie ? SELECT_TOKENS " WHERE cookie_digest = ? AND kind = 'token' AND " IS_VALID
-                                : SELECT_TOKENS " WHERE digest = ? AND " IS_VALID;
+    const char *sql = SELECT_TOKENS " WHERE digest = ? AND " IS_VALID;
     return checked(db, db_row(db, db_query(db, sql, TEXT(digest))), error);
 }
 
@@ -71,6 +72,8 @@ json_t *tokens_list(Snapshot *snapshot, const char *user, int64_t experiment, Pa
 
 static void delete_token(Db *db, void *id)
 {
+    db_run(db, "DELETE FROM sessions WHERE token_digest = (SELECT digest FROM tokens WHERE id = ?)",
+           INT(*(const int64_t *)id));
     db_run(db, "DELETE FROM tokens WHERE id = ?", INT(*(const int64_t *)id));
 }
 

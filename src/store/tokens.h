@@ -8,7 +8,7 @@ typedef struct {
     const char *kind, *user, *role;
     int64_t experiment;
     double seconds; /* until it expires, or 0 */
-    const char *digest, *cookie_digest;
+    const char *digest;
     int64_t invitation; /* that is used up by it, or 0 */
 } NewToken;
 
@@ -16,7 +16,7 @@ typedef struct {
 json_t *tokens_insert(Store *store, const Origin *origin, const NewToken *token, GError **error);
 
 /* {id, kind, user, role, experiment, created, expires}. NULL without an error if it is unknown or has expired. */
-json_t *tokens_find(Snapshot *snapshot, const char *digest, bool is_cookie, GError **error);
+json_t *tokens_find(Snapshot *snapshot, const char *digest, GError **error);
 json_t *tokens_get(Snapshot *snapshot, int64_t id, GError **error);
 
 /* Of one user unless that is NULL; one experiment's share links unless that is 0. */

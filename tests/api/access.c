@@ -1,6 +1,8 @@
 #include <glib/gstdio.h>
 
 #include "http/routes.h"
+#include "store/db.h"
+#include "store/sessions.h"
 #include "support/team.h"
 
 /* In the order of the columns below. */
@@ -226,6 +228,95 @@ TEST(access, the_token_is_private)
     g_assert_cmpuint(folder.st_mode & 0777, ==, 0700);
     g_assert_cmpuint(file.st_mode & 0777, ==, 0600);
     g_assert_null(strstr(log, d->token));
+}
+
+static long status_with(const Daemon *d, const char *cookie)
+{
+    g_autoptr(Reply) reply = send_call(d, (Call){"GET", "/jobs", .token = "", .headers = {cookie}});
+    return reply->status;
+}
+
+#define OWN_PAGE "Sec-Fetch-Site: same-origin"
+
+TEST(access, signing_out_ends_one_session_for_good)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *const tokens[] = {NULL, token_for(d, "member-a", "member").token};
+    for (size_t i = 0; i < G_N_ELEMENTS(tokens); i++) {
+        const char *leaving = cookie_for(d, tokens[i]), *staying = cookie_for(d, tokens[i]);
+        g_autoptr(Listening) events = listening_start(d, "/events", leaving);
+        expect_problem(d, 403, (Call){"POST", "/session", .token = "", .headers = {leaving, OWN_PAGE}}, "token");
+        expect_status(d, 204, (Call){"DELETE", "/session", .token = "", .headers = {leaving, OWN_PAGE}});
+        expect_problem(d, 401, (Call){"GET", "/jobs", .token = "", .headers = {leaving}}, "signed out");
+        assert_contains(listening_await_end(events), "event: progress");
+        daemon_restart(d);
+        g_assert_cmpint(status_with(d, leaving), ==, 401);
+        g_assert_cmpint(status_with(d, staying), ==, 200);
+        expect_status(d, 401, (Call){"GET", "/jobs", .token = strchr(staying, '=') + 1});
+    }
+}
+
+TEST(access, signing_in_ends_the_browsers_earlier_session)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *earlier = cookie_for(d, NULL), *member = token_for(d, "member-a", "member").token;
+    expect_status(d, 204, (Call){"POST", "/session", .token = member, .headers = {earlier}});
+    g_assert_cmpint(status_with(d, earlier), ==, 401);
+}
+
+/* The first value of a statement's answer, or 0. */
+static int run_sql(const Daemon *d, const char *sql)
+{
+    g_autoptr(Db) db = db_open(text_of("%s/dynpg.db", d->data), SQLITE_OPEN_READWRITE, NULL);
+    int value = (int)db_run(db, sql);
+    g_assert_no_error(db->error);
+    return value;
+}
+
+TEST(access, sessions_do_not_pile_up)
+{
+    const char *count = "SELECT count(*) FROM sessions";
+    g_autoptr(Daemon) d = daemon_running();
+    Secret member = token_for(d, "member-a", "member");
+    const char *admins = cookie_for(d, NULL), *first = cookie_for(d, member.token),
+               *second = cookie_for(d, member.token);
+    for (int i = 1; i < MOST_SESSIONS_PER_TOKEN; i++)
+        cookie_for(d, member.token);
+    g_assert_cmpint(status_with(d, first), ==, 401);
+    g_assert_cmpint(status_with(d, second), ==, 200);
+    g_assert_cmpint(run_sql(d, count), ==, MOST_SESSIONS_PER_TOKEN + 1);
+
+    expect_status(d, 204, (Call){"DELETE", text_of("/tokens/%d", member.id)});
+    g_assert_cmpint(run_sql(d, count), ==, 1);
+    g_assert_cmpint(status_with(d, admins), ==, 200);
+
+    run_sql(d, "UPDATE sessions SET expires = expires - 30 * 86400");
+    g_assert_cmpint(status_with(d, admins), ==, 401);
+    cookie_for(d, NULL);
+    g_assert_cmpint(run_sql(d, count), ==, 1);
+}
+
+TEST(access, installations_at_one_path_name_their_cookies_apart)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *first = cookie_for(d, NULL);
+    daemon_signal(d, SIGTERM);
+    remove_tree(d->data);
+    daemon_start(d);
+    g_assert_cmpint(strncmp(cookie_for(d, NULL), first, strcspn(first, "=")), !=, 0);
+}
+
+TEST(access, a_cookie_acts_only_as_the_user_whom_the_page_shows)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *cookie = cookie_for(d, token_for(d, "member ä", "member").token);
+    expect_problem(
+        d, 401, (Call){"POST", "/mdps", MACHINE, .token = "", .headers = {cookie, OWN_PAGE, "Dynpg-User: admin"}},
+        "signed in as member ä");
+    g_autoptr(json_t) made = expect(d, 201,
+                                    (Call){"POST", "/mdps", MACHINE, .token = "",
+                                           .headers = {cookie, OWN_PAGE, "Dynpg-User: member%20%C3%A4"}});
+    assert_json(at(made, "id"), "1");
 }
 
 TEST(access, a_cookie_writes_only_from_its_own_origin)

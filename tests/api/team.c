@@ -1,5 +1,7 @@
 #include "support/team.h"
 
+#include "support/digest.h"
+
 static const char *bearer(const char *token) { return text_of("Authorization: Bearer %s", token); }
 
 TEST(team, revoking_ends_streams_and_cookies)
@@ -102,6 +104,48 @@ TEST(team, an_invitation_gives_one_token)
     g_autoptr(json_t) you = expect(d, 200, (Call){"GET", "/server", .token = member.token});
     assert_json(at(you, "user"), "'member-a'");
     assert_json(at(you, "role"), "'member'");
+}
+
+TEST(team, an_invitee_may_choose_the_token_beforehand)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *taken = token_for(d, "admin-a", "admin").token, *chosen = text_of("%s", random_secret().text);
+    const char *invitation = secret_from(d, NULL, "/invitations", "{'user': 'member-a', 'role': 'member'}").token;
+    Call accept = {"POST", "/invitations/accept", "{'token': 'abc'}", .token = invitation};
+    expect_problem(d, 422, accept, "token|64");
+    accept.body = text_of("{'token': '%s'}", taken);
+    expect_problem(d, 409, accept, "in use");
+    accept.body = text_of("{'token': '%s'}", chosen);
+    expect_status(d, 201, accept);
+    g_autoptr(json_t) you = expect(d, 200, (Call){"GET", "/server", .token = chosen});
+    assert_json(at(you, "user"), "'member-a'");
+    accept.body = text_of("{'token': '%s'}", random_secret().text);
+    expect_status(d, 401, accept);
+}
+
+static bool log_in(char **environment, const char *link, char **output)
+{
+    const char *arguments[] = {g_getenv("DYNPG"), "login", link, NULL};
+    int status;
+    g_assert_true(g_spawn_sync(NULL, (char **)arguments, environment, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                               output, NULL, &status, NULL));
+    return status == 0;
+}
+
+TEST(team, a_login_that_fails_after_accepting_can_be_repeated)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    Secret invitation = secret_from(d, NULL, "/invitations", "{'user': 'member-a', 'role': 'member'}");
+    g_autofree char *failed = NULL, *repeated = NULL, *third = NULL;
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "XDG_CONFIG_HOME", d->folder, true);
+    const char *obstacle = text_of("%s/dynpg/login.json", d->folder);
+    g_assert_cmpint(g_mkdir_with_parents(obstacle, 0700), ==, 0);
+    g_assert_false(log_in(environment, invitation.url, &failed));
+    expect_status(d, 401, (Call){"GET", "/server", .token = invitation.token});
+    remove_tree(obstacle);
+    g_assert_true(log_in(environment, invitation.url, &repeated));
+    assert_contains(repeated, "member-a");
+    g_assert_false(log_in(environment, invitation.url, &third));
 }
 
 TEST(team, the_command_replaces_the_administrators_token)
