@@ -105,6 +105,7 @@ static bool read_headers(Request *request, GError **error)
                *weight = gzip && gzip[4] == ';' ? strstr(gzip, "q=") : NULL;
     request->accepts_gzip = gzip && (!weight || strtod(weight + 2, NULL) > 0);
     request->known_tags = g_strdup(header(request, MHD_HTTP_HEADER_IF_NONE_MATCH));
+    request->expected_revision = revision_in(header(request, MHD_HTTP_HEADER_IF_MATCH));
     request->idempotency_key = g_strdup(key);
     request->base_url = base_url_of(request);
     return !key || (strlen(key) - 1 < MAX_KEY_BYTES && g_str_is_ascii(key)) ||
