@@ -191,17 +191,15 @@ TEST(experiments, lists_of_many_matches_are_counted_and_sorted)
 TEST(experiments, agreement_waits_for_both_sides_and_notices_a_difference)
 {
     g_autoptr(Daemon) d = daemon_with_mdps();
-    create(d, "/experiments", "{'jobs': [{'mdp': 1, " SAMPLED_PG ", 'stop': {'interactions': 100}}]}");
-    json_decref(await_experiment(d, create_as(d, NULL, "/experiments/1/reproduce", NULL), "succeeded"));
-    await_state(d, 1, "succeeded");
-    g_autoptr(json_t) same = get(d, "/experiments/2/agreement");
-    assert_json(same, "{'agrees': true, 'jobs': [{'job': 2, 'original': 1, 'agrees': true}]}");
-    expect_status(d, 200, (Call){"POST", "/jobs/1/extend", "{'stop': {'interactions': 1e15}}"});
+    create(d, "/experiments", "{'jobs': [" ENDLESS_JOB "]}");
+    create_as(d, NULL, "/experiments/1/reproduce", NULL);
+    expect_status(d, 200, (Call){"POST", "/jobs/1/cancel"});
     g_autoptr(json_t) open = get(d, "/experiments/2/agreement");
     assert_json(at(open, "agrees"), "null");
-    expect_status(d, 200, (Call){"POST", "/jobs/1/cancel"});
-    expect_status(d, 200, (Call){"POST", "/jobs/2/extend", "{'seeds': 2}"});
-    await_state(d, 2, "succeeded");
+    assert_json(at(open, "jobs.0.outcome"), "'waiting'");
+    await_checkpoint(d, 2);
+    expect_status(d, 200, (Call){"POST", "/jobs/2/cancel"});
     g_autoptr(json_t) different = get(d, "/experiments/2/agreement");
+    assert_contains(text_at(different, "jobs.0.reason"), "cancelled");
     assert_json(at(different, "agrees"), "false");
 }

@@ -30,6 +30,12 @@ static void assert_column(const Daemon *d, const char *path, const char *title, 
     g_autoptr(json_t) json = get(d, "%s", path);
     g_autoptr(Reply) csv = download(d, text_of("%s?format=csv", path), NULL);
     assert_contains(csv->headers->str, "text/csv");
+    bool is_quoted = false;
+    for (char *letter = csv->body->str; *letter; letter++) {
+        is_quoted ^= *letter == '"';
+        if (is_quoted && *letter == ',')
+            *letter = ' ';
+    }
     g_string_replace(csv->body, "\"", "", 0);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(csv->body->str), "\n", -1);
     g_auto(GStrv) titles = g_strsplit(lines[0], ",", -1);

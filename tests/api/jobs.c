@@ -49,7 +49,8 @@ TEST(jobs, figure_2)
     int mdp = create(d, "/mdps", COMMITTAL);
     for (size_t i = 0; i < 2; i++) {
         int job = run_job(d,
-                          "{'mdp': %d, %s, 'gradient': 'sampled', 'seeds': 1000, 'stop': {'interactions': 1200}, "
+                          "{'mdp': %d, %s, 'gradient': 'sampled', 'seeds': 1000, 'epsilon': 0.01, 'stop': "
+                          "{'interactions': 1200}, "
                           "'trace': {'every': 10, 'policy': 'current'}}",
                           mdp, methods[i]);
         g_autoptr(json_t) summary = get(d, "/jobs/%d/summary", job);
@@ -74,11 +75,14 @@ TEST(jobs, the_summary_follows_the_traces)
         json_array_append_new(traces, get(d, "/jobs/%d/trace?seed=%d", job, seed));
     g_assert_cmpuint(json_array_size(at(summary, "x")), >, 10);
     for (size_t place = 0; place < json_array_size(at(summary, "x")); place++) {
-        double x = json_number_value(json_array_get(at(summary, "x"), place)), gaps[SEEDS];
+        const json_t *x = json_array_get(at(summary, "x"), place),
+                     *next = json_array_get(at(summary, "x"), place + 1);
+        double halfway = next ? (json_number_value(x) + json_number_value(next)) / 2 : INFINITY, gaps[SEEDS];
         for (size_t seed = 0; seed < SEEDS; seed++) {
             const json_t *trace = json_array_get(traces, seed), *axis = at(trace, "interactions");
             size_t point = 0;
-            while (point + 1 < json_array_size(axis) && json_number_value(json_array_get(axis, point)) < x)
+            while (point + 1 < json_array_size(axis) &&
+                   json_number_value(json_array_get(axis, point + 1)) < halfway)
                 point++;
             gaps[seed] = json_number_value(json_array_get(at(trace, "gap"), point));
         }

@@ -23,11 +23,12 @@ TEST(paper, a_dry_run_plans_and_stores_nothing)
     g_autoptr(json_t) automatic = dry_run(d, JOB("'epsilon': 0.1"));
     assert_json(at(automatic, "plan.total_steps"), "null");
     g_assert_cmpfloat(number_at(automatic, "plan.estimate.storage_bytes"), >, 0);
-    g_autoptr(json_t) theory = dry_run(d, JOB("'schedule': {'kind': 'theory'}"));
+    g_autoptr(json_t) theory = dry_run(d, JOB("'epsilon': 0.01, 'schedule': {'kind': 'theory'}"));
     assert_json(at(theory, "plan.epochs"), "14");
     g_autoptr(json_t) list = get(d, "/jobs");
     assert_json(at(list, "total"), "0");
-    g_autoptr(json_t) runs = get(d, "/jobs/%d/runs", run_job(d, JOB("'schedule': {'kind': 'theory'}")));
+    g_autoptr(json_t) runs =
+        get(d, "/jobs/%d/runs", run_job(d, JOB("'epsilon': 0.01, 'schedule': {'kind': 'theory'}")));
     assert_near(number_at(runs, "runs.0.steps"), number_at(theory, "plan.total_steps"), 0);
 
     expect_problem(d, 422, (Call){"POST", "/jobs", JOB("'epsilon': 1e-15, 'schedule': {'kind': 'theory'}")},
