@@ -2,7 +2,7 @@
 /** @import {Server} from './lib/types.js' */
 import { Action, Empty, Pending } from './components/basics.js';
 import { ThemeChoice } from './components/theme.js';
-import { call } from './lib/api.js';
+import { signOut, useEntry } from './lib/entry.js';
 import { follow } from './lib/events.js';
 import { Session } from './lib/hooks.js';
 import { currentView, href, shareToken } from './lib/router.js';
@@ -69,11 +69,6 @@ function LivePage({ server, path, query }) {
         <${Session.Provider} value=${{ server, ...live }}><${Page} key=${shown} path=${shown} query=${query} /><//>`;
 }
 
-async function signOut() {
-    await call('DELETE', '/session');
-    dispatchEvent(new Event('signed-out'));
-}
-
 /** @param {{server?: Server, path: string}} props */
 const Header = ({ server, path }) => html`
     <header>
@@ -93,26 +88,21 @@ const Header = ({ server, path }) => html`
         </span>
     </header>`;
 
-/** @typedef {{server?: Server, invitation?: string, isSignedOut?: boolean, problem?: Error}} Entry */
-
-/** Takes a link's secret out of the browser's history, and trades a token for a cookie. @returns {Promise<Entry>} */
-async function enter() {
-    const [, kind, token] = /^#(token|invitation)=(.+)/.exec(location.hash) ?? [];
-    if (token) history.replaceState(null, '', '#/');
-    if (kind === 'invitation') return { invitation: token };
-    try {
-        if (token) await call('POST', '/session', { token });
-        return { server: await call('GET', '/server') };
-    } catch (/** @type {any} */ problem) {
-        return { isSignedOut: true, problem: token || problem.status !== 401 ? problem : undefined };
-    }
+/** @param {{user: string, formerUser: string}} props */
+function NewUser({ user, formerUser }) {
+    const [isDismissed, setDismissed] = useState(false);
+    return !isDismissed && html`
+        <div class="panel row spread small" role="status">
+            <span>This browser is now signed in as <b>${user}</b>, and no longer as ${formerUser}.</span>
+            <button onClick=${() => setDismissed(true)}>Dismiss</button>
+        </div>`;
 }
 
 function App() {
     const [{ path, query }, setView] = useState(currentView);
-    const [{ server, invitation, isSignedOut, problem }, setEntry] = useState(/** @type {Entry} */ ({}));
+    const [{ server, formerUser, invitation, isSignedOut, problem }, enter] = useEntry();
     const signIn = async () => {
-        setEntry(await enter());
+        await enter();
         setView(currentView());
     };
     useEffect(() => {
@@ -121,7 +111,6 @@ function App() {
             else if (/^#(token|invitation)=/.test(location.hash)) signIn();
             else setView(currentView());
         });
-        addEventListener('signed-out', () => setEntry({ isSignedOut: true }));
         signIn();
     }, []);
     const content = () => {
@@ -131,7 +120,12 @@ function App() {
         if (shareToken) return html`<${Empty}>This link has expired or was revoked. Ask its sender for a new one.<//>`;
         return html`<${SignIn} problem=${problem} onSignedIn=${signIn} />`;
     };
-    return html`<${Header} server=${server} path=${path} /><main>${content()}</main>`;
+    return html`
+        <${Header} server=${server} path=${path} />
+        <main>
+            ${formerUser && html`<${NewUser} key=${server?.user} user=${server?.user} formerUser=${formerUser} />`}
+            ${content()}
+        </main>`;
 }
 
 // index.html has a header only so that something is painted before the modules have loaded.

@@ -1,4 +1,5 @@
 // Calls to the server. Paths are relative, so the dashboard also works under a proxy's prefix.
+/** @import {Server} from './types.js' */
 import { shareToken } from './router.js';
 
 export const API = 'api/v1';
@@ -12,22 +13,43 @@ class Problem extends Error {
     }
 }
 
-/** @typedef {{body?: unknown, token?: string, signal?: AbortSignal}} Options */
+/** The user whom this tab shows, as a header. The server refuses a request whose cookie has become another's. */
+let shownUser = /** @type {Record<string, string>} */ ({});
+
+/** @param {string | null} [user] */
+export function actAs(user) {
+    shownUser = user ? { 'Dynpg-User': encodeURIComponent(user) } : {};
+}
+
+/** @typedef {{body?: unknown, token?: string, signal?: AbortSignal, headers?: Record<string, string>}} Options */
 
 /**
  * A share link's token goes with each request and never into the cookie, which may be a member's.
- * @param {string} method @param {string} path @param {Options} [options]
+ * @param {string} method @param {string} path @param {Options} options
  */
-export async function send(method, path, { body, token = shareToken, signal } = {}) {
-    const headers = token ? { Authorization: `Bearer ${token}` } : undefined;
+async function ask(method, path, { body, token = shareToken, signal, headers: more }) {
+    const headers = { ...more, ...(token && { Authorization: `Bearer ${token}` }) };
     // Chromium's cache makes equal requests wait for each other.
     const request = fetch(API + path, { method, headers, signal, body: JSON.stringify(body), cache: 'no-store' });
     const response = await request.catch(() => Promise.reject(new Problem(0, NO_ANSWER)));
     if (response.ok) return response;
-    if (response.status === 401 && token === shareToken) dispatchEvent(new Event('signed-out'));
     const answer = await response.json().catch(() => null);
     throw new Problem(response.status, answer?.detail ?? `The server answered ${response.status}.`);
 }
+
+/** Whose the token is, or else the cookie. @param {string} [token] @returns {Promise<Server>} */
+export const identify = async (token) => (await ask('GET', '/server', { token })).json();
+
+/** Tells the page when the server no longer takes it for the user that it shows. @param {Problem} problem */
+function noteRefusal(problem) {
+    if (problem.status === 401) dispatchEvent(new Event('unauthorised'));
+    return problem;
+}
+
+/** @param {string} method @param {string} path @param {Options} [options] */
+export const send = (method, path, options = {}) =>
+    ask(method, path, { ...options, headers: { ...shownUser, ...options.headers } }).catch((problem) =>
+        Promise.reject(options.token ? problem : noteRefusal(problem)));
 
 /** @param {string} method @param {string} path @param {Options} [options] @returns {Promise<any>} */
 export async function call(method, path, options) {
@@ -45,12 +67,13 @@ export const upload = (path, body, onProgress) =>
     new Promise((resolve, reject) => {
         const request = new XMLHttpRequest();
         request.open('POST', API + path);
+        for (const [name, value] of Object.entries(shownUser)) request.setRequestHeader(name, value);
         request.responseType = 'json';
         request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
         request.onerror = () => reject(new Problem(0, NO_ANSWER));
         request.onload = () => {
             if (request.status < 300) resolve(request.response);
-            else reject(new Problem(request.status, request.response?.detail ?? request.statusText));
+            else reject(noteRefusal(new Problem(request.status, request.response?.detail ?? request.statusText)));
         };
         request.send(body);
     });

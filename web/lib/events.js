@@ -23,8 +23,8 @@ async function readStream(path, signal, tell) {
                 // An experiment's stream closes once it has ended, though jobs may still be added.
                 if (/"ended": ?"/.test(part.value)) pause = ENDED_RETRY_MS;
             }
-        } catch {
-            if (!signal.aborted) tell(false);
+        } catch (/** @type {any} */ problem) {
+            if (!signal.aborted && problem.status !== 401) tell(false);
         }
         await sleep(pause);
     }

@@ -1,13 +1,14 @@
 import { Copyable, ProblemNote } from '../components/basics.js';
-import { call } from '../lib/api.js';
+import { signIn } from '../lib/entry.js';
 import { useAction, useSubmit } from '../lib/hooks.js';
-import { html } from '../lib/ui.js';
+import { acceptInvitation, forgetInvitation, wasAccepted } from '../lib/invitations.js';
+import { html, useEffect } from '../lib/ui.js';
 
 /** @param {{onSignedIn: () => void, problem?: Error}} props */
 export function SignIn({ onSignedIn, problem }) {
-    const signIn = useSubmit(({ token }) => call('POST', '/session', { token: token.trim() }).then(onSignedIn));
+    const submit = useSubmit(({ token }) => signIn(token.trim()).then(onSignedIn));
     return html`
-        <form class="card narrow" onSubmit=${signIn.run}>
+        <form class="card narrow" onSubmit=${submit.run}>
             <h1>Sign in</h1>
             <p>Open the link that the server printed when it started, or paste your token. The first one is
                 ${' '}in <code>admin.token</code>, in the server's data folder.</p>
@@ -15,7 +16,7 @@ export function SignIn({ onSignedIn, problem }) {
                 <input class="grows" name="token" type="password" aria-label="Token" placeholder="Token" required />
                 <button class="primary">Sign in</button>
             </div>
-            <${ProblemNote} problem=${signIn.problem ?? problem} />
+            <${ProblemNote} problem=${submit.problem ?? problem} />
         </form>`;
 }
 
@@ -24,21 +25,34 @@ export function SignIn({ onSignedIn, problem }) {
  * @param {{token: string, onSignedIn: () => void}} props
  */
 export function Invitation({ token, onSignedIn }) {
-    const accept = useAction(() => call('POST', '/invitations/accept', { token }));
+    const accept = useAction(() => acceptInvitation(token));
     const secret = accept.result;
-    const signIn = useAction(() => call('POST', '/session', { token: secret.token }).then(onSignedIn));
+    const leave = () => {
+        history.replaceState(null, '', '#/');
+        onSignedIn();
+    };
+    const open = useAction(async () => {
+        await signIn(secret.token);
+        forgetInvitation(token);
+        leave();
+    });
+    useEffect(() => {
+        if (wasAccepted(token)) accept.run();
+    }, []);
     return html`
         <section class="card narrow">
             <h1>${secret ? `Welcome, ${secret.user}` : 'You are invited'}</h1>
             ${secret
                 ? html`
-                    <p>This is your token, for scripts and other browsers. Copy it now: it is shown only once.</p>
+                    <p>This is your token, for scripts and other browsers. Copy it now: once you open the dashboard,
+                        ${' '}it is not shown again.</p>
                     <${Copyable} text=${secret.token} />
-                    <div><button class="primary" onClick=${signIn.run}>Open the dashboard</button></div>`
+                    <div><button class="primary" onClick=${open.run}>Open the dashboard</button></div>`
                 : html`
                     <p>The invitation works once, and gives you a token of your own.</p>
                     <div><button class="primary" disabled=${accept.busy}
                         onClick=${accept.run}>Accept the invitation</button></div>`}
-            <${ProblemNote} problem=${accept.problem ?? signIn.problem} />
+            <${ProblemNote} problem=${accept.problem ?? open.problem} />
+            ${accept.problem && html`<div><button onClick=${leave}>Go on without it</button></div>`}
         </section>`;
 }
