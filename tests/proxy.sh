@@ -37,7 +37,9 @@ hsts_is_sent_as_set() (
         tr -d '\r' <"headers-$seconds" | grep -x "Strict-Transport-Security: max-age=$seconds" || exit 1
     done
 )
-hsts_needs_tls() { timeout 60 "$DYNPG" serve --data other --listen 127.0.0.1:0 --hsts 600 2>&1 | grep -q 'hsts: needs'; }
+hsts_needs_tls() {
+    timeout 60 "$DYNPG" serve --data other --listen 127.0.0.1:0 --hsts 600 2>&1 | grep -q 'hsts: needs'
+}
 plain_http_is_not() { ! fetch "http://$address/healthz"; }
 the_cookie_is_secure() { call /session -X POST -i | grep -q '; Secure'; }
 a_large_answer_arrives_whole() {

@@ -134,7 +134,7 @@ const Route routes[] = {
      "NewToken", "*Secret", NONE, 0},
     {"POST", API "/invitations/accept", accept_invitation, NEED_INVITATION, "Trade an invitation for a token",
      NULL, "*Secret", NONE, 0},
-    {"POST", API "/session", post_session, NEED_VIEWER, "Trade a token for a session's cookie", NULL, NULL, NONE, 0},
+    {"POST", API "/session", post_session, NEED_VIEWER, "Open a session, with a cookie", NULL, NULL, NONE, 0},
     {"DELETE", API "/session", delete_session, NEED_VIEWER, "End the cookie's session", NULL, NULL, NONE, 0},
     {0},
 };

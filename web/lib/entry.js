@@ -53,7 +53,7 @@ async function recheck(last) {
     }
 }
 
-/** The entry, which follows the cookie, and a function that enters by the URL. @returns {[Entry, () => Promise<void>]} */
+/** The entry, which follows the cookie, and a way to enter by the URL. @returns {[Entry, () => Promise<void>]} */
 export function useEntry() {
     const [entry, setEntry] = useState(/** @type {Entry} */ ({}));
     // Each change waits for the one before it, so that a late answer cannot bring back an earlier user.
