@@ -9,4 +9,6 @@ need node chromium
 [ -d "$DYNPG_SOURCE/node_modules" ] || skip '"npm ci"'
 enter_new_home
 trap 'rm -rf "$HOME"' EXIT
-node --test-reporter=tap "$DYNPG_SOURCE/tests/browser/dashboard.js"
+# The files that hold tests are those that import node:test. Each has its own daemon and browser.
+grep -lZ "from 'node:test'" "$DYNPG_SOURCE"/tests/browser/*.js |
+    xargs -0 node --test --test-concurrency=1 --test-reporter=tap
