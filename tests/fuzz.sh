@@ -11,6 +11,7 @@ for format in ${FORMATS:-auto native csv npz gymnasium mdptoolbox quantecon cass
     echo '{"generator": "gridworld", "params": {"map": ["S#G", ".H."], "slip": 0.5}}' >"$corpus/grid"
     echo '{"generator": "garnet", "params": {"states": 4, "actions": 2, "branches": 2}}' >"$corpus/garnet"
     printf 'Title\nstate;action;next;reward;terminated\n"a";1,0;;-1,5;TRUE\n' >"$corpus/spreadsheet"
+    printf 'state,action,next,reward\nr0c0,a,r0c1,1\nr0c1,,r0c1,\nR0c1,a,end,0\n' >"$corpus/cells"
     if ! DYNPG_FUZZ_FORMAT=$format "$program" -timeout=20 -artifact_prefix="$corpus-" "$@" "$corpus" "$examples" \
         2>"$corpus.log"; then
         tail -n 40 "$corpus.log"

@@ -1,6 +1,5 @@
 #include "formats/builder.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "formats/distribution.h"
@@ -10,6 +9,9 @@
 struct Builder {
     LabelSet *states, *actions;
     bool states_are_declared;
+    GArray *roles;            /* of uint8_t, by state; it may end early */
+    GArray *states_with_rows; /* of uint32_t */
+    Places places;
     uint32_t count, capacity, limit;
     uint32_t *state, *action, *next;
     double *probability, *reward, *reward_std; /* the last is NULL until there is noise */
@@ -21,6 +23,8 @@ Builder *builder_new(uint32_t most_transitions)
     builder->limit = most_transitions;
     builder->states = label_set_new(NULL);
     builder->actions = label_set_new(NULL);
+    builder->roles = g_array_new(false, true, sizeof(uint8_t));
+    builder->states_with_rows = g_array_new(false, false, sizeof(uint32_t));
     return builder;
 }
 
@@ -30,6 +34,9 @@ void builder_free(Builder *builder)
         return;
     label_set_free(builder->states);
     label_set_free(builder->actions);
+    g_array_unref(builder->roles);
+    g_array_unref(builder->states_with_rows);
+    places_clear(&builder->places);
     void *columns[] = {builder->state,       builder->action, builder->next,
                        builder->probability, builder->reward, builder->reward_std};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
@@ -93,6 +100,37 @@ Labels builder_states(const Builder *builder) { return label_set_view(builder->s
 
 Labels builder_actions(const Builder *builder) { return label_set_view(builder->actions); }
 
+bool builder_has_listed_states(const Builder *builder) { return builder->states_are_declared; }
+
+GArray *builder_states_with_rows(const Builder *builder) { return g_array_copy(builder->states_with_rows); }
+
+StateRole builder_role(const Builder *builder, uint32_t state)
+{
+    return state < builder->roles->len ? g_array_index(builder->roles, uint8_t, state) : STATE_NEVER_LEFT;
+}
+
+static bool give_role(Builder *builder, uint32_t state, StateRole role, bool is_row, GError **error)
+{
+    if (builder_role(builder, state) == role)
+        return true;
+    Labels states = builder_states(builder);
+    if (builder_role(builder, state) != STATE_NEVER_LEFT)
+        return invalid(error, "the state %s is declared terminal, and also has an action",
+                       label_name(labels_at(&states, state)).text);
+    g_array_set_size(builder->roles, MAX(builder->roles->len, state + 1));
+    g_array_index(builder->roles, uint8_t, state) = (uint8_t)role;
+    if (is_row)
+        g_array_append_val(builder->states_with_rows, state);
+    return true;
+}
+
+bool builder_declare_terminal(Builder *builder, uint32_t state, bool is_row, GError **error)
+{
+    return give_role(builder, state, STATE_DECLARED_TERMINAL, is_row, error);
+}
+
+void builder_locate(Builder *builder, Place place) { places_add(&builder->places, builder->count, place); }
+
 static bool resize(void *column, size_t size)
 {
     void *moved = g_try_realloc(*(void **)column, size);
@@ -145,7 +183,8 @@ bool builder_add(Builder *builder, Transition transition, GError **error)
         Labels states = label_set_view(builder->states), actions = label_set_view(builder->actions);
         return fail_at_pair(&states, transition.state, &actions, transition.action, error);
     }
-    if (!make_room(builder, transition.reward_std > 0, error))
+    if (!give_role(builder, transition.state, STATE_LEFT, true, error) ||
+        !make_room(builder, transition.reward_std > 0, error))
         return false;
     uint32_t row = builder->count++;
     builder->state[row] = transition.state;
@@ -159,39 +198,28 @@ bool builder_add(Builder *builder, Transition transition, GError **error)
     return true;
 }
 
-static LabelSet *states_in_order(const Builder *builder)
+void builder_reorder_states(Builder *builder, const uint32_t *order)
 {
     Labels found = label_set_view(builder->states);
     LabelSet *states = label_set_new(NULL);
-    uint32_t index;
-    if (found.text_size > 1) {
-        g_autofree bool *is_placed = g_new0(bool, found.count);
-        for (size_t i = 0; i < (size_t)builder->count + found.count; i++) {
-            uint32_t s = i < builder->count ? builder->state[i] : (uint32_t)(i - builder->count);
-            is_placed[s] = is_placed[s] || label_set_intern(states, labels_at(&found, s), &index, NULL);
-        }
-        return states;
-    }
-    g_autofree int64_t *sorted = g_memdup2(found.numbers, found.count * sizeof *sorted);
-    qsort(sorted, found.count, sizeof *sorted, compare_integers);
-    for (uint32_t s = 0; s < found.count; s++)
-        label_set_intern(states, (Label){.number = sorted[s]}, &index, NULL);
-    return states;
-}
-
-static void order_states(Builder *builder)
-{
-    Labels found = label_set_view(builder->states);
-    LabelSet *states = states_in_order(builder);
+    GArray *roles = g_array_set_size(g_array_new(false, true, sizeof(uint8_t)), found.count);
     g_autofree uint32_t *renumbered = g_new(uint32_t, found.count);
-    for (uint32_t s = 0; s < found.count; s++)
-        renumbered[s] = label_set_find(states, labels_at(&found, s));
+    for (uint32_t s = 0; s < found.count; s++) {
+        label_set_intern(states, labels_at(&found, order[s]), &renumbered[order[s]], NULL);
+        g_array_index(roles, uint8_t, s) = (uint8_t)builder_role(builder, order[s]);
+    }
+    for (guint i = 0; i < builder->states_with_rows->len; i++) {
+        uint32_t *state = &g_array_index(builder->states_with_rows, uint32_t, i);
+        *state = renumbered[*state];
+    }
     for (uint32_t row = 0; row < builder->count; row++) {
         builder->state[row] = renumbered[builder->state[row]];
         builder->next[row] = builder->next[row] == BUILDER_END ? BUILDER_END : renumbered[builder->next[row]];
     }
     label_set_free(builder->states);
     builder->states = states;
+    g_array_unref(builder->roles);
+    builder->roles = roles;
 }
 
 /* Turns counts into the offsets at which they start. There is room for one more. */
@@ -258,6 +286,7 @@ static void move_column(double *to, double **from, const uint32_t *place, uint32
     g_clear_pointer(from, g_free);
 }
 
+/* Afterwards builder->action holds each row's transition. */
 static void move_transitions(Builder *builder, DynpgMdp *mdp)
 {
     uint32_t *place = builder->action, *first = mdp->first_transition;
@@ -274,38 +303,53 @@ static void move_transitions(Builder *builder, DynpgMdp *mdp)
     move_column(mdp->probability, &builder->probability, place, builder->count);
     move_column(mdp->reward, &builder->reward, place, builder->count);
     move_column(mdp->reward_std, &builder->reward_std, place, builder->count);
-    g_clear_pointer(&builder->action, g_free);
 }
 
-static bool normalise_pairs(const Model *model, uint32_t *rescaled, GError **error)
+static bool fail_at_transition(const Builder *builder, uint32_t transition, GError **error)
+{
+    uint32_t row = 0;
+    while (builder->action[row] != transition)
+        row++;
+    return places_fail_at(&builder->places, row, error);
+}
+
+static void count_rescaled(Rescaled *rescaled, const Model *model, uint32_t state, uint32_t pair, double sum)
+{
+    if (fabs(sum - 1) > fabs(rescaled->sum - 1))
+        *rescaled = (Rescaled){rescaled->count, label_name(labels_at(&model->states, state)),
+                               label_name(model_action(model, pair)), sum};
+    rescaled->count++;
+}
+
+static bool normalise_pairs(const Builder *builder, const Model *model, Rescaled *rescaled, GError **error)
 {
     const DynpgMdp *mdp = &model->mdp;
-    *rescaled = 0;
+    *rescaled = (Rescaled){.sum = 1};
     for (uint32_t s = 0; s < mdp->state_count; s++)
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
             uint32_t first = mdp->first_transition[pair], count = mdp->first_transition[pair + 1] - first;
             double sum;
             SumCheck check = weights_normalise(mdp->probability + first, count, &sum);
-            *rescaled += check == SUM_RESCALED;
+            if (check == SUM_RESCALED)
+                count_rescaled(rescaled, model, s, pair, sum);
             if (check == SUM_IS_WRONG)
                 (void)invalid(error, "the probabilities sum to %.10g, not 1", sum);
             else if (count > DYNPG_MAX_STATES)
                 (void)invalid(error, "there are %u outcomes, and the limit is %u", count, DYNPG_MAX_STATES);
             else
                 continue;
-            return fail_at_pair(&model->states, s, &model->actions, model->action_of_pair[pair], error);
+            fail_at_pair(&model->states, s, &model->actions, model->action_of_pair[pair], error);
+            return fail_at_transition(builder, first, error);
         }
     return true;
 }
 
-GBytes *builder_finish(Builder *builder, uint32_t *rescaled, GError **error)
+GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error)
 {
     if (!builder->count) {
         (void)invalid(error, "the MDP has no transitions");
         return NULL;
     }
-    if (!builder->states_are_declared)
-        order_states(builder);
     Pairs pairs = find_pairs(builder);
     Labels states = label_set_view(builder->states), actions = label_set_view(pairs.actions);
     ModelHeader header = {states.count,
@@ -336,5 +380,7 @@ GBytes *builder_finish(Builder *builder, uint32_t *rescaled, GError **error)
         return NULL;
     }
     move_transitions(builder, &model.mdp);
-    return normalise_pairs(&model, rescaled, error) ? g_bytes_new_take(g_steal_pointer(&bytes), size) : NULL;
+    bool is_sound = normalise_pairs(builder, &model, rescaled, error);
+    g_clear_pointer(&builder->action, g_free);
+    return is_sound ? g_bytes_new_take(g_steal_pointer(&bytes), size) : NULL;
 }

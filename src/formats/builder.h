@@ -4,6 +4,7 @@
 #define FORMATS_BUILDER_H
 
 #include "formats/model.h"
+#include "formats/places.h"
 
 #define BUILDER_END UINT32_MAX
 
@@ -21,12 +22,19 @@ void builder_free(Builder *builder);
 bool builder_count_states(Builder *builder, double count, GError **error);
 bool builder_declare_state(Builder *builder, Label label, GError **error);
 
-/* Numbers a label. In the end, undeclared states are in numeric order if all are integers, and else in the order
- * in which they are first left. */
+/* Numbers a label. */
 bool builder_state(Builder *builder, Label label, uint32_t *state, GError **error);
 bool builder_action(Builder *builder, Label label, uint32_t *action, GError **error);
 
 bool builder_add(Builder *builder, Transition transition, GError **error);
+
+/* Says where the next transition stands in its file. A reader that calls it does so at least for the first
+ * transition of each pair. */
+void builder_locate(Builder *builder, Place place);
+
+/* Says that the state is meant to have no actions. It must have none, before or after. A declaration that has no
+ * place among the file's rows leaves the state's place in their order open. */
+bool builder_declare_terminal(Builder *builder, uint32_t state, bool is_row, GError **error);
 
 /* Refuses early a number of transitions that builder_add would refuse late. */
 bool builder_expect(const Builder *builder, double transitions, GError **error);
@@ -38,7 +46,26 @@ bool builder_count_actions(Builder *builder, double count, GError **error);
 Labels builder_states(const Builder *builder);
 Labels builder_actions(const Builder *builder);
 
-/* The bytes for model_open. Counts the pairs whose probabilities it rescaled. Only builder_free may follow. */
-GBytes *builder_finish(Builder *builder, uint32_t *rescaled, GError **error);
+typedef enum { STATE_NEVER_LEFT, STATE_LEFT, STATE_DECLARED_TERMINAL } StateRole;
+StateRole builder_role(const Builder *builder, uint32_t state);
+
+/* Whether the states were declared, and not gathered from the transitions. */
+bool builder_has_listed_states(const Builder *builder);
+
+/* In the order of their first rows. The caller owns the list. */
+GArray *builder_states_with_rows(const Builder *builder);
+
+/* order[i] becomes state i. */
+void builder_reorder_states(Builder *builder, const uint32_t *order);
+
+/* The pairs whose probabilities were rescaled, and the one whose sum was farthest from 1. */
+typedef struct {
+    uint32_t count;
+    LabelName state, action;
+    double sum;
+} Rescaled;
+
+/* The bytes for model_open. Only builder_free may follow. */
+GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error);
 
 #endif

@@ -1,6 +1,7 @@
 /* Cassandra's .MDP and .POMDP files. A POMDP is read as its fully observed MDP. */
 #include "formats/cassandra.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "formats/distribution.h"
@@ -32,6 +33,7 @@ typedef struct {
     Builder *builder;
     GArray *nexts, *observations;
     double lookups;
+    bool has_rescaled_observations;
 } Building;
 
 /* Σ_o O(a,s′,o)·R(a,s,s′,o) */
@@ -56,10 +58,23 @@ static bool find_reward(Building *building, Transition *transition, GError **err
         sum += chance * rules_value(&file->rewards, index);
     }
     transition->reward = sum / total;
+    building->has_rescaled_observations |= fabs(total - 1) > 2 * DBL_EPSILON * building->observations->len;
     return fabs(total - 1) <= SUM_TOLERANCE ||
            invalid(error, "O: action %s, state %s: the observations' probabilities sum to %.10g, not 1",
                    label_name(name_of(file, ACTIONS, transition->action)).text,
                    label_name(name_of(file, STATES, transition->next)).text, total);
+}
+
+/* Of the rules that give the row in building->nexts a probability. */
+static size_t first_line(const Building *building, uint32_t state, uint32_t action)
+{
+    uint32_t line = UINT32_MAX;
+    for (guint i = 0; i < building->nexts->len; i++) {
+        uint32_t index[] = {action, state, g_array_index(building->nexts, uint32_t, i), ANY};
+        const Rule *rule = rules_find(&building->file->transitions, index);
+        line = rule && rule->value != 0 ? MIN(line, rule->line) : line;
+    }
+    return line;
 }
 
 static bool add_row(Building *building, uint32_t state, uint32_t action, GError **error)
@@ -67,6 +82,7 @@ static bool add_row(Building *building, uint32_t state, uint32_t action, GError 
     const Cassandra *file = building->file;
     bool is_empty = true;
     rules_row(&file->transitions, action, state, file->counts[STATES], building->nexts);
+    builder_locate(building->builder, (Place){"line ", first_line(building, state, action), ""});
     for (guint i = 0; i < building->nexts->len; i++) {
         Transition transition = {state, action, g_array_index(building->nexts, uint32_t, i)};
         transition.probability = rules_value(&file->transitions, (uint32_t[]){action, state, transition.next, ANY});
@@ -84,8 +100,9 @@ static bool add_row(Building *building, uint32_t state, uint32_t action, GError 
                    label_name(name_of(file, STATES, state)).text, label_name(name_of(file, ACTIONS, action)).text);
 }
 
-static bool build(const Cassandra *file, Builder *builder, GError **error)
+static bool build(const Cassandra *file, Draft *draft, GError **error)
 {
+    Builder *builder = draft->builder;
     g_autoptr(GArray) nexts = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) observations = g_array_new(false, false, sizeof(uint32_t));
     Building building = {file, builder, nexts, observations};
@@ -97,6 +114,8 @@ static bool build(const Cassandra *file, Builder *builder, GError **error)
     for (uint32_t s = 0; s < file->counts[STATES]; s++)
         for (uint32_t a = 0; is_built && a < file->counts[ACTIONS]; a++)
             is_built = add_row(&building, s, a, error);
+    if (building.has_rescaled_observations)
+        draft_note(draft, "The probabilities of some observations were rescaled to sum to 1.");
     return is_built;
 }
 
@@ -108,7 +127,7 @@ static bool read_cassandra(const Source *source, Draft *draft, GError **error)
     bool is_read = cassandra_parse(source->file, &file, draft, error);
     for (size_t i = 0; is_read && i < G_N_ELEMENTS(tables); i++)
         rules_close(tables[i]);
-    is_read = is_read && build(&file, draft->builder, error);
+    is_read = is_read && build(&file, draft, error);
     if (file.counts[OBSERVATIONS])
         draft_note(draft, "This is a POMDP. It was read as its fully observed MDP, with rewards weighted by the "
                           "observations' probabilities.");

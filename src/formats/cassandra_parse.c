@@ -11,6 +11,7 @@ typedef struct {
     Draft *draft;
     double expansion; /* how many entries the rules for transitions stand for */
     bool has_reset;
+    size_t line; /* of the latest number, or else of its statement */
 } Parser;
 
 static const Word *word_of(const Parser *parser) { return &parser->words.word; }
@@ -20,15 +21,35 @@ static LabelName quoted(const Word *word)
     return word->text[0] ? label_name((Label){.text = word->text}) : (LabelName){"the end of the file"};
 }
 
+static bool is_state(const Parser *parser, const Word *word)
+{
+    const LabelSet *states = parser->file->names[STATES];
+    return states && label_set_find(states, (Label){.text = word->text}) != NO_LABEL;
+}
+
+/* The grammar reserves only the small letters. Start is a name unless the rest of that statement follows it. */
+static bool begins_start(const Parser *parser)
+{
+    const Word *word = word_of(parser);
+    if (!word_is(word, "start"))
+        return false;
+    Word next = words_peek(&parser->words);
+    return strcmp(word->text, "start") == 0 ||
+           (next.has_colon && (word_is(&next, "include") || word_is(&next, "exclude"))) ||
+           (words_peek_number(&parser->words) && !is_state(parser, word));
+}
+
 /* Lists end where the next statement begins. */
 static bool list_goes_on(const Parser *parser)
 {
     const Word *word = word_of(parser);
-    return word->text[0] && !word->has_colon && !word_is(word, "start");
+    return word->text[0] && !word->has_colon && !begins_start(parser);
 }
 
 static bool take_number(Parser *parser, double *number, GError **error)
 {
+    words_join_sign(&parser->words);
+    parser->line = word_of(parser)->line;
     if (!word_as_number(word_of(parser), number))
         return malformed(error, "a number should come here, not %s", quoted(word_of(parser)).text);
     words_advance(&parser->words);
@@ -117,13 +138,16 @@ static bool read_start(Parser *parser, bool has_colon, GError **error)
     double number;
     if (!parser->file->counts[STATES] || parser->draft->initial_by_position || parser->has_reset)
         return invalid(error, "start must come once, after the states and before any reset; it cannot be a name");
-    if (!has_colon || word_is(word, "uniform")) {
+    bool is_uniform = strcmp(word->text, "uniform") == 0 || (word_is(word, "uniform") && !is_state(parser, word));
+    if (!has_colon || is_uniform) {
         bool includes = word_is(word, "include");
         if (!has_colon && !includes && !word_is(word, "exclude"))
             return malformed(error, "start must be followed by a colon, include or exclude; it cannot be a name");
         words_advance(&parser->words);
         return read_start_states(parser, includes, error);
     }
+    if (!is_state(parser, word))
+        words_join_sign(&parser->words);
     if (!word_as_number(word, &number))
         return read_start_states(parser, true, error);
 
@@ -147,7 +171,7 @@ typedef struct {
 
 static bool add_rule(Parser *parser, const Statement *statement, double value, GError **error)
 {
-    rules_add(statement->rules, statement->index, value);
+    rules_add(statement->rules, statement->index, value, parser->line);
     /* Clearing whole rows adds nothing, however many they are. */
     double entries = statement->rules == &parser->file->transitions && (value != 0 || statement->index[2] != ANY);
     for (size_t i = 0; i < statement->rank; i++)
@@ -197,6 +221,18 @@ static bool read_keyword_values(Parser *parser, Statement statement, GError **er
     return true;
 }
 
+/* Whether the next word is the statement's value, with a colon before it as POMDPFiles.jl writes it. */
+static bool value_follows_colon(Parser *parser, const Statement *statement)
+{
+    bool is_reward = statement->rules == &parser->file->rewards;
+    if (statement->named < 3 || (statement->named == 3 && is_reward && parser->file->counts[OBSERVATIONS]))
+        return false;
+    double value;
+    words_join_sign(&parser->words);
+    /* Without observations a reward may still have a fourth field, and then another number comes. */
+    return word_as_number(word_of(parser), &value) && !words_peek_number(&parser->words);
+}
+
 static bool read_statement(Parser *parser, Statement statement, GError **error)
 {
     const Cassandra *file = parser->file;
@@ -205,7 +241,7 @@ static bool read_statement(Parser *parser, Statement statement, GError **error)
         (statement.kinds[2] == OBSERVATIONS && !file->counts[OBSERVATIONS]))
         return invalid(error, "the states, actions and observations must be declared first");
     memset(statement.index, 0xFF, sizeof statement.index);
-    for (bool goes_on = true; goes_on; statement.named++) {
+    for (bool goes_on = true; goes_on && !value_follows_colon(parser, &statement); statement.named++) {
         goes_on = word_of(parser)->has_colon;
         if (statement.named == (is_reward ? 4 : 3))
             return malformed(error, "there are too many colons");
@@ -225,6 +261,7 @@ static bool read_statement(Parser *parser, Statement statement, GError **error)
         return false;
     if (!is_reward && (word_is(word, "uniform") || word_is(word, "identity") || word_is(word, "reset")))
         return read_keyword_values(parser, statement, error);
+    words_join_sign(&parser->words);
     /* "R: a : s : s' v" in a file with observations gives one value to all of them. */
     if (statement.named == 3 && extent_of(parser, &statement, 3) > 1 && word_as_number(word, &first) &&
         !words_peek_number(&parser->words))
@@ -274,7 +311,7 @@ bool cassandra_parse(FILE *file, Cassandra *parsed, Draft *draft, GError **error
     Parser parser = {.file = parsed, .draft = draft};
     words_start(&parser.words, file);
     while (word_of(&parser)->text[0]) {
-        size_t line = word_of(&parser)->line;
+        size_t line = parser.line = word_of(&parser)->line;
         if (!read_next(&parser, error))
             return fail_at(error, "line %zu: ", line);
     }

@@ -219,6 +219,6 @@ void cell_write_label(GString *out, Label label)
     int64_t number;
     if (label_as_integer(label, &number))
         g_string_append(out, integer_text(number).text);
-    else
+    else if (label.text[0])
         write_text(out, label.text);
 }

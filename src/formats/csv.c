@@ -139,18 +139,32 @@ static bool check_remarks(const Table *table, GError **error)
     return true;
 }
 
+/* A row without an action declares a terminal state, and needs no numbers. */
+static bool is_needless(Table *table, size_t cell)
+{
+    if (table->roles[cell] < COLUMN_PROBABILITY || table->roles[cell] > COLUMN_REWARD_STD ||
+        table->cells[cell][strspn(table->cells[cell], " \t")])
+        return false;
+    size_t action = 0;
+    while (table->roles[action] != COLUMN_ACTION)
+        action++;
+    return !table->cells[action][strspn(table->cells[action], " \t")];
+}
+
 static bool read_row(Table *table, GError **error)
 {
     Row row = {.probability = 1};
     if (table->count < table->role_count)
         return invalid(error, "it has %zu cells, and the header %zu", table->count, table->role_count);
     for (size_t i = 0; i < table->count; i++)
-        if (!read_cell(table, i < table->header_count ? table->roles[i] : UNNAMED, table->cells[i], &row, error))
+        if (!is_needless(table, i) &&
+            !read_cell(table, i < table->header_count ? table->roles[i] : UNNAMED, table->cells[i], &row, error))
             return false;
     /* How R, Python and NumPy write that there is no next state. */
     static const char *const nothing[] = {"NA", "None", "nan", "NaN", NULL};
     if (row.is_terminated && (row.next.text ? g_strv_contains(nothing, row.next.text) : row.next.number == -1))
         row.next = (Label){.text = ""};
+    builder_locate(table->builder, (Place){"line ", table->reader.line, ""});
     return check_remarks(table, error) && rows_add(table->builder, &row, error);
 }
 
@@ -225,11 +239,8 @@ static bool read_csv(const Source *source, Draft *draft, GError **error)
     bool is_read = !table->error && cell_reader_check(&table->reader, &states, &actions, error);
     if (table->error)
         g_propagate_error(error, table->error);
-    if (header.line > 1) {
-        g_autofree char *note =
-            g_strdup_printf("The header is in line %zu; what stands above it was taken for a title.", header.line);
-        draft_note(draft, note);
-    }
+    if (header.line > 1)
+        draft_note(draft, "The header is in line %zu; what stands above it was taken for a title.", header.line);
     cell_reader_clear(&table->reader);
     g_free(table->outcome);
     return is_read;
@@ -250,19 +261,19 @@ static bool write_csv(const Export *export, FILE *file, GError **error)
 {
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
-    g_autofree bool *is_entered = g_new0(bool, mdp->state_count + 1);
+    bool has_noise = mdp->reward_std, has_endings = false;
     for (uint32_t t = 0; t < mdp->transition_count; t++)
-        is_entered[mdp->next[t]] = true;
-    bool has_noise = mdp->reward_std, has_endings = is_entered[mdp->state_count];
+        has_endings |= mdp->next[t] == mdp->state_count;
     g_autoptr(GString) out = g_string_new("state,action,next,probability,reward");
     g_string_append_printf(out, "%s%s\n", has_noise ? ",reward_std" : "", has_endings ? ",terminated" : "");
-    Row row = {0};
-    for (RowCursor cursor = {model}; cursor.transition < mdp->transition_count; out_spill(out, file))
-        write_row(out, row = rows_next(&cursor), has_noise, has_endings);
-    /* A terminal state that nothing leads to would vanish, so it gets a transition of probability 0. */
-    for (uint32_t s = 0; s < mdp->state_count; s++, out_spill(out, file))
-        if (!is_entered[s] && !mdp->action_count[s])
-            write_row(out, (Row){row.state, row.action, labels_at(&model->states, s)}, has_noise, has_endings);
+    RowCursor cursor = {model};
+    for (uint32_t s = 0; s < mdp->state_count; s++, out_spill(out, file)) {
+        Label state = labels_at(&model->states, s);
+        if (!mdp->action_count[s])
+            write_row(out, (Row){state, {.text = ""}, state, .probability = 1}, has_noise, has_endings);
+        for (; cursor.transition < mdp->first_transition[mdp->first_pair[s + 1]]; out_spill(out, file))
+            write_row(out, rows_next(&cursor), has_noise, has_endings);
+    }
     return out_finish(out, file, error);
 }
 

@@ -31,7 +31,11 @@ bool draft_read_common(Draft *draft, const json_t *object, GError **error)
     return read_name(draft, object, error) && draft_read_gamma(draft, object, "gamma", error);
 }
 
-void draft_note(Draft *draft, const char *note)
+void draft_note(Draft *draft, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     json_array_append_new(json_object_get(draft->facts, "remarks"), json_string(note));
 }

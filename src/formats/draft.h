@@ -14,6 +14,7 @@ typedef struct {
     json_t *initial;             /* as weights_read takes it */
     GArray *initial_by_position; /* of double, instead; without either, the start is uniform */
     json_t *copies;              /* as weights_read takes it, or NULL */
+    bool are_terminals_meant;    /* even those that are not declared */
     json_t *facts;               /* an object: what else the user should hear about the model */
 } Draft;
 
@@ -23,7 +24,7 @@ bool draft_read_gamma(Draft *draft, const json_t *object, const char *member, GE
 /* Takes "name", "gamma", "initial" and "copies" from a JSON form. */
 bool draft_read_common(Draft *draft, const json_t *object, GError **error);
 
-/* Tells the user something about how the file was understood. */
-void draft_note(Draft *draft, const char *note);
+/* Tells the user something about how the file was understood, in whole sentences. */
+void draft_note(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #endif

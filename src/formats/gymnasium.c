@@ -75,6 +75,8 @@ static bool read_state(const char *state, json_t *actions, Builder *builder, GEr
         return invalid(error, "P[%.80s]: must be an object by action", state);
     if (!builder_state(builder, label_from_text(state), &transition.state, error))
         return false;
+    if (!json_object_size(actions))
+        return builder_declare_terminal(builder, transition.state, true, error);
     const char *action;
     json_t *outcomes;
     json_object_foreach (actions, action, outcomes) {
@@ -88,12 +90,24 @@ static bool read_state(const char *state, json_t *actions, Builder *builder, GEr
     return true;
 }
 
+static bool note_time_limit(const json_t *limit, Draft *draft, GError **error)
+{
+    json_int_t steps = json_integer_value(limit);
+    if (steps > 0)
+        draft_note(draft,
+                   "The environment's time limit of %" JSON_INTEGER_FORMAT " steps is not part of the MDP. To keep "
+                   "it, give jobs that horizon.",
+                   steps);
+    return !limit || steps > 0 || invalid(error, "max_episode_steps: must be a whole number from 1 on, or null");
+}
+
 static bool read_gymnasium(const Source *source, Draft *draft, GError **error)
 {
-    static const char *const members[] = {"P", "initial", "gamma", "name", NULL};
+    static const char *const members[] = {"P", "initial", "gamma", "name", "max_episode_steps", NULL};
     json_t *table = is_wrapped(source) ? json_object_get(source->json, "P") : source->json, *actions;
     if (is_wrapped(source) &&
-        (!source_check_members(source, members, error) || !draft_read_common(draft, source->json, error)))
+        (!source_check_members(source, members, error) || !draft_read_common(draft, source->json, error) ||
+         !note_time_limit(json_member(source->json, "max_episode_steps"), draft, error)))
         return false;
     if (!declare_states(table, draft->builder, error))
         return false;

@@ -50,8 +50,12 @@ Label label_from_text(const char *text)
 LabelName label_name(Label label)
 {
     LabelName name;
+    int length = label.text ? (int)strnlen(label.text, 80) : 0;
+    /* JSON cannot hold half a character. */
+    while (length > 0 && (label.text[length] & 0xC0) == 0x80)
+        length--;
     if (label.text)
-        g_snprintf(name.text, sizeof name.text, "\"%.80s%s\"", label.text, strlen(label.text) > 80 ? "…" : "");
+        g_snprintf(name.text, sizeof name.text, "\"%.*s%s\"", length, label.text, label.text[length] ? "…" : "");
     else
         g_strlcpy(name.text, integer_text(label.number).text, sizeof name.text);
     return name;

@@ -1,8 +1,9 @@
-/* The native JSON form: {gamma, states, initial, transitions}. */
+/* The native JSON form: {gamma, states, terminal_states, initial, transitions}. */
 #include "formats/format.h"
 
 #include "formats/json_in.h"
 #include "formats/json_out.h"
+#include "formats/rows.h"
 
 enum { STATE, ACTION, NEXT, PROBABILITY, REWARD, REWARD_STD, PARTS };
 static const char *const part_names[] = {"state", "action", "next", "probability", "reward", "reward_std", NULL};
@@ -18,6 +19,21 @@ static bool read_states(const json_t *states, Builder *builder, GError **error)
         if (!label_from_json(json_array_get(states, i), &label, error) ||
             !builder_declare_state(builder, label, error))
             return fail_at(error, "states[%zu]: ", i);
+    }
+    return true;
+}
+
+static bool read_terminal_states(const json_t *list, Builder *builder, GError **error)
+{
+    if (list && !json_is_array(list))
+        return invalid(error, "terminal_states: must be a list of labels");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        Label label;
+        uint32_t state;
+        if (!label_from_json(json_array_get(list, i), &label, error) ||
+            !builder_state(builder, label, &state, error) ||
+            !builder_declare_terminal(builder, state, false, error))
+            return fail_at(error, "terminal_states[%zu]: ", i);
     }
     return true;
 }
@@ -42,25 +58,29 @@ static bool split_transition(const json_t *row, const json_t **parts, GError **e
     return true;
 }
 
-static bool read_transition(const json_t *row, Builder *builder, GError **error)
+/* A null is the empty cell of a table. */
+static bool read_label(const json_t *const *parts, size_t part, Label *label, GError **error)
+{
+    *label = (Label){.text = ""};
+    return json_is_null(parts[part]) || label_from_json(parts[part], label, error) ||
+           fail_at(error, "%s: ", part_names[part]);
+}
+
+static bool read_transition(const json_t *given, Builder *builder, GError **error)
 {
     const json_t *parts[PARTS];
-    if (!split_transition(row, parts, error))
+    if (!split_transition(given, parts, error))
         return false;
-    Transition transition = {.next = BUILDER_END,
-                             .probability = parts[PROBABILITY] ? json_number_value(parts[PROBABILITY]) : 1,
-                             .reward = json_number_value(parts[REWARD]),
-                             .reward_std = json_number_value(parts[REWARD_STD])};
-    Label label;
-    if (!label_from_json(parts[STATE], &label, error) || !builder_state(builder, label, &transition.state, error))
-        return fail_at(error, "state: ");
-    if (!label_from_json(parts[ACTION], &label, error) ||
-        !builder_action(builder, label, &transition.action, error))
-        return fail_at(error, "action: ");
-    if (!json_is_null(parts[NEXT]) &&
-        (!label_from_json(parts[NEXT], &label, error) || !builder_state(builder, label, &transition.next, error)))
-        return fail_at(error, "next: ");
-    return builder_add(builder, transition, error);
+    Row row = {.probability = parts[PROBABILITY] ? json_number_value(parts[PROBABILITY]) : 1,
+               .reward = json_number_value(parts[REWARD]),
+               .reward_std = json_number_value(parts[REWARD_STD]),
+               .is_terminated = json_is_null(parts[NEXT])};
+    if (!read_label(parts, STATE, &row.state, error) || !read_label(parts, ACTION, &row.action, error) ||
+        !read_label(parts, NEXT, &row.next, error))
+        return false;
+    if (json_is_string(parts[NEXT]) && !row.next.text[0])
+        return invalid(error, "next is empty; null ends the episode");
+    return rows_add(builder, &row, error);
 }
 
 static bool fits(const Source *source) { return json_object_get(source->json, "transitions"); }
@@ -68,17 +88,20 @@ static bool fits(const Source *source) { return json_object_get(source->json, "t
 static bool read_native(const Source *source, Draft *draft, GError **error)
 {
     const json_t *document = source->json;
-    static const char *const members[] = {"name", "gamma", "states", "initial", "copies", "transitions", NULL};
+    static const char *const members[] = {"name",    "gamma",  "states",      "terminal_states",
+                                          "initial", "copies", "transitions", NULL};
     const json_t *transitions = json_object_get(document, "transitions");
     if (!json_check_members(document, members, error) || !draft_read_common(draft, document, error) ||
-        !read_states(json_object_get(document, "states"), draft->builder, error))
+        !read_states(json_object_get(document, "states"), draft->builder, error) ||
+        !read_terminal_states(json_member(document, "terminal_states"), draft->builder, error))
         return false;
     if (!json_is_array(transitions))
         return invalid(error, "transitions: must be a list");
-    for (size_t i = 0; i < json_array_size(transitions); i++)
+    for (size_t i = 0; i < json_array_size(transitions); i++) {
+        builder_locate(draft->builder, (Place){"transitions[", i, "]"});
         if (!read_transition(json_array_get(transitions, i), draft->builder, error))
             return fail_at(error, "transitions[%zu]: ", i);
-
+    }
     return true;
 }
 
@@ -111,6 +134,14 @@ static bool write_native(const Export *export, FILE *file, GError **error)
     out_members(out, head);
     out_key(out, "states");
     out_labels(out, &model->states, 0, mdp->state_count);
+    if (mdp->terminal_count) {
+        out_key(out, "terminal_states");
+        out_open(out, '[');
+        for (uint32_t s = 0; s < mdp->state_count; s++)
+            if (!mdp->action_count[s])
+                out_label(out, labels_at(&model->states, s));
+        out_close(out, ']');
+    }
     out_key(out, "initial");
     out_numbers(out, mdp->initial, mdp->state_count);
     if (mdp->copies) {

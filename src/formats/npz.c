@@ -1,4 +1,4 @@
-/* The sparse .npz: the columns of a CSV file as arrays, and perhaps states, initial and gamma. */
+/* The sparse .npz: the columns of a CSV file as arrays, and perhaps states, terminal_states, initial and gamma. */
 #include <string.h>
 
 #include "formats/array.h"
@@ -22,6 +22,19 @@ static bool declare_states(const Source *source, Builder *builder, GError **erro
             return fail_at(error, "states[%zu]: ", i);
     }
     return true;
+}
+
+static bool declare_terminal_states(const Source *source, Builder *builder, GError **error)
+{
+    g_autoptr(Npy) states = npy_open(source->zip, "terminal_states", error);
+    for (size_t i = 0; states && i < npy_shape(states)->size; i++) {
+        Label label;
+        uint32_t state;
+        if (!npy_label(states, &label, error) || !builder_state(builder, label, &state, error) ||
+            !builder_declare_terminal(builder, state, false, error))
+            return fail_at(error, "terminal_states[%zu]: ", i);
+    }
+    return states;
 }
 
 static bool read_copies(const Source *source, Draft *draft, GError **error)
@@ -73,19 +86,23 @@ static bool read_row(Npy **columns, Builder *builder, GError **error)
 
 static bool read_npz(const Source *source, Draft *draft, GError **error)
 {
-    static const char *const members[] = {"state",      "action", "next",    "probability", "reward", "reward_std",
-                                          "terminated", "states", "initial", "copies",      "gamma",  NULL};
+    static const char *const members[] = {"state",      "action",          "next",   "probability", "reward",
+                                          "reward_std", "terminated",      "states", "initial",     "copies",
+                                          "gamma",      "terminal_states", NULL};
     Npy *columns[ROW_COLUMNS] = {0};
     bool is_read = source_check_members(source, members, error) && open_columns(source, columns, error) &&
                    builder_expect(draft->builder, (double)npy_shape(columns[COLUMN_STATE])->size, error) &&
                    array_read_common(source, (const char *[]){"gamma", NULL}, draft, error) &&
                    (!source_has(source, "copies") || read_copies(source, draft, error)) &&
                    (!source_has(source, "states") || declare_states(source, draft->builder, error));
-    for (size_t i = 0; is_read && i < npy_shape(columns[COLUMN_STATE])->size; i++)
+    for (size_t i = 0; is_read && i < npy_shape(columns[COLUMN_STATE])->size; i++) {
+        builder_locate(draft->builder, (Place){"transition ", i, ""});
         is_read = read_row(columns, draft->builder, error) || fail_at(error, "transition %zu: ", i);
+    }
     for (RowColumn c = 0; c < ROW_COLUMNS; c++)
         npy_free(columns[c]);
-    return is_read;
+    return is_read &&
+           (!source_has(source, "terminal_states") || declare_terminal_states(source, draft->builder, error));
 }
 
 /* Labels are written as integers if all are, and else as texts of the longest one's length. */
@@ -146,6 +163,14 @@ static void fill_state(void *context, void *item)
     put_label(&cursor->model->states, labels_at(&cursor->model->states, cursor->state++), item);
 }
 
+static void fill_terminal_state(void *context, void *item)
+{
+    RowCursor *cursor = context;
+    while (cursor->model->mdp.action_count[cursor->state])
+        cursor->state++;
+    fill_state(cursor, item);
+}
+
 static bool write_npz(const Export *export, FILE *file, GError **error)
 {
     const Model *model = export->model;
@@ -154,16 +179,20 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
               numbers = {"<f8", sizeof(double)}, flags = {"|b1", 1};
     const LabelType *types[ROW_COLUMNS] = {&states, &actions, &states, &numbers, &numbers, &numbers, &flags};
     Shape by_transition = {1, {mdp->transition_count}, mdp->transition_count},
-          by_state = {1, {mdp->state_count}, mdp->state_count};
-    RowCursor state_cursor = {model};
+          by_state = {1, {mdp->state_count}, mdp->state_count},
+          by_terminal_state = {1, {mdp->terminal_count}, mdp->terminal_count};
+    RowCursor state_cursor = {model}, terminal_cursor = {model};
     const double *initial = mdp->initial, *copies = mdp->copies, *gamma = &export->gamma;
     ColumnWriter writers[ROW_COLUMNS];
-    NpyMember members[ROW_COLUMNS + 4] = {
+    NpyMember members[ROW_COLUMNS + 5] = {
         {"states", states.name, states.item_size, by_state, fill_state, &state_cursor},
         {"initial", numbers.name, numbers.item_size, by_state, npy_fill_number, &initial},
         {"gamma", numbers.name, numbers.item_size, {.size = 1}, npy_fill_number, &gamma},
     };
     size_t count = 3;
+    if (mdp->terminal_count)
+        members[count++] = (NpyMember){"terminal_states", states.name,         states.item_size,
+                                       by_terminal_state, fill_terminal_state, &terminal_cursor};
     if (copies)
         members[count++] =
             (NpyMember){"copies", numbers.name, numbers.item_size, by_state, npy_fill_number, &copies};

@@ -128,6 +128,19 @@ static bool add_pairs(Array *q, Pair *pairs, size_t count, Builder *builder, GEr
     return true;
 }
 
+/* Such a state is the worst place to be. As a terminal one, with the value 0, it might be the best. */
+static bool check_dead_ends(const Builder *builder, GError **error)
+{
+    for (uint32_t s = 0, count = builder_states(builder).count; s < count; s++)
+        if (builder_role(builder, s) != STATE_LEFT)
+            return invalid(
+                error,
+                "state %u has no action with a reward above -inf; remove it and the actions that lead to "
+                "it, or give it an action that stays put",
+                s);
+    return true;
+}
+
 static bool read_quantecon(const Source *source, Draft *draft, GError **error)
 {
     static const char *const members[] = {"R",     "Q",       "beta", "s_indices", "a_indices",
@@ -144,7 +157,8 @@ static bool read_quantecon(const Source *source, Draft *draft, GError **error)
     g_autofree Pair *pairs = builder_count_states(draft->builder, (double)states, error)
                                  ? list_pairs(source, r, states, draft->builder, error)
                                  : NULL;
-    return pairs && add_pairs(q, pairs, r->shape.size, draft->builder, error);
+    return pairs && add_pairs(q, pairs, r->shape.size, draft->builder, error) &&
+           check_dead_ends(draft->builder, error);
 }
 
 const Format quantecon_format = {"quantecon", fits, read_quantecon};

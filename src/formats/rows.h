@@ -1,4 +1,4 @@
-/* An MDP as a table with one transition a row, which CSV and sparse .npz files share. */
+/* An MDP as a table with one transition a row, which CSV, native JSON and sparse .npz files share. */
 #ifndef FORMATS_ROWS_H
 #define FORMATS_ROWS_H
 
@@ -23,6 +23,7 @@ typedef struct {
     bool is_terminated;
 } Row;
 
+/* A row with an empty action that stays put, for nothing, declares its state terminal. */
 bool rows_add(Builder *builder, const Row *row, GError **error);
 
 /* Walks a model's transitions. Starts zeroed but for the model. */

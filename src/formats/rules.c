@@ -6,9 +6,9 @@ Rules rules_new(void) { return (Rules){g_array_new(false, false, sizeof(Rule))};
 
 void rules_clear(Rules *rules) { g_array_unref(rules->list); }
 
-void rules_add(Rules *rules, const uint32_t *index, double value)
+void rules_add(Rules *rules, const uint32_t *index, double value, size_t line)
 {
-    Rule rule = {.order = rules->list->len, .value = value};
+    Rule rule = {.order = rules->list->len, .line = (uint32_t)line, .value = value};
     unsigned pattern = 0;
     memcpy(rule.index, index, sizeof rule.index);
     for (unsigned i = 0; i < RULE_INDICES; i++)
@@ -49,7 +49,7 @@ static guint search(const Rules *rules, const uint32_t *index)
     return low;
 }
 
-double rules_value(const Rules *rules, const uint32_t *index)
+const Rule *rules_find(const Rules *rules, const uint32_t *index)
 {
     const Rule *last = NULL;
     for (unsigned pattern = 0; pattern < 1U << RULE_INDICES; pattern++) {
@@ -63,7 +63,13 @@ double rules_value(const Rules *rules, const uint32_t *index)
         if (rule && compare_indices(rule->index, wanted) == 0 && (!last || rule->order > last->order))
             last = rule;
     }
-    return last ? last->value : 0;
+    return last;
+}
+
+double rules_value(const Rules *rules, const uint32_t *index)
+{
+    const Rule *rule = rules_find(rules, index);
+    return rule ? rule->value : 0;
 }
 
 bool rules_distinguish(const Rules *rules, unsigned place)

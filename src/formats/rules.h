@@ -12,7 +12,7 @@ enum { RULE_INDICES = 4 };
 
 typedef struct {
     uint32_t index[RULE_INDICES];
-    uint32_t order;
+    uint32_t order, line;
     double value;
 } Rule;
 
@@ -23,10 +23,13 @@ typedef struct {
 
 Rules rules_new(void);
 void rules_clear(Rules *rules);
-void rules_add(Rules *rules, const uint32_t *index, double value);
+void rules_add(Rules *rules, const uint32_t *index, double value, size_t line);
 
 /* Needed before the questions below. */
 void rules_close(Rules *rules);
+
+/* The rule that counts at these indices, or NULL. */
+const Rule *rules_find(const Rules *rules, const uint32_t *index);
 
 /* The value at these indices, or 0. An index of ANY only meets wildcards. */
 double rules_value(const Rules *rules, const uint32_t *index);

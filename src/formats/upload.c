@@ -5,6 +5,8 @@
 #include "formats/distribution.h"
 #include "formats/json_in.h"
 #include "formats/number.h"
+#include "formats/state_order.h"
+#include "formats/terminals.h"
 
 enum { LISTED_STATES = 10 };
 
@@ -66,7 +68,25 @@ static bool read_copies(const json_t *given, const Labels *states, double **copi
     return is_read;
 }
 
-static GBytes *make_start(const Draft *draft, const UploadOptions *options, GBytes *transitions, GError **error)
+/* With the decimals that show how it differs from 1. */
+static NumberText sum_text(double sum)
+{
+    NumberText text = {0};
+    int digits = CLAMP(3 - (int)floor(log10(fabs(sum - 1))), 10, 17);
+    text.length = (size_t)g_snprintf(text.text, sizeof text.text, "%.*g", digits, sum);
+    return text;
+}
+
+static bool normalise_start(Draft *draft, double *initial, uint32_t states, GError **error)
+{
+    double sum;
+    SumCheck check = weights_normalise(initial, states, &sum);
+    if (check == SUM_RESCALED)
+        draft_note(draft, "The probabilities of the start sum to %s, and were rescaled to 1.", sum_text(sum).text);
+    return check != SUM_IS_WRONG || distribution_check(initial, states, error);
+}
+
+static GBytes *make_start(Draft *draft, const UploadOptions *options, GBytes *transitions, GError **error)
 {
     Model view;
     model_lay_out(&view, g_bytes_get_data(transitions, NULL), (char *)g_bytes_get_data(transitions, NULL));
@@ -81,7 +101,7 @@ static GBytes *make_start(const Draft *draft, const UploadOptions *options, GByt
                                  : draft->initial_by_position
                                      ? initial_by_position(draft->initial_by_position, states, error)
                                      : uniform_initial(&view.mdp, copies);
-    if (!initial || !distribution_check(initial, states, error)) {
+    if (!initial || !normalise_start(draft, initial, states, error)) {
         (void)fail_at(error, "initial: ");
         return NULL;
     }
@@ -100,19 +120,20 @@ static bool check_gamma(double gamma, GError **error)
            invalid(error, "gamma: must be from 0 to 1, not %s", number_text(gamma).text);
 }
 
-static bool add_grid(json_t *facts, const char *text, uint32_t states, GError **error)
+static void note_changes(Draft *draft, const Rescaled *rescaled, double gamma)
 {
-    g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
-    guint64 rows, columns;
-    if (g_strv_length(sides) != 2 || !g_ascii_string_to_unsigned(sides[0], 10, 1, DYNPG_MAX_STATES, &rows, NULL) ||
-        !g_ascii_string_to_unsigned(sides[1], 10, 1, DYNPG_MAX_STATES, &columns, NULL))
-        return invalid(error, "grid: must be ROWSxCOLUMNS, such as 4x12, not \"%.40s\"", text);
-    /* Many files add one state in which episodes rest after their end. */
-    if (rows * columns != states && rows * columns + 1 != states)
-        return invalid(error, "grid: %s has %" G_GUINT64_FORMAT " cells, and the model has %u states", text,
-                       rows * columns, states);
-    json_object_set_new(facts, "grid", json_pack("{si si}", "rows", (int)rows, "columns", (int)columns));
-    return true;
+    if (rescaled->count == 1)
+        draft_note(draft, "The probabilities of state %s, action %s sum to %s, and were rescaled to 1.",
+                   rescaled->state.text, rescaled->action.text, sum_text(rescaled->sum).text);
+    if (rescaled->count > 1)
+        draft_note(
+            draft,
+            "The probabilities of %u actions were rescaled to sum to 1. The farthest sum is %s, at state %s, "
+            "action %s.",
+            rescaled->count, sum_text(rescaled->sum).text, rescaled->state.text, rescaled->action.text);
+    if (!isnan(draft->gamma) && draft->gamma != gamma)
+        draft_note(draft, "The discount is the given gamma of %s, which overrides the file's %s.",
+                   number_text(gamma).text, number_text(draft->gamma).text);
 }
 
 /* Enough for users to see that it is their model. */
@@ -137,19 +158,23 @@ static void describe(json_t *facts, const Model *model, bool has_own_start)
 
 static bool complete(Upload *upload, Draft *draft, const UploadOptions *options, GError **error)
 {
-    uint32_t rescaled;
+    order_states(draft->builder);
+    if ((!draft->are_terminals_meant && !terminals_check(draft, error)) ||
+        (options->grid && !order_states_as_grid(draft, options->grid, options->initial, error)))
+        return false;
+    Rescaled rescaled;
     g_autoptr(GBytes) transitions = builder_finish(draft->builder, &rescaled, error);
     g_autoptr(GBytes) start =
         transitions && check_gamma(upload->gamma, error) ? make_start(draft, options, transitions, error) : NULL;
     upload->model = start ? model_open(transitions, start, error) : NULL;
-    if (!upload->model ||
-        (options->grid && !add_grid(draft->facts, options->grid, upload->model->mdp.state_count, error)))
+    if (!upload->model)
         return false;
+    note_changes(draft, &rescaled, upload->gamma);
     upload->digest = digest_of(transitions, NULL);
     g_autoptr(GBytes) digest = g_bytes_new(upload->digest.text, strlen(upload->digest.text));
     upload->facts = json_object();
     describe(upload->facts, upload->model, options->initial || draft->initial || draft->initial_by_position);
-    json_object_set_new(upload->facts, "rescaled_count", json_integer(rescaled));
+    json_object_set_new(upload->facts, "rescaled_count", json_integer(rescaled.count));
     json_object_update(upload->facts, draft->facts);
     json_object_set_new(upload->facts, "hash", json_string(digest_of(digest, start).text));
     return true;
@@ -158,7 +183,8 @@ static bool complete(Upload *upload, Draft *draft, const UploadOptions *options,
 Upload *upload_read(FILE *file, const UploadOptions *options, GError **error)
 {
     Builder *builder = builder_new(options->most_transitions ? options->most_transitions : DYNPG_MAX_TRANSITIONS);
-    Draft draft = {builder, NAN, options->gamma, .facts = json_pack("{sn s[] sn}", "format", "remarks", "grid")};
+    Draft draft = {builder, NAN, options->gamma, .are_terminals_meant = options->are_terminals_meant,
+                   .facts = json_pack("{sn s[] sn}", "format", "remarks", "grid")};
     g_autoptr(Upload) upload = g_new0(Upload, 1);
     bool is_read = read_draft(file, options, &draft, error);
     upload->gamma = isnan(options->gamma) ? draft.gamma : options->gamma;

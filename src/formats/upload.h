@@ -15,6 +15,7 @@ typedef struct {
     const char *file_name; /* the name if there is no other */
     const char *scratch_folder;
     uint32_t most_transitions; /* 0 for the engine's limit */
+    bool are_terminals_meant;  /* the file was written from a stored model, so no label in it is a slip */
 } UploadOptions;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "formats/words.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void step(Words *words)
 {
@@ -52,6 +53,27 @@ bool word_as_number(const Word *word, double *number)
     char *end;
     *number = strtod(word->text, &end);
     return end != word->text && !*end && !word->has_colon && isfinite(*number);
+}
+
+void words_join_sign(Words *words)
+{
+    Word *word = &words->word;
+    char sign = word->text[0];
+    if ((sign != '-' && sign != '+') || word->text[1] || word->has_colon ||
+        (!g_ascii_isdigit(words->ahead) && words->ahead != '.'))
+        return;
+    words_advance(words);
+    memmove(word->text + 1, word->text, sizeof word->text - 2);
+    word->text[0] = sign;
+}
+
+Word words_peek(const Words *words)
+{
+    Words further = *words;
+    long position = ftell(words->file);
+    words_advance(&further);
+    fseek(words->file, position, SEEK_SET);
+    return further.word;
 }
 
 bool words_peek_number(const Words *words)

@@ -27,6 +27,12 @@ bool word_is(const Word *word, const char *keyword);
 
 bool word_as_number(const Word *word, double *number);
 
+/* Makes one word of a sign and the number that stands apart from it. */
+void words_join_sign(Words *words);
+
+/* The word after the current one. It is slow, since it seeks in the file. */
+Word words_peek(const Words *words);
+
 /* Whether the word after the current one starts as a number does. */
 bool words_peek_number(const Words *words);
 

@@ -43,6 +43,19 @@ void assert_text_refused(const char *text, const char *words)
     assert_refused(quoted, strlen(quoted), words);
 }
 
+void assert_remarks(const Upload *upload, const char *words)
+{
+    const json_t *remarks = json_object_get(upload->facts, "remarks");
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(remarks); i++)
+        g_string_append(text, json_string_value(json_array_get(remarks, i)));
+    if (!words)
+        g_assert_cmpstr(text->str, ==, "");
+    g_auto(GStrv) parts = g_strsplit(words ? words : "", "|", -1);
+    for (size_t i = 0; parts[i]; i++)
+        assert_contains(text->str, parts[i]);
+}
+
 void assert_same_model(const Upload *a, const Upload *b)
 {
     g_assert_cmpstr(json_text_at(a->facts, "hash"), ==, json_text_at(b->facts, "hash"));

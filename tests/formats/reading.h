@@ -16,6 +16,9 @@ Upload *upload_text(const char *text);
 void assert_refused(const void *bytes, size_t size, const char *words);
 void assert_text_refused(const char *text, const char *words);
 
+/* The remarks, one after the other, must have all these words, separated by |. NULL stands for no remarks. */
+void assert_remarks(const Upload *upload, const char *words);
+
 void assert_same_model(const Upload *a, const Upload *b);
 
 /* V* of the state with this label. */

@@ -66,7 +66,8 @@ TEST(round_trips, through_the_formats_that_are_written)
     for (int round = 0; round < 60; round++) {
         g_autoptr(json_t) document = random_document(random, round % 2);
         g_autofree char *text = json_to_text(document);
-        g_autoptr(Upload) original = upload_bytes(text, strlen(text));
+        g_autoptr(Upload) original =
+            try_upload(text, strlen(text), (UploadOptions){.are_terminals_meant = true}, NULL);
         for (unsigned f = 0; writable_format_names[f]; f++) {
             g_autoptr(GBytes) file = written(original, format_to_write(f));
             g_autoptr(Upload) again = upload_bytes(g_bytes_get_data(file, NULL), g_bytes_get_size(file));

@@ -31,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     UploadOptions options = {.gamma = 0.5, .scratch_folder = g_get_tmp_dir(), .most_transitions = 2000};
     while (g_strcmp0(readable_format_names[options.format], getenv("DYNPG_FUZZ_FORMAT")) != 0)
         g_assert_nonnull(readable_format_names[++options.format]);
+    options.grid = size % 8 == 0 ? "1x3" : size % 8 == 1 ? "2x2" : NULL;
     g_autoptr(FILE) file = memory_file();
     g_autoptr(GError) error = NULL;
     g_assert_cmpint(sodium_init(), >=, 0);

@@ -78,7 +78,9 @@ static bool read_call(const Source *source, Draft *draft, GError **error)
         return invalid(error, "params: must be an object");
     if (!fields_read(generator->params, given, params, error))
         return fail_at(error, "params.");
-    draft->gamma = generator->gamma;
+    /* The default is no discount of the caller's that another would override. */
+    draft->gamma = isnan(draft->asked_gamma) ? generator->gamma : draft->asked_gamma;
+    draft->are_terminals_meant = true;
     draft->name = g_strdup(generator->name);
     json_object_set_new(draft->facts, "generator", json_string(generator->name));
     json_object_set_new(draft->facts, "params", fields_write(generator->params, params));

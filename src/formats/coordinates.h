@@ -1,0 +1,17 @@
+/* Labels that say where their cell lies: s7, r1c2, (1, 2), B3 or c. */
+#ifndef FORMATS_COORDINATES_H
+#define FORMATS_COORDINATES_H
+
+#include "formats/labels.h"
+
+typedef struct {
+    uint32_t rows, columns;
+} GridSize;
+
+/* The states row by row, if all labels have one pattern and their coordinates fill the grid; else NULL. A state
+ * beyond the grid's cells comes last. The caller frees the result.
+ * Of two coordinates the first is the row, unless the labels or the grid's size say otherwise, or the states that
+ * the file places, which are the first so many, run along it. */
+uint32_t *coordinates_order(const Labels *states, uint32_t placed, GridSize size);
+
+#endif
