@@ -136,13 +136,15 @@ def test_faulty_quantecon_arrays_are_refused_with_the_cause() -> None:
         ([1, 1], Q, [0, 1], [0, -1], "a_indices: must hold integers"),
         ([1, 1], Q / 2, [1, 1], [0, 0], "state 1, action 0: the pair is given twice"),
         ([1, 1], Q * 0, [0, 1], [0, 0], "state 0, action 0: the probabilities sum to 0"),
-        ([-np.inf] * 2, Q, [0, 1], [0, 0], "no action is available"),
+        ([-np.inf] * 2, Q, [0, 1], [0, 0], "state 0 has no action"),
+        ([1, -np.inf], Q, [0, 1], [0, 0], "state 1 has no action"),
+        ([1, 1], Q, [0, 0], [0, 1], "state 1 has no action"),
     ]
     for rewards, transitions, states, actions, cause in cases:
         with raises(ModelError, cause):
             client.upload_quantecon(rewards, transitions, states, actions, gamma=0.9)
     with raises(ApiError, "state 2"):
-        client.upload_quantecon([1, 1], Q, [0, 2], [0, 0], gamma=0.9)
+        client.upload_quantecon([1, 1, 1], Q[[0, 1, 1]], [0, 1, 2], [0, 0, 0], gamma=0.9)
 
 
 def test_files_of_every_format_give_the_same_values() -> None:

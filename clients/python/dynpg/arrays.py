@@ -119,7 +119,8 @@ def quantecon(R: Any, Q: Any, s_indices: Any, a_indices: Any) -> Members:
     for row in order[1:][(np.diff(states[order]) == 0) & (np.diff(actions[order]) == 0)][:1]:
         raise ModelError(f"state {states[row]}, action {actions[row]}: the pair is given twice")
     available = order[rewards[order] != -np.inf]
-    if not available.size:
-        raise ModelError("R: no action is available in any state")
+    # The server would take such a state to be terminal, and so worth 0.
+    for state in np.setdiff1d(np.arange(state_count), states[available])[:1]:
+        raise ModelError(f"state {state} has no action with a reward above -inf")
     rows, columns = _transitions(matrix[available], states[available], actions[available])
     return columns | {"reward": rewards[available][rows], "states": state_count}

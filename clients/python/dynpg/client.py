@@ -1,9 +1,11 @@
 """Where everything starts: uploads, and the submission of jobs."""
 
 import tempfile
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, BinaryIO, TypedDict, Unpack
 
 import numpy as np
 
@@ -27,6 +29,14 @@ def _move_initial(options: ModelOptions) -> Json:
     initial = options.get("initial")
     is_by_position = isinstance(initial, list | tuple | np.ndarray) and np.ndim(initial) > 0
     return {"initial": np.asarray(options.pop("initial"))} if is_by_position else {}
+
+
+@contextmanager
+def _npz_file(members: arrays.Members) -> Iterator[BinaryIO]:
+    with tempfile.TemporaryFile() as file:
+        np.savez(file, **members)
+        file.seek(0)
+        yield file
 
 
 class Client:
@@ -57,19 +67,20 @@ class Client:
 
     def upload_gymnasium(self, env: Any, **options: Unpack[ModelOptions]) -> Mdp:
         """An environment with a table P, with its start and its grid. Its time limit is left out."""
-        core = environments.unwrap(env)
-        body = environments.definition(core) | _move_initial(options)
-        return self._upload(body, environments.options(core) | options | {"format": "gymnasium"})
+        body = environments.definition(env, has_own_start=options.get("initial") is not None) | _move_initial(options)
+        return self._upload(body, {"grid": environments.grid(env), **options, "format": "gymnasium"})
 
     def upload_mdptoolbox(self, P: Any, R: Any, **options: Unpack[ModelOptions]) -> Mdp:
         """P[action][state][next], and R by [state], [state][action] or like P. Each matrix may be sparse."""
-        return self._upload_npz(arrays.mdptoolbox(P, R), options)
+        with _npz_file(arrays.mdptoolbox(P, R) | _move_initial(options)) as file:
+            return self._upload(file, options)
 
     def upload_quantecon(
         self, R: Any, Q: Any, s_indices: Any = None, a_indices: Any = None, **options: Unpack[ModelOptions]
     ) -> Mdp:
         """R[state][action] and Q[state][action][next]; or R[pair], Q[pair][next], which may be sparse, and indices."""
-        return self._upload_npz(arrays.quantecon(R, Q, s_indices, a_indices), options)
+        with _npz_file(arrays.quantecon(R, Q, s_indices, a_indices) | _move_initial(options)) as file:
+            return self._upload(file, options)
 
     def upload_file(self, path: target.FilePath, *, format: str | None = None, **options: Unpack[ModelOptions]) -> Mdp:
         """A file in any format that the server reads."""
@@ -106,10 +117,7 @@ class Client:
         query = dict(options)
         if np.ndim(query.get("grid", 0)):
             query["grid"] = "x".join(map(str, query["grid"]))
-        return Mdp(self._connection, self._connection.call("POST", "/mdps", body, **query))
-
-    def _upload_npz(self, members: arrays.Members, options: ModelOptions) -> Mdp:
-        with tempfile.TemporaryFile() as file:
-            np.savez(file, **members, **_move_initial(options))
-            file.seek(0)
-            return self._upload(file, options)
+        mdp = Mdp(self._connection, self._connection.call("POST", "/mdps", body, **query))
+        for remark in mdp.info["remarks"]:
+            warnings.warn(remark, stacklevel=3)
+        return mdp
