@@ -11,12 +11,11 @@ static size_t number_after(Jump jump, uint32_t transition)
 
 void places_add(Places *places, uint32_t transition, Place place)
 {
-    if (!places->jumps)
-        *places = (Places){place.before, place.after, g_array_new(false, false, sizeof(Jump))};
-    GArray *jumps = places->jumps;
+    GArray *jumps = places->jumps ? places->jumps : g_array_new(false, false, sizeof(Jump));
     Jump jump = {transition, (uint32_t)place.number};
     if (!jumps->len || number_after(g_array_index(jumps, Jump, jumps->len - 1), transition) != place.number)
         g_array_append_val(jumps, jump);
+    *places = (Places){place.before, place.after, jumps};
 }
 
 void places_clear(Places *places) { g_clear_pointer(&places->jumps, g_array_unref); }
