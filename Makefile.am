@@ -15,7 +15,8 @@ engine_libraries = libengine.a libportable.a
 libengine_a_SOURCES = \
     include/dynpg/analysis.h include/dynpg/config.h include/dynpg/host.h include/dynpg/linkage.h \
     include/dynpg/mdp.h include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h \
-    src/engine/actor.c src/engine/actor.h src/engine/advance.c src/engine/analysis.c src/engine/arena.c \
+    src/engine/action_returns.c src/engine/action_returns.h src/engine/dynpg_racing.c src/engine/evidence.c \
+    src/engine/evidence.h src/engine/actor.c src/engine/actor.h src/engine/advance.c src/engine/analysis.c src/engine/arena.c \
     src/engine/arena.h src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c \
     src/engine/bellman.h src/engine/chain.c src/engine/chain.h src/engine/defaults.c src/engine/dense.c \
     src/engine/dense.h src/engine/dominant.c src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c \

@@ -23,8 +23,8 @@ typedef struct {
     double tolerance;     /* an epoch of exact steps ends early at this optimisation error */
     DynpgGuarantee error; /* theory: Theorem D.8 or D.6 */
     double delta;         /* theory with sampled gradients: Theorem D.14 */
-    uint64_t epochs; /* sampled DynPG under auto: those that share the budget; from the last one on, batches are
-                        larger */
+    /* Sampled DynPG under auto: the epochs that share the budget, and if it races, that budget. */
+    uint64_t epochs, interactions;
 } DynpgSchedule;
 
 /* The first rule that is met ends the run. Zero means no such rule. */
@@ -80,6 +80,9 @@ typedef struct {
     uint64_t critic_samples; /* sampled DynAC: draws per pair for each critic */
     DynpgStop stop;
     DynpgTrace trace;
+    /* Sampled DynPG under auto. With either it races the actions of each state, and takes no batch. */
+    bool carry_over; /* each epoch goes on from the evidence of the earlier ones */
+    bool paired;     /* the episodes of a state's actions share their random numbers */
 } DynpgConfig;
 
 /* Why the configuration cannot run on the MDP, or NULL if it can. The text names the field, and is never to be
@@ -92,6 +95,11 @@ unsigned dynpg_numerics_version(const DynpgConfig *config);
 
 /* Whether the algorithm has logits; value and policy iteration have none. */
 static inline bool dynpg_has_logits(const DynpgConfig *config) { return config->algorithm <= DYNPG_DYNAC; }
+
+static inline bool dynpg_races(const DynpgConfig *config) { return config->carry_over || config->paired; }
+
+/* Why the configuration can take neither carry_over nor paired, or NULL if it can. */
+const char *dynpg_why_no_race(const DynpgConfig *config);
 
 /* Whether θ moves by draws; if not, by the expectation on exact values or on a critic. */
 bool dynpg_steps_are_sampled(const DynpgConfig *config);

@@ -10,7 +10,7 @@
 DYNPG_BEGIN_PUBLIC
 
 /* The highest that dynpg_numerics_version gives for any method. */
-#define DYNPG_NUMERICS_VERSION 1
+#define DYNPG_NUMERICS_VERSION 2
 
 typedef enum {
     DYNPG_OK,

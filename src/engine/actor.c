@@ -49,7 +49,9 @@ DynpgStatus actor_initialise(DynpgRun *run)
 
 void actor_policy(DynpgRun *run, double *policy)
 {
-    if (dynpg_steps_are_sampled(run->config))
+    if (run->study->method->policy)
+        run->study->method->policy(run, policy);
+    else if (dynpg_steps_are_sampled(run->config))
         learner_policy(&run->learner, policy);
     else
         bandits_policy(&run->bandits, policy, run->host);

@@ -107,6 +107,37 @@ static void complete_dynpg(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *
     stop->epochs = (uint64_t)epochs;
 }
 
+/* Some hundred episodes for each pair at the length of the horizon, up to ten seconds' work. Where nothing is
+ * random, a few would do, but there must be room for the epochs. */
+static double racing_budget(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    bool is_random = mdp->most_outcomes > 1 || mdp->reward_std;
+    double length = config->horizon ? (double)config->horizon : 1 / (1 - config->gamma);
+    double by_pair = (is_random ? 1000 : 200) * length * (config->carry_over ? 1 : larger(length / 10, 1));
+    return floor(larger(smaller(by_pair * mdp->pair_count, 1e9), larger(1e7, 2e4 * mdp->pair_count)) + 0.5);
+}
+
+static void complete_racing(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)
+{
+    /* Three horizons leave out 5% of the weight. Λ has a word for each pair and epoch. */
+    const double horizons = 3, most_frozen_words = 1 << 25;
+    DynpgSchedule *schedule = &config->schedule;
+    if (!schedule->interactions)
+        schedule->interactions =
+            config->stop.interactions ? config->stop.interactions : count_from(racing_budget(config, mdp));
+    /* Playing every pair once in each of H epochs takes up to H²/2 interactions a pair, and far fewer as episodes
+     * meet. */
+    double affordable =
+        smaller(sqrt((config->carry_over ? 3 : 0.01) * (double)schedule->interactions / mdp->pair_count),
+                larger(most_frozen_words / mdp->pair_count, 20));
+    if (!schedule->epochs && !config->horizon)
+        schedule->epochs = config->stop.epochs
+                               ? config->stop.epochs
+                               : count_from(smaller(horizons / (1 - config->gamma) - 1e-6, affordable));
+    *stop = config->horizon ? (DynpgStop){.epochs = config->horizon}
+                            : (DynpgStop){.interactions = schedule->interactions};
+}
+
 void dynpg_config_complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     const DynpgStop *given = &config->stop;
@@ -115,10 +146,14 @@ void dynpg_config_complete(DynpgConfig *config, const DynpgMdp *mdp)
         stop.epochs = count_from(dynpg_timetable(config, mdp).epochs);
     else if (config->gradient == DYNPG_EXACT)
         stop = exact_stop(config, mdp);
+    else if (config->algorithm == DYNPG_PG)
+        complete_pg(config, mdp, &stop);
+    else if (config->algorithm == DYNPG_DYNAC)
+        complete_dynac(config, mdp, &stop);
+    else if (dynpg_races(config))
+        complete_racing(config, mdp, &stop);
     else
-        (config->algorithm == DYNPG_PG      ? complete_pg
-         : config->algorithm == DYNPG_DYNAC ? complete_dynac
-                                            : complete_dynpg)(config, mdp, &stop);
+        complete_dynpg(config, mdp, &stop);
     if (!given->epochs && !given->steps && !given->interactions && !(given->seconds > 0) && !given->converged)
         config->stop = stop;
     if (!config->trace.every && !config->trace.density)

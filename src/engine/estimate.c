@@ -2,10 +2,11 @@
 #include "dynpg/plan.h"
 #include "dynpg/run.h"
 #include "engine/episodes.h"
-#include "engine/numeric.h"
+#include "engine/evidence.h"
 #include "engine/rollouts.h"
+#include "engine/schedule.h"
 
-enum { TYPICAL_AUTO_STEPS = 25, SWEEPS_PER_SOLVE = 20 };
+enum { TYPICAL_AUTO_STEPS = 25, SWEEPS_PER_SOLVE = 20, TYPICAL_MEETING_TIME = 20 };
 
 typedef struct {
     double steps, interactions, nanoseconds;
@@ -28,6 +29,11 @@ static Cost cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch
         double interactions = is_sampled ? steps * batch * (double)config->rollout : 0;
         return (Cost){steps, interactions,
                       is_sampled ? interactions * (10 + update) : steps * (1000 + SWEEPS_PER_SOLVE * transitions)};
+    }
+    if (dynpg_races(config)) {
+        double interactions = interactions_until(config, epoch + 1) - interactions_until(config, epoch);
+        double races = interactions / (2 * smaller(epoch + 1, TYPICAL_MEETING_TIME));
+        return (Cost){races, interactions, 60 * pairs + 8 * interactions + 40 * races};
     }
     Cost cost = {steps, 0,
                  200 + 10 * pairs +
@@ -110,17 +116,19 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
                         : 0;
     double policy =
         dynpg_steps_are_sampled(config) ? 32 * (pairs + 8 * states) + 130 * states : 32 * (pairs + states);
+    if (dynpg_races(config))
+        policy = sizeof(PairEvidence) * pairs + 32 * (states + mdp->most_actions);
     double own = config->algorithm == DYNPG_PG && !is_sampled ? evaluator + 8 * transitions + 48 * (pairs + states)
                  : config->algorithm == DYNPG_PG ? (double)(episodes_size(config) + 8 * config->rollout)
                                                  : 0;
-    return (DynpgEstimate){epochs,
-                           spent.steps,
-                           spent.interactions,
-                           1e-9 * spent.nanoseconds,
-                           points,
-                           .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
-                           .study_bytes = 8 * (1 + is_sampled + (config->algorithm == DYNPG_PG)) * transitions +
-                                          48 * states + 32 * feature_entries(config, mdp),
-                           .result_bytes =
-                               150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
+    return (DynpgEstimate){
+        epochs,
+        spent.steps,
+        spent.interactions,
+        1e-9 * spent.nanoseconds,
+        points,
+        .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
+        .study_bytes = 8 * (1 + is_sampled + (config->algorithm == DYNPG_PG || dynpg_races(config))) * transitions +
+                       48 * states + 32 * feature_entries(config, mdp),
+        .result_bytes = 150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
 }

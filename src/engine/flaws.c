@@ -51,11 +51,26 @@ static const char *schedule_flaw(const DynpgConfig *config)
     return NULL;
 }
 
+const char *dynpg_why_no_race(const DynpgConfig *config)
+{
+    if (config->algorithm != DYNPG_DYNPG || config->gradient != DYNPG_SAMPLED ||
+        config->schedule.kind != DYNPG_AUTO)
+        return "only sampled dynpg has it, under auto";
+    if (config->batch || config->schedule.steps)
+        return "batch or schedule.steps is given, which draws first actions from the policy instead";
+    bool starts_elsewhere = config->warm_start || config->init.logits || config->init.std > 0;
+    if (config->update != DYNPG_NATURAL || config->entropy > 0 || config->features.count || starts_elsewhere)
+        return "it takes natural steps on a table, without entropy, init or warm_start";
+    return NULL;
+}
+
 /* Values that are right by themselves, and have no meaning together. */
 static const char *combination_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     if (config->gradient == DYNPG_SAMPLED && !dynpg_has_logits(config))
         return "gradient: value and policy iteration need the model, so it must be exact";
+    if (dynpg_races(config) && dynpg_why_no_race(config))
+        return "carry_over, paired: dynpg_why_no_race says why they do not apply";
     if (config->update == DYNPG_NATURAL && config->features.count)
         return "update: with features, Φᵀ times the tabular natural step is no natural gradient; use plain";
     if (mdp->copies && config->features.count)

@@ -69,12 +69,14 @@ struct Method {
     void (*allocate)(DynpgRun *run);
     /* Takes steps, and returns at the end of an epoch at the latest. */
     DynpgStatus (*train)(DynpgRun *run, Allowance allowance);
+    /* π_θ by pair, if the method holds it itself. With NULL it is in the run's bandits or learner. */
+    void (*policy)(DynpgRun *run, double *probabilities);
     /* Frees what is not in the arena. May be NULL. */
     void (*release)(DynpgRun *run);
 };
 
-extern const Method exact_dynpg_method, sampled_dynpg_method, exact_pg_method, sampled_pg_method,
-    exact_dynac_method, sampled_dynac_method, value_iteration_method, policy_iteration_method;
+extern const Method exact_dynpg_method, sampled_dynpg_method, racing_dynpg_method, exact_pg_method,
+    sampled_pg_method, exact_dynac_method, sampled_dynac_method, value_iteration_method, policy_iteration_method;
 
 static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
 {

@@ -26,10 +26,11 @@ static uint32_t draw_starts(Rollouts *rollouts, DynpgRun *run)
 }
 
 /* In a small model a frozen policy is an alias table by transition, so that one draw gives the action and its
- * outcome. Otherwise it is one by pair, followed with entropy by each pair's −τ·log π. */
+ * outcome. Otherwise it is one by pair, followed with entropy by each pair's −τ·log π. Racing draws the two apart,
+ * so that paired episodes in different states have like outcomes. */
 static bool draws_jointly(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    return mdp->transition_count <= MOST_JOINT_TRANSITIONS && !(config->entropy > 0);
+    return mdp->transition_count <= MOST_JOINT_TRANSITIONS && !(config->entropy > 0) && !dynpg_races(config);
 }
 
 size_t rollouts_frozen_words(const DynpgConfig *config, const DynpgMdp *mdp)

@@ -35,7 +35,8 @@ static inline const Episode *rollouts_next(Rollouts *rollouts, DynpgRun *run)
 /* The size of one policy of Λ, in words of eight bytes. */
 size_t rollouts_frozen_words(const DynpgConfig *config, const DynpgMdp *mdp);
 
-/* Appends the returned policy to Λ. The workspace has as many words as it. */
+/* Appends the returned policy to Λ. Unless the run races, it needs a workspace with as many words as that policy.
+ */
 DynpgStatus rollouts_freeze(DynpgRun *run, double *chances);
 
 #endif

@@ -15,7 +15,8 @@ DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
     *run = (DynpgRun){.study = study, .mdp = mdp, .config = config, .seed = seed};
     run->at = arena_state(&run->arena, 1, sizeof *run->at);
     run->random = arena_state(&run->arena, 1, sizeof *run->random);
-    if (dynpg_has_logits(config))
+    bool has_actor = dynpg_has_logits(config) && !study->method->policy;
+    if (has_actor)
         actor_allocate(run);
     if (study->method->has_epochs)
         run->returned = arena_state(&run->arena, mdp->pair_count, sizeof(double));
@@ -30,7 +31,7 @@ DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
     run->at->proven_gap = INFINITY;
     run->meter.marks->is_due = true;
     run->meter.marks->checked_gap = INFINITY;
-    if (dynpg_has_logits(config))
+    if (has_actor)
         actor_initialise(run);
     if (run->returned)
         uniform_policy(mdp, run->returned);

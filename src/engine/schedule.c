@@ -66,6 +66,22 @@ static DynpgEpochPlan theorem_epoch(const DynpgTimetable *t, double h)
                             ceil(5 * squared_actions * steps * steps * steps / (delta * delta))};
 }
 
+double interactions_until(const DynpgConfig *config, double epochs)
+{
+    /* With carry-over, this share is spread evenly over the doublings of the horizon, since short episodes teach
+     * most where they suffice. Without it each epoch must learn anew, and its share follows the length of its
+     * episodes. */
+    const double early_share = 0.4, first_epochs = 4;
+    double planned = (double)(config->horizon ? config->horizon : config->schedule.epochs), done = epochs / planned;
+    double share = done;
+    if (done < 1 && config->carry_over)
+        share +=
+            early_share * (stable_log(1 + epochs / first_epochs) / stable_log(1 + planned / first_epochs) - done);
+    else if (done < 1)
+        share *= (epochs + 1) / (planned + 1);
+    return share * (double)config->schedule.interactions;
+}
+
 DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t epoch)
 {
     const DynpgConfig *config = timetable->config;
@@ -77,6 +93,8 @@ DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t e
         double horizon = effective_horizon(config->gamma, (double)epoch);
         return (DynpgEpochPlan){plan.step_size / horizon, larger(ceil(plan.steps * horizon - 1e-9), 1), plan.batch};
     }
+    if (dynpg_races(config))
+        return (DynpgEpochPlan){1, INFINITY, 1};
     if (schedule->epochs && epoch + 1 >= schedule->epochs)
         plan.batch *= final_batch_factor((double)schedule->epochs);
     if (schedule->kind == DYNPG_CONSTANT || dynpg_steps_are_sampled(config))

@@ -17,10 +17,12 @@ static const Method *const methods[][2] = {
     [DYNPG_POLICY_ITERATION] = {&policy_iteration_method},
 };
 
-unsigned dynpg_numerics_version(const DynpgConfig *config)
+static const Method *method_of(const DynpgConfig *config)
 {
-    return methods[config->algorithm][config->gradient]->numerics;
+    return dynpg_races(config) ? &racing_dynpg_method : methods[config->algorithm][config->gradient];
 }
+
+unsigned dynpg_numerics_version(const DynpgConfig *config) { return method_of(config)->numerics; }
 
 /* μ: the given weights on the non-terminal states, rescaled. False if they have none. */
 static bool spread_start(DynpgStudy *study, const double *weights)
@@ -74,7 +76,7 @@ static DynpgStatus prepare(DynpgStudy *study)
         simulator_build(&study->simulator, mdp, study->start, &study->arena);
     else if (config->init.std > 0)
         ziggurat_build(&study->simulator.ziggurat);
-    if (study->method == &sampled_pg_method)
+    if (study->method == &sampled_pg_method || study->method == &racing_dynpg_method)
         simulator_add_landings(&study->simulator, &study->arena);
     if (config->features.count)
         study->linked_state = features_link_states(&config->features, mdp, &study->arena);
@@ -99,7 +101,7 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
     made->solution = solution;
     made->config = *config;
     dynpg_config_complete(&made->config, mdp);
-    made->method = methods[config->algorithm][config->gradient];
+    made->method = method_of(config);
     DynpgStatus status = prepare(made);
     if (status == DYNPG_OK)
         *study = made;

@@ -29,8 +29,10 @@ static bool import_mdp(Import *import, const json_t *entry, GError **error)
     }
     Labelling labelling = {0};
     g_autoptr(json_t) given = labelling_of(entry);
-    UploadOptions options = {
-        .gamma = NAN, .scratch_folder = folder, .most_transitions = lab_most_transitions(import->lab)};
+    UploadOptions options = {.gamma = NAN,
+                             .scratch_folder = folder,
+                             .most_transitions = lab_most_transitions(import->lab),
+                             .are_terminals_meant = true};
     g_autoptr(Upload) upload = file && labelling_read(labelling_fields, given, &labelling, error)
                                    ? upload_read(file, &options, error)
                                    : NULL;

@@ -160,6 +160,20 @@ static const char *unless_baseline(const void *spec)
 
 static double default_baseline(const void *spec) { return is_sampled_auto(spec); }
 
+static const char *unless_race(const void *spec)
+{
+    /* The tables are not read yet. */
+    bool has_init = VALUES(spec)->init_logits || VALUES(spec)->init_policy;
+    return either(dynpg_why_no_race(CONFIG(spec)), has_init ? "init is given" : NULL);
+}
+
+static const char *unless_racing(const void *spec)
+{
+    return dynpg_races(CONFIG(spec)) ? NULL : "only sampled dynpg has it, with carry_over or paired";
+}
+
+static double default_carry_over(const void *spec) { return !CONFIG(spec)->horizon; }
+
 /* Many seeds share a bounded number of points. */
 static double default_density(const void *spec)
 {
@@ -201,9 +215,8 @@ const Field spec_fields[] = {
     {"schedule.steps", FIELD_COUNT, AT(config.schedule.steps), "The steps N of an epoch.", 1, MAX_COUNT,
      .flags = FIELD_OPTIONAL, .excluded = unless_steps},
     {"schedule.epochs", FIELD_COUNT, AT(config.schedule.epochs),
-     "The epochs that share the budget. From the last of them on, batches are larger. Default: what suits γ and "
-     "the budget.",
-     1, 1e9, .flags = FIELD_OPTIONAL, .excluded = unless_ripening},
+     "The epochs that share the budget. Default: what suits γ and the budget.", 1, 1e9, .flags = FIELD_OPTIONAL,
+     .excluded = unless_ripening},
     {"schedule.tolerance", FIELD_NUMBER, AT(config.schedule.tolerance),
      "Ends an epoch early once its optimisation error is this small.", 0, 1e300,
      .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL, .excluded = unless_tolerance},
@@ -228,8 +241,17 @@ const Field spec_fields[] = {
      "Subtracts from a return the mean of the earlier ones from its state. Default: only under auto.",
      .fallback_for = default_baseline, .excluded = unless_baseline},
     {"batch", FIELD_COUNT, AT(config.batch),
-     "Episodes or draws per step. Default: 1, or under auto what suits the budget.", 1, 1e12,
-     .excluded = unless_batch},
+     "Episodes or draws per step. Default: 1; under auto what suits the budget, or for dynpg none, since it races.",
+     1, 1e12, .flags = FIELD_OPTIONAL, .excluded = unless_batch},
+    {"carry_over", FIELD_FLAG, AT(config.carry_over),
+     "Each epoch goes on from the evidence of the earlier ones. Default: yes, without a horizon.",
+     .fallback_for = default_carry_over, .excluded = unless_race},
+    {"paired", FIELD_FLAG, AT(config.paired),
+     "The episodes of a state's actions share their random numbers, and end when they have met.", .fallback = 1,
+     .excluded = unless_race},
+    {"schedule.interactions", FIELD_COUNT, AT(config.schedule.interactions),
+     "The interactions that the epochs share. Default: stop.interactions, or what suits the MDP.", 1, MAX_COUNT,
+     .flags = FIELD_OPTIONAL, .excluded = unless_racing},
     {"rollout", FIELD_COUNT, AT(config.rollout), "The most interactions in an episode. Default: until γ^t < 1e-4.",
      1, 1e7, .excluded = unless_episodic_pg},
     {"critic_samples", FIELD_COUNT, AT(config.critic_samples),
