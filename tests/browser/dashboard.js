@@ -1,16 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { Daemon, launchBrowser, openPage, seriousFindings, startProxy } from './harness.js';
+import { button, download, field, seriousFindings, startDashboard, startProxy, state } from './harness.js';
 
-const browser = await launchBrowser();
-const daemon = await new Daemon().start();
-after(async () => {
-    await browser.close();
-    await daemon.remove();
-});
+const { daemon, finished, visit, signedIn } = await startDashboard();
 
 const grid = await daemon.call('POST', '/mdps', { generator: 'gridworld' });
 const committal = await daemon.call('POST', '/mdps', { generator: 'committal' });
@@ -22,33 +16,6 @@ const endless = {
     stop: { seconds: 600 },
 };
 
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const field = (page, name) => page.getByLabel(name, { exact: true });
-const state = (page, name) => page.locator(`.state.${name}`).first().waitFor();
-
-async function finished(kind, body) {
-    const { id } = await daemon.call('POST', `/${kind}`, body);
-    return daemon.call('GET', `/${kind}/${id}?wait=250`);
-}
-
-async function visit(t, url, options) {
-    const opened = await openPage(browser, url, options);
-    t.after(() => opened.page.context().close());
-    return opened;
-}
-
-async function signedIn(t, view, options) {
-    const opened = await visit(t, daemon.link, options);
-    await button(opened.page, 'Sign out').waitFor();
-    await opened.page.goto(`${daemon.url}#${view}`);
-    return opened;
-}
-
-async function download(page, name) {
-    const [file] = await Promise.all([page.waitForEvent('download'), button(page, name).click()]);
-    return readFileSync(await file.path());
-}
-
 async function curveMoves(page) {
     const first = await page.locator('.chart').first().getAttribute('aria-label');
     await page.waitForFunction((before) => (document.querySelector('.chart')?.ariaLabel ?? before) !== before, first);
@@ -58,7 +25,11 @@ test('the printed link and one button draw Figure 2, from small files of this se
     const { page, errors, requests } = await visit(t, daemon.link);
     await button(page, 'Run Figure 2').click();
     await page.getByText('2 of 2 jobs ended').waitFor({ timeout: 200_000 });
-    await page.getByRole('img', { name: /DynPG ends at 0\.9[5-8]\d*; Vanilla PG ends at 0\.(7[5-9]|8[0-2])/ }).waitFor();
+    const figure = page.getByRole('img', { name: /DynPG ends at 0\.9[5-8]\d*; Vanilla PG ends at 0\.(7[5-9]|8[0-2])/ });
+    await figure.waitFor();
+    await page.getByRole('link', { name: 'Experiments' }).click();
+    await page.getByRole('link', { name: 'Figure 2' }).click();
+    await figure.waitFor();
     assert.ok(![page.url(), ...requests.slice(1)].some((url) => url.includes(daemon.token)));
     assert.equal(await page.evaluate(() => document.cookie), '');
     assert.deepEqual(errors, []);

@@ -1,10 +1,11 @@
 // The real daemon and a real Chromium.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { after } from 'node:test';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
@@ -78,6 +79,55 @@ export async function openPage(browser, url, options = {}) {
     page.on('request', (request) => requests.push(request.url()));
     await page.goto(url);
     return { page, errors, requests };
+}
+
+// A browser and a daemon for the tests of one file, and the ways into them.
+export async function startDashboard() {
+    const [browser, daemon] = await Promise.all([launchBrowser(), new Daemon().start()]);
+    after(async () => {
+        await browser.close();
+        await daemon.remove();
+    });
+
+    async function finished(kind, body) {
+        const { id } = await daemon.call('POST', `/${kind}`, body);
+        return daemon.call('GET', `/${kind}/${id}?wait=250`);
+    }
+
+    async function visit(t, url, options) {
+        const opened = await openPage(browser, url, options);
+        t.after(() => opened.page.context().close());
+        return opened;
+    }
+
+    async function signedIn(t, view, options) {
+        const opened = await visit(t, daemon.link, options);
+        await button(opened.page, 'Sign out').waitFor();
+        const show = (next) => opened.page.goto(`${daemon.url}#${next}`);
+        await show(view);
+        return { ...opened, show };
+    }
+
+    return { daemon, finished, visit, signedIn };
+}
+
+export const button = (page, name) => page.getByRole('button', { name, exact: true });
+export const field = (page, name) => page.getByLabel(name, { exact: true });
+export const state = (page, name) => page.locator(`.state.${name}`).first().waitFor();
+export const fact = (page, name) => page.locator(`dt:text-is("${name}") + dd`).first();
+
+export async function download(page, name) {
+    const [file] = await Promise.all([page.waitForEvent('download'), button(page, name).click()]);
+    return readFileSync(await file.path());
+}
+
+// A table's rows, as objects by the columns' titles.
+export async function tableOf(page, name) {
+    return page.getByRole('region', { name, exact: true }).evaluate((region) => {
+        const texts = (row) => [...row.cells].map((cell) => cell.innerText.replace(/\s+/g, ' ').trim());
+        const [head, ...rows] = [...region.querySelectorAll('tr')].map(texts);
+        return rows.map((row) => Object.fromEntries(row.map((text, i) => [head[i], text])));
+    });
 }
 
 // What axe-core finds serious or critical on the page as it stands.

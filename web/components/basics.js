@@ -1,6 +1,6 @@
 /** @import {Children, FieldEvent, Work} from '../lib/types.js' */
 import { saveAnswer } from '../lib/downloads.js';
-import { duration, number } from '../lib/format.js';
+import { duration, number, percent } from '../lib/format.js';
 import { useAction } from '../lib/hooks.js';
 import { changeView } from '../lib/router.js';
 import { html } from '../lib/ui.js';
@@ -15,24 +15,30 @@ export const Pending = ({ problem }) =>
 /** @param {{children: Children}} props */
 export const Empty = ({ children }) => html`<div class="empty"><p>${children}</p></div>`;
 
-/** A job's or an experiment's state, with a bar until it ends. @param {{work: Work}} props */
-export const WorkState = ({ work: { state, progress } }) => html`
+/**
+ * A job's or an experiment's state, with a bar until it ends.
+ * @param {{work: Work & {waiting_for?: string | null}}} props
+ */
+export const WorkState = ({ work: { state, progress, waiting_for: cause } }) => html`
     <span class="row unbroken">
         <span class="state ${state}">${state}</span>
         ${['running', 'paused'].includes(state) && html`<progress aria-label="Progress" value=${progress.fraction} />`}
+        ${state === 'paused' && html`<span class="muted">${percent(Math.floor(100 * progress.fraction) / 100)}</span>`}
         ${state === 'running' && typeof progress.seconds_left === 'number' && html`
             <span class="muted">${duration(progress.seconds_left)} left</span>`}
+        ${cause && html`<span class="muted small wraps">${cause}</span>`}
     </span>`;
 
 /**
  * A button that waits for its action, and shows its problem.
- * @param {{run: () => Promise<unknown>, question?: string, label?: string, kind?: string, children: Children}} props
+ * @param {{run: () => Promise<unknown>, question?: string, label?: string, kind?: string, isDisabled?: boolean,
+ *     children: Children}} props
  */
-export function Action({ run, question, label, kind, children }) {
+export function Action({ run, question, label, kind, isDisabled, children }) {
     const action = useAction(run);
     const click = () => (!question || confirm(question)) && action.run();
     return html`
-        <button type="button" class=${kind} aria-label=${label} disabled=${action.busy}
+        <button type="button" class=${kind} aria-label=${label} disabled=${action.busy || isDisabled}
             onClick=${click}>${children}</button>
         <${ProblemNote} problem=${action.problem} />`;
 }
@@ -95,7 +101,6 @@ export const Table = ({ label, head, rows }) => html`
 export const Facts = ({ facts }) => html`
     <dl class="facts">${facts.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`;
 
-/** The key to lib/colours.js's heat. @param {{label: string, range: [number, number]}} props */
-export const HeatKey = ({ label, range }) => html`
-    <div class="row small muted">${label}
-        <span>${number(range[0])}</span><span class="heat-key" />${number(range[1])}</div>`;
+/** The key to lib/colours.js's heat, from dark to bright. @param {{label: string, ends: string[]}} props */
+export const HeatKey = ({ label, ends }) => html`
+    <div class="row small muted">${label}<span>${ends[0]}</span><span class="heat-key" />${ends[1]}</div>`;

@@ -1,26 +1,30 @@
 /** @import {Children, Figure, Numbers} from '../lib/types.js' */
 import uPlot from '../vendor/uPlot.esm.js';
-import { axesOf } from '../lib/axes.js';
+import { axesOf, spacedTicks } from '../lib/axes.js';
 import { lineStyle } from '../lib/colours.js';
+import { isDot, valueOf, withinWindow } from '../lib/curves.js';
 import { FIGURE_FORMATS, saveFigure } from '../lib/downloads.js';
-import { number } from '../lib/format.js';
+import { number, rounded } from '../lib/format.js';
 import { html, useEffect, useMemo, useRef, useState } from '../lib/ui.js';
 import { Action } from './basics.js';
 
 /**
- * @typedef {Figure & {onZoom?: (from?: number, to?: number) => void, height?: number, children?: Children}} ChartProps
+ * @typedef {Figure & {onZoom?: (from?: number, to?: number) => void, height?: number, isStale?: boolean,
+ *     children?: Children}} ChartProps
  * @typedef {{current: ChartProps & ReturnType<typeof axesOf>}} Latest what the plot's callbacks read
  */
 
 const LEAST_DRAG_PIXELS = 5;
 const MOST_INLINE_LABELS = 4;
+const DIGIT_WIDTH = 7.5;
 
 /** @param {uPlot} _ @param {string[] | null} labels */
-const widthOfLabels = (_, labels) => 16 + 7.5 * Math.max(5, ...(labels ?? []).map((label) => label.length));
+const widthOfLabels = (_, labels) => 16 + DIGIT_WIDTH * Math.max(5, ...(labels ?? []).map((label) => label.length));
 
 /** uPlot draws places on linear scales, so that lib/axes.js alone decides where 0 lies. @param {Latest} latest */
 function columnsOf({ current: { curves, x, y } }) {
     const places = (/** @type {Numbers} */ values) => values.map((value) => (value === null ? null : y.place(value)));
+    if (!curves.length) return /** @type {uPlot.AlignedData} */ ([[]]);
     return uPlot.join(
         curves.map((curve) => {
             const lines = curve.low && curve.high ? [curve.y, curve.low, curve.high] : [curve.y];
@@ -36,7 +40,8 @@ function drawGuides(plot, { current: { epsilon, marks = [], x, y } }) {
     ctx.save();
     ctx.fillStyle = getComputedStyle(plot.root).color;
     for (const across of marks.map((mark) => plot.valToPos(x.place(mark), 'x', true))) {
-        if (across >= bbox.left) ctx.fillRect(across, bbox.top + bbox.height, pixel, -6 * pixel);
+        const isInside = across >= bbox.left && across <= bbox.left + bbox.width;
+        if (isInside) ctx.fillRect(across, bbox.top + bbox.height, pixel, -6 * pixel);
     }
     if (epsilon) {
         const up = plot.valToPos(y.place(epsilon), 'y', true);
@@ -50,7 +55,7 @@ function drawGuides(plot, { current: { epsilon, marks = [], x, y } }) {
 /** @param {uPlot} plot @param {Latest} latest */
 function zoomToSelection(plot, { current: { onZoom, x } }) {
     const { left, width } = plot.select;
-    const [from, to] = [left, left + width].map((edge) => Number(x.value(plot.posToVal(edge, 'x')).toPrecision(8)));
+    const [from, to] = [left, left + width].map((edge) => Number(x.value(plot.posToVal(edge, 'x')).toPrecision(10)));
     plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
     if (width >= LEAST_DRAG_PIXELS && from < to) onZoom?.(Math.max(from, 0), to);
 }
@@ -65,7 +70,6 @@ function optionsFor(latest, onPoint) {
         ticks: { show: false },
         labelFont: '13px system-ui',
         labelSize: 20,
-        splits: () => latest.current[name].ticks,
         values: (_, places) => places.map(latest.current[name].label),
     });
     /** @type {uPlot.Series[]} */
@@ -73,8 +77,9 @@ function optionsFor(latest, onPoint) {
     /** @type {uPlot.Band[]} */
     const bands = [];
     curves.forEach((curve, i) => {
-        const line = { ...lineStyle(curve, i), spanGaps: true, points: { show: false } };
-        series.push({ ...line, width: 2, points: { show: curve.x.length === 1 } });
+        const style = lineStyle(curve, i);
+        const line = { ...style, paths: uPlot.paths.stepped?.({ align: 1 }), spanGaps: true, points: { show: false } };
+        series.push({ ...line, width: 2, points: { show: isDot(curve), size: 7, fill: style.stroke } });
         if (!curve.low) return;
         bands.push({ series: [series.length + 1, series.length], fill: `${line.stroke}30` });
         series.push({ ...line, width: 0 }, { ...line, width: 0 });
@@ -85,7 +90,15 @@ function optionsFor(latest, onPoint) {
         legend: { show: false },
         focus: { alpha: 0.15 },
         padding: [8, 20, 0, 0],
-        axes: [{ ...axis('x'), label: xLabel, size: 28 }, { ...axis('y'), label: yLabel, size: widthOfLabels }],
+        axes: [
+            {
+                ...axis('x'),
+                label: xLabel,
+                size: 28,
+                splits: ({ bbox }) => spacedTicks(latest.current.x, bbox.width / devicePixelRatio, DIGIT_WIDTH),
+            },
+            { ...axis('y'), label: yLabel, size: widthOfLabels, splits: () => latest.current.y.ticks },
+        ],
         scales: { x: { time: false, range: () => latest.current.x.range }, y: { range: () => latest.current.y.range } },
         cursor: { y: false, points: { show: false }, drag: { x: Boolean(onZoom), setScale: false } },
         hooks: {
@@ -97,15 +110,14 @@ function optionsFor(latest, onPoint) {
     };
 }
 
-/** A curve's value at a place, or at its end. @param {Figure['curves'][0]} curve @param {number} [at] */
-function reading({ x, y }, at = Infinity) {
-    let i = y.length - 1;
-    while (i > 0 && (y[i] === null || x[i] > at * (1 + 1e-9))) i--;
-    return number(y[i]);
+/** With enough digits to tell it from its neighbours in a close zoom. @param {Figure} figure @param {number} at */
+function placeText({ xRange, xLabel }, at) {
+    const zoomDigits = xRange ? Math.ceil(Math.log10(xRange[1] / (xRange[1] - xRange[0]))) : 0;
+    return `${rounded(at, Math.min(4 + zoomDigits, 15))} ${xLabel}`;
 }
 
-/** @param {Figure & {at?: number, onSingleOut: (curve?: number) => void}} props */
-const Legend = ({ curves, xLabel, at, onSingleOut }) => html`
+/** @param {Figure & {at?: number, caption: string, onSingleOut: (curve?: number) => void}} props */
+const Legend = ({ curves, at, caption, onSingleOut }) => html`
     <ul class="legend ${curves.length > MOST_INLINE_LABELS ? 'many' : ''}" onMouseLeave=${() => onSingleOut()}>
         ${curves.map((curve, i) => html`
             <li onMouseEnter=${() => onSingleOut(i)}>
@@ -113,24 +125,29 @@ const Legend = ({ curves, xLabel, at, onSingleOut }) => html`
                     <path d="M0 4h22" stroke-width="3" stroke=${lineStyle(curve, i).stroke}
                         stroke-dasharray=${lineStyle(curve, i).dash.join(' ') || 'none'} />
                 </svg>
-                <span>${curve.label}</span><b>${reading(curve, at)}</b>
+                <span>${curve.label}</span><b>${number(valueOf(curve, at))}</b>
             </li>`)}
-        <li class="muted">${at === undefined ? 'at the end' : `at ${number(Number(at.toPrecision(10)))} ${xLabel}`}</li>
+        <li class="muted">${caption}</li>
     </ul>`;
 
 /** @param {ChartProps} props */
 export function Chart(props) {
-    const { title, curves, xLabel, yLabel, onZoom, height = 280 } = props;
+    const { title, xLabel, yLabel, xRange, onZoom, isStale, height = 280 } = props;
     const element = useRef(/** @type {HTMLDivElement | null} */ (null));
     const plot = useRef(/** @type {uPlot | null} */ (null));
-    const [at, setAt] = useState(/** @type {number | undefined} */ (undefined));
+    const [pointed, setPointed] = useState(/** @type {number | undefined} */ (undefined));
     const latest = /** @type {Latest} */ (useRef({}));
-    latest.current = useMemo(() => ({ ...props, ...axesOf(props) }), [props]);
-    const shape = JSON.stringify([xLabel, yLabel, curves.map((curve) => [curve.colour, !curve.low, curve.x.length > 1])]);
+    latest.current = useMemo(() => {
+        const figure = { ...props, curves: props.curves.map((curve) => (xRange ? withinWindow(curve, xRange) : curve)) };
+        return { ...figure, ...axesOf(figure) };
+    }, [props]);
+    const { curves } = latest.current;
+    const shape = JSON.stringify([xLabel, yLabel, curves.map((curve) => [curve.colour, !curve.low, isDot(curve)])]);
     useEffect(() => {
         const parent = /** @type {HTMLElement} */ (element.current);
         const size = () => ({ width: parent.clientWidth, height });
-        const made = (plot.current = new uPlot({ ...optionsFor(latest, setAt), ...size() }, columnsOf(latest), parent));
+        const made = new uPlot({ ...optionsFor(latest, setPointed), ...size() }, columnsOf(latest), parent);
+        plot.current = made;
         const observer = new ResizeObserver(() => made.setSize(size()));
         const repaint = () => made.redraw(false, true);
         observer.observe(parent);
@@ -147,20 +164,25 @@ export function Chart(props) {
         const series = curves.slice(0, curve).reduce((count, { low }) => count + (low ? 3 : 1), 1);
         plot.current?.setSeries(curve === undefined ? null : series, { focus: true });
     };
-    const ends = curves.map((curve) => `${curve.label} ends at ${reading(curve)}`).join('; ');
+    // The last value in a zoom's window is not a curve's end, so it is given with its place.
+    const edge = xRange && (curves[0]?.x.at(-1) ?? xRange[1]);
+    const at = pointed ?? edge;
+    const caption = at === undefined ? 'at the end' : `at ${placeText(props, at)}`;
+    const ends = curves.map((curve) => `${curve.label} ${xRange ? 'is' : 'ends at'} ${number(valueOf(curve, edge))}`);
+    const description = `${yLabel} by ${xLabel}${edge === undefined ? '' : `, at ${placeText(props, edge)}`}`;
     return html`
-        <section class="card">
+        <section class="card" aria-busy=${Boolean(isStale)}>
             <div class="row spread">
                 <h2>${title}</h2>
                 <span class="row small">
                     ${Object.keys(FIGURE_FORMATS).map((format) => html`
                         <${Action} label="Download ${title} as ${format}"
-                            run=${() => saveFigure(props, format)}>${format}<//>`)}
+                            isDisabled=${isStale} run=${() => saveFigure(latest.current, format)}>${format}<//>`)}
                 </span>
             </div>
             <div class="chart" ref=${element} style=${{ height: `${height}px` }} onDblClick=${() => onZoom?.()}
-                role="img" aria-label="${yLabel} by ${xLabel}: ${ends}" />
-            <${Legend} ...${props} at=${at} onSingleOut=${singleOut} />
+                role="img" aria-label="${description}: ${ends.join('; ')}" />
+            <${Legend} curves=${curves} at=${at} caption=${caption} onSingleOut=${singleOut} />
             ${props.children}
         </section>`;
 }

@@ -8,13 +8,14 @@ import { Chart } from './chart.js';
 const TERMS = ['overall', 'truncation', 'optimisation', 'stationary'];
 
 /**
- * Without Λ the server must run the seed again, so that waits to be asked for.
+ * Without Λ the server must run the seed again, so that waits to be asked for. It measures once, so it needs a
+ * new key whenever the run has changed.
  * @param {{job: Job, seed: unknown, query: URLSearchParams}} props
  */
-export function Decomposition({ job: { id, spec, state, ended }, seed, query }) {
+export function Decomposition({ job: { id, spec, ended }, seed, query }) {
     const isWanted = query.has('errors') || (spec.keep_policies && ended);
     const path = withQuery(`/jobs/${id}/decomposition`, { seed });
-    const { data, problem } = useApi(isWanted ? path : null, state);
+    const { data, problem } = useApi(isWanted ? path : null);
     if (!data) {
         return html`
             <section class="card">

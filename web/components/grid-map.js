@@ -1,6 +1,6 @@
 /** @import {Grid, Label} from '../lib/types.js' */
 import { heat, shareOf } from '../lib/colours.js';
-import { number } from '../lib/format.js';
+import { number, rounded } from '../lib/format.js';
 import { html, useEffect, useRef } from '../lib/ui.js';
 
 /**
@@ -51,7 +51,7 @@ function drawCell({ grid, values, range, choices, wrong }, state) {
             ${PLACES[kind] && html`<text y="4" font-size="11" fill=${ink}>${PLACES[kind]}</text>`}
             ${kind === 'S' && html`<text x="-13" y="-10" font-size="8" fill=${ink}>S</text>`}
             ${isOpen && values && grid.columns <= 12 && html`
-                <text y="16" font-size="7.5" fill=${ink}>${Number(values[state].toPrecision(3))}</text>`}
+                <text y="16" font-size="7.5" fill=${ink}>${rounded(values[state], 3)}</text>`}
             ${wrong?.[state] && html`
                 <circle cx="12" cy="-12" r="5.5" fill="#c2410c" stroke="#fff" />
                 <path class="arrow" d="M10 -14l4 4m0 -4l-4 4" stroke="#fff" />`}

@@ -1,6 +1,7 @@
 /** @import {Curve, FieldEvent, Job} from '../lib/types.js' */
 import { useApi } from '../lib/hooks.js';
 import { changeView, withQuery } from '../lib/router.js';
+import { counts } from '../lib/spec.js';
 import { html } from '../lib/ui.js';
 import { Empty, Pending } from './basics.js';
 import { Chart } from './chart.js';
@@ -19,6 +20,13 @@ function epochMarks(trace, axis) {
     return epochs.flatMap((epoch, i) => (epoch > epochs[i - 1] ? trace[axis][i] : []));
 }
 
+/** A job's axis and zoom, on screen and in its downloads. @param {any} spec @param {URLSearchParams} query */
+export function windowOf(spec, query) {
+    const [chosen, { xRange }] = [query.get('axis'), chartView(query)];
+    const usual = spec.gradient === 'sampled' ? 'interactions' : 'steps';
+    return { axis: chosen && counts(spec, chosen) ? chosen : usual, from: xRange?.[0], to: xRange?.[1] };
+}
+
 /** @param {any} data a summary or a trace @param {string} axis @param {any} spec */
 function figuresOf(data, axis, spec) {
     const x = data.x ?? data[axis];
@@ -32,37 +40,39 @@ function figuresOf(data, axis, spec) {
     const probabilities = watched.map(([state, action], i) => curve(`π(${action} | ${state})`, data.watch[i]));
     if (data.optimal_probability) probabilities.push(curve('least on optimal actions', data.optimal_probability));
     const gaps = [curve('from the start', data.gap), curve('in the worst state', data.gap_max)];
-    const shares = data.reached ? [share('has reached ε', 'reached'), share('is within ε', 'within')] : [];
+    const shares = data.reached ? [share('is within ε', 'within'), share('has reached ε', 'reached')] : [];
+    const statistic = data.x ? 'median ' : '';
     return [
-        { title: 'Gap to optimal', yLabel: 'gap', curves: gaps, epsilon: spec.epsilon },
-        { title: 'Value', yLabel: 'value', curves: [curve('from the start', data.value)] },
+        { title: 'Gap to optimal', yLabel: `${statistic}gap`, curves: gaps, epsilon: spec.epsilon },
+        { title: 'Value', yLabel: `${statistic}value`, curves: [curve('from the start', data.value)] },
         { title: 'Success', yLabel: 'share of seeds', curves: shares, yRange: [0, 1] },
-        { title: 'Watched probabilities', yLabel: 'probability', curves: probabilities, yRange: [0, 1] },
+        { title: 'Watched probabilities', yLabel: `${statistic}probability`, curves: probabilities, yRange: [0, 1] },
         { title: 'Entropy', yLabel: 'nats', curves: data.entropy ? [curve('entropy', data.entropy)] : [] },
     ].filter(({ curves }) => curves.length);
 }
 
 /** @param {{job: Job, query: URLSearchParams, version: unknown, tracedSeed: unknown}} props */
 export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed }) {
-    const axis = query.get('axis') ?? (spec.gradient === 'sampled' ? 'interactions' : 'steps');
     const seed = query.get('seed');
     const hasResults = tracedSeed !== undefined;
     const isBand = spec.seeds > 1 && !seed;
     const view = chartView(query);
-    const zoom = { axis, points: POINTS, from: view.xRange?.[0], to: view.xRange?.[1] };
+    const zoom = { ...windowOf(spec, query), points: POINTS, neighbours: view.xRange && true };
+    const { axis } = zoom;
     const trace = useApi(hasResults ? withQuery(`/jobs/${id}/trace`, { ...zoom, seed: tracedSeed }) : null, version);
     const summary = useApi(hasResults && isBand ? withQuery(`/jobs/${id}/summary`, zoom) : null, version);
-    const { data, problem } = isBand ? summary : trace;
+    const { data, problem, isStale } = isBand ? summary : trace;
     if (!hasResults) {
         return html`<${Empty}>${ended ? 'Nothing was measured.' : 'Curves appear with the first measurement.'}<//>`;
     }
     const marks = epochMarks(trace.data, axis);
     const key = [
         isBand && 'Lines are medians over the seeds, and bands their quartiles; for success, a confidence interval.',
+        spec.trace.policy === 'current' && 'Curves follow the policy in training, not the one that is returned.',
         marks.length > 0 && `Ticks on the x axis mark the first point after an epoch${isBand ? ' of the first seed' : ''}.`,
     ].filter(Boolean);
     return html`
-        <${ViewControls} query=${query} axis=${axis}>
+        <${ViewControls} query=${query} axis=${axis} specs=${[spec]}>
             ${spec.seeds > 1 && html`
                 <label class="inline">
                     <span>Seed</span>
@@ -76,7 +86,7 @@ export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed
             <div class="charts">
                 ${figuresOf(data, axis, spec).map((figure) => html`
                     <${Chart} key=${figure.title} ...${view} ...${figure} xLabel=${data.axis ?? axis} marks=${marks}
-                        logY=${view.logY && 'epsilon' in figure} />`)}
+                        logY=${view.logY && 'epsilon' in figure} isStale=${isStale} />`)}
             </div>`}
         ${key.length > 0 && html`<p class="muted small">${key.join(' ')}</p>`}`;
 }

@@ -1,37 +1,14 @@
-/** @import {Definition, FieldEvent, Job, Mdp, Policy, Solution} from '../lib/types.js' */
+/** @import {FieldEvent, Job, Mdp, Policy, Solution} from '../lib/types.js' */
 import { extent, heat } from '../lib/colours.js';
 import { number, plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
+import { judgeStates, optimalQ } from '../lib/policy-loss.js';
 import { changeView, withQuery } from '../lib/router.js';
 import { html, useMemo } from '../lib/ui.js';
 import { HeatKey, Pager, Pending, Table } from './basics.js';
 import { greedyChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
 
 const [PAGE, MOST_ACTIONS, MOST_TRANSITIONS] = [20, 8, 100_000];
-
-/**
- * Q*(s, a) = Σ p·(r + γV*(s′)), by state and action. With it, an action that ties with the optimal one is not wrong.
- * @param {Definition} definition @param {Solution} solution @param {number} gamma
- */
-function optimalQ({ transitions }, { states, values }, gamma) {
-    const valueOf = new Map(states.map((state, i) => [state, values[i]]));
-    /** @type {Map<string, number>} */
-    const q = new Map();
-    for (const [state, action, next, probability, reward] of transitions) {
-        const key = JSON.stringify([state, action]);
-        q.set(key, (q.get(key) ?? 0) + probability * (reward + gamma * (next === null ? 0 : Number(valueOf.get(next)))));
-    }
-    return q;
-}
-
-/** @param {Policy} policy @param {Solution} solution @param {Map<string, number> | undefined} q @param {number} epsilon */
-const wrongStates = (policy, { greedy, values }, q, epsilon) =>
-    policy.greedy.map((action, i) => {
-        if (action === greedy[i]) return false;
-        if (!q) return !policy.values || values[i] - policy.values[i] > epsilon;
-        const [taken, best] = [action, greedy[i]].map((each) => Number(q.get(JSON.stringify([policy.states[i], each]))));
-        return best - taken > 1e-9 * Math.abs(best);
-    });
 
 /** A state's likeliest actions, in their own order. @param {Policy} policy @param {number} state */
 function heatRow({ actions, probabilities }, state) {
@@ -47,23 +24,25 @@ function heatRow({ actions, probabilities }, state) {
         </span>`;
 }
 
-/** @typedef {{policy: Policy, solution: Solution, wrong: boolean[]}} Judged */
+/** @typedef {{policy: Policy, solution: Solution, losses: ReturnType<typeof judgeStates>}} Judged */
 
 /** @param {Judged & {first: number}} props */
-const HeatTable = ({ policy, solution, wrong, first }) => html`
-    <${Table} label="Policy" head=${['State', 'Probability of each action', 'Likeliest', 'Optimal', 'Value', 'V*']}
+const HeatTable = ({ policy, solution, losses, first }) => html`
+    <${Table} label="Policy" head=${['State', 'Probability of each action', 'Optimal', 'One choice loses', 'Value', 'V*']}
         rows=${[...policy.states.keys()].slice(first, first + PAGE).map((i) => [
             policy.states[i],
             policy.actions[i].length ? heatRow(policy, i) : html`<span class="muted">terminal</span>`,
-            wrong[i] ? html`<b class="bad">${policy.greedy[i]} ✕ wrong</b>` : (policy.greedy[i] ?? '–'),
             solution.greedy[i] ?? '–',
+            losses[i].isWrong ? html`<b class="bad">${number(losses[i].own)} ✕ wrong</b>` : number(losses[i].own),
             number(policy.values?.[i]),
             number(solution.values[i]),
         ])} />`;
 
 /** @param {Judged & {grid: import('../lib/types.js').Grid}} props */
-function Grids({ grid, policy, solution, wrong }) {
-    const range = extent(solution.values.filter((_, i) => solution.greedy[i] !== null));
+function Grids({ grid, policy, solution, losses }) {
+    const wrong = losses.map(({ isWrong }) => isWrong);
+    const isOpen = (/** @type {number} */ _, /** @type {number} */ state) => solution.greedy[state] !== null;
+    const range = extent([...solution.values.filter(isOpen), ...(policy.values ?? []).filter(isOpen)]);
     const choices = (/** @type {number} */ state) =>
         policy.actions[state].map((a, i) => [a, policy.probabilities[state][i]]);
     return html`
@@ -78,7 +57,25 @@ function Grids({ grid, policy, solution, wrong }) {
                     choices=${greedyChoices(solution)} />
             </figure>
         </div>
-        <${HeatKey} label="Value" range=${range} />`;
+        <${HeatKey} label="Value" ends=${range.map(number)} />`;
+}
+
+/** It is green only if the whole policy is known to be within ε. @param {Judged & {knowsQ: boolean}} props */
+function Verdict({ policy, losses, knowsQ }) {
+    const count = losses.filter(({ isWrong }) => isWrong).length;
+    const isPage = losses.length < policy.total;
+    const [, most] = extent(losses.map(({ whole }) => whole));
+    const tone = losses.some(({ isWithin }) => !isWithin) ? 'bad' : isPage ? '' : 'good';
+    const rule = policy.values
+        ? 'the policy loses more than ε from it, and its own choice of actions shares the blame'
+        : 'its choice of actions, made at every step, would lose more than ε';
+    if (!policy.values && !knowsQ) return html`<p class="muted">So large a model's kept policies are not judged.</p>`;
+    return html`
+        <p>
+            <b class=${tone}>${plural(count, 'wrong state')}${isPage && ' on this page'}. </b>
+            ${policy.values && `The policy loses up to ${number(most)}. `}
+            <span class="muted">A state is marked ✕ if ${rule}.</span>
+        </p>`;
 }
 
 /** Its last stop is the returned policy, which alone has values. @param {{epochs: number, epoch: string | null}} props */
@@ -107,28 +104,25 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
     const [policy, solution] = [learnt.data, optimal.data];
     // With a horizon, what follows an action is the problem of one step less, and nothing follows the last step.
     const shorter = withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon: horizon - 1 });
-    const following = useApi(knowsQ && horizon > 1 ? shorter : null).data;
-    const [next, gamma] = horizon > 1 ? [following, spec.gamma] : [solution, horizon ? 0 : spec.gamma];
+    const following = useApi(knowsQ && horizon > 1 ? shorter : null);
+    const [next, gamma] = horizon > 1 ? [following.data, spec.gamma] : [solution, horizon ? 0 : spec.gamma];
     const q = useMemo(() => model && next && optimalQ(model, next, gamma), [model, next, gamma]);
     const isReady = policy && solution && policy.states[0] === solution.states[0] && (q || !knowsQ);
-    const wrong = isReady ? wrongStates(policy, solution, q, spec.epsilon) : [];
-    const count = wrong.filter(Boolean).length;
-    const rule = knowsQ ? 'is worse than the best' : `differs from the optimal one${epoch ? '' : ', and more than ε is lost'}`;
+    const isStale = learnt.isStale || optimal.isStale || following.isStale;
+    const losses = useMemo(() => isReady && judgeStates(policy, solution, q, spec), [policy, solution, q, isReady]);
+    const judged = { policy, solution, losses };
     return html`
-        <section class="card">
+        <section class="card" aria-busy=${Boolean(isStale)}>
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
             ${(spec.keep_policies || spec.horizon) && epochs > 0 && html`
                 <${EpochSlider} epochs=${epochs} epoch=${epoch} />`}
             ${!isReady && html`<${Pending} problem=${learnt.problem ?? optimal.problem} />`}
             ${isReady && html`
-                <p>
-                    <b class=${count ? 'bad' : 'good'}>${plural(count, 'wrong state')}${!isWhole && ' on this page'}. </b>
-                    <span class="muted">A state is marked ✕ if its likeliest action ${rule}.</span>
-                </p>
+                <${Verdict} ...${judged} knowsQ=${knowsQ} />
                 ${mdp.grid && isWhole
-                    ? html`<${Grids} grid=${mdp.grid} ...${{ policy, solution, wrong }} />`
+                    ? html`<${Grids} grid=${mdp.grid} ...${judged} />`
                     : html`
-                        <${HeatTable} ...${{ policy, solution, wrong }} first=${isWhole ? offset : 0} />
+                        <${HeatTable} ...${judged} first=${isWhole ? offset : 0} />
                         <${Pager} name="states" offset=${offset} size=${PAGE} total=${policy.total} />`}`}
         </section>`;
 }

@@ -3,13 +3,14 @@ import { upload } from '../lib/api.js';
 import { bytes } from '../lib/format.js';
 import { useAction } from '../lib/hooks.js';
 import { go } from '../lib/router.js';
+import { blamedField } from '../lib/spec.js';
 import { html, useState } from '../lib/ui.js';
 import { ProblemNote } from './basics.js';
 import { FieldInput } from './field.js';
 
 const OVERRIDES = [
-    { name: 'gamma', type: 'text', help: 'The discount, if the file has none.' },
-    { name: 'initial', type: 'text', help: 'Where episodes start: a state, or JSON weights.' },
+    { name: 'gamma', type: 'text', help: "The discount, in place of the file's. Leave it empty to keep that." },
+    { name: 'initial', type: 'text', help: "Where episodes start, in place of the file's: a state, or JSON weights." },
     { name: 'grid', type: 'text', help: 'Such as 4x12, if the states are cells, row by row.' },
 ];
 
@@ -27,6 +28,7 @@ export function MdpUpload() {
         setFraction(0);
         go(`/mdps/${(await upload('/mdps', form, setFraction)).id}`);
     });
+    const blamed = blamedField(OVERRIDES, sending.problem);
     const take = (/** @type {FileList | null | undefined} */ files) => files?.[0] && sending.run(files[0]);
     /** @param {DragEvent} event */
     const drag = (event) => {
@@ -48,12 +50,13 @@ export function MdpUpload() {
                     <progress aria-label="Upload" value=${fraction} />
                     ${fraction < 1 ? 'Sending' : 'Reading'} ${file.name}, ${bytes(file.size)}
                 </div>`}
-            <${ProblemNote} problem=${sending.problem} />
+            ${!blamed && html`<${ProblemNote} problem=${sending.problem} />`}
             <details open=${Boolean(sending.problem)}>
                 <summary>Discount, start and grid</summary>
                 <div class="fields">
                     ${OVERRIDES.map((field) => html`
                         <${FieldInput} field=${field} value=${texts[field.name]}
+                            problem=${blamed === field.name ? sending.problem : undefined}
                             onInput=${(/** @type {string} */ text) => setTexts({ ...texts, [field.name]: text })} />`)}
                 </div>
             </details>

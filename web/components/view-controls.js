@@ -1,8 +1,11 @@
 // The axes and the zoom of a page's charts, which the URL holds.
+/** @import {Children} from '../lib/types.js' */
 import { changeView } from '../lib/router.js';
+import { counts } from '../lib/spec.js';
 import { html } from '../lib/ui.js';
 import { ViewChoice } from './basics.js';
 
+const AXES = ['steps', 'interactions', 'epochs', 'seconds'];
 const SCALES = ['linear', 'log'];
 const UNZOOMED = { from: null, to: null };
 
@@ -18,15 +21,16 @@ export function chartView(query) {
     };
 }
 
-/** @param {{query: URLSearchParams, axis: string, children?: import('../lib/types.js').Children}} props */
-export const ViewControls = ({ query, axis, children }) => html`
+/** @param {{query: URLSearchParams, axis: string, specs: any[], children?: Children, after?: Children}} props */
+export const ViewControls = ({ query, axis, specs, children, after }) => html`
     <div class="row">
         ${children}
         <${ViewChoice} label="Over" name="axis" value=${axis} resets=${UNZOOMED}
-            options=${['steps', 'interactions', 'epochs', 'seconds']} />
+            options=${AXES.filter((name) => name === axis || specs.some((spec) => counts(spec, name)))} />
         <${ViewChoice} label="x scale" name="x" value=${query.get('x') ?? 'linear'} options=${SCALES} />
         <${ViewChoice} label="Gap scale" name="y" value=${query.get('y') ?? 'log'} options=${SCALES} />
         ${query.has('to')
             ? html`<button onClick=${() => changeView(UNZOOMED)}>Reset zoom</button>`
             : html`<span class="muted small wide-only">Drag across a chart to zoom.</span>`}
+        ${after}
     </div>`;

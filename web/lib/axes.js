@@ -28,14 +28,17 @@ function roundTicks([low, high], leastStep) {
 /** @param {number[]} values @param {number} margin @param {number} leastStep @returns {Axis} */
 function linearAxis(values, margin, leastStep) {
     const [low, high] = values.length ? extent(values) : [0, 1];
-    const room = high - low > 1e-12 * Math.abs(high) ? (high - low) * margin : Math.abs(high) / 10 || 1;
+    const room = high - low > 1e-11 * Math.abs(high) ? (high - low) * margin : Math.abs(high) / 10 || 1;
     /** @type {[number, number]} */
     const range = [low - room, high + room];
     return { place: (value) => value, value: (place) => place, range, ticks: roundTicks(range, leastStep), label: tick };
 }
 
-/** 0 has no logarithm, so it gets a place of its own below the least decade. @param {number[]} values @returns {Axis} */
-function logAxis(values) {
+/**
+ * 0 has no logarithm, so it gets a place of its own below the least decade.
+ * @param {number[]} values @returns {Axis}
+ */
+export function logAxis(values) {
     const decades = values.map(Math.log10).filter((decade) => decade > LEAST_DECADE);
     const [least, most] = decades.length ? extent(decades) : [0, 0];
     const bottom = Math.floor(least);
@@ -53,19 +56,33 @@ function logAxis(values) {
 }
 
 /** A zoom shows just what was chosen, which may hold no whole decade. @param {[number, number]} zoom @returns {Axis} */
-function narrowLogAxis(zoom) {
+function zoomedLogAxis(zoom) {
     const value = (/** @type {number} */ place) => 10 ** place;
-    const ticks = roundTicks(zoom, 0).map(Math.log10).filter(Number.isFinite);
     const [low, high] = zoom.map(Math.log10);
-    const place = (/** @type {number} */ x) => Math.max(Math.log10(x), low - 1);
-    return { place, value, range: [low, high], ticks, label: (at) => tick(value(at)) };
+    const ticks = high - low < 2 ? roundTicks(zoom, 0).filter((x) => x > 0).map(Math.log10) : roundTicks([low, high], 1);
+    return { place: Math.log10, value, range: [low, high], ticks, label: (at) => tick(value(at)) };
 }
 
 /** @param {Figure} figure */
 function xAxisOf({ curves, xLabel, logX, xRange }) {
-    const values = xRange ?? curves.flatMap((curve) => curve.x);
-    if (!logX) return linearAxis(values, 0, xLabel === 'seconds' ? 0 : 1);
-    return xRange && xRange[1] < 10 * xRange[0] ? narrowLogAxis(xRange) : logAxis(values);
+    const values = [...(xRange ?? []), ...curves.flatMap((curve) => curve.x)];
+    if (logX) return xRange && xRange[0] > 0 ? zoomedLogAxis(xRange) : logAxis(values);
+    const hasWholeTicks = xLabel !== 'seconds' && (!xRange || xRange[1] - xRange[0] >= 2);
+    return linearAxis(values, 0, hasWholeTicks ? 1 : 0);
+}
+
+/**
+ * The ticks whose labels fit side by side.
+ * @param {Axis} axis @param {number} width in pixels @param {number} characterWidth
+ */
+export function spacedTicks({ ticks, range: [low, high], label }, width, characterWidth) {
+    let taken = -Infinity;
+    return ticks.filter((place) => {
+        const [middle, half] = [((place - low) / (high - low)) * width, ((label(place).length + 1) * characterWidth) / 2];
+        if (middle - half < taken) return false;
+        taken = middle + half;
+        return true;
+    });
 }
 
 /** @param {Figure} figure */

@@ -1,10 +1,38 @@
 // A figure for print: black on white whatever the theme, with its legend, in vectors.
 /** @import {Curve, Figure, Numbers} from './types.js' */
-import { axesOf } from './axes.js';
+import { axesOf, spacedTicks } from './axes.js';
 import { lineStyle, shareOf } from './colours.js';
+import { corners, isDot } from './curves.js';
 import { html, render } from './ui.js';
 
-const [WIDTH, LEFT, RIGHT, TOP, BOTTOM, LEGEND, LINE] = [640, 72, 616, 14, 330, 392, 18];
+const [WIDTH, RIGHT, TOP, BOTTOM, LEGEND, LINE, LEGEND_TEXT] = [640, 616, 14, 330, 392, 18, 108];
+const [FONT_SIZE, FONT, DIGIT_WIDTH] = [13, 'Helvetica, Arial, sans-serif', 7.5];
+
+/** Breaks a label at spaces, and within a word that is longer than a line. @param {string} label */
+function linesOf(label) {
+    const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext('2d'));
+    ruler.font = `${FONT_SIZE}px ${FONT}`;
+    const fits = (/** @type {string} */ text) => ruler.measureText(text).width <= RIGHT - LEGEND_TEXT;
+    const lines = [''];
+    for (const word of label.replace(/\p{Cc}/gu, ' ').split(/(?<= )/)) {
+        for (const piece of fits(word) ? [word] : word) {
+            if (fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;
+            else lines.push(piece);
+        }
+    }
+    return lines;
+}
+
+/** The legend's entries, each with the height at which it starts, and where it ends. @param {Curve[]} curves */
+function legendOf(curves) {
+    let height = LEGEND;
+    const entries = curves.map(({ label }) => {
+        const entry = { top: height, lines: linesOf(label) };
+        height += entry.lines.length * LINE;
+        return entry;
+    });
+    return { entries, height };
+}
 
 /** @param {Curve} curve @param {number} place */
 function strokeOf(curve, place) {
@@ -16,23 +44,24 @@ function strokeOf(curve, place) {
 function Drawing(figure) {
     const { curves, epsilon, marks = [] } = figure;
     const { x, y } = axesOf(figure);
-    const across = (/** @type {number} */ place) => (LEFT + shareOf(x.range, place) * (RIGHT - LEFT)).toFixed(2);
+    const left = 36 + DIGIT_WIDTH * Math.max(5, ...y.ticks.map((place) => y.label(place).length));
+    const across = (/** @type {number} */ place) => (left + shareOf(x.range, place) * (RIGHT - left)).toFixed(2);
     const up = (/** @type {number} */ place) => (BOTTOM - shareOf(y.range, place) * (BOTTOM - TOP)).toFixed(2);
     /** @param {number[]} xs @param {Numbers} ys */
-    const points = (xs, ys) => ys.flatMap((v, i) => (v === null ? [] : `${across(x.place(xs[i]))},${up(y.place(v))}`));
-    const frame = { x: LEFT, y: TOP, width: RIGHT - LEFT, height: BOTTOM - TOP };
-    const height = LEGEND + curves.length * LINE;
+    const points = (xs, ys) => corners(xs, ys).map(([at, value]) => [across(x.place(at)), up(y.place(value))]);
+    const frame = { x: left, y: TOP, width: RIGHT - left, height: BOTTOM - TOP };
+    const { entries, height } = legendOf(curves);
     return html`
-        <svg width=${WIDTH} height=${height} viewBox="0 0 ${WIDTH} ${height}" font-size="13"
-            font-family="Helvetica, Arial, sans-serif">
+        <svg width=${WIDTH} height=${height} viewBox="0 0 ${WIDTH} ${height}" font-size=${FONT_SIZE}
+            font-family=${FONT}>
             <rect width=${WIDTH} height=${height} fill="#fff" />
             <clipPath id="frame"><rect ...${frame} /></clipPath>
-            ${x.ticks.map((place) => html`
+            ${spacedTicks(x, frame.width, DIGIT_WIDTH).map((place) => html`
                 <path d="M${across(place)} ${BOTTOM}v5" stroke="#000" />
                 <text x=${across(place)} y=${BOTTOM + 20} text-anchor="middle">${x.label(place)}</text>`)}
             ${y.ticks.map((place) => html`
-                <path d="M${LEFT} ${up(place)}H${RIGHT}" stroke="#e4e4e4" />
-                <text x=${LEFT - 8} y=${up(place)} dy="4" text-anchor="end">${y.label(place)}</text>`)}
+                <path d="M${left} ${up(place)}H${RIGHT}" stroke="#e4e4e4" />
+                <text x=${left - 8} y=${up(place)} dy="4" text-anchor="end">${y.label(place)}</text>`)}
             <g clip-path="url(#frame)">
                 ${marks.map((mark) => html`<path d="M${across(x.place(mark))} ${BOTTOM}v-7" stroke="#777" />`)}
                 ${curves.map((curve, i) => curve.low && curve.high && html`
@@ -41,15 +70,17 @@ function Drawing(figure) {
                 ${curves.map((curve, i) => html`
                     <polyline points=${points(curve.x, curve.y).join(' ')} ...${strokeOf(curve, i)} />`)}
                 ${epsilon && html`
-                    <path d="M${LEFT} ${up(y.place(epsilon))}H${RIGHT}" stroke="#000" stroke-dasharray="4 4" />
-                    <text x=${LEFT + 6} y=${up(y.place(epsilon))} dy="-4">ε</text>`}
+                    <path d="M${left} ${up(y.place(epsilon))}H${RIGHT}" stroke="#000" stroke-dasharray="4 4" />
+                    <text x=${left + 6} y=${up(y.place(epsilon))} dy="-4">ε</text>`}
             </g>
             <rect ...${frame} fill="none" stroke="#000" />
-            <text x=${(LEFT + RIGHT) / 2} y=${BOTTOM + 42} text-anchor="middle">${figure.xLabel}</text>
+            ${curves.map((curve, i) => isDot(curve) && points(curve.x, curve.y).map(([cx, cy]) => html`
+                <circle cx=${cx} cy=${cy} r="3.5" fill=${lineStyle(curve, i).stroke} />`))}
+            <text x=${(left + RIGHT) / 2} y=${BOTTOM + 42} text-anchor="middle">${figure.xLabel}</text>
             <text transform="translate(16 ${(TOP + BOTTOM) / 2}) rotate(-90)" text-anchor="middle">${figure.yLabel}</text>
-            ${curves.map((curve, i) => html`
-                <path d="M${LEFT} ${LEGEND + i * LINE}h28" ...${strokeOf(curve, i)} />
-                <text x=${LEFT + 36} y=${LEGEND + i * LINE + 4}>${curve.label.replace(/\p{Cc}/gu, ' ')}</text>`)}
+            ${entries.map(({ top, lines }, i) => html`
+                <path d="M${LEGEND_TEXT - 36} ${top}h28" ...${strokeOf(curves[i], i)} />
+                ${lines.map((line, row) => html`<text x=${LEGEND_TEXT} y=${top + row * LINE + 4}>${line}</text>`)}`)}
         </svg>`;
 }
 

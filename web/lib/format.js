@@ -1,19 +1,32 @@
 // Numbers and names as people read them.
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+/** Ticks are round numbers, so this many digits only hide the rounding errors of their arithmetic. */
+const TICK_DIGITS = 13;
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: TICK_DIGITS });
+
+/** No digit before the point is rounded away. @param {number | null | undefined} x @param {number} digits */
+export function rounded(x, digits) {
+    if (x === null || x === undefined) return '–';
+    if (x !== 0 && (Math.abs(x) < 1e-3 || Math.abs(x) >= 1e15)) return x.toExponential(Math.max(digits - 2, 1));
+    const wholeDigits = Math.abs(x).toFixed(0).length;
+    return (x + 0).toLocaleString('en', { maximumSignificantDigits: Math.max(digits, wholeDigits) });
+}
 
 /** @param {number | null | undefined} x */
-export function number(x) {
-    if (x === null || x === undefined) return '–';
-    if (Number.isInteger(x) && Math.abs(x) < 1e15) return x.toLocaleString('en');
-    return Math.abs(x) < 1e-3 || Math.abs(x) >= 1e6 ? x.toExponential(2) : String(Number(x.toPrecision(4)));
+export const number = (x) => rounded(x, 4);
+
+/** Only all reads as 100%, and only none as 0%. @param {number | null | undefined} share */
+export function percent(share) {
+    if (share === null || share === undefined) return '–';
+    if (share > 0.9999 && share < 1 - 1e-12) return '>99.99%';
+    return `${share > 0.99 ? rounded(100 * share, 4) : rounded(Math.abs(share) < 1e-12 ? 0 : 100 * share, 3)}%`;
 }
 
 /** For an axis. @param {number} x */
 export function tick(x) {
     if (Math.abs(x) >= 1e4 && Math.abs(x) < 1e15) return compact.format(x);
-    const rounded = Number(x.toPrecision(8));
-    return x !== 0 && (Math.abs(x) < 1e-3 || Math.abs(x) >= 1e15) ? rounded.toExponential() : String(rounded);
+    const round = Number(x.toPrecision(TICK_DIGITS));
+    return x !== 0 && (Math.abs(round) < 1e-3 || Math.abs(x) >= 1e15) ? round.toExponential() : String(round);
 }
 
 /** @type {Record<string, string>} */
@@ -56,10 +69,17 @@ export const date = (time) => new Date(time).toLocaleString(undefined, { dateSty
 /** @param {string} name of a spec's field */
 export const shortField = (name) => name.replace(/^schedule\.(?=step)/, '');
 
+/** Six digits, unless they would pass for a round number, as a discount of 0.9999999 would for 1. @param {number} x */
+function specNumber(x) {
+    if (Number.isInteger(x)) return number(x);
+    const [short, shorter] = [6, 4].map((digits) => Number(x.toPrecision(digits)));
+    return String(short === shorter ? x : short);
+}
+
 /** A spec's value. @param {unknown} value */
 export function setting(value) {
     if (value === null || value === undefined) return '–';
-    if (typeof value === 'number') return Number.isInteger(value) ? number(value) : String(Number(value.toPrecision(6)));
+    if (typeof value === 'number') return specNumber(value);
     const text = typeof value === 'string' ? value : JSON.stringify(value);
     return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }

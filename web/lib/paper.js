@@ -13,7 +13,8 @@ import { go } from './router.js';
 
 /** The settings of Appendix B. @param {number} gamma */
 function committal(gamma) {
-    const base = { gradient: 'sampled', seeds: 2000, stop: { interactions: 1200 }, trace: { every: 10, policy: 'current' } };
+    const trace = { every: 10, policy: 'current' };
+    const base = { gradient: 'sampled', epsilon: 0.01, seeds: 2000, stop: { interactions: 1200 }, trace };
     const constant = { kind: 'constant', step_size: (2 * (1 - gamma)) / (1 - gamma ** 6) };
     return {
         mdp: { generator: 'committal', gamma },
@@ -61,7 +62,7 @@ export const RECIPES = [
 /** @param {Recipe} recipe */
 export async function runRecipe({ name, summary, mdp, jobs, view }) {
     const { id } = await call('POST', '/mdps', { body: mdp });
-    const body = { name, notes: summary, jobs: jobs.map((job) => ({ mdp: id, ...job })) };
+    const body = { name, notes: summary, view, jobs: jobs.map((job) => ({ mdp: id, ...job })) };
     const experiment = await call('POST', '/experiments', { body });
-    go(jobs.length > 1 ? `/experiments/${experiment.id}` : `/jobs/${experiment.jobs[0]}`, view);
+    go(jobs.length > 1 ? `/experiments/${experiment.id}` : `/jobs/${experiment.jobs[0]}`);
 }

@@ -1,9 +1,18 @@
 // Between the texts of a form and the JSON of a request.
-/** @import {Field} from './types.js' */
+/** @import {Field, Problem} from './types.js' */
 import { API } from './api.js';
 
 /** @param {any} object @param {string} path such as schedule.kind */
 export const valueAt = (object, path) => path.split('.').reduce((inner, key) => inner?.[key], object);
+
+/**
+ * Whether a job's runs move along an axis. One that does not would have all its progress at 0.
+ * @param {{algorithm: string, gradient?: string}} spec @param {string} axis
+ */
+export function counts({ algorithm, gradient }, axis) {
+    if (axis === 'interactions') return gradient === 'sampled';
+    return axis !== 'epochs' || algorithm !== 'pg';
+}
 
 /** What is not JSON goes as text, so that the server says what is wrong with it. @param {string} text */
 export function parseValue(text) {
@@ -42,11 +51,9 @@ export function textsFrom(fields, spec) {
     return Object.fromEntries(chosen.map(({ name }) => [name, textOf(valueAt(spec, name))]));
 }
 
-/** The field that a problem is about: its detail has "NAME: ". @param {Field[]} fields @param {Error} [problem] */
-export function blamedField(fields, problem) {
-    const parts = problem?.message.replace(/^params\./, '').split(': ').slice(0, -1) ?? [];
-    return parts.find((part) => fields.some(({ name }) => name === part));
-}
+/** The one of a form's fields that a problem is about. @param {Field[]} fields @param {Problem} [problem] */
+export const blamedField = (fields, problem) =>
+    fields.find(({ name }) => [name, `params.${name}`].includes(problem?.field ?? ''))?.name;
 
 /** Within single quotes, a POSIX shell reads nothing but the closing one. @param {string} text */
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;

@@ -6,11 +6,17 @@
  * @typedef {{id: number, owner: string, name: string | null, notes: string | null, tags: string[], created: string}} Stored
  * @typedef {{fraction: number, seconds_left?: number | null, [count: string]: any}} Progress
  * @typedef {Stored & {state: string, ended: string | null, progress: Progress}} Work
- * @typedef {Work & {spec: any, gap: number | null, error: string | null, experiment: number | null}} Job
- * @typedef {Work & {jobs: number[], reproduces: number | null}} Experiment
+ * @typedef {{optimal_value: number | null, uniform_gap: number | null, warnings: string[]}} Judged
+ * @typedef {Work & Judged & {spec: any, gap: number | null, closed: number | null, error: string | null,
+ *     waiting_for: string | null, experiment: number | null}} Job
+ * @typedef {Work & {jobs: number[], reproduces: number | null, view: Record<string, string> | null}} Experiment
+ * @typedef {Judged & {job: number, name: string | null, differs: Record<string, any>,
+ *     stop_reasons: Record<string, number>, [result: string]: any}} Row of a comparison
+ * @typedef {Error & {field?: string}} Problem
  * @typedef {{rows: number, columns: number, cells?: string, moves?: string[]}} Grid
  * @typedef {Stored & {state_count: number, grid: Grid | null, remarks: string[], [fact: string]: any}} Mdp
- * @typedef {{states: Label[], values: number[], greedy: (Label | null)[], total: number, value: number}} Solution
+ * @typedef {{states: Label[], values: number[], greedy: (Label | null)[], total: number, value: number,
+ *     error_bound?: number | null}} Solution
  * @typedef {Solution & {actions: Label[][], probabilities: number[][], epoch: number | null}} Policy
  * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
  * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
@@ -38,7 +44,7 @@
  * @property {boolean} [logY]
  * @property {[number, number]} [xRange]
  * @property {[number, number]} [yRange]
- * @property {number} [epsilon] drawn as a line
+ * @property {number | null} [epsilon] drawn as a line
  * @property {number[]} [marks] where epochs end
  */
 

@@ -1,35 +1,41 @@
 /** @import {Experiment, PageProps} from '../lib/types.js' */
+import { Agreement } from '../components/agreement.js';
 import { Action, Downloads, Empty, Pending, WorkState } from '../components/basics.js';
 import { Comparison } from '../components/comparison.js';
 import { Notes } from '../components/notes.js';
 import { SecretForm, TokenTable } from '../components/tokens.js';
 import { call } from '../lib/api.js';
+import { tableQuestion } from '../lib/comparison.js';
 import { plural } from '../lib/format.js';
 import { useLive, useMayChange, useSession } from '../lib/hooks.js';
-import { go, href, shareToken } from '../lib/router.js';
+import { go, href, shareToken, withQuery } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 
 const MOST_COMPARED = 400;
+/** The settings that an experiment can keep. A zoom is not one, or it could never be reset. */
+const KEPT = ['measure', 'metric', 'axis', 'x', 'y', 'score', 'baseline'];
 
-/** @param {{experiment: Experiment}} props */
-function Agreement({ experiment: { id, reproduces } }) {
-    const agrees = useLive(`/experiments/${id}/agreement`).data?.agrees;
-    return html`
-        <p>
-            This repeats <a href=${href(`/experiments/${reproduces}`)}>experiment ${reproduces}</a>.${' '}
-            ${agrees === true && html`<b class="good">The results agree bit for bit.</b>`}
-            ${agrees === false && html`<b class="bad">The results differ.</b>`}
-        </p>`;
+/**
+ * Makes what is on show the view that the experiment opens with, for everyone.
+ * @param {{experiment: Experiment, query: URLSearchParams}} props
+ */
+function KeepView({ experiment, query }) {
+    const view = Object.fromEntries([...query].filter(([name]) => KEPT.includes(name)));
+    const isKept = Object.entries(view).every(([name, value]) => experiment.view?.[name] === value);
+    const keep = () => call('PATCH', `/experiments/${experiment.id}`, { body: { view } });
+    return !isKept && html`<${Action} run=${keep}>Keep this view<//>`;
 }
 
 /** @param {PageProps} props */
-export function ExperimentPage({ id, query }) {
+export function ExperimentPage({ id, query: address }) {
     const path = `/experiments/${id}`;
     const { version } = useSession();
     const { data: experiment, problem } = useLive(path);
     const [mayRun, mayChange] = [useMayChange(), useMayChange(experiment)];
     if (!experiment) return html`<${Pending} problem=${problem} />`;
     const { ended, progress, jobs } = experiment;
+    const query = new URLSearchParams({ ...experiment.view, ...Object.fromEntries(address) });
+    const table = withQuery(`${path}/comparison`, { format: 'csv', ...tableQuestion(query, jobs) });
     const reproduce = async () => go(`/experiments/${(await call('POST', `${path}/reproduce`)).id}`);
     const remove = () => call('DELETE', path).then(() => go('/experiments'));
     return html`
@@ -54,10 +60,11 @@ export function ExperimentPage({ id, query }) {
             <//>`}
         ${jobs.length > 0 && jobs.length <= MOST_COMPARED && html`
             <${Comparison} path="${path}/comparison" ids=${jobs} query=${query}
-                version=${ended ? `${ended} ${jobs}` : version} />`}
+                version=${ended ? `${ended} ${jobs}` : version}>
+                ${mayChange && html`<${KeepView} experiment=${experiment} query=${query} />`}
+            <//>`}
         ${!jobs.length && html`<${Empty}>This experiment has no jobs.<//>`}
-        <${Downloads} prefix="experiment-${id}"
-            paths=${{ 'comparison.csv': `${path}/comparison?format=csv`, 'bundle.zip': `${path}/bundle` }} />
+        <${Downloads} prefix="experiment-${id}" paths=${{ 'comparison.csv': table, 'bundle.zip': `${path}/bundle` }} />
         ${mayChange && html`
             <section class="card">
                 <h2>Share</h2>

@@ -1,18 +1,20 @@
 /** @import {Job, PageProps} from '../lib/types.js' */
 import { Action, Downloads, Facts, Pager, Pending, ProblemNote, Table, WorkState } from '../components/basics.js';
 import { Decomposition } from '../components/decomposition.js';
-import { JobCurves } from '../components/job-curves.js';
+import { JobCurves, windowOf } from '../components/job-curves.js';
+import { JobFacts } from '../components/job-facts.js';
 import { Notes } from '../components/notes.js';
 import { PolicyCard } from '../components/policy.js';
+import { Warnings } from '../components/warnings.js';
 import { call } from '../lib/api.js';
-import { algorithmName, jobName, mdpName, number, plural, setting } from '../lib/format.js';
+import { jobName, number, percent, setting } from '../lib/format.js';
 import { useApi, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { go, href, withQuery } from '../lib/router.js';
-import { parseValue, textsFrom, valueAt } from '../lib/spec.js';
+import { counts, parseValue, textsFrom, valueAt } from '../lib/spec.js';
 import { html, useState } from '../lib/ui.js';
 
 const RUNS_PAGE = 10;
-const RUN_COLUMNS = ['value', 'gap', 'gap_max', 'steps', 'interactions', 'epochs', 'seconds'];
+const RUN_COLUMNS = ['value', 'gap', 'closed', 'gap_max', 'steps', 'interactions', 'epochs', 'seconds'];
 const DECOMPOSABLE = ['dynpg', 'dynac', 'value_iteration'];
 
 /** @param {{job: Job, onClose: () => void}} props */
@@ -57,29 +59,30 @@ function Controls({ job, onExtend }) {
         </div>`;
 }
 
-/** @param {{id: number, query: URLSearchParams, version: unknown}} props */
-function Runs({ id, query, version }) {
+/** @param {{job: Job, seed: unknown, query: URLSearchParams, version: unknown}} props */
+function Runs({ job: { id, spec }, seed, query, version }) {
     const offset = Number(query.get('runs'));
     const { data } = useApi(withQuery(`/jobs/${id}/runs`, { offset, limit: RUNS_PAGE }), version);
-    const seed = query.get('seed');
+    const zoom = windowOf(spec, query);
+    const columns = RUN_COLUMNS.filter((column) => counts(spec, column));
     const paths = {
         'runs.csv': `/jobs/${id}/runs?format=csv`,
-        'summary.csv': `/jobs/${id}/summary?format=csv`,
-        'trace.csv': withQuery(`/jobs/${id}/trace`, { format: 'csv', seed }),
-        'policy.csv': withQuery(`/jobs/${id}/policy`, { format: 'csv', seed }),
+        'summary.csv': withQuery(`/jobs/${id}/summary`, { format: 'csv', ...zoom }),
+        'trace.csv': withQuery(`/jobs/${id}/trace`, { format: 'csv', seed, ...zoom }),
+        'policy.csv': withQuery(`/jobs/${id}/policy`, { format: 'csv', seed, epoch: query.get('epoch') }),
         'traces.npz': `/jobs/${id}/traces`,
     };
     /** @param {Record<string, any>} run */
     const row = (run) => [
         html`<a href=${href(`/jobs/${id}`, { ...Object.fromEntries(query), seed: run.seed, epoch: null })}>
             seed ${run.seed}</a>`,
-        ...RUN_COLUMNS.map((column) => number(run[column])),
+        ...columns.map((column) => (column === 'closed' ? percent(run.closed) : number(run[column]))),
         run.stop_reason ?? '–',
     ];
     return data && html`
         <section class="card">
             <h2>Runs</h2>
-            <${Table} label="Runs" head=${['seed', ...RUN_COLUMNS, 'stop_reason']} rows=${data.runs.map(row)} />
+            <${Table} label="Runs" head=${['seed', ...columns, 'stop_reason']} rows=${data.runs.map(row)} />
             <${Pager} name="runs" offset=${offset} size=${RUNS_PAGE} total=${data.total} />
             <${Downloads} prefix="job-${id}" paths=${paths} />
         </section>`;
@@ -91,7 +94,8 @@ function JobView({ job, query }) {
     const session = useSession();
     const [isExtending, setExtending] = useState(false);
     // Results are fetched again only while they can change.
-    const version = job.state === 'running' ? session.version : `${job.state} ${job.ended} ${progress.fraction}`;
+    const stage = `${job.state} ${job.ended} ${JSON.stringify(spec)}`;
+    const version = job.state === 'running' ? session.version : `${stage} ${progress.fraction}`;
     const mdp = useApi(`/mdps/${spec.mdp}`).data;
     const place = Math.max(Number(query.get('seed')) - (spec.first_seed ?? 0), 0);
     const runs = useApi(`/jobs/${id}/runs?limit=1&offset=${place}`, version).data;
@@ -99,16 +103,6 @@ function JobView({ job, query }) {
     // Shards arrive in any order, so the job's first seed may have no result yet.
     const seed = query.get('seed') ?? run?.seed;
     const given = session.server.spec_fields.filter(({ name }) => (valueAt(spec, name) ?? null) !== null);
-    const facts = [
-        ['Method', [algorithmName(spec.algorithm), spec.gradient].filter(Boolean).join(', ')],
-        ['MDP', html`<a href=${href(`/mdps/${spec.mdp}`)}>${mdp ? mdpName(mdp) : spec.mdp}</a>`],
-        ['γ', spec.gamma],
-        ['Finished', `${number(progress.finished_seeds)} of ${plural(progress.seeds, 'seed')}`],
-        ['Gap', number(job.gap)],
-        spec.executor === 'slurm' && ['Executor', 'Slurm'],
-        job.experiment &&
-            ['Part of', html`<a href=${href(`/experiments/${job.experiment}`)}>experiment ${job.experiment}</a>`],
-    ];
     return html`
         <div class="row spread">
             <div class="row"><h1>Job ${id} · ${jobName(job)}</h1><${WorkState} work=${job} /></div>
@@ -118,12 +112,15 @@ function JobView({ job, query }) {
         ${job.error && html`
             <p class="problem" role="alert"><b>The job ${job.ended ? 'failed' : 'was paused'}: </b>${job.error}</p>`}
         ${isExtending && html`<${Extension} job=${job} onClose=${() => setExtending(false)} />`}
-        <section class="card"><${Facts} facts=${facts.filter(Boolean)} /></section>
-        ${runs ? html`<${JobCurves} ...${{ job, query, version }} tracedSeed=${runs.total ? seed : undefined} />` : html`<${Pending} />`}
+        <${Warnings} sentences=${job.warnings} />
+        <${JobFacts} ...${{ job, mdp, version }} />
+        ${runs
+            ? html`<${JobCurves} ...${{ job, query, version }} tracedSeed=${runs.total ? seed : undefined} />`
+            : html`<${Pending} />`}
         ${run && mdp && html`<${PolicyCard} ...${{ job, mdp, seed, query, version }} epochs=${run.epochs} />`}
         ${run?.epochs > 0 && DECOMPOSABLE.includes(spec.algorithm) && !spec.horizon && html`
-            <${Decomposition} job=${job} seed=${seed} query=${query} />`}
-        ${runs?.total > 0 && html`<${Runs} ...${{ id, query, version }} />`}
+            <${Decomposition} key="${stage} ${seed}" job=${job} seed=${seed} query=${query} />`}
+        ${runs?.total > 0 && html`<${Runs} ...${{ job, seed, query, version }} />`}
         <section class="card small">
             <h2>Spec</h2>
             <${Facts} facts=${given.map(({ name }) => [name, setting(valueAt(spec, name))])} />

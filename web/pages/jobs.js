@@ -2,7 +2,7 @@
 import { ViewChoice, WorkState } from '../components/basics.js';
 import { List } from '../components/list.js';
 import { Tags } from '../components/notes.js';
-import { algorithmName, date, jobName, number } from '../lib/format.js';
+import { algorithmName, date, jobName, number, percent, plural } from '../lib/format.js';
 import { useSession } from '../lib/hooks.js';
 import { changeView, go, href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
@@ -10,16 +10,23 @@ import { html } from '../lib/ui.js';
 const STATES = ['queued', 'running', 'paused', 'succeeded', 'failed', 'cancelled'];
 const ORDERS = [['gap', 'least gap'], ['-gap', 'largest gap'], ['state', 'state']];
 
-export const JOB_HEAD = ['Job', 'State', 'Method', 'MDP', 'Seeds', 'Gap', 'Owner', 'Created'];
+export const JOB_HEAD = ['Job', 'State', 'Method', 'MDP', 'Seeds', 'V*', 'Mean gap', 'Closed', 'Owner', 'Created'];
+
+/** A job's gap is that of its last stop, which is out of date once it runs again. @param {Job} job */
+const gapCells = ({ state, gap, closed }) => (state === 'running' ? ['–', '–'] : [number(gap), percent(closed)]);
 
 /** @param {Job} job */
 export const jobRow = (job) => [
-    html`<a href=${href(`/jobs/${job.id}`)}>${job.id} · ${jobName(job)}</a> <${Tags} tags=${job.tags} />`,
+    html`
+        <a href=${href(`/jobs/${job.id}`)}>${job.id} · ${jobName(job)}</a> <${Tags} tags=${job.tags} />
+        ${job.warnings.length > 0 && html`
+            <span class="tag warned" title=${job.warnings.join(' ')}>${plural(job.warnings.length, 'warning')}</span>`}`,
     html`<${WorkState} work=${job} />`,
     [algorithmName(job.spec.algorithm), job.spec.gradient].filter(Boolean).join(', '),
     html`<a href=${href(`/mdps/${job.spec.mdp}`)}>MDP ${job.spec.mdp}</a>`,
     number(job.progress.seeds),
-    number(job.gap),
+    number(job.optimal_value),
+    ...gapCells(job),
     job.owner,
     date(job.created),
 ];

@@ -3,6 +3,7 @@ import { Action, Downloads, Empty, Facts, HeatKey, Pager, Pending, Table } from 
 import { Graph } from '../components/graph.js';
 import { greedyChoices, GridMap } from '../components/grid-map.js';
 import { Notes } from '../components/notes.js';
+import { Warnings } from '../components/warnings.js';
 import { call } from '../lib/api.js';
 import { extent } from '../lib/colours.js';
 import { mdpName, number, plural } from '../lib/format.js';
@@ -51,7 +52,7 @@ function Drawing({ mdp: { id, grid, state_count, transition_count }, solution })
             ${definition && html`
                 <${Graph} definition=${definition} solution=${solution} />
                 <p class="muted small">Thick arrows are the optimal actions' transitions.</p>`}
-            <${HeatKey} label="V*" range=${range} />
+            <${HeatKey} label="V*" ends=${range.map(number)} />
         </section>`;
 }
 
@@ -87,10 +88,8 @@ export function MdpPage({ id, query }) {
             </div>
         </div>
         <${Notes} path=${path} record=${mdp} />
-        <section class="card">
-            <${Facts} facts=${facts} />
-            ${mdp.remarks.map((/** @type {string} */ remark) => html`<p class="muted">${remark}</p>`)}
-        </section>
+        <${Warnings} label="Remarks on this model" sentences=${mdp.remarks} />
+        <section class="card"><${Facts} facts=${facts} /></section>
         ${solution
             ? html`
                 <div class="columns"><${Drawing} ...${{ mdp, solution }} /><${StateTable} ...${{ solution, query }} /></div>`

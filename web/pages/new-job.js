@@ -2,6 +2,7 @@
 /** @import {Field, FieldEvent, Mdp, PageProps} from '../lib/types.js' */
 import { Copyable, Empty, Facts, Pending, ProblemNote } from '../components/basics.js';
 import { FieldInput } from '../components/field.js';
+import { JobWarnings } from '../components/warnings.js';
 import { call } from '../lib/api.js';
 import { algorithmName, bytes, duration, mdpName, number, plural } from '../lib/format.js';
 import { useApi, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
@@ -31,7 +32,7 @@ function requestFrom(fields, texts) {
     return { path: '/experiments', body: { name: title, base, sweep } };
 }
 
-/** @param {Request} request @returns {{jobs?: {spec: any, plan: any}[], problem?: Error}} */
+/** @param {Request} request @returns {{jobs?: {spec: any, plan: any, warnings: string[]}[], problem?: Error}} */
 function useDryRun(request) {
     const [result, setResult] = useState({});
     useEffect(() => {
@@ -147,7 +148,7 @@ function JobForm({ query, mdps }) {
             </div>
             <section class="card side">
                 <h2>Estimate</h2>
-                ${jobs && html`<${Estimate} jobs=${jobs} />`}
+                ${jobs && html`<${Estimate} jobs=${jobs} /><${JobWarnings} jobs=${jobs} />`}
                 ${blamed && html`<p class="bad">Correct ${blamedKey} first.</p>`}
                 ${!jobs && !blamed && html`<${Pending} problem=${problem} />`}
                 <button class="primary" disabled=${submit.busy || Boolean(blamed)}>

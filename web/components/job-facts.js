@@ -1,0 +1,45 @@
+/** @import {Job, Mdp} from '../lib/types.js' */
+import { algorithmName, mdpName, number, percent, plural } from '../lib/format.js';
+import { useApi } from '../lib/hooks.js';
+import { href } from '../lib/router.js';
+import { html } from '../lib/ui.js';
+import { Facts } from './basics.js';
+
+const MOST_AVERAGED = 1000;
+
+/**
+ * The headline. A job's own gap is that of its last stop, so until it ends the mean is taken over its runs.
+ * @param {Job} job @param {unknown} version
+ */
+function useHeadline({ id, ended, gap, closed, progress }, version) {
+    /** @type {Record<string, any>[]} */
+    const runs = useApi(ended ? null : `/jobs/${id}/runs?limit=${MOST_AVERAGED}`, version).data?.runs ?? [];
+    const areSeveral = progress.seeds > 1;
+    if (ended) return { title: areSeveral ? 'Mean final gap' : 'Final gap', gap, closed };
+    const mean = (/** @type {string} */ name) =>
+        (runs.length && runs.every((run) => run[name] !== null)
+            ? runs.reduce((sum, run) => sum + run[name], 0) / runs.length
+            : null);
+    const title = areSeveral ? `Mean gap so far, of ${plural(runs.length, 'seed')}` : 'Gap so far';
+    return { title, gap: mean('gap'), closed: mean('closed') };
+}
+
+/** @param {{job: Job, mdp?: Mdp, version: unknown}} props */
+export function JobFacts({ job, mdp, version }) {
+    const { spec, progress, experiment } = job;
+    const { title, gap, closed } = useHeadline(job, version);
+    const facts = [
+        ['Method', [algorithmName(spec.algorithm), spec.gradient].filter(Boolean).join(', ')],
+        ['MDP', html`<a href=${href(`/mdps/${spec.mdp}`)}>${mdp ? mdpName(mdp) : spec.mdp}</a>`],
+        ['γ', spec.gamma],
+        ['Finished', `${number(progress.finished_seeds)} of ${plural(progress.seeds, 'seed')}`],
+        ['V*', number(job.optimal_value)],
+        ["Uniform policy's gap", number(job.uniform_gap)],
+        [title, number(gap)],
+        ['Gap closed', percent(closed)],
+        ['ε', number(spec.epsilon)],
+        spec.executor === 'slurm' && ['Executor', 'Slurm'],
+        experiment && ['Part of', html`<a href=${href(`/experiments/${experiment}`)}>experiment ${experiment}</a>`],
+    ];
+    return html`<section class="card"><${Facts} facts=${facts.filter(Boolean)} /></section>`;
+}

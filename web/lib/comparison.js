@@ -1,0 +1,49 @@
+// What a comparison's rows are called, and what is asked of the server.
+/** @import {Row} from './types.js' */
+import { algorithmName, setting, shortField } from './format.js';
+
+/** Where a spec does not give these, the server works them out from its other fields. */
+const OFTEN_DERIVED = /^(schedule\.(?!kind)|batch$|rollout$|critic_samples$|trace\.|epsilon$)/;
+
+/**
+ * The fields that tell the jobs apart, without those that merely follow from others.
+ * @param {Row[]} rows @param {string[]} fields
+ */
+export function tellingFields(rows, fields) {
+    const kinds = (/** @type {string[]} */ names) =>
+        new Set(rows.map(({ differs }) => JSON.stringify(names.map((name) => differs[name])))).size;
+    const rank = (/** @type {string} */ field) => Number(OFTEN_DERIVED.test(field));
+    /** @type {string[]} */
+    const telling = [];
+    for (const field of [...fields].sort((a, b) => rank(a) - rank(b))) {
+        if (kinds([...telling, field]) > kinds(telling)) telling.push(field);
+    }
+    return telling;
+}
+
+/** @param {string} field @param {unknown} value */
+export const settingOf = (field, value) => (field === 'algorithm' ? algorithmName(String(value)) : setting(value));
+
+/** Texts that would be the same get an ending each. @param {string[]} texts @param {(i: number) => string} ending */
+export const distinct = (texts, ending) =>
+    texts.map((text, i) => (texts.indexOf(text) === texts.lastIndexOf(text) ? text : `${text} (${ending(i)})`));
+
+/** @param {Row[]} rows @param {string[]} fields */
+export function labelsOf(rows, fields) {
+    const labels = rows.map(({ job, name, differs }) => {
+        const parts = fields.filter((field) => differs[field] !== null).map((field) =>
+            (field === 'algorithm' ? '' : `${shortField(field)} = `) + settingOf(field, differs[field]));
+        return [...new Set([name, ...parts])].filter(Boolean).join(', ') || `Job ${job}`;
+    });
+    return distinct(labels, (i) => `job ${rows[i].job}`);
+}
+
+/**
+ * The settings that decide a comparison's table, on screen and as a download. A baseline that is no longer among
+ * the jobs is forgotten.
+ * @param {URLSearchParams} query @param {number[]} ids
+ */
+export const tableQuestion = (query, ids) => ({
+    metric: query.get('metric'),
+    baseline: ids.find((id) => id === Number(query.get('baseline'))),
+});
