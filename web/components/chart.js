@@ -2,7 +2,7 @@
 import uPlot from '../vendor/uPlot.esm.js';
 import { axesOf, spacedTicks } from '../lib/axes.js';
 import { lineStyle } from '../lib/colours.js';
-import { isDot, valueOf, withinWindow } from '../lib/curves.js';
+import { valueOf, withinWindow } from '../lib/curves.js';
 import { FIGURE_FORMATS, saveFigure } from '../lib/downloads.js';
 import { number, rounded } from '../lib/format.js';
 import { html, useEffect, useMemo, useRef, useState } from '../lib/ui.js';
@@ -20,6 +20,10 @@ const DIGIT_WIDTH = 7.5;
 
 /** @param {uPlot} _ @param {string[] | null} labels */
 const widthOfLabels = (_, labels) => 16 + DIGIT_WIDTH * Math.max(5, ...(labels ?? []).map((label) => label.length));
+
+/** A dot shows a curve's last value, which has no stair of its own. @param {uPlot} plot @param {number} series */
+const lastPoint = ({ data }, series) =>
+    Array.from(data[series]).flatMap((value, i) => (typeof value === 'number' ? i : [])).slice(-1);
 
 /** uPlot draws places on linear scales, so that lib/axes.js alone decides where 0 lies. @param {Latest} latest */
 function columnsOf({ current: { curves, x, y } }) {
@@ -79,7 +83,7 @@ function optionsFor(latest, onPoint) {
     curves.forEach((curve, i) => {
         const style = lineStyle(curve, i);
         const line = { ...style, paths: uPlot.paths.stepped?.({ align: 1 }), spanGaps: true, points: { show: false } };
-        series.push({ ...line, width: 2, points: { show: isDot(curve), size: 7, fill: style.stroke } });
+        series.push({ ...line, width: 2, points: { show: true, filter: lastPoint, size: 6, fill: style.stroke } });
         if (!curve.low) return;
         bands.push({ series: [series.length + 1, series.length], fill: `${line.stroke}30` });
         series.push({ ...line, width: 0 }, { ...line, width: 0 });
@@ -142,7 +146,7 @@ export function Chart(props) {
         return { ...figure, ...axesOf(figure) };
     }, [props]);
     const { curves } = latest.current;
-    const shape = JSON.stringify([xLabel, yLabel, curves.map((curve) => [curve.colour, !curve.low, isDot(curve)])]);
+    const shape = JSON.stringify([xLabel, yLabel, curves.map((curve) => [curve.colour, !curve.low])]);
     useEffect(() => {
         const parent = /** @type {HTMLElement} */ (element.current);
         const size = () => ({ width: parent.clientWidth, height });

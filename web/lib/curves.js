@@ -31,6 +31,3 @@ export function corners(x, y) {
         return i === 0 || i === known.length - 1 ? [[at, value]] : [];
     });
 }
-
-/** Whether all its values lie at one place, so that a line would not show them. @param {Curve} curve */
-export const isDot = ({ x, y }) => new Set(x.filter((_, i) => y[i] !== null)).size === 1;

@@ -2,7 +2,7 @@
 /** @import {Curve, Figure, Numbers} from './types.js' */
 import { axesOf, spacedTicks } from './axes.js';
 import { lineStyle, shareOf } from './colours.js';
-import { corners, isDot } from './curves.js';
+import { corners } from './curves.js';
 import { html, render } from './ui.js';
 
 const [WIDTH, RIGHT, TOP, BOTTOM, LEGEND, LINE, LEGEND_TEXT] = [640, 616, 14, 330, 392, 18, 108];
@@ -74,8 +74,8 @@ function Drawing(figure) {
                     <text x=${left + 6} y=${up(y.place(epsilon))} dy="-4">ε</text>`}
             </g>
             <rect ...${frame} fill="none" stroke="#000" />
-            ${curves.map((curve, i) => isDot(curve) && points(curve.x, curve.y).map(([cx, cy]) => html`
-                <circle cx=${cx} cy=${cy} r="3.5" fill=${lineStyle(curve, i).stroke} />`))}
+            ${curves.map((curve, i) => points(curve.x, curve.y).slice(-1).map(([cx, cy]) => html`
+                <circle cx=${cx} cy=${cy} r="3" fill=${lineStyle(curve, i).stroke} />`))}
             <text x=${(left + RIGHT) / 2} y=${BOTTOM + 42} text-anchor="middle">${figure.xLabel}</text>
             <text transform="translate(16 ${(TOP + BOTTOM) / 2}) rotate(-90)" text-anchor="middle">${figure.yLabel}</text>
             ${entries.map(({ top, lines }, i) => html`
