@@ -1,9 +1,9 @@
 // What charts and their downloads say, against what was measured.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
 import { button, download, field, startDashboard } from './harness.js';
 
-const { daemon, finished, signedIn } = await startDashboard();
+const { daemon, finished, signedIn } = await startDashboard(after);
 
 // V* is 12345.6, and the uniform policy's gap 55.
 const twoArms = await daemon.call('POST', '/mdps', {
@@ -71,11 +71,11 @@ test('a zoom between two points shows the curve, and does not call its edge the 
 });
 
 test('ticks differ from each other however close the zoom, and a zoom from 0 on a log axis holds its curve', async (t) => {
-    const { page, show } = await signedIn(t, '/');
+    const { page, show } = await signedIn(t, '/compare');
     const zooms = ['from=12340&to=12350', 'from=12340&to=12350&x=log', 'from=9999.2&to=9999.8', 'from=0&to=25000&x=log'];
     for (const zoom of zooms) {
-        await show('/');
-        await page.getByRole('heading', { name: 'Structure Matters' }).waitFor();
+        await show('/compare');
+        await button(page, 'Download Value as SVG').waitFor({ state: 'detached' });
         await show(`/jobs/${sparse.id}?${zoom}`);
         const svg = String(await download(page, 'Download Value as SVG'));
         for (const anchor of ['middle', 'end']) {
@@ -109,8 +109,7 @@ for (const count of [2, 8]) {
         const stairs = /<polyline points="(.*?)"/.exec(await gapSvg(page))[1].split(' ').map((point) => point.split(','));
         assert.ok(stairs.slice(1).every(([x, y], i) => x === stairs[i][0] || y === stairs[i][1]));
 
-        await field(page, 'x scale').selectOption('log');
-        await page.waitForResponse(/scale=log/);
+        await Promise.all([page.waitForResponse(/scale=log/), field(page, 'x scale').selectOption('log')]);
         assert.ok((await assertHeld()).filter((x) => x < 1000).length > 100);
 
         await show(`/experiments/${id}?from=1000&to=2000`);
@@ -147,10 +146,9 @@ test('a figure has its whole legend, and a curve of one point', async (t) => {
     }, await gapSvg(page));
     assert.ok(visible.endsWith(names.join('')), visible);
 
-    const oneArm = await daemon.call('POST', '/mdps', { gamma: 0.5, states: 1, transitions: [[0, 0, 0, 1, 1]] });
-    const job = await finished('jobs', { mdp: oneArm.id, algorithm: 'pg' });
-    assert.deepEqual((await daemon.call('GET', `/jobs/${job.id}/trace`)).steps, [0]);
-    await show(`/jobs/${job.id}`);
+    await show(`/jobs/${sparse.id}?from=30000&to=40000`);
+    await gapChart(page).getByText('at 30,000 steps').waitFor();
+    assert.equal((await drawnPoints(page))['from the start'].length, 1);
     assert.match(String(await download(page, 'Download Value as SVG')), /<circle cx="[\d.]+" cy="[\d.]+"/);
 });
 
@@ -164,11 +162,12 @@ test("Proposition 4.1's chart and policy.csv follow an extension and the slider"
     };
     const before = await truncation();
     // The page hears nothing until the job has ended again, so its state seems never to have changed.
-    const extended = Promise.withResolvers();
-    await page.route(`**/jobs/${job.id}`, (route) => extended.promise.then(() => route.continue()));
+    let release;
+    const extended = new Promise((resolve) => (release = resolve));
+    await page.route(`**/jobs/${job.id}`, (route) => extended.then(() => route.continue()));
     await daemon.call('POST', `/jobs/${job.id}/extend`, { stop: { epochs: 9 } });
     await daemon.call('GET', `/jobs/${job.id}?wait=250`);
-    extended.resolve();
+    release();
     assert.ok((await truncation()) < before);
 
     await page.getByRole('slider').press('Home');

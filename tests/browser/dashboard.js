@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { button, download, field, seriousFindings, startDashboard, startProxy, state } from './harness.js';
 
-const { daemon, finished, visit, signedIn } = await startDashboard();
+const { daemon, finished, visit, signedIn } = await startDashboard(after);
 
 const grid = await daemon.call('POST', '/mdps', { generator: 'gridworld' });
 const committal = await daemon.call('POST', '/mdps', { generator: 'committal' });

@@ -5,7 +5,6 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after } from 'node:test';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
@@ -81,8 +80,8 @@ export async function openPage(browser, url, options = {}) {
     return { page, errors, requests };
 }
 
-// A browser and a daemon for the tests of one file, and the ways into them.
-export async function startDashboard() {
+// A browser and a daemon for the tests of one file, and the ways into them. Takes the file's "after" hook.
+export async function startDashboard(after) {
     const [browser, daemon] = await Promise.all([launchBrowser(), new Daemon().start()]);
     after(async () => {
         await browser.close();

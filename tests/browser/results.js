@@ -1,9 +1,9 @@
 // What tables, headlines and verdicts say, against what was measured.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
 import { button, download, fact, field, startDashboard, state, tableOf } from './harness.js';
 
-const { daemon, finished, signedIn } = await startDashboard();
+const { daemon, finished, signedIn } = await startDashboard(after);
 
 const armsOf = (good, bad) =>
     daemon.call('POST', '/mdps', {
@@ -30,7 +30,7 @@ test('a state is wrong by what its policy loses, and a gap is shown with V* and 
     const { page, errors, show } = await signedIn(t, `/jobs/${job.id}`);
     await page.locator('.bad', { hasText: '1 wrong state.' }).waitFor();
     const [hall, arms] = await tableOf(page, 'Policy');
-    assert.deepEqual([hall['One choice loses'], arms['One choice loses'], arms['V*']], ['0', '5.5 ✕ wrong', '12,346']);
+    assert.deepEqual([hall['One choice loses'], arms['One choice loses'], arms['V*']], ['0', '5.5 ✕', '12,346']);
     const facts = await Promise.all(['V*', 'Final gap', 'Gap closed'].map((name) => fact(page, name).textContent()));
     assert.deepEqual(facts, ['12,346', '55', '0%']);
     assert.deepEqual(column(await tableOf(page, 'Runs'), 'closed'), ['0%']);
@@ -44,6 +44,29 @@ test('a state is wrong by what its policy loses, and a gap is shown with V* and 
         await show(`/jobs/${(await finished('jobs', { ...idle, mdp: close.id, epsilon })).id}`);
         await page.locator(`.${tone}`, { hasText: verdict }).waitFor();
     }
+    assert.deepEqual(errors, []);
+});
+
+test('a clone keeps an ε that was given, and not one that was worked out', async (t) => {
+    const small = await armsOf(0.003, 0.001);
+    const { page, show } = await signedIn(t, '/compare');
+    for (const [epsilon, shown, cloned] of [[undefined, '1.00e-4', ''], [0.01, '0.01', '0.01']]) {
+        await show(`/jobs/${(await finished('jobs', { ...idle, mdp: small.id, epsilon })).id}`);
+        assert.equal(await fact(page, 'ε').textContent(), shown);
+        await page.getByRole('link', { name: 'Clone' }).click();
+        assert.equal(await field(page, 'epsilon').inputValue(), cloned);
+    }
+});
+
+test('a queued job says what it waits for, and has no ε yet', async (t) => {
+    const { id, jobs } = await daemon.call('POST', '/experiments', { jobs: Array(20).fill(endless) });
+    const { page, errors, show } = await signedIn(t, `/jobs/${jobs.at(-1)}`);
+    await page.getByText("It waits for its owner's earlier jobs to end.").waitFor();
+    assert.equal(await fact(page, 'ε').textContent(), '–');
+    await show(`/experiments/${id}`);
+    const last = (await tableOf(page, 'Comparison')).at(-1);
+    assert.deepEqual([last['State, and why runs ended'], last['Ends within ε'], last['Gap closed']], ['queued', '–', '–']);
+    await daemon.call('POST', `/experiments/${id}/cancel`);
     assert.deepEqual(errors, []);
 });
 

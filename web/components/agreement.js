@@ -31,7 +31,7 @@ function Verdict({ agrees, jobs }) {
 /** @param {Repeat} repeat */
 const row = ({ job, original, name, outcome, reason }) => [
     job === null
-        ? `${name ?? ''} (deleted)`.trim()
+        ? name ?? '–'
         : html`<a href=${href(`/jobs/${job}`)}>${name ? `${job} · ${name}` : `job ${job}`}</a>`,
     `job ${original}`,
     html`<b class=${OUTCOMES[outcome][1]}>${OUTCOMES[outcome][0]}</b> <span class="wraps muted">${reason}</span>`,

@@ -31,7 +31,7 @@ function costCell(row, cost) {
     const { median, q25, q75 } = row[`${cost}_to_epsilon`];
     if (row[cost] === null) return '–';
     if (median === null) return html`<span class="muted">not reached</span>`;
-    return q75 === null ? stacked(number(median), `${number(q25)} to not reached`) : spread(median, q25, q75);
+    return q75 === null ? stacked(number(median), `from ${number(q25)}`) : spread(median, q25, q75);
 }
 
 /** @param {Row} row @param {number} chosen */
@@ -48,7 +48,7 @@ function baselineCell({ job, baseline, beats_baseline: chance }, chosen) {
  */
 export function ComparisonTable({ comparison: { jobs: rows, fields, baseline, metric }, labels, labelled }) {
     const varies = (/** @type {string} */ name) => rows.some((row) => row[name] !== rows[0][name]);
-    const costs = ['steps', 'interactions'].filter((cost) => rows.some((row) => row[cost] !== null));
+    const costs = ['interactions', 'steps'].filter((cost) => rows.some((row) => row[cost] !== null));
     const columns = /** @type {Column[]} */ ([
         ['Job', (row, i) => html`<a class="whole" href=${href(`/jobs/${row.job}`)}>${row.job} · ${labels[i]}</a>`],
         ...METHOD_FIELDS.filter((field) => fields.includes(field) && !labelled.includes(field)).map((field) =>
@@ -59,10 +59,12 @@ export function ComparisonTable({ comparison: { jobs: rows, fields, baseline, me
         [`Mean final ${metric}`, ({ gap }) => spread(gap.mean, gap.ci_low, gap.ci_high)],
         ...YARDSTICKS.filter(([, name]) => varies(name)).map(([title, name]) =>
             [title, (/** @type {Row} */ row) => number(row[name])]),
-        ...costs.map((cost) => [`Median ${cost} used`, (/** @type {Row} */ row) => number(row[cost])]),
-        ['Ever reached ε', (row) => `${number(row.reached)} of ${number(row.reached + row.unreached)}`],
-        ...costs.map((cost) => [`Median ${cost} to ε`, (/** @type {Row} */ row) => costCell(row, cost)]),
         ['Beats baseline', (row) => baselineCell(row, baseline)],
+        ['Ever reached ε', (row) => `${number(row.reached)} of ${number(row.reached + row.unreached)}`],
+        ...costs.flatMap((cost) => [
+            [`Median ${cost} used`, (/** @type {Row} */ row) => number(row[cost])],
+            [`Median ${cost} to ε`, (/** @type {Row} */ row) => costCell(row, cost)],
+        ]),
     ]);
     const shared = [...YARDSTICKS, ["Uniform policy's gap", 'uniform_gap']].filter(([, name]) => !varies(name));
     return html`
@@ -77,7 +79,8 @@ export function ComparisonTable({ comparison: { jobs: rows, fields, baseline, me
                 rows=${rows.map((row, i) => columns.map(([, cell]) => cell(row, i)))} />
             <p class="muted small">“Ends within ε” and the final gap are those of the policies that ended runs returned.
                 ${' '}“Ever reached ε” also counts runs that left it again. “Gap closed” is 0% for the uniform policy and
-                ${' '}100% for an optimal one. Under a mean is its confidence interval, and under a median its quartiles.
+                ${' '}100% for an optimal one. Under a mean is its confidence interval, and under a median its quartiles,
+                ${' '}or only the lower one where too few runs reached ε.
                 ${' '}“Beats baseline” is the chance that a seed ends with a smaller gap than one of the baseline's, or of
                 ${' '}its counterpart's on the same MDP, discount and horizon.</p>
             ${fields.length > 0 && html`

@@ -1,4 +1,4 @@
-/** @import {Children, Curve, Row} from '../lib/types.js' */
+/** @import {Curve, Row} from '../lib/types.js' */
 import { labelsOf, tableQuestion, tellingFields } from '../lib/comparison.js';
 import { plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
@@ -27,7 +27,6 @@ const IN_TRAINING = `Where trace.policy is “current”, a curve follows the po
  * @property {number[]} ids
  * @property {URLSearchParams} query
  * @property {unknown} version
- * @property {Children} [children] more controls
  */
 
 /** The comparison with its curves, and in each row the fields of its spec that a chart depends on. @param {Props} props */
@@ -101,7 +100,7 @@ export function Comparison(props) {
     ];
     return html`
         <${JobWarnings} jobs=${rows} />
-        <${ViewControls} query=${query} axis=${data.axis} specs=${rows.map(({ spec }) => spec)} after=${props.children}>
+        <${ViewControls} query=${query} axis=${data.axis} specs=${rows.map(({ spec }) => spec)}>
             <${ViewChoice} label="Show" name="measure" value=${measure} options=${MEASURES} />
             <${ViewChoice} label="Gap" name="metric" value=${query.get('metric') ?? 'gap'} options=${METRICS} />
         <//>

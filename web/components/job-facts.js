@@ -8,7 +8,7 @@ import { Facts } from './basics.js';
 const MOST_AVERAGED = 1000;
 
 /**
- * The headline. A job's own gap is that of its last stop, so until it ends the mean is taken over its runs.
+ * The headline. A job has no gap of its own while it runs, so until it ends the mean is taken over its runs.
  * @param {Job} job @param {unknown} version
  */
 function useHeadline({ id, ended, gap, closed, progress }, version) {

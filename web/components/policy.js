@@ -24,19 +24,25 @@ function heatRow({ actions, probabilities }, state) {
         </span>`;
 }
 
-/** @typedef {{policy: Policy, solution: Solution, losses: ReturnType<typeof judgeStates>}} Judged */
+/** @typedef {{policy: Policy, solution: Solution, losses: ReturnType<typeof judgeStates>, knowsQ: boolean}} Judged */
 
 /** @param {Judged & {first: number}} props */
-const HeatTable = ({ policy, solution, losses, first }) => html`
-    <${Table} label="Policy" head=${['State', 'Probability of each action', 'Optimal', 'One choice loses', 'Value', 'V*']}
-        rows=${[...policy.states.keys()].slice(first, first + PAGE).map((i) => [
-            policy.states[i],
-            policy.actions[i].length ? heatRow(policy, i) : html`<span class="muted">terminal</span>`,
-            solution.greedy[i] ?? '–',
-            losses[i].isWrong ? html`<b class="bad">${number(losses[i].own)} ✕ wrong</b>` : number(losses[i].own),
-            number(policy.values?.[i]),
-            number(solution.values[i]),
-        ])} />`;
+function HeatTable({ policy, solution, losses, knowsQ, first }) {
+    const lossTitle = knowsQ ? 'One choice loses' : 'The policy loses';
+    /** @param {Judged['losses'][0]} loss */
+    const lossCell = ({ own, whole, isWrong }) =>
+        (isWrong ? html`<b class="bad">${number(own ?? whole)} ✕</b>` : number(own ?? whole));
+    return html`
+        <${Table} label="Policy" head=${['State', 'Probability of each action', 'Optimal', lossTitle, 'Value', 'V*']}
+            rows=${[...policy.states.keys()].slice(first, first + PAGE).map((i) => [
+                policy.states[i],
+                policy.actions[i].length ? heatRow(policy, i) : html`<span class="muted">terminal</span>`,
+                solution.greedy[i] ?? '–',
+                lossCell(losses[i]),
+                number(policy.values?.[i]),
+                number(solution.values[i]),
+            ])} />`;
+}
 
 /** @param {Judged & {grid: import('../lib/types.js').Grid}} props */
 function Grids({ grid, policy, solution, losses }) {
@@ -60,20 +66,22 @@ function Grids({ grid, policy, solution, losses }) {
         <${HeatKey} label="Value" ends=${range.map(number)} />`;
 }
 
-/** It is green only if the whole policy is known to be within ε. @param {Judged & {knowsQ: boolean}} props */
+/** It is green only if the whole policy is known to be within ε. @param {Judged} props */
 function Verdict({ policy, losses, knowsQ }) {
     const count = losses.filter(({ isWrong }) => isWrong).length;
     const isPage = losses.length < policy.total;
     const [, most] = extent(losses.map(({ whole }) => whole));
     const tone = losses.some(({ isWithin }) => !isWithin) ? 'bad' : isPage ? '' : 'good';
-    const rule = policy.values
-        ? 'the policy loses more than ε from it, and its own choice of actions shares the blame'
-        : 'its choice of actions, made at every step, would lose more than ε';
     if (!policy.values && !knowsQ) return html`<p class="muted">So large a model's kept policies are not judged.</p>`;
+    const rule = policy.values
+        ? `the policy loses more than ε from it${knowsQ ? ', and its own choice of actions shares the blame' : ''}`
+        : 'its choice of actions, made at every step, would lose more than ε';
+    // Without Q*, a state that only leads to a wrong one cannot be told from it.
+    const tally = knowsQ ? plural(count, 'wrong state') : `${plural(count, 'state')} beyond ε`;
     return html`
         <p>
-            <b class=${tone}>${plural(count, 'wrong state')}${isPage && ' on this page'}. </b>
-            ${policy.values && `The policy loses up to ${number(most)}. `}
+            <b class=${tone}>${tally}${isPage && ' on this page'}. </b>
+            ${policy.values && `The policy loses up to ${number(most)}${isPage ? ' here' : ''}. `}
             <span class="muted">A state is marked ✕ if ${rule}.</span>
         </p>`;
 }
@@ -110,7 +118,7 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
     const isReady = policy && solution && policy.states[0] === solution.states[0] && (q || !knowsQ);
     const isStale = learnt.isStale || optimal.isStale || following.isStale;
     const losses = useMemo(() => isReady && judgeStates(policy, solution, q, spec), [policy, solution, q, isReady]);
-    const judged = { policy, solution, losses };
+    const judged = { policy, solution, losses, knowsQ };
     return html`
         <section class="card" aria-busy=${Boolean(isStale)}>
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
@@ -118,7 +126,7 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
                 <${EpochSlider} epochs=${epochs} epoch=${epoch} />`}
             ${!isReady && html`<${Pending} problem=${learnt.problem ?? optimal.problem} />`}
             ${isReady && html`
-                <${Verdict} ...${judged} knowsQ=${knowsQ} />
+                <${Verdict} ...${judged} />
                 ${mdp.grid && isWhole
                     ? html`<${Grids} grid=${mdp.grid} ...${judged} />`
                     : html`

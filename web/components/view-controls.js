@@ -21,8 +21,8 @@ export function chartView(query) {
     };
 }
 
-/** @param {{query: URLSearchParams, axis: string, specs: any[], children?: Children, after?: Children}} props */
-export const ViewControls = ({ query, axis, specs, children, after }) => html`
+/** @param {{query: URLSearchParams, axis: string, specs: any[], children?: Children}} props */
+export const ViewControls = ({ query, axis, specs, children }) => html`
     <div class="row">
         ${children}
         <${ViewChoice} label="Over" name="axis" value=${axis} resets=${UNZOOMED}
@@ -32,5 +32,4 @@ export const ViewControls = ({ query, axis, specs, children, after }) => html`
         ${query.has('to')
             ? html`<button onClick=${() => changeView(UNZOOMED)}>Reset zoom</button>`
             : html`<span class="muted small wide-only">Drag across a chart to zoom.</span>`}
-        ${after}
     </div>`;

@@ -18,12 +18,11 @@ export function optimalQ({ transitions }, { states, values }, gamma) {
 }
 
 /**
- * What one choice loses in a state: max Q* − Σ π·Q*. Without Q*, it is only known where the optimal action is certain.
- * @param {Policy} policy @param {Solution} solution @param {Map<string, number> | undefined} q @param {number} state
+ * What one choice loses in a state: max Q* − Σ π·Q*.
+ * @param {Policy} policy @param {Map<string, number>} q @param {number} state
  */
-function choiceLoss({ states, actions, probabilities }, { greedy }, q, state) {
+function choiceLoss({ states, actions, probabilities }, q, state) {
     const chances = probabilities[state];
-    if (!q) return actions[state].every((action, i) => action === greedy[state] || chances[i] === 0) ? 0 : null;
     const worths = actions[state].map((action) => Number(q.get(JSON.stringify([states[state], action]))));
     const best = worths.reduce((most, worth) => Math.max(most, worth), -Infinity);
     return worths.reduce((sum, worth, i) => sum + chances[i] * (best - worth), 0);
@@ -32,7 +31,7 @@ function choiceLoss({ states, actions, probabilities }, { greedy }, q, state) {
 /**
  * A state is wrong if the policy loses more than ε from it, and its own choice more than its part of that. The losses
  * of the choices add up to V* − V^π, so a stationary policy has a wrong state just if its gap_max exceeds ε.
- * Of the two losses, one may be unknown.
+ * Where only one of the two losses is known, it decides.
  * @param {Policy} policy @param {Solution} solution @param {Map<string, number> | undefined} q
  * @param {{epsilon: number, gamma: number, horizon?: number}} spec
  */
@@ -40,9 +39,10 @@ export function judgeStates(policy, solution, q, { epsilon, gamma, horizon }) {
     const part = epsilon * Math.max(1 - gamma, horizon ? 1 / horizon : 0);
     const error = 2 * (solution.error_bound ?? 0);
     return policy.states.map((_, state) => {
-        const own = choiceLoss(policy, solution, q, state);
+        const own = q ? choiceLoss(policy, q, state) : null;
         const whole = policy.values && Math.max(solution.values[state] - policy.values[state], 0);
-        const isWrong = (whole ?? Infinity) > epsilon && (own ?? Infinity) > Math.max(part, error);
-        return { own, whole, isWrong, isWithin: whole === null ? !isWrong : whole <= epsilon };
+        const choosesBadly = own !== null && own > Math.max(part, error);
+        const isWithin = whole === null ? !choosesBadly : whole <= epsilon;
+        return { own, whole, isWithin, isWrong: !isWithin && (choosesBadly || own === null) };
     });
 }

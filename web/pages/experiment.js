@@ -46,6 +46,7 @@ export function ExperimentPage({ id, query: address }) {
                 <span class="muted">${progress.ended_jobs} of ${plural(progress.jobs, 'job')} ended</span>
             </div>
             <div class="row">
+                ${mayChange && html`<${KeepView} experiment=${experiment} query=${query} />`}
                 ${!shareToken && html`<a class="button" href=${href('/jobs', { experiment: id })}>Its jobs</a>`}
                 ${mayChange && !ended && html`<${Action} run=${() => call('POST', `${path}/cancel`)}>Cancel<//>`}
                 ${mayRun && ended && html`<${Action} run=${reproduce}>Reproduce<//>`}
@@ -60,9 +61,7 @@ export function ExperimentPage({ id, query: address }) {
             <//>`}
         ${jobs.length > 0 && jobs.length <= MOST_COMPARED && html`
             <${Comparison} path="${path}/comparison" ids=${jobs} query=${query}
-                version=${ended ? `${ended} ${jobs}` : version}>
-                ${mayChange && html`<${KeepView} experiment=${experiment} query=${query} />`}
-            <//>`}
+                version=${ended ? `${ended} ${jobs}` : version} />`}
         ${!jobs.length && html`<${Empty}>This experiment has no jobs.<//>`}
         <${Downloads} prefix="experiment-${id}" paths=${{ 'comparison.csv': table, 'bundle.zip': `${path}/bundle` }} />
         ${mayChange && html`

@@ -41,6 +41,12 @@ function Extension({ job: { id, spec }, onClose }) {
         </form>`;
 }
 
+/** A default ε suits only its own model and discount, so a clone works it out anew. @param {Job} job */
+function cloneSpec({ spec, uniform_gap: gap }) {
+    const usual = gap ? Math.min(0.01, gap / 100) : 0.01;
+    return spec.epsilon === usual ? { ...spec, epsilon: null } : spec;
+}
+
 /** @param {{job: Job, onExtend: () => void}} props */
 function Controls({ job, onExtend }) {
     const fields = useSession().server.spec_fields;
@@ -55,7 +61,7 @@ function Controls({ job, onExtend }) {
                 ${!job.ended && html`<${Action} run=${post('cancel')}>Cancel<//>`}
                 ${job.state !== 'failed' && html`<button onClick=${onExtend}>Extend</button>`}
                 ${job.ended && html`<${Action} question="Delete this job and its results?" run=${remove}>Delete<//>`}`}
-            ${mayClone && html`<a class="button" href=${href('/new', textsFrom(fields, job.spec))}>Clone</a>`}
+            ${mayClone && html`<a class="button" href=${href('/new', textsFrom(fields, cloneSpec(job)))}>Clone</a>`}
         </div>`;
 }
 

@@ -12,9 +12,6 @@ const ORDERS = [['gap', 'least gap'], ['-gap', 'largest gap'], ['state', 'state'
 
 export const JOB_HEAD = ['Job', 'State', 'Method', 'MDP', 'Seeds', 'V*', 'Mean gap', 'Closed', 'Owner', 'Created'];
 
-/** A job's gap is that of its last stop, which is out of date once it runs again. @param {Job} job */
-const gapCells = ({ state, gap, closed }) => (state === 'running' ? ['–', '–'] : [number(gap), percent(closed)]);
-
 /** @param {Job} job */
 export const jobRow = (job) => [
     html`
@@ -26,7 +23,8 @@ export const jobRow = (job) => [
     html`<a href=${href(`/mdps/${job.spec.mdp}`)}>MDP ${job.spec.mdp}</a>`,
     number(job.progress.seeds),
     number(job.optimal_value),
-    ...gapCells(job),
+    number(job.gap),
+    percent(job.closed),
     job.owner,
     date(job.created),
 ];
