@@ -23,6 +23,7 @@ const sparseTrace = await daemon.call('GET', `/jobs/${sparse.id}/trace`);
 
 const gapChart = (page) => page.locator('.card[aria-busy=false]', { hasText: 'Gap to optimal' });
 const gapSvg = async (page) => String(await download(page, 'Download Gap to optimal as SVG'));
+const firstLine = (svg) => /<polyline points="(.*?)"/.exec(svg)[1].split(' ').map((at) => at.split(',').map(Number));
 const short = (x) => String(Number(x.toPrecision(4)));
 
 // The points of the gap's chart, as [x, y], by curve.
@@ -44,7 +45,8 @@ const inkHeights = (page, rgb, shares) =>
         return wanted.shares.map((share) => {
             const across = area.offsetLeft + Math.round(share * area.offsetWidth);
             const { data } = canvas.getContext('2d').getImageData(across, 0, 1, canvas.height);
-            const isInk = (row) => data[4 * row + 3] > 200 && wanted.rgb.every((c, i) => Math.abs(data[4 * row + i] - c) < 9);
+            const isInk = (row) =>
+                data[4 * row + 3] > 200 && wanted.rgb.every((c, i) => Math.abs(data[4 * row + i] - c) < 9);
             return [...Array(canvas.height).keys()].find(isInk) ?? null;
         });
     }, { rgb, shares });
@@ -70,20 +72,21 @@ test('a zoom between two points shows the curve, and does not call its edge the 
     assert.deepEqual(errors, []);
 });
 
-test('ticks differ from each other however close the zoom, and a zoom from 0 on a log axis holds its curve', async (t) => {
+test('ticks differ however close the zoom, and a zoom from 0 on a log axis holds its curve', async (t) => {
     const { page, show } = await signedIn(t, '/compare');
-    const zooms = ['from=12340&to=12350', 'from=12340&to=12350&x=log', 'from=9999.2&to=9999.8', 'from=0&to=25000&x=log'];
+    const close = 'from=12340&to=12350';
+    const zooms = [close, `${close}&x=log`, 'from=9999.2&to=9999.8', 'from=0&to=25000&x=log'];
     for (const zoom of zooms) {
         await show('/compare');
         await button(page, 'Download Value as SVG').waitFor({ state: 'detached' });
         await show(`/jobs/${sparse.id}?${zoom}`);
         const svg = String(await download(page, 'Download Value as SVG'));
         for (const anchor of ['middle', 'end']) {
-            const labels = [...svg.matchAll(new RegExp(`text-anchor="${anchor}">(\\d[^<]*)<`, 'g'))].map((match) => match[1]);
+            const labels = svg.match(new RegExp(`(?<=text-anchor="${anchor}">)\\d[^<]*`, 'g'));
             assert.ok(labels.length > 1 && new Set(labels).size === labels.length, `${zoom}: ${labels}`);
         }
         const [, left, width] = /<clipPath[^>]*><rect x="(.*?)".*?width="(.*?)"/.exec(svg).map(Number);
-        const acrosses = /<polyline points="(.*?)"/.exec(svg)[1].split(' ').map((point) => parseFloat(point));
+        const acrosses = firstLine(svg).map(([across]) => across);
         assert.ok(acrosses.every((across) => across >= left - 0.01 && across <= left + width + 0.01), zoom);
     }
 });
@@ -91,7 +94,7 @@ test('ticks differ from each other however close the zoom, and a zoom from 0 on 
 for (const count of [2, 8]) {
     test(`a chart of ${count} jobs credits no run before it was measured, and its CSV follows the zoom`, async (t) => {
         const base = { mdp: garnet.id, gradient: 'sampled', stop: { interactions: 200_000 } };
-        const others = Array.from({ length: count - 1 }, (_, seed) => ({ ...base, algorithm: 'dynpg', first_seed: seed }));
+        const others = Array.from({ length: count - 1 }, (_, i) => ({ ...base, algorithm: 'dynpg', first_seed: i }));
         const late = { ...base, name: 'late', algorithm: 'dynac', critic_samples: 400 };
         const { id, jobs } = await finished('experiments', { jobs: [late, ...others] });
         const { interactions, gap } = await daemon.call('GET', `/jobs/${jobs[0]}/trace`);
@@ -103,10 +106,10 @@ for (const count of [2, 8]) {
             return points.map(([x]) => x);
         };
         const end = (await assertHeld()).at(-1);
-        const [early, justBefore, after] = await inkHeights(page, BLUE, [0.5, 0.97, 1.05].map((share) =>
+        const [early, justBefore, later] = await inkHeights(page, BLUE, [0.5, 0.97, 1.05].map((share) =>
             (share * interactions[1]) / end));
-        assert.ok(early && early === justBefore && after > early, `${[early, justBefore, after]}`);
-        const stairs = /<polyline points="(.*?)"/.exec(await gapSvg(page))[1].split(' ').map((point) => point.split(','));
+        assert.ok(early && early === justBefore && later > early, `${[early, justBefore, later]}`);
+        const stairs = firstLine(await gapSvg(page));
         assert.ok(stairs.slice(1).every(([x, y], i) => x === stairs[i][0] || y === stairs[i][1]));
 
         await Promise.all([page.waitForResponse(/scale=log/), field(page, 'x scale').selectOption('log')]);
@@ -137,7 +140,8 @@ test('a figure has its whole legend, and a curve of one point', async (t) => {
     const jobs = names.map((name) => ({ name, mdp: twoArms.id, algorithm: 'dynpg' }));
     const { page, show } = await signedIn(t, `/experiments/${(await finished('experiments', { jobs })).id}`);
     const visible = await page.evaluate((svg) => {
-        const drawing = document.body.appendChild(new DOMParser().parseFromString(svg, 'image/svg+xml').documentElement);
+        const drawing = new DOMParser().parseFromString(svg, 'image/svg+xml').documentElement;
+        document.body.append(drawing);
         const { right, bottom } = drawing.getBoundingClientRect();
         const isInside = (box) => box.right <= right && box.bottom <= bottom;
         const texts = [...drawing.querySelectorAll('text')].filter((text) => isInside(text.getBoundingClientRect()));
@@ -153,7 +157,8 @@ test('a figure has its whole legend, and a curve of one point', async (t) => {
 });
 
 test("Proposition 4.1's chart and policy.csv follow an extension and the slider", async (t) => {
-    const job = await finished('jobs', { mdp: garnet.id, algorithm: 'dynpg', keep_policies: true, stop: { epochs: 3 } });
+    const spec = { mdp: garnet.id, algorithm: 'dynpg', keep_policies: true, stop: { epochs: 3 } };
+    const job = await finished('jobs', spec);
     const { page } = await signedIn(t, `/jobs/${job.id}`);
     const truncation = async () => {
         const { truncation: { measured } } = await daemon.call('GET', `/jobs/${job.id}/decomposition`);

@@ -65,7 +65,7 @@ test('a queued job says what it waits for, and has no ε yet', async (t) => {
     assert.equal(await fact(page, 'ε').textContent(), '–');
     await show(`/experiments/${id}`);
     const last = (await tableOf(page, 'Comparison')).at(-1);
-    assert.deepEqual([last['State, and why runs ended'], last['Ends within ε'], last['Gap closed']], ['queued', '–', '–']);
+    assert.deepEqual([last['Ends within ε'], last['Gap closed'], last.ε], ['–', '–', '–']);
     await daemon.call('POST', `/experiments/${id}/cancel`);
     assert.deepEqual(errors, []);
 });
@@ -96,7 +96,7 @@ test('labels and the heat map name what was swept, and a baseline counts only on
     const { page, errors, show } = await signedIn(t, `/experiments/${id}`);
     const rows = await tableOf(page, 'Comparison');
     for (const [i, budget] of ['2,000', '20,000', '200,000'].entries()) {
-        assert.deepEqual(rows[2 * i].Job.split(/ · |, /).sort(), [`${jobs[2 * i]}`, 'gamma = 0.8', `stop.interactions = ${budget}`]);
+        assert.equal(rows[2 * i].Job, `${jobs[2 * i]} · gamma = 0.8, stop.interactions = ${budget}`);
     }
     assert.equal((await heatCells(page)).length, 6);
     assert.equal(await field(page, 'Colour by').inputValue(), 'share of the gap closed');
@@ -106,7 +106,8 @@ test('labels and the heat map name what was swept, and a baseline counts only on
     await show(`/experiments/${id}?metric=gap_max&baseline=${jobs[4]}`);
     await page.getByRole('columnheader', { name: 'Mean final gap_max' }).waitFor();
     const path = `experiments/${id}/comparison?format=csv&metric=gap_max&baseline=${jobs[4]}`;
-    assert.equal(String(await download(page, 'comparison.csv')), await (await page.request.get(`${daemon.url}api/v1/${path}`)).text());
+    const asked = await page.request.get(`${daemon.url}api/v1/${path}`);
+    assert.equal(String(await download(page, 'comparison.csv')), await asked.text());
 
     const other = await finished('jobs', { ...idle, mdp: twoArms.id });
     await show(`/compare?jobs=${jobs[0]},${other.id}`);
@@ -127,9 +128,12 @@ test('a comparison leads with the returned policies, and says what the runs used
     assert.ok(row.within < row.reached);
     const { page } = await signedIn(t, `/experiments/${id}`);
     const rows = await tableOf(page, 'Comparison');
-    assert.deepEqual(Object.keys(rows[0]).filter((title) => / ε$/.test(title)).slice(0, 2), ['Ends within ε', 'Ever reached ε']);
-    assert.deepEqual([rows[0]['Ends within ε'], rows[0]['Ever reached ε']], [`${row.within} of 50`, `${row.reached} of 50`]);
-    assert.deepEqual(column(rows, 'Median interactions used'), [Math.round(row.interactions).toLocaleString('en'), '–']);
+    assert.deepEqual(Object.entries(rows[0]).filter(([title]) => / ε$/.test(title)).slice(0, 2), [
+        ['Ends within ε', `${row.within} of 50`],
+        ['Ever reached ε', `${row.reached} of 50`],
+    ]);
+    const used = Math.round(row.interactions).toLocaleString('en');
+    assert.deepEqual(column(rows, 'Median interactions used'), [used, '–']);
     assert.deepEqual(column(rows, 'State, and why runs ended'), ['succeeded interactions ×50', 'succeeded stalled']);
     assert.equal(rows[1].update, 'natural');
 });
@@ -146,7 +150,7 @@ test('a heat map colours only finished jobs, the best brightest, on a log scale 
     await page.getByText(/mean final gap, log scale\s*worse 55\s*0 better/).waitFor();
     const cells = await heatCells(page);
     const fills = (pattern) => cells.filter(({ text }) => pattern.test(text)).map(({ fill }) => fill);
-    assert.deepEqual([fills(/cancelled/), fills(/^55 /), fills(/^0 closed 100%/)], [[''], [DARKEST], [BRIGHTEST, BRIGHTEST]]);
+    assert.deepEqual([/cancelled/, /^55 /, /^0 closed 100%/].map(fills), [[''], [DARKEST], [BRIGHTEST, BRIGHTEST]]);
     assert.equal(new Set(cells.map(({ fill }) => fill)).size, 5);
 
     const sweep = { algorithm: ['dynpg', 'value_iteration'], epsilon: [50, 1] };

@@ -5,7 +5,10 @@ import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 import { Pending, Table } from './basics.js';
 
-/** @typedef {{job: number | null, original: number, name: string | null, outcome: string, reason: string | null}} Repeat */
+/**
+ * @typedef {{job: number | null, original: number, name: string | null, outcome: string,
+ *     reason: string | null}} Repeat
+ */
 
 /** Each outcome's words and class. @type {Record<string, [string, string]>} */
 const OUTCOMES = {
@@ -41,7 +44,7 @@ const row = ({ job, original, name, outcome, reason }) => [
 export function Agreement({ experiment: { id, reproduces } }) {
     const { data, problem } = useLive(`/experiments/${id}/agreement`);
     if (!data) return html`<${Pending} problem=${problem} />`;
-    const needsReading = data.jobs.some((/** @type {Repeat} */ job) => ['differs', 'not_compared'].includes(job.outcome));
+    const needsReading = data.jobs.some((/** @type {Repeat} */ job) => job.outcome === 'differs' || job.reason);
     return html`
         <section class="card">
             <p>

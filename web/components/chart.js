@@ -142,8 +142,8 @@ export function Chart(props) {
     const [pointed, setPointed] = useState(/** @type {number | undefined} */ (undefined));
     const latest = /** @type {Latest} */ (useRef({}));
     latest.current = useMemo(() => {
-        const figure = { ...props, curves: props.curves.map((curve) => (xRange ? withinWindow(curve, xRange) : curve)) };
-        return { ...figure, ...axesOf(figure) };
+        const shown = props.curves.map((curve) => (xRange ? withinWindow(curve, xRange) : curve));
+        return { ...props, curves: shown, ...axesOf({ ...props, curves: shown }) };
     }, [props]);
     const { curves } = latest.current;
     const shape = JSON.stringify([xLabel, yLabel, curves.map((curve) => [curve.colour, !curve.low])]);

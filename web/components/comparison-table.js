@@ -10,6 +10,11 @@ import { Facts, Table, ViewChoice } from './basics.js';
 const METHOD_FIELDS = ['update', 'carry_over', 'paired'];
 /** What a gap is measured against. */
 const YARDSTICKS = [['V*', 'optimal_value'], ['ε', 'epsilon']];
+const KEY = `“Ends within ε” and the final gap are those of the policies that ended runs returned. “Ever reached ε” also
+    counts runs that left it again. “Gap closed” is 0% for the uniform policy and 100% for an optimal one. Under a mean
+    is its confidence interval, and under a median its quartiles, or only the lower one where too few runs reached ε.
+    “Beats baseline” is the chance that a seed ends with a smaller gap than one of the baseline's, or of its
+    counterpart's on the same MDP, discount and horizon.`;
 
 /** @param {Children} main @param {Children} detail */
 const stacked = (main, detail) => html`${main}${detail && html`<br /><small class="muted">${detail}</small>`}`;
@@ -74,20 +79,16 @@ export function ComparisonTable({ comparison: { jobs: rows, fields, baseline, me
                 <${ViewChoice} label="Baseline" name="baseline" value=${String(baseline)}
                     options=${rows.map(({ job }) => [String(job), `job ${job}`])} />
             </div>
-            ${shared.length > 0 && html`<${Facts} facts=${shared.map(([title, name]) => [title, number(rows[0][name])])} />`}
+            ${shared.length > 0 && html`
+                <${Facts} facts=${shared.map(([title, name]) => [title, number(rows[0][name])])} />`}
             <${Table} label="Comparison" head=${columns.map(([title]) => title)}
                 rows=${rows.map((row, i) => columns.map(([, cell]) => cell(row, i)))} />
-            <p class="muted small">“Ends within ε” and the final gap are those of the policies that ended runs returned.
-                ${' '}“Ever reached ε” also counts runs that left it again. “Gap closed” is 0% for the uniform policy and
-                ${' '}100% for an optimal one. Under a mean is its confidence interval, and under a median its quartiles,
-                ${' '}or only the lower one where too few runs reached ε.
-                ${' '}“Beats baseline” is the chance that a seed ends with a smaller gap than one of the baseline's, or of
-                ${' '}its counterpart's on the same MDP, discount and horizon.</p>
+            <p class="muted small">${KEY}</p>
             ${fields.length > 0 && html`
                 <details>
                     <summary>Every field that differs</summary>
                     <${Table} label="Fields that differ" head=${['Job', ...fields]}
-                        rows=${rows.map(({ job, differs }) => [job, ...fields.map((name) => setting(differs[name]))])} />
+                        rows=${rows.map((row) => [row.job, ...fields.map((name) => setting(row.differs[name]))])} />
                 </details>`}
         </section>`;
 }

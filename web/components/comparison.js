@@ -14,12 +14,17 @@ import { JobWarnings } from './warnings.js';
 
 /** A place for each pixel of a wide chart, or fewer where the answer would be large. */
 const [FINE_PLACES, PLACES, MOST_FINE_JOBS, MOST_BANDS] = [1001, 401, 50, 7];
-const MEASURES = [['median', 'median gap'], ['mean', 'mean gap'], ['within', 'is within ε'], ['reached', 'has reached ε']];
+const MEASURES = [
+    ['median', 'median gap'],
+    ['mean', 'mean gap'],
+    ['within', 'is within ε'],
+    ['reached', 'has reached ε'],
+];
 const METRICS = [['gap', 'from the start'], ['gap_max', 'in the worst state']];
 const REACHED = `A seed counts from the first time its policy is within ε, as in the paper. It need not stay there: “is
     within ε” shows the share at each moment.`;
-const IN_TRAINING = `Where trace.policy is “current”, a curve follows the policy in training, which DynPG may start afresh
-    in each epoch. The table judges the policy that is returned.`;
+const IN_TRAINING = `Where trace.policy is “current”, a curve follows the policy in training, which DynPG may start
+    afresh in each epoch. The table judges the policy that is returned.`;
 
 /**
  * @typedef {object} Props
@@ -29,7 +34,7 @@ const IN_TRAINING = `Where trace.policy is “current”, a curve follows the po
  * @property {unknown} version
  */
 
-/** The comparison with its curves, and in each row the fields of its spec that a chart depends on. @param {Props} props */
+/** The comparison, with the fields of each row's spec that its curve depends on. @param {Props} props */
 function useComparison({ path, ids, query, version }) {
     const { xRange, logX } = chartView(query);
     const { data, problem, isStale } = useApi(withQuery(path, {
@@ -104,7 +109,8 @@ export function Comparison(props) {
             <${ViewChoice} label="Show" name="measure" value=${measure} options=${MEASURES} />
             <${ViewChoice} label="Gap" name="metric" value=${query.get('metric') ?? 'gap'} options=${METRICS} />
         <//>
-        <${Chart} ...${chartView(query)} ...${figure} curves=${curves} xLabel=${data.axis} height=${360} isStale=${isStale}>
+        <${Chart} ...${chartView(query)} ...${figure} curves=${curves} xLabel=${data.axis} height=${360}
+            isStale=${isStale}>
             <p class="muted small">${notes.filter(Boolean).join(' ')}</p>
         <//>
         ${fields.length === 2 && rows.length > 3 && html`<${SweepMap} rows=${rows} fields=${fields} query=${query} />`}

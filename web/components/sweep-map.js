@@ -17,7 +17,8 @@ import { HeatKey, Table, ViewChoice } from './basics.js';
 
 const closedText = (/** @type {Row} */ row) => `closed ${percent(row.closed.mean)}`;
 const gapText = (/** @type {Row} */ row) => `gap ${number(row.gap.mean)}`;
-const reachedText = (/** @type {Row} */ row) => `${number(row.reached)} of ${number(row.reached + row.unreached)} reached`;
+const reachedText = (/** @type {Row} */ row) =>
+    `${number(row.reached)} of ${number(row.reached + row.unreached)} reached`;
 
 /** @type {Score[]} */
 const SCORES = [

@@ -1,6 +1,6 @@
 // A figure's axes, the same on screen and in a download.
 /** @import {Figure} from './types.js' */
-import { extent } from './colours.js';
+import { extent, shareOf } from './colours.js';
 import { tick } from './format.js';
 
 /**
@@ -59,7 +59,9 @@ export function logAxis(values) {
 function zoomedLogAxis(zoom) {
     const value = (/** @type {number} */ place) => 10 ** place;
     const [low, high] = zoom.map(Math.log10);
-    const ticks = high - low < 2 ? roundTicks(zoom, 0).filter((x) => x > 0).map(Math.log10) : roundTicks([low, high], 1);
+    const ticks = high - low < 2
+        ? roundTicks(zoom, 0).filter((x) => x > 0).map(Math.log10)
+        : roundTicks([low, high], 1);
     return { place: Math.log10, value, range: [low, high], ticks, label: (at) => tick(value(at)) };
 }
 
@@ -75,10 +77,10 @@ function xAxisOf({ curves, xLabel, logX, xRange }) {
  * The ticks whose labels fit side by side.
  * @param {Axis} axis @param {number} width in pixels @param {number} characterWidth
  */
-export function spacedTicks({ ticks, range: [low, high], label }, width, characterWidth) {
+export function spacedTicks({ ticks, range, label }, width, characterWidth) {
     let taken = -Infinity;
     return ticks.filter((place) => {
-        const [middle, half] = [((place - low) / (high - low)) * width, ((label(place).length + 1) * characterWidth) / 2];
+        const [middle, half] = [shareOf(range, place) * width, ((label(place).length + 1) * characterWidth) / 2];
         if (middle - half < taken) return false;
         taken = middle + half;
         return true;

@@ -17,7 +17,9 @@ export const jobRow = (job) => [
     html`
         <a href=${href(`/jobs/${job.id}`)}>${job.id} · ${jobName(job)}</a> <${Tags} tags=${job.tags} />
         ${job.warnings.length > 0 && html`
-            <span class="tag warned" title=${job.warnings.join(' ')}>${plural(job.warnings.length, 'warning')}</span>`}`,
+            <span class="tag warned" title=${job.warnings.join(' ')}>
+                ${plural(job.warnings.length, 'warning')}
+            </span>`}`,
     html`<${WorkState} work=${job} />`,
     [algorithmName(job.spec.algorithm), job.spec.gradient].filter(Boolean).join(', '),
     html`<a href=${href(`/mdps/${job.spec.mdp}`)}>MDP ${job.spec.mdp}</a>`,
