@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { button, download, field, startDashboard } from './harness.js';
 
-const { daemon, finished, signedIn } = await startDashboard(after);
+const { daemon, finished, inKeptTab } = await startDashboard(after);
 
 // V* is 12345.6, and the uniform policy's gap 55.
 const twoArms = await daemon.call('POST', '/mdps', {
@@ -53,7 +53,7 @@ const inkHeights = (page, rgb, shares) =>
 const [BLUE, ORANGE] = [[0, 114, 178], [230, 159, 0]];
 
 test('a zoom between two points shows the curve, and does not call its edge the end', async (t) => {
-    const { page, errors, show } = await signedIn(t, `/jobs/${sparse.id}?from=12340&to=12350`);
+    const { page, errors, show } = await inKeptTab(t, `/jobs/${sparse.id}?from=12340&to=12350`);
     const [held, next, last] = sparseTrace.gap.slice(1);
     await gapChart(page).getByText('at 12,350 steps').waitFor();
     assert.equal(await gapChart(page).locator('.legend b').first().textContent(), short(held));
@@ -73,7 +73,7 @@ test('a zoom between two points shows the curve, and does not call its edge the 
 });
 
 test('ticks differ however close the zoom, and a zoom from 0 on a log axis holds its curve', async (t) => {
-    const { page, show } = await signedIn(t, '/compare');
+    const { page, show } = await inKeptTab(t, '/compare');
     const close = 'from=12340&to=12350';
     const zooms = [close, `${close}&x=log`, 'from=9999.2&to=9999.8', 'from=0&to=25000&x=log'];
     for (const zoom of zooms) {
@@ -99,7 +99,7 @@ for (const count of [2, 8]) {
         const { id, jobs } = await finished('experiments', { jobs: [late, ...others] });
         const { interactions, gap } = await daemon.call('GET', `/jobs/${jobs[0]}/trace`);
         assert.ok(interactions[1] >= 96_000 && gap[1] < gap[0] / 2);
-        const { page, errors, show } = await signedIn(t, `/experiments/${id}`);
+        const { page, errors, show } = await inKeptTab(t, `/experiments/${id}`);
         const assertHeld = async () => {
             const [[, points]] = Object.entries(await drawnPoints(page));
             for (const [x, y] of points) assert.equal(y, gap[interactions.findLastIndex((at) => at <= x)], `at ${x}`);
@@ -126,7 +126,7 @@ for (const count of [2, 8]) {
 test('a job is left off an axis along which it does not move', async (t) => {
     const jobs = [{ algorithm: 'dynpg', gradient: 'sampled', stop: { interactions: 5000 } }, { algorithm: 'pg' }];
     const { id } = await finished('experiments', { jobs: jobs.map((job) => ({ mdp: twoArms.id, ...job })) });
-    const { page } = await signedIn(t, `/experiments/${id}`);
+    const { page } = await inKeptTab(t, `/experiments/${id}`);
     assert.deepEqual(Object.keys(await drawnPoints(page)), ['DynPG', 'Vanilla PG']);
     for (const axis of ['interactions', 'epochs']) {
         await field(page, 'Over').selectOption(axis);
@@ -138,7 +138,7 @@ test('a job is left off an axis along which it does not move', async (t) => {
 test('a figure has its whole legend, and a curve of one point', async (t) => {
     const names = ['first', 'second'].map((last) => `${'a long name '.repeat(7)}${'w'.repeat(70)} ${last}`);
     const jobs = names.map((name) => ({ name, mdp: twoArms.id, algorithm: 'dynpg' }));
-    const { page, show } = await signedIn(t, `/experiments/${(await finished('experiments', { jobs })).id}`);
+    const { page, show } = await inKeptTab(t, `/experiments/${(await finished('experiments', { jobs })).id}`);
     const visible = await page.evaluate((svg) => {
         const drawing = new DOMParser().parseFromString(svg, 'image/svg+xml').documentElement;
         document.body.append(drawing);
@@ -159,7 +159,7 @@ test('a figure has its whole legend, and a curve of one point', async (t) => {
 test("Proposition 4.1's chart and policy.csv follow an extension and the slider", async (t) => {
     const spec = { mdp: garnet.id, algorithm: 'dynpg', keep_policies: true, stop: { epochs: 3 } };
     const job = await finished('jobs', spec);
-    const { page } = await signedIn(t, `/jobs/${job.id}`);
+    const { page } = await inKeptTab(t, `/jobs/${job.id}`);
     const truncation = async () => {
         const { truncation: { measured } } = await daemon.call('GET', `/jobs/${job.id}/decomposition`);
         await page.getByRole('img', { name: `truncation ends at ${short(measured.at(-1))};` }).waitFor();
@@ -170,6 +170,7 @@ test("Proposition 4.1's chart and policy.csv follow an extension and the slider"
     let release;
     const extended = new Promise((resolve) => (release = resolve));
     await page.route(`**/jobs/${job.id}`, (route) => extended.then(() => route.continue()));
+    t.after(() => page.unrouteAll());
     await daemon.call('POST', `/jobs/${job.id}/extend`, { stop: { epochs: 9 } });
     await daemon.call('GET', `/jobs/${job.id}?wait=250`);
     release();

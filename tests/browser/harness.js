@@ -99,15 +99,26 @@ export async function startDashboard(after) {
         return opened;
     }
 
-    async function signedIn(t, view, options) {
-        const opened = await visit(t, daemon.link, options);
+    async function enter(opened, view) {
         await button(opened.page, 'Sign out').waitFor();
         const show = (next) => opened.page.goto(`${daemon.url}#${next}`);
         await show(view);
         return { ...opened, show };
     }
 
-    return { daemon, finished, visit, signedIn };
+    const signedIn = async (t, view, options) => enter(await visit(t, daemon.link, options), view);
+
+    // Saves signing in again, for tests that leave nothing behind in the browser.
+    let kept;
+    async function inKeptTab(t, view) {
+        kept ??= await enter(await openPage(browser, daemon.link), view);
+        t.after(() => kept.show('/compare'));
+        kept.errors.length = 0;
+        await kept.show(view);
+        return kept;
+    }
+
+    return { daemon, finished, visit, signedIn, inKeptTab };
 }
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { button, download, fact, field, startDashboard, state, tableOf } from './harness.js';
 
-const { daemon, finished, signedIn } = await startDashboard(after);
+const { daemon, finished, inKeptTab } = await startDashboard(after);
 
 const armsOf = (good, bad) =>
     daemon.call('POST', '/mdps', {
@@ -27,7 +27,7 @@ const heatCells = (page) =>
 
 test('a state is wrong by what its policy loses, and a gap is shown with V* and the share closed', async (t) => {
     const job = await finished('jobs', { ...idle, mdp: twoArms.id });
-    const { page, errors, show } = await signedIn(t, `/jobs/${job.id}`);
+    const { page, errors, show } = await inKeptTab(t, `/jobs/${job.id}`);
     await page.locator('.bad', { hasText: '1 wrong state.' }).waitFor();
     const [hall, arms] = await tableOf(page, 'Policy');
     assert.deepEqual([hall['One choice loses'], arms['One choice loses'], arms['V*']], ['0', '5.5 ✕', '12,346']);
@@ -49,7 +49,7 @@ test('a state is wrong by what its policy loses, and a gap is shown with V* and 
 
 test('a clone keeps an ε that was given, and not one that was worked out', async (t) => {
     const small = await armsOf(0.003, 0.001);
-    const { page, show } = await signedIn(t, '/compare');
+    const { page, show } = await inKeptTab(t, '/compare');
     for (const [epsilon, shown, cloned] of [[undefined, '1.00e-4', ''], [0.01, '0.01', '0.01']]) {
         await show(`/jobs/${(await finished('jobs', { ...idle, mdp: small.id, epsilon })).id}`);
         assert.equal(await fact(page, 'ε').textContent(), shown);
@@ -60,7 +60,7 @@ test('a clone keeps an ε that was given, and not one that was worked out', asyn
 
 test('a queued job says what it waits for, and has no ε yet', async (t) => {
     const { id, jobs } = await daemon.call('POST', '/experiments', { jobs: Array(20).fill(endless) });
-    const { page, errors, show } = await signedIn(t, `/jobs/${jobs.at(-1)}`);
+    const { page, errors, show } = await inKeptTab(t, `/jobs/${jobs.at(-1)}`);
     await page.getByText("It waits for its owner's earlier jobs to end.").waitFor();
     assert.equal(await fact(page, 'ε').textContent(), '–');
     await show(`/experiments/${id}`);
@@ -72,7 +72,7 @@ test('a queued job says what it waits for, and has no ε yet', async (t) => {
 
 test('the headline gap moves while a resumed job runs, and is called a mean where it is one', async (t) => {
     const { id } = await daemon.call('POST', '/jobs', endless);
-    const { page, show } = await signedIn(t, `/jobs/${id}`);
+    const { page, show } = await inKeptTab(t, `/jobs/${id}`);
     const headline = fact(page, 'Gap so far');
     await headline.filter({ hasText: /\d/ }).waitFor();
     await button(page, 'Pause').click();
@@ -93,7 +93,7 @@ test('the headline gap moves while a resumed job runs, and is called a mean wher
 test('labels and the heat map name what was swept, and a baseline counts only on its own problem', async (t) => {
     const sweep = { 'stop.interactions': [2000, 20_000, 200_000], gamma: [0.8, 0.9] };
     const { id, jobs } = await finished('experiments', { base: sampled, sweep });
-    const { page, errors, show } = await signedIn(t, `/experiments/${id}`);
+    const { page, errors, show } = await inKeptTab(t, `/experiments/${id}`);
     const rows = await tableOf(page, 'Comparison');
     for (const [i, budget] of ['2,000', '20,000', '200,000'].entries()) {
         assert.equal(rows[2 * i].Job, `${jobs[2 * i]} · gamma = 0.8, stop.interactions = ${budget}`);
@@ -126,7 +126,7 @@ test('a comparison leads with the returned policies, and says what the runs used
     const { id } = await finished('experiments', { jobs: specs });
     const [row] = (await daemon.call('GET', `/experiments/${id}/comparison`)).jobs;
     assert.ok(row.within < row.reached);
-    const { page } = await signedIn(t, `/experiments/${id}`);
+    const { page } = await inKeptTab(t, `/experiments/${id}`);
     const rows = await tableOf(page, 'Comparison');
     assert.deepEqual(Object.entries(rows[0]).filter(([title]) => / ε$/.test(title)).slice(0, 2), [
         ['Ends within ε', `${row.within} of 50`],
@@ -146,7 +146,7 @@ test('a heat map colours only finished jobs, the best brightest, on a log scale 
     const experiment = await daemon.call('POST', '/experiments', { jobs });
     for (const job of experiment.jobs.toSpliced(1, 1)) await daemon.call('GET', `/jobs/${job}?wait=250`);
     await daemon.call('POST', `/jobs/${experiment.jobs[1]}/cancel`);
-    const { page, show } = await signedIn(t, `/experiments/${experiment.id}`);
+    const { page, show } = await inKeptTab(t, `/experiments/${experiment.id}`);
     await page.getByText(/mean final gap, log scale\s*worse 55\s*0 better/).waitFor();
     const cells = await heatCells(page);
     const fills = (pattern) => cells.filter(({ text }) => pattern.test(text)).map(({ fill }) => fill);
@@ -164,7 +164,7 @@ test('a heat map colours only finished jobs, the best brightest, on a log scale 
 test('warnings are shown before a job runs, on its page, and in sweeps and comparisons', async (t) => {
     const spec = { mdp: grid.id, algorithm: 'dynpg', train_from: 'initial' };
     const [warning] = (await daemon.call('POST', '/jobs?dry_run=true', spec)).warnings;
-    const { page, show } = await signedIn(t, `/new?${new URLSearchParams(spec)}`);
+    const { page, show } = await inKeptTab(t, `/new?${new URLSearchParams(spec)}`);
     const warns = (text) => page.getByRole('region', { name: 'Warnings' }).getByText(text).waitFor();
     await warns(warning);
     await button(page, 'Run 1 job').click();
@@ -183,7 +183,7 @@ test('a reproduction says how each job came out, by name', async (t) => {
     const jobs = ['kept', 'extended', 'removed'].map((name) => ({ ...idle, mdp: grid.id, name }));
     const original = await finished('experiments', { jobs });
     const repeat = await daemon.call('POST', `/experiments/${original.id}/reproduce`);
-    const { page, errors } = await signedIn(t, `/experiments/${repeat.id}`);
+    const { page, errors } = await inKeptTab(t, `/experiments/${repeat.id}`);
     await page.getByText('The results agree bit for bit, in 3 jobs.').waitFor();
     await daemon.call('POST', `/jobs/${original.jobs[1]}/extend`, { stop: { steps: 2 } });
     await daemon.call('GET', `/jobs/${original.jobs[1]}?wait=250`);
@@ -197,7 +197,7 @@ test('a reproduction says how each job came out, by name', async (t) => {
 
 test('an experiment opens with the view that was kept, unless the address has another', async (t) => {
     const { id } = await finished('experiments', { jobs: [sampled] });
-    const { page, show } = await signedIn(t, `/experiments/${id}`);
+    const { page, show } = await inKeptTab(t, `/experiments/${id}`);
     await field(page, 'Show').selectOption('mean');
     await field(page, 'Over').selectOption('epochs');
     await button(page, 'Keep this view').click();
@@ -213,16 +213,29 @@ test('an experiment opens with the view that was kept, unless the address has an
     await page.getByRole('img', { name: /^share of seeds that reached ε/ }).waitFor();
 });
 
-test("the upload form says that its discount replaces the file's, and the model's page remarks on it", async (t) => {
-    const { page } = await signedIn(t, '/');
+test("the upload form says that its discount replaces the file's, and the model's remarks follow", async (t) => {
+    const { page } = await inKeptTab(t, '/');
     await page.getByText('Discount, start and grid').click();
     await page.getByText("The discount, in place of the file's").waitFor();
     await field(page, 'gamma').fill('7');
-    const model = { gamma: 0.9, states: ['a'], transitions: [['a', 'stay', 'a', 1, 1]] };
-    const file = { name: 'model.json', mimeType: 'application/json', buffer: Buffer.from(JSON.stringify(model)) };
+    const model = 'discount: 0.9\nvalues: cost\nstates: 1\nactions: 1\nT: * identity\nR: * : * : * 1\n';
+    const file = { name: 'costs.mdp', mimeType: 'text/plain', buffer: Buffer.from(model) };
     await page.getByLabel('Drop an MDP file').setInputFiles(file);
     await page.locator('.field', { has: field(page, 'gamma') }).getByRole('alert').waitFor();
     await field(page, 'gamma').fill('0.5');
     await button(page, 'Send again').click();
-    assert.match(await page.getByRole('region', { name: 'Remarks on this model' }).textContent(), /0\.9/);
+    const shown = page.getByRole('region', { name: 'Remarks on this model' }).locator('p');
+    await shown.getByText('The file gives costs').waitFor();
+    const { remarks, gamma } = await daemon.call('GET', page.url().split('#')[1]);
+    assert.deepEqual([await shown.allTextContents(), gamma], [remarks, 0.5]);
+});
+
+test("a problem is shown beside the field that it names, in a sweep and in a generator's form", async (t) => {
+    const { page, show } = await inKeptTab(t, `/new?mdp=${grid.id}&sweep.gamma=0.5,7`);
+    const problemAt = (name) => page.locator('.field', { has: field(page, name) }).getByRole('alert').waitFor();
+    await problemAt('sweep.gamma');
+    await show('/mdps?generator=garnet');
+    await field(page, 'states').fill('-1');
+    await button(page, 'Generate').click();
+    await problemAt('states');
 });

@@ -103,4 +103,5 @@ export const Facts = ({ facts }) => html`
 
 /** The key to lib/colours.js's heat, from dark to bright. @param {{label: string, ends: string[]}} props */
 export const HeatKey = ({ label, ends }) => html`
-    <div class="row small muted">${label}<span>${ends[0]}</span><span class="heat-key" />${ends[1]}</div>`;
+    <div class="row small muted">${label}
+        <span class="row unbroken"><span>${ends[0]}</span><span class="heat-key" />${ends[1]}</span></div>`;
