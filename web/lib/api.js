@@ -6,10 +6,11 @@ export const API = 'api/v1';
 const NO_ANSWER = 'The server does not answer.';
 
 class Problem extends Error {
-    /** @param {number} status 0 if the server did not answer @param {string} detail */
-    constructor(status, detail) {
+    /** @param {number} status 0 if the server did not answer @param {string} detail @param {string} [field] */
+    constructor(status, detail, field) {
         super(detail);
         this.status = status;
+        this.field = field;
     }
 }
 
@@ -34,7 +35,7 @@ async function ask(method, path, { body, token = shareToken, signal, headers: mo
     const response = await request.catch(() => Promise.reject(new Problem(0, NO_ANSWER)));
     if (response.ok) return response;
     const answer = await response.json().catch(() => null);
-    throw new Problem(response.status, answer?.detail ?? `The server answered ${response.status}.`);
+    throw new Problem(response.status, answer?.detail ?? `The server answered ${response.status}.`, answer?.field);
 }
 
 /** Whose the token is, or else the cookie. @param {string} [token] @returns {Promise<Server>} */
@@ -72,8 +73,9 @@ export const upload = (path, body, onProgress) =>
         request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
         request.onerror = () => reject(new Problem(0, NO_ANSWER));
         request.onload = () => {
+            const { detail = request.statusText, field } = request.response ?? {};
             if (request.status < 300) resolve(request.response);
-            else reject(noteRefusal(new Problem(request.status, request.response?.detail ?? request.statusText)));
+            else reject(noteRefusal(new Problem(request.status, detail, field)));
         };
         request.send(body);
     });
