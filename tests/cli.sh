@@ -37,14 +37,98 @@ a_sweep_ends_with_a_table_and_a_link() {
     dynpg submit "$mdps/machine-gymnasium.json" --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 10 \
         --stop-interactions 2000 --watch >out 2>err
     cat err out
-    grep 'read as gymnasium: 3 states' err
-    grep '^job  *algorithm  *state  *mean gap  *95% interval  *reached' out
-    grep '^1  *dynpg  *succeeded .*/10' out
-    grep '^2  *pg  *succeeded .*/10' out
+    grep 'Read as gymnasium: 3 states' err
+    grep '^job  *algorithm  *update  *within ε  *mean gap  *closed  *stop reason  *interactions' out
+    grep '^1  *dynpg  *natural  *[0-9]*/10 ' out
+    grep '^2  *pg  *plain  *[0-9]*/10 ' out
+    grep '^All jobs: state = succeeded, V\* = [0-9.]*, ε = ' out
+    jq -Rse 'split("\n") | all(length <= 100)' out
     grep -x "Dashboard: http://$address/#/experiments/1" out
     cat out err | lacks "$(printf '[\033\r]')"
     prints '.name == "machine-gymnasium.json" and .gamma == 0.95' show mdp 1
     prints '.spec.seeds == 10 and .results[0].seeds == 10' show 2
+}
+
+# One state, with V* = 4 and a uniform policy's gap of 2. A step of size 1 leaves a gap of 4 / (1 + e²).
+a_gap_is_shown_with_its_scale() {
+    echo '{"gamma": 0.5, "states": 1, "transitions": [[0, "a", 0, 1, 2], [0, "b", 0, 1, 0]]}' >choice.json
+    job=$(id_of submit choice.json --algorithm pg --schedule-kind constant --schedule-step-size 1 --stop-steps 1 \
+        --tags '["lr=0.1,0.2", "b"]' --watch)
+    dynpg show "$job" >shown
+    grep "^$job  *succeeded  *0/1  *0.477  *76.1%  *4  *0.0100  *steps  *1 " shown
+    grep -x 'mean gap  *0.477' shown
+    grep -x 'tags  *lr=0.1,0.2' shown
+    lacks interactions shown
+    dynpg list --tag lr=0.1,0.2 >shown
+    grep 'mean gap  *closed  *V\*' shown
+    grep "^$job .* 0.477  *76.1%  *4 " shown
+}
+
+a_table_names_what_was_varied() {
+    dynpg submit 1 --algorithm dynpg --gradient sampled --stop-interactions 2000,20000 --watch >shown
+    grep '^job  *stop.interactions  *within ε' shown
+}
+
+warnings_come_once_each() {
+    dynpg submit frozen_lake --algorithm dynpg --train-from initial --gamma 0.8,0.9,0.95 --watch >shown 2>err
+    cat shown err
+    [ "$(grep -c ' 0/1 .* stalled ' shown)" = 3 ]
+    [ "$(grep -c warning err)" = 2 ]
+    grep 'warning: jobs [0-9]*-[0-9]*: train_from leaves out' err
+    grep 'warning: .*The job has ended, but' err
+    job=$(id_of submit frozen_lake --algorithm dynpg --train-from initial 2>err)
+    grep "warning: job $job: train_from" err
+    exits 0 "job $job: The job has ended" dynpg watch "$job"
+    exits 0 "job $job: train_from" dynpg show "$job"
+    exits 0 "job $job: train_from" dynpg list --limit 1
+    exits 0 'For a forecast of so many jobs' dynpg submit frozen_lake --algorithm dynpg --train-from initial \
+        --stop-epochs "$(seq -s, 101)"
+    [ "$(grep -c train_from err)" = 1 ]
+}
+
+a_dry_run_stores_nothing() {
+    mdp_count=$(prints .total list mdps) job_count=$(prints .total list)
+    exits 0 'warning: job 1: train_from' dynpg submit frozen_lake --algorithm dynpg,pg --train-from initial \
+        --schedule-kind constant --schedule-step-size 1 --schedule-steps 7 --stop-epochs 3 --stop-steps 50 --dry-run
+    grep -x 'epsilon  *set once V\* is known' out
+    grep '^1  *dynpg .* 3  *21$' out
+    grep '^Forecast' out
+    prints '.spec.epsilon == null and .warnings == [] and .plan.estimate.memory_bytes > 0' submit 1 --algorithm pg -n
+    prints ".total == $mdp_count" list mdps
+    prints ".total == $job_count" list
+}
+
+remarks_are_printed_whole() {
+    echo '{"P": [[[1, 0], [0, 1]], [[0, 1], [1, 0]]], "R": [[1, 0], [0, 2]]}' >square.json
+    remark='R is square, and was read as R\[state\]\[action\].'
+    exits 2 "$remark" dynpg submit square.json --gamma 0.5 --algorithm pg --seeds 3
+    mdp=$(prints .spec.mdp submit square.json --gamma 0.5 --algorithm pg 2>err)
+    grep "$remark" err
+    dynpg show mdp "$mdp" | grep "$remark"
+}
+
+a_reproduction_says_how_each_job_came_out() {
+    again=$(api /experiments/1/reproduce -X POST | jq .id)
+    job=$(prints '.jobs[1]' watch experiment "$again")
+    api "/jobs/$job" -X DELETE
+    dynpg show experiment "$again" >shown
+    grep 'bit for bit: 1 of 2 jobs' shown
+    grep "^$((job - 1))  *1  *agrees" shown
+    grep '^-  *2  *not_compared  *Its repeat was deleted' shown
+    prints '.agreement | .agrees == null and .compared == 1' show experiment "$again"
+}
+
+long_work_has_a_forecast_and_says_what_it_waits_for() {
+    start_other crowded
+    set -- --algorithm pg --gradient sampled --stop-interactions 1e12 --data crowded
+    exits 0 '^Forecast, .* for 20 jobs' dynpg submit committal "$@" --first-seed "$(seq -s, 20)"
+    exits 0 'queued: job 21: It waits for' dynpg submit 1 "$@" --experiment
+    exits 0 'queued: job 21: It waits for' dynpg show 21 --data crowded
+    exits 0 'queued: jobs [0-9]*-21: It waits for' dynpg list --data crowded
+    dynpg watch 21 --data crowded 2>waiting &
+    appears 'queued: job 21: It waits for' waiting
+    dynpg cancel 21 --data crowded
+    ends_with 1 $!
 }
 
 options_become_the_spec() {
@@ -247,6 +331,7 @@ completes() {
 shells_complete_commands_options_and_choices() {
     [ "$(completes dynpg su)" = submit ]
     [ "$(completes dynpg serve --tls-k)" = --tls-key ]
+    [ "$(completes dynpg run --dr)" = --dry-run ]
     [ "$(completes dynpg show e)" = experiment ]
     [ "$(completes dynpg submit --algorithm dynpg,v)" = dynpg,value_iteration ]
     [ "$(completes dynpg submit --gradient = s)" = sampled ]
@@ -259,4 +344,6 @@ run_tests a_sweep_ends_with_a_table_and_a_link options_become_the_spec an_mdp_co
     watching_says_why_work_is_paused watching_survives_a_crash an_export_is_whole_or_absent \
     every_part_is_exported_and_a_bundle_returns a_share_link_reads_one_experiment a_login_is_checked_and_private \
     tokens_go_to_their_own_server_only a_daemon_is_found_in_any_folder the_manual_has_every_option \
-    shells_complete_commands_options_and_choices
+    shells_complete_commands_options_and_choices a_gap_is_shown_with_its_scale a_table_names_what_was_varied \
+    warnings_come_once_each a_dry_run_stores_nothing remarks_are_printed_whole \
+    a_reproduction_says_how_each_job_came_out long_work_has_a_forecast_and_says_what_it_waits_for

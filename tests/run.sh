@@ -21,7 +21,8 @@ a_bundle_has_the_bits_of_a_server() {
         --stop-interactions 2000 --name both >table 2>messages
     rmdir scratch
     [ ! -s messages ]
-    grep '^2  *pg  *succeeded' table
+    grep '^2  *pg  *plain  *[0-9]*/10 ' table
+    grep '^All jobs: state = succeeded, V\* = ' table
     grep -x 'Wrote bundle.npz' table
     start_daemon --data data
     import bundle.npz
@@ -46,12 +47,32 @@ a_pipe_gives_json() {
     [ "$(jq -c '[.file, .results[0].reached]' document)" = '["bundle.npz",1]' ]
 }
 
+remarks_and_warnings_are_printed() {
+    echo '{"P": [[[1, 0], [0, 1]], [[0, 1], [1, 0]]], "R": [[1, 0], [0, 2]]}' >square.json
+    exits 0 'R is square' "$DYNPG" run square.json --gamma 0.5 --algorithm pg
+    exits 0 'warning: jobs 1-2: train_from' "$DYNPG" run frozen_lake --algorithm dynpg --train-from initial \
+        --gamma 0.8,0.9 --force
+    grep 'warning: .*The job has ended, but' err
+    [ "$(grep -c warning err)" = 2 ]
+    start_daemon --data data
+    exits 0 'warning: jobs 1-2: train_from' "$DYNPG" import bundle.npz --data data
+}
+
+a_dry_run_writes_nothing() {
+    sample --seeds 10 --shard 1/2 --dry-run --json >document
+    [ "$(jq -c '.jobs[] | [.spec.first_seed, .spec.seeds]' document)" = '[5,5]' ]
+    exits 0 'warning: job 1: train_from' "$DYNPG" run frozen_lake --algorithm dynpg --train-from initial --dry-run
+    grep '^Forecast\|no limit' out
+    [ "$(find . -type f | sort | xargs)" = './document ./err ./out' ]
+}
+
 is_at_work() { ls -d .dynpg-*; }
 
 a_signal_keeps_the_results_so_far_and_a_rivals_bundle() {
     "$DYNPG" run "$machine" --algorithm pg --gradient sampled --stop-seconds 600 2>messages &
     running=$!
     eventually is_at_work
+    eventually grep '^Forecast: about 10 min' messages
     echo rival >bundle.npz
     kill $running
     ends_with 143 $running
@@ -80,4 +101,5 @@ misuse_and_failure_differ() {
 }
 
 run_side_by_side a_bundle_has_the_bits_of_a_server shards_make_up_the_whole a_pipe_gives_json \
-    a_signal_keeps_the_results_so_far_and_a_rivals_bundle misuse_and_failure_differ
+    a_signal_keeps_the_results_so_far_and_a_rivals_bundle misuse_and_failure_differ \
+    remarks_and_warnings_are_printed a_dry_run_writes_nothing

@@ -4,20 +4,39 @@
 
 #include "cli/commands.h"
 #include "cli/display.h"
+#include "cli/quantities.h"
 #include "cli/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "jobs/spec.h"
 
-/* A column's heading is the last part of its path. */
 static const struct {
-    const char *name, *columns[10];
+    const char *name, *columns[12];
 } lists[] = {
-    {"jobs", {"id", "state", "progress", "spec.algorithm", "spec.mdp", "gap", "experiment", "owner", "name"}},
+    {"jobs",
+     {"id", "state", "progress", "spec.algorithm", "spec.mdp", "gap", "closed", "optimal_value", "experiment",
+      "owner", "name"}},
     {"experiments", {"id", "state", "progress", "progress.jobs", "owner", "created", "name"}},
     {"mdps", {"id", "state_count", "transition_count", "gamma", "owner", "created", "name"}},
     {"generators", {"name", "gamma", "params"}},
 };
+
+static const struct {
+    const char *path, *heading;
+    Quantity (*write)(const json_t *value);
+} measures[] = {
+    {"gap", "mean gap", quantity_gap},          {"closed", "closed", quantity_share},
+    {"optimal_value", "V*", quantity_value},    {"uniform_gap", "uniform policy's gap", quantity_gap},
+    {"resolution", "resolution", quantity_gap},
+};
+
+static const char *heading_of(const char *path, const char *otherwise)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
+        if (strcmp(path, measures[i].path) == 0)
+            return measures[i].heading;
+    return otherwise;
+}
 
 static void add_names(Table *table, const json_t *list)
 {
@@ -30,10 +49,13 @@ static void add_names(Table *table, const json_t *list)
 static void add_member(Table *table, const json_t *document, const char *path)
 {
     const json_t *value = json_at_path(document, path);
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
+        if (strcmp(path, measures[i].path) == 0) {
+            table_add(table, "%s", measures[i].write(value).text);
+            return;
+        }
     if (strcmp(path, "progress") == 0)
         table_add(table, "%.0f%%", floor(100 * json_number_at(value, "fraction")));
-    else if (strcmp(path, "gap") == 0 && value)
-        table_add(table, "%.3g", json_number_value(value));
     else if (strcmp(path, "params") == 0 && json_is_array(value))
         add_names(table, value);
     else
@@ -45,7 +67,8 @@ static void print_list(const json_t *page, const char *name, const char *const *
     const json_t *rows = json_object_get(page, name);
     g_autoptr(Table) table = table_new();
     for (size_t k = 0; columns[k]; k++)
-        table_add(table, "%s", strchr(columns[k], '.') ? strchr(columns[k], '.') + 1 : columns[k]);
+        table_add(table, "%s",
+                  heading_of(columns[k], strchr(columns[k], '.') ? strchr(columns[k], '.') + 1 : columns[k]));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         table_start_row(table);
         for (size_t k = 0; columns[k]; k++)
@@ -94,10 +117,13 @@ int list_command(int argc, char **argv)
     g_autoptr(json_t) page = check_filters(query, path, &error) ? client_get(client, path, query, &error) : NULL;
     if (!page)
         return report_by_cause(error);
-    if (client->wants_json)
+    if (client->wants_json) {
         display_json(page);
-    else
+    } else {
         print_list(page, lists[which].name, lists[which].columns);
+        notices_warn(client->notices, json_object_get(page, "jobs"), NULL);
+        notices_explain_waiting(client->notices, json_object_get(page, "jobs"), NULL);
+    }
     return EXIT_SUCCESS;
 }
 
@@ -106,8 +132,17 @@ static void add_detail(Table *table, const json_t *document, const char *path)
     const json_t *value = json_at_path(document, path);
     if (!value || (json_is_array(value) && !json_array_size(value)))
         return;
+    /* A line for each, so that none is cut short, and a comma in a tag does not look like two tags. */
+    if (strcmp(path, "tags") == 0 || strcmp(path, "remarks") == 0) {
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            table_start_row(table);
+            table_add(table, "%s", i ? "" : path);
+            table_add_json(table, json_array_get(value, i));
+        }
+        return;
+    }
     table_start_row(table);
-    table_add(table, "%s", path);
+    table_add(table, "%s", heading_of(path, path));
     add_member(table, document, path);
 }
 
@@ -119,7 +154,8 @@ static void print_details(const Subject *subject, json_t *document)
     const char *name;
     json_t *value;
     json_object_foreach (document, name, value)
-        if (!g_strv_contains((const char *[]){"id", "spec", "jobs", NULL}, name))
+        if (!g_strv_contains((const char *[]){"id", "spec", "jobs", "revision", "warnings", "waiting_for", NULL},
+                             name))
             add_detail(table, document, name);
     for (const Field *field = spec_fields; field->name; field++)
         add_detail(table, json_object_get(document, "spec"), field->name);
@@ -146,6 +182,7 @@ int show_command(int argc, char **argv)
         return report_by_cause(error);
     if (!client->wants_json)
         print_details(&subject, document);
-    subject_present(client, &subject, document, results, NULL);
+    subject_present(client, &subject, document, results);
+    subject_explain_waiting(client, &subject, document, NULL);
     return EXIT_SUCCESS;
 }

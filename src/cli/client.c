@@ -26,12 +26,14 @@ Client *client_new(const GOptionEntry *entries)
 {
     Client *client = g_new0(Client, 1);
     client->options = options_new(entries);
+    client->notices = notices_new();
     return client;
 }
 
 void client_free(Client *client)
 {
     options_free(client->options);
+    notices_free(client->notices);
     target_clear(&client->target);
     curl_easy_cleanup(client->curl);
     g_free(client);

@@ -5,6 +5,7 @@
 
 #include <curl/curl.h>
 
+#include "cli/notices.h"
 #include "cli/target.h"
 #include "support/files.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     gboolean wants_json;
     Target target; /* chosen at the first request, unless it is set */
     long timeout;  /* for a request, in seconds; 0 for none */
+    Notices *notices;
     CURL *curl;
 } Client;
 

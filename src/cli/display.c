@@ -1,13 +1,10 @@
 #include "cli/display.h"
 
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/table.h"
 #include "cli/terminal.h"
 #include "formats/json_out.h"
-#include "jobs/spec.h"
 #include "support/sync.h"
 
 enum { MOST_BARS = 12, WIDEST_BAR = 40, LABEL_COLUMNS = 16, STATUS_COLUMNS = 46 };
@@ -92,96 +89,6 @@ void bars_free(Bars *bars)
 {
     bars_clear(bars);
     g_free(bars);
-}
-
-static const json_t *differing_value(const json_t *row, const char *field)
-{
-    return json_object_get(json_object_get(row, "differs"), field);
-}
-
-static guint count_distinct(const json_t *rows, const GPtrArray *fields)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        GString *key = g_string_new("[");
-        for (guint k = 0; k < fields->len; k++) {
-            const json_t *value = differing_value(json_array_get(rows, i), fields->pdata[k]);
-            out_json(key, value ? value : json_null());
-        }
-        g_hash_table_add(seen, g_string_free(key, false));
-    }
-    return g_hash_table_size(seen);
-}
-
-static void keep_if_telling(const json_t *rows, GPtrArray *fields, const char *name)
-{
-    if (!differing_value(json_array_get(rows, 0), name))
-        return;
-    guint before = count_distinct(rows, fields);
-    g_ptr_array_add(fields, (void *)name);
-    if (count_distinct(rows, fields) == before)
-        g_ptr_array_remove_index(fields, fields->len - 1);
-}
-
-/* Specs also differ in the defaults that follow from what was chosen. Most of those are counts that follow from
- * the budget, so counts are tried last, and from the budget upwards. */
-static GPtrArray *telling_fields(const json_t *rows, const json_t *sweep)
-{
-    GPtrArray *fields = g_ptr_array_new();
-    const Field *field;
-    for (field = spec_fields; field->name; field++)
-        if (json_object_get(sweep, field->name))
-            keep_if_telling(rows, fields, field->name);
-    for (field = spec_fields; field->name; field++)
-        if (field->type != FIELD_COUNT || field->flags & FIELD_REQUIRED)
-            keep_if_telling(rows, fields, field->name);
-    while (field > spec_fields)
-        keep_if_telling(rows, fields, (--field)->name);
-    return fields;
-}
-
-static void add_measure(Table *table, const json_t *row, const char *path, int digits)
-{
-    const json_t *value = json_at_path(row, path);
-    table_add(table, value ? "%.*g" : "-", digits, json_number_value(value));
-}
-
-static void add_results(Table *table, const json_t *row)
-{
-    const json_t *gap = json_object_get(row, "gap");
-    double reached = json_number_at(row, "reached");
-    table_add_json(table, json_object_get(row, "state"));
-    add_measure(table, row, "gap.mean", 3);
-    table_add(table, json_number_at(row, "seeds") > 1 ? "%.3g to %.3g" : "-", json_number_at(gap, "ci_low"),
-              json_number_at(gap, "ci_high"));
-    table_add(table, "%.0f/%.0f", reached, reached + json_number_at(row, "unreached"));
-    add_measure(table, row, "steps_to_epsilon.median", 9);
-    /* Exact gradients take none. */
-    if (json_number_value(json_at_path(row, "interactions_to_epsilon.median")) > 0)
-        add_measure(table, row, "interactions_to_epsilon.median", 9);
-}
-
-void display_results(const json_t *comparison, const json_t *sweep)
-{
-    static const char *const headings[] = {"state",     "mean gap",   "95% interval",
-                                           "reached ε", "steps to ε", "interactions to ε"};
-    const json_t *rows = json_object_get(comparison, "jobs");
-    g_autoptr(GPtrArray) fields = telling_fields(rows, sweep);
-    g_autoptr(Table) table = table_new();
-    table_add(table, "job");
-    for (guint k = 0; k < fields->len; k++)
-        table_add(table, "%s", (const char *)fields->pdata[k]);
-    for (size_t k = 0; k < G_N_ELEMENTS(headings); k++)
-        table_add(table, "%s", headings[k]);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        table_start_row(table);
-        table_add_json(table, json_object_get(row, "job"));
-        for (guint k = 0; k < fields->len; k++)
-            table_add_json(table, differing_value(row, fields->pdata[k]));
-        add_results(table, row);
-    }
-    table_print(table);
 }
 
 void display_json(const json_t *document)

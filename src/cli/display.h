@@ -1,4 +1,4 @@
-/* Progress on standard error and results on standard output, both from the API's documents. */
+/* Progress on standard error and JSON on standard output, both from the API's documents. */
 #ifndef CLI_DISPLAY_H
 #define CLI_DISPLAY_H
 
@@ -19,10 +19,6 @@ void bars_draw(Bars *bars, const json_t *subjects);
 void bars_clear(Bars *bars);
 void bars_free(Bars *bars);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bars, bars_free)
-
-/* The table of a comparison, with enough of its fields to tell the jobs apart. Those of the sweep, an object that
- * may be NULL, come first. */
-void display_results(const json_t *comparison, const json_t *sweep);
 
 /* For --json: one line. */
 void display_json(const json_t *document);

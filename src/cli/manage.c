@@ -70,6 +70,24 @@ int share_command(int argc, char **argv)
     return EXIT_SUCCESS;
 }
 
+/* What a bundle brought: the remarks on its MDPs, and its jobs' warnings. */
+static bool describe_import(Client *client, const Subject *experiment, GError **error)
+{
+    g_autoptr(json_t) jobs = subject_jobs(client, experiment, error);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < json_array_size(jobs) && !*error; i++) {
+        Subject mdp =
+            subject_of(SUBJECT_MDP, json_integer_value(json_at_path(json_array_get(jobs, i), "spec.mdp")));
+        g_autoptr(json_t) document =
+            g_hash_table_add(seen, g_strdup(mdp.path)) ? client_get(client, mdp.path, NULL, error) : NULL;
+        g_autofree char *opening = g_strconcat("Read ", mdp.name, NULL);
+        if (json_array_size(json_object_get(document, "remarks")))
+            describe_mdp(opening, document, json_number_at(document, "gamma"));
+    }
+    notices_warn(client->notices, jobs, NULL);
+    return !*error;
+}
+
 int import_command(int argc, char **argv)
 {
     g_autoptr(Client) client = client_new(NULL);
@@ -90,5 +108,8 @@ int import_command(int argc, char **argv)
         return report_by_cause(error);
     Subject subject = subject_of(SUBJECT_EXPERIMENT, json_integer_at(made, "id"));
     subject_announce(client, &subject, made);
+    /* The import itself has succeeded, and a script must not repeat it. */
+    if (!describe_import(client, &subject, &error))
+        report(error);
     return EXIT_SUCCESS;
 }

@@ -3,9 +3,11 @@
 
 #include "cli/commands.h"
 #include "cli/display.h"
+#include "cli/dry_run.h"
 #include "cli/interrupt.h"
 #include "cli/job_options.h"
 #include "cli/output.h"
+#include "cli/results.h"
 #include "cli/scratch_lab.h"
 #include "cli/terminal.h"
 #include "jobs/archive.h"
@@ -23,7 +25,7 @@ static const char summary[] =
 typedef struct {
     Settings settings;
     const char *output, *shard;
-    gboolean overwrites, wants_json;
+    gboolean overwrites, wants_json, is_dry_run;
 } RunOptions;
 
 static const Field run_fields[] = {
@@ -64,6 +66,8 @@ static bool add_mdp(const Lab *lab, MdpInput *input, json_t *request, GError **e
     input->upload.scratch_folder = store_folder(lab->catalog.store);
     input->upload.most_transitions = lab_most_transitions(lab);
     g_autoptr(Upload) upload = upload_read(input->file, &input->upload, error);
+    if (upload && json_array_size(json_object_get(upload->facts, "remarks")))
+        describe_mdp("Read", upload->facts, upload->gamma);
     int64_t id = upload ? catalog_add(&lab->catalog, upload, &(Origin){"run"}, &(Details){upload->name}, error) : 0;
     job_request_set_mdp(request, id);
     return id;
@@ -112,7 +116,7 @@ static int judge_jobs(const ScratchLab *scratch)
     return error ? report(error) : status;
 }
 
-static bool show_results(const ScratchLab *scratch, const json_t *request, const char *path, bool wants_json,
+static bool show_results(const ScratchLab *scratch, Notices *notices, const char *path, bool wants_json,
                          GError **error)
 {
     ComparisonQuestion question = {&g_array_index(scratch->jobs, int64_t, 0), scratch->jobs->len, .epsilon = NAN,
@@ -124,11 +128,21 @@ static bool show_results(const ScratchLab *scratch, const json_t *request, const
             json_pack("{ss sO}", "file", name, "results", json_object_get(comparison, "jobs"));
         display_json(document);
     } else if (comparison) {
-        display_results(comparison, json_member(request, "sweep"));
+        display_comparison(comparison);
         putchar('\n');
         print_line(stdout, "Wrote %s", name);
     }
+    notices_warn(notices, json_object_get(comparison, "jobs"), NULL);
     return comparison;
+}
+
+static void show_plans(const json_t *request, json_t *plans, bool wants_json)
+{
+    g_autoptr(json_t) document = json_pack("{sO}", "jobs", plans);
+    if (wants_json)
+        display_json(document);
+    else
+        dry_run_present(request, plans);
 }
 
 static int run(const RunOptions *given, json_t *request, MdpInput *input)
@@ -137,17 +151,25 @@ static int run(const RunOptions *given, json_t *request, MdpInput *input)
     g_auto(ScratchLab) scratch = {0};
     g_auto(NewFile) bundle = {0};
     const Lab *lab = &scratch.lab;
-    g_autoptr(Batch) batch = batch_new(lab, false);
+    g_autoptr(Batch) batch = batch_new(lab, given->is_dry_run || dry_run_is_cheap(request));
+    g_autoptr(Notices) notices = notices_new();
     if (!scratch_lab_open(&scratch, &given->settings, &error) ||
-        !output_open(&bundle, given->output, given->overwrites, &error) || !add_mdp(lab, input, request, &error) ||
-        (given->shard && !narrow(lab, given->shard, request, &error)) ||
+        (!given->is_dry_run && !output_open(&bundle, given->output, given->overwrites, &error)) ||
+        !add_mdp(lab, input, request, &error) || (given->shard && !narrow(lab, given->shard, request, &error)) ||
         !batch_add_experiment(batch, request, true, &error))
         return report_by_cause(error);
+    if (given->is_dry_run)
+        show_plans(request, batch->plans, given->wants_json);
+    else
+        dry_run_mention_time(batch->plans);
+    dry_run_warn(notices, batch->plans, NULL);
+    if (given->is_dry_run)
+        return EXIT_SUCCESS;
     /* A shard's own statistics would say little, and cost every task its time. */
     if (!scratch_lab_run(&scratch, batch, &error) ||
         !bundle_write(&lab->catalog, scratch.experiment, bundle.file, &error) || !publish(&bundle, &error) ||
         ((!given->shard || given->wants_json) &&
-         !show_results(&scratch, request, bundle.path, given->wants_json, &error)))
+         !show_results(&scratch, notices, bundle.path, given->wants_json, &error)))
         return report(error);
     return judge_jobs(&scratch);
 }
@@ -159,6 +181,7 @@ int run_command(int argc, char **argv)
     g_autoptr(Options) options = options_new((const GOptionEntry[]){
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The bundle. Default: bundle.npz.", "FILE"},
         FORCE_OPTION(&given.overwrites),
+        DRY_RUN_OPTION(&given.is_dry_run),
         JSON_OPTION(&given.wants_json),
         {0}});
     options_add_fields(options, run_fields);

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "cli/commands.h"
 #include "cli/display.h"
+#include "cli/results.h"
 #include "cli/terminal.h"
 
 static const char *const kind_names[] = {"job", "experiment", "mdp"};
@@ -35,6 +37,23 @@ bool subject_read(Subject *subject, int argc, char **argv, SubjectKind last, GEr
     return true;
 }
 
+json_t *subject_jobs(Client *client, const Subject *experiment, GError **error)
+{
+    g_autofree char *path = g_strconcat(experiment->path, "/jobs?sort=created&limit=100000", NULL);
+    g_autoptr(json_t) page = client_get(client, path, NULL, error);
+    return json_incref(json_object_get(page, "jobs"));
+}
+
+/* NULL without an error if it is forbidden: a share link reads a job, but compares only its whole experiment, and
+ * not with the original. */
+static json_t *get_if_allowed(Client *client, const char *path, GError **error)
+{
+    json_t *document = client_get(client, path, NULL, error);
+    if (g_error_matches(*error, PROBLEM, PROBLEM_FORBIDDEN))
+        g_clear_error(error);
+    return document;
+}
+
 json_t *subject_results(Client *client, const Subject *subject, const json_t *document, GError **error)
 {
     if (subject->kind != SUBJECT_JOB && !json_array_size(json_object_get(document, "jobs")))
@@ -42,34 +61,69 @@ json_t *subject_results(Client *client, const Subject *subject, const json_t *do
     g_autofree char *path = subject->kind == SUBJECT_JOB
                                 ? g_strdup_printf("/comparison?jobs=%" G_GINT64_FORMAT, subject->id)
                                 : g_strconcat(subject->path, "/comparison", NULL);
-    json_t *results = client_get(client, path, NULL, error);
-    if (!g_error_matches(*error, PROBLEM, PROBLEM_FORBIDDEN))
-        return results;
-    /* A share link reads a job, but compares only its whole experiment. */
-    g_clear_error(error);
-    return json_object();
+    g_autoptr(json_t) results = get_if_allowed(client, path, error);
+    if (results && json_member(document, "reproduces")) {
+        g_autofree char *agreement = g_strconcat(subject->path, "/agreement", NULL);
+        json_object_set_new(results, "agreement", get_if_allowed(client, agreement, error));
+    }
+    if (*error)
+        return NULL;
+    return results ? g_steal_pointer(&results) : json_object();
 }
 
-void subject_present(const Client *client, const Subject *subject, json_t *document, json_t *results,
-                     const json_t *sweep)
+void subject_warn(const Client *client, json_t *document, const json_t *results, Bars *bars)
+{
+    g_autoptr(json_t) alone = json_pack("[O]", document);
+    notices_warn(client->notices, json_member(results, "jobs"), bars);
+    notices_warn(client->notices, alone, bars);
+}
+
+void subject_warn_of_jobs(Client *client, const Subject *experiment)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) jobs = subject_jobs(client, experiment, &error);
+    notices_warn(client->notices, jobs, NULL);
+    if (error)
+        report(error);
+}
+
+void subject_explain_waiting(Client *client, const Subject *subject, json_t *document, Bars *bars)
+{
+    if (g_strcmp0(json_text_at(document, "state"), "queued") != 0)
+        return;
+    g_autofree char *path = g_strconcat(subject->path, "/jobs?state=queued&sort=created", NULL);
+    g_autoptr(GError) ignored = NULL;
+    g_autoptr(json_t) list = subject->kind == SUBJECT_JOB ? json_pack("{s[O]}", "jobs", document)
+                                                          : client_get(client, path, NULL, &ignored);
+    notices_explain_waiting(client->notices, json_object_get(list, "jobs"), bars);
+}
+
+void subject_present(const Client *client, const Subject *subject, json_t *document, json_t *results)
 {
     g_autofree char *link = g_strconcat(client->target.url, "/#", subject->path, NULL);
+    json_t *agreement = json_member(results, "agreement");
     if (client->wants_json) {
         json_object_set(document, "results", json_object_get(results, "jobs"));
+        json_object_set(document, "agreement", agreement);
         json_object_set_new(document, "url", json_string(link));
         display_json(document);
-        return;
+    } else {
+        if (json_object_size(results)) {
+            display_comparison(results);
+            putchar('\n');
+        }
+        if (agreement) {
+            display_agreement(agreement);
+            putchar('\n');
+        }
+        print_line(stdout, "Dashboard: %s", link);
     }
-    if (json_object_size(results)) {
-        display_results(results, sweep);
-        putchar('\n');
-    }
-    print_line(stdout, "Dashboard: %s", link);
+    subject_warn(client, document, results, NULL);
 }
 
 void subject_announce(const Client *client, const Subject *subject, json_t *document)
 {
     if (!client->wants_json)
         print_line(stdout, "%s: %s", subject->name, text_or_dash(document, "state"));
-    subject_present(client, subject, document, NULL, NULL);
+    subject_present(client, subject, document, NULL);
 }

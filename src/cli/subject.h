@@ -18,12 +18,24 @@ Subject subject_of(SubjectKind kind, int64_t id);
 /* From the arguments "[KIND] ID" after the command's name, with a kind up to the last. An id alone is a job's. */
 bool subject_read(Subject *subject, int argc, char **argv, SubjectKind last, GError **error);
 
-/* The comparison of its jobs; an empty object if it has none. */
+/* The documents of all of an experiment's jobs, in their order. */
+json_t *subject_jobs(Client *client, const Subject *experiment, GError **error);
+
+/* The comparison of its jobs, for a reproduction with its `agreement`; an empty object if it has none. */
 json_t *subject_results(Client *client, const Subject *subject, const json_t *document, GError **error);
 
-/* Prints the results, which may be NULL, and the dashboard's link. For --json, they are added to the document. */
-void subject_present(const Client *client, const Subject *subject, json_t *document, json_t *results,
-                     const json_t *sweep);
+/* Says the warnings of the results, which may be NULL, and of the document. */
+void subject_warn(const Client *client, json_t *document, const json_t *results, Bars *bars);
+
+/* The same for an experiment without its results, which take longer to get. A failure is only reported. */
+void subject_warn_of_jobs(Client *client, const Subject *experiment);
+
+/* If it is queued, says what for. */
+void subject_explain_waiting(Client *client, const Subject *subject, json_t *document, Bars *bars);
+
+/* Prints the results, which may be NULL, the dashboard's link and the warnings. For --json, the first two are added
+ * to the document. */
+void subject_present(const Client *client, const Subject *subject, json_t *document, json_t *results);
 
 /* Says its state first. */
 void subject_announce(const Client *client, const Subject *subject, json_t *document);

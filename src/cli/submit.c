@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/dry_run.h"
 #include "cli/job_options.h"
 #include "cli/terminal.h"
 #include "cli/watch.h"
@@ -13,19 +14,8 @@ static const char summary[] =
     "  dynpg submit taxi.json --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 100 --watch\n"
     "  dynpg submit garnet --params states=50,seed=1 --algorithm dynpg --epsilon 1e-6\n"
     "  dynpg submit 4 --algorithm pg --schedule-kind constant --schedule-step-size 0.5,1,2\n"
+    "  dynpg submit taxi.json --gamma 0.99 --algorithm dynpg --gradient sampled --seeds 1000 --dry-run\n"
     "  dynpg submit --spec job.json --seeds 1000 --json";
-
-/* So that users see that it is their model. */
-static void describe_upload(const json_t *mdp)
-{
-    print_line(stderr, "Stored mdp %.0f, read as %s: %.0f states, %.0f transitions, γ = %g",
-               json_number_at(mdp, "id"), text_or_dash(mdp, "format"), json_number_at(mdp, "state_count"),
-               json_number_at(mdp, "transition_count"), json_number_at(mdp, "gamma"));
-    const json_t *remarks = json_object_get(mdp, "remarks");
-    for (size_t i = 0; i < json_array_size(remarks); i++)
-        if (json_is_string(json_array_get(remarks, i)))
-            print_line(stderr, "  %s", json_string_value(json_array_get(remarks, i)));
-}
 
 /* Names the MDP in the request. If it is a new one, *uploaded is its document. */
 static bool provide_mdp(Client *client, const char *argument, json_t *request, json_t **uploaded, GError **error)
@@ -48,32 +38,104 @@ static bool provide_mdp(Client *client, const char *argument, json_t *request, j
     return true;
 }
 
-static json_t *post(Client *client, const char *argument, json_t *request, GError **error)
+static json_t *post(Client *client, const json_t *request, bool is_dry_run, GError **error)
+{
+    g_autofree char *path = g_strconcat(job_request_is_experiment(request) ? "/experiments" : "/jobs",
+                                        is_dry_run ? "?dry_run=true" : "", NULL);
+    return client_send(client, "POST", path, request, error);
+}
+
+static Subject subject_made(const json_t *request, const json_t *made)
+{
+    return subject_of(job_request_is_experiment(request) ? SUBJECT_EXPERIMENT : SUBJECT_JOB,
+                      json_integer_at(made, "id"));
+}
+
+static json_t *plans_in(json_t *answer)
+{
+    return json_member(answer, "jobs") ? json_incref(json_member(answer, "jobs")) : json_pack("[O]", answer);
+}
+
+static bool rehearse(Client *client, const json_t *request, GError **error)
+{
+    g_autoptr(json_t) answer = post(client, request, true, error);
+    if (!answer)
+        return false;
+    g_autoptr(json_t) plans = plans_in(answer);
+    if (client->wants_json)
+        display_json(answer);
+    else
+        dry_run_present(request, plans);
+    dry_run_warn(client->notices, plans, NULL);
+    return true;
+}
+
+static json_t *queue(Client *client, const json_t *request, GError **error)
+{
+    g_autoptr(json_t) answer = dry_run_is_cheap(request) ? post(client, request, true, error) : NULL;
+    if (*error)
+        return NULL;
+    g_autoptr(json_t) plans = answer ? plans_in(answer) : NULL;
+    dry_run_mention_time(plans);
+    json_t *made = post(client, request, false, error);
+    if (!made)
+        return NULL;
+    Subject subject = subject_made(request, made);
+    if (subject.kind == SUBJECT_JOB)
+        subject_warn(client, made, NULL, NULL);
+    else if (plans)
+        dry_run_warn(client->notices, plans, json_object_get(made, "jobs"));
+    else
+        subject_warn_of_jobs(client, &subject);
+    return made;
+}
+
+/* The job or experiment that was made. NULL without an error after a dry run. */
+static json_t *submit(Client *client, const char *argument, json_t *request, bool is_dry_run, GError **error)
 {
     g_autoptr(json_t) uploaded = NULL;
     if (!provide_mdp(client, argument, request, &uploaded, error))
         return NULL;
-    json_t *made =
-        client_send(client, "POST", job_request_is_experiment(request) ? "/experiments" : "/jobs", request, error);
+    Subject mdp = subject_of(SUBJECT_MDP, json_integer_at(uploaded, "id"));
+    if (uploaded)
+        describe_mdp("Read", uploaded, json_number_at(uploaded, "gamma"));
+    json_t *made = NULL;
+    if (is_dry_run)
+        rehearse(client, request, error);
+    else
+        made = queue(client, request, error);
     if (uploaded && made) {
-        describe_upload(uploaded);
+        print_line(stderr, "Stored %s", mdp.name);
     } else if (uploaded) {
         /* Or each try would leave a copy behind. */
-        g_autoptr(GError) ignored = NULL;
-        Subject mdp = subject_of(SUBJECT_MDP, json_integer_at(uploaded, "id"));
-        json_decref(client_send(client, "DELETE", mdp.path, NULL, &ignored));
+        g_autoptr(GError) failure = NULL;
+        json_decref(client_send(client, "DELETE", mdp.path, NULL, &failure));
+        if (failure)
+            print_line(stderr, "dynpg: %s stays stored: %s", mdp.name, failure->message);
     }
     return made;
 }
 
+/* All work is queued for a moment. Only what is still queued after that has something to wait for. */
+static void announce(Client *client, const Subject *subject, json_t *made)
+{
+    g_autofree char *path = g_strconcat(subject->path, "?wait=0.2", NULL);
+    g_autoptr(GError) ignored = NULL;
+    bool looks_again = !client->wants_json && g_strcmp0(json_text_at(made, "state"), "queued") == 0;
+    g_autoptr(json_t) later = looks_again ? client_get(client, path, NULL, &ignored) : NULL;
+    subject_announce(client, subject, later ? later : made);
+    subject_explain_waiting(client, subject, later, NULL);
+}
+
 int submit_command(int argc, char **argv)
 {
-    gboolean watches = false, wants_experiment = false;
+    gboolean watches = false, wants_experiment = false, is_dry_run = false;
     g_autoptr(GError) error = NULL;
     g_autoptr(Client) client = client_new((GOptionEntry[]){
         {"watch", 'w', 0, G_OPTION_ARG_NONE, &watches, "Shows progress until the end, then the results."},
         {"experiment", 0, 0, G_OPTION_ARG_NONE, &wants_experiment,
          "Makes an experiment even of one job, so that it can be shared and bundled."},
+        DRY_RUN_OPTION(&is_dry_run),
         {0}});
     job_options_add(client->options);
     if (!client_parse(client, &argc, &argv, "MDP", summary))
@@ -81,13 +143,13 @@ int submit_command(int argc, char **argv)
     if (argc > 2)
         (void)invalid(&error, "name one MDP; \"%s\" is a second", argv[2]);
     g_autoptr(json_t) request = error ? NULL : job_options_request(client->options, wants_experiment, &error);
-    g_autoptr(json_t) made = request ? post(client, argc > 1 ? argv[1] : NULL, request, &error) : NULL;
+    g_autoptr(json_t) made =
+        request ? submit(client, argc > 1 ? argv[1] : NULL, request, is_dry_run, &error) : NULL;
     if (!made)
-        return report_by_cause(error);
-    Subject subject = subject_of(job_request_is_experiment(request) ? SUBJECT_EXPERIMENT : SUBJECT_JOB,
-                                 json_integer_at(made, "id"));
+        return error ? report_by_cause(error) : EXIT_SUCCESS;
+    Subject subject = subject_made(request, made);
     if (watches)
-        return watch(client, &subject, made, json_object_get(request, "sweep"));
-    subject_announce(client, &subject, made);
+        return watch(client, &subject, made);
+    announce(client, &subject, made);
     return EXIT_SUCCESS;
 }

@@ -1,10 +1,13 @@
 #include "cli/table.h"
 
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cli/terminal.h"
 #include "formats/json_in.h"
+
+enum { GUTTER = 2, USUAL_WIDTH = 100 };
 
 struct Table {
     GPtrArray *rows; /* each a GPtrArray of texts */
@@ -59,19 +62,62 @@ static int column_width(const Table *table, guint column)
     return has_content ? width : 0;
 }
 
-void table_print(const Table *table)
+static guint count_columns(const Table *table) { return ((GPtrArray *)table->rows->pdata[0])->len; }
+
+char *table_take_shared(Table *table, const char *heading)
 {
-    guint columns = ((GPtrArray *)table->rows->pdata[0])->len;
-    g_autofree int *widths = g_new(int, columns);
-    for (guint column = 0; column < columns; column++)
-        widths[column] = column_width(table, column);
+    guint column = count_columns(table) - 1;
+    while (column > 0 && strcmp(cell(table, 0, column), heading) != 0)
+        column--;
+    if (!column || !column_width(table, column))
+        return NULL;
+    for (guint row = 2; row < table->rows->len; row++)
+        if (strcmp(cell(table, row, column), cell(table, 1, column)) != 0)
+            return NULL;
+    char *text = g_strdup(cell(table, 1, column));
+    for (guint row = 0; row < table->rows->len; row++)
+        g_ptr_array_remove_index(table->rows->pdata[row], column);
+    return text;
+}
+
+/* The first column, and those from `from` to before `to`. */
+static void print_columns(const Table *table, const int *widths, guint from, guint to)
+{
     for (guint row = 0; row < table->rows->len; row++) {
         g_autoptr(GString) line = g_string_new(NULL);
-        for (guint column = 0; column < columns; column++) {
+        for (guint column = 0; column < to; column++) {
             const char *text = cell(table, row, column);
-            if (widths[column])
-                g_string_append_printf(line, "%s%*s", text, widths[column] - text_width(text) + 2, "");
+            if (widths[column] && (column == 0 || column >= from))
+                g_string_append_printf(line, "%s%*s", text, widths[column] - text_width(text) + GUTTER, "");
         }
         printf(!row && terminal_has_colour(STDOUT_FILENO) ? BOLD "%s" PLAIN "\n" : "%s\n", g_strchomp(line->str));
     }
+}
+
+static void print_within(const Table *table, int most_width)
+{
+    guint columns = count_columns(table), from = 1;
+    g_autofree int *widths = g_new(int, columns);
+    int used = 0; /* beside the first column */
+    for (guint column = 0; column < columns; column++) {
+        widths[column] = column_width(table, column);
+        if (!column || !widths[column])
+            continue;
+        if (used && widths[0] + used + GUTTER + widths[column] > most_width) {
+            print_columns(table, widths, from, column);
+            putchar('\n');
+            from = column;
+            used = 0;
+        }
+        used += GUTTER + widths[column];
+    }
+    print_columns(table, widths, from, columns);
+}
+
+void table_print(const Table *table) { print_within(table, INT_MAX); }
+
+void table_print_folded(const Table *table)
+{
+    struct winsize size;
+    print_within(table, ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH);
 }

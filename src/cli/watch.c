@@ -74,6 +74,7 @@ static bool advance(Watch *watch, GError **error)
         return (watch->results = subject_results(watch->client, watch->subject, watch->document, error));
     }
     mention_new_pause(watch);
+    subject_warn(watch->client, watch->document, NULL, watch->bars);
     if (watch->bars && watch->lost_since == 0 && !draw(watch, error))
         return false;
     double elapsed = monotonic_seconds() - watch->began;
@@ -85,6 +86,8 @@ static bool advance(Watch *watch, GError **error)
     if (document) {
         json_decref(watch->document);
         watch->document = document;
+        /* Only after a wait, since all work is queued for a moment. */
+        subject_explain_waiting(watch->client, watch->subject, document, watch->bars);
     }
     return document;
 }
@@ -113,7 +116,7 @@ static void follow(Watch *watch, GError **error)
     }
 }
 
-int watch(Client *client, const Subject *subject, json_t *document, const json_t *sweep)
+int watch(Client *client, const Subject *subject, json_t *document)
 {
     Watch state = {client, subject, bars_new(), json_incref(document), .began = monotonic_seconds()};
     g_autoptr(GError) error = NULL;
@@ -130,7 +133,7 @@ int watch(Client *client, const Subject *subject, json_t *document, const json_t
     if (error) {
         report(error);
     } else {
-        subject_present(client, subject, state.document, state.results, sweep);
+        subject_present(client, subject, state.document, state.results);
         fflush(stdout);
         if (!has_succeeded) {
             print_line(stderr, "dynpg: %s has ended as %s", subject->name, text_or_dash(state.document, "state"));
@@ -158,5 +161,10 @@ int watch_command(int argc, char **argv)
     g_autoptr(json_t) document = subject_read(&subject, argc, argv, SUBJECT_EXPERIMENT, &error)
                                      ? client_get(client, subject.path, NULL, &error)
                                      : NULL;
-    return document ? watch(client, &subject, document, NULL) : report_by_cause(error);
+    if (!document)
+        return report_by_cause(error);
+    /* An experiment's own document has no warnings, and its end may be far off. */
+    if (subject.kind == SUBJECT_EXPERIMENT && !has_ended(document))
+        subject_warn_of_jobs(client, &subject);
+    return watch(client, &subject, document);
 }

@@ -3,8 +3,7 @@
 
 #include "cli/subject.h"
 
-/* Follows a job or an experiment from this document to its end, and prints its results. Returns the exit status.
- * The sweep is as for display_results. */
-int watch(Client *client, const Subject *subject, json_t *document, const json_t *sweep);
+/* Follows a job or an experiment from this document to its end, and prints its results. Returns the exit status. */
+int watch(Client *client, const Subject *subject, json_t *document);
 
 #endif

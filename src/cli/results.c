@@ -1,0 +1,192 @@
+#include "cli/results.h"
+
+#include <string.h>
+
+#include "cli/quantities.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+#include "formats/fields.h"
+
+typedef struct {
+    const char *heading, *path;
+    Quantity (*write)(const json_t *value);
+    void (*add)(Table *table, const json_t *row); /* in place of those two */
+    bool may_be_shared;                           /* it stands below the table if all jobs have the same */
+} Column;
+
+static void add_state(Table *table, const json_t *row) { table_add_json(table, json_object_get(row, "state")); }
+
+static void add_ratio(Table *table, double some, double all)
+{
+    if (all > 0)
+        table_add(table, "%.0f/%.0f", some, all);
+    else
+        table_add(table, "-");
+}
+
+static void add_within(Table *table, const json_t *row)
+{
+    add_ratio(table, json_number_at(row, "within"), json_number_at(row, "seeds"));
+}
+
+static void add_reached(Table *table, const json_t *row)
+{
+    double reached = json_number_at(row, "reached");
+    add_ratio(table, reached, reached + json_number_at(row, "unreached"));
+}
+
+static void add_interval(Table *table, const json_t *row)
+{
+    const json_t *low = json_at_path(row, "gap.ci_low"), *high = json_at_path(row, "gap.ci_high");
+    if (low && high && json_number_at(row, "seeds") > 1)
+        table_add(table, "%s to %s", quantity_gap(low).text, quantity_gap(high).text);
+    else
+        table_add(table, "-");
+}
+
+static void add_stop_reasons(Table *table, const json_t *row)
+{
+    json_t *reasons = json_object_get(row, "stop_reasons"), *count;
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *reason;
+    json_object_foreach (reasons, reason, count) {
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "", reason);
+        if (json_object_size(reasons) > 1)
+            g_string_append_printf(text, " (%.0f)", json_number_value(count));
+    }
+    table_add(table, "%s", text->len ? text->str : "-");
+}
+
+/* What matters most comes first, since a wide table is folded. */
+static const Column columns[] = {
+    {"state", .add = add_state, .may_be_shared = true},
+    {"within ε", .add = add_within},
+    {"mean gap", "gap.mean", quantity_gap},
+    {"closed", "closed.mean", quantity_share},
+    {"V*", "optimal_value", quantity_value, .may_be_shared = true},
+    {"ε", "epsilon", quantity_gap, .may_be_shared = true},
+    {"stop reason", .add = add_stop_reasons},
+    {"interactions", "interactions", quantity_count},
+    {"steps", "steps", quantity_count},
+    {"95% interval of mean gap", .add = add_interval},
+    {"ever reached ε", .add = add_reached},
+    {"steps to ε", "steps_to_epsilon.median", quantity_count},
+    {"interactions to ε", "interactions_to_epsilon.median", quantity_count},
+};
+
+bool is_of_method(const char *field)
+{
+    return g_strv_contains((const char *[]){"gradient", "update", "carry_over", "paired", NULL}, field);
+}
+
+static bool has_text(const json_t *list, const char *text)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (g_strcmp0(json_string_value(json_array_get(list, i)), text) == 0)
+            return true;
+    return false;
+}
+
+/* Specs also differ in the defaults that follow from what was varied, and those would name the wrong cause. */
+static GPtrArray *labelling_fields(const json_t *comparison)
+{
+    const json_t *fields = json_object_get(comparison, "fields");
+    GPtrArray *chosen = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(fields); i++) {
+        const char *field = json_string_value(json_array_get(fields, i));
+        if (field && (has_text(json_object_get(comparison, "swept"), field) || is_of_method(field)))
+            g_ptr_array_add(chosen, (void *)field);
+    }
+    return chosen;
+}
+
+static bool have_own_names(const json_t *rows)
+{
+    for (size_t i = 1; i < json_array_size(rows); i++)
+        if (g_strcmp0(json_text_at(json_array_get(rows, 0), "name"), json_text_at(json_array_get(rows, i), "name")))
+            return true;
+    return false;
+}
+
+static bool has_several_seeds(const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (json_number_at(json_array_get(rows, i), "reached") +
+                json_number_at(json_array_get(rows, i), "unreached") >
+            1)
+            return true;
+    return false;
+}
+
+static bool all_have_ended(const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (g_strv_contains((const char *[]){"queued", "running", "paused", NULL},
+                            text_or_dash(json_array_get(rows, i), "state")))
+            return false;
+    return true;
+}
+
+static void add_row(Table *table, const json_t *row, const GPtrArray *fields, bool is_named)
+{
+    table_start_row(table);
+    table_add_json(table, json_object_get(row, "job"));
+    if (is_named)
+        table_add_json(table, json_object_get(row, "name"));
+    for (guint k = 0; k < fields->len; k++)
+        table_add_json(table, json_object_get(json_object_get(row, "differs"), fields->pdata[k]));
+    for (const Column *column = columns; column < columns + G_N_ELEMENTS(columns); column++)
+        if (column->add)
+            column->add(table, row);
+        else
+            table_add(table, "%s", column->write(json_at_path(row, column->path)).text);
+}
+
+void display_comparison(const json_t *comparison)
+{
+    const json_t *rows = json_object_get(comparison, "jobs");
+    g_autoptr(GPtrArray) fields = labelling_fields(comparison);
+    g_autoptr(Table) table = table_new();
+    bool is_named = have_own_names(rows);
+    table_add(table, "job");
+    if (is_named)
+        table_add(table, "name");
+    for (guint k = 0; k < fields->len; k++)
+        table_add(table, "%s", (const char *)fields->pdata[k]);
+    for (size_t k = 0; k < G_N_ELEMENTS(columns); k++)
+        table_add(table, "%s", columns[k].heading);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        add_row(table, json_array_get(rows, i), fields, is_named);
+    g_autoptr(GString) shared = g_string_new(NULL);
+    for (size_t k = 0; k < G_N_ELEMENTS(columns) && json_array_size(rows) > 1; k++) {
+        g_autofree char *text = columns[k].may_be_shared ? table_take_shared(table, columns[k].heading) : NULL;
+        if (text)
+            g_string_append_printf(shared, "%s %s = %s", shared->len ? "," : "All jobs:", columns[k].heading, text);
+    }
+    table_print_folded(table);
+    putchar('\n');
+    if (shared->len)
+        print_line(stdout, "%s", shared->str);
+    print_line(stdout, "Within ε counts returned policies. Closed is the mean share of the uniform policy's gap.");
+    if (has_several_seeds(rows))
+        print_line(stdout, "Steps and interactions are medians over the seeds.");
+    if (!all_have_ended(rows))
+        print_line(stdout, "Gaps are of the runs that have ended so far.");
+}
+
+void display_agreement(const json_t *agreement)
+{
+    static const char *const members[] = {"job", "original", "name", "outcome", "reason"};
+    const json_t *rows = json_object_get(agreement, "jobs");
+    g_autoptr(Table) table = table_new();
+    for (size_t k = 0; k < G_N_ELEMENTS(members); k++)
+        table_add(table, "%s", members[k]);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        table_start_row(table);
+        for (size_t k = 0; k < G_N_ELEMENTS(members); k++)
+            table_add_json(table, json_object_get(json_array_get(rows, i), members[k]));
+    }
+    print_line(stdout, "Compared with their originals, bit for bit: %.0f of %zu jobs",
+               json_number_at(agreement, "compared"), json_array_size(rows));
+    table_print(table);
+}

@@ -1,0 +1,17 @@
+/* Tables of results, on standard output. */
+#ifndef CLI_RESULTS_H
+#define CLI_RESULTS_H
+
+#include <stdbool.h>
+
+#include "support/json.h"
+
+/* Whether jobs that differ in this field use different methods, which a table shows even if nobody varied it. */
+bool is_of_method(const char *field);
+
+void display_comparison(const json_t *comparison);
+
+/* Of a reproduction. */
+void display_agreement(const json_t *agreement);
+
+#endif
