@@ -122,7 +122,10 @@ def test_a_refusal_has_the_servers_status_and_words() -> None:
     with raises(ApiError, "epsilom") as refusal:
         client.submit(mdp, "dynpg", epsilom=0.1)
     assert refusal.exception.status == 422
-    job = client.submit(client.mdp(mdp.id), "dynpg")
+    with raises(ApiError, "gamma") as refusal:
+        client.submit(mdp, "dynpg", gamma=2)
+    assert refusal.exception.field == "gamma"
+    job = client.submit(client.mdp(mdp.id), "dynpg", epsilon=0.1)
     assert client.job(job.id).spec == job.spec
     job.delete()
     with raises(ApiError, "HTTP 404"):

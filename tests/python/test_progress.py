@@ -10,14 +10,16 @@ from jupyter_client.manager import KernelManager
 from support import run_python
 
 WAIT = """
+import warnings
 import dynpg
+warnings.simplefilter("ignore", dynpg.JobWarning)
 client = dynpg.Client()
 mdp = client.generate("committal")
 client.submit(mdp, "dynpg", gradient="sampled", seeds=3, stop={"steps": 9}).wait()
 client.sweep("two", {"algorithm": ["pg", "dynpg"]}, mdp=mdp, stop={"steps": 9}).wait()
 """
 BARS = re.compile(
-    r"(\rjob \d+ \[[#-]{20}\][^\r\n]*)*\rjob \d+ \[#{20}\] 100% 3/3 seeds, succeeded *\r?\n"
+    r"(\rjob \d+ (\[[#-]{20}\]|is queued)[^\r\n]*)*\rjob \d+ \[#{20}\] 100% 3/3 seeds, succeeded *\r?\n"
     r"(\rexperiment [^\r\n]*)*\rexperiment \d+ \[#{20}\] 100% 2/2 jobs, succeeded *\r?\n"
 )
 

@@ -1,7 +1,7 @@
 """A client for the dynpg experiment server. Start with `Client`."""
 
 from .client import Client
-from .errors import ApiError, Error, JobError, ModelError, SettingsError, UnreachableError
+from .errors import ApiError, Error, JobError, JobWarning, ModelError, SettingsError, UnreachableError
 from .policies import Policy, Solution
 from .records import Experiment, Job, Mdp
 from .tables import Table
@@ -13,6 +13,7 @@ __all__ = [
     "Experiment",
     "Job",
     "JobError",
+    "JobWarning",
     "Mdp",
     "ModelError",
     "Policy",

@@ -29,8 +29,9 @@ def _refusal(error: HTTPError) -> ApiError:
     if location := error.headers.get("Location"):
         return ApiError(error.code, f"the server redirects to {location}, and redirects are not followed")
     try:
+        problem = json.load(error)
         # The server's hints are for curl. Here a query parameter is a keyword.
-        return ApiError(error.code, str(json.load(error)["detail"]).replace("with ?", "with "))
+        return ApiError(error.code, str(problem["detail"]).replace("with ?", "with "), problem.get("field"))
     except (ValueError, LookupError, TypeError, OSError, HTTPException):
         return ApiError(error.code, error.reason)  # A proxy's page, say.
 

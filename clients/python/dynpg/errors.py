@@ -14,11 +14,14 @@ class UnreachableError(Error, ConnectionError):
 
 
 class ApiError(Error):
-    """The server refused a request. `detail` is its reason, and `status` the HTTP status."""
+    """The server refused a request.
 
-    def __init__(self, status: int, detail: str) -> None:
-        super().__init__(status, detail)
-        self.status, self.detail = status, detail
+    `detail` is its reason, `status` the HTTP status, and `field` the spec's field or the parameter at fault, if any.
+    """
+
+    def __init__(self, status: int, detail: str, field: str | None = None) -> None:
+        super().__init__(status, detail, field)
+        self.status, self.detail, self.field = status, detail, field
 
     def __str__(self) -> str:
         return f"{self.detail} (HTTP {self.status})"
@@ -30,3 +33,7 @@ class ModelError(Error, ValueError):
 
 class JobError(Error):
     """A job that was waited for failed or was cancelled. Its results so far can be read."""
+
+
+class JobWarning(UserWarning):
+    """A job may not do what was meant, has learnt little, or is paused."""

@@ -27,10 +27,12 @@ class ProgressBar:
         self._title, self._width = title, 0
         self.is_shown = (in_notebook or self._stream.isatty()) if is_wanted is None else is_wanted
 
-    def draw(self, record: Json) -> None:
+    def draw(self, record: Json, waiting_for: str = "") -> None:
+        """What queued work waits for takes the place of its bar."""
         if self.is_shown:
+            status = f"is queued. {waiting_for}" if waiting_for else _describe(record)
             # A line that wraps cannot be redrawn.
-            line = f"{self._title} {_describe(record)}"[: shutil.get_terminal_size().columns - 1]
+            line = f"{self._title} {status}"[: shutil.get_terminal_size().columns - 1]
             print("\r" + line.ljust(self._width), end="", file=self._stream, flush=True)
             self._width = len(line)
 
