@@ -20,7 +20,8 @@ a_bundle_has_the_bits_of_a_server() {
     TMPDIR=scratch "$DYNPG" run "$machine" --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 10 \
         --stop-interactions 2000 --name both >table 2>messages
     rmdir scratch
-    [ ! -s messages ]
+    # Neither bars nor a log: at most how the file was read, and warnings.
+    [ "$(grep -cv '^Read as \|^dynpg: warning: \|^  [A-Z]' messages)" = 0 ]
     grep '^2  *pg  *plain  *[0-9]*/10 ' table
     grep '^All jobs: state = succeeded, V\* = ' table
     grep -x 'Wrote bundle.npz' table
