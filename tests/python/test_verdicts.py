@@ -36,6 +36,14 @@ def test_a_job_warns_once_at_its_start_and_once_at_its_end() -> None:
     assert last.startswith(f"{job}: The job has ended, but")
 
 
+def test_a_plan_warns_of_the_spec() -> None:
+    with job_warnings() as said:
+        client.plan(lake, "dynpg")
+        client.plan(lake, "dynpg", train_from="initial")
+    (only,) = said
+    assert only.startswith("train_from leaves out")
+
+
 def test_a_sweep_warns_once_for_all_its_jobs() -> None:
     with job_warnings() as said:
         sweep = client.sweep("blind", {"gamma": [0.8, 0.9, 0.95]}, mdp=lake, algorithm="dynpg", train_from="initial")

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, TypedDict, Unpack
 
 import numpy as np
 
-from . import arrays, environments, target
+from . import arrays, environments, notices, target
 from .connection import Body, Connection
 from .encoding import Json
 from .records import Experiment, Job, Mdp
@@ -96,8 +96,11 @@ class Client:
         return Job(self._connection, self.call("POST", "/jobs", {"mdp": mdp, "algorithm": algorithm, **spec}))
 
     def plan(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Json:
-        """What `submit` would run, and an estimate of its cost."""
-        return dict(self.call("POST", "/jobs", {"mdp": mdp, "algorithm": algorithm, **spec}, dry_run=True)["plan"])
+        """What `submit` would run, and an estimate of its cost. It gives the warnings that the spec would get."""
+        answer = self.call("POST", "/jobs", {"mdp": mdp, "algorithm": algorithm, **spec}, dry_run=True)
+        for sentence in answer["warnings"]:
+            notices.warn(sentence)
+        return dict(answer["plan"])
 
     def sweep(self, name: str, over: Mapping[str, Any], **base: Any) -> Experiment:
         """Queues a job for each combination of the values in `over`. The keywords are the fields that they share."""
