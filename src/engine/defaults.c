@@ -7,8 +7,9 @@ enum {
     FEWEST_EPOCHS = 4,
     STEPS_PER_EPOCH = 20,
     PG_STEPS = 40000,
-    CRITIC_SAMPLES = 2000, /* more in a large model, where more actions are nearly tied */
-
+    CRITIC_SAMPLES = 2000,
+    FEWEST_CRITIC_SAMPLES = 100,
+    MOST_INTERACTIONS = 900000000, /* of a default budget, unless the model is very large */
 };
 
 bool dynpg_steps_are_sampled(const DynpgConfig *config)
@@ -16,6 +17,8 @@ bool dynpg_steps_are_sampled(const DynpgConfig *config)
     return config->gradient == DYNPG_SAMPLED &&
            !(config->algorithm == DYNPG_DYNAC && config->actor == DYNPG_EXPECTED_ACTOR);
 }
+
+static bool is_random(const DynpgMdp *mdp) { return mdp->most_outcomes > 1 || mdp->reward_std; }
 
 /* The first t with γ^t < level. */
 static uint64_t time_to_decay(double gamma, double level)
@@ -38,8 +41,8 @@ static DynpgStop exact_stop(const DynpgConfig *config, const DynpgMdp *mdp)
 static double budget_of(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     double length = config->horizon ? (double)config->horizon : HORIZONS / (1 - config->gamma);
-    double wanted =
-        larger(smaller(3000 * length * length * mdp->pair_count, 9e8), larger(1e7, 2e4 * mdp->pair_count));
+    double wanted = larger(smaller(3000 * length * length * mdp->pair_count, MOST_INTERACTIONS),
+                           larger(1e7, 2e4 * mdp->pair_count));
     return config->stop.interactions ? (double)config->stop.interactions
                                      : floor(config->algorithm == DYNPG_PG ? wanted / 3 : wanted);
 }
@@ -65,12 +68,14 @@ static void complete_pg(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *sto
 
 static void complete_dynac(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)
 {
-    double epochs = wanted_epochs(config), share = budget_of(config, mdp) / epochs / mdp->pair_count;
-    if (!config->critic_samples)
+    double epochs = wanted_epochs(config), draws = epochs * mdp->pair_count;
+    if (!config->critic_samples && config->stop.interactions)
+        config->critic_samples = count_from(floor((double)config->stop.interactions / draws));
+    else if (!config->critic_samples && is_random(mdp))
         config->critic_samples =
-            count_from(floor(config->stop.interactions
-                                 ? share
-                                 : larger(100, smaller(share, larger(CRITIC_SAMPLES, 50.0 * mdp->pair_count)))));
+            count_from(larger(FEWEST_CRITIC_SAMPLES, smaller(floor(MOST_INTERACTIONS / draws), CRITIC_SAMPLES)));
+    else if (!config->critic_samples)
+        config->critic_samples = 1;
     if (dynpg_steps_are_sampled(config) && !config->schedule.steps)
         config->schedule.steps = STEPS_PER_EPOCH;
     if (dynpg_steps_are_sampled(config) && !config->batch)
@@ -111,10 +116,10 @@ static void complete_dynpg(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *
  * random, a few would do, but there must be room for the epochs. */
 static double racing_budget(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    bool is_random = mdp->most_outcomes > 1 || mdp->reward_std;
     double length = config->horizon ? (double)config->horizon : 1 / (1 - config->gamma);
-    double by_pair = (is_random ? 1000 : 200) * length * (config->carry_over ? 1 : larger(length / 10, 1));
-    return floor(larger(smaller(by_pair * mdp->pair_count, 1e9), larger(1e7, 2e4 * mdp->pair_count)) + 0.5);
+    double by_pair = (is_random(mdp) ? 1000 : 200) * length * (config->carry_over ? 1 : length);
+    return floor(larger(smaller(by_pair * mdp->pair_count, MOST_INTERACTIONS), larger(1e7, 2e4 * mdp->pair_count)) +
+                 0.5);
 }
 
 static void complete_racing(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)

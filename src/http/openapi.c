@@ -92,12 +92,13 @@ bool get_openapi(Request *request, GError **error)
     json_t *document = json_parse_object(file->data, file->size, error), *paths = json_object();
     json_object_update_new(
         json_at_path(document, "components.schemas"),
-        json_pack("{so so so so so so so}", "Spec", add_fields(new_object(), spec_fields), "NewJob",
+        json_pack("{so so so so so so so so}", "Spec", add_fields(new_object(), spec_fields), "NewJob",
                   add_fields(add_fields(new_object(), spec_fields), job_labelling_fields), "Labelling",
                   add_fields(new_object(), labelling_fields), "JobLabelling",
                   add_fields(new_object(), job_labelling_fields), "ExperimentLabelling",
                   add_fields(new_object(), experiment_labelling_fields), "NewToken",
-                  add_fields(new_object(), token_fields), "NewShare", add_fields(new_object(), share_fields)));
+                  add_fields(new_object(), token_fields), "Acceptance", add_fields(new_object(), acceptance_fields),
+                  "NewShare", add_fields(new_object(), share_fields)));
     for (const Route *route = routes; route->method; route++) {
         g_autofree char *method = g_ascii_strdown(route->method, -1);
         json_object_update_missing_new(paths, json_pack("{s{}}", route->path));

@@ -138,7 +138,7 @@ const Route routes[] = {
     {"POST", API "/invitations", post_invitation, NEED_ADMIN, "Make a link that gives a token once",
      "NewToken", "*Secret", NONE, 0},
     {"POST", API "/invitations/accept", accept_invitation, NEED_INVITATION, "Trade an invitation for a token",
-     NULL, "*Secret", NONE, 0},
+     "Acceptance", "*Secret", NONE, 0},
     {"POST", API "/session", post_session, NEED_VIEWER, "Open a session, with a cookie", NULL, NULL, NONE, 0},
     {"DELETE", API "/session", delete_session, NEED_VIEWER, "End the cookie's session", NULL, NULL, NONE, 0},
     {0},

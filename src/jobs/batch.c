@@ -27,8 +27,7 @@ void batch_free(Batch *batch)
     g_free(batch);
 }
 
-/* Moves the labelling out of the object. */
-static bool take_labelling(Batch *batch, const Field *fields, json_t *object, Labelling *labelling, GError **error)
+bool batch_take_labelling(Batch *batch, const Field *fields, json_t *object, Labelling *labelling, GError **error)
 {
     json_t *taken = json_object();
     json_array_append_new(batch->borrowed, taken);
@@ -46,9 +45,8 @@ static bool check_runs_here(const Batch *batch, const Spec *spec, GError **error
     return check_precision(spec->values.config.gamma, spec->values.config.horizon, error);
 }
 
-/* With a set of the specs so far, one that is in it is left out. */
-static bool add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
-                     GError **error)
+bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
+                    GError **error)
 {
     g_autoptr(Spec) spec = spec_read(&batch->lab->catalog, json, error);
     if (!spec || (!batch->is_imported && !check_runs_here(batch, spec, error)) ||
@@ -76,107 +74,14 @@ bool batch_add_stored_job(Batch *batch, json_t *body, const json_t *posted, GErr
     Labelling labelling = {0};
     if (!json_is_object(body))
         return invalid(error, "must be a job's spec");
-    return take_labelling(batch, job_labelling_fields, body, &labelling, error) &&
-           add_spec(batch, body, posted, &labelling, NULL, error);
+    return batch_take_labelling(batch, job_labelling_fields, body, &labelling, error) &&
+           batch_add_spec(batch, body, posted, &labelling, NULL, error);
 }
 
 bool batch_add_job(Batch *batch, json_t *body, GError **error)
 {
     g_autoptr(json_t) posted = spec_posted_fields(body);
     return batch_add_stored_job(batch, body, posted, error);
-}
-
-typedef struct {
-    GHashTable *seen;
-    json_t *dropped; /* why each field was left out of a job */
-    json_t *used;    /* the fields that some job kept */
-} Sweep;
-
-/* The index-th combination, with the last field running fastest. */
-static json_t *combination(const json_t *sweep, size_t count, size_t index)
-{
-    json_t *chosen = json_object(), *values;
-    const char *path;
-    json_object_foreach ((json_t *)sweep, path, values) {
-        count /= json_array_size(values);
-        json_object_set(chosen, path, json_array_get(values, index / count % json_array_size(values)));
-    }
-    return chosen;
-}
-
-/* Sampling does not apply to value and policy iteration, which a sweep may have as yardsticks. */
-static bool drop_excluded(json_t *spec, json_t *dropped, GError **error)
-{
-    SpecValues values = {0};
-    if (!fields_drop_excluded(spec_fields, spec, &values, dropped, error))
-        return false;
-    if (values.config.gradient == DYNPG_EXACT || dynpg_has_logits(&values.config))
-        return true;
-    json_object_del(spec, "gradient");
-    json_object_set_new(dropped, "gradient", json_string("value and policy iteration are always exact"));
-    return fields_drop_excluded(spec_fields, spec, &(SpecValues){0}, dropped, error);
-}
-
-static bool add_combination(Batch *batch, const json_t *base, json_t *chosen, Sweep *sweep, GError **error)
-{
-    g_autoptr(json_t) spec = base ? json_deep_copy(base) : json_object();
-    const char *path;
-    json_t *value;
-    /* Whole objects first, so that "schedule" does not undo "schedule.step_size". */
-    for (int is_inner = 0; is_inner <= 1; is_inner++)
-        json_object_foreach (chosen, path, value)
-            if ((strchr(path, '.') != NULL) == is_inner)
-                json_set_path(spec, path, json_deep_copy(value));
-    Labelling labelling = {0};
-    g_autoptr(json_t) posted = spec_posted_fields(spec);
-    if (!take_labelling(batch, job_labelling_fields, spec, &labelling, error) ||
-        !drop_excluded(spec, sweep->dropped, error))
-        return false;
-    for (const Field *field = spec_fields; field->name; field++)
-        if (json_at_path(spec, field->name))
-            json_object_set(sweep->used, field->name, json_true());
-    return add_spec(batch, spec, posted, &labelling, sweep->seen, error);
-}
-
-static bool count_combinations(const json_t *sweep, size_t *count, GError **error)
-{
-    const char *path;
-    json_t *values;
-    double product = 1;
-    json_object_foreach ((json_t *)sweep, path, values) {
-        if (!json_array_size(values) || strlen(path) > 100)
-            return invalid_field(error, "sweep", "%.100s must be a field with a list of values that is not empty",
-                                 path);
-        product *= (double)json_array_size(values);
-    }
-    *count = (size_t)MIN(product, MAX_BATCH_JOBS);
-    return product <= MAX_BATCH_JOBS ||
-           invalid_field(error, "sweep", "it has %.0f combinations, and the limit is %d", product, MAX_BATCH_JOBS);
-}
-
-static bool add_sweep(Batch *batch, const json_t *base, const json_t *fields, GError **error)
-{
-    size_t count;
-    if ((base && !json_is_object(base)) || (fields && !json_is_object(fields)))
-        return invalid(error, "base must be a spec, and sweep an object with a list of values for each field");
-    if (!count_combinations(fields, &count, error))
-        return false;
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(json_t) dropped = json_object();
-    g_autoptr(json_t) used = json_object();
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(json_t) chosen = combination(fields, count, i);
-        if (!add_combination(batch, base, chosen, &(Sweep){seen, dropped, used}, error)) {
-            g_autofree char *which = json_to_text(chosen);
-            return json_object_size(chosen) && fail_at(error, "the job with %.300s: ", which);
-        }
-    }
-    const char *name;
-    json_t *reason;
-    json_object_foreach (dropped, name, reason)
-        if (!json_object_get(used, name))
-            return invalid(error, "%s: applies to none of the jobs, because %s", name, json_string_value(reason));
-    return true;
 }
 
 bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **error)
@@ -186,7 +91,7 @@ bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **erro
                  *sweep = json_member(body, "sweep");
     Labelling labelling = {0};
     if (!json_check_members(body, members + (is_new ? 0 : 4), error) ||
-        !take_labelling(batch, experiment_labelling_fields, body, &labelling, error))
+        !batch_take_labelling(batch, experiment_labelling_fields, body, &labelling, error))
         return false;
     batch->details = labelling.details;
     if (!jobs == !(base || sweep))
@@ -194,7 +99,7 @@ bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **erro
             error,
             "give either jobs, a list of specs; or base, a spec, and sweep, a list of values for each field");
     if (!jobs)
-        return add_sweep(batch, base, sweep, error);
+        return batch_add_sweep(batch, base, sweep, error);
     if (json_array_size(jobs) - 1 >= MAX_BATCH_JOBS)
         return invalid_field(error, "jobs", "must be a list of 1 to %d specs", MAX_BATCH_JOBS);
     for (size_t i = 0; i < json_array_size(jobs); i++)

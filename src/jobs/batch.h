@@ -32,6 +32,16 @@ bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **erro
 /* Another experiment's view, and its jobs with their names, each noted as repeating its original. */
 bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error);
 
+/* sweep.c: the base may be NULL, and so may the fields, an object with a list of values for each. */
+bool batch_add_sweep(Batch *batch, const json_t *base, const json_t *fields, GError **error);
+
+/* Moves the labelling out of the object. The batch keeps alive what it points to. */
+bool batch_take_labelling(Batch *batch, const Field *fields, json_t *object, Labelling *labelling, GError **error);
+
+/* With a set of the specs so far, one that is in it is left out. */
+bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
+                    GError **error);
+
 Submission batch_submission(const Batch *batch, Origin origin);
 
 #endif
