@@ -48,12 +48,12 @@ endif
 
 # The shared library. Its number rises with each release that changes a public type or function.
 sharedexecdir = $(libdir)
-sharedexec_PROGRAMS = libdynpg.so.0
-libdynpg_so_0_SOURCES =
-libdynpg_so_0_LDFLAGS = -shared -Wl,-soname,$(sharedexec_PROGRAMS) \
+sharedexec_PROGRAMS = libdynpg.so.1
+libdynpg_so_1_SOURCES =
+libdynpg_so_1_LDFLAGS = -shared -Wl,-soname,$(sharedexec_PROGRAMS) \
     -Wl,--whole-archive $(engine_libraries) -Wl,--no-whole-archive
-libdynpg_so_0_LDADD = $(ENGINE_LIBS)
-libdynpg_so_0_DEPENDENCIES = $(engine_libraries)
+libdynpg_so_1_LDADD = $(ENGINE_LIBS)
+libdynpg_so_1_DEPENDENCIES = $(engine_libraries)
 pkginclude_HEADERS = $(filter include/%, $(libengine_a_SOURCES) )
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = dynpg.pc

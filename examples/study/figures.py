@@ -106,4 +106,4 @@ if __name__ == "__main__":
     )
     for draw in (paper_figures, scaling, lower_bound, standard_models):
         draw(study[draw.__name__]).savefig(options.folder / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
-    print(study["memory"])
+    print(study["defaults"], study["memory"], sep="\n")

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Posts the study of docs/study.md to a running server, and writes its results as JSON for figures.py.
 
-Needs the client in clients/python, which finds the server and the token as docs/python.md says.
+Needs Gymnasium and the client in clients/python, which finds the server and the token as docs/python.md says.
 """
 
 import argparse
 import json
+import statistics
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import dynpg
+import gymnasium
 
 Json = dict[str, Any]
 STANDARD_MODELS: dict[str, tuple[str, Json]] = {
@@ -47,6 +49,7 @@ def paper_figures(small: bool) -> Json:
         base = {
             "mdp": generate("committal", gamma),
             "gradient": "sampled",
+            "epsilon": 0.01,
             "seeds": 20 if small else 2000,
             "stop": {"interactions": 1200},
         }
@@ -62,7 +65,7 @@ def paper_figures(small: bool) -> Json:
         for policy in ("current", "returned"):
             specs = [base | method | {"trace": {"every": 10, "policy": policy}} for method in methods.values()]
             for name, job in zip(methods, run(specs), strict=True):
-                summary = job.summary()
+                summary = job.summary(strict=True)
                 results[f"{gamma} {policy} {name}"] = {
                     key: summary[key][:121].tolist() for key in ("x", "reached", "within")
                 }
@@ -147,6 +150,34 @@ def standard_models(small: bool) -> Json:
     return results
 
 
+def defaults(small: bool) -> Json:
+    """Each sampled method with auto, in the interactions that DynPG takes by default."""
+    models = {
+        "RiverSwim, 20 states, 0.99": generate("river_swim", 0.99, states=20),
+        "RiverSwim, 6 states, 0.999": generate("river_swim", 0.999),
+        "FrozenLake 8x8, 0.99": generate("frozen_lake", 0.99, map="8x8"),
+        "Garnet, 100 states, 0.99": generate("garnet", 0.99),
+        "CliffWalking, 0.99": generate("cliff_walking", 0.99),
+        "Taxi, 0.99": client().upload_gymnasium(gymnasium.make("Taxi-v3").unwrapped, gamma=0.99),
+        "inventory, 0.95": generate("inventory", 0.95),
+        "committal, 0.99": generate("committal", 0.99),
+    }
+    results = {}
+    for name, mdp in models.items():
+        naive = run([{"mdp": mdp, "algorithm": "dynpg", "stop": {"epochs": 1}}])[0].trace()["gap"].min()
+        budget = client().plan(mdp, "dynpg", gradient="sampled")["spec"]["stop"]["interactions"]
+        base = {"mdp": mdp, "gradient": "sampled", "seeds": 2 if small else 20}
+        base |= {"stop": {"interactions": 1e4 if small else budget}}
+        algorithms = ("dynpg", "dynac", "pg")
+        jobs = run([base | {"algorithm": algorithm} for algorithm in algorithms])
+        closed = [1 - job.runs()["gap"] / naive for job in jobs]
+        results[name] = {"interactions": budget} | {
+            algorithm: [statistics.median(shares), min(shares)]
+            for algorithm, shares in zip(algorithms, closed, strict=True)
+        }
+    return results
+
+
 def memory(small: bool) -> Json:
     """The server's own account of a run's memory, against its epochs."""
     mdp = generate("garnet", 0.99, states=100 if small else 10000)
@@ -158,7 +189,7 @@ def memory(small: bool) -> Json:
     return {f"{algorithm} {epochs}": plan["estimate"]["memory_bytes"] for (algorithm, epochs), plan in plans.items()}
 
 
-PARTS: list[Callable[[bool], Json]] = [paper_figures, scaling, lower_bound, standard_models, memory]
+PARTS: list[Callable[[bool], Json]] = [paper_figures, scaling, lower_bound, standard_models, defaults, memory]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

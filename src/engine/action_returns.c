@@ -100,6 +100,6 @@ const double *action_returns_play(ActionReturns *workspace, DynpgRun *run, const
     while (met--)
         returns[workspace->meetings[met].follower] += returns[workspace->meetings[met].leader];
     run->at->interactions += interactions;
-    run->work += 8 * interactions;
+    run->work += 15 * interactions;
     return returns;
 }

@@ -33,7 +33,7 @@ static Cost cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch
     if (dynpg_races(config)) {
         double interactions = interactions_until(config, epoch + 1) - interactions_until(config, epoch);
         double races = interactions / (2 * smaller(epoch + 1, TYPICAL_MEETING_TIME));
-        return (Cost){races, interactions, 60 * pairs + 8 * interactions + 40 * races};
+        return (Cost){races, interactions, 60 * pairs + 15 * interactions + 40 * races};
     }
     Cost cost = {steps, 0,
                  200 + 10 * pairs +

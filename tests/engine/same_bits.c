@@ -27,6 +27,15 @@ static void for_each_config(void (*check)(const Model *model, DynpgConfig config
         if (is_sampled && i % 4 < 2)
             check(narrow, config);
     }
+    for (unsigned options = 1; options <= 3; options++)
+        check(options < 3 ? small : narrow, (DynpgConfig){.gradient = DYNPG_SAMPLED,
+                                                          .gamma = 0.9,
+                                                          .schedule = {.epochs = 5, .interactions = 9000},
+                                                          .update = DYNPG_NATURAL,
+                                                          .stop.steps = 450,
+                                                          .trace = {500, .policy = options % 2},
+                                                          .carry_over = options & 1,
+                                                          .paired = options & 2});
     uint32_t rows[600], columns[600], halves[600], evens[600];
     double values[600];
     for (uint32_t i = 0; i < 600; i++) {

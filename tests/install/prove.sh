@@ -48,7 +48,7 @@ prove_package() {
     mkdir root/src
     cp "$root"/src/*.deb root/src
     # shellcheck disable=SC2046 # one word per package
-    install_in root $(cd root/src && echo ./dynpg_*.deb ./libdynpg0_*.deb ./libdynpg-dev_*.deb)
+    install_in root $(cd root/src && echo ./dynpg_*.deb ./libdynpg1_*.deb ./libdynpg-dev_*.deb)
     [ "$("$enter" root dynpg --version)" = "dynpg $(dpkg-deb --field root/src/dynpg_*.deb Version)" ]
     ls root/usr/share/man/man1/dynpg.1.gz root/usr/share/bash-completion/completions/dynpg
     grep '^ExecStart=/usr/bin/dynpg ' root/lib/systemd/system/dynpg.service
