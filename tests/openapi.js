@@ -122,7 +122,7 @@ test('the team', async () => {
     await call('get', '/server', undefined, link);
     await call('post', '/tokens', { user: 'viewer-a', role: 'viewer' });
     const invitation = await call('post', '/invitations', { user: 'member-a', role: 'member' });
-    await call('post', '/invitations/accept', undefined, invitation);
+    await call('post', '/invitations/accept', {}, invitation);
     await read('/', 'tokens', 'experiments/1/shares');
     await call('delete', `/tokens/${link.id}`);
     await call('post', '/session');

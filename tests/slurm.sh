@@ -195,7 +195,7 @@ import re, sys, zipfile
 task, source, target = int(sys.argv[1]), sys.argv[2], sys.argv[3]
 whole = open(source, "rb").read()
 edits = [(rb'"numerics":\d', b'"numerics":0'), (rb'"architecture":".', b'"architecture":"?'),
-         (rb'"epsilon":0.01', b'"epsilon":0.02'), (rb'"fingerprint":".', b'"fingerprint":"?')]
+         (rb'"epsilon":0', b'"epsilon":1'), (rb'"fingerprint":".', b'"fingerprint":"?')]
 with zipfile.ZipFile(source) as old:
     if task < len(edits):
         with zipfile.ZipFile(target, "w") as new:

@@ -165,11 +165,11 @@ def defaults(small: bool) -> Json:
     results = {}
     for name, mdp in models.items():
         naive = run([{"mdp": mdp, "algorithm": "dynpg", "stop": {"epochs": 1}}])[0].trace()["gap"].min()
-        budget = client().plan(mdp, "dynpg", gradient="sampled")["spec"]["stop"]["interactions"]
         base = {"mdp": mdp, "gradient": "sampled", "seeds": 2 if small else 20}
-        base |= {"stop": {"interactions": 1e4 if small else budget}}
         algorithms = ("dynpg", "dynac", "pg")
-        jobs = run([base | {"algorithm": algorithm} for algorithm in algorithms])
+        jobs = run([base | {"algorithm": "dynpg", "stop": {"interactions": 1e4} if small else None}])
+        budget = jobs[0].info["spec"]["stop"]["interactions"]
+        jobs += run([base | {"algorithm": other, "stop": {"interactions": budget}} for other in algorithms[1:]])
         closed = [1 - job.runs()["gap"] / naive for job in jobs]
         results[name] = {"interactions": budget} | {
             algorithm: [statistics.median(shares), min(shares)]

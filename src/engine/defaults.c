@@ -36,15 +36,18 @@ static DynpgStop exact_stop(const DynpgConfig *config, const DynpgMdp *mdp)
     return (DynpgStop){.converged = true, .epochs = count_from(2 * (double)epochs + 10)};
 }
 
-/* Enough to sample each pair some thousand times in each of an episode's steps and epochs, up to a few seconds'
- * work. */
-static double budget_of(const DynpgConfig *config, const DynpgMdp *mdp)
+/* So many interactions for each pair, up to some seconds' work. */
+static double budget_of(const DynpgConfig *config, const DynpgMdp *mdp, double by_pair, double most)
 {
-    double length = config->horizon ? (double)config->horizon : HORIZONS / (1 - config->gamma);
-    double wanted = larger(smaller(3000 * length * length * mdp->pair_count, MOST_INTERACTIONS),
-                           larger(1e7, 2e4 * mdp->pair_count));
+    double least = larger(1e7, 2e4 * mdp->pair_count);
     return config->stop.interactions ? (double)config->stop.interactions
-                                     : floor(config->algorithm == DYNPG_PG ? wanted / 3 : wanted);
+                                     : floor(larger(smaller(by_pair * mdp->pair_count, most), least) + 0.5);
+}
+
+/* The epochs that a run looks ahead, and the length of its longest episodes. */
+static double depth_of(const DynpgConfig *config)
+{
+    return config->horizon ? (double)config->horizon : HORIZONS / (1 - config->gamma);
 }
 
 static double wanted_epochs(const DynpgConfig *config)
@@ -56,7 +59,7 @@ static double wanted_epochs(const DynpgConfig *config)
 
 static void complete_pg(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)
 {
-    double budget = budget_of(config, mdp);
+    double budget = budget_of(config, mdp, 200 * depth_of(config) * depth_of(config), MOST_INTERACTIONS / 3.0);
     if (!config->rollout)
         config->rollout = time_to_decay(config->gamma, 1e-4);
     if (!config->batch)
@@ -70,7 +73,7 @@ static void complete_dynac(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *
 {
     double epochs = wanted_epochs(config), draws = epochs * mdp->pair_count;
     if (!config->critic_samples && config->stop.interactions)
-        config->critic_samples = count_from(floor((double)config->stop.interactions / draws));
+        config->critic_samples = count_from((double)config->stop.interactions / draws);
     else if (!config->critic_samples && is_random(mdp))
         config->critic_samples =
             count_from(larger(FEWEST_CRITIC_SAMPLES, smaller(floor(MOST_INTERACTIONS / draws), CRITIC_SAMPLES)));
@@ -87,7 +90,8 @@ static void complete_dynac(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *
  * an epoch's episodes. */
 static void complete_dynpg(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)
 {
-    double budget = budget_of(config, mdp), epochs = wanted_epochs(config), fewest = 64 + 2.0 * mdp->pair_count;
+    double budget = budget_of(config, mdp, 3000 * depth_of(config) * depth_of(config), MOST_INTERACTIONS);
+    double epochs = wanted_epochs(config), fewest = 64 + 2.0 * mdp->pair_count;
     if (config->schedule.kind == DYNPG_AUTO) {
         double steps = config->schedule.steps ? (double)config->schedule.steps : STEPS_PER_EPOCH;
         /* Late epochs with thin batches would follow noise, so where the budget is short there are fewer. */
@@ -112,14 +116,13 @@ static void complete_dynpg(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *
     stop->epochs = (uint64_t)epochs;
 }
 
-/* Some hundred episodes for each pair at the length of the horizon, up to ten seconds' work. Where nothing is
+/* Some hundred episodes for each pair at the length of the horizon. Where nothing is
  * random, a few would do, but there must be room for the epochs. */
 static double racing_budget(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     double length = config->horizon ? (double)config->horizon : 1 / (1 - config->gamma);
     double by_pair = (is_random(mdp) ? 1000 : 200) * length * (config->carry_over ? 1 : length);
-    return floor(larger(smaller(by_pair * mdp->pair_count, MOST_INTERACTIONS), larger(1e7, 2e4 * mdp->pair_count)) +
-                 0.5);
+    return budget_of(config, mdp, by_pair, MOST_INTERACTIONS);
 }
 
 static void complete_racing(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop *stop)
@@ -128,8 +131,7 @@ static void complete_racing(DynpgConfig *config, const DynpgMdp *mdp, DynpgStop 
     const double horizons = 3, most_frozen_words = 1 << 25;
     DynpgSchedule *schedule = &config->schedule;
     if (!schedule->interactions)
-        schedule->interactions =
-            config->stop.interactions ? config->stop.interactions : count_from(racing_budget(config, mdp));
+        schedule->interactions = count_from(racing_budget(config, mdp));
     /* Playing every pair once in each of H epochs takes up to H²/2 interactions a pair, and far fewer as episodes
      * meet. */
     double affordable =

@@ -10,8 +10,11 @@
  * may win once the horizon is longer. */
 static const double sweeping_share = 0.25;
 
+/* After so many sweeps in an epoch without an open race, a larger budget is better spent on later epochs. */
+enum { AMPLE_SWEEPS = 256 };
+
 typedef struct {
-    uint64_t swept_interactions, epoch_ends_at;
+    uint64_t swept_interactions, epoch_ends_at, swept_in_epoch;
     uint32_t next_swept;       /* among the trained states */
     uint32_t first, contested; /* the ring's start and length */
 } Turns;
@@ -89,6 +92,7 @@ static void take_step(Racing *racing, DynpgRun *run)
     evidence_step(&racing->theta, state, racing->pairs, returns, count);
     queue_if_contested(racing, state);
     turns->swept_interactions += sweeps ? run->at->interactions - before : 0;
+    turns->swept_in_epoch += sweeps;
     run->at->steps++;
 }
 
@@ -103,8 +107,18 @@ static void begin_epoch(Racing *racing, DynpgRun *run)
         queue_if_contested(racing, racing->trained[i]);
     racing->turns->epoch_ends_at =
         count_from(larger(interactions_until(run->config, (double)at->epochs + 1), (double)at->interactions + 1));
+    racing->turns->swept_in_epoch = 0;
     at->in_epoch = true;
     run->work += 100 + 60 * (uint64_t)run->mdp->pair_count;
+}
+
+static bool is_trained(const Racing *racing, const DynpgRun *run)
+{
+    const Turns *turns = racing->turns;
+    bool may_end_early = run->config->carry_over && run->at->epochs + 1 < run->config->schedule.epochs;
+    return run->at->interactions >= turns->epoch_ends_at ||
+           (may_end_early && !turns->contested &&
+            turns->swept_in_epoch >= (uint64_t)AMPLE_SWEEPS * racing->trained_count);
 }
 
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
@@ -118,8 +132,8 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     /* Ascend V_{h+1}^{π_θ,Λ}, one state at a time. */
     do
         take_step(racing, run);
-    while (run->at->interactions < racing->turns->epoch_ends_at && may_go_on(run, allowance));
-    if (run->at->interactions < racing->turns->epoch_ends_at)
+    while (!is_trained(racing, run) && may_go_on(run, allowance));
+    if (!is_trained(racing, run))
         return DYNPG_OK;
 
     /* π_h ← π_θ, and put it at the front of Λ. */

@@ -48,8 +48,9 @@ static bool check_subject(const json_t *manifest, const Plan *plan, Shard shard,
     g_autoptr(json_t) wanted = shard_spec(plan->spec, shard);
     json_object_set(wanted, "mdp", json_object_get(spec, "mdp"));
     /* The server does not solve the MDP. Each task does, and comes to the same default. */
-    if (!json_member(wanted, "epsilon"))
-        json_object_set(wanted, "epsilon", json_object_get(spec, "epsilon"));
+    DynpgGapScale scale = scale_read(only_entry(manifest, "jobs"));
+    if (!json_member(wanted, "epsilon") && scale.uniform_gap >= 0)
+        json_object_set_new(wanted, "epsilon", json_real(dynpg_default_epsilon(&scale)));
     /* As texts, in which 1.0 and 1 are the same. */
     g_autofree char *ours = json_to_text(wanted), *theirs = spec ? json_to_text(spec) : NULL;
     if (g_strcmp0(ours, theirs) != 0)
