@@ -54,6 +54,33 @@ INSERT INTO tokens SELECT id, kind, user, role, experiment, digest, created, exp
 DROP TABLE old_tokens;
 CREATE INDEX tokens_by_experiment ON tokens (experiment);
 
+-- What each takes of the disk: a job's results as of when it last stopped, and a model once for each MDP that has it.
+ALTER TABLE runs ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE jobs ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE mdps ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0;
+
+-- Their sums.
+CREATE TABLE stored_bytes (
+    owner TEXT PRIMARY KEY,
+    bytes INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER jobs_grow AFTER UPDATE OF bytes ON jobs BEGIN
+    INSERT INTO stored_bytes VALUES (new.owner, new.bytes) ON CONFLICT DO UPDATE SET bytes = bytes + new.bytes - old.bytes;
+END;
+
+CREATE TRIGGER jobs_shrink AFTER DELETE ON jobs BEGIN
+    UPDATE stored_bytes SET bytes = bytes - old.bytes WHERE owner = old.owner;
+END;
+
+CREATE TRIGGER mdps_grow AFTER UPDATE OF bytes ON mdps BEGIN
+    INSERT INTO stored_bytes VALUES (new.owner, new.bytes) ON CONFLICT DO UPDATE SET bytes = bytes + new.bytes - old.bytes;
+END;
+
+CREATE TRIGGER mdps_shrink AFTER DELETE ON mdps BEGIN
+    UPDATE stored_bytes SET bytes = bytes - old.bytes WHERE owner = old.owner;
+END;
+
 -- The rest describes the jobs of format 1, by the rules under which they were computed.
 CREATE TEMP TABLE old_jobs (
     job INTEGER PRIMARY KEY, algorithm, is_sampled, every, density, has_epoch_marks, watched, added, keeps, gamma, horizon,
@@ -115,3 +142,13 @@ UPDATE jobs SET seeds_done = finished_seeds + (
 FROM old_jobs WHERE job = id;
 
 DROP TABLE old_jobs;
+
+CREATE TEMP TABLE old_blobs (blob INTEGER PRIMARY KEY, size);
+INSERT INTO old_blobs SELECT id >> 20, sum(length(data)) FROM blob_parts GROUP BY id >> 20;
+UPDATE runs SET bytes = (SELECT coalesce(sum(size), 0) FROM old_blobs WHERE blob IN (policy, checkpoint));
+UPDATE jobs SET bytes = (SELECT coalesce(sum(runs.bytes), 0) FROM runs WHERE job = jobs.id)
+                        + (SELECT coalesce(sum(length(data)), 0) FROM trace_chunks WHERE job = jobs.id)
+                        + coalesce((SELECT length(spec) FROM specs WHERE job = jobs.id), 0);
+UPDATE mdps SET bytes = (SELECT coalesce(sum(size), 0) FROM old_blobs
+                         WHERE blob IN (start, (SELECT models.blob FROM models WHERE models.digest = mdps.digest)));
+DROP TABLE old_blobs;

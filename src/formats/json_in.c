@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/json_out.h"
+#include "support/cost.h"
 
 #define MAX_TREE_BYTES ((size_t)2 << 30)
 enum { MAX_DEPTH = 32, EXCERPT_LENGTH = 60, LONGEST_COMPARED = 64 };
@@ -42,7 +43,9 @@ static bool check_size(const char *text, size_t size, GError **error)
         return fail(error, PROBLEM_TOO_LARGE,
                     "the JSON is too large: the limits are %zu MiB of text and %zu GiB once parsed",
                     MAX_JSON_BYTES >> 20, MAX_TREE_BYTES >> 30);
-    return true;
+    /* The tree is counted by itself once it exists, so the claim only makes sure of the room. */
+    g_auto(Claim) room = {0};
+    return claim_memory(&room, (double)(tree + size), error);
 }
 
 static void explain(const char *text, size_t size, const json_error_t *failure, GError **error)

@@ -22,7 +22,8 @@ void job_add_progress(Scheduler *scheduler, json_t *job)
     const char *const internal[] = {"seeds", "finished_seeds", "seeds_done", "generation"};
     for (size_t i = 0; i < G_N_ELEMENTS(internal); i++)
         json_object_del(job, internal[i]);
-    json_object_set_new(job, "waiting_for", progress.waiting_for ? json_string(progress.waiting_for) : json_null());
+    json_object_set_new(job, "waiting_for",
+                        *progress.waiting_for ? json_string(progress.waiting_for) : json_null());
     /* The stored gap is that of when the job last stopped. */
     if (job_state_of(job) == JOB_RUNNING)
         json_object_set_new(job, "gap", json_null());

@@ -31,6 +31,7 @@ void job_free(void *argument)
     Job *job = argument;
     plan_free(job->plan);
     g_free(job->error);
+    g_free(job->waiting_for);
     g_free(job);
 }
 

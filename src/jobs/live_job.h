@@ -24,12 +24,14 @@ JobState job_last_state(const Job *job);
 /* Frees its parked runs, with a checkpoint of each until the deadline, a double. */
 void job_save_runs(void *job, void *deadline);
 
+enum { MOST_SENTENCE_BYTES = 400 };
+
 typedef struct {
     bool is_running;
     uint64_t finished_seeds;
-    double seeds_done;       /* with the parts of those under way */
-    double seconds_left;     /* at the pace so far; NAN until there is one */
-    const char *waiting_for; /* a constant sentence, unless it is running */
+    double seeds_done;                     /* with the parts of those under way */
+    double seconds_left;                   /* at the pace so far; NAN until there is one */
+    char waiting_for[MOST_SENTENCE_BYTES]; /* empty if it waits for nothing */
 } Progress;
 
 Progress job_progress(const Job *job);

@@ -35,7 +35,8 @@ typedef struct {
     /* The scheduler's. */
     void *scheduler;
     _Atomic Halt halt;
-    char *error; /* with HALT_CANCEL, it has failed */
+    char *error;       /* with HALT_CANCEL, it has failed */
+    char *waiting_for; /* while it is open, and yet not being computed */
     Plan *plan;
     uint64_t next_index;
     bool comes_back; /* once it has left for HALT_REQUEUE */

@@ -1,5 +1,7 @@
 #include "jobs/scheduler.h"
 
+#include <string.h>
+
 #include "jobs/blame.h"
 #include "support/log.h"
 #include "support/sync.h"
@@ -357,14 +359,28 @@ void scheduler_announce(Scheduler *scheduler, int64_t id)
     scheduler->listener.changed(scheduler->listener.context, id);
 }
 
+void scheduler_note_waiting(Scheduler *scheduler, int64_t id, const char *sentence)
+{
+    LOCK(&scheduler->lock);
+    Job *job = g_hash_table_lookup(scheduler->jobs, &id);
+    if (job) {
+        g_free(job->waiting_for);
+        job->waiting_for =
+            sentence ? g_utf8_make_valid(sentence, (gssize)strnlen(sentence, MOST_SENTENCE_BYTES - 4)) : NULL;
+    }
+}
+
 bool scheduler_progress(Scheduler *scheduler, int64_t id, Progress *progress)
 {
     LOCK(&scheduler->lock);
     const Job *job = g_hash_table_lookup(scheduler->jobs, &id);
     if (job)
         *progress = job_progress(job);
-    if (job && job->phase == PHASE_WAITING)
-        progress->waiting_for = queue_waits_for(&scheduler->queue, job);
+    const char *sentence = !job                          ? NULL
+                           : job->phase == PHASE_WAITING ? queue_waits_for(&scheduler->queue, job)
+                                                         : job->waiting_for;
+    if (sentence)
+        g_strlcpy(progress->waiting_for, sentence, sizeof progress->waiting_for);
     return job;
 }
 

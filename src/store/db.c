@@ -1,5 +1,7 @@
 #include "store/db.h"
 
+#include "support/cost.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -84,7 +86,7 @@ sqlite3_stmt *db_bind(Db *db, const char *sql, const Value *values)
 
 bool db_next(Db *db, sqlite3_stmt *statement)
 {
-    int status = statement && !db->error ? sqlite3_step(statement) : SQLITE_DONE;
+    int status = statement && !db->error && cost_go_on(&db->error) ? sqlite3_step(statement) : SQLITE_DONE;
     succeeded(db, status);
     if (status != SQLITE_ROW)
         sqlite3_reset(statement);

@@ -15,7 +15,7 @@
 /* How far a run is towards one budget of job ?1. */
 #define SHARE_OF(count) \
     "coalesce(1.0 * runs." count " / (SELECT json_extract(spec, '$.stop." count "') FROM specs WHERE job = ?1), " \
-                                                                                "0)"
+    "0)"
 #define RUN_PROGRESS \
     "min(1, max(" SHARE_OF("epochs") ", " SHARE_OF("steps") ", " SHARE_OF("interactions") ", " SHARE_OF( \
         "seconds") "))"
@@ -140,8 +140,10 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit,
 static void tally_runs(Db *db, int64_t id)
 {
     db_run(db,
-           "UPDATE jobs SET (gap, finished_seeds, seeds_done) = (SELECT avg(gap), count(*) FILTER (WHERE " IS_FINAL
-           "), " SEEDS_DONE " FROM runs WHERE job = ?1) WHERE id = ?1",
+           "UPDATE jobs SET (gap, finished_seeds, seeds_done, bytes) = (SELECT avg(gap), count(*) FILTER "
+           "(WHERE " IS_FINAL "), " SEEDS_DONE
+           ", total(runs.bytes) + (SELECT total(length(data)) FROM trace_chunks WHERE job = ?1) + "
+           "(SELECT length(spec) FROM specs WHERE job = ?1) FROM runs WHERE job = ?1) WHERE id = ?1",
            INT(id));
 }
 

@@ -35,6 +35,8 @@ static void insert(Db *db, void *argument)
            TEXT(mdp->origin.owner), REAL(mdp->gamma), TEXT(mdp->digest), INT(insertion->start.id),
            TEXT(mdp->facts));
     insertion->id = sqlite3_last_insert_rowid(db->connection);
+    db_run(db, "UPDATE mdps SET bytes = ? WHERE id = ?",
+           INT(g_bytes_get_size(mdp->transitions) + g_bytes_get_size(mdp->start)), INT(insertion->id));
     details_write(db, RECORD_MDP, insertion->id, &mdp->details);
     origin_remember(db, &mdp->origin, insertion->id);
 }

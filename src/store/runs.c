@@ -25,15 +25,17 @@ static void write_record(Db *db, void *argument)
     const void *closing = closing_size         ? g_bytes_get_data(run->closing_point, NULL)
                           : run->closing_point ? ""
                                                : NULL;
-    db_run(
-        db,
-        "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15) ON CONFLICT "
-        "DO UPDATE SET (steps, interactions, epochs, seconds, value, gap, gap_max, stop_reason, generation, "
-        "points, policy, checkpoint, closing_point) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
-        INT(run->key.job), INT(run->key.seed), INT(run->point[DYNPG_STEPS]), INT(run->point[DYNPG_INTERACTIONS]),
-        INT(run->point[DYNPG_EPOCHS]), REAL(run->point[DYNPG_SECONDS]), REAL(run->point[DYNPG_VALUE]),
-        REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason), INT(run->generation),
-        INT(run->points), ID(recording->policy.id), ID(recording->checkpoint.id), BYTES(closing, closing_size));
+    db_run(db,
+           "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16) ON "
+           "CONFLICT "
+           "DO UPDATE SET (steps, interactions, epochs, seconds, value, gap, gap_max, stop_reason, generation, "
+           "points, policy, checkpoint, closing_point, bytes) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, "
+           "?14, ?15, ?16)",
+           INT(run->key.job), INT(run->key.seed), INT(run->point[DYNPG_STEPS]), INT(run->point[DYNPG_INTERACTIONS]),
+           INT(run->point[DYNPG_EPOCHS]), REAL(run->point[DYNPG_SECONDS]), REAL(run->point[DYNPG_VALUE]),
+           REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason),
+           INT(run->generation), INT(run->points), ID(recording->policy.id), ID(recording->checkpoint.id),
+           BYTES(closing, closing_size), INT(run_record_size(run)));
 }
 
 static void free_recording(void *argument)

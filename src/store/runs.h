@@ -20,6 +20,11 @@ typedef struct {
     GBytes *closing_point; /* with a checkpoint: what ends the trace if the run never goes on; may be empty */
 } RunRecord;
 
+static inline size_t run_record_size(const RunRecord *run)
+{
+    return g_bytes_get_size(run->policy) + (run->checkpoint ? g_bytes_get_size(run->checkpoint) : 0);
+}
+
 /* Replaces the run's earlier record. Takes the references, of which the last two may be NULL. */
 void runs_record(Store *store, const RunRecord *record);
 

@@ -1,5 +1,6 @@
 #include "store/writer.h"
 
+#include "support/cost.h"
 #include "support/log.h"
 #include "support/sync.h"
 
@@ -214,6 +215,7 @@ void writer_stop(Writer *writer)
 bool writer_commit(Writer *writer, Change change, GError **error)
 {
     Entry entry = {change};
+    cost_commit();
     LOCK(&writer->lock);
     g_queue_push_tail(&writer->direct, &entry);
     pthread_cond_signal(&writer->has_work);

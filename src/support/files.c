@@ -4,17 +4,23 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#include "support/cost.h"
 
 FILE *scratch_file(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "scratch-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    bool is_memory = cost_scratch_is_memory();
+    int descriptor =
+        is_memory ? memfd_create("scratch", MFD_CLOEXEC) : g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     if (descriptor < 0) {
         fail_io(error, "make a scratch file");
         return NULL;
     }
-    g_unlink(path);
+    if (!is_memory)
+        g_unlink(path);
     return fdopen(descriptor, "w+");
 }
 

@@ -22,6 +22,7 @@ typedef enum {
     PROBLEM_CHANGED = 412,
     PROBLEM_TOO_LARGE = 413,
     PROBLEM_INVALID = 422,
+    PROBLEM_LATER = 425, /* the door runs the work again */
     PROBLEM_BUSY = 429,
     PROBLEM_INTERNAL = 500,
     PROBLEM_UNAVAILABLE = 503,

@@ -1,0 +1,63 @@
+/* How code that may take much memory, disk or time declares it. All of it goes to the account of the work that this
+ * thread is doing (jobs/door.h). On a thread without such work, each call succeeds.
+ *
+ * A call that fails makes all later ones fail too. The work is then to end as after any error; if others merely
+ * have the memory for now, it is run again from its start. So declare costs before changing anything. */
+#ifndef SUPPORT_COST_H
+#define SUPPORT_COST_H
+
+#include "support/problem.h"
+
+/* Memory or scratch space that the work holds, until the claim is cleared or the work ends. */
+typedef struct {
+    double memory, scratch;
+} Claim;
+
+/* Before allocating or writing: sets that part of a claim, which starts zeroed, to so many bytes. Without a claim,
+ * the bytes are held until the work ends. JSON values are counted by themselves. */
+bool claim_memory(Claim *claim, double bytes, GError **error);
+bool claim_scratch(Claim *claim, double bytes, GError **error);
+
+void claim_clear(Claim *claim);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)
+
+/* Whether the user may store so many bytes more. */
+bool cost_may_store(double bytes, GError **error);
+
+/* Call it every few milliseconds of a long loop; it takes some nanoseconds. It waits while it is others' turn, and
+ * is false once nobody wants the result. Reading a row from the database calls it. */
+bool cost_go_on(GError **error);
+
+/* Fails the work so that it is run again, once another thread has come further. False on a thread without work,
+ * which has to wait by itself. */
+bool cost_wait_elsewhere(GError **error);
+
+/* The work is about to change something, so from now on it is neither abandoned nor run again. Committing to the
+ * database calls it. */
+void cost_commit(void);
+
+/* Whether scratch files are to be in memory, because the disk has no room. */
+bool cost_scratch_is_memory(void);
+
+/* The rest is for the door. */
+
+typedef struct Payer Payer;
+struct Payer {
+    /* Makes sure that the work may hold its memory and scratch; and ends a slice of its time. */
+    bool (*cover)(Payer *payer, GError **error);
+    bool (*end_slice)(Payer *payer, GError **error);
+    bool (*may_store)(Payer *payer, double bytes, GError **error);
+    Claim used;
+    Claim covered; /* cover is called only beyond this */
+    double slice_ends;
+    bool scratch_is_memory, is_committed;
+    GError *failure; /* the first */
+};
+
+/* Before any JSON value is made, and before any thread starts. */
+void cost_count_json(void);
+
+/* Makes it this thread's, or with NULL ends that. */
+void cost_set_payer(Payer *payer);
+
+#endif
