@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "support/cost.h"
 
 static const struct {
     const char *name, *summary;
@@ -51,6 +52,7 @@ static int check_output(int status)
 
 int main(int argc, char **argv)
 {
+    cost_count_json();
     if (argc == 3 && strcmp(argv[1], "help") == 0) {
         argv[1] = argv[2];
         argv[2] = "--help";

@@ -88,6 +88,6 @@ Progress job_progress(const Job *job)
     double done = (double)job->finished_seeds + MAX(job->seeds_under_way, 0),
            elapsed = monotonic_seconds() - job->paced_since;
     bool has_pace = job->plan && elapsed > 0.5 && done > job->paced_from;
-    return (Progress){job->phase == PHASE_OPEN || job->plan, job->finished_seeds, done,
+    return (Progress){(job->phase == PHASE_OPEN || job->plan) && !job->waiting_for, job->finished_seeds, done,
                       has_pace ? round(elapsed * ((double)job->seeds - done) / (done - job->paced_from)) : NAN};
 }

@@ -49,7 +49,8 @@ GArray *scheduler_slurm_jobs(Scheduler *scheduler);
  * thread only may call. */
 void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, void *argument), void *argument);
 
-/* What an open job waits for elsewhere: a sentence, which is copied; or NULL while it is being computed. */
+/* What an open job waits for elsewhere: a sentence, which is copied; or NULL while it is being computed. A job
+ * that waits shows as queued. */
 void scheduler_note_waiting(Scheduler *scheduler, int64_t id, const char *sentence);
 
 /* False once the job has left. */
