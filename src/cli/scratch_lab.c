@@ -18,10 +18,15 @@ bool scratch_lab_open(ScratchLab *scratch, const Settings *settings, GError **er
     log_silence();
     Lab *lab = &scratch->lab;
     scratch->jobs = g_array_new(false, false, sizeof(int64_t));
-    return (scratch->folder = g_dir_make_tmp("dynpg-run-XXXXXX", error)) &&
-           (lab->catalog.store = store_open(scratch->folder, error)) &&
-           settings_equip(settings, lab->catalog.store, lab, error) &&
-           (lab->scheduler = scheduler_start(&lab->catalog, &lab->budgets, (Listener){ignore_change}, error));
+    if (!(scratch->folder = g_dir_make_tmp("dynpg-run-XXXXXX", error)) ||
+        !(lab->catalog.store = store_open(scratch->folder, error)) ||
+        !settings_equip(settings, lab->catalog.store, lab, error))
+        return false;
+    /* There is nobody to share with. */
+    lab->budgets.user_jobs = lab->budgets.most_jobs;
+    lab->budgets.user_memory_bytes = lab->budgets.memory_bytes;
+    lab->budgets.user_disk_bytes = INFINITY;
+    return (lab->scheduler = scheduler_start(&lab->catalog, &lab->budgets, (Listener){ignore_change}, error));
 }
 
 void scratch_lab_close(ScratchLab *scratch)

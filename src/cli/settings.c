@@ -9,21 +9,27 @@
 
 #define AT(member) offsetof(Settings, member)
 
-/* Of the machine's memory; the rest is for uploads, answers and the system. The cache takes a sixth of the jobs'
- * share. */
+/* Of the machine's memory; the rest is for the system, and for the cache, which takes a sixth as much again. */
 static const double jobs_share = 0.6;
+/* Of the memory and the queue. */
+static const double user_share = 0.75;
 
 static const Field fields[] = {
     {"data", FIELD_TEXT, AT(data), "Where everything is kept (default: $XDG_STATE_HOME/dynpg)", .max = 4096},
     {"listen", FIELD_TEXT, AT(listen), "HOST:PORT to serve (default: " USUAL_ADDRESS ")", .max = 300,
      .fallback_text = USUAL_ADDRESS},
     {"workers", FIELD_COUNT, AT(workers), "Threads that compute (default: all usable cores)", 1, .max = 1024},
-    {"memory", FIELD_TEXT, AT(memory), "What jobs may take, such as 8G (default: 60% of the machine or cgroup)",
-     .max = 40},
+    {"memory", FIELD_TEXT, AT(memory),
+     "What jobs and requests may take, such as 8G (default: 60% of the machine or cgroup)", .max = 40},
     {"disk", FIELD_TEXT, AT(disk), "What the database may take, such as 100G (default: the file system)",
      .max = 40},
     {"queue", FIELD_COUNT, AT(queue), "The most jobs that are queued or running (default: 100000)", 1, 1e7,
      .fallback = 1e5},
+    {"user-memory", FIELD_TEXT, AT(user_memory), "One user's share of the memory (default: three quarters)",
+     .max = 40},
+    {"user-disk", FIELD_TEXT, AT(user_disk), "One user's share of the disk (default: nine tenths)", .max = 40},
+    {"user-queue", FIELD_COUNT, AT(user_queue), "One user's share of the queue (default: three quarters)", 1,
+     .max = 1e7},
     {"tls-certificate", FIELD_TEXT, AT(tls_certificate), "A PEM file with the certificate chain, to serve HTTPS",
      .max = 4096},
     {"tls-key", FIELD_TEXT, AT(tls_key), "A PEM file with its key", .max = 4096},
@@ -144,6 +150,13 @@ bool settings_equip(const Settings *settings, Store *store, Lab *lab, GError **e
                              slurm->tasks * slurm->cpus};
     if (!read_size("memory", settings->memory, &lab->budgets.memory_bytes, error) ||
         !read_size("disk", settings->disk, &lab->budgets.disk_bytes, error))
+        return false;
+    Budgets *budgets = &lab->budgets;
+    budgets->user_jobs =
+        settings->user_queue ? settings->user_queue : (uint64_t)ceil(user_share * (double)settings->queue);
+    budgets->user_memory_bytes = user_share * budgets->memory_bytes;
+    if (!read_size("user-memory", settings->user_memory, &budgets->user_memory_bytes, error) ||
+        !read_size("user-disk", settings->user_disk, &budgets->user_disk_bytes, error))
         return false;
     lab->catalog = (Catalog){store, cache_new((size_t)MIN(lab->budgets.memory_bytes / 6, 0x1p31))};
     return true;

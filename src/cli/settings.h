@@ -8,8 +8,8 @@
 #define USUAL_ADDRESS "127.0.0.1:8642"
 
 typedef struct {
-    const char *data, *listen, *url, *tls_certificate, *tls_key, *memory, *disk;
-    uint64_t workers, queue;
+    const char *data, *listen, *url, *tls_certificate, *tls_key, *memory, *disk, *user_memory, *user_disk;
+    uint64_t workers, queue, user_queue;
     double hsts_seconds; /* negative if it is not set */
     bool is_behind_proxy, shows_link;
     SlurmSettings slurm;

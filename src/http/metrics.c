@@ -61,7 +61,7 @@ bool get_metrics(Request *request, GError **error)
         {"jobs_running", "Jobs that share the workers.", (double)load.running},
         {"workers", "Threads that compute.", lab->budgets.workers},
         {"worker_busy_seconds_total", "Time that workers have spent on jobs.", load.busy_seconds},
-        {"memory_reserved_bytes", "Memory set aside for running jobs.", load.used_memory},
+        {"memory_reserved_bytes", "Memory set aside for running jobs and large requests.", load.used_memory},
         {"memory_budget_bytes", "Memory that jobs may take.", lab->budgets.memory_bytes},
         {"database_bytes", "The size of the database.", usage.database_bytes},
         {"write_ahead_log_bytes", "The size of its log.", usage.log_bytes},

@@ -6,7 +6,7 @@
 #include "http/request.h"
 #include "support/files.h"
 
-enum { SPILLED_BYTES = 4 << 20, COMPRESSED_BYTES = 16 << 10, BLOCK_BYTES = 1 << 16 };
+enum { SPILLED_BYTES = 1 << 20, COMPRESSED_BYTES = 16 << 10, BLOCK_BYTES = 1 << 16 };
 
 bool reply_response(Request *request, unsigned status, const char *type, struct MHD_Response *response)
 {
@@ -14,9 +14,19 @@ bool reply_response(Request *request, unsigned status, const char *type, struct 
         MHD_destroy_response(request->response);
     request->status = status;
     request->response = response;
+    request->answer = (Claim){0};
     if (response && type)
         MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
     return response;
+}
+
+void reply_discard(Request *request)
+{
+    reply_response(request, 0, NULL, NULL);
+    g_clear_pointer(&request->spill, fclose);
+    request->writing = (Claim){0};
+    request->looks_at = 0;
+    request->revision[0] = '\0';
 }
 
 static bool is_cacheable(const Request *request, unsigned status)
@@ -38,13 +48,17 @@ static bool reply_tagged(Request *request, const char *type, Digester *digester,
 /* Compression is left out where there is no room for it. */
 static bool reply_stream(Request *request, const char *type, FILE *file, bool compresses)
 {
+    g_auto(Claim) packing = {0};
+    fseek(file, 0, SEEK_END);
+    if (compresses && !claim_scratch(&packing, (double)ftell(file) / 2, NULL))
+        return false;
     g_autoptr(FILE) packed = compresses ? scratch_file(store_folder(request->services->store), NULL) : NULL;
     gzFile packer = packed ? gzdopen(dup(fileno(packed)), "wb1") : NULL;
     g_autofree char *block = g_malloc(BLOCK_BYTES);
     Digester digester;
     digester_start(&digester);
     rewind(file);
-    for (size_t size; (size = fread(block, 1, BLOCK_BYTES, file));) {
+    for (size_t size; cost_go_on(NULL) && (size = fread(block, 1, BLOCK_BYTES, file));) {
         digester_add(&digester, block, size);
         if (packer)
             gzwrite(packer, block, (unsigned)size);
@@ -64,8 +78,11 @@ static bool reply_stream(Request *request, const char *type, FILE *file, bool co
         char *copy = g_malloc(size);
         response = MHD_create_response_from_buffer_with_free_callback(fread(copy, 1, size, sent), copy, g_free);
     }
-    return reply_tagged(request, type, &digester, response) &&
-           (!is_packed || MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip"));
+    bool is_made = reply_tagged(request, type, &digester, response) &&
+                   (!is_packed || MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip"));
+    request->answer =
+        fileno(sent) >= 0 && !cost_scratch_is_memory() ? (Claim){.scratch = (double)size} : (Claim){(double)size};
+    return is_made;
 }
 
 bool reply_file(Request *request, const char *type, FILE *file)
@@ -81,13 +98,23 @@ static void move_to_spill(const Request *request, GString *text, size_t size)
 
 void reply_spill(Request *request, GString *text)
 {
-    if (!request->spill && text->len > SPILLED_BYTES && text->len < 2 * (size_t)SPILLED_BYTES &&
-        is_cacheable(request, MHD_HTTP_OK))
+    if (text->len < request->looks_at + BLOCK_BYTES)
+        return;
+    bool spills = is_cacheable(request, MHD_HTTP_OK) && (request->spill || text->len > SPILLED_BYTES);
+    double spilled = request->spill ? (double)lseek(fileno(request->spill), 0, SEEK_CUR) : 0;
+    /* More than is needed yet, so that the work has to start again only a few times. */
+    double needed = spilled + (double)text->len, scratch = request->writing.scratch;
+    bool goes_on = cost_go_on(NULL) && claim_memory(&request->writing, 2 * (double)text->len, NULL) &&
+                   (!spills || needed <= scratch || claim_scratch(&request->writing, 1.5 * needed, NULL));
+    if (goes_on && spills && !request->spill)
         request->spill = scratch_file(store_folder(request->services->store), NULL);
     /* What a full disk does not take stays in memory, so that reads go on. The last character tells whether a comma
      * is due. */
-    if (request->spill && text->len > BLOCK_BYTES)
+    if (!goes_on)
+        g_string_erase(text, 0, (gssize)text->len - 1);
+    else if (request->spill)
         move_to_spill(request, text, text->len - 1);
+    request->looks_at = text->len;
 }
 
 static void take_back_spill(Request *request, GString *text)
@@ -100,12 +127,14 @@ static void take_back_spill(Request *request, GString *text)
 bool reply_text(Request *request, unsigned status, const char *type, GString *text)
 {
     g_autoptr(GString) owned = text;
-    if (!text)
+    if (!text || (status < MHD_HTTP_BAD_REQUEST && !cost_go_on(NULL)))
         return false;
     if (request->spill && is_cacheable(request, status)) {
         move_to_spill(request, text, text->len);
         if (!text->len)
             return reply_file(request, type, request->spill);
+        if (!claim_memory(NULL, 2 * (double)lseek(fileno(request->spill), 0, SEEK_CUR), NULL))
+            return false;
         take_back_spill(request, text);
     }
     if (is_cacheable(request, status) && request->accepts_gzip && text->len >= COMPRESSED_BYTES) {
@@ -119,8 +148,10 @@ bool reply_text(Request *request, unsigned status, const char *type, GString *te
     size_t size = text->len;
     struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback(
         size, g_string_free(g_steal_pointer(&owned), false), g_free);
-    return is_tagged ? reply_tagged(request, type, &digester, response)
-                     : reply_response(request, status, type, response);
+    bool is_made = is_tagged ? reply_tagged(request, type, &digester, response)
+                             : reply_response(request, status, type, response);
+    request->answer.memory = (double)size;
+    return is_made;
 }
 
 bool reply_empty(Request *request) { return reply_text(request, MHD_HTTP_NO_CONTENT, NULL, g_string_new(NULL)); }

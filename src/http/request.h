@@ -45,7 +45,8 @@ typedef struct {
     Principal principal;
     Query query;
     GByteArray *body;
-    FILE *upload; /* the body, for a route that takes files */
+    FILE *upload; /* the body, for a route that takes files, or if it is long */
+    Holding holding;
     double began;
 
     /* From the headers. */
@@ -61,6 +62,9 @@ typedef struct {
 
     char revision[24]; /* of the record in the answer, which leads its ETag; empty for other answers */
     FILE *spill;       /* the start of a long answer */
+    Claim writing;     /* what that answer takes while it is written */
+    size_t looks_at;   /* the length at which its text is next moved */
+    Claim answer;      /* what the response takes until it is sent */
     unsigned status;
     struct MHD_Response *response;
 } Request;
@@ -69,7 +73,9 @@ typedef struct {
 typedef bool Handler(Request *request, GError **error);
 
 enum {
-    ROUTE_QUICK = 1, /* runs on an HTTP thread: it waits for nothing, and its work is small */
+    /* Without either of the next two, a route is costly work (jobs/door.h). */
+    ROUTE_QUICK = 1,   /* runs on an HTTP thread: it waits for nothing, and its work is small */
+    ROUTE_CONTROL = 8, /* its work is small, but it waits for the disk or for a job */
     ROUTE_TAKES_FILE = 2,
     ROUTE_RESULTS = 4, /* reads its job's results, so it waits for the last ones of a cancelled job */
 };
@@ -98,7 +104,8 @@ bool reply_empty(Request *request);
 bool reply_text(Request *request, unsigned status, const char *type, GString *text);
 bool reply_json_text(Request *request, GString *text);
 
-/* Call it while writing a long text, which it then moves to a file. reply_text sends both parts. */
+/* Call it while writing a long text, which it then moves to a file. reply_text sends both parts. Once the work has
+ * failed, it drops the text. */
 void reply_spill(Request *request, GString *text);
 
 /* Borrows the file. */
@@ -106,6 +113,9 @@ bool reply_file(Request *request, const char *type, FILE *file);
 
 /* Offers the answer as a file such as job-7-trace.csv. */
 bool reply_name(Request *request, const char *part, const char *extension);
+
+/* Drops whatever was answered so far. */
+void reply_discard(Request *request);
 
 /* Adds the new resource's Location to an answer. */
 bool reply_locate(Request *request, const char *collection, int64_t id);

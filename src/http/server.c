@@ -1,34 +1,29 @@
 /* A request's way through libmicrohttpd: it is admitted on the first call, its body is taken in, and then its
- * handler runs, here or on a task thread. */
+ * handler runs, here or behind the door. */
 #include "http/server.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "http/body.h"
 #include "http/connections.h"
-#include "http/form.h"
+#include "http/headers.h"
 #include "http/routes.h"
-#include "http/tasks.h"
-#include "support/files.h"
 #include "support/log.h"
 #include "support/sync.h"
 
 enum {
     HTTP_THREADS = 2,
-    TASK_THREADS = 64,
-    MAX_KEY_BYTES = 255,
     IDLE_SECONDS = 30,
-    MAX_BODY_BYTES = 64 << 20,
-    /* Closing a connection with unread data can destroy the answer, so a refused body is read if it is small. */
-    DRAINED_BYTES = 4 << 20,
+    /* A quick route's answer is on nobody's account, so a longer one is made again as costly work. */
+    QUICK_ANSWER_BYTES = 64 << 10,
 };
 
 struct Server {
     const Services *services;
     const Tls *tls;
     struct MHD_Daemon *daemon;
-    Tasks *tasks;
     atomic_uint requests; /* under way */
 };
 
@@ -38,78 +33,15 @@ typedef struct {
     json_t *query;
     Form *form;
     size_t received;
-    atomic_bool is_handled; /* publishes what a task thread wrote */
+    atomic_bool is_handled; /* publishes what the door's thread wrote */
 } Exchange;
 
-static const char *header(const Request *request, const char *name)
+/* A member's share links have one account together, apart from the member's own. */
+static Account *account_of(const Request *request)
 {
-    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
-}
-
-static size_t body_limit(const Request *request)
-{
-    if (!request->route || request->principal.role < ROLE_VIEWER)
-        return DRAINED_BYTES;
-    return request->route->flags & ROUTE_TAKES_FILE ? MAX_UPLOAD_BYTES
-           : request->route->body                   ? MAX_BODY_BYTES
-                                                    : DRAINED_BYTES;
-}
-
-static bool check_body_size(const Request *request, size_t size, GError **error)
-{
-    return size <= body_limit(request) ||
-           fail(error, PROBLEM_TOO_LARGE, "the body is larger than the limit of %zu MiB",
-                body_limit(request) >> 20);
-}
-
-static size_t announced_size(const Request *request)
-{
-    const char *length = header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    return length ? strtoull(length, NULL, 10) : 0;
-}
-
-typedef struct {
-    json_t *query;
-    GError **error;
-} Gathering;
-
-static enum MHD_Result gather_parameter(void *argument, enum MHD_ValueKind kind, const char *name,
-                                        const char *value)
-{
-    (void)kind;
-    const Gathering *gathering = argument;
-    if (json_object_get(gathering->query, name))
-        return invalid(gathering->error, "%.100s: the query parameter is given twice", name);
-    return !name[0] || json_object_set_new(gathering->query, name, json_string(value ? value : "")) == 0 ||
-           malformed(gathering->error, "%.100s: the query parameter is not UTF-8", name);
-}
-
-/* Where users reach the dashboard, with a slash at its end. */
-static char *base_url_of(const Request *request)
-{
-    const Services *services = request->services;
-    if (services->public_url)
-        return g_strconcat(services->public_url, g_str_has_suffix(services->public_url, "/") ? "" : "/", NULL);
-    const char *host = header(request, MHD_HTTP_HEADER_HOST), *prefix = header(request, "X-Forwarded-Prefix");
-    bool is_secure = services->has_tls || g_strcmp0(header(request, "X-Forwarded-Proto"), "https") == 0;
-    char *url = g_strconcat(is_secure ? "https://" : "http://", host ? host : "localhost", prefix ? prefix : "",
-                            prefix && g_str_has_suffix(prefix, "/") ? "" : "/", NULL);
-    return g_strcanon(url, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-._~:/[]%", '_');
-}
-
-static bool read_headers(Request *request, GError **error)
-{
-    const char *encodings = header(request, MHD_HTTP_HEADER_ACCEPT_ENCODING),
-               *key = header(request, "Idempotency-Key");
-    const char *gzip = encodings ? strstr(encodings, "gzip") : NULL,
-               *weight = gzip && gzip[4] == ';' ? strstr(gzip, "q=") : NULL;
-    request->accepts_gzip = gzip && (!weight || strtod(weight + 2, NULL) > 0);
-    request->known_tags = g_strdup(header(request, MHD_HTTP_HEADER_IF_NONE_MATCH));
-    request->expected_revision = revision_in(header(request, MHD_HTTP_HEADER_IF_MATCH));
-    request->idempotency_key = g_strdup(key);
-    request->base_url = base_url_of(request);
-    return !key || (strlen(key) - 1 < MAX_KEY_BYTES && g_str_is_ascii(key)) ||
-           invalid(error, "Idempotency-Key: must be 1 to %d ASCII characters", MAX_KEY_BYTES);
+    const Principal *who = &request->principal;
+    g_autofree char *name = g_strconcat(who->role == ROLE_SHARE ? "\nlinks of " : "", who->user, NULL);
+    return ledger_account(scheduler_ledger(request->services->lab.scheduler), name);
 }
 
 static bool admit(Exchange *exchange, const char *method, const char *path, GString *allowed, GError **error)
@@ -132,17 +64,14 @@ static bool admit(Exchange *exchange, const char *method, const char *path, GStr
     }
     if (!access_permit(services->access, &request->principal, request->route->need, route_kind(request->route),
                        request->id, error) ||
-        !read_headers(request, error))
+        !headers_read(request, exchange->query, error) ||
+        !fields_read_query(request->route->query, exchange->query, &request->query, error))
         return false;
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, gather_parameter,
-                              &(Gathering){exchange->query, error});
-    if (*error || !fields_read_query(request->route->query, exchange->query, &request->query, error) ||
-        !check_body_size(request, announced_size(request), error))
-        return false;
-    if (!(request->route->flags & ROUTE_TAKES_FILE))
-        return true;
-    exchange->form = form_open(request);
-    return (request->upload = scratch_file(store_folder(services->store), error));
+    if (!(request->route->flags & ROUTE_QUICK))
+        request->holding.account = account_of(request);
+    if (request->route->flags & ROUTE_TAKES_FILE)
+        exchange->form = form_open(request);
+    return body_begin(request, error);
 }
 
 static enum MHD_Result send_response(const Server *server, const Request *request)
@@ -179,8 +108,8 @@ static enum MHD_Result begin(const Server *server, Exchange *exchange, const cha
     if (error->code == PROBLEM_WRONG_METHOD)
         MHD_add_response_header(request->response, MHD_HTTP_HEADER_ALLOW, allowed->str);
     bool is_unwelcome = request->principal.role < ROLE_MEMBER || error->code == PROBLEM_TOO_LARGE;
-    bool answers_now =
-        header(request, MHD_HTTP_HEADER_EXPECT) || (is_unwelcome && announced_size(request) > DRAINED_BYTES);
+    bool answers_now = header_of(request, MHD_HTTP_HEADER_EXPECT) ||
+                       (is_unwelcome && body_announced_size(request) > DRAINED_BYTES);
     return answers_now ? send_response(server, request) : MHD_YES;
 }
 
@@ -195,15 +124,7 @@ static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size
                (request->principal.role < ROLE_VIEWER ? DRAINED_BYTES : 2 * body_limit(request));
     if (request->principal.role)
         connections_note(request->connection, CONNECTION_KNOWN);
-    if (check_body_size(request, exchange->received, &error)) {
-        if (!request->upload)
-            g_byte_array_append(request->body, (const guint8 *)data, (guint)size);
-        else if (exchange->form)
-            form_take(exchange->form, data, size, &error);
-        else if (fwrite(data, 1, size, request->upload) != size)
-            fail_io(&error, "keep the upload");
-    }
-    if (error)
+    if (!body_take(request, exchange->form, data, size, exchange->received, &error))
         reply_problem(request, error);
     return MHD_YES;
 }
@@ -218,7 +139,11 @@ static void handle(Request *request)
     if (request->route->flags & ROUTE_RESULTS)
         control_settle(&request->services->lab, &request->id, 1);
     if ((!may_be_stale || access_recheck(request->services->access, &request->principal, &error)) &&
-        request->route->handle(request, &error) && (request->response || request_hold(request, &error)))
+        body_prepare(request, &error) && request->route->handle(request, &error) &&
+        (request->response || request_hold(request, &error)))
+        return;
+    /* Then the door knows the cause. */
+    if (!cost_go_on(NULL))
         return;
     if (!error)
         (void)fail(&error, PROBLEM_INTERNAL, "the answer could not be made");
@@ -227,13 +152,47 @@ static void handle(Request *request)
     reply_problem(request, error);
 }
 
-static void run_task(void *item)
+static void run_work(void *argument)
 {
-    Exchange *exchange = item;
-    struct MHD_Connection *connection = exchange->request.connection;
-    handle(&exchange->request);
+    Request *request = &((Exchange *)argument)->request;
+    reply_discard(request);
+    handle(request);
+    body_put_away(request);
+}
+
+static bool is_awaited(void *exchange) { return !connection_is_closed(((Exchange *)exchange)->request.connection); }
+
+static void end_work(void *argument, const GError *failure)
+{
+    Exchange *exchange = argument;
+    Request *request = &exchange->request;
+    struct MHD_Connection *connection = request->connection;
+    if (failure) {
+        reply_discard(request);
+        reply_problem(request, failure);
+    }
+    /* The response has a descriptor of its own for what it sends. */
+    g_clear_pointer(&request->spill, fclose);
+    g_clear_pointer(&request->upload, fclose);
+    holding_set(&request->holding, request->answer);
     exchange->is_handled = true;
     MHD_resume_connection(connection);
+}
+
+static enum MHD_Result send_to_door(Exchange *exchange)
+{
+    Request *request = &exchange->request;
+    Errand errand = {request->route->flags & ROUTE_CONTROL ? WORK_CONTROL : WORK_COSTLY,
+                     &request->holding,
+                     run_work,
+                     is_awaited,
+                     end_work,
+                     exchange};
+    g_autoptr(GError) error = NULL;
+    MHD_suspend_connection(request->connection);
+    if (!door_add(scheduler_door(request->services->lab.scheduler), errand, &error))
+        end_work(exchange, error);
+    return MHD_YES;
 }
 
 static void refuse_while_stopping(Request *request)
@@ -254,17 +213,17 @@ static enum MHD_Result dispatch(const Server *server, Exchange *exchange)
     }
     if (request->principal.role)
         connections_note(request->connection, CONNECTION_SERVED);
-    if (!(request->route->flags & ROUTE_QUICK)) {
-        MHD_suspend_connection(request->connection);
-        if (!tasks_add(server->tasks, exchange)) {
-            refuse_while_stopping(request);
-            MHD_resume_connection(request->connection);
-        }
-        return MHD_YES;
-    }
+    if (!(request->route->flags & ROUTE_QUICK))
+        return send_to_door(exchange);
     int64_t awaited = route_kind(request->route) == RECORD_JOB ? request->id : ANY_JOB;
     uint64_t ticket = parking_ticket(server->services->parking, awaited);
     handle(request);
+    if (request->answer.memory > QUICK_ANSWER_BYTES && request->principal.role) {
+        reply_discard(request);
+        request->query.wait = 0;
+        request->holding.account = account_of(request);
+        return send_to_door(exchange);
+    }
     if (request->response)
         return send_response(server, request);
     if (parking_park(server->services->parking, request->connection, awaited, ticket, request->wait_until))
@@ -323,10 +282,11 @@ static void on_end(void *argument, struct MHD_Connection *connection, void **sta
         request_let_go(request);
         connections_note(connection, CONNECTION_KNOWN);
     }
-    reply_response(request, 0, NULL, NULL);
+    reply_discard(request);
     g_clear_pointer(&exchange->form, form_free);
     g_clear_pointer(&request->upload, fclose);
-    g_clear_pointer(&request->spill, fclose);
+    if (request->holding.account)
+        holding_set(&request->holding, (Claim){0});
     char *texts[] = {request->path, request->base_url, request->idempotency_key, request->known_tags};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
@@ -339,35 +299,35 @@ static void on_end(void *argument, struct MHD_Connection *connection, void **sta
 Server *server_start(int socket, const Services *services, const Tls *tls, GError **error)
 {
     Server *server = g_new(Server, 1);
-    *server = (Server){services, tls, .tasks = tasks_new(run_task, TASK_THREADS)};
+    *server = (Server){services, tls};
     const struct MHD_OptionItem secure[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, tls->certificate},
                                             {MHD_OPTION_HTTPS_MEM_KEY, 0, tls->key},
                                             {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
                                             {MHD_OPTION_END, 0, NULL}};
-    server->daemon =
-        MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (tls->key ? MHD_USE_TLS : 0), 0,
-                         NULL, NULL, on_call, server, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE,
-                         (unsigned)HTTP_THREADS, MHD_OPTION_CONNECTION_LIMIT, services->most_connections,
-                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, on_end,
-                         server, MHD_OPTION_NOTIFY_CONNECTION, connections_notify, NULL, MHD_OPTION_ARRAY,
-                         tls->key ? secure : secure + G_N_ELEMENTS(secure) - 1, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (tls->key ? MHD_USE_TLS : 0), 0, NULL, NULL,
+        on_call, server, MHD_OPTION_LISTEN_SOCKET, socket, MHD_OPTION_THREAD_POOL_SIZE, (unsigned)HTTP_THREADS,
+        MHD_OPTION_CONNECTION_LIMIT, services->most_connections, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        (size_t)CONNECTION_BYTES, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+        MHD_OPTION_NOTIFY_COMPLETED, on_end, server, MHD_OPTION_NOTIFY_CONNECTION, connections_notify, NULL,
+        MHD_OPTION_ARRAY, tls->key ? secure : secure + G_N_ELEMENTS(secure) - 1, MHD_OPTION_END);
     if (server->daemon)
         return server;
     (void)fail(error, PROBLEM_INTERNAL,
                tls->key ? "cannot start with TLS: the certificate and key must be PEM files that belong together"
                         : "cannot start the HTTP server");
-    tasks_free(server->tasks);
     g_free(server);
     return NULL;
 }
 
 void server_stop(Server *server)
 {
-    tasks_finish(server->tasks);
+    Door *door = scheduler_door(server->services->lab.scheduler);
+    door_await(door, WORK_CONTROL);
+    door_await(door, WORK_COSTLY);
     /* Lets the last answers go out. libmicrohttpd would abort on a connection that is still suspended. */
     for (int waited = 0; server->requests && waited < 200; waited++)
         g_usleep(1000);
     MHD_stop_daemon(server->daemon);
-    tasks_free(server->tasks);
     g_free(server);
 }

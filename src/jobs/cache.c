@@ -1,5 +1,6 @@
 #include "jobs/cache.h"
 
+#include "support/cost.h"
 #include "support/sync.h"
 
 struct Lease {
@@ -44,12 +45,13 @@ void cache_free(Cache *cache)
 }
 
 /* The entry with one more holder. It has no value if the caller is to make it. NULL if interrupted. */
-static Lease *claim(Cache *cache, const char *key, const DynpgHost *host)
+static Lease *find_or_add(Cache *cache, const char *key, const DynpgHost *host, GError **error)
 {
     LOCK(&cache->lock);
     Lease *entry;
     while ((entry = g_hash_table_lookup(cache->entries, key)) && !entry->cached.value) {
-        if (host && host->interrupted(host->context))
+        if (cost_wait_elsewhere(error) ||
+            (host && host->interrupted(host->context) && !engine_succeeded(DYNPG_INTERRUPTED, error)))
             return NULL;
         wait_until(&cache->was_made, &cache->lock, monotonic_seconds() + 0.02);
     }
@@ -68,9 +70,7 @@ static Lease *claim(Cache *cache, const char *key, const DynpgHost *host)
 Lease *cache_lease(Cache *cache, const char *key, CacheMaker *make, void *argument, const DynpgHost *host,
                    GError **error)
 {
-    Lease *entry = claim(cache, key, host);
-    if (!entry)
-        engine_succeeded(DYNPG_INTERRUPTED, error);
+    Lease *entry = find_or_add(cache, key, host, error);
     if (!entry || entry->cached.value)
         return entry;
     Cached made = {0};

@@ -3,6 +3,7 @@
 #include "formats/json_out.h"
 #include "formats/number.h"
 #include "store/mdps.h"
+#include "support/cost.h"
 
 typedef struct {
     Store *store;
@@ -22,7 +23,10 @@ static bool read_mdp(Store *store, StoredMdp *mdp, GError **error)
     g_autoptr(GBytes) transitions = NULL;
     g_autoptr(GBytes) start = NULL;
     mdp->gamma = json_number_at(row, "gamma");
-    return row && mdps_load(snapshot, mdp->id, &transitions, &start, error) &&
+    /* The stored arrays, and those that are derived from them. */
+    double bytes = 28 * json_number_at(row, "transition_count") + 20 * json_number_at(row, "pair_count") +
+                   48 * json_number_at(row, "state_count");
+    return row && claim_shared_memory(bytes, error) && mdps_load(snapshot, mdp->id, &transitions, &start, error) &&
            (mdp->model = model_open(transitions, start, error));
 }
 
@@ -55,7 +59,8 @@ int64_t catalog_add(const Catalog *catalog, Upload *upload, const Origin *origin
                   facts,
                   upload->model->transitions,
                   upload->model->start};
-    int64_t id = mdps_insert(catalog->store, &mdp, error);
+    size_t bytes = g_bytes_get_size(mdp.transitions) + g_bytes_get_size(mdp.start);
+    int64_t id = cost_may_store((double)bytes, error) ? mdps_insert(catalog->store, &mdp, error) : 0;
     if (id)
         lease_release(lease_mdp(catalog, (StoredMdp){id, g_steal_pointer(&upload->model), upload->gamma}, NULL));
     return id;

@@ -46,22 +46,41 @@ json_t *lab_spec_again(const Lab *lab, json_t *spec)
     return json;
 }
 
-static bool check_room(const Lab *lab, size_t count, GError **error)
+static bool check_room(const Lab *lab, const char *owner, size_t count, GError **error)
 {
+    const Budgets *budgets = &lab->budgets;
     Load load = scheduler_load(lab->scheduler);
-    if (count > lab->budgets.most_jobs)
-        return invalid(error, "these are %zu jobs, and the queue holds %" G_GUINT64_FORMAT, count,
-                       lab->budgets.most_jobs);
-    return load.queued + load.running + count <= lab->budgets.most_jobs ||
+    if (count > MIN(budgets->most_jobs, budgets->user_jobs))
+        return invalid(error, "these are %zu jobs, and the queue holds %" G_GUINT64_FORMAT " of one user", count,
+                       MIN(budgets->most_jobs, budgets->user_jobs));
+    if (load.queued + load.running + count > budgets->most_jobs)
+        return fail(error, PROBLEM_BUSY,
+                    "the queue is full, at its limit of %" G_GUINT64_FORMAT " jobs; try again when some have ended",
+                    budgets->most_jobs);
+    return scheduler_count_of(lab->scheduler, owner) + count <= budgets->user_jobs ||
            fail(error, PROBLEM_BUSY,
-                "the queue is full, at its limit of %" G_GUINT64_FORMAT " jobs; try again when some have ended",
-                lab->budgets.most_jobs);
+                "the queue is full for %s, whose share is %" G_GUINT64_FORMAT
+                " jobs; try again when some have ended",
+                owner, budgets->user_jobs);
+}
+
+/* Specs are stored at once, and a job's results when the queue has room for them. */
+static double spec_bytes(const Submission *submission)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < submission->count; i++)
+        bytes += strlen(submission->jobs[i].spec);
+    return (double)bytes;
 }
 
 int64_t control_submit(const Lab *lab, Submission *submission, GError **error)
 {
-    int64_t made =
-        check_room(lab, submission->count, error) ? jobs_insert(lab->catalog.store, submission, error) : 0;
+    enum { FEW_BYTES = 1 << 20 };
+    if (spec_bytes(submission) > FEW_BYTES && !cost_may_store(spec_bytes(submission), error))
+        return 0;
+    int64_t made = check_room(lab, submission->origin.owner, submission->count, error)
+                       ? jobs_insert(lab->catalog.store, submission, error)
+                       : 0;
     for (size_t i = 0; made && !submission->was_repeated && i < submission->count; i++) {
         const NewJob *job = &submission->jobs[i];
         log_line("job %" G_GINT64_FORMAT " queued by %s", job->id, submission->origin.owner);
@@ -71,12 +90,10 @@ int64_t control_submit(const Lab *lab, Submission *submission, GError **error)
     return made;
 }
 
-static bool read_state(const Lab *lab, int64_t id, JobState *state, GError **error)
+static json_t *read_row(const Lab *lab, int64_t id, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
-    g_autoptr(json_t) job = snapshot ? jobs_get(snapshot, id, error) : NULL;
-    *state = job_state_of(job);
-    return job;
+    return snapshot ? jobs_get(snapshot, id, error) : NULL;
 }
 
 static bool set_state(const Lab *lab, int64_t id, JobState state, bool has_left, GError **error)
@@ -94,13 +111,15 @@ bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, G
     for (size_t i = count; i-- > 0;)
         scheduler_halt(lab->scheduler, ids[i], halt);
     double deadline = monotonic_seconds() + closing_seconds;
-    JobState wanted = halt == HALT_PAUSE ? JOB_PAUSED : JOB_CANCELLED, state;
+    JobState wanted = halt == HALT_PAUSE ? JOB_PAUSED : JOB_CANCELLED;
     for (size_t i = 0; i < count; i++) {
         LOCK(&stripes[ids[i] % STRIPES]);
         /* Again, since it may have been resumed or extended meanwhile. */
         scheduler_halt(lab->scheduler, ids[i], halt);
         bool has_left = scheduler_await(lab->scheduler, ids[i], deadline);
-        if (!read_state(lab, ids[i], &state, error))
+        g_autoptr(json_t) row = read_row(lab, ids[i], error);
+        JobState state = job_state_of(row);
+        if (!row)
             return false;
         if (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, has_left, error))
             return !has_left && fail_at(error, "the job has stopped, but that is not stored yet: ");
@@ -139,14 +158,16 @@ static bool take_up(const Lab *lab, int64_t id, GError **error)
 bool control_resume(const Lab *lab, int64_t id, GError **error)
 {
     LOCK(&stripes[id % STRIPES]);
-    JobState state;
-    if (!read_state(lab, id, &state, error))
+    g_autoptr(json_t) row = read_row(lab, id, error);
+    JobState state = job_state_of(row);
+    if (!row)
         return false;
     if (state > JOB_PAUSED)
         return fail(error, PROBLEM_CONFLICT, "the job has ended as %s; to go on with it, extend it",
                     job_state_names[state]);
-    return state != JOB_PAUSED || (check_room(lab, 1, error) && await_leaving(lab, id, error) &&
-                                   set_state(lab, id, JOB_QUEUED, true, error) && take_up(lab, id, error));
+    return state != JOB_PAUSED ||
+           (check_room(lab, json_text_at(row, "owner"), 1, error) && await_leaving(lab, id, error) &&
+            set_state(lab, id, JOB_QUEUED, true, error) && take_up(lab, id, error));
 }
 
 /* No rule of the new stop may have ended a run earlier than it did. */
@@ -226,8 +247,9 @@ bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **
                     "other numerics computed the job, and their results would be lost; post its spec as a new job");
     if (json_equal(old->json, wanted->json) && old->state != JOB_CANCELLED)
         return true;
-    if (old->state > JOB_PAUSED && !check_room(lab, 1, error))
+    if (old->state > JOB_PAUSED && !check_room(lab, json_text_at(stored->row, "owner"), 1, error))
         return false;
+    cost_commit();
     /* A job that is under way leaves the scheduler first, and goes on as it was if the change fails. */
     if (old->state <= JOB_RUNNING)
         scheduler_halt(lab->scheduler, id, HALT_REQUEUE);

@@ -61,6 +61,19 @@ void job_note_failure(Job *job, const GError *error)
     job->halt = error->code == PROBLEM_UNAVAILABLE || error->code == PROBLEM_CONFLICT ? HALT_PAUSE : HALT_CANCEL;
 }
 
+void job_note_lack(Job *job, Lack lack)
+{
+    job->halt = HALT_PAUSE;
+    if (lack == LACKS_MEMORY || lack == LACKS_MEMORY_SHARE)
+        job->error = g_strdup_printf("a run has grown to %.0f MB with its checkpoint, beyond its forecast and the "
+                                     "memory that is left for it",
+                                     job->cost.run_bytes / 1e6);
+    else
+        job->error = g_strdup_printf("its results have grown to %.0f MB, beyond its forecast and the disk that is "
+                                     "left for it; delete others, then resume it",
+                                     (job->stored_bytes + job->written_bytes) / 1e6);
+}
+
 static bool is_complete(const Job *job) { return job->plan && job->finished_seeds == job->seeds; }
 
 bool job_is_done(const Job *job) { return !job->turns && !job->parked.length && (is_complete(job) || job->halt); }

@@ -17,6 +17,9 @@ bool job_has_seeds_left(Job *job);
 
 void job_note_failure(Job *job, const GError *error);
 
+/* Pauses a job that has outgrown its forecast, and found no room. */
+void job_note_lack(Job *job, Lack lack);
+
 /* Whether it is complete or halted with no run left open; and the state in which it then leaves. */
 bool job_is_done(const Job *job);
 JobState job_last_state(const Job *job);

@@ -11,6 +11,7 @@ typedef enum { LANE_LONG, LANE_SMALL, LANE_SLURM, LANES } Lane;
 
 struct User {
     char *name;
+    Account *account;
     double service; /* seconds of work */
     double clock;   /* the highest service at which one of the user's jobs has gone */
     GQueue open, waiting[LANES];
@@ -42,7 +43,8 @@ void queue_add(Queue *queue, Job *job, const char *owner)
 {
     GList *known = g_queue_find_custom(&queue->users, owner, compare_name);
     if (!known) {
-        g_queue_push_tail(&queue->users, g_memdup2(&(User){g_strdup(owner)}, sizeof(User)));
+        g_queue_push_tail(&queue->users,
+                          g_memdup2(&(User){g_strdup(owner), ledger_account(queue->ledger, owner)}, sizeof(User)));
         known = queue->users.tail;
     }
     job->user = known->data;
@@ -56,12 +58,18 @@ static double memory_of(const Job *job)
     return job->is_for_slurm ? 0 : job->cost.study_bytes + MAX(job->open_runs, 1) * job->cost.run_bytes;
 }
 
+static void hold_memory(Job *job, double bytes)
+{
+    account_add_memory(job->user->account, FOR_JOBS, ceil(bytes) - job->held_memory);
+    job->held_memory = ceil(bytes);
+}
+
 void queue_remove(Queue *queue, Job *job)
 {
     g_queue_unlink(list_of(job), &job->link);
     if (job->phase == PHASE_OPEN) {
         queue->open_count--;
-        queue->used_memory = queue->open_count ? queue->used_memory - memory_of(job) : 0;
+        hold_memory(job, 0);
     } else {
         queue->waiting_count--;
     }
@@ -69,6 +77,18 @@ void queue_remove(Queue *queue, Job *job)
 }
 
 const char *job_owner(const Job *job) { return job->user->name; }
+
+Account *job_account(const Job *job) { return job->user->account; }
+
+uint64_t queue_count_of(const Queue *queue, const char *owner)
+{
+    const GList *known = g_queue_find_custom((GQueue *)&queue->users, owner, compare_name);
+    const User *user = known ? known->data : &(User){0};
+    uint64_t count = user->open.length;
+    for (Lane lane = 0; lane < LANES; lane++)
+        count += user->waiting[lane].length;
+    return count;
+}
 
 void queue_set_priority(Job *job, int priority)
 {
@@ -89,26 +109,43 @@ static bool has_place(const Queue *queue, const Job *job)
                                        : OPEN_JOBS_PER_WORKER * MAX(queue->budgets->workers, 2));
 }
 
+/* What it has written is part of the database already. */
 static double disk_to_write(const Job *job)
 {
     double finished = job->cost.disk_bytes * (double)job->finished_seeds / (double)job->seeds;
-    return MAX(job->cost.disk_bytes - MAX(finished, job->stored_bytes), 0);
+    return MAX(job->cost.disk_bytes - MAX(finished, job->stored_bytes + job->written_bytes), 0);
 }
 
-static void subtract_promise(void *job, void *room) { *(double *)room -= disk_to_write(job); }
+static void add_promise(void *job, void *sum) { *(double *)sum += disk_to_write(job); }
+
+double queue_promised_disk(const Queue *queue)
+{
+    double promised = 0;
+    queue_visit_open(queue, add_promise, &promised);
+    return promised;
+}
 
 static double unpromised_disk(const Queue *queue)
 {
-    double disk = queue->free_disk;
-    queue_visit_open(queue, subtract_promise, &disk);
-    return disk;
+    return ledger_free_disk(queue->ledger) - queue_promised_disk(queue);
 }
 
-static bool fits_memory(const Queue *queue, const Job *job)
+static Lack disk_lack(const Job *job, double more, double unpromised)
 {
-    /* Long jobs cannot take the last of the memory from small ones. */
-    double memory = queue->budgets->memory_bytes * (job_is_small(job) ? 1.02 : 1);
-    return job->is_for_slurm || queue->used_memory + memory_of(job) <= memory;
+    /* A user's stored bytes take in a job's only when it stops. */
+    double running = 0;
+    for (const GList *link = job->user->open.head; link; link = link->next)
+        running += ((Job *)link->data)->written_bytes + disk_to_write(link->data);
+    if (account_storage_lack(job->user->account, running, more) == LACKS_DISK_SHARE)
+        return LACKS_DISK_SHARE;
+    return more > unpromised ? LACKS_DISK : LACKS_NOTHING;
+}
+
+static Lack lack_of(const Job *job, double unpromised)
+{
+    Lack lack = disk_lack(job, disk_to_write(job), unpromised);
+    return lack || job->is_for_slurm ? lack
+                                     : account_job_lack(job->user->account, memory_of(job), job_is_small(job));
 }
 
 static void open_job(Queue *queue, Job *job)
@@ -122,7 +159,7 @@ static void open_job(Queue *queue, Job *job)
     g_queue_push_tail_link(&user->open, &job->link);
     queue->waiting_count--;
     queue->open_count++;
-    queue->used_memory += memory_of(job);
+    hold_memory(job, memory_of(job));
 }
 
 static int compare_service(const void *a, const void *b, void *unused)
@@ -149,13 +186,14 @@ void queue_admit(Queue *queue)
                 Job *job = place->data;
                 next = place->next;
                 disk = isnan(disk) ? unpromised_disk(queue) : disk;
-                if (disk_to_write(job) > disk) {
+                Lack lack = lack_of(job, disk);
+                if (lack == LACKS_DISK || lack == LACKS_DISK_SHARE) {
                     passed++;
-                } else if (fits_memory(queue, job)) {
+                } else if (!lack) {
                     disk -= disk_to_write(job);
                     open_job(queue, job);
                 } else {
-                    is_held |= kind == LANE_LONG;
+                    is_held |= kind == LANE_LONG && lack == LACKS_MEMORY;
                     break;
                 }
             }
@@ -164,16 +202,19 @@ void queue_admit(Queue *queue)
 
 const char *queue_waits_for(const Queue *queue, const Job *job)
 {
-    if (!has_place(queue, job))
-        return "It waits for its owner's earlier jobs to end.";
-    if (disk_to_write(job) > unpromised_disk(queue))
-        return "It waits for disk space, since its results would not fit; deleting other results makes room.";
-    if (!fits_memory(queue, job))
-        return "It waits for memory, which running jobs are using.";
-    return "It waits for its turn, behind other jobs.";
+    static const char *const sentences[] = {
+        [LACKS_NOTHING] = "It waits for its turn, behind other jobs.",
+        [LACKS_MEMORY] = "It waits for memory, which other work is using.",
+        [LACKS_MEMORY_SHARE] = "It waits for memory, since its owner's other work is using their share.",
+        [LACKS_DISK] = "It waits for disk space, since its results would not fit; deleting others makes room.",
+        [LACKS_DISK_SHARE] = "It waits for disk space, since its results would exceed its owner's share; deleting "
+                             "some of theirs makes room.",
+    };
+    return has_place(queue, job) ? sentences[lack_of(job, unpromised_disk(queue))]
+                                 : "It waits for its owner's earlier jobs to end.";
 }
 
-Job *queue_next(Queue *queue, bool (*is_wanted)(const Queue *queue, Job *job))
+Job *queue_next(Queue *queue, bool (*is_wanted)(Job *job))
 {
     Job *next = NULL;
     for (const GList *user = queue->users.head; user; user = user->next)
@@ -181,7 +222,7 @@ Job *queue_next(Queue *queue, bool (*is_wanted)(const Queue *queue, Job *job))
             Job *job = link->data;
             bool is_behind = !next || (job->user == next->user ? job->service < next->service
                                                                : job->user->service < next->user->service);
-            if (!is_wanted(queue, job))
+            if (!is_wanted(job))
                 continue;
             /* A job that is to stop goes first. */
             if (job->halt)
@@ -199,19 +240,35 @@ void queue_charge(Job *job, double seconds)
 {
     job->seconds += seconds;
     job->service += ldexp(seconds, -job->priority);
-    job->user->service += seconds;
+    job->user->service += seconds + account_settle(job->user->account);
 }
 
-bool queue_has_room_for_run(const Queue *queue, const Job *job)
+bool job_has_room_for_run(const Job *job)
 {
-    return !job->open_runs || queue->used_memory + job->cost.run_bytes <= queue->budgets->memory_bytes;
+    return !job->open_runs || !account_job_lack(job->user->account, job->cost.run_bytes, false);
 }
 
-void queue_count_run(Queue *queue, Job *job, int change)
+void queue_count_run(Job *job, int change)
 {
-    queue->used_memory -= memory_of(job);
     job->open_runs += (unsigned)change;
-    queue->used_memory += memory_of(job);
+    hold_memory(job, memory_of(job));
+}
+
+Lack queue_note_growth(const Queue *queue, Job *job, double written_bytes, double run_bytes)
+{
+    job->written_bytes += written_bytes;
+    if (run_bytes > job->cost.run_bytes) {
+        /* With some room to grow, so that it need not ask at every turn. */
+        double before = job->held_memory;
+        job->cost.run_bytes = 1.125 * run_bytes;
+        Lack lack = account_job_lack(job->user->account, memory_of(job) - before, false);
+        hold_memory(job, memory_of(job));
+        if (lack)
+            return lack;
+    }
+    bool is_beyond_forecast =
+        written_bytes > 0 && job->stored_bytes + job->written_bytes > 1.1 * job->cost.disk_bytes + 1e6;
+    return is_beyond_forecast ? disk_lack(job, 0, unpromised_disk(queue)) : LACKS_NOTHING;
 }
 
 void queue_visit_open(const Queue *queue, GFunc visit, void *argument)

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-#include "jobs/forecast.h"
+#include "jobs/ledger.h"
 #include "jobs/runner.h"
 
 /* Each overrides those before it. The first saves the runs as a pause does, but the job is stored as queued. */
@@ -20,7 +20,7 @@ typedef struct {
     int priority;
     uint64_t seeds;
     JobCost cost;
-    double stored_bytes; /* of its traces, when it came */
+    double stored_bytes; /* when it came */
     uint64_t finished_seeds;
     bool is_for_slurm;
 
@@ -31,6 +31,7 @@ typedef struct {
     double service; /* seconds of work over its weight */
     double seconds; /* of work since it was opened */
     unsigned open_runs;
+    double held_memory, written_bytes;
 
     /* The scheduler's. */
     void *scheduler;
@@ -48,16 +49,20 @@ typedef struct {
 
 typedef struct {
     const Budgets *budgets;
+    Ledger *ledger;
     GQueue users;
-    double clock;     /* the service of the user who went last */
-    double free_disk; /* the caller keeps it up to date */
-    double used_memory;
+    double clock; /* the service of the user who went last */
     uint64_t waiting_count, open_count;
 } Queue;
 
 void queue_add(Queue *queue, Job *job, const char *owner);
 void queue_remove(Queue *queue, Job *job);
 const char *job_owner(const Job *job);
+Account *job_account(const Job *job);
+
+/* How many of its jobs are this user's. */
+uint64_t queue_count_of(const Queue *queue, const char *owner);
+
 void queue_set_priority(Job *job, int priority);
 
 /* Opens the waiting jobs that may start. */
@@ -67,7 +72,7 @@ void queue_admit(Queue *queue);
 const char *queue_waits_for(const Queue *queue, const Job *job);
 
 /* The open job that is furthest behind among those that are wanted; or NULL. */
-Job *queue_next(Queue *queue, bool (*is_wanted)(const Queue *queue, Job *job));
+Job *queue_next(Queue *queue, bool (*is_wanted)(Job *job));
 
 void queue_charge(Job *job, double seconds);
 
@@ -75,8 +80,15 @@ void queue_charge(Job *job, double seconds);
 bool job_is_small(const Job *job);
 
 /* Whether there is memory for one more run of the job; and counting one more or one fewer. */
-bool queue_has_room_for_run(const Queue *queue, const Job *job);
-void queue_count_run(Queue *queue, Job *job, int change);
+bool job_has_room_for_run(const Job *job);
+void queue_count_run(Job *job, int change);
+
+/* Notes what a turn has written, and how much memory its run now takes. If the job has outgrown its forecast and
+ * there is no room for that, says what it lacks. */
+Lack queue_note_growth(const Queue *queue, Job *job, double written_bytes, double run_bytes);
+
+/* What the open jobs are still to write. */
+double queue_promised_disk(const Queue *queue);
 
 void queue_visit_open(const Queue *queue, GFunc visit, void *argument);
 void queue_clear(Queue *queue);

@@ -95,6 +95,7 @@ struct Runner {
     GArray *points; /* rows that the store does not have yet */
     uint64_t stored_points;
     double next_flush, next_checkpoint;
+    double written_bytes, record_bytes; /* not yet taken; of the last record, which the next replaces */
 };
 
 static bool restore(Runner *runner, GError **error)
@@ -104,6 +105,7 @@ static bool restore(Runner *runner, GError **error)
         snapshot ? runs_checkpoint(snapshot, runner->key, &runner->stored_points, error) : NULL;
     if (!saved)
         return false;
+    runner->record_bytes = (double)g_bytes_get_size(saved);
     DynpgStatus status = dynpg_run_restore(runner->run, g_bytes_get_data(saved, NULL), g_bytes_get_size(saved));
     /* A state in another layout cannot be used. The run starts again, and comes to the same bits. */
     if (status == DYNPG_INVALID)
@@ -155,6 +157,7 @@ static void flush_points(Runner *runner, uint64_t boundary)
         trace_store(runner->plan->store, runner->key, layout, runner->stored_points,
                     doubles(runner->points) + first * layout->width, count);
         runner->stored_points += count;
+        runner->written_bytes += (double)(count * layout->width * sizeof(double));
     }
     g_array_set_size(runner->points, 0);
     runner->next_flush = monotonic_seconds() + flush_seconds;
@@ -212,6 +215,8 @@ static DynpgStatus record(Runner *runner, const DynpgHost *host)
                         g_steal_pointer(&state),
                         keeps_state ? g_steal_pointer(&closing_point) : NULL};
     memcpy(stored.point, result.point, sizeof stored.point);
+    runner->written_bytes += (double)run_record_size(&stored) - runner->record_bytes;
+    runner->record_bytes = (double)run_record_size(&stored);
     double now = monotonic_seconds();
     runs_record(runner->plan->store, &stored);
     runner->next_checkpoint = now + MAX(checkpoint_seconds, checkpoint_interval(runner, now - began));
@@ -249,3 +254,10 @@ void runner_checkpoint(Runner *runner, const DynpgHost *host) { record(runner, h
 double runner_progress(const Runner *runner) { return dynpg_run_progress(runner->run); }
 
 size_t runner_state_size(const Runner *runner) { return dynpg_run_saved_size(runner->run); }
+
+double runner_take_written_bytes(Runner *runner)
+{
+    double bytes = runner->written_bytes;
+    runner->written_bytes = 0;
+    return bytes;
+}

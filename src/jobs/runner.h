@@ -48,4 +48,7 @@ double runner_progress(const Runner *runner);
 
 size_t runner_state_size(const Runner *runner);
 
+/* By how much it has made the database grow since the last call. */
+double runner_take_written_bytes(Runner *runner);
+
 #endif

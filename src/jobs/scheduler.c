@@ -13,6 +13,7 @@ static const double stuck_seconds = 0.015, upkeep_seconds = 0.5;
 struct Scheduler {
     Workshop workshop;
     Listener listener;
+    Door *door;
     pthread_t minder;
 
     pthread_mutex_t lock;
@@ -26,17 +27,16 @@ struct Scheduler {
 
 static Store *store_of(const Scheduler *scheduler) { return scheduler->workshop.catalog->store; }
 
-static bool has_work(const Queue *queue, Job *job)
+static bool has_work(Job *job)
 {
     if (job->is_for_slurm)
         return false;
     if (job->halt || ((Scheduler *)job->scheduler)->disk_is_failing)
         return job->halt && job->parked.length;
-    return job->parked.length ||
-           (job->plan ? job_has_seeds_left(job) && queue_has_room_for_run(queue, job) : !job->turns);
+    return job->parked.length || (job->plan ? job_has_seeds_left(job) && job_has_room_for_run(job) : !job->turns);
 }
 
-static bool has_urgent_work(const Queue *queue, Job *job) { return job_is_small(job) && has_work(queue, job); }
+static bool has_urgent_work(Job *job) { return job_is_small(job) && has_work(job); }
 
 static bool begin_turn(Scheduler *scheduler, bool is_worker, Turn *turn)
 {
@@ -51,7 +51,7 @@ static bool begin_turn(Scheduler *scheduler, bool is_worker, Turn *turn)
     *turn = (Turn){&scheduler->workshop, job, job->plan, g_queue_pop_head(&job->parked), .closing = job->halt};
     if (turn->plan && !turn->runner) {
         turn->index = job->next_index++;
-        queue_count_run(&scheduler->queue, job, 1);
+        queue_count_run(job, 1);
     }
     job->turns++;
     return true;
@@ -67,9 +67,9 @@ static void forget(void *argument)
         pthread_cond_broadcast(&scheduler->job_has_left);
     }
     if (job->comes_back && job->halt == HALT_REQUEUE && !scheduler->workshop.is_stopping)
-        scheduler_add(scheduler,
-                      &(Ticket){job->id, job_owner(job), job->priority, job->seeds, job->cost, job->stored_bytes,
-                                job->finished_seeds, job->is_for_slurm, job_progress(job).seeds_done});
+        scheduler_add(scheduler, &(Ticket){job->id, job_owner(job), job->priority, job->seeds, job->cost,
+                                           job->stored_bytes + job->written_bytes, job->finished_seeds,
+                                           job->is_for_slurm, job_progress(job).seeds_done});
     scheduler_announce(scheduler, job->id);
     job_free(job);
 }
@@ -99,9 +99,12 @@ static bool end_turn(Scheduler *scheduler, const Turn *turn, bool had_plan)
     if (turn->runner)
         g_queue_push_tail(&job->parked, turn->runner);
     else if (had_plan && !job->is_for_slurm)
-        queue_count_run(&scheduler->queue, job, -1);
+        queue_count_run(job, -1);
     if (turn->error && !job->halt && !scheduler->workshop.is_stopping)
         job_note_failure(job, turn->error);
+    Lack lack = queue_note_growth(&scheduler->queue, job, turn->written_bytes, turn->run_bytes);
+    if (lack && !job->halt)
+        job_note_lack(job, lack);
     job->finished_seeds += turn->finished_runs;
     job->seeds_under_way += turn->progress;
     scheduler->load.busy_seconds += turn->seconds;
@@ -122,14 +125,49 @@ static void finish_turn(Scheduler *scheduler, Turn *turn, bool had_plan, bool wa
     g_clear_error(&turn->error);
 }
 
+/* Making a job's plan solves its MDP, which no worker waits for. */
+typedef struct {
+    Scheduler *scheduler;
+    Turn turn;
+    Holding holding;
+} Planning;
+
+static void make_plan(void *argument)
+{
+    Turn *turn = &((Planning *)argument)->turn;
+    g_clear_error(&turn->error);
+    turn_take(turn);
+}
+
+static bool plan_is_wanted(void *planning) { return !turn_is_interrupted(&((Planning *)planning)->turn); }
+
+static void end_planning(void *argument, const GError *failure)
+{
+    Planning *planning = argument;
+    if (failure && !planning->turn.plan) {
+        g_clear_error(&planning->turn.error);
+        planning->turn.error = g_error_copy(failure);
+    }
+    finish_turn(planning->scheduler, &planning->turn, false, true);
+    g_free(planning);
+}
+
 static bool work_as(Scheduler *scheduler, bool is_worker)
 {
     Turn turn;
     if (!begin_turn(scheduler, is_worker, &turn))
         return false;
-    bool had_plan = turn.plan;
-    turn_take(&turn);
-    finish_turn(scheduler, &turn, had_plan, !is_worker);
+    if (turn.plan) {
+        turn_take(&turn);
+        finish_turn(scheduler, &turn, true, !is_worker);
+        return true;
+    }
+    Planning *planning = g_memdup2(&(Planning){scheduler, turn, {job_account(turn.job)}}, sizeof *planning);
+    g_autoptr(GError) error = NULL;
+    if (!door_add(scheduler->door,
+                  (Errand){WORK_PLANNING, &planning->holding, make_plan, plan_is_wanted, end_planning, planning},
+                  &error))
+        end_planning(planning, error);
     return true;
 }
 
@@ -172,12 +210,14 @@ static void look_at_disk(Scheduler *scheduler)
 {
     store_keep_reserve(store_of(scheduler));
     StoreUsage usage = store_usage(store_of(scheduler));
+    g_autoptr(Snapshot) snapshot = snapshot_take(store_of(scheduler), NULL);
+    g_autoptr(json_t) stored = snapshot ? records_stored_bytes(snapshot, NULL) : NULL;
     bool is_failing = store_is_failing(store_of(scheduler)), has_jobs;
     {
         LOCK(&scheduler->lock);
-        scheduler->queue.free_disk =
-            MIN(usage.free_bytes, scheduler->workshop.budgets->disk_bytes - usage.database_bytes);
-        has_jobs = scheduler->queue.waiting_count || scheduler->disk_is_failing;
+        DiskView view = {usage.database_bytes, usage.free_bytes, queue_promised_disk(&scheduler->queue)};
+        ledger_note_disk(scheduler->queue.ledger, view, stored);
+        has_jobs = scheduler->queue.waiting_count || scheduler->queue.open_count || scheduler->disk_is_failing;
         scheduler->disk_is_failing = is_failing;
     }
     if (has_jobs)
@@ -197,7 +237,7 @@ static bool workers_are_stuck(Scheduler *scheduler)
     return was_watching && scheduler->worker_visits == visits;
 }
 
-/* Keeps an eye on the disk, and serves small jobs while every worker is held up in a long solve. */
+/* Keeps an eye on the disk, and serves small jobs while every worker is held up in a long measurement. */
 static void *mind(void *argument)
 {
     Scheduler *scheduler = argument;
@@ -255,8 +295,10 @@ static void fail_crashing_jobs(Scheduler *scheduler)
 Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Listener listener, GError **error)
 {
     Scheduler *scheduler = g_new(Scheduler, 1);
-    *scheduler = (Scheduler){
-        {catalog, budgets, workers_new(budgets->workers, work, scheduler)}, listener, .queue.budgets = budgets};
+    *scheduler = (Scheduler){{catalog, budgets, workers_new(budgets->workers, work, scheduler)},
+                             listener,
+                             .queue = {budgets, ledger_new(budgets)}};
+    scheduler->door = door_new(scheduler->queue.ledger, budgets->workers);
     pthread_mutex_init(&scheduler->lock, NULL);
     condition_init(&scheduler->job_has_left);
     condition_init(&scheduler->minder_is_needed);
@@ -283,8 +325,10 @@ void scheduler_stop(Scheduler *scheduler)
         pthread_cond_broadcast(&scheduler->job_has_left);
     }
     store_unblock(store_of(scheduler));
+    door_close(scheduler->door);
     workers_stop(scheduler->workshop.workers);
     pthread_join(scheduler->minder, NULL);
+    door_await(scheduler->door, WORK_PLANNING);
     /* What cannot be saved quickly goes on from its last checkpoint. */
     LOCK(&scheduler->lock);
     queue_visit_open(&scheduler->queue, job_save_runs, &(double){monotonic_seconds() + 0.3});
@@ -292,9 +336,11 @@ void scheduler_stop(Scheduler *scheduler)
 
 void scheduler_free(Scheduler *scheduler)
 {
+    door_free(scheduler->door);
     workers_free(scheduler->workshop.workers);
     g_hash_table_unref(scheduler->jobs);
     queue_clear(&scheduler->queue);
+    ledger_free(scheduler->queue.ledger);
     g_free(scheduler);
 }
 
@@ -390,15 +436,32 @@ Load scheduler_load(Scheduler *scheduler)
     Load load = scheduler->load;
     load.queued = scheduler->queue.waiting_count;
     load.running = scheduler->queue.open_count;
-    load.used_memory = scheduler->queue.used_memory;
+    load.used_memory =
+        ledger_memory(scheduler->queue.ledger, FOR_JOBS) + ledger_memory(scheduler->queue.ledger, FOR_REQUESTS);
     return load;
 }
+
+uint64_t scheduler_count_of(Scheduler *scheduler, const char *owner)
+{
+    LOCK(&scheduler->lock);
+    return queue_count_of(&scheduler->queue, owner);
+}
+
+Door *scheduler_door(Scheduler *scheduler) { return scheduler->door; }
+
+Ledger *scheduler_ledger(Scheduler *scheduler) { return scheduler->queue.ledger; }
 
 static void shared_parallel_for(void *scheduler, size_t count, DynpgTask *task, void *argument)
 {
     workers_parallel_for(((Scheduler *)scheduler)->workshop.workers, count, task, argument);
 }
 
-static bool is_stopping(void *scheduler) { return ((Scheduler *)scheduler)->workshop.is_stopping; }
+static bool is_interrupted(void *scheduler)
+{
+    return ((Scheduler *)scheduler)->workshop.is_stopping || !cost_go_on(NULL);
+}
 
-DynpgHost scheduler_host(Scheduler *scheduler) { return (DynpgHost){scheduler, shared_parallel_for, is_stopping}; }
+DynpgHost scheduler_host(Scheduler *scheduler)
+{
+    return (DynpgHost){scheduler, shared_parallel_for, is_interrupted};
+}

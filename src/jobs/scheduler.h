@@ -2,6 +2,7 @@
 #ifndef JOBS_SCHEDULER_H
 #define JOBS_SCHEDULER_H
 
+#include "jobs/door.h"
 #include "jobs/live_job.h"
 #include "jobs/turn.h"
 
@@ -63,7 +64,14 @@ typedef struct {
 
 Load scheduler_load(Scheduler *scheduler);
 
-/* For work outside jobs: idle workers help, and scheduler_stop interrupts it. */
+/* How many of the jobs that are queued or running are this user's. */
+uint64_t scheduler_count_of(Scheduler *scheduler, const char *owner);
+
+/* Both live as long as the scheduler, and scheduler_stop closes the door. */
+Door *scheduler_door(Scheduler *scheduler);
+Ledger *scheduler_ledger(Scheduler *scheduler);
+
+/* For work outside jobs: idle workers help, and it takes the door's turns. */
 DynpgHost scheduler_host(Scheduler *scheduler);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "formats/json_out.h"
 #include "jobs/warnings.h"
+#include "support/cost.h"
 #include "support/digest.h"
 
 static bool check_stop(const Spec *spec, GError **error)
@@ -57,6 +58,12 @@ static bool find_mdp(const Catalog *catalog, Spec *spec, GError **error)
                                    "mdp", "%s", failure->message);
 }
 
+static bool is_unwanted(void *unused)
+{
+    (void)unused;
+    return !cost_go_on(NULL);
+}
+
 /* Only a theorem's plan is worth solving the MDP for. For other defaults it is enough that ε errs on the small
  * side. */
 static bool find_planning_epsilon(const Catalog *catalog, Spec *spec, double *epsilon, GError **error)
@@ -64,7 +71,8 @@ static bool find_planning_epsilon(const Catalog *catalog, Spec *spec, double *ep
     DynpgConfig *config = &spec->values.config;
     if (config->epsilon == 0 && config->schedule.kind == DYNPG_THEORY) {
         DynpgGapScale scale;
-        if (!catalog_scale(catalog, spec->mdp, config->gamma, config->horizon, NULL, &scale, error))
+        if (!catalog_scale(catalog, spec->mdp, config->gamma, config->horizon,
+                           &(DynpgHost){.interrupted = is_unwanted}, &scale, error))
             return false;
         config->epsilon = dynpg_default_epsilon(&scale);
     }

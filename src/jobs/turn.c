@@ -1,6 +1,7 @@
 #include "jobs/turn.h"
 
 #include "jobs/blame.h"
+#include "support/cost.h"
 #include "support/sync.h"
 
 static void parallel_for(void *turn, size_t count, DynpgTask *task, void *argument)
@@ -13,7 +14,7 @@ bool turn_is_interrupted(const Turn *turn)
     return turn->workshop->is_stopping || turn->job->halt > turn->closing;
 }
 
-static bool is_interrupted(void *turn) { return turn_is_interrupted(turn); }
+static bool is_interrupted(void *turn) { return turn_is_interrupted(turn) || !cost_go_on(NULL); }
 
 /* Returns whether the run stays open. */
 static bool advance(Turn *turn, const DynpgHost *host)
@@ -27,12 +28,6 @@ static bool advance(Turn *turn, const DynpgHost *host)
         runner_cancel(turn->runner);
     RunnerOutcome outcome = runner_slice(turn->runner, host, &turn->error);
     turn->finished_runs = outcome == RUNNER_FINISHED;
-    /* Λ can outgrow its forecast where only convergence ends the run. Saving needs as much again. */
-    double limit = turn->workshop->budgets->memory_bytes / 2;
-    if (outcome == RUNNER_GOES_ON && !turn->closing && (double)runner_state_size(turn->runner) > limit)
-        (void)invalid(&turn->error,
-                      "the run has grown to %.0f MB, which with its checkpoint is all the memory for jobs",
-                      limit / 1e6);
     return outcome == RUNNER_GOES_ON;
 }
 
@@ -42,6 +37,8 @@ static void take_slice(Turn *turn, const DynpgHost *host)
     bool stays_open = advance(turn, host);
     /* A finished run counts as a whole seed instead. */
     turn->progress = (turn->finished_runs ? 0 : runner_progress(turn->runner)) - before;
+    turn->written_bytes = runner_take_written_bytes(turn->runner);
+    turn->run_bytes = stays_open ? 2 * (double)runner_state_size(turn->runner) : 0;
     if (!stays_open)
         g_clear_pointer(&turn->runner, runner_free);
 }

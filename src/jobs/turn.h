@@ -22,6 +22,7 @@ typedef struct {
 
     uint64_t finished_runs;
     double progress, seconds;
+    double written_bytes, run_bytes; /* the latter with room for a checkpoint */
     GError *error;
 } Turn;
 

@@ -100,11 +100,16 @@ static void stand_by(Workers *workers, unsigned long wakes)
     }
 }
 
+void workers_yield_to_requests(void)
+{
+    /* On Linux each thread has a niceness of its own, and the process's id stands for the first thread. */
+    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, (id_t)getpid()) + NICENESS);
+}
+
 static void *work_until_stopped(void *argument)
 {
     Workers *workers = argument;
-    /* Requests and the writer go first. On Linux this changes only the calling thread. */
-    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + NICENESS);
+    workers_yield_to_requests();
     for (;;) {
         unsigned long wakes = workers->wakes;
         if (workers->is_stopping)

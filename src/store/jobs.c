@@ -119,7 +119,7 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit,
 {
 #define SELECT_TICKETS \
     "SELECT id, owner, priority, seeds, seconds, run_bytes, study_bytes, disk_bytes, " \
-    "(SELECT total(length(data)) FROM trace_chunks WHERE job = id), " \
+    "bytes, (SELECT total(length(data)) FROM trace_chunks WHERE job = id), " \
     "(SELECT count(*) FROM runs WHERE job = id AND " IS_FINAL "), " \
     "json_extract(spec, '$.executor') IS 'slurm', seeds_done " \
     "FROM jobs JOIN specs ON job = id WHERE state IN ('queued', 'running')"
@@ -131,8 +131,9 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit,
                         sqlite3_column_double(rows, 6), sqlite3_column_double(rows, 7)};
         visit(argument, &(Ticket){sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
                                   sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost,
-                                  sqlite3_column_double(rows, 8), (uint64_t)sqlite3_column_int64(rows, 9),
-                                  sqlite3_column_int(rows, 10), sqlite3_column_double(rows, 11)});
+                                  MAX(sqlite3_column_double(rows, 8), sqlite3_column_double(rows, 9)),
+                                  (uint64_t)sqlite3_column_int64(rows, 10), sqlite3_column_int(rows, 11),
+                                  sqlite3_column_double(rows, 12)});
     }
     return db_check(db, error);
 }

@@ -59,7 +59,7 @@ typedef struct {
     int priority;
     uint64_t seeds;
     JobCost cost;
-    double stored_bytes; /* of its traces */
+    double stored_bytes;
     uint64_t finished_seeds;
     bool is_for_slurm;
     double seeds_done;

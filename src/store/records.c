@@ -122,6 +122,13 @@ bool records_edit(Store *store, RecordKind kind, int64_t id, int64_t revision, c
     return writer_commit(store->writer, (Change){edit, &(Edit){kind, id, revision, changes}}, error);
 }
 
+json_t *records_stored_bytes(Snapshot *snapshot, GError **error)
+{
+    Db *db = snapshot->db;
+    return checked(
+        db, db_row(db, db_query(db, "SELECT json_group_object(owner, bytes) AS ':json' FROM stored_bytes")), error);
+}
+
 char *records_owner(Snapshot *snapshot, RecordKind kind, int64_t id, GError **error)
 {
     g_autoptr(json_t) row = checked(snapshot->db, details_of(snapshot->db, kind, id), error);

@@ -28,6 +28,9 @@ enum { ANY_REVISION = -1 };
 bool records_edit(Store *store, RecordKind kind, int64_t id, int64_t revision, const json_t *changes,
                   GError **error);
 
+/* An object of the bytes that each owner has stored. */
+json_t *records_stored_bytes(Snapshot *snapshot, GError **error);
+
 /* The caller frees it. NULL, with an error, if there is no such record. */
 char *records_owner(Snapshot *snapshot, RecordKind kind, int64_t id, GError **error);
 

@@ -28,7 +28,12 @@ static void free_json(void *block)
 
 void cost_count_json(void) { json_set_alloc_funcs(allocate_json, free_json); }
 
-void cost_set_payer(Payer *payer) { current = payer; }
+void cost_set_payer(Payer *payer)
+{
+    current = payer;
+    if (payer)
+        payer->shared = (Claim){0};
+}
 
 static bool has_not_failed(GError **error)
 {
@@ -53,7 +58,11 @@ static bool change_claim(Claim *claim, Claim wanted, GError **error)
     current->used.scratch += wanted.scratch - claim->scratch;
     *claim = wanted;
     cover();
-    return has_not_failed(error);
+    bool is_granted = has_not_failed(error);
+    /* Work that cannot be run again has to see itself how it gets on without. */
+    if (current->is_committed)
+        g_clear_error(&current->failure);
+    return is_granted;
 }
 
 bool claim_memory(Claim *claim, double bytes, GError **error)
@@ -77,6 +86,11 @@ void claim_clear(Claim *claim)
         current->used.scratch -= claim->scratch;
     }
     *claim = (Claim){0};
+}
+
+bool claim_shared_memory(double bytes, GError **error)
+{
+    return !current || claim_memory(&current->shared, MAX(bytes, current->shared.memory), error);
 }
 
 bool cost_may_store(double bytes, GError **error) { return !current || current->may_store(current, bytes, error); }

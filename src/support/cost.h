@@ -1,8 +1,9 @@
 /* How code that may take much memory, disk or time declares it. All of it goes to the account of the work that this
  * thread is doing (jobs/door.h). On a thread without such work, each call succeeds.
  *
- * A call that fails makes all later ones fail too. The work is then to end as after any error; if others merely
- * have the memory for now, it is run again from its start. So declare costs before changing anything. */
+ * Until the work commits, a call that fails makes all later ones fail too. The work is then to end as after any
+ * error; if others merely have the memory for now, it is run again from its start. So declare costs before changing
+ * anything. */
 #ifndef SUPPORT_COST_H
 #define SUPPORT_COST_H
 
@@ -17,6 +18,9 @@ typedef struct {
  * the bytes are held until the work ends. JSON values are counted by themselves. */
 bool claim_memory(Claim *claim, double bytes, GError **error);
 bool claim_scratch(Claim *claim, double bytes, GError **error);
+
+/* For cached values, which work uses one after the other: it holds as much as the largest, until it ends. */
+bool claim_shared_memory(double bytes, GError **error);
 
 void claim_clear(Claim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)
@@ -52,6 +56,7 @@ struct Payer {
     double slice_ends;
     bool scratch_is_memory, is_committed;
     GError *failure; /* the first */
+    Claim shared;    /* a part of what is used */
 };
 
 /* Before any JSON value is made, and before any thread starts. */

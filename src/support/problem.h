@@ -24,6 +24,7 @@ typedef enum {
     PROBLEM_INVALID = 422,
     PROBLEM_LATER = 425, /* the door runs the work again */
     PROBLEM_BUSY = 429,
+    PROBLEM_ABANDONED = 499, /* only the log sees it */
     PROBLEM_INTERNAL = 500,
     PROBLEM_UNAVAILABLE = 503,
     PROBLEM_DISK_FULL = 507,

@@ -27,3 +27,9 @@ pthread_t thread_start(const char *name, void *(*run)(void *), void *argument)
     pthread_setname_np(thread, name);
     return thread;
 }
+
+bool thread_start_detached(void *(*run)(void *), void *argument)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, run, argument) == 0 && pthread_detach(thread) == 0;
+}

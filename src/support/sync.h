@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <pthread.h>
+#include <stdbool.h>
 
 static inline void unlock_held(pthread_mutex_t **held) { pthread_mutex_unlock(*held); }
 
@@ -22,5 +23,8 @@ void wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadli
 
 /* Aborts if the system has no thread to give. */
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument);
+
+/* One that nobody joins. False if the system has none to give. */
+bool thread_start_detached(void *(*run)(void *), void *argument);
 
 #endif
