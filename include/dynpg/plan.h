@@ -40,6 +40,16 @@ typedef struct {
 /* Call dynpg_config_complete first. */
 DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp);
 
+typedef struct {
+    double seconds, bytes;
+} DynpgSolveEstimate;
+
+/* Of dynpg_solve, the solution included. */
+DynpgSolveEstimate dynpg_estimate_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon);
+
+/* Of a decomposition, or of one call of dynpg_evaluate, dynpg_evaluate_loop or dynpg_gap_scale. */
+double dynpg_estimate_evaluation_bytes(const DynpgMdp *mdp);
+
 DYNPG_END_PUBLIC
 
 #endif

@@ -132,3 +132,18 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
                        48 * states + 32 * feature_entries(config, mdp),
         .result_bytes = 150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
 }
+
+DynpgSolveEstimate dynpg_estimate_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon)
+{
+    double states = mdp->state_count, pairs = mdp->pair_count, transitions = mdp->transition_count;
+    double sweep = 50 + 2 * transitions + 2 * pairs + 4 * states;
+    if (horizon)
+        return (DynpgSolveEstimate){1e-9 * sweep * (double)horizon, 4096 + 12 * states + 8 * pairs};
+    return (DynpgSolveEstimate){1e-9 * sweep * smaller(4 + 1 / (1 - gamma), 200),
+                                4096 + 400 * states + 28 * transitions};
+}
+
+double dynpg_estimate_evaluation_bytes(const DynpgMdp *mdp)
+{
+    return 4096 + 400.0 * mdp->state_count + 16.0 * mdp->pair_count + 48.0 * mdp->transition_count;
+}
