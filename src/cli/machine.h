@@ -11,4 +11,7 @@ void service_notify(const char *state);
 /* How often systemd wants to hear WATCHDOG=1; 0 if it does not. */
 double service_watchdog_seconds(void);
 
+/* The path of a credential that systemd has passed, or NULL. The caller frees it. */
+char *service_credential(const char *name);
+
 #endif

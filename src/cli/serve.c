@@ -12,6 +12,7 @@
 #include "http/listen.h"
 #include "http/server.h"
 #include "jobs/cluster.h"
+#include "support/descriptors.h"
 #include "support/log.h"
 #include "support/sync.h"
 
@@ -26,21 +27,35 @@ typedef struct {
     Cluster *cluster; /* NULL without Slurm */
 } Daemon;
 
+/* From the file that the setting names, or else from the service's credential of the same name, if there is one. */
+static bool read_pem(const char *name, const char *path, char **text, GError **error)
+{
+    g_autofree char *credential = path ? NULL : service_credential(name);
+    if ((!path && !credential) || g_file_get_contents(path ? path : credential, text, NULL, error))
+        return true;
+    if (!g_error_matches(*error, G_FILE_ERROR, G_FILE_ERROR_ACCES))
+        return fail_at(error, "%s: ", name);
+    g_clear_error(error);
+    return invalid(error, "%s: this user may not read %s; for a systemd service, use LoadCredential=%s:%s instead",
+                   name, path ? path : credential, name, path ? path : "FILE");
+}
+
 static bool open_endpoint(Daemon *daemon, const Settings *settings, GError **error)
 {
-    if (!settings->tls_key != !settings->tls_certificate)
+    Tls *tls = &daemon->tls;
+    if (!read_pem("tls-certificate", settings->tls_certificate, &tls->certificate, error) ||
+        !read_pem("tls-key", settings->tls_key, &tls->key, error))
+        return false;
+    if (!tls->key != !tls->certificate)
         return invalid(error, "TLS needs both --tls-certificate and --tls-key");
     if (settings->hsts_seconds >= 0) {
-        if (!settings->tls_key)
+        if (!tls->key)
             return invalid(error, "hsts: needs --tls-certificate and --tls-key; behind a proxy, set it there");
-        daemon->tls.strict_transport = g_strdup_printf("max-age=%.0f", settings->hsts_seconds);
+        tls->strict_transport = g_strdup_printf("max-age=%.0f", settings->hsts_seconds);
     }
-    if ((settings->tls_key &&
-         !(g_file_get_contents(settings->tls_certificate, &daemon->tls.certificate, NULL, error) &&
-           g_file_get_contents(settings->tls_key, &daemon->tls.key, NULL, error))) ||
-        !endpoint_open(settings->listen, &daemon->endpoint, error))
+    if (!endpoint_open(settings->listen, &daemon->endpoint, error))
         return false;
-    return daemon->endpoint.is_loopback || settings->tls_key || settings->is_behind_proxy ||
+    return daemon->endpoint.is_loopback || tls->key || settings->is_behind_proxy ||
            invalid(error,
                    "%s is open to other machines, where tokens would travel in the clear; give --tls-certificate "
                    "and --tls-key, or --behind-proxy if a proxy provides TLS",
@@ -54,14 +69,15 @@ static bool start(Daemon *daemon, const Settings *settings, GError **error)
     if (settings->url && !g_str_has_prefix(settings->url, "http://") &&
         !g_str_has_prefix(settings->url, "https://"))
         return invalid(error, "url: must start with http:// or https://");
-    if (!(services->store = store_open(settings->data, error)) || !open_endpoint(daemon, settings, error) ||
-        !(services->access = access_open(services->store, error)) ||
+    if (!descriptors_suffice(error) || !(services->store = store_open(settings->data, error)) ||
+        !open_endpoint(daemon, settings, error) || !(services->access = access_open(services->store, error)) ||
         !settings_equip(settings, services->store, lab, error))
         return false;
     services->parking = parking_new();
     services->public_url = settings->url;
-    services->has_tls = settings->tls_key;
-    services->most_connections = connections_limit();
+    services->has_tls = daemon->tls.key;
+    services->most_connections = descriptor_budget().connections;
+    connections_start(services->most_connections);
     lab->scheduler =
         scheduler_start(&lab->catalog, &lab->budgets, (Listener){parking_wake, services->parking}, error);
     return lab->scheduler &&
@@ -78,6 +94,8 @@ static void stop(Daemon *daemon)
     if (services->parking)
         parking_close(services->parking);
     g_clear_pointer(&daemon->server, server_stop);
+    if (services->most_connections)
+        connections_stop();
     g_clear_pointer(&services->store, store_close);
     g_clear_pointer(&services->lab.scheduler, scheduler_free);
     g_clear_pointer(&services->parking, parking_free);

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/settings.h"
 #include "http/access.h"
+#include "store/folder_lock.h"
 
 int backup_command(int argc, char **argv)
 {
@@ -45,5 +46,7 @@ int token_command(int argc, char **argv)
     if (!settings_read(&settings, false, &argc, &argv, NULL,
                        "Writes a new admin.token and prints it. The old one stops working at once."))
         return EXIT_MISUSE;
-    return access_replace_admin_token(settings.data, &token, &error) ? puts(token.text) < 0 : report(error);
+    if (!folder_check_host(settings.data, &error) || !access_replace_admin_token(settings.data, &token, &error))
+        return report(error);
+    return puts(token.text) < 0;
 }

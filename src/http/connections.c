@@ -1,33 +1,27 @@
 #include "http/connections.h"
 
 #include <poll.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "support/sync.h"
 
-/* A connection may hold a scratch file too, and the rest of the daemon needs some descriptors. */
-enum { MOST_CONNECTIONS = 4096, OTHER_DESCRIPTORS = 256 };
+/* The newest of each standing get some time to speak or listen. With few places, a burst of clients would otherwise
+ * push each other out. */
+enum { SPARED = 64 };
+static const double grace_seconds = 1;
 
 typedef struct {
     int socket;
     GQueue *list; /* NULL once it has been told to close */
     GList link;
+    double since; /* it joined the list */
 } Connection;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static GQueue lists[CONNECTION_STANDINGS];
-static unsigned limit;
-
-unsigned connections_limit(void)
-{
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, 2 * MOST_CONNECTIONS + OTHER_DESCRIPTORS));
-    setrlimit(RLIMIT_NOFILE, &files);
-    return limit = (unsigned)MIN((MAX(files.rlim_cur, 2 * OTHER_DESCRIPTORS) - OTHER_DESCRIPTORS) / 2,
-                                 MOST_CONNECTIONS);
-}
+static unsigned limit; /* 0 once stopped */
+static pthread_cond_t is_crowded;
+static pthread_t usher;
 
 static void move(Connection *connection, GQueue *list)
 {
@@ -35,11 +29,64 @@ static void move(Connection *connection, GQueue *list)
         g_queue_unlink(connection->list, &connection->link);
     if ((connection->list = list))
         g_queue_push_tail_link(list, &connection->link);
+    connection->since = monotonic_seconds();
 }
 
 static unsigned count(void)
 {
     return lists[CONNECTION_STRANGE].length + lists[CONNECTION_KNOWN].length + lists[CONNECTION_SERVED].length;
+}
+
+static bool lacks_room(void) { return count() > limit * 3 / 4; }
+
+/* With the lock. Returns whether it has closed one. */
+static bool close_oldest(Standing standing)
+{
+    Connection *oldest = g_queue_peek_head(&lists[standing]);
+    if (!oldest || (lists[standing].length <= SPARED && monotonic_seconds() < oldest->since + grace_seconds))
+        return false;
+    shutdown(oldest->socket, SHUT_RDWR);
+    move(oldest, NULL);
+    return true;
+}
+
+/* With the lock. Some strangers stay, since every client is one at first. */
+static void make_room(void)
+{
+    while (lacks_room()) {
+        bool has_many_strangers = lists[CONNECTION_STRANGE].length > limit / 8 || !lists[CONNECTION_KNOWN].length;
+        if (!close_oldest(has_many_strangers ? CONNECTION_STRANGE : CONNECTION_KNOWN))
+            return;
+    }
+}
+
+/* With all places taken nobody is accepted, so nothing else would notice that a grace has ended. */
+static void *keep_making_room(void *unused)
+{
+    (void)unused;
+    LOCK(&lock);
+    while (limit) {
+        make_room();
+        wait_until(&is_crowded, &lock, monotonic_seconds() + (lacks_room() ? grace_seconds / 10 : 3600));
+    }
+    return NULL;
+}
+
+void connections_start(unsigned places)
+{
+    limit = places;
+    condition_init(&is_crowded);
+    usher = thread_start("connections", keep_making_room, NULL);
+}
+
+void connections_stop(void)
+{
+    {
+        LOCK(&lock);
+        limit = 0;
+        pthread_cond_signal(&is_crowded);
+    }
+    pthread_join(usher, NULL);
 }
 
 static int socket_of(struct MHD_Connection *connection)
@@ -57,18 +104,12 @@ void connections_notify(void *unused, struct MHD_Connection *connection, void **
         g_free(*context);
         return;
     }
-    /* Some strangers stay, since every client is one at first. */
-    GQueue *spare = lists[CONNECTION_STRANGE].length > limit / 8 || !lists[CONNECTION_KNOWN].length
-                        ? &lists[CONNECTION_STRANGE]
-                        : &lists[CONNECTION_KNOWN];
-    if (count() >= limit / 4 * 3 && spare->length) {
-        Connection *oldest = spare->head->data;
-        shutdown(oldest->socket, SHUT_RDWR);
-        move(oldest, NULL);
-    }
     Connection *fresh = *context = g_new(Connection, 1);
     *fresh = (Connection){socket_of(connection), .link.data = fresh};
     move(fresh, &lists[CONNECTION_STRANGE]);
+    make_room();
+    if (lacks_room())
+        pthread_cond_signal(&is_crowded);
 }
 
 void connections_note(struct MHD_Connection *connection, Standing standing)

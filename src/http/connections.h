@@ -6,8 +6,9 @@
 #include <microhttpd.h>
 #include <stdbool.h>
 
-/* Raises the limit on descriptors as far as is allowed, and returns how many connections that leaves room for. */
-unsigned connections_limit(void);
+/* Before the server starts with so many places, and after it has stopped. */
+void connections_start(unsigned places);
+void connections_stop(void);
 
 /* An MHD_NotifyConnectionCallback. */
 void connections_notify(void *unused, struct MHD_Connection *connection, void **context,

@@ -208,7 +208,6 @@ void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, v
 
 static void look_at_disk(Scheduler *scheduler)
 {
-    store_keep_reserve(store_of(scheduler));
     StoreUsage usage = store_usage(store_of(scheduler));
     g_autoptr(Snapshot) snapshot = snapshot_take(store_of(scheduler), NULL);
     g_autoptr(json_t) stored = snapshot ? records_stored_bytes(snapshot, NULL) : NULL;

@@ -15,6 +15,7 @@ Blob blob_new(Store *store, GBytes *bytes) { return (Blob){bytes ? ++store->last
 typedef struct {
     Blob blob;
     size_t offset;
+    int64_t job; /* whose it is, or 0 */
 } Part;
 
 static void insert_part(Db *db, Part part)
@@ -24,10 +25,14 @@ static void insert_part(Db *db, Part part)
            BYTES(data + part.offset, MIN(size_of(part.blob) - part.offset, PART_SIZE)));
 }
 
+/* loose_blobs.staged is 1, or minus the job whose blob it is, so that deleting the job frees it at once. */
 static void stage_part(Db *db, void *argument)
 {
     const Part *part = argument;
-    db_run(db, "INSERT OR IGNORE INTO loose_blobs VALUES (?, 1)", INT(part->blob.id));
+    if (part->job && !record_exists(db, RECORD_JOB, part->job))
+        return;
+    db_run(db, "INSERT OR IGNORE INTO loose_blobs VALUES (?, ?)", INT(part->blob.id),
+           INT(part->job ? -part->job : 1));
     insert_part(db, *part);
 }
 
@@ -49,19 +54,26 @@ void blob_stage_later(Store *store, Blob blob, int64_t job)
 {
     for (size_t offset = 0; needs_staging(blob) && offset < size_of(blob); offset += PART_SIZE) {
         Part *part = g_new(Part, 1);
-        *part = (Part){{blob.id, g_bytes_ref(blob.bytes)}, offset};
+        *part = (Part){{blob.id, g_bytes_ref(blob.bytes)}, offset, job};
         writer_queue(store->writer, (Change){stage_part, part, PART_SIZE, .release = free_part, job});
     }
 }
 
-void blob_unstage(Db *db, int64_t id) { db_run(db, "UPDATE loose_blobs SET staged = 0 WHERE blob = ?", INT(id)); }
+void blobs_unstage_job(Db *db, int64_t job)
+{
+    db_run(db, "UPDATE loose_blobs SET staged = 0 WHERE staged = ?", INT(-job));
+}
 
-static void unstage(Db *db, void *id) { blob_unstage(db, *(const int64_t *)id); }
+static void unstage(Db *db, void *id)
+{
+    db_run(db, "UPDATE loose_blobs SET staged = 0 WHERE blob = ?", INT(*(const int64_t *)id));
+}
 
+/* Not through the queue, where it would wait behind results that need its space. */
 void blob_abandon(Store *store, Blob blob)
 {
     if (needs_staging(blob))
-        writer_queue(store->writer, (Change){unstage, g_memdup2(&blob.id, sizeof blob.id), .release = g_free});
+        store_commit_deletion(store, (Change){unstage, &blob.id}, NULL);
 }
 
 size_t blob_published_size(Blob blob) { return needs_staging(blob) ? 0 : size_of(blob); }

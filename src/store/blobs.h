@@ -17,9 +17,11 @@ Blob blob_new(Store *store, GBytes *bytes);
 bool blob_stage(Store *store, Blob blob, GError **error);
 void blob_stage_later(Store *store, Blob blob, int64_t job);
 
-/* Gives up a staged blob that will not be published. */
+/* Gives up a staged blob that will not be published. If the disk fails, the next start does. */
 void blob_abandon(Store *store, Blob blob);
-void blob_unstage(Db *db, int64_t id);
+
+/* The same for all that a deleted job had staged. */
+void blobs_unstage_job(Db *db, int64_t job);
 
 /* What blob_publish writes. */
 size_t blob_published_size(Blob blob);

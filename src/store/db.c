@@ -5,15 +5,28 @@
 #include <errno.h>
 #include <string.h>
 
+static bool means_full(int cause) { return cause == ENOSPC || cause == EDQUOT || cause == EFBIG; }
+
+static bool refuse_as_full(Db *db)
+{
+    return db_refuse(db, PROBLEM_DISK_FULL, "the server's disk is full; nothing was stored");
+}
+
+bool db_refuse_io(Db *db)
+{
+    int cause = errno;
+    return means_full(cause) ? refuse_as_full(db)
+                             : db_refuse(db, PROBLEM_UNAVAILABLE, "database: disk error: %s", g_strerror(cause));
+}
+
 static bool succeeded(Db *db, int status)
 {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
         return true;
     if (db->error)
         return false;
-    int cause = sqlite3_system_errno(db->connection);
-    if (status == SQLITE_FULL || (status == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)))
-        return fail(&db->error, PROBLEM_DISK_FULL, "the server's disk is full; nothing was stored");
+    if (status == SQLITE_FULL || (status == SQLITE_IOERR && means_full(sqlite3_system_errno(db->connection))))
+        return refuse_as_full(db);
     bool may_pass = status == SQLITE_IOERR || status == SQLITE_BUSY || status == SQLITE_NOMEM ||
                     status == SQLITE_CANTOPEN || status == SQLITE_READONLY;
     return fail(&db->error, may_pass ? PROBLEM_UNAVAILABLE : PROBLEM_INTERNAL, "database: %s",

@@ -37,6 +37,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 /* Sets the error, unless there is one. Always false. */
 bool db_refuse(Db *db, Problem problem, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* The same from errno, after a failed call on one of the database's files. */
+bool db_refuse_io(Db *db);
+
 /* A statement with its values bound, which are not copied; NULL after an error. It is kept for next time. */
 sqlite3_stmt *db_bind(Db *db, const char *sql, const Value *values);
 #define db_query(db, ...) db_query_(db, __VA_ARGS__, (Value){0})

@@ -53,18 +53,40 @@ bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **er
 typedef struct {
     int64_t id;
     const char *owner;
+    int64_t most_jobs; /* of one transaction */
+    bool is_done;
 } Deletion;
 
 static void delete_experiment(Db *db, void *argument)
 {
-    const Deletion *deletion = argument;
+    Deletion *deletion = argument;
+    db_run(db,
+           "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE experiment = ?1 AND (?2 IS NULL OR owner = ?2) "
+           "LIMIT ?3)",
+           INT(deletion->id), TEXT(deletion->owner), INT(deletion->most_jobs));
+    deletion->is_done = sqlite3_changes64(db->connection) < deletion->most_jobs;
+    if (!deletion->is_done)
+        return;
     db_run(db, "UPDATE jobs SET experiment = NULL WHERE experiment = ? AND owner != ?", INT(deletion->id),
            TEXT(deletion->owner));
     if (!db_run(db, "DELETE FROM experiments WHERE id = ? RETURNING id", INT(deletion->id)))
         refuse_absent(db, RECORD_EXPERIMENT, deletion->id);
 }
 
+/* All at once, unless the log of that does not fit on the disk. Then its jobs go in ever smaller parts. */
 bool experiments_delete(Store *store, int64_t id, const char *owner, GError **error)
 {
-    return store_commit_deletion(store, (Change){delete_experiment, &(Deletion){id, owner}}, error);
+    enum { FIRST_PART = 512 };
+    for (Deletion deletion = {id, owner, INT64_MAX};;) {
+        g_autoptr(GError) failure = NULL;
+        if (store_commit_deletion(store, (Change){delete_experiment, &deletion}, &failure)) {
+            if (deletion.is_done)
+                return true;
+        } else if (failure->code == PROBLEM_DISK_FULL && deletion.most_jobs > 1) {
+            deletion.most_jobs = MIN(deletion.most_jobs / 8, FIRST_PART);
+        } else {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+    }
 }

@@ -2,9 +2,10 @@
 #ifndef STORE_INTERNAL_H
 #define STORE_INTERNAL_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 
+#include "store/folder_lock.h"
+#include "store/readers.h"
 #include "store/records.h"
 #include "store/writer.h"
 
@@ -13,16 +14,17 @@
 
 struct Store {
     char *folder, *path;
-    int folder_lock;
+    FolderLock *folder_lock;
+    Space *space;
     Writer *writer;
     _Atomic int64_t last_blob;
-    pthread_mutex_t lock;
-    GQueue idle_snapshots;
+    Readers *readers;
 };
 
 struct Snapshot {
     Store *store;
     Db *db;
+    bool may_be_long;
 };
 
 /* The value, or NULL if reading it failed. Takes the reference. */
@@ -43,7 +45,7 @@ void origin_remember(Db *db, const Origin *origin, int64_t made);
 /* The statement selects the columns from the kind's table. */
 json_t *records_list(Db *db, RecordKind kind, const char *select, const Filter *filter, Page page, GError **error);
 
-/* writer_commit, which on a full disk gives up the folder's reserve of space. */
+/* writer_commit, of a change that is essential. */
 bool store_commit_deletion(Store *store, Change change, GError **error);
 
 /* {<name>: rows, total, limit, offset}. Takes the reference. */

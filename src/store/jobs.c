@@ -188,7 +188,8 @@ static void write_state(Db *db, void *argument)
 
 bool jobs_set_state(Store *store, JobEnd change, GError **error)
 {
-    return writer_commit(store->writer, (Change){write_state, &change}, error);
+    bool stops = change.state >= JOB_PAUSED;
+    return writer_commit(store->writer, (Change){write_state, &change, .is_essential = stops}, error);
 }
 
 typedef struct {

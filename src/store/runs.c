@@ -13,11 +13,8 @@ static void write_record(Db *db, void *argument)
 {
     const Recording *recording = argument;
     const RunRecord *run = &recording->record;
-    if (!record_exists(db, RECORD_JOB, run->key.job)) {
-        blob_unstage(db, recording->policy.id);
-        blob_unstage(db, recording->checkpoint.id);
+    if (!record_exists(db, RECORD_JOB, run->key.job))
         return;
-    }
     blob_publish(db, recording->policy);
     blob_publish(db, recording->checkpoint);
     size_t closing_size = run->closing_point ? g_bytes_get_size(run->closing_point) : 0;

@@ -21,7 +21,7 @@ static void insert(Db *db, void *argument)
 
 bool sessions_insert(Store *store, NewSession session, GError **error)
 {
-    return writer_commit(store->writer, (Change){insert, &session}, error);
+    return writer_commit(store->writer, (Change){insert, &session, .is_essential = true}, error);
 }
 
 json_t *sessions_find(Snapshot *snapshot, const char *digest, GError **error)

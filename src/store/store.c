@@ -1,32 +1,23 @@
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
-#include <sys/file.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #include "store/blobs.h"
 #include "store/migrate.h"
 #include "store/sweep.h"
-#include "support/sync.h"
+#include "support/cost.h"
+#include "support/descriptors.h"
 
-enum {
-    IDLE_SNAPSHOTS = 8,
-    RESERVE_BYTES = 8 << 20,  /* deleting needs room too */
-    CHECKED_BYTES = 16 << 20, /* a database up to this size is read whole at each start */
-};
+enum { CHECKED_BYTES = 16 << 20 }; /* a database up to this size is read whole at each start */
 
 static bool claim_folder(Store *store, GError **error)
 {
     if (g_mkdir_with_parents(store->folder, 0700) != 0)
         return fail_io(error, "make the data folder");
-    g_autofree char *path = g_build_filename(store->folder, "lock", NULL);
-    store->folder_lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (store->folder_lock < 0)
-        return fail_io(error, "write to the data folder");
-    if (flock(store->folder_lock, LOCK_EX | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK ? fail(error, PROBLEM_CONFLICT, "another dynpg is using this data folder")
-                                    : fail_io(error, "lock the data folder");
+    if (!(store->folder_lock = folder_lock_take(store->folder, error)))
+        return false;
+    store->space = space_new(store->folder);
+    if (!folder_lock_name_host(store->folder_lock, error))
+        return false;
     /* A folder that was made for us beforehand becomes as private as one of our own. */
     return g_file_test(store->path, G_FILE_TEST_EXISTS) || g_chmod(store->folder, 0700) == 0 ||
            fail_io(error, "make the data folder private");
@@ -60,32 +51,14 @@ StoreUsage store_usage(const Store *store)
 {
     struct statvfs disk = {0};
     statvfs(store->folder, &disk);
-    return (StoreUsage){size_of(store, "dynpg.db"), size_of(store, "dynpg.db-wal"),
-                        (double)disk.f_bavail * (double)disk.f_frsize,
+    return (StoreUsage){size_of(store, "dynpg.db"), size_of(store, "dynpg.db-wal"), space_free_bytes(store->space),
                         (double)disk.f_blocks * (double)disk.f_frsize};
-}
-
-void store_keep_reserve(const Store *store)
-{
-    g_autofree char *path = g_build_filename(store->folder, "reserve", NULL);
-    bool is_due = size_of(store, "reserve") < RESERVE_BYTES && store_usage(store).free_bytes > 3.0 * RESERVE_BYTES;
-    int descriptor = is_due ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
-    if (descriptor >= 0) {
-        fallocate(descriptor, 0, 0, RESERVE_BYTES);
-        close(descriptor);
-    }
 }
 
 bool store_commit_deletion(Store *store, Change change, GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *path = g_build_filename(store->folder, "reserve", NULL);
-    if (writer_commit(store->writer, change, &failure))
-        return true;
-    if (failure->code == PROBLEM_DISK_FULL && g_unlink(path) == 0)
-        return writer_commit(store->writer, change, error);
-    g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    change.is_essential = true;
+    return writer_commit(store->writer, change, error);
 }
 
 uint64_t store_revision(const Store *store) { return writer_commits(store->writer); }
@@ -101,8 +74,8 @@ static bool start_writing(Store *store, GError **error)
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY;"
             "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 33554432");
         store->last_blob = blobs_recover(db);
-        if (db_check(db, error)) {
-            store->writer = writer_start(db, sweep);
+        if (db_check(db, error) && space_attach(store->space, store->path, error)) {
+            store->writer = writer_start(db, store->space, sweep);
             return true;
         }
     }
@@ -117,8 +90,7 @@ Store *store_open(const char *folder, GError **error)
     Store *store = g_new0(Store, 1);
     store->folder = g_canonicalize_filename(folder, NULL);
     store->path = g_build_filename(store->folder, "dynpg.db", NULL);
-    store->folder_lock = -1;
-    pthread_mutex_init(&store->lock, NULL);
+    store->readers = readers_new(store->path, descriptor_budget().readers);
     if (claim_folder(store, error) && start_writing(store, error))
         return store;
     (void)fail_at(error, "%s: ", store->folder);
@@ -126,20 +98,14 @@ Store *store_open(const char *folder, GError **error)
     return NULL;
 }
 
-static void snapshot_free(void *snapshot)
-{
-    db_close(((Snapshot *)snapshot)->db);
-    g_free(snapshot);
-}
-
 void store_close(Store *store)
 {
     /* The writer closes last, so that it can fold the log into the database. */
-    g_queue_clear_full(&store->idle_snapshots, snapshot_free);
+    readers_free(store->readers);
     if (store->writer)
         writer_stop(store->writer);
-    if (store->folder_lock >= 0)
-        close(store->folder_lock);
+    g_clear_pointer(&store->space, space_free);
+    g_clear_pointer(&store->folder_lock, folder_lock_release);
     g_free(store->folder);
     g_free(store->path);
     g_free(store);
@@ -151,32 +117,20 @@ const char *store_folder(const Store *store) { return store->folder; }
 
 Snapshot *snapshot_take(Store *store, GError **error)
 {
-    pthread_mutex_lock(&store->lock);
-    Snapshot *snapshot = g_queue_pop_head(&store->idle_snapshots);
-    pthread_mutex_unlock(&store->lock);
-    if (!snapshot) {
-        /* Read-only, because SQLite 3.40 can lose data if two connections checkpoint. */
-        Db *db = db_open(store->path, SQLITE_OPEN_READONLY, error);
-        if (!db)
-            return NULL;
-        db_script(db, "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -1024");
-        snapshot = g_new(Snapshot, 1);
-        *snapshot = (Snapshot){store, db};
-    }
-    db_run(snapshot->db, "BEGIN");
-    return snapshot;
+    bool may_be_long = cost_may_be_long();
+    Db *db = readers_take(store->readers, may_be_long, error);
+    if (!db)
+        return NULL;
+    db_run(db, "BEGIN");
+    return g_memdup2(&(Snapshot){store, db, may_be_long}, sizeof(Snapshot));
 }
 
 void snapshot_release(Snapshot *snapshot)
 {
-    Store *store = snapshot->store;
     g_clear_error(&snapshot->db->error);
-    db_run(snapshot->db, "ROLLBACK");
-    LOCK(&store->lock);
-    if (db_check(snapshot->db, NULL) && store->idle_snapshots.length < IDLE_SNAPSHOTS)
-        g_queue_push_head(&store->idle_snapshots, snapshot);
-    else
-        snapshot_free(snapshot);
+    db_roll_back(snapshot->db);
+    readers_put_back(snapshot->store->readers, snapshot->db, snapshot->may_be_long);
+    g_free(snapshot);
 }
 
 json_t *checked(Db *db, json_t *value, GError **error)

@@ -25,13 +25,10 @@ const char *store_folder(const Store *store);
 
 typedef struct {
     double database_bytes, log_bytes;
-    double free_bytes, disk_bytes; /* of the file system */
+    double free_bytes, disk_bytes; /* of the file system; what is owed to the reserve is not free */
 } StoreUsage;
 
 StoreUsage store_usage(const Store *store);
-
-/* Sets some space aside if there is room, so that deleting still works on a full disk. Call it now and then. */
-void store_keep_reserve(const Store *store);
 
 /* Grows with every change. */
 uint64_t store_revision(const Store *store);
@@ -39,6 +36,7 @@ uint64_t store_revision(const Store *store);
 /* Whether results are waiting because the disk does not take them. */
 bool store_is_failing(const Store *store);
 
+/* Waits while all readers are in use. Long work is sent back to the door instead. */
 Snapshot *snapshot_take(Store *store, GError **error);
 void snapshot_release(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_release)

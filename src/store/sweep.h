@@ -1,10 +1,9 @@
 #ifndef STORE_SWEEP_H
 #define STORE_SWEEP_H
 
-#include "store/db.h"
+#include "store/writer.h"
 
-/* The writer's chore: deletes a little of what nothing refers to, and gives the space back. True if more is left.
- */
-bool sweep(Db *db);
+/* The writer's chore: deletes a little of what nothing refers to, and gives the space back. */
+Chores sweep(Db *db, Space *space);
 
 #endif

@@ -6,11 +6,14 @@
 #include <unistd.h>
 
 #include "store/blobs.h"
+#include "store/folder_lock.h"
 #include "store/migrate.h"
 #include "support/digest.h"
 
 static Db *open_to_read(const char *folder, GError **error)
 {
+    if (!folder_check_host(folder, error))
+        return NULL;
     g_autofree char *path = g_build_filename(folder, "dynpg.db", NULL);
     Db *db = db_open(path, SQLITE_OPEN_READONLY, error);
     if (db && migrate_inspect(db, error))

@@ -5,7 +5,7 @@
 #include "support/sync.h"
 
 enum { GROUP_BYTES = 2 << 20, QUEUE_BYTES = 64 << 20, EXPRESS_BYTES = 1 << 20, BYTES_PER_CHANGE = 256 };
-static const double gather_seconds = 0.02, retry_seconds = 0.5;
+static const double gather_seconds = 0.02, retry_seconds = 0.5, chore_seconds = 1;
 
 typedef struct {
     GQueue entries;
@@ -22,7 +22,8 @@ typedef struct {
 
 struct Writer {
     Db *db;
-    bool (*chore)(Db *db);
+    Space *space;
+    ChoreFunction *chore;
     pthread_t thread;
 
     pthread_mutex_t lock;
@@ -33,6 +34,7 @@ struct Writer {
     unsigned awaited;
     double due;   /* when the queued changes stop waiting for company */
     double retry; /* after a failure of the disk, nothing queued is tried before this */
+    double chores_due;
     bool has_chores, is_unblocked, is_stopping;
     uint64_t commits;
 };
@@ -63,14 +65,22 @@ static void take_some(GQueue *entries, GPtrArray *group)
     }
 }
 
-static bool transact(Db *db, Entry **entries, guint count, GError **error)
+typedef struct {
+    Entry **entries;
+    guint count;
+} Group;
+
+static void apply_group(Db *db, void *argument)
 {
-    db_run(db, "BEGIN IMMEDIATE");
-    for (guint i = 0; i < count && !db->error; i++)
-        entries[i]->change.apply(db, entries[i]->change.argument);
-    db_run(db, "COMMIT");
-    db_roll_back(db);
-    return db_check(db, error);
+    const Group *group = argument;
+    for (guint i = 0; i < group->count && !db->error; i++)
+        group->entries[i]->change.apply(db, group->entries[i]->change.argument);
+}
+
+static bool transact(Writer *writer, Entry **entries, guint count, GError **error)
+{
+    Urgency urgency = count == 1 && entries[0]->change.is_essential ? URGENCY_ESSENTIAL : URGENCY_ORDINARY;
+    return space_transact(writer->space, writer->db, urgency, apply_group, &(Group){entries, count}, error);
 }
 
 static bool may_pass(const GError *error)
@@ -79,12 +89,13 @@ static bool may_pass(const GError *error)
 }
 
 /* Returns how many entries are settled. The others are queued changes that the disk did not take. */
-static guint write_group(Db *db, Entry **entries, guint count)
+static guint write_group(Writer *writer, Entry **entries, guint count)
 {
-    if (count > 1 && transact(db, entries, count, NULL))
+    if (count > 1 && transact(writer, entries, count, NULL))
         return count;
     for (guint i = 0; i < count; i++)
-        if (!transact(db, &entries[i], 1, &entries[i]->error) && entries[i]->lane && may_pass(entries[i]->error))
+        if (!transact(writer, &entries[i], 1, &entries[i]->error) && entries[i]->lane &&
+            may_pass(entries[i]->error))
             return i;
     return count;
 }
@@ -112,6 +123,9 @@ static void settle(Writer *writer, Entry *entry)
     }
     LOCK(&writer->lock);
     entry->is_done = true;
+    /* Somebody may be waiting for the space that it has freed or borrowed. */
+    if (entry->change.is_essential)
+        writer->chores_due = 0;
     if (!entry->lane)
         return;
     entry->lane->settled_count++;
@@ -142,7 +156,7 @@ static bool write_some(Writer *writer)
         return false;
     bool took_queued = ((Entry *)group->pdata[group->len - 1])->lane;
     pthread_mutex_unlock(&writer->lock);
-    guint settled = write_group(writer->db, (Entry **)group->pdata, group->len);
+    guint settled = write_group(writer, (Entry **)group->pdata, group->len);
     for (guint i = 0; i < settled; i++)
         settle(writer, group->pdata[i]);
     pthread_mutex_lock(&writer->lock);
@@ -161,31 +175,31 @@ static bool write_some(Writer *writer)
 static void *write_until_stopped(void *argument)
 {
     Writer *writer = argument;
-    double chores_due = 0;
     LOCK(&writer->lock);
     for (;;) {
         bool has_written = write_some(writer);
         double now = monotonic_seconds();
         if (!has_written && writer->is_stopping)
             return NULL;
-        if (writer->has_chores && now >= chores_due && !writer->is_stopping) {
+        if (writer->has_chores && now >= writer->chores_due && !writer->is_stopping) {
             pthread_mutex_unlock(&writer->lock);
-            bool has_more = writer->chore(writer->db);
+            Chores left = writer->chore(writer->db, writer->space);
             pthread_mutex_lock(&writer->lock);
-            writer->has_chores = has_more;
-            chores_due = has_more ? 0 : now + 1;
+            writer->has_chores = left != CHORES_DONE;
+            writer->chores_due = left == CHORES_GO_ON ? 0 : now + chore_seconds;
         } else if (!has_written) {
-            double wake = writer->has_chores ? chores_due : now + 3600;
+            double wake = writer->has_chores ? writer->chores_due : now + 3600;
             wake = has_queued(writer) ? MIN(wake, MAX(writer->due, writer->retry)) : wake;
             wait_until(&writer->has_work, &writer->lock, wake);
         }
     }
 }
 
-Writer *writer_start(Db *db, bool (*chore)(Db *db))
+Writer *writer_start(Db *db, Space *space, ChoreFunction *chore)
 {
     Writer *writer = g_new0(Writer, 1);
     writer->db = db;
+    writer->space = space;
     writer->chore = chore;
     writer->backlog = g_hash_table_new(NULL, NULL);
     writer->has_chores = true;

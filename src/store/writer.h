@@ -2,13 +2,9 @@
 #ifndef STORE_WRITER_H
 #define STORE_WRITER_H
 
-#include "store/db.h"
+#include "store/space.h"
 
 typedef struct Writer Writer;
-
-/* Runs inside a transaction, on the writer's thread. It is rolled back if it leaves db->error set, and may be
- * run again. */
-typedef void ChangeFunction(Db *db, void *argument);
 
 typedef struct {
     ChangeFunction *apply;
@@ -17,10 +13,14 @@ typedef struct {
     bool is_awaited;        /* somebody waits for it, so it does not wait for company */
     GDestroyNotify release; /* called with the argument once the change is on disk, or is given up */
     int64_t job;            /* whose it is, or 0 */
+    bool is_essential;      /* small, and part of the way out of a full disk, so it may use the reserve */
 } Change;
 
-/* Owns the connection. The chore runs when there is time; it returns whether it has more to do. */
-Writer *writer_start(Db *db, bool (*chore)(Db *db));
+typedef enum { CHORES_DONE, CHORES_GO_ON, CHORES_LATER } Chores;
+typedef Chores ChoreFunction(Db *db, Space *space);
+
+/* Owns the connection, and borrows the space. The chore runs when there is time. */
+Writer *writer_start(Db *db, Space *space, ChoreFunction *chore);
 
 /* Writes what is queued, as far as the disk allows. */
 void writer_stop(Writer *writer);

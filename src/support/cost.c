@@ -116,6 +116,8 @@ bool cost_wait_elsewhere(GError **error)
     return true;
 }
 
+bool cost_may_be_long(void) { return current && !current->is_committed && isfinite(current->slice_ends); }
+
 void cost_commit(void)
 {
     if (current)

@@ -36,6 +36,9 @@ bool cost_go_on(GError **error);
  * which has to wait by itself. */
 bool cost_wait_elsewhere(GError **error);
 
+/* Whether this thread's work takes turns with others, and can wait elsewhere. */
+bool cost_may_be_long(void);
+
 /* The work is about to change something, so from now on it is neither abandoned nor run again. Committing to the
  * database calls it. */
 void cost_commit(void);

@@ -82,7 +82,7 @@ TEST(operating, idle_slow_and_half_closed_connections_lock_nobody_out)
 {
     enum { CONNECTIONS = 700 };
     g_autoptr(Daemon) d = daemon_new("--workers 1");
-    /* With so few descriptors, the daemon has places for 384 connections. */
+    /* With so few descriptors, the daemon has places for 377 connections. */
     d->descriptors = 1024;
     daemon_start(d);
     g_autoptr(json_t) careless =
