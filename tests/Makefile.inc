@@ -6,7 +6,8 @@ TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_srcdir)' CC='$(CC)' CFLAGS='$(CFLAGS)' \
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
-script_tests = tests/browser.sh tests/cli.sh tests/library.sh tests/openapi.sh tests/operating.sh tests/proxy.sh \
+script_tests = tests/browser.sh tests/cli.sh tests/full_disk.sh tests/library.sh tests/machine.sh \
+    tests/openapi.sh tests/operating.sh tests/proxy.sh \
     tests/python.sh tests/readme.sh tests/run.sh tests/slurm.sh tests/study.sh
 concurrent_tests = tests/api-test tests/slurm.sh
 check_PROGRAMS = tests/api-test tests/unit-test

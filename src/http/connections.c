@@ -125,6 +125,12 @@ bool connection_is_closed(struct MHD_Connection *connection)
     return poll(&(struct pollfd){socket_of(connection), POLLRDHUP, 0}, 1, 0) > 0;
 }
 
+bool connections_are_crowded(void)
+{
+    LOCK(&lock);
+    return lacks_room();
+}
+
 unsigned connections_count(void)
 {
     LOCK(&lock);

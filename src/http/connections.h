@@ -22,6 +22,9 @@ void connections_note(struct MHD_Connection *connection, Standing standing);
 /* Whether the client has closed its side. A suspended connection does not notice that by itself. */
 bool connection_is_closed(struct MHD_Connection *connection);
 
+/* Whether connections should close after their answers, and leave their places to those who wait. */
+bool connections_are_crowded(void);
+
 unsigned connections_count(void);
 
 #endif

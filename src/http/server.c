@@ -93,6 +93,8 @@ static enum MHD_Result send_response(const Server *server, const Request *reques
     /* A client that does not read its answer is no better than an idle one. */
     if (request->principal.role && !request->is_held)
         connections_note(request->connection, CONNECTION_KNOWN);
+    if (connections_are_crowded())
+        MHD_add_response_header(request->response, MHD_HTTP_HEADER_CONNECTION, "close");
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 

@@ -1,12 +1,16 @@
 #include "support/cost.h"
 
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
+#include "support/descriptors.h"
 #include "support/json.h"
 #include "support/sync.h"
 
 static _Thread_local Payer *current;
+static _Thread_local unsigned own_descriptors;
+static atomic_uint all_descriptors;
 
 /* With the allocator's own header. */
 static double footprint(void *block) { return block ? (double)(malloc_usable_size(block) + sizeof(size_t)) : 0; }
@@ -31,6 +35,8 @@ void cost_count_json(void) { json_set_alloc_funcs(allocate_json, free_json); }
 void cost_set_payer(Payer *payer)
 {
     current = payer;
+    all_descriptors -= own_descriptors;
+    own_descriptors = 0;
     if (payer)
         payer->shared = (Claim){0};
 }
@@ -91,6 +97,18 @@ void claim_clear(Claim *claim)
 bool claim_shared_memory(double bytes, GError **error)
 {
     return !current || claim_memory(&current->shared, MAX(bytes, current->shared.memory), error);
+}
+
+bool claim_descriptor(GError **error)
+{
+    if (!current)
+        return true;
+    /* Work that has them all has nobody to wait for. */
+    unsigned spare = descriptor_budget().spare;
+    if (own_descriptors == spare)
+        return true;
+    own_descriptors++;
+    return ++all_descriptors <= spare || !cost_wait_elsewhere(error);
 }
 
 bool cost_may_store(double bytes, GError **error) { return !current || current->may_store(current, bytes, error); }

@@ -25,6 +25,9 @@ bool claim_shared_memory(double bytes, GError **error);
 void claim_clear(Claim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)
 
+/* Before opening a scratch file. It counts until the work ends. */
+bool claim_descriptor(GError **error);
+
 /* Whether the user may store so many bytes more. */
 bool cost_may_store(double bytes, GError **error);
 

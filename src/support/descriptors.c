@@ -6,7 +6,6 @@ enum {
     LASTING = 20, /* the standard streams, the writer, locks, notes and the HTTP threads */
     FEWEST_READERS = 6,
     MOST_READERS = 256,
-    /* For the scratch files of work under way, and for Slurm's commands. */
     FEWEST_SPARE = 12,
     MOST_SPARE = 512,
     FEWEST_CONNECTIONS = 10,
@@ -19,8 +18,10 @@ static unsigned raise_limit(void)
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = MAX(files.rlim_cur, MIN(files.rlim_max, MOST));
-    setrlimit(RLIMIT_NOFILE, &files);
+    if (files.rlim_cur < MIN(files.rlim_max, MOST)) {
+        files.rlim_cur = MIN(files.rlim_max, MOST);
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
     return (unsigned)MIN(files.rlim_cur, MOST);
 }
 
@@ -29,7 +30,7 @@ DescriptorBudget descriptor_budget(void)
     unsigned limit = raise_limit(), shared = MAX(limit, FEWEST) - LASTING;
     unsigned readers = CLAMP(shared / 16, FEWEST_READERS, MOST_READERS),
              spare = CLAMP(shared / 8, FEWEST_SPARE, MOST_SPARE);
-    return (DescriptorBudget){readers, (shared - 2 * readers - spare) / 2};
+    return (DescriptorBudget){readers, (shared - 2 * readers - spare) / 2, spare};
 }
 
 bool descriptors_suffice(GError **error)

@@ -7,6 +7,7 @@
 typedef struct {
     unsigned readers;     /* of the database, with two descriptors each */
     unsigned connections; /* each with its socket, and the file of an upload or an answer */
+    unsigned spare;       /* for the scratch files of work under way, and for Slurm's commands */
 } DescriptorBudget;
 
 /* Both first raise the limit, as far as is allowed and of use. */

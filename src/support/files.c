@@ -11,6 +11,8 @@
 
 FILE *scratch_file(const char *folder, GError **error)
 {
+    if (!claim_descriptor(error))
+        return NULL;
     g_autofree char *path = g_build_filename(folder, "scratch-XXXXXX", NULL);
     bool is_memory = cost_scratch_is_memory();
     int descriptor =

@@ -79,3 +79,15 @@ run_side_by_side() {
         verdict $status "$name"
     done
 }
+
+# unshared OPTION... COMMAND...: in new namespaces, as root or as a user who is root in them.
+unshared() { if [ "$(id -u)" = 0 ]; then unshare "$@"; else unshare --map-root-user "$@"; fi; }
+
+# enter_namespaces: runs the script again where its mounts are its own.
+enter_namespaces() {
+    [ -z "${IS_UNSHARED:-}" ] || return 0
+    unshared --mount --uts true || skip 'namespaces of its own'
+    export IS_UNSHARED=1
+    unshared --mount sh "$0"
+    exit
+}
