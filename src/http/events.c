@@ -40,7 +40,6 @@ static bool look(Stream *stream)
     g_autoptr(json_t) now = may_go_on ? stream->subject(stream->services, stream->id, NULL) : NULL;
     if (!now)
         return false;
-    json_object_del(now, "spec");
     tell_change(stream, "progress", now);
     tell_change(stream, "state", now);
     if (!stream->unsent->len && monotonic_seconds() > stream->last_write + heartbeat_seconds)

@@ -204,12 +204,21 @@ bool compare_jobs(Request *request, GError **error)
     return reply_comparison(request, ids, g_strv_length(words), error);
 }
 
+static FILE *scratch_for_bundle(const Request *request, GError **error)
+{
+    double bytes;
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+    return snapshot && experiments_bytes(snapshot, request->id, &bytes, error)
+               ? reply_scratch(request, 2 * bytes, error)
+               : NULL;
+}
+
 bool get_bundle(Request *request, GError **error)
 {
     size_t count;
     g_autofree int64_t *ids = job_ids(request, NULL, &count, error);
     control_settle(&request->services->lab, ids, ids ? count : 0);
-    g_autoptr(FILE) file = ids ? scratch_file(store_folder(request->services->store), error) : NULL;
+    g_autoptr(FILE) file = ids ? scratch_for_bundle(request, error) : NULL;
     return file && bundle_write(&request->services->lab.catalog, request->id, file, error) &&
            reply_file(request, "application/zip", file) && reply_name(request, "bundle", "npz");
 }

@@ -35,20 +35,26 @@ void job_add_progress(Scheduler *scheduler, json_t *job)
                                   json_number_or_null(progress.seconds_left)));
 }
 
-json_t *job_document(const Services *services, int64_t id, GError **error)
+static json_t *read_job(const Services *services, int64_t id, bool has_spec, GError **error)
 {
     /* Reads again if the job leaves between the two looks, so that progress never runs backwards. */
     for (;;) {
         Progress progress;
         bool was_live = scheduler_progress(services->lab.scheduler, id, &progress);
         g_autoptr(Snapshot) snapshot = snapshot_take(services->store, error);
-        g_autoptr(json_t) job = snapshot ? jobs_get(snapshot, id, error) : NULL;
+        g_autoptr(json_t) job =
+            snapshot ? (has_spec ? jobs_get : jobs_get_without_spec)(snapshot, id, error) : NULL;
         if (!job)
             return NULL;
         job_add_progress(services->lab.scheduler, job);
         if (has_ended(job) || !was_live || scheduler_progress(services->lab.scheduler, id, &progress))
             return g_steal_pointer(&job);
     }
+}
+
+json_t *job_document(const Services *services, int64_t id, GError **error)
+{
+    return read_job(services, id, false, error);
 }
 
 /* The spec goes out as it is stored, since parsing it would take most of a list's time. */
@@ -70,7 +76,7 @@ static bool reply_job_document(Request *request, json_t *job)
 
 static bool reply_job(Request *request, int64_t id, GError **error)
 {
-    g_autoptr(json_t) job = job_document(request->services, id, error);
+    g_autoptr(json_t) job = read_job(request->services, id, true, error);
     return job && reply_job_document(request, job);
 }
 
@@ -130,8 +136,8 @@ bool keeps_waiting(Request *request)
 
 bool get_job(Request *request, GError **error)
 {
-    g_autoptr(json_t) job = job_document(request->services, request->id, error);
-    return job && ((!has_ended(job) && keeps_waiting(request)) || reply_job_document(request, job));
+    g_autoptr(json_t) job = request->query.wait > 0 ? job_document(request->services, request->id, NULL) : NULL;
+    return (job && !has_ended(job) && keeps_waiting(request)) || reply_job(request, request->id, error);
 }
 
 bool edit_record(Request *request, GError **error)

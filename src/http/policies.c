@@ -1,16 +1,22 @@
 /* Policies: a run's, the optimal one, and anyone's. */
 #include "dynpg/analysis.h"
+#include "dynpg/plan.h"
 #include "formats/pair_table.h"
 #include "http/routes.h"
 
 enum { MOST_NUMBERS = 50000000 };
+
+static double table_bytes(size_t pairs, size_t states) { return (double)(pairs + 2 * states) * sizeof(double); }
 
 /* A list for each state, of numbers that start at the span's first pair. */
 static void out_by_state(Request *request, GString *out, const DynpgMdp *mdp, Span span, const double *numbers)
 {
     out_open(out, '[');
     for (uint32_t s = span.begin; s < span.end; s++) {
-        out_numbers(out, numbers + (mdp->first_pair[s] - mdp->first_pair[span.begin]), mdp->action_count[s]);
+        out_open(out, '[');
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1] && reply_spill(request, out); pair++)
+            out_number(out, numbers[pair - mdp->first_pair[span.begin]]);
+        out_close(out, ']');
         reply_spill(request, out);
     }
     out_close(out, ']');
@@ -22,8 +28,10 @@ static void out_actions(Request *request, GString *out, const Model *model, Span
     out_open(out, '[');
     for (uint32_t s = span.begin; s < span.end; s++) {
         out_open(out, '[');
-        for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++)
+        for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++) {
             out_label(out, model_action(model, pair));
+            reply_spill(request, out);
+        }
         out_close(out, ']');
         reply_spill(request, out);
     }
@@ -152,15 +160,18 @@ bool evaluate_policy(Request *request, GError **error)
         !check_order(json_member(body, "states"), solved.mdp->model, error))
         return false;
     const DynpgMdp *mdp = &solved.mdp->model->mdp;
+    if (!claim_memory(NULL, 2 * table_bytes(mdp->pair_count, mdp->state_count), error))
+        return false;
     g_autofree double *policy = read_given_policy(body, solved.mdp->model, error);
     g_autofree double *values = g_new(double, mdp->state_count + 1), *q = g_new(double, mdp->pair_count);
     DynpgHost host = scheduler_host(request->services->lab.scheduler);
     DynpgScore score;
     DynpgGapScale scale;
     if (!policy ||
-        !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error) ||
         !catalog_scale(&request->services->lab.catalog, solved.mdp, solved.solution->gamma, 0, &host, &scale,
-                       error))
+                       error) ||
+        !claim_memory(NULL, dynpg_estimate_evaluation_bytes(mdp), error) ||
+        !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error))
         return false;
     json_t *head = score_document(&score);
     json_object_update_new(head, json_pack("{sf sf sf}", "closed", dynpg_gap_closed(&scale, score.gap),
@@ -209,7 +220,7 @@ static bool out_sequence(Request *request, GString *out, const Reading *reading,
 {
     const DynpgMdp *mdp = reading->mdp;
     uint64_t horizon = reading->results->job->horizon;
-    if (horizon * reading->pairs > MOST_NUMBERS)
+    if (horizon * MAX(reading->pairs, reading->span.end - reading->span.begin) > MOST_NUMBERS)
         return invalid(error,
                        "the sequence has more than %d probabilities; ask for some states with limit, or for one "
                        "step with epoch",
@@ -220,7 +231,7 @@ static bool out_sequence(Request *request, GString *out, const Reading *reading,
     out_key(out, "sequence");
     out_open(out, '[');
     for (uint64_t h = horizon; h-- > 0;) {
-        if (h < reading->epochs && !read_probabilities(reading, (double)h, error))
+        if (!cost_go_on(error) || (h < reading->epochs && !read_probabilities(reading, (double)h, error)))
             return false;
         out_by_state(request, out, mdp, reading->span, reading->probabilities);
     }
@@ -282,6 +293,8 @@ bool get_policy(Request *request, GError **error)
     const DynpgMdp *mdp = &results.mdp->model->mdp;
     Span span = request_span(request, mdp->state_count);
     size_t pairs = mdp->first_pair[span.end] - mdp->first_pair[span.begin], states = span.end - span.begin;
+    if (!claim_memory(NULL, table_bytes(pairs, states), error))
+        return false;
     g_autofree double *probabilities = g_new(double, pairs + 1), *values = g_new(double, states + 1);
     Reading reading = {&results, mdp, span, pairs, epochs, probabilities};
     if (!read_probabilities(&reading, epoch, error) ||

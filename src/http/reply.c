@@ -85,6 +85,11 @@ static bool reply_stream(Request *request, const char *type, FILE *file, bool co
     return is_made;
 }
 
+FILE *reply_scratch(const Request *request, double bytes, GError **error)
+{
+    return claim_scratch(NULL, bytes, error) ? scratch_file(store_folder(request->services->store), error) : NULL;
+}
+
 bool reply_file(Request *request, const char *type, FILE *file)
 {
     return reply_stream(request, type, file, request->accepts_gzip && !g_str_has_suffix(type, "zip"));
@@ -96,10 +101,10 @@ static void move_to_spill(const Request *request, GString *text, size_t size)
     g_string_erase(text, 0, MAX(written, 0));
 }
 
-void reply_spill(Request *request, GString *text)
+bool reply_spill(Request *request, GString *text)
 {
     if (text->len < request->looks_at + BLOCK_BYTES)
-        return;
+        return true;
     bool spills = is_cacheable(request, MHD_HTTP_OK) && (request->spill || text->len > SPILLED_BYTES);
     double spilled = request->spill ? (double)lseek(fileno(request->spill), 0, SEEK_CUR) : 0;
     /* More than is needed yet, so that the work has to start again only a few times. */
@@ -115,6 +120,7 @@ void reply_spill(Request *request, GString *text)
     else if (request->spill)
         move_to_spill(request, text, text->len - 1);
     request->looks_at = text->len;
+    return goes_on;
 }
 
 static void take_back_spill(Request *request, GString *text)
@@ -161,20 +167,34 @@ bool reply_json_text(Request *request, GString *text)
     return text && reply_text(request, MHD_HTTP_OK, "application/json", g_string_append_c(text, '\n'));
 }
 
-static GString *line_of(json_t *value)
+/* What makes an answer long are its lists. */
+static void out_spilling(Request *request, GString *out, json_t *value, unsigned depth)
 {
-    if (!value)
-        return NULL;
-    GString *text = g_string_sized_new(1024);
-    out_json(text, value);
-    json_decref(value);
-    return g_string_append_c(text, '\n');
+    const char *name;
+    json_t *member;
+    if (!depth || !(json_is_object(value) || json_is_array(value))) {
+        out_json(out, value);
+        return;
+    }
+    out_open(out, json_is_array(value) ? '[' : '{');
+    json_object_foreach (value, name, member) {
+        out_key(out, name);
+        out_spilling(request, out, member, depth - 1);
+    }
+    for (size_t i = 0; i < json_array_size(value) && reply_spill(request, out); i++)
+        out_spilling(request, out, json_array_get(value, i), depth - 1);
+    out_close(out, json_is_array(value) ? ']' : '}');
 }
 
 bool reply_json(Request *request, unsigned status, json_t *value)
 {
+    g_autoptr(json_t) owned = value;
+    if (!value)
+        return false;
     request_note_revision(request, value);
-    return reply_text(request, status, "application/json", line_of(value));
+    GString *text = g_string_sized_new(1024);
+    out_spilling(request, text, value, 2);
+    return reply_text(request, status, "application/json", g_string_append_c(text, '\n'));
 }
 
 bool reply_name(Request *request, const char *part, const char *extension)
@@ -200,10 +220,12 @@ void reply_problem(Request *request, const GError *error)
 {
     unsigned status = (unsigned)error->code;
     g_autofree char *detail = g_utf8_make_valid(error->message, -1);
-    json_t *problem =
+    g_autoptr(json_t) problem =
         json_pack("{ss ss si ss ss*}", "type", "about:blank", "title", MHD_get_reason_phrase_for(status), "status",
                   error->code, "detail", detail, "field", problem_field(error));
-    reply_text(request, status, "application/problem+json", line_of(problem));
+    GString *text = g_string_new(NULL);
+    out_json(text, problem);
+    reply_text(request, status, "application/problem+json", g_string_append_c(text, '\n'));
     if (status == PROBLEM_UNAUTHORISED)
         MHD_add_response_header(request->response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     if (status == PROBLEM_BUSY || status == PROBLEM_UNAVAILABLE)

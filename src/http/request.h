@@ -105,8 +105,11 @@ bool reply_text(Request *request, unsigned status, const char *type, GString *te
 bool reply_json_text(Request *request, GString *text);
 
 /* Call it while writing a long text, which it then moves to a file. reply_text sends both parts. Once the work has
- * failed, it drops the text. */
-void reply_spill(Request *request, GString *text);
+ * failed, it drops the text and returns false. */
+bool reply_spill(Request *request, GString *text);
+
+/* A scratch file for an answer, whose making takes at most so many bytes of scratch space in all. */
+FILE *reply_scratch(const Request *request, double bytes, GError **error);
 
 /* Borrows the file. */
 bool reply_file(Request *request, const char *type, FILE *file);

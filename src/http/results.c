@@ -88,27 +88,43 @@ static GString *close_columns(GString *out, const Layout *layout)
     return g_string_append(out, layout->first_watched < layout->width ? "]}" : "}");
 }
 
-static size_t width_of(GArray *rows) { return g_array_get_element_size(rows) / sizeof(double); }
+/* Points with several columns, stored either way round. */
+typedef struct {
+    const double *numbers;
+    size_t length, width, point_stride, column_stride;
+} Points;
 
-static void out_column(Request *request, GString *out, GArray *rows, size_t column)
+static Points points_of_rows(GArray *rows)
+{
+    size_t width = g_array_get_element_size(rows) / sizeof(double);
+    return (Points){doubles(rows), rows->len, width, width, 1};
+}
+
+static Points points_of_summary(const Summary *summary)
+{
+    return (Points){summary->numbers, summary->length, summary_position(summary, summary->end_column, 0), 1,
+                    summary->length};
+}
+
+static double number_at(Points points, size_t point, size_t column)
+{
+    return points.numbers[point * points.point_stride + column * points.column_stride];
+}
+
+static void out_column(Request *request, GString *out, Points points, size_t column)
 {
     out_open(out, '[');
-    for (size_t i = 0, width = width_of(rows); i < rows->len; i++) {
-        out_number(out, doubles(rows)[i * width + column]);
-        reply_spill(request, out);
-    }
+    for (size_t i = 0; i < points.length && reply_spill(request, out); i++)
+        out_number(out, number_at(points, i, column));
     out_close(out, ']');
 }
 
 /* The header's cells are in out. */
-static bool reply_points_as_csv(Request *request, const char *part, GString *out, GArray *rows)
+static bool reply_points_as_csv(Request *request, const char *part, GString *out, Points points)
 {
-    csv_end_row(request, out);
-    for (size_t i = 0, width = width_of(rows); i < rows->len; i++) {
-        for (size_t column = 0; column < width; column++)
-            csv_number(out, doubles(rows)[i * width + column]);
-        csv_end_row(request, out);
-    }
+    for (size_t i = 0; csv_end_row(request, out) && i < points.length; i++)
+        for (size_t column = 0; column < points.width; column++)
+            csv_number(out, number_at(points, i, column));
     return reply_csv(request, part, out);
 }
 
@@ -122,7 +138,11 @@ static bool reply_npz(Request *request, const Results *results, uint64_t last_se
 {
     const Layout *layout = &results->job->layout;
     TraceRange range = {request->id, results->key.seed, last_seed, layout->width};
-    g_autoptr(FILE) file = scratch_file(store_folder(request->services->store), error);
+    size_t points;
+    g_autoptr(FILE) file =
+        traces_length(results->snapshot, range, &points, error)
+            ? reply_scratch(request, 2 * (double)points * (double)(layout->width + 1) * sizeof(double), error)
+            : NULL;
     return file &&
            traces_write_npz(&request->services->lab.catalog, results->snapshot, range, layout, file, error) &&
            reply_file(request, "application/zip", file) && reply_name(request, "traces", "npz");
@@ -165,47 +185,41 @@ bool get_trace(Request *request, GError **error)
             csv_title(out, layout, column, NULL);
         } else {
             open_column(out, layout, column);
-            out_column(request, out, rows, column);
+            out_column(request, out, points_of_rows(rows), column);
         }
     }
-    return query->format == AS_CSV ? reply_points_as_csv(request, "trace", out, rows)
+    return query->format == AS_CSV ? reply_points_as_csv(request, "trace", out, points_of_rows(rows))
                                    : reply_json_text(request, close_columns(out, layout));
 }
 
-static Summary *summarise(const Request *request, const Results *results, SummaryQuestion *question, GError **error)
+static double chosen_epsilon(const Query *query, const StoredJob *job)
+{
+    return isnan(query->epsilon) ? job->epsilon : query->epsilon;
+}
+
+static Summary *summarise(const Request *request, const Results *results, GError **error)
 {
     enum { USUAL_PLACES = 200, MOST_PLACES = 10000 };
     const Query *query = &request->query;
     const Layout *layout = &results->job->layout;
-    *question = (SummaryQuestion){isnan(query->epsilon) ? results->job->epsilon : query->epsilon,
-                                  DYNPG_GAP + query->metric, .axis = chosen_axis(query, layout)};
-    g_autoptr(json_t) furthest =
-        question->axis != layout->axis ? runs_furthest(results->snapshot, request->id, NULL) : NULL;
-    double end = MIN(json_number_at(furthest, column_names[question->axis]), query->to);
+    size_t axis = chosen_axis(query, layout);
+    g_autoptr(json_t) furthest = axis != layout->axis ? runs_furthest(results->snapshot, request->id, NULL) : NULL;
+    double end = MIN(json_number_at(furthest, column_names[axis]), query->to);
     g_autoptr(GArray) places =
         furthest
-            ? even_places(query->from, end, query->points ? MIN(query->points, MOST_PLACES) : USUAL_PLACES, false)
+            ? places_even(query->from, end, query->points ? MIN(query->points, MOST_PLACES) : USUAL_PLACES, false)
             : NULL;
-    return summary_make(results->snapshot, results->job,
-                        &(SummaryQuestion){question->epsilon, question->metric,
-                                           .is_strict = query->is_strict || places, places, question->axis},
-                        error);
+    SummaryQuestion question = {chosen_epsilon(query, results->job),
+                                DYNPG_GAP + query->metric,
+                                axis,
+                                places,
+                                query->is_strict,
+                                .window = &(Window){axis, query->from, query->to, query->has_neighbours},
+                                query->points};
+    return summary_make(results->snapshot, results->job, &question, error);
 }
 
-static GArray *thin_summary(const Summary *summary, const Layout *layout, const Query *query)
-{
-    Thinning thinning = {{SUMMARY_X, query->from, query->to, query->has_neighbours},
-                         query->points,
-                         summary_position(layout->width, 0),
-                         {summary_position(DYNPG_GAP, MEAN), summary_position(DYNPG_GAP_MAX, MEAN), SUMMARY_WITHIN},
-                         3};
-    window_measure(&thinning.window, summary->numbers, summary->length);
-    Thinner *thinner = thinner_new(&thinning);
-    thinner_take(thinner, summary->numbers, summary->length);
-    return thinner_finish(thinner);
-}
-
-static bool reply_summary_as_csv(Request *request, const Layout *layout, size_t axis, GArray *rows)
+static bool reply_summary_as_csv(Request *request, const Layout *layout, size_t axis, Points points)
 {
     GString *out = g_string_new(NULL);
     for (size_t i = 0; i < SUMMARY_SERIES; i++)
@@ -213,40 +227,40 @@ static bool reply_summary_as_csv(Request *request, const Layout *layout, size_t 
     for (size_t column = DYNPG_VALUE; column < layout->width; column++)
         for (size_t i = 0; i < STATISTICS; i++)
             csv_title(out, layout, column, statistic_names[i]);
-    return reply_points_as_csv(request, "summary", out, rows);
+    return reply_points_as_csv(request, "summary", out, points);
 }
 
 bool get_summary(Request *request, GError **error)
 {
     const Query *query = &request->query;
     g_auto(Results) results = {0};
-    SummaryQuestion question;
     request->query.seed = NAN;
     g_autoptr(Summary) summary =
-        results_open(request, &results, error) ? summarise(request, &results, &question, error) : NULL;
+        results_open(request, &results, error) ? summarise(request, &results, error) : NULL;
     if (!summary)
         return false;
     const Layout *layout = &results.job->layout;
-    g_autoptr(GArray) rows = thin_summary(summary, layout, query);
+    Points points = points_of_summary(summary);
+    size_t axis = chosen_axis(query, layout);
     if (query->format == AS_CSV)
-        return reply_summary_as_csv(request, layout, question.axis, rows);
-    g_autoptr(json_t) head =
-        json_pack("{ss sI so ss so so}", "axis", column_names[question.axis], "seeds", (json_int_t)summary->seeds,
-                  "epsilon", json_number_or_null(question.epsilon), "metric", column_names[question.metric],
-                  "optimal_value", json_number_or_null(results.job->scale.optimal_value), "uniform_gap",
-                  json_number_or_null(results.job->scale.uniform_gap));
+        return reply_summary_as_csv(request, layout, axis, points);
+    g_autoptr(json_t) head = json_pack(
+        "{ss sI so ss so so}", "axis", column_names[axis], "seeds", (json_int_t)summary->seeds, "epsilon",
+        json_number_or_null(chosen_epsilon(query, results.job)), "metric", column_names[DYNPG_GAP + query->metric],
+        "optimal_value", json_number_or_null(results.job->scale.optimal_value), "uniform_gap",
+        json_number_or_null(results.job->scale.uniform_gap));
     GString *out = g_string_new("{");
     out_members(out, head);
     for (size_t i = 0; i < SUMMARY_SERIES; i++) {
         out_key(out, summary_series_names[i]);
-        out_column(request, out, rows, i);
+        out_column(request, out, points, i);
     }
     for (size_t column = DYNPG_VALUE; column < layout->width; column++) {
         open_column(out, layout, column);
         out_open(out, '{');
         for (size_t i = 0; i < STATISTICS; i++) {
             out_key(out, statistic_names[i]);
-            out_column(request, out, rows, summary_position(column, i));
+            out_column(request, out, points, summary_position(summary, column, i));
         }
         out_close(out, '}');
     }
@@ -254,21 +268,18 @@ bool get_summary(Request *request, GError **error)
 }
 
 /* One member of each row, by its offset. */
-static void out_rows(GString *out, const char *name, const GArray *rows, size_t offset)
+static void out_rows(Request *request, GString *out, const char *name, GArray *rows, size_t offset)
 {
     out_key(out, name);
-    out_open(out, '[');
-    for (guint i = 0; i < rows->len; i++)
-        out_number(out, G_STRUCT_MEMBER(double, &g_array_index(rows, DecompositionRow, i), (glong)offset));
-    out_close(out, ']');
+    out_column(request, out, points_of_rows(rows), offset / sizeof(double));
 }
 
-static void out_term(GString *out, const char *name, const GArray *rows, size_t measured, size_t bound)
+static void out_term(Request *request, GString *out, const char *name, GArray *rows, size_t measured, size_t bound)
 {
     out_key(out, name);
     out_open(out, '{');
-    out_rows(out, "measured", rows, measured);
-    out_rows(out, "bound", rows, bound);
+    out_rows(request, out, "measured", rows, measured);
+    out_rows(request, out, "bound", rows, bound);
     out_close(out, '}');
 }
 
@@ -290,12 +301,12 @@ bool get_decomposition(Request *request, GError **error)
                                        made->has_loop ? score_document(&made->loop) : NULL);
     GString *out = g_string_new("{");
     out_members(out, head);
-    out_rows(out, "epochs", made->rows, offsetof(DecompositionRow, epoch));
-    out_rows(out, "epoch_error", made->rows, offsetof(DecompositionRow, errors.epoch_error));
-    out_term(out, "approximation", made->rows, offsetof(DecompositionRow, approximation),
+    out_rows(request, out, "epochs", made->rows, offsetof(DecompositionRow, epoch));
+    out_rows(request, out, "epoch_error", made->rows, offsetof(DecompositionRow, errors.epoch_error));
+    out_term(request, out, "approximation", made->rows, offsetof(DecompositionRow, approximation),
              offsetof(DecompositionRow, approximation_bound));
     for (size_t term = 0; term < DYNPG_TERMS; term++)
-        out_term(out, term_names[term], made->rows,
+        out_term(request, out, term_names[term], made->rows,
                  offsetof(DecompositionRow, errors.measured) + term * sizeof(double),
                  offsetof(DecompositionRow, errors.bound) + term * sizeof(double));
     return reply_json_text(request, g_string_append_c(out, '}'));

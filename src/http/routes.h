@@ -41,7 +41,7 @@ void metrics_count_request(unsigned status, double seconds);
 
 extern const Field token_fields[], share_fields[], acceptance_fields[];
 
-/* Stored rows, with the progress that only the scheduler knows. A job's spec is still text. */
+/* Stored rows, with the progress that only the scheduler knows. A job's is without its spec. */
 json_t *job_document(const Services *services, int64_t id, GError **error);
 json_t *experiment_document(const Services *services, int64_t id, GError **error);
 void job_add_progress(Scheduler *scheduler, json_t *job);
@@ -73,7 +73,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_close)
 /* tables.c: CSV. Each cell function puts the comma before itself. */
 void csv_number(GString *out, double x);
 void csv_label(GString *out, Label label);
-void csv_end_row(Request *request, GString *out);
+bool csv_end_row(Request *request, GString *out);
 bool reply_csv(Request *request, const char *part, GString *out);
 
 /* Objects with the same members, without or with a header. Inner objects become columns such as gap.mean. */

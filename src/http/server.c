@@ -16,7 +16,8 @@
 enum {
     HTTP_THREADS = 2,
     IDLE_SECONDS = 30,
-    /* A quick route's answer is on nobody's account, so a longer one is made again as costly work. */
+    /* A quick route is on nobody's account, so beyond these it is handled again as costly work. */
+    QUICK_WORK_BYTES = 1 << 20,
     QUICK_ANSWER_BYTES = 64 << 10,
 };
 
@@ -33,6 +34,7 @@ typedef struct {
     json_t *query;
     Form *form;
     size_t received;
+    uint64_t ticket;        /* for parking, from before the handler looked */
     atomic_bool is_handled; /* publishes what the door's thread wrote */
 } Exchange;
 
@@ -201,11 +203,47 @@ static void refuse_while_stopping(Request *request)
     reply_problem(request, error);
 }
 
+static int64_t awaited_by(const Request *request)
+{
+    return route_kind(request->route) == RECORD_JOB ? request->id : ANY_JOB;
+}
+
+static bool refuse_more(Payer *payer, GError **error)
+{
+    (void)payer;
+    return fail(error, PROBLEM_LATER, "it is too much for an HTTP thread");
+}
+
+/* False if it has turned out to be costly work, as for a very large record. */
+static bool handle_quickly(Request *request)
+{
+    Payer payer = {refuse_more, .covered.memory = QUICK_WORK_BYTES, .slice_ends = INFINITY};
+    cost_set_payer(request->principal.role ? &payer : NULL);
+    handle(request);
+    cost_set_payer(NULL);
+    bool is_costly = payer.failure || (request->answer.memory > QUICK_ANSWER_BYTES && request->principal.role);
+    g_clear_error(&payer.failure);
+    return !is_costly;
+}
+
+/* The answer, or else the wait that the handler has asked for. */
+static enum MHD_Result conclude(const Server *server, Exchange *exchange)
+{
+    Request *request = &exchange->request;
+    exchange->is_handled = false;
+    if (!request->response && parking_park(server->services->parking, request->connection, awaited_by(request),
+                                           exchange->ticket, request->wait_until))
+        return MHD_YES;
+    if (!request->response)
+        refuse_while_stopping(request);
+    return send_response(server, request);
+}
+
 static enum MHD_Result dispatch(const Server *server, Exchange *exchange)
 {
     Request *request = &exchange->request;
     if (exchange->is_handled || request->response)
-        return send_response(server, request);
+        return conclude(server, exchange);
     g_autoptr(GError) error = NULL;
     if (exchange->form && !form_finish(exchange->form, exchange->query, &error)) {
         reply_problem(request, error);
@@ -213,23 +251,13 @@ static enum MHD_Result dispatch(const Server *server, Exchange *exchange)
     }
     if (request->principal.role)
         connections_note(request->connection, CONNECTION_SERVED);
-    if (!(request->route->flags & ROUTE_QUICK))
-        return send_to_door(exchange);
-    int64_t awaited = route_kind(request->route) == RECORD_JOB ? request->id : ANY_JOB;
-    uint64_t ticket = parking_ticket(server->services->parking, awaited);
-    handle(request);
-    if (request->answer.memory > QUICK_ANSWER_BYTES && request->principal.role) {
-        reply_discard(request);
-        request->query.wait = 0;
-        request->holding.account = account_of(request);
-        return send_to_door(exchange);
-    }
-    if (request->response)
-        return send_response(server, request);
-    if (parking_park(server->services->parking, request->connection, awaited, ticket, request->wait_until))
-        return MHD_YES;
-    refuse_while_stopping(request);
-    return send_response(server, request);
+    if (request->route->flags & ROUTE_QUICK)
+        exchange->ticket = parking_ticket(server->services->parking, awaited_by(request));
+    if (!request->holding.account && handle_quickly(request))
+        return conclude(server, exchange);
+    reply_discard(request);
+    request->holding.account = account_of(request);
+    return send_to_door(exchange);
 }
 
 static enum MHD_Result on_call(void *argument, struct MHD_Connection *connection, const char *path,

@@ -13,7 +13,7 @@ void csv_number(GString *out, double x) { g_string_append(separate(out), isfinit
 
 void csv_label(GString *out, Label label) { cell_write_label(separate(out), label); }
 
-void csv_end_row(Request *request, GString *out) { reply_spill(request, g_string_append_c(out, '\n')); }
+bool csv_end_row(Request *request, GString *out) { return reply_spill(request, g_string_append_c(out, '\n')); }
 
 bool reply_csv(Request *request, const char *part, GString *out)
 {

@@ -7,5 +7,5 @@ libdaemon_a_SOURCES += \
     %D%/ledger.c %D%/ledger.h %D%/live_job.c %D%/live_job.h %D%/queue.c %D%/queue.h %D%/runner.c %D%/runner.h \
     %D%/scheduler.c %D%/scheduler.h %D%/shard.c %D%/shard.h %D%/slurm.c %D%/slurm.h %D%/spec.c %D%/spec.h \
     %D%/spec_fields.c %D%/spec_tables.c %D%/statistics.c %D%/statistics.h %D%/stored_job.c %D%/stored_job.h \
-    %D%/summary.c %D%/summary.h %D%/sweep.c %D%/thinner.c %D%/thinner.h %D%/trace.c %D%/trace.h %D%/turn.c \
-    %D%/turn.h %D%/warnings.c %D%/warnings.h %D%/workers.c %D%/workers.h
+    %D%/summary.c %D%/summary.h %D%/summary_places.c %D%/summary_places.h %D%/sweep.c %D%/thinner.c %D%/thinner.h \
+    %D%/trace.c %D%/trace.h %D%/turn.c %D%/turn.h %D%/warnings.c %D%/warnings.h %D%/workers.c %D%/workers.h

@@ -1,4 +1,4 @@
-/* Results on their way out of a server and into another. */
+/* Results on their way out of a server and into another. Writing a file takes as much scratch space again. */
 #ifndef JOBS_ARCHIVE_H
 #define JOBS_ARCHIVE_H
 

@@ -5,6 +5,7 @@
 #include "jobs/archive.h"
 #include "store/experiments.h"
 #include "store/mdps.h"
+#include "support/cost.h"
 #include "support/files.h"
 
 const char *const bundle_array_names[] = {"manifest", "mdps", "runs", "policies", "traces"};
@@ -36,25 +37,28 @@ static void fill_from_file(void *file, void *item)
         memset(item, 0, sizeof(double)); /* the caller finds the stream's error */
 }
 
+static bool spool_is_sound(const Spool *spool, GError **error)
+{
+    for (size_t i = 0; i < spool->count; i++)
+        if (fflush(spool->files[i]) != 0 || ferror(spool->files[i]))
+            return fail_io(error, "write the answer");
+    return true;
+}
+
 /* The first arrays hold bytes, and the others float64. */
 static bool spool_write(const Spool *spool, const char *const *names, size_t byte_arrays, FILE *out, GError **error)
 {
+    if (!spool_is_sound(spool, error))
+        return false;
     NpyMember members[MOST_COLUMNS + 1];
     for (size_t i = 0; i < spool->count; i++) {
         size_t length = (size_t)ftell(spool->files[i]) / sizeof(double);
-        if (fflush(spool->files[i]) != 0 || ferror(spool->files[i]))
-            return fail_io(error, "write the answer");
         rewind(spool->files[i]);
         members[i] = (NpyMember){names[i],       i < byte_arrays ? "<u8" : "<f8",
                                  sizeof(double), {1, {length}, length},
                                  fill_from_file, spool->files[i]};
     }
-    if (!npz_write(members, spool->count, out, error))
-        return false;
-    for (size_t i = 0; i < spool->count; i++)
-        if (ferror(spool->files[i]))
-            return fail_io(error, "write the answer");
-    return true;
+    return npz_write(members, spool->count, out, error) && spool_is_sound(spool, error);
 }
 
 static void spool_chunk(void *argument, const TraceChunk *chunk)
@@ -69,74 +73,103 @@ static void spool_chunk(void *argument, const TraceChunk *chunk)
 bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const Layout *layout,
                       FILE *file, GError **error)
 {
-    g_auto(Spool) spool = {0};
     const char *names[MOST_COLUMNS + 1];
     for (size_t column = 0; column < layout->width; column++)
         names[column] = layout->columns[column];
     names[layout->width] = "seed";
+    g_auto(Spool) spool = {0};
     return spool_open(&spool, catalog, layout->width + 1, error) &&
            traces_visit(snapshot, range, spool_chunk, &spool, error) && spool_write(&spool, names, 0, file, error);
 }
 
-/* One stored run, whole. */
-typedef void ResultVisitor(void *argument, const double *entry, GBytes *policy, const Trace *trace);
+/* What takes in the stored runs: each one's entry and policy, and then its trace, some rows at a time. */
+typedef struct {
+    void (*take_run)(void *argument, double *entry, GBytes *policy);
+    void (*take_rows)(void *argument, double *rows, size_t count, size_t width);
+    void *argument;
+} ResultSink;
 
-static void note_seed(void *seeds, const RunStanding *run) { g_array_append_val((GArray *)seeds, run->seed); }
+static void pour_chunk(void *argument, const TraceChunk *chunk)
+{
+    const ResultSink *sink = argument;
+    g_autofree double *rows = g_new(double, chunk->points * chunk->columns);
+    for (size_t column = 0; column < chunk->columns; column++)
+        for (size_t i = 0; i < chunk->points; i++)
+            rows[i * chunk->columns + column] = chunk->data[column * chunk->points + i];
+    sink->take_rows(sink->argument, rows, chunk->points, chunk->columns);
+}
 
-static bool visit_results(Snapshot *snapshot, const StoredJob *job, uint64_t count, ResultVisitor *visit,
-                          void *argument, GError **error)
+static bool pour_run(Snapshot *snapshot, const StoredJob *job, uint64_t seed, ResultSink sink, GError **error)
+{
+    RunKey key = {job->id, seed};
+    TraceRange range = {job->id, seed, seed, job->layout.width};
+    size_t points;
+    g_autoptr(json_t) run = runs_get(snapshot, key, error);
+    g_autoptr(GBytes) policy = run ? runs_whole_policy(snapshot, key, error) : NULL;
+    if (!policy || !traces_length(snapshot, range, &points, error))
+        return false;
+    double entry[RUN_NUMBERS] = {[RUN_SEED] = (double)seed,
+                                 DYNPG_STOP_CANCELLED,
+                                 (double)g_bytes_get_size(policy) / sizeof(double),
+                                 (double)points};
+    for (size_t column = 0; column < DYNPG_COLUMNS; column++)
+        entry[column] = json_number_at(run, column_names[column]);
+    for (size_t reason = 1; reason < G_N_ELEMENTS(stop_reason_names); reason++)
+        if (g_strcmp0(stop_reason_names[reason], json_text_at(run, "stop_reason")) == 0)
+            entry[RUN_STOP_REASON] = (double)reason;
+    sink.take_run(sink.argument, entry, policy);
+    return traces_visit(snapshot, range, pour_chunk, &sink, error);
+}
+
+static void note_seed(void *seeds, const RunStanding *run)
+{
+    guint count = g_array_append_val((GArray *)seeds, run->seed)->len;
+    claim_shared_memory((double)count * sizeof run->seed, NULL);
+}
+
+static bool pour_results(Snapshot *snapshot, const StoredJob *job, uint64_t count, ResultSink sink, GError **error)
 {
     g_autoptr(GArray) seeds = g_array_new(false, false, sizeof(uint64_t));
     if (!runs_visit(snapshot, job->id, note_seed, seeds, error))
         return false;
-    for (guint i = 0; i < seeds->len && g_array_index(seeds, uint64_t, i) - job->first_seed < count; i++) {
-        RunKey key = {job->id, g_array_index(seeds, uint64_t, i)};
-        g_autoptr(json_t) run = runs_get(snapshot, key, error);
-        g_autoptr(GBytes) policy = run ? runs_whole_policy(snapshot, key, error) : NULL;
-        g_autoptr(Trace) trace = policy ? trace_load(snapshot, key, &job->layout, error) : NULL;
-        if (!trace)
+    for (guint i = 0; i < seeds->len && g_array_index(seeds, uint64_t, i) - job->first_seed < count; i++)
+        if (!pour_run(snapshot, job, g_array_index(seeds, uint64_t, i), sink, error))
             return false;
-        double entry[RUN_NUMBERS] = {[RUN_SEED] = (double)key.seed,
-                                     DYNPG_STOP_CANCELLED,
-                                     (double)g_bytes_get_size(policy) / sizeof(double),
-                                     trace->columns[0]->len};
-        for (size_t column = 0; column < DYNPG_COLUMNS; column++)
-            entry[column] = json_number_at(run, column_names[column]);
-        for (size_t reason = 1; reason < G_N_ELEMENTS(stop_reason_names); reason++)
-            if (g_strcmp0(stop_reason_names[reason], json_text_at(run, "stop_reason")) == 0)
-                entry[RUN_STOP_REASON] = (double)reason;
-        visit(argument, entry, policy, trace);
-    }
     return true;
 }
 
-static void digest_result(void *digester, const double *entry, GBytes *policy, const Trace *trace)
+static void digest_rows(void *digester, double *rows, size_t count, size_t width)
 {
-    for (size_t i = 0; i < RUN_NUMBERS; i++)
-        digester_add(digester, entry + i, i == DYNPG_SECONDS ? 0 : sizeof *entry);
+    for (size_t i = 0; i < count; i++)
+        rows[i * width + DYNPG_SECONDS] = 0;
+    digester_add(digester, rows, count * width * sizeof *rows);
+}
+
+static void digest_run(void *digester, double *entry, GBytes *policy)
+{
+    digest_rows(digester, entry, 1, RUN_NUMBERS);
     digester_add(digester, g_bytes_get_data(policy, NULL), g_bytes_get_size(policy));
-    for (size_t column = 0; column < trace->width; column++)
-        digester_add(digester, trace->columns[column]->data,
-                     column == DYNPG_SECONDS ? 0 : trace->columns[column]->len * sizeof(double));
 }
 
 bool results_digest(Snapshot *snapshot, const StoredJob *job, uint64_t seeds, Digest *digest, GError **error)
 {
     Digester digester;
     digester_start(&digester);
-    bool is_read = visit_results(snapshot, job, seeds, digest_result, &digester, error);
+    bool is_read = pour_results(snapshot, job, seeds, (ResultSink){digest_run, digest_rows, &digester}, error);
     *digest = digester_finish(&digester);
     return is_read;
 }
 
-static void spool_result(void *argument, const double *entry, GBytes *policy, const Trace *trace)
+static void spool_run(void *spool, double *entry, GBytes *policy)
 {
-    const Spool *spool = argument;
-    fwrite(entry, sizeof *entry, RUN_NUMBERS, spool->files[BUNDLE_RUNS]);
-    fwrite(g_bytes_get_data(policy, NULL), 1, g_bytes_get_size(policy), spool->files[BUNDLE_POLICIES]);
-    for (guint i = 0; i < trace->columns[0]->len; i++)
-        for (size_t column = 0; column < trace->width; column++)
-            fwrite_unlocked(doubles(trace->columns[column]) + i, sizeof(double), 1, spool->files[BUNDLE_TRACES]);
+    FILE *const *files = ((const Spool *)spool)->files;
+    fwrite(entry, sizeof *entry, RUN_NUMBERS, files[BUNDLE_RUNS]);
+    fwrite(g_bytes_get_data(policy, NULL), 1, g_bytes_get_size(policy), files[BUNDLE_POLICIES]);
+}
+
+static void spool_rows(void *spool, double *rows, size_t count, size_t width)
+{
+    fwrite(rows, width * sizeof *rows, count, ((const Spool *)spool)->files[BUNDLE_TRACES]);
 }
 
 /* Returns the length before the padding. */
@@ -185,7 +218,7 @@ static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spoo
                     id);
     long before = ftell(spool->files[BUNDLE_RUNS]);
     if (!job || !add_mdp(catalog, snapshot, job->mdp, spool, json_object_get(manifest, "mdps"), error) ||
-        !visit_results(snapshot, job, job->seeds, spool_result, spool, error))
+        !pour_results(snapshot, job, job->seeds, (ResultSink){spool_run, spool_rows, spool}, error))
         return false;
     json_t *entry = pick(job->row, (const char *[]){"name", "notes", "tags", "state", "error", "numerics",
                                                     "optimal_value", "uniform_gap", "resolution", NULL});
@@ -206,11 +239,10 @@ const char *bundle_architecture(void)
 bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError **error)
 {
     g_auto(Spool) spool = {0};
-    g_autoptr(Snapshot) snapshot =
-        spool_open(&spool, catalog, BUNDLE_ARRAYS, error) ? snapshot_take(catalog->store, error) : NULL;
+    g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
     g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
     g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
-    if (!jobs)
+    if (!jobs || !spool_open(&spool, catalog, BUNDLE_ARRAYS, error))
         return false;
     g_autoptr(json_t) manifest =
         json_pack("{si ss si ss so s[] s[]}", "bundle", BUNDLE_VERSION, "version", PACKAGE_VERSION, "numerics",

@@ -5,8 +5,10 @@
 #include "formats/json_out.h"
 #include "jobs/warnings.h"
 #include "store/experiments.h"
+#include "support/cost.h"
 
-enum { MAX_SPEC_BYTES = 256 << 20 };
+/* The latter is for what a NewJob holds beside its spec. */
+enum { MAX_SPEC_BYTES = 256 << 20, JOB_BYTES = 1024 };
 
 static void clear_job(void *job) { new_job_clear(job); }
 
@@ -14,7 +16,7 @@ Batch *batch_new(const Lab *lab, bool is_dry_run)
 {
     Batch *batch = g_new(Batch, 1);
     *batch = (Batch){lab, g_array_new(false, true, sizeof(NewJob)), .borrowed = json_array(),
-                     is_dry_run ? json_array() : NULL};
+                     is_dry_run ? json_array() : NULL, .asked = 1};
     g_array_set_clear_func(batch->jobs, clear_job);
     return batch;
 }
@@ -63,8 +65,10 @@ bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labe
         g_hash_table_add(seen, job.spec);
     if (batch->plans)
         json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", spec->json, "plan",
-                                                      forecast_document(spec, &batch->lab->budgets), "warnings",
-                                                      spec_warnings(spec, NULL)));
+                                                      forecast_document(spec, &batch->lab->budgets, batch->asked),
+                                                      "warnings", spec_warnings(spec, NULL)));
+    if (!claim_memory(NULL, (double)(strlen(job.spec) + JOB_BYTES), error))
+        return false;
     return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||
            invalid(error, "the jobs' specs take more than %d MiB together", MAX_SPEC_BYTES >> 20);
 }
@@ -102,6 +106,7 @@ bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **erro
         return batch_add_sweep(batch, base, sweep, error);
     if (json_array_size(jobs) - 1 >= MAX_BATCH_JOBS)
         return invalid_field(error, "jobs", "must be a list of 1 to %d specs", MAX_BATCH_JOBS);
+    batch->asked = json_array_size(jobs);
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!batch_add_job(batch, json_array_get(jobs, i), error))
             return fail_at(error, "jobs[%zu]: ", i);

@@ -13,6 +13,7 @@ typedef struct {
     Details details;  /* of the experiment */
     json_t *borrowed; /* keeps alive what the details point to */
     json_t *plans;    /* [{spec, plan, warnings}], if the batch is for a dry run */
+    size_t asked;     /* how many jobs the request names */
     bool is_imported; /* its jobs come with their results, so they need not be fit to run here */
 } Batch;
 

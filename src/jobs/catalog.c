@@ -1,5 +1,6 @@
 #include "jobs/catalog.h"
 
+#include "dynpg/plan.h"
 #include "formats/json_out.h"
 #include "formats/number.h"
 #include "store/mdps.h"
@@ -118,6 +119,9 @@ static bool solve(void *argument, Cached *made, GError **error)
 {
     const Solving *solving = argument;
     const DynpgMdp *mdp = &solving->mdp->model->mdp;
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, dynpg_estimate_solve(mdp, solving->gamma, solving->horizon).bytes, error))
+        return false;
     DynpgSolution *solution;
     DynpgStatus status = dynpg_solve(mdp, solving->gamma, solving->horizon, solving->host, &solution);
     *made = (Cached){solution, mdp->state_count * (sizeof(double) + sizeof(uint32_t)), free_solution};
@@ -137,10 +141,12 @@ static bool find_scale(void *argument, Cached *made, GError **error)
 {
     const Solving *solving = argument;
     g_autoptr(Lease) solution = lease_solved("solution", solve, *solving, error);
+    const DynpgMdp *mdp = &solving->mdp->model->mdp;
+    g_auto(Claim) claim = {0};
     DynpgGapScale scale;
-    if (!solution || !engine_succeeded(dynpg_gap_scale(&solving->mdp->model->mdp, lease_value(solution),
-                                                       solving->horizon, solving->host, &scale),
-                                       error))
+    if (!solution || !claim_memory(&claim, dynpg_estimate_evaluation_bytes(mdp), error) ||
+        !engine_succeeded(dynpg_gap_scale(mdp, lease_value(solution), solving->horizon, solving->host, &scale),
+                          error))
         return false;
     *made = (Cached){g_memdup2(&scale, sizeof scale), sizeof scale, g_free};
     return true;

@@ -29,6 +29,7 @@ typedef struct {
     GArray *samples[SAMPLES];
     json_t *stop_reasons; /* how many runs ended for each */
     uint64_t within, reached;
+    Claim claim;
 } Entry;
 
 static void entry_free(void *argument)
@@ -39,10 +40,17 @@ static void entry_free(void *argument)
     for (size_t i = 0; i < SAMPLES; i++)
         g_array_unref(entry->samples[i]);
     json_decref(entry->stop_reasons);
+    claim_clear(&entry->claim);
     g_free(entry);
 }
 
 static Entry *entry_at(const GPtrArray *entries, size_t index) { return entries->pdata[index]; }
+
+/* For all its samples, and the copies that are sorted. If it fails, so does reading the next row. */
+static void claim_for_run(Entry *entry, size_t runs)
+{
+    claim_memory(&entry->claim, MAX(entry->claim.memory, (double)runs * (SAMPLES + 2) * sizeof(double)), NULL);
+}
 
 static void note_result(void *argument, const RunStanding *run)
 {
@@ -53,6 +61,7 @@ static void note_result(void *argument, const RunStanding *run)
                               run->interactions};
     for (size_t i = FINAL_METRIC; i <= FINAL_INTERACTIONS; i++)
         g_array_append_vals(entry->samples[i], &numbers[i], 1);
+    claim_for_run(entry, entry->samples[FINAL_METRIC]->len);
     entry->within += numbers[FINAL_METRIC] <= entry->epsilon;
     json_object_set_new(entry->stop_reasons, run->stop_reason,
                         json_integer(json_integer_at(entry->stop_reasons, run->stop_reason) + 1));
@@ -65,6 +74,7 @@ static void note_first_success(void *argument, const TraceChunk *chunk)
     if (chunk->first_point == 0 || !steps->len) {
         g_array_append_val(steps, never);
         g_array_append_val(interactions, never);
+        claim_for_run(entry, steps->len);
     }
     guint run = steps->len - 1;
     for (size_t i = 0; i < chunk->points && doubles(steps)[run] == never; i++)
@@ -289,17 +299,17 @@ static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, c
     }
     /* A logarithmic axis cannot start at 0. Counts start at 1, and a run takes some microseconds. */
     double least = question->is_logarithmic ? (axis == DYNPG_SECONDS ? 1e-6 : 1) : 0;
-    g_autoptr(GArray) places = even_places(question->from > 0 ? question->from : least, MIN(end, question->to),
+    g_autoptr(GArray) places = places_even(question->from > 0 ? question->from : least, MIN(end, question->to),
                                            question->points, question->is_logarithmic);
     json_object_set_new(comparison, "axis", json_string(column_names[axis]));
-    json_object_set_new(comparison, "x", list_of(doubles(places), places->len));
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = entry_at(entries, i);
-        g_autoptr(Summary) s =
-            summary_make(snapshot, entry->job,
-                         &(SummaryQuestion){entry->epsilon, entry->metric, .is_strict = true, places, axis}, error);
+        SummaryQuestion curve = {entry->epsilon, entry->metric, axis, places, .is_only_metric = true};
+        g_autoptr(Summary) s = summary_make(snapshot, entry->job, &curve, error);
         if (!s)
             return false;
+        if (i == 0)
+            json_object_set_new(comparison, "x", list_of(summary_series(s, SUMMARY_X), s->length));
         json_t *curves = json_pack("{so so}", "reached", list_of(summary_series(s, SUMMARY_REACHED), s->length),
                                    "within", list_of(summary_series(s, SUMMARY_WITHIN), s->length));
         for (size_t k = MEAN; k <= Q75; k++)
@@ -335,6 +345,8 @@ json_t *comparison_make(Store *store, const ComparisonQuestion *question, GError
     for (size_t i = 0; i < question->count; i++) {
         const Entry *entry = entry_at(entries, i);
         json_array_append_new(rows, row_of(entry, g_hash_table_lookup(baselines, entry->problem), fields));
+        if (!cost_go_on(error))
+            return NULL;
     }
     return !question->points || add_curves(snapshot, question, entries, comparison, error)
                ? g_steal_pointer(&comparison)

@@ -123,6 +123,8 @@ bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, G
             return false;
         if (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, has_left, error))
             return !has_left && fail_at(error, "the job has stopped, but that is not stored yet: ");
+        /* A job that is just being submitted may have reached the scheduler only now. */
+        scheduler_halt(lab->scheduler, ids[i], halt);
     }
     return true;
 }

@@ -1,7 +1,39 @@
 #include "jobs/decomposition.h"
 
+#include "dynpg/plan.h"
+#include "jobs/forecast.h"
+#include "store/records.h"
+#include "support/cost.h"
+#include "support/sync.h"
+
 enum { USUAL_ROWS = 2000, REPLAY_WORK = 10000000 };
-static const double longest_replay_seconds = 120;
+static const double longest_replay_seconds = 120, look_seconds = 0.1;
+
+/* The caller's host, which is also interrupted once the job is deleted. */
+typedef struct {
+    DynpgHost host;
+    Store *store;
+    int64_t job;
+    double next_look;
+    GError *error;
+} Watch;
+
+static void watch_parallel_for(void *watch, size_t count, DynpgTask *task, void *argument)
+{
+    const DynpgHost *host = &((Watch *)watch)->host;
+    host->parallel_for(host->context, count, task, argument);
+}
+
+static bool watch_is_interrupted(void *argument)
+{
+    Watch *watch = argument;
+    if (!watch->error && monotonic_seconds() > watch->next_look) {
+        g_autoptr(Snapshot) snapshot = snapshot_take(watch->store, &watch->error);
+        g_free(snapshot ? records_owner(snapshot, RECORD_JOB, watch->job, &watch->error) : NULL);
+        watch->next_look = monotonic_seconds() + look_seconds;
+    }
+    return watch->error || watch->host.interrupted(watch->host.context);
+}
 
 typedef struct {
     DynpgHost host;
@@ -67,6 +99,8 @@ static json_t *read_run(Store *store, const Layout *layout, const DynpgMdp *mdp,
     g_autoptr(json_t) run = snapshot ? runs_get(snapshot, key, error) : NULL;
     double epochs = json_number_at(run, "epochs");
     size_t count = layout_has(layout, PART_KEPT) ? (size_t)epochs * mdp->pair_count : 0;
+    if (run && !claim_memory(NULL, (double)count * sizeof(double), error))
+        return NULL;
     if (count && !(*kept = g_try_new(double, count))) {
         engine_succeeded(DYNPG_NO_MEMORY, error);
         return NULL;
@@ -103,8 +137,15 @@ static Spec *spec_to_replay(const Catalog *catalog, const StoredJob *job, const 
     return NULL;
 }
 
-Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, const StoredMdp *model, RunKey key,
-                                  uint64_t every, DynpgHost host, GError **error)
+static double walk_bytes(const DynpgMdp *mdp, const Spec *replayed, uint64_t rows)
+{
+    JobCost cost = replayed ? forecast_cost(replayed) : (JobCost){0};
+    return dynpg_estimate_evaluation_bytes(mdp) + cost.study_bytes + cost.run_bytes +
+           (double)rows * sizeof(DecompositionRow);
+}
+
+static Decomposition *decompose(const Catalog *catalog, const StoredJob *job, const StoredMdp *model, RunKey key,
+                                uint64_t every, DynpgHost host, GError **error)
 {
     const DynpgMdp *mdp = &model->model->mdp;
     g_autofree double *kept = NULL;
@@ -114,18 +155,18 @@ Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, 
     g_autoptr(Spec) spec = run && !kept ? spec_to_replay(catalog, job, run, error) : NULL;
     const DynpgSolution *solution =
         run && (kept || spec) ? catalog_solution(catalog, model, job->gamma, 0, &host, &lease, error) : NULL;
-    if (!solution)
+    uint64_t epochs = (uint64_t)json_integer_at(run, "epochs");
+    every = every ? every : epochs / USUAL_ROWS + 1;
+    if (!solution || !claim_memory(NULL, walk_bytes(mdp, spec, epochs / every), error))
         return NULL;
     g_autoptr(Decomposition) made = g_new(Decomposition, 1);
     *made =
         (Decomposition){g_array_new(false, false, sizeof(DecompositionRow)),
                         {json_number_at(run, "value"), json_number_at(run, "gap"), json_number_at(run, "gap_max")},
                         .has_loop = kept};
-    uint64_t epochs = (uint64_t)json_integer_at(run, "epochs");
-    Walk walk = {host,   dynpg_decomposition_create(mdp, solution), made->rows, 0,
-                 epochs, every ? every : epochs / USUAL_ROWS + 1};
+    Walk walk = {host, dynpg_decomposition_create(mdp, solution), made->rows, 0, epochs, every};
     walk.status = walk.terms ? DYNPG_OK : DYNPG_NO_MEMORY;
-    while (kept && walk.epoch < epochs)
+    while (kept && walk.status == DYNPG_OK && walk.epoch < epochs)
         take_policy(&walk, kept + walk.epoch * mdp->pair_count);
     if (walk.status == DYNPG_OK && spec && epochs)
         replay(&walk, spec, solution, key.seed);
@@ -135,6 +176,20 @@ Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, 
         walk.status = dynpg_evaluate_loop(mdp, solution, kept, epochs, &host, &made->loop);
     add_approximation(made->rows, json_member(job->spec, "features"));
     return engine_succeeded(walk.status, error) ? g_steal_pointer(&made) : NULL;
+}
+
+Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, const StoredMdp *model, RunKey key,
+                                  uint64_t every, DynpgHost host, GError **error)
+{
+    Watch watch = {host, catalog->store, job->id};
+    Decomposition *made = decompose(catalog, job, model, key, every,
+                                    (DynpgHost){&watch, watch_parallel_for, watch_is_interrupted}, error);
+    if (!made && watch.error) {
+        g_clear_error(error);
+        g_propagate_error(error, g_steal_pointer(&watch.error));
+    }
+    g_clear_error(&watch.error);
+    return made;
 }
 
 void decomposition_free(Decomposition *decomposition)

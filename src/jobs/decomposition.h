@@ -20,7 +20,7 @@ typedef struct {
     DynpgScore loop;
 } Decomposition;
 
-/* With a row for every so many epochs; 0 chooses. */
+/* With a row for every so many epochs; 0 chooses. It ends if the job is deleted meanwhile. */
 Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, const StoredMdp *mdp, RunKey key,
                                   uint64_t every, DynpgHost host, GError **error);
 void decomposition_free(Decomposition *decomposition);

@@ -324,7 +324,7 @@ bool door_add(Door *door, Errand errand, GError **error)
     Work *work = g_new(Work, 1);
     Claim body = errand.holding->amount;
     double now = monotonic_seconds();
-    *work = (Work){{cover, end_slice, may_store},
+    *work = (Work){{cover, end_slice, may_store, ledger_largest_request(door->ledger)},
                    errand,
                    door,
                    guest,

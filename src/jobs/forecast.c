@@ -2,7 +2,7 @@
 
 #include "dynpg/plan.h"
 
-enum { MOST_LISTED_EPOCHS = 200000 };
+enum { MOST_LISTED_EPOCHS = 200000, MOST_LISTED_TOGETHER = 1000000 };
 static const double seconds_per_year = 3.156e7, lifetime_years = 100, most_points = 1e9;
 
 static DynpgEstimate estimate_within(const Spec *spec, DynpgStop limits)
@@ -72,31 +72,40 @@ bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error)
     return check_budgets(spec, budgets, error);
 }
 
+static void list_epochs(json_t *plan, const DynpgTimetable *timetable, uint64_t epochs, double budget)
+{
+    json_t *step_sizes = json_array(), *steps = json_array(), *batches = json_array();
+    for (uint64_t h = 0; h < epochs; h++) {
+        DynpgEpochPlan epoch = dynpg_timetable_epoch(timetable, h);
+        json_array_append_new(step_sizes, json_number_or_null(epoch.step_size));
+        json_array_append_new(steps, json_number_or_null(MIN(epoch.steps, budget)));
+        json_array_append_new(batches, json_number_or_null(epoch.batch));
+        budget -= epoch.steps;
+    }
+    json_object_update_new(plan,
+                           json_pack("{so so so}", "step_sizes", step_sizes, "steps", steps, "batches", batches));
+}
+
 /* A theorem's plan is shown whole, even if a stop cuts it short; another schedule's as far as the stop. */
-static void list_epochs(json_t *plan, const DynpgConfig *config, const DynpgMdp *mdp)
+static void add_epochs(json_t *plan, const DynpgConfig *config, const DynpgMdp *mdp, size_t plans)
 {
     DynpgTimetable timetable = dynpg_timetable(config, mdp);
     bool is_theory = config->schedule.kind == DYNPG_THEORY, is_auto = config->schedule.kind == DYNPG_AUTO;
     double end = MIN(timetable.epochs > 0 ? timetable.epochs : INFINITY,
                      config->stop.epochs && !is_theory ? (double)config->stop.epochs : INFINITY);
     double budget = config->stop.steps && !is_theory ? (double)config->stop.steps : INFINITY, total = 0;
-    g_autoptr(json_t) lists = json_pack("{s[] s[] s[]}", "step_sizes", "steps", "batches");
     uint64_t h = 0;
     for (; (double)h < end && total < budget && h < MOST_LISTED_EPOCHS && isfinite(MIN(end, budget)); h++) {
-        DynpgEpochPlan epoch = dynpg_timetable_epoch(&timetable, h);
-        if (isinf(epoch.steps))
+        double steps = dynpg_timetable_epoch(&timetable, h).steps;
+        if (isinf(steps))
             break;
-        json_array_append_new(json_object_get(lists, "step_sizes"), json_number_or_null(epoch.step_size));
-        json_array_append_new(json_object_get(lists, "steps"),
-                              json_number_or_null(MIN(epoch.steps, budget - total)));
-        json_array_append_new(json_object_get(lists, "batches"), json_number_or_null(epoch.batch));
-        total = MIN(total + epoch.steps, budget);
+        total = MIN(total + steps, budget);
     }
     bool is_whole = (double)h >= end || total >= budget;
-    if (is_whole) {
-        json_object_update(plan, lists);
+    if (is_whole && h * plans <= MOST_LISTED_TOGETHER)
+        list_epochs(plan, &timetable, h, budget);
+    if (is_whole)
         json_object_set_new(plan, "total_steps", json_number_or_null(total));
-    }
     if (is_whole || !config->stop.converged)
         json_object_set_new(plan, "epochs", json_number_or_null(is_whole ? (double)h : end));
     if (is_auto)
@@ -105,12 +114,12 @@ static void list_epochs(json_t *plan, const DynpgConfig *config, const DynpgMdp 
         json_object_set_new(plan, "batches", json_null());
 }
 
-json_t *forecast_document(const Spec *spec, const Budgets *budgets)
+json_t *forecast_document(const Spec *spec, const Budgets *budgets, size_t plans)
 {
     const DynpgConfig *config = &spec->values.config;
     json_t *plan = json_pack("{sn sn sn sn sn}", "epochs", "step_sizes", "steps", "batches", "total_steps");
     if (config->algorithm != DYNPG_PG)
-        list_epochs(plan, config, spec_mdp(spec));
+        add_epochs(plan, config, spec_mdp(spec), plans);
     if (config->algorithm == DYNPG_PG && config->schedule.kind == DYNPG_CONSTANT)
         json_object_set_new(plan, "step_sizes", json_pack("[f]", config->schedule.step_size));
     if (config->algorithm == DYNPG_PG && config->stop.steps && !config->stop.converged)

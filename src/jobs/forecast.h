@@ -21,7 +21,8 @@ JobCost forecast_cost(const Spec *spec);
 /* Refuses a job that could never fit the budgets, or end in a lifetime. */
 bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error);
 
-/* {epochs, step_sizes, steps, batches, total_steps, estimate}, with null for what is not known beforehand. */
-json_t *forecast_document(const Spec *spec, const Budgets *budgets);
+/* {epochs, step_sizes, steps, batches, total_steps, estimate}, with null for what is not known beforehand, and for
+ * lists that would be too long in an answer with so many plans. */
+json_t *forecast_document(const Spec *spec, const Budgets *budgets, size_t plans);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "formats/number.h"
+#include "support/cost.h"
 
 const char *const statistic_names[] = {"mean", "median", "q25", "q75",    "q05",    "q95",
                                        "min",  "max",    "iqm", "ci_low", "ci_high"};
@@ -137,8 +138,8 @@ Interval wilson_interval(double successes, double count)
 Interval bootstrap_interval(const double *sample, size_t count)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    double means[RESAMPLES];
-    for (size_t r = 0; r < RESAMPLES; r++) {
+    double means[RESAMPLES] = {0};
+    for (size_t r = 0; r < RESAMPLES && cost_go_on(NULL); r++) {
         double sum = 0;
         for (size_t i = 0; i < count; i++)
             sum += sample[(uint64_t)g_rand_int(random) * count >> 32] - sample[0];

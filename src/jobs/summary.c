@@ -1,109 +1,88 @@
 #include "jobs/summary.h"
 
-#include "formats/fields.h"
-#include "jobs/trace.h"
-
-enum {
-    MOST_PLACES = 1 << 21,
-    SAMPLE_BYTES = 512 << 20, /* more than this is summarised in several passes */
-};
+static const double most_sample_bytes = 512 << 20;
 
 const char *const summary_series_names[] = {"x",      "count",      "reached",    "reached_low", "reached_high",
                                             "within", "within_low", "within_high"};
 
-/* The places of a summary: the marks of the trace's grid, closed by the longest run's end. */
-static GArray *find_places(Snapshot *snapshot, const StoredJob *job, const TraceExtent *extent, GError **error)
-{
-    DynpgGrid grid = job->layout.grid;
-    if (grid.counts_epochs) {
-        g_autoptr(Trace) longest =
-            trace_load(snapshot, (RunKey){job->id, extent->longest_seed}, &job->layout, error);
-        return longest ? g_array_ref(longest->columns[job->layout.axis]) : NULL;
-    }
-    while (json_at_path(job->spec, "trace.every") && extent->last_place / grid.spacing > MOST_PLACES)
-        grid.spacing *= 10;
-    GArray *places = g_array_new(false, false, sizeof(double));
-    for (uint64_t mark = 0; extent->runs; mark = dynpg_grid_next(&grid, mark)) {
-        double x = (double)MIN(mark, extent->last_place);
-        g_array_append_val(places, x);
-        if (mark >= extent->last_place)
-            break;
-    }
-    return places;
-}
+/* What thinning looks at. It is cheap to find at every place, which the whole statistics are not. */
+enum { OUTLINE_INDEX, OUTLINE_GAP, OUTLINE_GAP_MAX, OUTLINE_WITHIN, OUTLINE_COUNT, OUTLINE_WIDTH };
 
-/* One pass over all traces, which gathers the samples at some of the places. */
 typedef struct {
-    const StoredJob *job;
-    const SummaryQuestion *question;
-    const uint8_t *has_ended; /* by index */
-    const Summary *summary;
-    size_t metrics, first_place, end_place;
-    double *samples; /* [places][metrics][seeds] */
+    size_t length;
+    double *columns;
+} Outline;
 
-    /* Of the run that is being read. */
-    bool has_run, has_reached;
-    uint64_t seed;
-    size_t next_place;
-    double last_position, last[MOST_COLUMNS];
-} Pass;
-
-static double *sample_at(const Pass *pass, size_t place, size_t metric)
+static void add_to_outline(void *argument, const Stand *stand)
 {
-    return pass->samples + ((place - pass->first_place) * pass->metrics + metric) * pass->summary->seeds;
+    const Outline *outline = argument;
+    const double terms[] = {0, stand->point[DYNPG_GAP], stand->point[DYNPG_GAP_MAX], stand->is_within, 1};
+    for (size_t column = OUTLINE_GAP; column < OUTLINE_WIDTH; column++)
+        for (size_t place = stand->first; place < stand->end; place++)
+            outline->columns[column * outline->length + place] += terms[column];
 }
 
-static bool is_within(const Pass *pass)
+/* Keeps the ends, and the places of the means' extremes. */
+static bool thin_places(Snapshot *snapshot, const Runs *runs, GArray *places, size_t most, GError **error)
 {
-    return pass->last[pass->question->metric - DYNPG_VALUE] <= pass->question->epsilon;
-}
-
-static void count_run(Pass *pass)
-{
-    size_t place = pass->next_place++, before = (size_t)summary_series(pass->summary, SUMMARY_COUNT)[place]++;
-    for (size_t metric = 0; metric < pass->metrics; metric++)
-        sample_at(pass, place, metric)[before] = pass->last[metric];
-    summary_series(pass->summary, SUMMARY_REACHED)[place] += pass->has_reached;
-    summary_series(pass->summary, SUMMARY_WITHIN)[place] += is_within(pass);
-}
-
-static void close_run(Pass *pass)
-{
-    const double *x = summary_series(pass->summary, SUMMARY_X);
-    while (pass->has_run && pass->next_place < pass->end_place &&
-           (pass->has_ended[pass->seed - pass->job->first_seed] || x[pass->next_place] <= pass->last_position))
-        count_run(pass);
-    pass->has_reached = false;
-    pass->next_place = pass->first_place;
-}
-
-/* Whether a point at this position does not count at the place yet. Halfway between two, it takes the later. */
-static bool lies_beyond(const Pass *pass, double position, size_t place)
-{
-    const double *x = summary_series(pass->summary, SUMMARY_X);
-    if (pass->question->is_strict || place + 1 == pass->summary->length)
-        return position > x[place];
-    return position - x[place] >= x[place + 1] - position;
-}
-
-static void read_chunk(void *argument, const TraceChunk *chunk)
-{
-    Pass *pass = argument;
-    const SummaryQuestion *question = pass->question;
-    if (chunk->first_point == 0) {
-        close_run(pass);
-        pass->has_run = true;
-        pass->seed = chunk->key.seed;
+    size_t length = places->len;
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, (double)(length + most) * OUTLINE_WIDTH * sizeof(double), error))
+        return false;
+    g_autofree double *columns = g_new0(double, OUTLINE_WIDTH *length);
+    if (!places_visit(snapshot, runs, place_at(places, 0), length, add_to_outline, &(Outline){length, columns},
+                      error))
+        return false;
+    for (size_t place = 0; place < length; place++) {
+        columns[place] = (double)place;
+        for (size_t column = OUTLINE_GAP; column < OUTLINE_COUNT; column++)
+            columns[column * length + place] /= columns[OUTLINE_COUNT * length + place];
     }
-    const double *axis = chunk->data + question->axis * chunk->points;
-    for (size_t i = 0; i < chunk->points && pass->next_place < pass->end_place; i++) {
-        while (chunk->first_point + i && pass->next_place < pass->end_place &&
-               lies_beyond(pass, axis[i], pass->next_place))
-            count_run(pass);
-        for (size_t metric = 0; metric < pass->metrics; metric++)
-            pass->last[metric] = chunk->data[(DYNPG_VALUE + metric) * chunk->points + i];
-        pass->last_position = axis[i];
-        pass->has_reached |= is_within(pass);
+    Thinner *thinner = thinner_new(
+        &(Thinning){{.end = length}, most, OUTLINE_COUNT, {OUTLINE_GAP, OUTLINE_GAP_MAX, OUTLINE_WITHIN}, 3});
+    thinner_take(thinner, columns, length);
+    g_autoptr(GArray) rows = thinner_finish(thinner);
+    for (size_t i = 0; i < rows->len; i++)
+        *place_at(places, i) = *place_at(places, (size_t)doubles(rows)[i * OUTLINE_COUNT]);
+    g_array_set_size(places, rows->len);
+    return true;
+}
+
+static void cut_to_window(GArray *places, Window window)
+{
+    window.axis = 0;
+    for (size_t i = 0; i < places->len; i++)
+        window_measure(&window, &place_at(places, i)->x, 1);
+    window_add_neighbours(&window);
+    g_array_set_size(places, (guint)MAX(window.first, window.end));
+    g_array_remove_range(places, 0, (guint)window.first);
+}
+
+/* The runs' values at some of a summary's places. */
+typedef struct {
+    const Summary *summary;
+    size_t first_place;
+    double *numbers; /* [places][columns][seeds] */
+} Samples;
+
+static double *sample_at(const Samples *samples, size_t place, size_t column)
+{
+    const Summary *summary = samples->summary;
+    size_t columns = summary->end_column - summary->first_column;
+    return samples->numbers +
+           ((place - samples->first_place) * columns + column - summary->first_column) * summary->seeds;
+}
+
+static void add_to_samples(void *argument, const Stand *stand)
+{
+    const Samples *samples = argument;
+    const Summary *summary = samples->summary;
+    for (size_t place = samples->first_place + stand->first; place < samples->first_place + stand->end; place++) {
+        size_t before = (size_t)summary_series(summary, SUMMARY_COUNT)[place]++;
+        for (size_t column = summary->first_column; column < summary->end_column; column++)
+            sample_at(samples, place, column)[before] = stand->point[column];
+        summary_series(summary, SUMMARY_REACHED)[place] += stand->has_reached;
+        summary_series(summary, SUMMARY_WITHIN)[place] += stand->is_within;
     }
 }
 
@@ -117,87 +96,80 @@ static void share_out(const Summary *summary, size_t series, size_t place)
     summary_series(summary, series + 2)[place] = interval.high;
 }
 
-static bool summarise(Snapshot *snapshot, Pass pass, GError **error)
+static void summarise_place(const Samples *samples, size_t place)
 {
-    const StoredJob *job = pass.job;
-    TraceRange range = {job->id, job->first_seed, job->first_seed + job->seeds - 1, job->layout.width};
-    if (!traces_visit(snapshot, range, read_chunk, &pass, error))
+    const Summary *summary = samples->summary;
+    double count = summary_series(summary, SUMMARY_COUNT)[place], statistics[STATISTICS];
+    for (size_t column = summary->first_column; column < summary->end_column; column++) {
+        statistics_of(sample_at(samples, place, column), (size_t)count, statistics);
+        for (size_t i = 0; i < STATISTICS; i++)
+            summary_statistic(summary, column, i)[place] = statistics[i];
+    }
+    share_out(summary, SUMMARY_REACHED, place);
+    share_out(summary, SUMMARY_WITHIN, place);
+}
+
+/* In several passes over the traces, if the samples of all places would take too much memory. */
+static bool summarise(Snapshot *snapshot, const Runs *runs, const GArray *places, const Summary *summary,
+                      GError **error)
+{
+    size_t per_place = MAX(summary->seeds, 1) * (summary->end_column - summary->first_column);
+    double room = MIN(most_sample_bytes, cost_most_memory() / 4);
+    size_t at_once = MIN((size_t)(room / sizeof(double)) / per_place + 1, places->len);
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, (double)at_once * (double)per_place * sizeof(double), error))
         return false;
-    close_run(&pass);
-    for (size_t place = pass.first_place; place < pass.end_place; place++) {
-        double count = summary_series(pass.summary, SUMMARY_COUNT)[place], statistics[STATISTICS];
-        for (size_t metric = 0; metric < pass.metrics; metric++) {
-            statistics_of(sample_at(&pass, place, metric), (size_t)count, statistics);
-            for (size_t i = 0; i < STATISTICS; i++)
-                summary_statistic(pass.summary, DYNPG_VALUE + metric, i)[place] = statistics[i];
+    g_autofree double *numbers = g_new(double, at_once *per_place);
+    for (size_t first = 0; first < places->len; first += at_once) {
+        Samples samples = {summary, first, numbers};
+        size_t count = MIN(at_once, places->len - first);
+        if (!places_visit(snapshot, runs, place_at(places, first), count, add_to_samples, &samples, error))
+            return false;
+        for (size_t place = first; place < first + count; place++) {
+            if (!cost_go_on(error))
+                return false;
+            summary_series(summary, SUMMARY_X)[place] = place_at(places, place)->x;
+            summarise_place(&samples, place);
         }
-        share_out(pass.summary, SUMMARY_REACHED, place);
-        share_out(pass.summary, SUMMARY_WITHIN, place);
     }
     return true;
 }
 
-typedef struct {
-    const StoredJob *job;
-    uint8_t *has_ended;
-} Endings;
-
-static void note_ending(void *argument, const RunStanding *run)
+static GArray *choose_places(Snapshot *snapshot, const Runs *runs, const SummaryQuestion *question,
+                             const TraceExtent *extent, GError **error)
 {
-    const Endings *endings = argument;
-    uint64_t seed = run->seed;
-    if (seed - endings->job->first_seed < endings->job->seeds)
-        endings->has_ended[seed - endings->job->first_seed] = run->stop_reason != NULL;
-}
-
-GArray *even_places(double start, double end, size_t count, bool is_logarithmic)
-{
-    GArray *places = g_array_new(false, false, sizeof(double));
-    for (size_t i = 0; end > start && i + 1 < count; i++) {
-        double share = (double)i / (double)(count - 1);
-        double x = is_logarithmic ? start * pow(end / start, share) : start + (end - start) * share;
-        g_array_append_val(places, x);
-    }
-    return g_array_append_val(places, end);
+    g_autoptr(GArray) places = question->places
+                                   ? g_array_copy(question->places)
+                                   : places_of_job(snapshot, runs->job, extent, question->is_strict, error);
+    if (places && question->window)
+        cut_to_window(places, *question->window);
+    bool are_few = !places || !question->most_points || places->len <= question->most_points;
+    return are_few || thin_places(snapshot, runs, places, question->most_points, error) ? g_steal_pointer(&places)
+                                                                                        : NULL;
 }
 
 Summary *summary_make(Snapshot *snapshot, const StoredJob *job, const SummaryQuestion *question, GError **error)
 {
     TraceExtent extent;
-    g_autofree uint8_t *has_ended = g_new0(uint8_t, job->seeds);
-    if (!traces_extent(snapshot, job->id, &extent, error) ||
-        !runs_visit(snapshot, job->id, note_ending, &(Endings){job, has_ended}, error))
-        return NULL;
-    g_autoptr(GArray) places =
-        question->places ? g_array_ref((GArray *)question->places) : find_places(snapshot, job, &extent, error);
+    g_autofree uint8_t *has_ended =
+        traces_extent(snapshot, job->id, &extent, error) ? runs_that_ended(snapshot, job, error) : NULL;
+    Runs runs = {job, has_ended, question->axis, question->metric, question->epsilon};
+    g_autoptr(GArray) places = has_ended ? choose_places(snapshot, &runs, question, &extent, error) : NULL;
     if (!places)
         return NULL;
     g_autoptr(Summary) summary = g_new(Summary, 1);
-    size_t metrics = job->layout.width - DYNPG_VALUE;
-    *summary = (Summary){extent.runs, places->len,
-                         g_new0(double, places->len *(SUMMARY_SERIES + metrics * STATISTICS) + 1)};
-    for (size_t place = 0; place < places->len; place++)
-        summary_series(summary, SUMMARY_X)[place] = doubles(places)[place];
-
-    size_t at_once = MIN(SAMPLE_BYTES / (MAX(extent.runs, 1) * metrics * sizeof(double)) + 1, places->len);
-    g_autofree double *samples = g_new(double, at_once *metrics *extent.runs);
-    for (size_t first = 0; first < places->len; first += at_once) {
-        Pass pass = {job,
-                     question,
-                     has_ended,
-                     summary,
-                     metrics,
-                     first,
-                     MIN(first + at_once, places->len),
-                     .samples = samples};
-        if (!summarise(snapshot, pass, error))
-            return NULL;
-    }
-    return g_steal_pointer(&summary);
+    *summary = (Summary){extent.runs, places->len, question->is_only_metric ? question->metric : DYNPG_VALUE,
+                         question->is_only_metric ? question->metric + 1 : job->layout.width};
+    size_t numbers = places->len * summary_position(summary, summary->end_column, 0) + 1;
+    if (!claim_memory(&summary->claim, (double)numbers * sizeof(double), error))
+        return NULL;
+    summary->numbers = g_new0(double, numbers);
+    return summarise(snapshot, &runs, places, summary, error) ? g_steal_pointer(&summary) : NULL;
 }
 
 void summary_free(Summary *summary)
 {
+    claim_clear(&summary->claim);
     g_free(summary->numbers);
     g_free(summary);
 }

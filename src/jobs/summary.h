@@ -1,12 +1,12 @@
-/* A job's curves over its seeds. A point counts from the place of x that is nearest to it, until the run's next
- * point does. A run that has ended keeps its last values; one that is still under way counts as far as it has come.
- */
+/* A job's curves over its seeds. */
 #ifndef JOBS_SUMMARY_H
 #define JOBS_SUMMARY_H
 
 #include "dynpg/run.h"
 #include "jobs/statistics.h"
-#include "jobs/stored_job.h"
+#include "jobs/summary_places.h"
+#include "jobs/thinner.h"
+#include "support/cost.h"
 
 enum {
     SUMMARY_X,
@@ -24,7 +24,9 @@ extern const char *const summary_series_names[SUMMARY_SERIES];
 typedef struct {
     uint64_t seeds; /* with at least one point */
     size_t length;
-    double *numbers;
+    size_t first_column, end_column; /* of the trace: those that have statistics */
+    double *numbers;                 /* series after series */
+    Claim claim;
 } Summary;
 
 static inline double *summary_series(const Summary *summary, size_t series)
@@ -32,27 +34,27 @@ static inline double *summary_series(const Summary *summary, size_t series)
     return summary->numbers + series * summary->length;
 }
 
-/* Which series holds a statistic of a trace's column, from DYNPG_VALUE on. */
-static inline size_t summary_position(size_t column, size_t statistic)
+/* Which series holds a statistic of a trace's column. */
+static inline size_t summary_position(const Summary *summary, size_t column, size_t statistic)
 {
-    return SUMMARY_SERIES + (column - DYNPG_VALUE) * STATISTICS + statistic;
+    return SUMMARY_SERIES + (column - summary->first_column) * STATISTICS + statistic;
 }
 
 static inline double *summary_statistic(const Summary *summary, size_t column, size_t statistic)
 {
-    return summary_series(summary, summary_position(column, statistic));
+    return summary_series(summary, summary_position(summary, column, statistic));
 }
 
 typedef struct {
     double epsilon;
-    size_t metric;        /* the column that decides success */
-    bool is_strict;       /* a point counts only from the first place at or after it, so never early */
-    const GArray *places; /* x, on this axis; or NULL for the marks of the job's own */
+    size_t metric; /* the column that decides success */
     size_t axis;
+    GArray *places;       /* on that axis; or NULL for the job's own */
+    bool is_strict;       /* for the job's own */
+    bool is_only_metric;  /* rather than all columns from DYNPG_VALUE on */
+    const Window *window; /* NULL for all places; its axis is not read */
+    size_t most_points;   /* in the window, as for a Thinning */
 } SummaryQuestion;
-
-/* So many places from the start to the end, evenly spaced, or so in their logarithms. */
-GArray *even_places(double start, double end, size_t count, bool is_logarithmic);
 
 Summary *summary_make(Snapshot *snapshot, const StoredJob *job, const SummaryQuestion *question, GError **error);
 void summary_free(Summary *summary);

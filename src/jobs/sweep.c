@@ -143,6 +143,7 @@ bool batch_add_sweep(Batch *batch, const json_t *base, const json_t *fields, GEr
         return invalid(error, "base must be a spec, and sweep an object with a list of values for each field");
     if (!count_combinations(fields, &count, error))
         return false;
+    batch->asked = count;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(json_t) dropped = json_object();
     g_autoptr(json_t) used = json_object();

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "support/cost.h"
+
 void window_measure(Window *window, const double *columns, size_t points)
 {
     const double *axis = columns + window->axis * points;
@@ -11,6 +13,12 @@ void window_measure(Window *window, const double *columns, size_t points)
         window->end += axis[i] <= window->to;
     }
     window->total += points;
+}
+
+void window_add_neighbours(Window *window)
+{
+    window->first -= window->has_neighbours && window->first > 0;
+    window->end += window->has_neighbours && window->end < window->total;
 }
 
 /* The lowest or highest point so far in the bucket. */
@@ -33,9 +41,7 @@ Thinner *thinner_new(const Thinning *thinning)
     Thinner *thinner = g_new0(Thinner, 1);
     size_t most = thinning->most, width = thinning->width, *count = &thinner->thinning.spiky_count;
     thinner->thinning = *thinning;
-    Window *window = &thinner->thinning.window;
-    window->first -= window->has_neighbours && window->first > 0;
-    window->end += window->has_neighbours && window->end < window->total;
+    const Window *window = &thinning->window;
     thinner->keeps_all = !most || window->end <= window->first + most;
     /* Where the points do not suffice for every column's extremes, the first columns get them. */
     *count = thinner->keeps_all ? 0 : MIN(*count, (most - 2) / 2);
@@ -150,8 +156,13 @@ GArray *thin_trace(Snapshot *snapshot, RunKey key, Thinning thinning, GError **e
 {
     TraceRange range = {key.job, key.seed, key.seed, thinning.width};
     bool is_whole = thinning.window.from <= 0 && thinning.window.to == INFINITY;
-    if (is_whole ? !traces_length(snapshot, key, &thinning.window.end, error)
+    if (is_whole ? !traces_length(snapshot, range, &thinning.window.end, error)
                  : !traces_visit(snapshot, range, measure_chunk, &thinning.window, error))
+        return NULL;
+    window_add_neighbours(&thinning.window);
+    size_t inside = MAX(thinning.window.end, thinning.window.first) - thinning.window.first;
+    size_t kept = thinning.most ? MIN(thinning.most, inside) : inside;
+    if (!claim_memory(NULL, (double)kept * (double)thinning.width * sizeof(double), error))
         return NULL;
     Thinner *thinner = thinner_new(&thinning);
     bool is_read = traces_visit(snapshot, range, take_chunk, thinner, error);

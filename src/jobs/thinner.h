@@ -14,6 +14,9 @@ typedef struct {
 
 void window_measure(Window *window, const double *columns, size_t points);
 
+/* Once it is measured. */
+void window_add_neighbours(Window *window);
+
 typedef struct {
     Window window;
     /* 0 for all, or at least 2. Of more, the ends stay, and in each bucket the spiky columns' extremes. */

@@ -1,31 +1,5 @@
 #include "jobs/trace.h"
 
-static void append_chunk(void *argument, const TraceChunk *chunk)
-{
-    Trace *trace = argument;
-    for (size_t column = 0; column < trace->width; column++)
-        g_array_append_vals(trace->columns[column], chunk->data + column * chunk->points, (guint)chunk->points);
-}
-
-Trace *trace_load(Snapshot *snapshot, RunKey key, const Layout *layout, GError **error)
-{
-    g_autoptr(Trace) trace = g_new(Trace, 1);
-    trace->width = layout->width;
-    for (size_t column = 0; column < trace->width; column++)
-        trace->columns[column] = g_array_new(false, false, sizeof(double));
-    return traces_visit(snapshot, (TraceRange){key.job, key.seed, key.seed, trace->width}, append_chunk, trace,
-                        error)
-               ? g_steal_pointer(&trace)
-               : NULL;
-}
-
-void trace_free(Trace *trace)
-{
-    for (size_t column = 0; column < trace->width; column++)
-        g_array_unref(trace->columns[column]);
-    g_free(trace);
-}
-
 const char *const stop_reason_names[] = {
     [DYNPG_STOP_CONVERGED] = "converged", [DYNPG_STOP_EPOCHS] = "epochs",
     [DYNPG_STOP_STEPS] = "steps",         [DYNPG_STOP_INTERACTIONS] = "interactions",

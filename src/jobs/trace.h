@@ -1,18 +1,9 @@
-/* One run's trace, in memory. */
+/* A run's trace on its way to the store. */
 #ifndef JOBS_TRACE_H
 #define JOBS_TRACE_H
 
 #include "jobs/layout.h"
 #include "store/runs.h"
-
-typedef struct {
-    size_t width;
-    GArray *columns[MOST_COLUMNS]; /* of double, all equally long */
-} Trace;
-
-Trace *trace_load(Snapshot *snapshot, RunKey key, const Layout *layout, GError **error);
-void trace_free(Trace *trace);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
 static inline double *doubles(const GArray *array) { return (double *)(void *)array->data; }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "support/cost.h"
+
 enum { PART_BITS = 20, PART_SIZE = 1 << 20 };
 
 static int64_t part_id(int64_t blob, size_t offset) { return (blob << PART_BITS) + (int64_t)(offset / PART_SIZE); }
@@ -99,7 +101,8 @@ static size_t blob_size(Db *db, int64_t id)
 GBytes *blob_read_all(Db *db, int64_t id)
 {
     size_t size = blob_size(db, id);
-    g_autofree void *data = g_try_malloc(MAX(size, 1));
+    g_autofree void *data =
+        !db->error && claim_shared_memory((double)size, &db->error) ? g_try_malloc(MAX(size, 1)) : NULL;
     if (data)
         blob_read(db, id, 0, MAX(size, 1), data);
     else if (!db->error)

@@ -29,6 +29,15 @@ json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error)
                    error);
 }
 
+bool experiments_bytes(Snapshot *snapshot, int64_t id, double *bytes, GError **error)
+{
+    *bytes = (double)db_run(snapshot->db,
+                            "SELECT (SELECT total(bytes) FROM jobs WHERE experiment = ?1) + total(bytes) FROM mdps "
+                            "WHERE id IN (SELECT mdp FROM jobs WHERE experiment = ?1)",
+                            INT(id));
+    return db_check(snapshot->db, error);
+}
+
 bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **error)
 {
 #define IN_STATE " FROM jobs INDEXED BY jobs_to_tally WHERE experiment = ? AND state = ?"

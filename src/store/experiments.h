@@ -8,6 +8,9 @@
 json_t *experiments_get(Snapshot *snapshot, int64_t id, GError **error);
 json_t *experiments_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error);
 
+/* What its jobs and their MDPs have stored. */
+bool experiments_bytes(Snapshot *snapshot, int64_t id, double *bytes, GError **error);
+
 /* [{id, owner, name, ended, original}], oldest first. */
 json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error);
 

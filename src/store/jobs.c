@@ -5,11 +5,11 @@
 #include "formats/number.h"
 #include "store/internal.h"
 
-#define SELECT_JOBS \
+#define SELECT_JOB(more) \
     "SELECT id, state, " RECORD_COLUMNS \
     ", experiment, priority, gap, optimal_value, uniform_gap, resolution, error, warnings AS 'warnings:json', " \
-    "numerics, generation, seeds, finished_seeds, seeds_done, started, ended, spec FROM jobs JOIN specs ON job = " \
-    "id"
+    "numerics, generation, seeds, finished_seeds, seeds_done, started, ended" more \
+    " FROM jobs JOIN specs ON job = id WHERE id = ?"
 #define HAS_NOT_ENDED "ended IS NULL"
 #define IS_FINAL "stop_reason != 'cancelled' AND generation = jobs.generation"
 /* How far a run is towards one budget of job ?1. */
@@ -96,7 +96,13 @@ int64_t jobs_insert(Store *store, Submission *submission, GError **error)
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error)
 {
     Db *db = snapshot->db;
-    return found(db, db_row(db, db_query(db, SELECT_JOBS " WHERE id = ?", INT(id))), RECORD_JOB, id, error);
+    return found(db, db_row(db, db_query(db, SELECT_JOB(", spec"), INT(id))), RECORD_JOB, id, error);
+}
+
+json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error)
+{
+    Db *db = snapshot->db;
+    return found(db, db_row(db, db_query(db, SELECT_JOB(""), INT(id))), RECORD_JOB, id, error);
 }
 
 json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error)

@@ -46,6 +46,9 @@ int64_t jobs_insert(Store *store, Submission *submission, GError **error);
 /* The row, with its spec as text. */
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error);
 
+/* For frequent looks, since a spec may take megabytes. */
+json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error);
+
 /* {layout, posted}, which the row leaves out. */
 json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error);
 

@@ -210,10 +210,11 @@ bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, voi
     return db_check(db, error);
 }
 
-bool traces_length(Snapshot *snapshot, RunKey key, size_t *points, GError **error)
+bool traces_length(Snapshot *snapshot, TraceRange range, size_t *points, GError **error)
 {
-    *points = (size_t)db_run(snapshot->db, "SELECT sum(points) FROM trace_chunks WHERE job = ? AND seed = ?",
-                             INT(key.job), INT(key.seed));
+    *points =
+        (size_t)db_run(snapshot->db, "SELECT sum(points) FROM trace_chunks WHERE job = ? AND seed BETWEEN ? AND ?",
+                       INT(range.job), INT(range.first_seed), INT(range.last_seed));
     return db_check(snapshot->db, error);
 }
 

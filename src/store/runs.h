@@ -70,7 +70,7 @@ typedef struct {
 } TraceRange;
 bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, void *argument, GError **error);
 
-bool traces_length(Snapshot *snapshot, RunKey key, size_t *points, GError **error);
+bool traces_length(Snapshot *snapshot, TraceRange range, size_t *points, GError **error);
 
 typedef struct {
     uint64_t runs; /* with at least one point */

@@ -93,6 +93,8 @@ bool claim_shared_memory(double bytes, GError **error)
     return !current || claim_memory(&current->shared, MAX(bytes, current->shared.memory), error);
 }
 
+double cost_most_memory(void) { return current ? current->most_memory : INFINITY; }
+
 bool cost_may_store(double bytes, GError **error) { return !current || current->may_store(current, bytes, error); }
 
 bool cost_go_on(GError **error)

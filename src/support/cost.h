@@ -19,11 +19,15 @@ typedef struct {
 bool claim_memory(Claim *claim, double bytes, GError **error);
 bool claim_scratch(Claim *claim, double bytes, GError **error);
 
-/* For cached values, which work uses one after the other: it holds as much as the largest, until it ends. */
+/* For values that work uses one after the other, such as cached ones: it holds as much as the largest, until it
+ * ends. */
 bool claim_shared_memory(double bytes, GError **error);
 
 void claim_clear(Claim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)
+
+/* The most that the work could ever get, for code that can trade memory for time. */
+double cost_most_memory(void);
 
 /* Whether the user may store so many bytes more. */
 bool cost_may_store(double bytes, GError **error);
@@ -51,6 +55,7 @@ struct Payer {
     bool (*cover)(Payer *payer, GError **error);
     bool (*end_slice)(Payer *payer, GError **error);
     bool (*may_store)(Payer *payer, double bytes, GError **error);
+    double most_memory;
     Claim used;
     Claim covered; /* cover is called only beyond this */
     double slice_ends;
