@@ -5,4 +5,4 @@ dynpg_SOURCES = \
     %D%/notices.h %D%/options.c %D%/options.h %D%/output.c %D%/output.h %D%/quantities.c %D%/quantities.h \
     %D%/report.c %D%/results.c %D%/results.h %D%/run.c %D%/scratch_lab.c %D%/scratch_lab.h %D%/serve.c \
     %D%/settings.c %D%/settings.h %D%/subject.c %D%/subject.h %D%/submit.c %D%/table.c %D%/table.h %D%/target.c \
-    %D%/target.h %D%/terminal.c %D%/terminal.h %D%/upkeep.c %D%/watch.c %D%/watch.h
+    %D%/target.h %D%/team.c %D%/terminal.c %D%/terminal.h %D%/upkeep.c %D%/watch.c %D%/watch.h

@@ -19,6 +19,9 @@ static const struct {
     {"experiments", {"id", "state", "progress", "progress.jobs", "owner", "created", "name"}},
     {"mdps", {"id", "state_count", "transition_count", "gamma", "owner", "created", "name"}},
     {"generators", {"name", "gamma", "params"}},
+    {"users",
+     {"name", "role", "status", "last_used", "jobs.running", "jobs.queued", "jobs.paused", "stored_bytes"}},
+    {"tokens", {"id", "kind", "user", "role", "experiment", "last_used", "expires"}},
 };
 
 static const struct {
@@ -27,7 +30,7 @@ static const struct {
 } measures[] = {
     {"gap", "mean gap", quantity_gap},          {"closed", "closed", quantity_share},
     {"optimal_value", "V*", quantity_value},    {"uniform_gap", "uniform policy's gap", quantity_gap},
-    {"resolution", "resolution", quantity_gap},
+    {"resolution", "resolution", quantity_gap}, {"stored_bytes", "stored", quantity_bytes},
 };
 
 static const char *heading_of(const char *path, const char *otherwise)
@@ -58,6 +61,8 @@ static void add_member(Table *table, const json_t *document, const char *path)
         table_add(table, "%.0f%%", floor(100 * json_number_at(value, "fraction")));
     else if (strcmp(path, "params") == 0 && json_is_array(value))
         add_names(table, value);
+    else if (strcmp(path, "expires") == 0 && json_is_true(json_object_get(document, "expired")))
+        table_add(table, "expired");
     else
         table_add_json(table, value);
 }
@@ -99,7 +104,7 @@ int list_command(int argc, char **argv)
     g_autoptr(Client) client = client_new(NULL);
     g_autoptr(GError) error = NULL;
     options_add_fields(client->options, filters);
-    if (!client_parse(client, &argc, &argv, "[jobs|experiments|mdps|generators]",
+    if (!client_parse(client, &argc, &argv, "[jobs|experiments|mdps|generators|users|tokens]",
                       "Lists the server's jobs, or what else is named. The filters combine.\n"
                       "Examples:\n"
                       "  dynpg list --state running\n"

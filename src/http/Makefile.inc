@@ -4,3 +4,4 @@ libdaemon_a_SOURCES += \
     %D%/metrics.c %D%/openapi.c %D%/parking.c %D%/parking.h %D%/policies.c %D%/reply.c %D%/request.c \
     %D%/request.h %D%/results.c %D%/routes.c %D%/routes.h %D%/server.c %D%/server.h %D%/tables.c %D%/tasks.c \
     %D%/tasks.h %D%/team.c
+libdaemon_a_SOURCES += %D%/last_uses.c %D%/last_uses.h %D%/users.c

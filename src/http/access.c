@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "store/sessions.h"
+#include "store/users.h"
 #include "support/sync.h"
 
 enum { SHORTEST_TOKEN = 16 };
@@ -15,6 +16,7 @@ struct Access {
     Store *store;
     char *path;
     char *cookie_name;
+    LastUses *last_uses;
 
     /* admin.token, as it was when the file last changed. */
     pthread_mutex_t lock;
@@ -74,7 +76,7 @@ Access *access_open(Store *store, GError **error)
     Digest name = digest_of_texts(installation, store_folder(store));
     Access *access = g_new(Access, 1);
     *access = (Access){store, g_build_filename(store_folder(store), "admin.token", NULL),
-                       g_strdup_printf("dynpg_%.8s", name.text)};
+                       g_strdup_printf("dynpg_%.8s", name.text), last_uses_start(store)};
     pthread_mutex_init(&access->lock, NULL);
     if (g_file_test(access->path, G_FILE_TEST_EXISTS) ||
         access_replace_admin_token(store_folder(store), &(Digest){0}, error)) {
@@ -90,11 +92,14 @@ Access *access_open(Store *store, GError **error)
 
 void access_free(Access *access)
 {
+    last_uses_stop(access->last_uses);
     g_free(access->path);
     g_free(access->cookie_name);
     g_free(access->token);
     g_free(access);
 }
+
+LastUses *access_last_uses(Access *access) { return access->last_uses; }
 
 /* Only digests are compared, so the time that it takes tells nothing of a secret. */
 static bool is_admin_token(Access *access, const Principal *principal)
@@ -133,7 +138,7 @@ bool access_recheck(Access *access, Principal *principal, GError **error)
         return false;
     if (is_admin_token(access, principal)) {
         principal->role = ROLE_ADMIN;
-        return g_strlcpy(principal->user, "admin", sizeof principal->user);
+        return g_strlcpy(principal->user, FIRST_USER, sizeof principal->user);
     }
     g_autoptr(GError) failure = NULL;
     g_autoptr(Snapshot) snapshot = snapshot_take(access->store, &failure);
@@ -188,14 +193,15 @@ bool access_identify(Access *access, struct MHD_Connection *connection, const ch
     *principal = (Principal){.came_by_cookie = !is_bearer};
     if (cookie)
         principal->session = stored_form(cookie);
-    if (is_bearer) {
+    if (is_bearer)
         principal->digest = stored_form(authorization + 7 + strspn(authorization + 7, " "));
-        return access_recheck(access, principal, error);
-    }
-    return access_recheck(access, principal, error) && check_expected_user(connection, principal, error) &&
+    if (!access_recheck(access, principal, error))
+        return false;
+    last_uses_note(access->last_uses, principal->token, principal->role >= ROLE_VIEWER ? principal->user : NULL);
+    return is_bearer || (check_expected_user(connection, principal, error) &&
            (strcmp(method, MHD_HTTP_METHOD_GET) == 0 || is_from_own_page(connection) ||
             fail(error, PROBLEM_FORBIDDEN,
-                 "the cookie can only write from the dashboard's own origin; send a token instead"));
+                 "the cookie can only write from the dashboard's own origin; send a token instead")));
 }
 
 static bool check_record(Access *access, const Principal *principal, RecordKind kind, int64_t id, GError **error)

@@ -4,6 +4,7 @@
 
 #include <microhttpd.h>
 
+#include "http/last_uses.h"
 #include "store/tokens.h"
 #include "support/digest.h"
 
@@ -39,7 +40,12 @@ typedef struct Access Access;
 
 /* Makes admin.token in the store's folder if it is absent. */
 Access *access_open(Store *store, GError **error);
+
+/* Before the store is closed. */
 void access_free(Access *access);
+
+/* access_identify notes them. */
+LastUses *access_last_uses(Access *access);
 
 /* Writes a new admin.token. A daemon that runs on the folder drops the old one at once. */
 bool access_replace_admin_token(const char *folder, Digest *token, GError **error);

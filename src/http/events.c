@@ -30,6 +30,8 @@ static void tell_change(Stream *stream, const char *member, const json_t *now)
         json_equal(json_object_get(now, member), json_object_get(stream->told, member)))
         return;
     g_autofree char *data = json_to_text(now);
+    if (has_ended(now) && strcmp(member, "state") == 0)
+        g_string_append_printf(stream->unsent, "id: %s\n", json_text_at(now, "ended"));
     g_string_append_printf(stream->unsent, "event: %s\ndata: %s\n\n", member, data);
 }
 
@@ -83,9 +85,19 @@ static void free_stream(void *argument)
     g_free(stream);
 }
 
+/* An EventSource reconnects until it gets a 204. It sends the id of the last event back, which is the time of the
+ * end, so anyone who has not heard of this very end still gets the last state. */
+static bool knows_the_end(const Request *request, const json_t *now)
+{
+    const char *last_id = MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, "Last-Event-ID");
+    return has_ended(now) && g_strcmp0(last_id, json_text_at(now, "ended")) == 0;
+}
+
 static bool reply_events(Request *request, Subject *subject, int64_t awaited, GError **error)
 {
     g_autoptr(json_t) now = subject(request->services, request->id, error);
+    if (now && knows_the_end(request, now))
+        return reply_empty(request);
     if (!now || !request_hold(request, error))
         return false;
     Stream *stream = g_new(Stream, 1);

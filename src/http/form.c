@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define FORM_TYPE MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA
+
 enum { BUFFER_BYTES = 1 << 16, MAX_FIELD_BYTES = 64 << 20 };
 
 struct Form {
@@ -10,6 +12,7 @@ struct Form {
     GHashTable *fields; /* GString by name */
     char *file_name;
     size_t file_size;
+    bool has_file;
     GError *error;
 };
 
@@ -46,21 +49,40 @@ static enum MHD_Result take_part(void *argument, enum MHD_ValueKind kind, const 
     if (file_name && !form->file_name)
         form->request->query.upload.file_name = form->file_name =
             g_utf8_make_valid(file_name, (gssize)strnlen(file_name, MAX_NAME_BYTES / 3));
+    form->has_file = true;
     form->file_size += size;
     return fwrite(data, 1, size, form->request->upload) == size || fail_io(&form->error, "keep the upload");
 }
 
 static void free_text(void *text) { g_string_free(text, true); }
 
+/* libmicrohttpd takes all that follows the first "boundary=" for the boundary, and reads the header by itself. So
+ * the header, which lies in the connection's buffer, is shortened to that one parameter. */
+static bool keep_only_boundary(char *type)
+{
+    /* The first branch steps over other parameters' quoted values. */
+    g_autoptr(GRegex) pattern =
+        g_regex_new("\"(?:[^\"\\\\]|\\\\.)*+\"(*SKIP)(*FAIL)|;\\s*boundary=(\"[^\"]+\"|[^\\s\";][^\";]*)",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, type, 0, &match))
+        return false;
+    g_autofree char *boundary = g_match_info_fetch(match, 1);
+    g_snprintf(type, strlen(type) + 1, FORM_TYPE ";boundary=%s", g_strchomp(boundary));
+    return true;
+}
+
 Form *form_open(Request *request)
 {
-    const char *type =
-        MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_TYPE);
-    if (!type || g_ascii_strncasecmp(type, "multipart/form-data", strlen("multipart/form-data")) != 0)
+    char *type = (char *)MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_TYPE);
+    if (!type || g_ascii_strncasecmp(type, FORM_TYPE, strlen(FORM_TYPE)) != 0)
         return NULL;
     Form *form = g_new(Form, 1);
-    *form = (Form){request, MHD_create_post_processor(request->connection, BUFFER_BYTES, take_part, form),
-                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_text)};
+    *form = (Form){request, .fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_text)};
+    if (keep_only_boundary(type))
+        form->processor = MHD_create_post_processor(request->connection, BUFFER_BYTES, take_part, form);
+    else
+        (void)malformed(&form->error, "Content-Type: the form's boundary is missing");
     return form;
 }
 
@@ -81,6 +103,8 @@ bool form_finish(Form *form, json_t *query, GError **error)
 {
     if (!form->processor || MHD_destroy_post_processor(g_steal_pointer(&form->processor)) != MHD_YES || form->error)
         return refuse(form, error);
+    if (!form->has_file)
+        return malformed(error, "the form has no file, or another boundary than its Content-Type names");
     GHashTableIter fields;
     g_hash_table_iter_init(&fields, form->fields);
     for (void *name, *value; g_hash_table_iter_next(&fields, &name, &value);) {

@@ -15,6 +15,30 @@ static json_t *new_object(void)
     return json_pack("{ss s{} sb}", "type", "object", "properties", "additionalProperties", false);
 }
 
+static json_t *or_null(json_t *schema)
+{
+    json_t *type = json_object_get(schema, "type");
+    if (json_is_string(type))
+        json_object_set_new(schema, "type", json_pack("[Os]", type, "null"));
+    json_array_append_new(json_object_get(schema, "enum"), json_null());
+    return schema;
+}
+
+/* In a request, null stands for a member that is left out. */
+static json_t *as_request(json_t *schema)
+{
+    const char *name;
+    json_t *member;
+    json_object_foreach (json_object_get(schema, "properties"), name, member) {
+        const json_t *required = json_object_get(schema, "required");
+        bool is_required = false;
+        for (size_t i = 0; i < json_array_size(required); i++)
+            is_required |= strcmp(json_string_value(json_array_get(required, i)), name) == 0;
+        as_request(is_required ? member : or_null(member));
+    }
+    return schema;
+}
+
 static json_t *add_fields(json_t *schema, const Field *fields)
 {
     for (const Field *field = fields; field->name; field++) {
@@ -33,11 +57,20 @@ static json_t *add_fields(json_t *schema, const Field *fields)
     return schema;
 }
 
+static json_t *request_of(json_t *schema, const Field *fields) { return as_request(add_fields(schema, fields)); }
+
 static json_t *content_of(const char *name)
 {
     if (strchr(name, '/') || strcmp(name, "File") == 0)
         return json_pack("{s{}}", strchr(name, '/') ? name : "*/*");
     return json_pack("{s{so}}", "application/json", "schema", reference(name));
+}
+
+static bool streams_to_an_end(const Route *route) { return g_str_has_suffix(route->path, "{id}/events"); }
+
+static json_t *header_parameter(const char *name)
+{
+    return json_pack("{ss ss s{ss}}", "name", name, "in", "header", "schema", "type", "string");
 }
 
 static json_t *responses_of(const Route *route)
@@ -55,6 +88,9 @@ static json_t *responses_of(const Route *route)
             json_object_set_new(content, strcmp(field->choices[i], "csv") == 0 ? "text/csv" : "application/zip",
                                 json_object());
     }
+    if (streams_to_an_end(route))
+        json_object_set_new(responses, "204",
+                            json_pack("{ss}", "description", "It has ended, as Last-Event-ID shows to be known"));
     json_object_set_new(responses,
                         !content  ? "204"
                         : creates ? "201"
@@ -76,8 +112,9 @@ static json_t *operation_of(const Route *route)
         json_array_append_new(parameters, json_pack("{ss ss sb so}", "name", field->name, "in", "query", "required",
                                                     field->flags & FIELD_REQUIRED, "schema", field_schema(field)));
     if (route->answer && route->answer[0] == '*')
-        json_array_append_new(parameters, json_pack("{ss ss s{ss}}", "name", "Idempotency-Key", "in", "header",
-                                                    "schema", "type", "string"));
+        json_array_append_new(parameters, header_parameter("Idempotency-Key"));
+    if (streams_to_an_end(route))
+        json_array_append_new(parameters, header_parameter("Last-Event-ID"));
     return json_pack("{ss so so so* so* so}", "summary", route->summary, "description",
                      json_sprintf("Needs %s.", needs[route->need]), "parameters", parameters, "requestBody",
                      route->body ? json_pack("{so}", "content", content_of(route->body)) : NULL, "security",
@@ -90,15 +127,17 @@ bool get_openapi(Request *request, GError **error)
     while (strcmp(file->path, "schema/openapi.json") != 0)
         file++;
     json_t *document = json_parse_object(file->data, file->size, error), *paths = json_object();
+    json_t *schemas = json_at_path(document, "components.schemas");
+    json_object_set_new(schemas, "Spec", add_fields(new_object(), spec_fields));
     json_object_update_new(
-        json_at_path(document, "components.schemas"),
-        json_pack("{so so so so so so so so}", "Spec", add_fields(new_object(), spec_fields), "NewJob",
-                  add_fields(add_fields(new_object(), spec_fields), job_labelling_fields), "Labelling",
-                  add_fields(new_object(), labelling_fields), "JobLabelling",
-                  add_fields(new_object(), job_labelling_fields), "ExperimentLabelling",
-                  add_fields(new_object(), experiment_labelling_fields), "NewToken",
-                  add_fields(new_object(), token_fields), "Acceptance", add_fields(new_object(), acceptance_fields),
-                  "NewShare", add_fields(new_object(), share_fields)));
+        schemas,
+        json_pack("{so so so so so so so}", "NewJob",
+                  request_of(add_fields(new_object(), spec_fields), job_labelling_fields), "Labelling",
+                  request_of(new_object(), labelling_fields), "JobLabelling",
+                  request_of(new_object(), job_labelling_fields), "ExperimentLabelling",
+                  request_of(new_object(), experiment_labelling_fields), "NewToken",
+                  request_of(new_object(), token_fields), "Acceptance", request_of(new_object(), acceptance_fields),
+                  "NewShare", request_of(new_object(), share_fields)));
     for (const Route *route = routes; route->method; route++) {
         g_autofree char *method = g_ascii_strdown(route->method, -1);
         json_object_update_missing_new(paths, json_pack("{s{}}", route->path));

@@ -19,6 +19,8 @@ Handler get_health, get_server, get_openapi, get_metrics;
 /* team.c */
 Handler post_session, delete_session, post_token, list_tokens, delete_token, post_invitation, accept_invitation,
     post_share, list_shares;
+/* users.c */
+Handler list_users, delete_user;
 /* mdps.c */
 Handler post_mdp, list_mdps, get_mdp, edit_mdp, delete_mdp, get_definition, list_generators;
 /* jobs.c */

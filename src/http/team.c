@@ -10,6 +10,7 @@ typedef struct {
     const char *user;
     unsigned role;
     double seconds;
+    bool is_only_new;
 } Wish;
 
 const Field token_fields[] = {
@@ -21,6 +22,8 @@ const Field token_fields[] = {
     {"expires_in", FIELD_NUMBER, offsetof(Wish, seconds),
      "Seconds until it stops working. Default: never, or for an invitation a week.", 0, 1e10,
      .flags = FIELD_ABOVE_MIN},
+    {"only_new", FIELD_FLAG, offsetof(Wish, is_only_new),
+     .help = "Refuses a user who exists already, of which the answer otherwise warns."},
     {0},
 };
 
@@ -94,7 +97,7 @@ static bool issue(Request *request, const char *kind, double usual_seconds, GErr
         return invalid(error, "user: must be a name of printable characters, without spaces around it");
     return reply_secret(request,
                         (NewToken){kind, wish.user, role_names[wish.role],
-                                   .seconds = wish.seconds > 0 ? wish.seconds : usual_seconds},
+                                   .seconds = wish.seconds > 0 ? wish.seconds : usual_seconds, .is_only_for_new_user = wish.is_only_new},
                         NULL, error);
 }
 
@@ -143,20 +146,24 @@ bool post_share(Request *request, GError **error)
                         NULL, error);
 }
 
+static bool reply_tokens(Request *request, json_t *page)
+{
+    return reply_json(request, MHD_HTTP_OK, last_uses_update(access_last_uses(request->services->access), page));
+}
+
 bool list_shares(Request *request, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     g_autofree char *owner = snapshot ? records_owner(snapshot, RECORD_EXPERIMENT, request->id, error) : NULL;
     return owner &&
-           reply_json(request, MHD_HTTP_OK, tokens_list(snapshot, NULL, request->id, request->query.page, error));
+           reply_tokens(request, tokens_list(snapshot, NULL, request->id, request->query.page, error));
 }
 
 bool list_tokens(Request *request, GError **error)
 {
     const Principal *you = &request->principal;
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
-    return snapshot && reply_json(request, MHD_HTTP_OK,
-                                  tokens_list(snapshot, you->role == ROLE_ADMIN ? NULL : you->user, 0,
+    return snapshot && reply_tokens(request, tokens_list(snapshot, you->role == ROLE_ADMIN ? NULL : you->user, 0,
                                               request->query.page, error));
 }
 

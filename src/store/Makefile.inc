@@ -3,3 +3,4 @@ libdaemon_a_SOURCES += \
     %D%/jobs.h %D%/mdps.c %D%/mdps.h %D%/migrate.c %D%/migrate.h %D%/records.c %D%/records.h %D%/runs.c \
     %D%/runs.h %D%/sessions.c %D%/sessions.h %D%/store.c %D%/store.h %D%/sweep.c %D%/sweep.h %D%/tokens.c \
     %D%/tokens.h %D%/upkeep.c %D%/upkeep.h %D%/writer.c %D%/writer.h
+libdaemon_a_SOURCES += %D%/users.c %D%/users.h

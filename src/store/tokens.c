@@ -1,16 +1,32 @@
 #include "store/tokens.h"
 
 #include "store/internal.h"
+#include "store/users.h"
 
-#define COLUMNS "id, kind, user, role, experiment, created, expires"
+#define IDENTITY "id, kind, user, role, experiment"
+#define COLUMNS IDENTITY ", created, expires, iif(" TOKEN_IS_VALID ", 'false', 'true') AS 'expired:json', last_used"
 #define SELECT_TOKENS "SELECT " COLUMNS " FROM tokens"
-#define IS_VALID "(expires IS NULL OR expires > " NOW ")"
 
 typedef struct {
     const Origin *origin;
     const NewToken *token;
     json_t *row;
 } Insertion;
+
+/* Makes the token's user, or takes them back in. Returns a warning if the name is taken, or else NULL. */
+static json_t *enrol(Db *db, const NewToken *token)
+{
+    g_autoptr(json_t) user = users_enrol(db, token->user);
+    if (!user)
+        return NULL;
+    const char *role = json_text_at(user, "role");
+    g_autofree char *exists = g_strdup_printf("%s exists already (%s%s%s)", token->user, role ? role : "",
+                                              role ? ", " : "", json_text_at(user, "status"));
+    if (token->is_only_for_new_user)
+        db_refuse(db, PROBLEM_CONFLICT, "the user %s", exists);
+    return json_sprintf("The user %s. Whoever gets this %s owns all that was made in that name.", exists,
+                        token->kind);
+}
 
 static void insert(Db *db, void *argument)
 {
@@ -28,14 +44,19 @@ static void insert(Db *db, void *argument)
         db_refuse(db, PROBLEM_CONFLICT, "token: it is in use; choose a new one at random");
     if (token->experiment && !record_exists(db, RECORD_EXPERIMENT, token->experiment))
         refuse_absent(db, RECORD_EXPERIMENT, token->experiment);
+    /* The request may have been let in before that. */
+    if (db_run(db, "SELECT removed IS NOT NULL FROM users WHERE name = ?", TEXT(insertion->origin->owner)))
+        db_refuse(db, PROBLEM_UNAUTHORISED, "the user has just been removed");
+    json_t *warning = token->invitation || token->experiment ? NULL : enrol(db, token);
     json_decref(insertion->row);
     insertion->row =
         db_row(db, db_query(db,
-                            "INSERT INTO tokens (kind, user, role, experiment, digest, expires) VALUES "
-                            "(?1, ?2, ?3, ?4, ?5, iif(?6 > 0, strftime('%Y-%m-%dT%H:%M:%fZ', julianday() + ?6 / "
+                            "INSERT INTO tokens (kind, user, role, experiment, digest, issuer, expires) VALUES "
+                            "(?1, ?2, ?3, ?4, ?5, ?7, iif(?6 > 0, strftime('%Y-%m-%dT%H:%M:%fZ', julianday() + ?6 / "
                             "86400), NULL)) RETURNING " COLUMNS,
                             TEXT(token->kind), TEXT(token->user), TEXT(token->role), ID(token->experiment),
-                            TEXT(token->digest), REAL(token->seconds)));
+                            TEXT(token->digest), REAL(token->seconds), TEXT(insertion->origin->owner)));
+    json_object_set_new(insertion->row, "warnings", json_pack("[o*]", warning));
     origin_remember(db, insertion->origin, json_integer_at(insertion->row, "id"));
 }
 
@@ -50,7 +71,7 @@ json_t *tokens_insert(Store *store, const Origin *origin, const NewToken *token,
 json_t *tokens_find(Snapshot *snapshot, const char *digest, GError **error)
 {
     Db *db = snapshot->db;
-    const char *sql = SELECT_TOKENS " WHERE digest = ? AND " IS_VALID;
+    const char *sql = "SELECT " IDENTITY " FROM tokens WHERE digest = ? AND " TOKEN_IS_VALID;
     return checked(db, db_row(db, db_query(db, sql, TEXT(digest))), error);
 }
 

@@ -22,6 +22,8 @@
  * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
  * @typedef {{user: string | null, role: string, experiment: number | null, slurm: boolean,
  *     spec_fields: Field[]}} Server
+ * @typedef {{id: number, name: string, role: string | null, status: string, last_used: string | null,
+ *     removed: string | null, stored_bytes: number, jobs: {running: number, queued: number, paused: number}}} User
  * @typedef {{id: number, query: URLSearchParams}} PageProps
  * @typedef {import('preact').ComponentChildren} Children
  * @typedef {Event & {currentTarget: HTMLInputElement}} FieldEvent
