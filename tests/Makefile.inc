@@ -24,7 +24,7 @@ tests_unit_test_SOURCES = \
 
 tests_api_test_SOURCES = \
     tests/api/access.c tests/api/comparisons.c tests/api/control.c tests/api/crashes.c tests/api/defaults.c tests/api/edits.c \
-    tests/api/experiments.c tests/api/upgrade.c tests/api/verdicts.c \
+    tests/api/experiments.c tests/api/upgrade.c tests/api/users.c tests/api/verdicts.c \
     tests/api/exports.c tests/api/files.c tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
     tests/api/mdps.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
     tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h \

@@ -293,6 +293,25 @@ a_login_is_checked_and_private() {
     prints '.owner == "admin"' submit 1 --algorithm dynpg
 }
 
+people_are_invited_listed_and_removed() {
+    dynpg invite 'member ä&b' | XDG_CONFIG_HOME=$HOME/leaver dynpg login
+    token=$(jq -r .token leaver/dynpg/login.json)
+    exits 2 'exists already.*--again' dynpg invite 'member ä&b'
+    exits 0 'exists already' dynpg invite 'member ä&b' --again --role viewer --expires-in 0.001
+    job=$(submit_endless --token "$token")
+    dynpg list users | grep -E '^member ä&b +member +active +20'
+    dynpg list tokens | grep -E 'invitation +member ä&b +viewer .* expired$'
+    dynpg revoke token "$(id_of invite viewer-z)" | grep '^Revoked'
+    dynpg list users | grep -E '^viewer-z +- +inactive'
+    exits 1 'admin' dynpg remove user viewer-z --token "$token"
+    dynpg remove user 'member ä&b' | grep 'tokens 1, invitations 1, share links 0, jobs 1$'
+    prints '.state == "cancelled"' show "$job"
+    exits 1 'refuses the token' dynpg list --token "$token"
+    exits 1 'no user "absent"' dynpg remove user absent
+    exits 1 'cannot be removed' dynpg remove user admin
+    exits 2 'name one user' dynpg remove viewer-z
+}
+
 tokens_go_to_their_own_server_only() {
     export XDG_CONFIG_HOME="$HOME/careful"
     DYNPG_SERVER=localhost:${address#*:} prints '.total > 0' list
@@ -332,6 +351,8 @@ shells_complete_commands_options_and_choices() {
     [ "$(completes dynpg su)" = submit ]
     [ "$(completes dynpg serve --tls-k)" = --tls-key ]
     [ "$(completes dynpg run --dr)" = --dry-run ]
+    [ "$(completes dynpg list u)" = users ]
+    [ "$(completes dynpg remove u)" = user ]
     [ "$(completes dynpg show e)" = experiment ]
     [ "$(completes dynpg submit --algorithm dynpg,v)" = dynpg,value_iteration ]
     [ "$(completes dynpg submit --gradient = s)" = sampled ]
@@ -346,4 +367,5 @@ run_tests a_sweep_ends_with_a_table_and_a_link options_become_the_spec an_mdp_co
     tokens_go_to_their_own_server_only a_daemon_is_found_in_any_folder the_manual_has_every_option \
     shells_complete_commands_options_and_choices a_gap_is_shown_with_its_scale a_table_names_what_was_varied \
     warnings_come_once_each a_dry_run_stores_nothing remarks_are_printed_whole \
-    a_reproduction_says_how_each_job_came_out long_work_has_a_forecast_and_says_what_it_waits_for
+    a_reproduction_says_how_each_job_came_out long_work_has_a_forecast_and_says_what_it_waits_for \
+    people_are_invited_listed_and_removed

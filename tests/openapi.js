@@ -125,8 +125,58 @@ test('the team', async () => {
     await call('post', '/invitations/accept', {}, invitation);
     await read('/', 'tokens', 'experiments/1/shares');
     await call('delete', `/tokens/${link.id}`);
+    const { users } = await call('get', '/users');
+    await call('delete', `/users/${users.find(({ name }) => name === 'viewer-a').id}`);
     await call('post', '/session');
     await call('delete', '/session');
+});
+
+// The body with null in place of each member that the schema names, and of each member of those.
+function* withNulls(body, schema) {
+    for (const [name, member] of Object.entries(schema.properties ?? {})) {
+        yield { ...body, [name]: null };
+        for (const inner of withNulls(body[name] ?? {}, member)) yield { ...body, [name]: inner };
+    }
+}
+
+test('null is described wherever the server takes it, and only there', async () => {
+    const job = { mdp: 1, algorithm: 'dynpg' };
+    const person = { user: 'viewer-b', role: 'viewer' };
+    const bodies = {
+        'post /mdps/1/evaluate': { greedy: ['run', 'sell', null], probabilities: null },
+        'patch /mdps/1': {},
+        'post /jobs?dry_run=true': job,
+        'patch /jobs/1': {},
+        'post /jobs/5/extend': {},
+        'post /experiments?dry_run=true': { base: job },
+        'patch /experiments/1': {},
+        'post /experiments/1/jobs?dry_run=true': { base: job },
+        'post /experiments/1/shares': {},
+        'post /tokens': person,
+        'post /invitations': person,
+        'post /invitations/accept': {},
+    };
+    // These need one of two members, which their schemas do not say.
+    const isEmptied = (body) => body.base === null || body.greedy === null;
+    for (const [path, item] of Object.entries(description.paths))
+        for (const [verb, { requestBody }] of Object.entries(item)) {
+            const reference = requestBody?.content['application/json']?.schema.$ref;
+            if (!reference) continue;
+            const pattern = new RegExp(`^${verb} ${path.replace('/api/v1', '').replace('{id}', '\\d+')}($|\\?)`);
+            const what = Object.keys(bodies).find((key) => pattern.test(key));
+            assert.ok(what, `${verb} ${path} needs a body here`);
+            const fits = ajv.getSchema(`api${reference}`);
+            for (const body of withNulls(bodies[what], fits.schema)) {
+                if (isEmptied(body)) continue;
+                const token = path.endsWith('/accept') ? (await call('post', '/invitations', person)).token : admin;
+                const answer = await fetch(`${address}/api/v1${what.split(' ')[1]}`, {
+                    method: verb.toUpperCase(),
+                    headers: bearer(token),
+                    body: JSON.stringify(body),
+                });
+                assert.equal(fits(body), answer.ok, `${what} ${JSON.stringify(body)}: ${await answer.text()}`);
+            }
+        }
 });
 
 test('every operation was called', () => assert.deepEqual([...uncalled], []));

@@ -98,11 +98,12 @@ int remove_command(int argc, char **argv)
     if (client->wants_json)
         display_json(removal);
     else
-        print_line(stdout,
-                   "Removed %s, whose results stay. Ended: tokens %.0f, invitations %.0f, share links %.0f, jobs %.0f",
-                   text_or_dash(removal, "name"), json_number_at(removal, "tokens"),
-                   json_number_at(removal, "invitations"), json_number_at(removal, "shares"),
-                   json_number_at(removal, "jobs"));
+        print_line(
+            stdout,
+            "Removed %s, whose results stay. Ended: tokens %.0f, invitations %.0f, share links %.0f, jobs %.0f",
+            text_or_dash(removal, "name"), json_number_at(removal, "tokens"),
+            json_number_at(removal, "invitations"), json_number_at(removal, "shares"),
+            json_number_at(removal, "jobs"));
     return EXIT_SUCCESS;
 }
 

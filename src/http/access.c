@@ -199,9 +199,9 @@ bool access_identify(Access *access, struct MHD_Connection *connection, const ch
         return false;
     last_uses_note(access->last_uses, principal->token, principal->role >= ROLE_VIEWER ? principal->user : NULL);
     return is_bearer || (check_expected_user(connection, principal, error) &&
-           (strcmp(method, MHD_HTTP_METHOD_GET) == 0 || is_from_own_page(connection) ||
-            fail(error, PROBLEM_FORBIDDEN,
-                 "the cookie can only write from the dashboard's own origin; send a token instead")));
+                         (strcmp(method, MHD_HTTP_METHOD_GET) == 0 || is_from_own_page(connection) ||
+                          fail(error, PROBLEM_FORBIDDEN,
+                               "the cookie can only write from the dashboard's own origin; send a token instead")));
 }
 
 static bool check_record(Access *access, const Principal *principal, RecordKind kind, int64_t id, GError **error)

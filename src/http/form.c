@@ -74,7 +74,8 @@ static bool keep_only_boundary(char *type)
 
 Form *form_open(Request *request)
 {
-    char *type = (char *)MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_TYPE);
+    char *type =
+        (char *)MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_CONTENT_TYPE);
     if (!type || g_ascii_strncasecmp(type, FORM_TYPE, strlen(FORM_TYPE)) != 0)
         return NULL;
     Form *form = g_new(Form, 1);

@@ -129,15 +129,15 @@ bool get_openapi(Request *request, GError **error)
     json_t *document = json_parse_object(file->data, file->size, error), *paths = json_object();
     json_t *schemas = json_at_path(document, "components.schemas");
     json_object_set_new(schemas, "Spec", add_fields(new_object(), spec_fields));
-    json_object_update_new(
-        schemas,
-        json_pack("{so so so so so so so}", "NewJob",
-                  request_of(add_fields(new_object(), spec_fields), job_labelling_fields), "Labelling",
-                  request_of(new_object(), labelling_fields), "JobLabelling",
-                  request_of(new_object(), job_labelling_fields), "ExperimentLabelling",
-                  request_of(new_object(), experiment_labelling_fields), "NewToken",
-                  request_of(new_object(), token_fields), "Acceptance", request_of(new_object(), acceptance_fields),
-                  "NewShare", request_of(new_object(), share_fields)));
+    json_object_update_new(schemas,
+                           json_pack("{so so so so so so so}", "NewJob",
+                                     request_of(add_fields(new_object(), spec_fields), job_labelling_fields),
+                                     "Labelling", request_of(new_object(), labelling_fields), "JobLabelling",
+                                     request_of(new_object(), job_labelling_fields), "ExperimentLabelling",
+                                     request_of(new_object(), experiment_labelling_fields), "NewToken",
+                                     request_of(new_object(), token_fields), "Acceptance",
+                                     request_of(new_object(), acceptance_fields), "NewShare",
+                                     request_of(new_object(), share_fields)));
     for (const Route *route = routes; route->method; route++) {
         g_autofree char *method = g_ascii_strdown(route->method, -1);
         json_object_update_missing_new(paths, json_pack("{s{}}", route->path));

@@ -97,7 +97,8 @@ static bool issue(Request *request, const char *kind, double usual_seconds, GErr
         return invalid(error, "user: must be a name of printable characters, without spaces around it");
     return reply_secret(request,
                         (NewToken){kind, wish.user, role_names[wish.role],
-                                   .seconds = wish.seconds > 0 ? wish.seconds : usual_seconds, .is_only_for_new_user = wish.is_only_new},
+                                   .seconds = wish.seconds > 0 ? wish.seconds : usual_seconds,
+                                   .is_only_for_new_user = wish.is_only_new},
                         NULL, error);
 }
 
@@ -155,8 +156,7 @@ bool list_shares(Request *request, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     g_autofree char *owner = snapshot ? records_owner(snapshot, RECORD_EXPERIMENT, request->id, error) : NULL;
-    return owner &&
-           reply_tokens(request, tokens_list(snapshot, NULL, request->id, request->query.page, error));
+    return owner && reply_tokens(request, tokens_list(snapshot, NULL, request->id, request->query.page, error));
 }
 
 bool list_tokens(Request *request, GError **error)
@@ -164,7 +164,7 @@ bool list_tokens(Request *request, GError **error)
     const Principal *you = &request->principal;
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     return snapshot && reply_tokens(request, tokens_list(snapshot, you->role == ROLE_ADMIN ? NULL : you->user, 0,
-                                              request->query.page, error));
+                                                         request->query.page, error));
 }
 
 /* A token does not revoke one of the same user that can do more. */

@@ -4,6 +4,7 @@
 
 #include "formats/number.h"
 #include "store/internal.h"
+#include "store/users.h"
 
 #define SELECT_JOBS \
     "SELECT id, state, " RECORD_COLUMNS \
@@ -71,6 +72,7 @@ static void insert(Db *db, void *argument)
     int64_t experiment = submission->experiment;
     if ((submission->was_repeated = (insertion->made = origin_recall(db, &submission->origin))))
         return;
+    users_refuse_removed(db, submission->origin.owner);
     if (submission->new_experiment) {
         db_run(db, "INSERT INTO experiments (owner, reproduces) VALUES (?, ?)", TEXT(submission->origin.owner),
                ID(submission->reproduces));

@@ -44,18 +44,16 @@ static void insert(Db *db, void *argument)
         db_refuse(db, PROBLEM_CONFLICT, "token: it is in use; choose a new one at random");
     if (token->experiment && !record_exists(db, RECORD_EXPERIMENT, token->experiment))
         refuse_absent(db, RECORD_EXPERIMENT, token->experiment);
-    /* The request may have been let in before that. */
-    if (db_run(db, "SELECT removed IS NOT NULL FROM users WHERE name = ?", TEXT(insertion->origin->owner)))
-        db_refuse(db, PROBLEM_UNAUTHORISED, "the user has just been removed");
+    users_refuse_removed(db, insertion->origin->owner);
     json_t *warning = token->invitation || token->experiment ? NULL : enrol(db, token);
     json_decref(insertion->row);
-    insertion->row =
-        db_row(db, db_query(db,
-                            "INSERT INTO tokens (kind, user, role, experiment, digest, issuer, expires) VALUES "
-                            "(?1, ?2, ?3, ?4, ?5, ?7, iif(?6 > 0, strftime('%Y-%m-%dT%H:%M:%fZ', julianday() + ?6 / "
-                            "86400), NULL)) RETURNING " COLUMNS,
-                            TEXT(token->kind), TEXT(token->user), TEXT(token->role), ID(token->experiment),
-                            TEXT(token->digest), REAL(token->seconds), TEXT(insertion->origin->owner)));
+    insertion->row = db_row(
+        db, db_query(db,
+                     "INSERT INTO tokens (kind, user, role, experiment, digest, issuer, expires) VALUES "
+                     "(?1, ?2, ?3, ?4, ?5, ?7, iif(?6 > 0, strftime('%Y-%m-%dT%H:%M:%fZ', julianday() + ?6 / "
+                     "86400), NULL)) RETURNING " COLUMNS,
+                     TEXT(token->kind), TEXT(token->user), TEXT(token->role), ID(token->experiment),
+                     TEXT(token->digest), REAL(token->seconds), TEXT(insertion->origin->owner)));
     json_object_set_new(insertion->row, "warnings", json_pack("[o*]", warning));
     origin_remember(db, insertion->origin, json_integer_at(insertion->row, "id"));
 }

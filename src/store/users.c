@@ -12,8 +12,9 @@
     " ORDER BY role = 'admin' DESC, role = 'member' DESC LIMIT 1)"
 #define OWNS(table) "users.name IN (SELECT owner FROM " table ")"
 #define CHOSEN \
-    " FROM users WHERE (?1 IS NULL OR name = ?1) AND (removed IS NULL OR " OWNS("stored_bytes WHERE bytes") \
-    " OR EXISTS (SELECT * FROM jobs WHERE owner = users.name) OR " OWNS("experiments") ")"
+    " FROM users WHERE (?1 IS NULL OR name = ?1) AND (removed IS NULL OR " OWNS( \
+        "stored_bytes WHERE bytes") " OR EXISTS (SELECT * FROM jobs WHERE owner = users.name) OR " OWNS("experime" \
+                                                                                                        "nts") ")"
 
 static sqlite3_stmt *select_users(Db *db, const char *name, Page page)
 {
@@ -50,6 +51,12 @@ json_t *users_enrol(Db *db, const char *name)
     json_t *user = db_row(db, select_users(db, name, (Page){1}));
     db_run(db, "INSERT INTO users (name) VALUES (?) ON CONFLICT DO UPDATE SET removed = NULL", TEXT(name));
     return user;
+}
+
+void users_refuse_removed(Db *db, const char *name)
+{
+    if (db_run(db, "SELECT removed IS NOT NULL FROM users WHERE name = ?", TEXT(name)))
+        db_refuse(db, PROBLEM_UNAUTHORISED, "the user %s has just been removed", name);
 }
 
 typedef struct {

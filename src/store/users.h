@@ -16,6 +16,9 @@ json_t *users_list(Snapshot *snapshot, const char *name, Page page, GError **err
 /* Within a change: adds the name, or ends its removal. Returns the user as they were listed before, or NULL. */
 json_t *users_enrol(Db *db, const char *name);
 
+/* Within a change: a request that was let in before its sender's removal must leave no job or secret behind. */
+void users_refuse_removed(Db *db, const char *name);
+
 /* Ends the user's tokens, sessions and share links, and the invitations for them and by them. Returns {name,
  * tokens, invitations, shares}, with how many of each there were. Repeating it does no harm. */
 json_t *users_remove(Store *store, int64_t id, const char *remover, GError **error);

@@ -71,6 +71,8 @@ static const Rule rules[] = {
     {"GET", "/experiments/{id}/agreement", VIEWERS(409)},
     {"POST", "/experiments/{id}/shares", OWNERS(201)},
     {"GET", "/experiments/{id}/shares", OWNERS(200)},
+    {"GET", "/users", ADMINS(200)},
+    {"DELETE", "/users/{id}", ADMINS(409)},
     {"POST", "/tokens", ADMINS(201), "{'user': 'member-c', 'role': 'member'}"},
     {"GET", "/tokens", VIEWERS(200)},
     {"DELETE", "/tokens/{id}", {401, 403, 403, 403, 404, 404, 204, 204}},
@@ -115,6 +117,7 @@ static long status_of(const Daemon *d, const Rule *rule, const Scene *scene, con
     int id = strstr(rule->path, "/mdps/")          ? scene->mdp
              : strstr(rule->path, "/experiments/") ? scene->experiment
              : strstr(rule->path, "/tokens/")      ? scene->link.id
+             : strstr(rule->path, "/users/")       ? 1
                                                    : scene->job;
     g_string_replace(path, "{id}", text_of("%d", id), 0);
     g_string_replace(path, "/healthz", "//healthz", 1);

@@ -66,6 +66,28 @@ TEST(files, plain_gzipped_or_in_a_form_are_stored_once)
                    "cut short");
 }
 
+TEST(files, a_forms_boundary_is_found_among_other_parameters)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *const spellings[][2] = {{"boundary=XX; charset=UTF-8", "XX"},
+                                        {"charset=UTF-8;Boundary=XX ; a=b", "XX"},
+                                        {"boundary=\"XX\"", "XX"},
+                                        {"boundary=\"X =X\"; charset=\"UTF-8\"", "X =X"},
+                                        {"note=\"; boundary=YY\"; boundary=XX", "XX"}};
+    Call post = {"POST", "/mdps?gamma=0.5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        post.headers[0] = text_of("Content-Type: multipart/form-data; %s", spellings[i][0]);
+        post.body = text_of("--%s\r\nContent-Disposition: form-data; name='file'\r\n\r\n%s\r\n--%s--\r\n",
+                            spellings[i][1], TABLE, spellings[i][1]);
+        g_autoptr(json_t) mdp = expect(d, 201, post);
+        assert_json(at(mdp, "terminal_states"), "[1]");
+    }
+    post.headers[0] = "Content-Type: multipart/form-data; charset=UTF-8";
+    expect_problem(d, 400, post, "boundary is missing");
+    post.headers[0] = "Content-Type: multipart/form-data; boundary=YY";
+    expect_problem(d, 400, post, "another boundary");
+}
+
 TEST(files, are_written_in_three_formats_and_deleted)
 {
     g_autoptr(Daemon) d = daemon_running();

@@ -89,6 +89,19 @@ TEST(upgrade, released_results_are_described)
     await_state(d, 4, "succeeded");
 }
 
+TEST(upgrade, owners_and_holders_of_tokens_become_users)
+{
+    g_autoptr(Daemon) d = released_daemon(
+        "UPDATE jobs SET owner = 'member-a' WHERE id = 12; DELETE FROM tokens; INSERT INTO tokens "
+        "(kind, user, role, digest, cookie_digest) VALUES ('token', 'viewer-a', 'viewer', '1', '2')");
+    g_autoptr(json_t) page = get(d, "/users");
+    assert_json(at(page, "total"), "3");
+    assert_json(at(page, "users.1.name"), "'member-a'");
+    assert_json(at(page, "users.1.status"), "'inactive'");
+    assert_json(at(page, "users.1.jobs.paused"), "1");
+    assert_json(at(page, "users.2.role"), "'viewer'");
+}
+
 TEST(upgrade, a_released_bundle_is_imported)
 {
     g_autoptr(Daemon) d = daemon_running();
