@@ -78,11 +78,11 @@ static void stop(Daemon *daemon)
     if (services->parking)
         parking_close(services->parking);
     g_clear_pointer(&daemon->server, server_stop);
+    g_clear_pointer(&services->access, access_free);
     g_clear_pointer(&services->store, store_close);
     g_clear_pointer(&services->lab.scheduler, scheduler_free);
     g_clear_pointer(&services->parking, parking_free);
     g_clear_pointer(&services->lab.catalog.cache, cache_free);
-    g_clear_pointer(&services->access, access_free);
     g_free(daemon->tls.certificate);
     g_free(daemon->tls.key);
     g_free(daemon->tls.strict_transport);
