@@ -141,14 +141,13 @@ function* withNulls(body, schema) {
 
 test('null is described wherever the server takes it, and only there', async () => {
     const job = { mdp: 1, algorithm: 'dynpg' };
-    const short = await call('post', '/jobs', { ...job, stop: { epochs: 1 } });
     const person = { user: 'viewer-b', role: 'viewer' };
     const bodies = {
         'post /mdps/1/evaluate': { greedy: ['run', 'sell', null], probabilities: null },
         'patch /mdps/1': {},
         'post /jobs?dry_run=true': job,
         'patch /jobs/1': {},
-        [`post /jobs/${short.id}/extend`]: {},
+        'post /jobs/4/extend': {},
         'post /experiments?dry_run=true': { base: job },
         'patch /experiments/1': {},
         'post /experiments/1/jobs?dry_run=true': { base: job },

@@ -180,6 +180,11 @@ bool resume_job(Request *request, GError **error)
 bool extend_job(Request *request, GError **error)
 {
     g_autoptr(json_t) body = request_json(request, error);
+    /* As in every request, null stands for a member that is left out. */
+    if (json_is_null(json_object_get(body, "stop")))
+        json_object_del(body, "stop");
+    if (json_is_null(json_object_get(body, "seeds")))
+        json_object_del(body, "seeds");
     return body && control_extend(&request->services->lab, request->id, body, error) &&
            reply_job(request, request->id, error);
 }

@@ -67,7 +67,7 @@ static void assert_ended_jobs_are_whole(const Daemon *d)
         assert_described_alike(d, job, run_again(d, job));
     g_autoptr(json_t) kept = get(d, "/jobs/1/decomposition");
     assert_json(at(kept, "epochs"), "[0, 1, 2, 3, 4]");
-    g_autoptr(json_t) replayed = get(d, "/jobs/4/decomposition");
+    json_decref(get(d, "/jobs/4/decomposition"));
     g_autoptr(json_t) table = get(d, "/experiments/1/comparison");
     g_assert_true(json_equal(at(table, "swept"), at(table, "fields")));
 
