@@ -24,6 +24,7 @@ serve_disk() {
 status() { api "$@" -o answer -w '%{http_code}' 2>/dev/null || true; }
 gets() { [ "$(shift && status "$@")" = "$1" ]; }
 has_free() { [ "$(df -m --output=avail disk | tail -n 1)" -ge "$1" ]; }
+has_metric() { api /metrics | grep -x "$1"; }
 take_the_rest() { if cat /dev/zero >>disk/other; then exit 1; fi; }
 
 # model SEED: of 8 MB.
@@ -69,6 +70,7 @@ it_starts_and_deletes_without_a_free_byte() {
     kill -9 "$daemon"
     ends_with 137 "$daemon"
     take_the_rest
+    "$DYNPG" check --data $data
     serve
     "$DYNPG" list mdps --data $data
     while read -r id; do
@@ -80,7 +82,8 @@ it_starts_and_deletes_without_a_free_byte() {
     space_comes_back
 }
 
-results_wait() { api /metrics | grep -x 'dynpg_disk_failing 1'; }
+# Another program takes whatever comes free.
+results_wait() { take_the_rest && has_metric 'dynpg_disk_failing 1'; }
 
 # Its checkpoints are stored in parts.
 post_endless_job() {
@@ -93,15 +96,35 @@ deleting_works_under_a_job_whose_results_wait() {
     api /mdps -d "$(model 99)"
     post_endless_job
     fill_with_models
-    take_the_rest
     eventually results_wait
+    api /session -X POST
     delete_models
     eventually has_free 40
-    eventually sh -c "tail -n 100 $log | grep 'being stored again'"
-    take_the_rest
+    eventually has_metric 'dynpg_disk_failing 0'
     eventually results_wait
     api /jobs/1 -X DELETE
     api /mdps/1 -X DELETE
+    eventually gets 201 /mdps -d '{"generator": "committal"}'
+    rm disk/other
+    space_comes_back
+}
+
+# Behind a reader the log cannot be written again, so sweeping must leave the reserve to the deletions.
+deleting_works_behind_a_long_reader() {
+    serve_disk 80
+    fill_with_models
+    mkfifo commands
+    sqlite3 -readonly $data/dynpg.db <commands >counted &
+    reader=$!
+    exec 3>commands
+    echo 'BEGIN; SELECT count(*) FROM mdps;' >&3
+    eventually test -s counted
+    while read -r id; do
+        take_the_rest
+        api "/mdps/$id" -X DELETE
+    done <models
+    exec 3>&-
+    wait $reader
     eventually gets 201 /mdps -d '{"generator": "committal"}'
     rm disk/other
     space_comes_back
@@ -146,17 +169,16 @@ one_can_sign_in_cancel_and_export() {
     api /jobs -d '{"mdp": 1, "algorithm": "pg", "gradient": "sampled", "stop": {"interactions": 1e15}}'
     export_all before
     take_the_rest
-    eventually results_wait
-    take_the_rest
     api /session -X POST -c cookies
     curl -sSf -b cookies "http://$address/api/v1/jobs/1"
     take_the_rest
     [ "$(api /jobs/2/cancel -X POST | jq -r .state)" = cancelled ]
     take_the_rest
-    eventually sh -c "curl -sSf -b cookies http://$address/api/v1/metrics | grep -x 'dynpg_disk_free_bytes 0'"
+    has_metric 'dynpg_disk_free_bytes 0'
     export_all after
     diff -r before after
 }
 
 run_side_by_side deleting_models_gives_the_space_back_each_time it_starts_and_deletes_without_a_free_byte \
-    deleting_works_under_a_job_whose_results_wait a_large_experiment_is_deleted one_can_sign_in_cancel_and_export
+    deleting_works_under_a_job_whose_results_wait deleting_works_behind_a_long_reader \
+    a_large_experiment_is_deleted one_can_sign_in_cancel_and_export

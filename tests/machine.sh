@@ -159,7 +159,7 @@ a_burst_passes_through_64_descriptors() {
     start_daemon --data data --workers 8
     burst 50 '/mdps?name=[1-50]' -d '{"generator": "garnet", "params": {"states": 200}}'
     api /experiments -d '{"base": {"mdp": 1, "algorithm": "pg", "gradient": "sampled", "stop": {"interactions": 1000}},
-                           "sweep": {"seed": ['"$(seq -s , 100)"']}}'
+                           "sweep": {"first_seed": ['"$(seq -s , 100)"']}}'
     burst 100 '/jobs/[1-100]'
     burst 50 '/mdps/[1-50]/definition?format=npz'
     answers '/experiments/1?wait=200' '.state == "succeeded"'

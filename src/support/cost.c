@@ -111,6 +111,8 @@ bool claim_descriptor(GError **error)
     return ++all_descriptors <= spare || !cost_wait_elsewhere(error);
 }
 
+double cost_most_memory(void) { return current ? current->most_memory : INFINITY; }
+
 bool cost_may_store(double bytes, GError **error) { return !current || current->may_store(current, bytes, error); }
 
 bool cost_go_on(GError **error)
