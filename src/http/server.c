@@ -146,6 +146,8 @@ static void handle(Request *request)
         body_prepare(request, &error) && request->route->handle(request, &error) &&
         (request->response || request_hold(request, &error)))
         return;
+    if (g_error_matches(error, PROBLEM, PROBLEM_DISK_FULL) && !request->route->body)
+        cost_retry_in_memory();
     /* Then the door knows the cause. */
     if (!cost_go_on(NULL))
         return;

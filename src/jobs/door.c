@@ -201,7 +201,7 @@ static bool leave_place(Work *work)
     if (is_later) {
         g_clear_error(&work->payer.failure);
         holding_set(work->errand.holding, work->body);
-        work->payer.scratch_is_memory = false;
+        work->payer.scratch_is_memory = work->payer.has_met_full_disk;
         /* Trying again may take a tenth of the time, and delay it by a tenth. */
         work->not_before = now + MAX(10 * work->seconds, MIN(0.1 * (now - work->came), 0.5));
         wait_in_line(work);

@@ -145,3 +145,9 @@ void cost_commit(void)
 }
 
 bool cost_scratch_is_memory(void) { return current && current->scratch_is_memory; }
+
+void cost_retry_in_memory(void)
+{
+    if (current && !current->has_met_full_disk && cost_wait_elsewhere(NULL))
+        current->has_met_full_disk = true;
+}

@@ -53,6 +53,10 @@ void cost_commit(void);
 /* Whether scratch files are to be in memory, because the disk has no room. */
 bool cost_scratch_is_memory(void);
 
+/* After the disk has refused a scratch file although it seemed to have room, as under a quota: fails the work so
+ * that it is run again with them in memory, once. */
+void cost_retry_in_memory(void);
+
 /* The rest is for the door. */
 
 typedef struct Payer Payer;
@@ -65,7 +69,7 @@ struct Payer {
     Claim used;
     Claim covered; /* cover is called only beyond this */
     double slice_ends;
-    bool scratch_is_memory, is_committed;
+    bool scratch_is_memory, has_met_full_disk, is_committed;
     GError *failure; /* the first */
     Claim shared;    /* a part of what is used */
 };
