@@ -24,6 +24,7 @@ serve_disk() {
 status() { api "$@" -o answer -w '%{http_code}' 2>/dev/null || true; }
 gets() { [ "$(shift && status "$@")" = "$1" ]; }
 has_free() { [ "$(df -m --output=avail disk | tail -n 1)" -ge "$1" ]; }
+database_is_below() { [ "$(du -m $data/dynpg.db | cut -f 1)" -lt "$1" ]; }
 has_metric() { api /metrics | grep -x "$1"; }
 take_the_rest() { if cat /dev/zero >>disk/other; then exit 1; fi; }
 
@@ -99,7 +100,7 @@ deleting_works_under_a_job_whose_results_wait() {
     eventually results_wait
     api /session -X POST
     delete_models
-    eventually has_free 40
+    eventually database_is_below 32
     eventually has_metric 'dynpg_disk_failing 0'
     eventually results_wait
     api /jobs/1 -X DELETE
@@ -168,13 +169,16 @@ one_can_sign_in_cancel_and_export() {
     answers '/experiments/1?wait=100' '.state == "succeeded"'
     api /jobs -d '{"mdp": 1, "algorithm": "pg", "gradient": "sampled", "stop": {"interactions": 1e15}}'
     export_all before
-    take_the_rest
-    api /session -X POST -c cookies
+    # The reserve must not wear away.
+    for _ in $(seq 60); do
+        take_the_rest
+        api /session -X POST -c cookies
+    done
+    [ "$(du -ck $data/reserve $data/dynpg.db-wal | tail -n 1 | cut -f 1)" -ge 6144 ]
     curl -sSf -b cookies "http://$address/api/v1/jobs/1"
     take_the_rest
     [ "$(api /jobs/2/cancel -X POST | jq -r .state)" = cancelled ]
     take_the_rest
-    has_metric 'dynpg_disk_free_bytes 0'
     export_all after
     diff -r before after
 }

@@ -68,12 +68,19 @@ static bool fill_reserve(const Space *space)
     return true;
 }
 
-/* The log gets half at once, before whatever filled the disk takes that too. */
-static void spend_reserve(const Space *space)
+/* Returns how much it has let go of. */
+static off_t cut_reserve(const Space *space, off_t wanted)
 {
-    off_t size = size_of(space->reserve);
-    if (unlink(space->reserve) == 0)
-        grow_path(space->log, size_of(space->log) + size / 2);
+    off_t size = size_of(space->reserve), cut = MIN(size, wanted);
+    return truncate(space->reserve, size - cut) == 0 ? cut : 0;
+}
+
+/* The log gets half at once, before whatever filled the disk takes that too. False if nothing was left. */
+static bool spend_reserve(const Space *space, off_t wanted)
+{
+    off_t cut = cut_reserve(space, wanted);
+    grow_path(space->log, size_of(space->log) + cut / 2);
+    return cut > 0;
 }
 
 /* Afterwards the log is written from its start. It keeps its blocks while they stand in for the reserve. */
@@ -88,7 +95,10 @@ static bool fold_log(Db *db, bool keeps_blocks, int milliseconds)
 
 bool space_give_back(Space *space, Db *db)
 {
-    bool is_folded = fold_log(db, false, space_is_tight(space) ? SHORT_WAIT_MILLISECONDS : 0);
+    /* Blocks that pass between log and reserve for every small change would be lost to other programs bit by bit.
+     */
+    bool keeps_blocks = !fill_reserve(space) && size_of(space->log) <= RESERVE_BYTES / 4;
+    bool is_folded = fold_log(db, keeps_blocks, space_is_tight(space) ? SHORT_WAIT_MILLISECONDS : 0);
     return fill_reserve(space) && is_folded;
 }
 
@@ -136,9 +146,12 @@ static void commit_somehow(const Transaction *transaction)
         return;
     if (transaction->urgency == URGENCY_ORDINARY || (transaction->urgency == URGENCY_SWEEPING && !is_folded))
         return;
-    spend_reserve(space);
-    if (lacks_space(transaction) && !is_folded && fold_log(db, true, BUSY_MILLISECONDS))
+    bool lacks = true;
+    for (off_t step = RESERVE_STEP_BYTES; lacks && spend_reserve(space, step); step *= 2)
+        lacks = lacks_space(transaction);
+    if (lacks && !is_folded && fold_log(db, true, BUSY_MILLISECONDS))
         lacks_space(transaction);
+    fill_reserve(space);
 }
 
 bool space_transact(Space *space, Db *db, Urgency urgency, ChangeFunction *apply, void *argument, GError **error)
@@ -155,7 +168,7 @@ Space *space_new(const char *folder)
 {
     Space *space = g_new(Space, 1);
     *space = (Space){g_strdup(folder), g_build_filename(folder, "reserve", NULL), .database = -1};
-    unlink(space->reserve);
+    cut_reserve(space, RESERVE_STEP_BYTES);
     return space;
 }
 
@@ -173,6 +186,9 @@ void space_free(Space *space)
 {
     if (space->database >= 0)
         close(space->database);
+    /* It takes back the blocks of the log, which is gone now, or those of a start that has failed. */
+    if (g_file_test(space->reserve, G_FILE_TEST_EXISTS))
+        fill_reserve(space);
     g_free(space->folder);
     g_free(space->reserve);
     g_free(space->log);

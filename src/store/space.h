@@ -15,7 +15,7 @@ typedef struct Space Space;
 /* Runs inside a transaction. It is rolled back if it leaves db->error set, and may be run again. */
 typedef void ChangeFunction(Db *db, void *argument);
 
-/* Lets go of the reserve, since opening a database takes some space. */
+/* Lets go of a little of the reserve, since opening a database takes some space. */
 Space *space_new(const char *folder);
 
 /* Only after all connections are closed: closing any descriptor of a file ends the process's locks on it. */
