@@ -28,6 +28,7 @@ tests_api_test_SOURCES = \
     tests/api/exports.c tests/api/files.c tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
     tests/api/mdps.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
     tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h \
+    tests/api/costly.c tests/api/neighbours.c tests/api/shares.c tests/support/process.c \
     tests/support/team.c tests/support/team.h
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so

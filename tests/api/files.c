@@ -117,10 +117,7 @@ TEST(files, are_written_in_three_formats_and_deleted)
 TEST(files, beyond_the_limits_are_refused_within_a_memory_cap)
 {
     g_autoptr(Daemon) d = daemon_running();
-    /* The sanitizers reserve terabytes, so there only the refusals are checked. */
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-    g_assert_cmpint(prlimit(d->pid, RLIMIT_DATA, &(struct rlimit){200 << 20, 200 << 20}, NULL), ==, 0);
-#endif
+    daemon_cap_memory(d, 200 << 20);
     g_autofree char *blanks = g_strnfill(1 << 20, ' ');
     g_autoptr(GByteArray) bomb = gzipped(blanks, 1 << 20, 10000);
     expect_problem(d, 413, (Call){"POST", "/mdps", (const char *)bomb->data, bomb->len}, "gzip|limit");

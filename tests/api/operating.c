@@ -91,14 +91,9 @@ TEST(operating, idle_slow_and_half_closed_connections_lock_nobody_out)
         "GET /api/v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\n\r\n", text_at(careless, "token"));
     const char *const openings[] = {"", "GET /healthz HT",
                                     "POST /api/v1/mdps HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\n{", stream};
-    struct sockaddr_in address = {
-        AF_INET, htons((uint16_t)strtol(strrchr(d->address, ':') + 1, NULL, 10)), {htonl(INADDR_LOOPBACK)}};
     int sockets[CONNECTIONS];
     for (size_t i = 0; i < CONNECTIONS; i++) {
-        sockets[i] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        g_assert_cmpint(sockets[i], >=, 0);
-        g_assert_cmpint(connect(sockets[i], (struct sockaddr *)&address, sizeof address), ==, 0);
-        send(sockets[i], openings[i % 4], strlen(openings[i % 4]), MSG_NOSIGNAL);
+        sockets[i] = daemon_connect(d, openings[i % 4]);
         if (i % 5 == 0)
             shutdown(sockets[i], SHUT_WR);
     }

@@ -57,6 +57,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Daemon, daemon_free)
 
 char *daemon_log(const Daemon *daemon);
 
+/* A connection to it, on which the text has been sent. Its window is small, so that an unread answer stalls. */
+int daemon_connect(const Daemon *daemon, const char *text);
+
+/* The most memory that it has had. */
+double daemon_peak_bytes(const Daemon *daemon);
+double daemon_cpu_seconds(const Daemon *daemon);
+
+/* Of the files that it has open and that have no name. */
+double daemon_scratch_bytes(const Daemon *daemon);
+
+/* Allocations beyond the cap fail. The sanitizers reserve terabytes, so under them it does nothing. */
+void daemon_cap_memory(const Daemon *daemon, size_t bytes);
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
 /* Runs the program to its end with these arguments. Returns the exit status, and what it printed. */
 int program_run(char **output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
