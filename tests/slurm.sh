@@ -8,12 +8,12 @@ set -eu
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
 # shellcheck source=tests/support/cluster.sh
 . "$DYNPG_SOURCE/tests/support/cluster.sh"
-need curl jq python3 munged sbatch slurmctld slurmd
+need curl jq python3 munged sbatch scontrol slurmctld slurmd
 
 enter_new_home
 trap 'set +e; stop_cluster; rm -r "$HOME"' EXIT
 trap 'exit 1' INT TERM
-start_cluster "$HOME/cluster" 32
+start_cluster "$HOME/cluster" 64
 
 # on_node HOOK: it has $task, $attempt and the case's folder $here, and can wait for the file $here/go.TASK.
 on_node() {
@@ -66,6 +66,12 @@ submit() {
 
 # ends_as JOB STATE [WORDS OF ITS ERROR]
 ends_as() { answers "/jobs/$1?wait=120" ".state == \"$2\" and (.error // \"\" | contains(\"${3:-}\"))"; }
+
+# waits_for JOB WORDS
+waits_for() { answers "/jobs/$1" ".state == \"queued\" and (.waiting_for // \"\" | contains(\"$2\"))"; }
+
+# has_lines FILE COUNT: or more.
+has_lines() { [ "$(wc -l <"$1")" -ge "$2" ]; }
 
 # has_started TASK TIMES
 has_started() { [ "$(wc -l <"starts.$1")" = "$2" ]; }
@@ -138,6 +144,7 @@ a_hanging_or_failing_squeue_holds_up_nothing_else() {
     instead_of squeue '[ -e mended ] || { echo no controller >&2; exit 1; }; exec "$real" "$@"'
     serve --slurm-attempts 1
     eventually has_logged 'jobs wait for Slurm: squeue failed: no controller'
+    eventually waits_for 1 'until Slurm answers: squeue failed: no controller'
     touch mended
     ends_as 1 succeeded
 }
@@ -259,6 +266,186 @@ a_job_that_sbatch_refuses_is_paused_and_can_go_on_locally() {
     ends_as 1 succeeded
 }
 
+# Limits on accounts need Slurm's database, so this sbatch keeps one itself: of 3 tasks.
+a_sweep_goes_through_a_limit_on_submitted_tasks() {
+    on_node hold
+    instead_of sbatch 'offered=$(echo "$*" | sed "s/.*--array \([^ ]*\).*/\1/" | tr , "\n" |
+            awk -F- "{ n += \$NF - \$1 + 1 } END { print n }")
+        if [ $((offered + $(squeue --noheader --array --format %j | grep -c "$(cat data/slurm.key)"))) -gt 3 ]; then
+            echo "$offered" >>refused
+            echo "sbatch: error: AssocMaxSubmitJobLimit" >&2
+            echo "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy" >&2
+            exit 1
+        fi
+        exec "$real" "$@"'
+    instead_of scancel 'echo "$*" >>cancelled; exec "$real" "$@"'
+    serve --slurm-tasks 4 --slurm-attempts 1
+    submit '., .first_seed = 100'
+    eventually has_lines refused 5
+    eventually answers /jobs/1 '.state == "running"'
+    waits_for 2 AssocMaxSubmitJobLimit
+    has_tasks PENDING,RUNNING 3
+    [ ! -e cancelled ]
+    touch go.0 go.1 go.2 go.3
+    ends_as 1 succeeded
+    ends_as 2 succeeded
+    [ "$(cat starts.* | wc -l)" = 8 ]
+    agrees_with_a_local_run
+}
+
+sbatch_is_called_ever_less_while_the_controller_is_away() {
+    instead_of squeue 'echo >>polls; exec "$real" "$@"'
+    instead_of sbatch '[ ! -e mended ] || exec "$real" "$@"
+        wc -l <polls >>refused
+        echo "sbatch: error: Batch job submission failed: Unable to contact slurm controller (connect failure)" >&2
+        exit 1'
+    serve --slurm-attempts 1
+    submit '.seeds = 1'
+    eventually has_lines refused 4
+    [ "$(head -n 4 refused | xargs)" = '1 2 4 8' ]
+    waits_for 1 'Unable to contact slurm controller'
+    touch mended
+    ends_as 1 succeeded
+}
+
+a_lasting_refusal_lets_the_running_tasks_finish() {
+    on_node '[ "$task" = 1 ] || exit 1; hold'
+    instead_of sbatch '[ -e submitted ] || { touch submitted; exec "$real" "$@"; }
+        echo >>refused
+        exec "$real" --partition absent "$@"'
+    serve --slurm-attempts 2
+    submit
+    eventually has_lines refused 4
+    has_logged 'shard 0 is lost'
+    touch go.1
+    eventually answers /jobs/1 '.state == "paused" and (.error | contains("invalid partition"))'
+    answers /jobs/1 '.progress.finished_seeds == 6'
+}
+
+# With these commands the real cluster is "far", and the local one has no tasks.
+pretend_two_clusters() {
+    for command in sbatch squeue scancel; do
+        instead_of $command 'cluster=${SITE_DEFAULT:-}
+            [ "${0##*/}" = sbatch ] && cluster=${SBATCH_CLUSTERS:-$cluster} || cluster=
+            for word; do
+                shift
+                case ${option:-}:$word in
+                :-M | :--clusters) option=$word ;;
+                :--clusters=*) cluster=${word#*=} ;;
+                :-M*) cluster=${word#-M} ;;
+                :*) set -- "$@" "$word" ;;
+                *) cluster=$word option= ;;
+                esac
+            done
+            unset SBATCH_CLUSTERS
+            case ${0##*/}:$cluster in
+            sbatch:*far) id=$("$real" "$@") && echo "$id;far" ;;
+            squeue:*far) echo "CLUSTER: far" && "$real" "$@" ;;
+            scancel:*far) "$real" "$@" ;;
+            esac'
+    done
+}
+
+# is_followed_and_cancelled JOB [OPTION...]
+is_followed_and_cancelled() {
+    job=$1
+    shift
+    serve --slurm-attempts 1 "$@"
+    submit '.seeds = 1'
+    eventually has_started 0 "$job"
+    eventually answers "/jobs/$job" '.state == "running"'
+    api "/jobs/$job/cancel" -X POST
+    eventually is_cleaned_up
+    stop_daemon
+}
+
+tasks_on_another_cluster_are_followed_and_cancelled() {
+    on_node hold
+    pretend_two_clusters
+    export SBATCH_CLUSTERS=far
+    is_followed_and_cancelled 1
+    export SBATCH_CLUSTERS=elsewhere
+    is_followed_and_cancelled 2 --slurm-options=--clusters=near,far
+    is_followed_and_cancelled 3 --slurm-options='-M far'
+    is_followed_and_cancelled 4 --slurm-options='--clusters near -Mfar'
+    has_logged 'submitted tasks' 4
+}
+
+tasks_that_stray_to_another_cluster_are_taken_back() {
+    on_node hold
+    pretend_two_clusters
+    export SITE_DEFAULT=far
+    serve
+    submit
+    eventually answers /jobs/1 '.state == "paused" and (.error | contains("cluster far; name it with --clusters"))'
+    eventually is_cleaned_up
+}
+
+a_task_out_of_time_says_so() {
+    on_node 'exec nice -n 19 "$DYNPG" "$@"'
+    serve --slurm-attempts 1 --slurm-time 60
+    submit '.stop = {"seconds": 600} | .seeds = 1'
+    eventually has_tasks RUNNING 1
+    scontrol update "JobId=$(tasks RUNNING %A | cut -d ' ' -f 2)" EndTime=now+2
+    ends_as 1 failed 'its task ended as TIMEOUT (raise slurm-time'
+    ends_as 1 failed 'DUE TO TIME LIMIT'
+}
+
+# The file "edit" changes what squeue says of a task that has failed.
+other_ends_are_named_even_once_slurm_has_forgotten_them() {
+    on_node 'cat "$here/last words" >&2; exit 1'
+    instead_of squeue 'listing=$("$real" "$@") && echo "$listing" | sed -f edit'
+    serve --slurm-attempts 1
+    job=0
+    while IFS='|' read -r edit words verdict; do
+        echo "$edit" >edit
+        echo "$words" >'last words'
+        submit '.seeds = 1'
+        ends_as $((job += 1)) failed "its task ended as $verdict without a result: $words"
+    done <<'END'
+s/FAILED/OUT_OF_MEMORY/|Killed|OUT_OF_MEMORY (raise slurm-memory)
+s/FAILED/NODE_FAIL/|half a line|NODE_FAIL
+/FAILED/d|*** JOB 7 ON n1 CANCELLED DUE TO TIME LIMIT ***|TIMEOUT (raise slurm-time, or slurm-tasks for smaller shards)
+END
+}
+
+a_job_is_queued_while_its_tasks_are_pending() {
+    on_node hold
+    serve --slurm-options=--hold
+    submit '.seeds = 1'
+    eventually waits_for 1 'PENDING, for the reason JobHeldUser'
+    scontrol release "$(tasks PENDING %F | cut -d ' ' -f 2)"
+    eventually answers /jobs/1 '.state == "running" and .waiting_for == null'
+    touch go.0
+    ends_as 1 succeeded
+}
+
+a_job_whose_tasks_can_never_start_is_paused() {
+    serve --slurm-partition short --slurm-time 11
+    submit
+    eventually answers /jobs/1 '.state == "paused" and (.error | contains("PENDING, for the reason PartitionTimeLimit"))'
+    eventually is_cleaned_up
+    stop_daemon
+    serve --slurm-partition short --slurm-time 10
+    api /jobs/1/resume -X POST
+    ends_as 1 succeeded
+}
+
+jobs_come_and_go_without_further_calls_of_squeue() {
+    on_node '[ "$task" = 0 ] || hold'
+    instead_of squeue 'echo >>polls; exec "$real" "$@"'
+    serve --slurm-poll 3600
+    for job in 1 2 3; do
+        submit '.seeds = 1'
+        ends_as $job succeeded
+    done
+    submit
+    eventually has_started 1 1
+    api /jobs/4/cancel -X POST
+    eventually has_tasks PENDING,RUNNING 0
+    [ "$(wc -l <polls)" = 1 ]
+}
+
 a_server_without_slurm_refuses_its_jobs_but_imports_them() {
     serve
     answers /server .slurm
@@ -282,4 +469,9 @@ run_side_by_side a_job_survives_a_killed_task_and_restarts a_crash_within_sbatch
     a_paused_job_keeps_its_shards_and_frees_its_place an_extended_job_equals_a_new_one \
     wrong_shards_are_refused_and_made_again attempts_are_bounded_across_a_restart \
     a_run_that_diverges_fails_its_job_at_once a_job_that_sbatch_refuses_is_paused_and_can_go_on_locally \
+    a_sweep_goes_through_a_limit_on_submitted_tasks sbatch_is_called_ever_less_while_the_controller_is_away \
+    a_lasting_refusal_lets_the_running_tasks_finish tasks_on_another_cluster_are_followed_and_cancelled \
+    tasks_that_stray_to_another_cluster_are_taken_back a_task_out_of_time_says_so \
+    other_ends_are_named_even_once_slurm_has_forgotten_them a_job_is_queued_while_its_tasks_are_pending \
+    a_job_whose_tasks_can_never_start_is_paused jobs_come_and_go_without_further_calls_of_squeue \
     a_server_without_slurm_refuses_its_jobs_but_imports_them

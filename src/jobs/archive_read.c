@@ -1,5 +1,6 @@
 /* Importing a bundle. It is read twice: once to check all of it, and once to store the results. */
 #include "jobs/bundle_reader.h"
+#include "support/cost.h"
 #include "support/files.h"
 
 typedef struct {
@@ -23,7 +24,7 @@ static bool import_mdp(Import *import, const json_t *entry, GError **error)
     uint64_t block[8192];
     for (size_t left = (size_t)json_integer_at(entry, "bytes"), size; file && left; left -= size) {
         size = MIN(left, sizeof block);
-        if (!npy_words(import->reader->arrays[BUNDLE_MDPS], block, (size + 7) / 8, error))
+        if (!cost_go_on(error) || !npy_words(import->reader->arrays[BUNDLE_MDPS], block, (size + 7) / 8, error))
             return false;
         fwrite(block, 1, size, file);
     }
@@ -89,11 +90,10 @@ static bool read_job(Import *import, const json_t *entry, int64_t job, GError **
     if (end.state <= JOB_PAUSED ||
         (end.state == JOB_SUCCEEDED && (uint64_t)json_integer_at(entry, "runs") != spec->values.seeds))
         return invalid(error, "it has not ended, or lacks runs");
-    uint64_t least_seed = spec->values.first_seed;
+    bundle_begin_job(import->reader, spec);
     double run[RUN_NUMBERS];
     for (json_int_t i = 0; i < json_integer_at(entry, "runs"); i++)
-        if (!bundle_next_run(import->reader, spec, &least_seed, run, error) ||
-            !bundle_take_run(import->reader, spec, run, job, error))
+        if (!bundle_next_run(import->reader, run, error) || !bundle_take_run(import->reader, run, job, error))
             return false;
     if (job) {
         record_scale(import, entry, spec, job);
@@ -112,7 +112,7 @@ static bool read_jobs(Import *import, bool stores, GError **error)
         if (!read_job(import, json_array_get(jobs, i),
                       stores ? g_array_index(import->batch->jobs, NewJob, i).id : 0, error))
             return fail_at(error, "jobs[%zu]: ", i);
-    return true;
+    return bundle_check_end(import->reader, error);
 }
 
 /* Returns the experiment, whose jobs stand as failed until their results are in. */
@@ -144,7 +144,8 @@ int64_t bundle_read(const Lab *lab, FILE *file, Origin origin, GError **error)
     batch->is_imported = true;
     Import import = {lab, origin, reader, mdp_ids, batch};
     bool was_repeated = false;
-    int64_t experiment = reader ? check_and_insert(&import, &was_repeated, error) : 0;
+    int64_t experiment =
+        reader && bundle_declare_costs(reader, error) ? check_and_insert(&import, &was_repeated, error) : 0;
     bool is_whole =
         experiment && (was_repeated || (bundle_rewind(reader, error) && read_jobs(&import, true, error) &&
                                         jobs_flush(lab->catalog.store, error)));

@@ -17,7 +17,8 @@ struct Cluster {
     GHashTable *arrays;  /* by name */
     GPtrArray *attended; /* those whose jobs have had a turn in this round */
     double next_poll;
-    bool is_unreachable;
+    bool has_answered; /* at the last poll, so every array with tasks is known */
+    char *silence;     /* why it has not; NULL before the first poll */
 
     pthread_t thread;
     pthread_mutex_t lock;
@@ -39,15 +40,22 @@ static void attend(Turn *turn, void *argument)
 {
     Cluster *cluster = argument;
     g_autofree char *name = job_array_name(&cluster->site, turn->plan);
+    bool is_new = !g_hash_table_contains(cluster->arrays, name);
     JobArray *array = array_named(cluster, name);
-    if (array->is_withdrawn)
-        return;
-    if (!array->tasks)
-        cluster->next_poll = 0;
-    job_array_collect(array, turn);
     g_ptr_array_add(cluster->attended, array);
-    if (array->is_withdrawn)
-        cluster->next_poll = 0;
+    if (!array->is_withdrawn)
+        job_array_collect(array, turn);
+    /* The last poll showed no task of it, so it need not wait for the next. */
+    if (is_new && cluster->has_answered)
+        job_array_review(array);
+}
+
+static void cancel(const Cluster *cluster, JobArray *array)
+{
+    g_autoptr(GError) error = NULL;
+    array->is_cancelled = true;
+    if (!slurm_cancel(cluster->site.slurm, array->name, &error) && !cluster->is_stopping)
+        log_line("job %" G_GINT64_FORMAT ": %s", array->job, error->message);
 }
 
 static void withdraw_if_obsolete(void *name, void *value, void *argument)
@@ -60,51 +68,96 @@ static void withdraw_if_obsolete(void *name, void *value, void *argument)
         const JobArray *current = cluster->attended->pdata[i];
         is_obsolete |= current->job == array->job && current != array;
     }
-    if (is_obsolete && !array->is_withdrawn) {
-        array->is_withdrawn = true;
-        cluster->next_poll = 0;
-    }
+    array->is_withdrawn |= is_obsolete;
+    /* Tasks that have delivered end by themselves. */
+    if (array->is_withdrawn && !array->is_cancelled && cluster->has_answered && job_array_is_busy(array) &&
+        !job_array_is_complete(array))
+        cancel(cluster, array);
+}
+
+static void begin_poll(void *name, void *array, void *unused)
+{
+    (void)name, (void)unused;
+    job_array_begin_poll(array);
 }
 
 /* A task without a folder is from an sbatch that was given up for dead. */
-static void note_task(void *argument, const SlurmTask *task)
+static void note_task(Cluster *cluster, const SlurmTask *task)
 {
-    Cluster *cluster = argument;
     JobArray *array =
-        task->ended_as ? g_hash_table_lookup(cluster->arrays, task->array) : array_named(cluster, task->array);
+        task->end ? g_hash_table_lookup(cluster->arrays, task->array) : array_named(cluster, task->array);
     if (array)
         job_array_note(array, task);
 }
 
 /* Returns whether the array is gone. Its folder goes last, since that is how a restarted daemon knows of it. */
-static gboolean wind_up(void *name, void *value, void *argument)
+static gboolean wind_up(void *name, void *value, void *cluster)
 {
-    const Cluster *cluster = argument;
+    (void)name;
     JobArray *array = value;
-    g_autoptr(GError) error = NULL;
-    bool is_busy = array->is_busy;
-    array->is_busy = false;
-    if (array->is_withdrawn && is_busy && !slurm_cancel(cluster->site.slurm, name, &error) && !cluster->is_stopping)
-        log_line("job %" G_GINT64_FORMAT ": %s", array->job, error->message);
-    return array->is_withdrawn && !is_busy && folder_remove(array->folder);
+    if (!array->is_withdrawn)
+        return false;
+    if (job_array_is_busy(array)) {
+        cancel(cluster, array);
+        return false;
+    }
+    g_ptr_array_remove(((Cluster *)cluster)->attended, array);
+    return folder_remove(array->folder);
+}
+
+static void note_answer(Cluster *cluster, const GError *error)
+{
+    if (error && !cluster->silence && !cluster->is_stopping)
+        log_line("jobs wait for Slurm: %s", error->message);
+    else if (!error && cluster->silence)
+        log_line("Slurm answers again");
+    g_free(cluster->silence);
+    cluster->silence = error ? g_strdup(error->message) : NULL;
+    cluster->has_answered = !error;
 }
 
 /* While Slurm does not answer, no task counts as lost. */
 static void poll_slurm(Cluster *cluster)
 {
     g_autoptr(GError) error = NULL;
-    bool has_answered = slurm_visit_tasks(cluster->site.slurm, note_task, cluster, &error);
-    if (cluster->is_unreachable == has_answered && !cluster->is_stopping)
-        log_line("%s%s", error ? "jobs wait for Slurm: " : "Slurm answers again", error ? error->message : "");
-    cluster->is_unreachable = !has_answered;
-    for (guint i = 0; has_answered && !cluster->is_stopping && i < cluster->attended->len; i++) {
-        JobArray *array = cluster->attended->pdata[i];
-        if (!array->is_withdrawn && scheduler_is_live(cluster->scheduler, array->job))
-            job_array_submit_missing(array);
-    }
-    if (has_answered)
-        g_hash_table_foreach_remove(cluster->arrays, wind_up, cluster);
+    g_autofree char *listing = slurm_list_tasks(cluster->site.slurm, &error);
     cluster->next_poll = monotonic_seconds() + cluster->site.settings->poll_seconds;
+    note_answer(cluster, error);
+    if (!listing)
+        return;
+    backoff_note_poll(&cluster->site.backoff);
+    g_hash_table_foreach(cluster->arrays, begin_poll, NULL);
+    SlurmTask task;
+    for (char *rest = listing; slurm_next_task(&rest, &task);)
+        note_task(cluster, &task);
+    for (guint i = 0; i < cluster->attended->len; i++) {
+        JobArray *array = cluster->attended->pdata[i];
+        if (!array->is_withdrawn)
+            job_array_review(array);
+    }
+    g_hash_table_foreach_remove(cluster->arrays, wind_up, cluster);
+}
+
+static char *waiting_for(const Cluster *cluster, const JobArray *array)
+{
+    if (cluster->silence && (array->is_withdrawn || !array->live.running))
+        return g_strdup_printf("It waits until Slurm answers: %s.", cluster->silence);
+    return array->is_withdrawn ? g_strdup("Its earlier tasks have yet to end.") : job_array_waiting_for(array);
+}
+
+static void submit_and_report(Cluster *cluster, JobArray *array)
+{
+    if (cluster->is_stopping || !scheduler_is_live(cluster->scheduler, array->job))
+        return;
+    if (cluster->has_answered && !array->is_withdrawn)
+        job_array_submit_due(array);
+    g_autofree char *sentence = waiting_for(cluster, array);
+    scheduler_note_waiting(cluster->scheduler, array->job, sentence);
+    if (g_strcmp0(sentence, array->announced) != 0) {
+        g_free(array->announced);
+        array->announced = g_steal_pointer(&sentence);
+        scheduler_announce(cluster->scheduler, array->job);
+    }
 }
 
 static void *make_rounds(void *argument)
@@ -118,6 +171,8 @@ static void *make_rounds(void *argument)
         g_hash_table_foreach(cluster->arrays, withdraw_if_obsolete, cluster);
         if (g_hash_table_size(cluster->arrays) && monotonic_seconds() >= cluster->next_poll)
             poll_slurm(cluster);
+        for (guint i = 0; i < cluster->attended->len; i++)
+            submit_and_report(cluster, cluster->attended->pdata[i]);
         LOCK(&cluster->lock);
         if (!cluster->is_stopping)
             wait_until(&cluster->stops, &cluster->lock,
@@ -159,6 +214,8 @@ static void cluster_free(Cluster *cluster)
     g_ptr_array_unref(cluster->attended);
     g_hash_table_unref(cluster->arrays);
     g_clear_pointer(&cluster->site.slurm, slurm_free);
+    backoff_clear(&cluster->site.backoff);
+    g_free(cluster->silence);
     g_free(cluster->site.folder);
     g_free(cluster->site.program);
     g_free(cluster->site.prefix);

@@ -59,26 +59,24 @@ static bool check_subject(const json_t *manifest, const Plan *plan, Shard shard,
            invalid(error, "it is of another MDP");
 }
 
-/* An array's checksum is verified once it has been read to its end. */
 static bool check_runs(BundleReader *reader, const Spec *spec, Shard shard, GError **error)
 {
     const json_t *job = only_entry(reader->manifest, "jobs");
-    uint64_t first = spec->values.first_seed + shard_start(shard, spec->values.seeds), least_seed = first,
+    uint64_t first = spec->values.first_seed + shard_start(shard, spec->values.seeds),
              end = spec->values.first_seed + shard_end(shard, spec->values.seeds),
              count = (uint64_t)json_integer_at(job, "runs");
-    double entry[RUN_NUMBERS], sizes[BUNDLE_ARRAYS] = {[BUNDLE_RUNS] = (double)count * RUN_NUMBERS};
     bool is_whole = count == end - first;
+    bundle_begin_job(reader, spec);
     for (uint64_t i = 0; i < count; i++) {
-        if (!bundle_next_run(reader, spec, &least_seed, entry, error) ||
-            !bundle_take_run(reader, spec, entry, 0, error))
+        double entry[RUN_NUMBERS];
+        if (!bundle_next_run(reader, entry, error) || !bundle_take_run(reader, entry, 0, error))
             return false;
+        if (!is_count(entry[RUN_SEED], (double)first, (double)(end - 1)))
+            return invalid(error, "it holds a run of another shard");
         is_whole &= entry[RUN_STOP_REASON] != DYNPG_STOP_CANCELLED;
-        sizes[BUNDLE_POLICIES] += entry[RUN_POLICY_SIZE];
-        sizes[BUNDLE_TRACES] += entry[RUN_POINTS] * (double)spec->layout.width;
     }
-    for (size_t i = BUNDLE_RUNS; i < BUNDLE_ARRAYS; i++)
-        if (least_seed > end || sizes[i] != (double)npy_shape(reader->arrays[i])->size)
-            return invalid(error, "it holds more than its runs");
+    if (!bundle_check_end(reader, error))
+        return false;
     return is_whole || job_state_of(job) == JOB_FAILED || invalid(error, "it was interrupted, and lacks runs");
 }
 
@@ -91,10 +89,10 @@ static bool store_runs(BundleReader *reader, Turn *turn, GError **error)
     DynpgGapScale scale = scale_read(only_entry(reader->manifest, "jobs"));
     if (scale.uniform_gap >= 0)
         spec_record_scale(plan->store, plan->job, spec, &scale);
-    uint64_t least_seed = spec->values.first_seed;
+    bundle_begin_job(reader, spec);
     json_int_t count = json_integer_at(only_entry(reader->manifest, "jobs"), "runs");
     for (double entry[RUN_NUMBERS]; count-- > 0 && !turn_is_interrupted(turn);) {
-        if (!bundle_next_run(reader, spec, &least_seed, entry, error))
+        if (!bundle_next_run(reader, entry, error))
             return false;
         RunKey key = {plan->job, (uint64_t)entry[RUN_SEED]};
         uint8_t *standing = &plan->stored[key.seed - spec->values.first_seed];
@@ -102,7 +100,7 @@ static bool store_runs(BundleReader *reader, Turn *turn, GError **error)
         /* An earlier stop, or a crash, may have left a trace. */
         if (is_lacking)
             runs_reopen(plan->store, key, 0);
-        if (!bundle_take_run(reader, spec, entry, is_lacking ? key.job : 0, error))
+        if (!bundle_take_run(reader, entry, is_lacking ? key.job : 0, error))
             return false;
         if (is_lacking && entry[RUN_STOP_REASON] != DYNPG_STOP_CANCELLED) {
             *standing = RUN_FINAL;

@@ -9,6 +9,7 @@ static const double patience_seconds = 60;
 struct Slurm {
     const SlurmSettings *settings;
     char **options;
+    char *clusters; /* as --clusters takes them; NULL for the local one */
     ChildTerms terms;
 };
 
@@ -22,7 +23,7 @@ static char **environment_without_habits(void)
         if (g_str_has_prefix(names[i], "SQUEUE_") || g_str_has_prefix(names[i], "SCANCEL_") ||
             g_strv_contains((const char *[]){"SBATCH_ERROR", "SBATCH_WAIT", NULL}, names[i]))
             environment = g_environ_unsetenv(environment, names[i]);
-    return environment;
+    return g_environ_setenv(environment, "SLURM_TIME_FORMAT", "%s", true);
 }
 
 static bool find_commands(GError **error)
@@ -41,33 +42,89 @@ static bool split_options(const char *text, char ***options, GError **error)
     return !text || !*text || g_shell_parse_argv(text, NULL, options, error) || fail_at(error, "slurm-options: ");
 }
 
+/* Where sbatch would send the tasks. The last option wins, and any option over the environment. */
+static char *find_clusters(char **options)
+{
+    static const char *const names[] = {"-M", "--clusters", "--cluster", NULL};
+    const char *clusters = g_getenv("SBATCH_CLUSTERS");
+    if (!clusters || !*clusters)
+        clusters = g_getenv("SLURM_CLUSTERS");
+    for (size_t i = 0; options && options[i]; i++) {
+        if (g_strv_contains(names, options[i]))
+            clusters = options[i + 1];
+        else if (g_str_has_prefix(options[i], "-M"))
+            clusters = options[i] + strlen("-M");
+        else if (g_str_has_prefix(options[i], "--clusters=") || g_str_has_prefix(options[i], "--cluster="))
+            clusters = strchr(options[i], '=') + 1;
+    }
+    return clusters && *clusters ? g_strdup(clusters) : NULL;
+}
+
 Slurm *slurm_open(const SlurmSettings *settings, const atomic_bool *is_stopping, GError **error)
 {
     char **options = NULL;
     if (!find_commands(error) || !split_options(settings->options, &options, error))
         return NULL;
     Slurm *slurm = g_new(Slurm, 1);
-    *slurm = (Slurm){settings, options, {environment_without_habits(), patience_seconds, is_stopping}};
+    *slurm = (Slurm){
+        settings, options, find_clusters(options), {environment_without_habits(), patience_seconds, is_stopping}};
     return slurm;
 }
 
 void slurm_free(Slurm *slurm)
 {
     g_strfreev(slurm->options);
+    g_free(slurm->clusters);
     g_strfreev(slurm->terms.environment);
     g_free(slurm);
 }
 
-static bool run(const Slurm *slurm, const char *const *arguments, GError **error)
+static char *run(const Slurm *slurm, GStrvBuilder *command, GError **error)
 {
-    g_autofree char *output = child_run(arguments, &slurm->terms, error);
-    return output;
+    g_auto(GStrv) arguments = g_strv_builder_end(command);
+    return child_run((const char *const *)arguments, &slurm->terms, error);
 }
 
 static void add_option(GStrvBuilder *command, const char *name, const char *value)
 {
     if (value)
         g_strv_builder_add_many(command, name, value, NULL);
+}
+
+static bool cancel_on(const Slurm *slurm, const char *clusters, const char *name, GError **error)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, "scancel", "--me", "--name", name, NULL);
+    add_option(command, "--clusters", clusters);
+    g_autofree char *output = run(slurm, command, error);
+    return output;
+}
+
+bool slurm_cancel(const Slurm *slurm, const char *name, GError **error)
+{
+    return cancel_on(slurm, slurm->clusters, name, error);
+}
+
+static bool is_watched(const Slurm *slurm, const char *cluster)
+{
+    g_auto(GStrv) names = g_strsplit(slurm->clusters ? slurm->clusters : "", ",", -1);
+    for (size_t i = 0; names[i]; i++)
+        if (g_ascii_strcasecmp(names[i], cluster) == 0 || g_ascii_strcasecmp(names[i], "all") == 0)
+            return true;
+    return false;
+}
+
+/* sbatch answers "ID" or "ID;CLUSTER". A site's wrapper or defaults can choose a cluster that squeue is not asked
+ * about, where the tasks would count as lost while they run. */
+static bool check_destination(const Slurm *slurm, const char *name, const char *answer, GError **error)
+{
+    g_autoptr(GRegex) form = g_regex_new("^[0-9]+;([!-~]+)$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *cluster = g_regex_match(form, answer, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return !cluster || is_watched(slurm, cluster) ||
+           (cancel_on(slurm, cluster, name, error) &&
+            fail(error, PROBLEM_UNAVAILABLE,
+                 "sbatch sent the tasks to the cluster %s; name it with --clusters in slurm-options", cluster));
 }
 
 bool slurm_submit(const Slurm *slurm, const char *name, const char *indices, const char *folder,
@@ -84,39 +141,42 @@ bool slurm_submit(const Slurm *slurm, const char *name, const char *indices, con
     if (slurm->options)
         g_strv_builder_addv(command, (const char **)slurm->options);
     /* Last, so that they win. Slurm's own requeueing would escape the count of attempts. */
+    add_option(command, "--clusters", slurm->clusters);
     g_strv_builder_add_many(command, "--job-name", name, "--array", indices, "--chdir", folder, "--output=%a.log",
-                            "--open-mode=truncate", "--nodes=1", "--ntasks=1", "--no-requeue", NULL);
+                            "--open-mode=truncate", "--nodes=1", "--ntasks=1", "--no-requeue", "--parsable", NULL);
     g_strv_builder_addv(command, (const char **)script_and_arguments);
-    g_auto(GStrv) arguments = g_strv_builder_end(command);
-    return run(slurm, (const char *const *)arguments, error);
+    g_autoptr(GError) refusal = NULL;
+    g_autofree char *answer = run(slurm, command, &refusal);
+    if (answer)
+        return check_destination(slurm, name, answer, error);
+    bool is_passing = refusal->code == PROBLEM_BUSY || slurm_refusal_is_passing(refusal->message);
+    return fail(error, is_passing ? PROBLEM_BUSY : PROBLEM_UNAVAILABLE, "%s", refusal->message);
 }
 
-bool slurm_cancel(const Slurm *slurm, const char *name, GError **error)
+char *slurm_list_tasks(const Slurm *slurm, GError **error)
 {
-    return run(slurm, (const char *[]){"scancel", "--me", "--name", name, NULL}, error);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    /* The reason is last, since it can have spaces. */
+    g_strv_builder_add_many(command, "squeue", "--me", "--all", "--array", "--states=all", "--sort=i", "--noheader",
+                            "--format=%K %V %T %j %r", NULL);
+    add_option(command, "--clusters", slurm->clusters);
+    return run(slurm, command, error);
 }
 
-static const char *as_end_state(const char *state)
+bool slurm_next_task(char **rest, SlurmTask *task)
 {
-    static const char *const ends[] = {"BOOT_FAIL", "CANCELLED",     "COMPLETED", "DEADLINE", "FAILED",
-                                       "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
-    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
-        if (strcmp(state, ends[i]) == 0)
-            return ends[i];
-    return NULL;
-}
-
-bool slurm_visit_tasks(const Slurm *slurm, TaskVisitor *visit, void *argument, GError **error)
-{
-    static const char *const arguments[] = {
-        "squeue", "--me", "--all", "--array", "--states=all", "--sort=i", "--noheader", "--format=%K %T %j", NULL};
-    g_autofree char *output = child_run(arguments, &slurm->terms, error);
-    for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
-        const char *index = strsep(&line, " "), *state = strsep(&line, " ");
+    for (char *line; (line = strsep(rest, "\n"));) {
+        const char *index = strsep(&line, " "), *submitted = strsep(&line, " "), *state = strsep(&line, " "),
+                   *name = strsep(&line, " ");
+        /* Such as the heading "CLUSTER: name". */
+        if (!line)
+            continue;
+        *task = (SlurmTask){
+            name, state, line, UINT64_MAX, g_ascii_strtoll(submitted, NULL, 10), slurm_end_of_state(state)};
         guint64 number;
-        bool has_index = g_ascii_string_to_unsigned(index, 10, 0, UINT32_MAX, &number, NULL);
-        if (line)
-            visit(argument, &(SlurmTask){line, has_index ? number : UINT64_MAX, as_end_state(state)});
+        if (g_ascii_string_to_unsigned(index, 10, 0, UINT32_MAX, &number, NULL))
+            task->index = number;
+        return true;
     }
-    return output;
+    return false;
 }

@@ -2,6 +2,7 @@
 #ifndef JOBS_SLURM_H
 #define JOBS_SLURM_H
 
+#include "jobs/slurm_codes.h"
 #include "support/child.h"
 
 /* The operator's. Texts are NULL where they are not set. */
@@ -17,20 +18,24 @@ typedef struct Slurm Slurm;
 Slurm *slurm_open(const SlurmSettings *settings, const atomic_bool *is_stopping, GError **error);
 void slurm_free(Slurm *slurm);
 
-/* Submits these tasks, given as "0-3,7", of a script that runs in the folder. A task's messages go to INDEX.log. */
+/* Submits these tasks, given as "0-3,7", of a script that runs in the folder. A task's messages go to INDEX.log.
+ * A refusal that passes by itself is PROBLEM_BUSY; the tasks may then have been submitted all the same. */
 bool slurm_submit(const Slurm *slurm, const char *name, const char *indices, const char *folder,
                   const char *const *script_and_arguments, GError **error);
 
 bool slurm_cancel(const Slurm *slurm, const char *name, GError **error);
 
 typedef struct {
-    const char *array;
-    uint64_t index;       /* UINT64_MAX for tasks that ended together before they started */
-    const char *ended_as; /* a constant such as "TIMEOUT"; NULL while it waits or runs */
+    const char *array, *state, *reason;
+    uint64_t index; /* UINT64_MAX for tasks that ended together before they started */
+    int64_t submitted;
+    const SlurmEnd *end; /* NULL while it waits or runs */
 } SlurmTask;
 
-/* Visits all of this user's tasks that Slurm still remembers, oldest first; none if it fails. */
-typedef void TaskVisitor(void *argument, const SlurmTask *task);
-bool slurm_visit_tasks(const Slurm *slurm, TaskVisitor *visit, void *argument, GError **error);
+/* One call of squeue, for all of this user's tasks that Slurm still remembers. The caller frees the listing. */
+char *slurm_list_tasks(const Slurm *slurm, GError **error);
+
+/* Cuts the next task out of a listing, and moves *rest past it. */
+bool slurm_next_task(char **rest, SlurmTask *task);
 
 #endif

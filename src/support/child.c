@@ -62,10 +62,11 @@ static bool run_into(const char *const *arguments, const ChildTerms *terms, int 
                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_apart, NULL, &child, -1,
                                 output, messages, &failure))
         return fail(error, PROBLEM_UNAVAILABLE, "%s", failure->message);
-    if (!await_exit(child, terms, &status))
-        return fail(error, PROBLEM_UNAVAILABLE, "%s %s", arguments[0],
-                    *terms->is_stopping ? "was interrupted" : "did not answer in time");
+    bool has_exited = await_exit(child, terms, &status);
     g_autofree char *words = last_words(messages);
+    if (!has_exited)
+        return fail(error, PROBLEM_BUSY, "%s %s%s%s", arguments[0],
+                    *terms->is_stopping ? "was interrupted" : "did not answer in time", *words ? ": " : "", words);
     return g_spawn_check_wait_status(status, &failure) ||
            fail(error, PROBLEM_UNAVAILABLE, "%s failed: %s", arguments[0], *words ? words : failure->message);
 }

@@ -2,6 +2,7 @@
 
 #include "formats/npy.h"
 #include "formats/source.h"
+#include "jobs/archive.h"
 #include "support/files.h"
 #include "support/team.h"
 
@@ -214,6 +215,152 @@ TEST(exports, a_bundle_carries_every_kind_of_job)
         assert_same_results(d, job, second, job, "");
     g_autoptr(Reply) again = download(second, "/experiments/1/bundle", NULL);
     g_assert_true(g_string_equal(again->body, bundle->body));
+}
+
+TEST(exports, runs_that_any_budget_ended_are_imported)
+{
+    static const char *const methods[] = {
+        "'algorithm': 'dynpg'",
+        "'algorithm': 'dynpg', 'schedule': {'kind': 'constant', 'step_size': 0.1, 'steps': 1}",
+        "'algorithm': 'dynpg', 'schedule': {'kind': 'constant', 'step_size': 0.1, 'steps': 5}, 'batch': 3",
+        "'algorithm': 'dynac'",
+        "'algorithm': 'dynac', 'schedule': {'kind': 'constant', 'step_size': 0.1, 'steps': 5}",
+        "'algorithm': 'pg'"};
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    g_autoptr(GString) jobs = g_string_new(
+        "{'mdp': 1, 'algorithm': 'dynpg', 'schedule': {'kind': 'theory'}, 'gamma': 0.5, 'epsilon': 1},");
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++)
+        for (int budget = 1; budget < 1000; budget *= 7) {
+            const char *job = text_of("{'mdp': 1, %s", methods[i]);
+            g_string_append_printf(jobs, "%s, 'gradient': 'sampled', 'stop': {'interactions': %d}},", job, budget);
+            g_string_append_printf(jobs, "%s, 'gradient': 'sampled', 'stop': {'steps': %d}},", job, budget);
+            if (!strstr(job, "batch"))
+                g_string_append_printf(jobs, "%s, 'stop': {'steps': %d}},", job, budget);
+        }
+    create(d, "/experiments", "{'jobs': [%.*s]}", (int)jobs->len - 1, jobs->str);
+    json_decref(await_experiment(d, 1, "succeeded"));
+    g_autoptr(Reply) bundle = download(d, "/experiments/1/bundle", NULL);
+    expect_status(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len});
+}
+
+/* Sets one number; a negative index counts from the end. */
+typedef struct {
+    size_t array;
+    int index;
+    double value;
+} Forgery;
+
+/* With right checksums. Forgeries end with a zeroed one. */
+static GBytes *forged(const Reply *bundle, const Forgery *forgeries)
+{
+    g_autoptr(FILE) original = tmpfile();
+    fwrite(bundle->body->str, 1, bundle->body->len, original);
+    g_autoptr(Source) source = source_open(original, g_get_tmp_dir(), NULL);
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
+    NpyMember members[BUNDLE_ARRAYS];
+    const double *next[BUNDLE_ARRAYS];
+    for (size_t i = 0; i < BUNDLE_ARRAYS; i++) {
+        g_autoptr(Npy) array = npy_open(source->zip, bundle_array_names[i], NULL);
+        Shape shape = *npy_shape(array);
+        double *words = g_new(double, shape.size);
+        g_assert_true(npy_words(array, words, shape.size, NULL));
+        for (const Forgery *forgery = forgeries; forgery->array; forgery++)
+            if (forgery->array == i)
+                words[forgery->index + (forgery->index < 0 ? (int)shape.size : 0)] = forgery->value;
+        g_ptr_array_add(arrays, words);
+        next[i] = words;
+        members[i] = (NpyMember){bundle_array_names[i], i < BUNDLE_RUNS ? "<u8" : "<f8",
+                                 sizeof(double),        shape,
+                                 npy_fill_number,       &next[i]};
+    }
+    g_autoptr(FILE) file = tmpfile();
+    g_assert_true(npz_write(members, BUNDLE_ARRAYS, file, NULL) && fflush(file) == 0);
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(file), false, NULL);
+    return g_mapped_file_get_bytes(mapped);
+}
+
+static Call import_of(GBytes *bundle)
+{
+    return (Call){"POST", "/experiments/import", g_bytes_get_data(bundle, NULL), g_bytes_get_size(bundle)};
+}
+
+TEST(exports, counts_that_no_run_can_have_are_refused)
+{
+#define RACING "'algorithm': 'dynpg', 'gradient': 'sampled', 'stop': {'interactions': 500}"
+#define EXACT "'algorithm': 'dynpg', 'stop': {'epochs': 5}"
+#define TIMED "'algorithm': 'dynpg', 'stop': {'seconds': 0.001}"
+    enum { LAST_POINT = -DYNPG_COLUMNS };
+    static const struct {
+        const char *spec;
+        Forgery forgeries[5];
+        const char *words;
+    } cases[] = {
+        {EXACT, {{BUNDLE_RUNS, DYNPG_EPOCHS, 1e9}}, "jobs[0]: the run of seed 0|1000000000 epochs|from 0 to 5"},
+        {EXACT, {{BUNDLE_RUNS, DYNPG_INTERACTIONS, 7}}, "7 interactions|from 0 to 0"},
+        {EXACT, {{BUNDLE_RUNS, DYNPG_STEPS, 1e9}}, "1000000000 steps, and its trace ends at"},
+        {EXACT, {{BUNDLE_RUNS, DYNPG_STEPS, 5.5}}, "5.5 steps|whole number"},
+        {EXACT, {{BUNDLE_RUNS, DYNPG_SECONDS, -1}}, "negative time"},
+        {EXACT, {{BUNDLE_RUNS, RUN_SEED, 1}}, "not one of its job's"},
+        {EXACT, {{BUNDLE_RUNS, RUN_POLICY_SIZE, 1e9}}, "1000000000 numbers of \"policies\""},
+        {EXACT, {{BUNDLE_RUNS, RUN_POINTS, 1e7}}, "70000000 numbers of \"traces\""},
+        {EXACT,
+         {{BUNDLE_RUNS, RUN_POINTS, 1}, {BUNDLE_RUNS, RUN_STOP_REASON, DYNPG_STOP_CANCELLED}},
+         "\"traces\" holds more"},
+        {EXACT, {{BUNDLE_TRACES, LAST_POINT + DYNPG_EPOCHS, 1e9}}, "in its trace|1000000000 epochs"},
+        {EXACT, {{BUNDLE_TRACES, LAST_POINT + DYNPG_EPOCHS, 0}}, "runs backwards"},
+        {"'algorithm': 'pg', 'stop': {'steps': 9}", {{BUNDLE_RUNS, DYNPG_EPOCHS, 1}}, "1 epochs|from 0 to 0"},
+        {"'algorithm': 'pg', 'stop': {'steps': 9}", {{BUNDLE_RUNS, DYNPG_STEPS, 10}}, "10 steps|from 0 to 9"},
+        {"'algorithm': 'dynpg', 'horizon': 3", {{BUNDLE_RUNS, DYNPG_EPOCHS, 4}}, "4 epochs|from 0 to 3"},
+        {TIMED, {{BUNDLE_RUNS, DYNPG_EPOCHS, 1e9}}, "1000000000 epochs in|steps"},
+        {RACING, {{BUNDLE_RUNS, DYNPG_INTERACTIONS, 1}}, "steps in 1 interactions"},
+        {RACING,
+         {{BUNDLE_RUNS, DYNPG_EPOCHS, 1e9},
+          {BUNDLE_RUNS, DYNPG_STEPS, 1e9},
+          {BUNDLE_RUNS, DYNPG_INTERACTIONS, 1e9},
+          {BUNDLE_RUNS, RUN_STOP_REASON, DYNPG_STOP_CANCELLED}},
+         "1000000000 steps|from 0 to 500"},
+    };
+    g_autoptr(Daemon) d = daemon_running();
+    g_autoptr(Daemon) second = daemon_running();
+    create(d, "/mdps", MACHINE);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        int experiment = create(d, "/experiments", "{'jobs': [{'mdp': 1, %s}]}", cases[i].spec);
+        json_decref(await_experiment(d, experiment, "succeeded"));
+        g_autoptr(Reply) bundle = download(d, text_of("/experiments/%d/bundle", experiment), NULL);
+        g_autoptr(GBytes) copy = forged(bundle, (Forgery[]){{0}});
+        g_autoptr(GBytes) wrong = forged(bundle, cases[i].forgeries);
+        expect_status(d, 201, import_of(copy));
+        expect_problem(second, 422, import_of(wrong), cases[i].words);
+    }
+    g_autoptr(json_t) mdps = get(second, "/mdps");
+    assert_json(at(mdps, "total"), "0");
+}
+
+TEST(exports, a_bundle_that_does_not_fit_is_refused_before_anything_is_stored)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", "{'generator': 'garnet', 'params': {'states': 500, 'actions': 4}}");
+    create(
+        d, "/experiments",
+        "{'jobs': [{'mdp': 1, 'algorithm': 'value_iteration', 'keep_policies': true, 'stop': {'epochs': 2200}}]}");
+    json_decref(await_experiment(d, 1, "succeeded"));
+    g_autoptr(Reply) bundle = download(d, "/experiments/1/bundle", NULL);
+    Call import = {"POST", "/experiments/import", bundle->body->str, bundle->body->len};
+    /* The run's policies take 35 MB, and reading takes twice that. */
+    static const struct {
+        const char *options;
+        long status;
+        const char *words;
+    } servers[] = {{"--memory 64M", 422, "the request would need|of memory"},
+                   {"--user-disk 30M", 507, "your share of the disk"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(servers); i++) {
+        g_autoptr(Daemon) small = daemon_new(servers[i].options);
+        daemon_start(small);
+        expect_problem(small, servers[i].status, import, servers[i].words);
+        g_assert_cmpint(create(small, "/mdps", MACHINE), ==, 1);
+    }
+    expect_status(d, 201, import);
 }
 
 TEST(exports, a_damaged_bundle_leaves_nothing_behind)

@@ -44,6 +44,7 @@ SlurmdParameters=config_overrides
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=$1 RealMemory=100000
 PartitionName=main Nodes=ALL Default=YES
 PartitionName=other Nodes=ALL
+PartitionName=short Nodes=ALL MaxTime=10
 END
 }
 
