@@ -353,7 +353,7 @@ TEST(exports, a_bundle_that_does_not_fit_is_refused_before_anything_is_stored)
         long status;
         const char *words;
     } servers[] = {{"--memory 64M", 422, "the request would need|of memory"},
-                   {"--user-disk 30M", 507, "your share of the disk"}};
+                   {"--disk 30M", 507, "the disk has no room"}};
     for (size_t i = 0; i < G_N_ELEMENTS(servers); i++) {
         g_autoptr(Daemon) small = daemon_new(servers[i].options);
         daemon_start(small);
