@@ -151,9 +151,19 @@ CREATE TABLE tokens (
     experiment INTEGER REFERENCES experiments ON DELETE CASCADE,
     digest     TEXT NOT NULL UNIQUE,
     created    TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
-    expires    TEXT
+    expires    TEXT,
+    last_used  TEXT,
+    issuer     TEXT           -- the user who asked for it; NULL where that is not known
 ) STRICT;
-INSERT INTO tokens VALUES(1,'token','member-a','member',NULL,'a5eeb8863ed8d639537ffca0f73be553efb16c5c43528c3effa4b2da8db6a624','2027-01-02T18:28:36.358Z',NULL);
+INSERT INTO tokens VALUES(1,'token','member-a','member',NULL,'a5eeb8863ed8d639537ffca0f73be553efb16c5c43528c3effa4b2da8db6a624','2027-01-02T18:28:36.358Z',NULL,NULL,'admin');
+CREATE TABLE users (
+    id        INTEGER PRIMARY KEY,
+    name      TEXT NOT NULL UNIQUE,
+    last_used TEXT,
+    removed   TEXT -- when, until the name gets a token or an invitation again
+) STRICT;
+INSERT INTO users VALUES(1,'admin','2027-01-02T18:28:36.358Z',NULL);
+INSERT INTO users VALUES(2,'member-a',NULL,NULL);
 CREATE TABLE stored_bytes (
     owner TEXT PRIMARY KEY,
     bytes INTEGER NOT NULL
@@ -202,6 +212,7 @@ END;
 CREATE UNIQUE INDEX trace_chunks_in_order ON trace_chunks (job, seed, first_point);
 CREATE INDEX sessions_by_token ON sessions (token_digest);
 CREATE INDEX tokens_by_experiment ON tokens (experiment);
+CREATE INDEX tokens_by_user ON tokens (user);
 CREATE TRIGGER jobs_grow AFTER UPDATE OF bytes ON jobs BEGIN
     INSERT INTO stored_bytes VALUES (new.owner, new.bytes) ON CONFLICT DO UPDATE SET bytes = bytes + new.bytes - old.bytes;
 END;
