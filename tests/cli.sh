@@ -122,11 +122,11 @@ long_work_has_a_forecast_and_says_what_it_waits_for() {
     start_other crowded
     set -- --algorithm pg --gradient sampled --stop-interactions 1e12 --data crowded
     exits 0 '^Forecast, .* for 20 jobs' dynpg submit committal "$@" --first-seed "$(seq -s, 20)"
-    exits 0 'queued: job 21: It waits for' dynpg submit 1 "$@" --experiment
-    exits 0 'queued: job 21: It waits for' dynpg show 21 --data crowded
-    exits 0 'queued: jobs [0-9]*-21: It waits for' dynpg list --data crowded
+    exits 0 'waiting: job 21: It waits for' dynpg submit 1 "$@" --experiment
+    exits 0 'waiting: job 21: It waits for' dynpg show 21 --data crowded
+    exits 0 'waiting: jobs [0-9]*-21: It waits for' dynpg list --data crowded
     dynpg watch 21 --data crowded 2>waiting &
-    appears 'queued: job 21: It waits for' waiting
+    appears 'waiting: job 21: It waits for' waiting
     dynpg cancel 21 --data crowded
     ends_with 1 $!
 }

@@ -120,7 +120,7 @@ void notices_warn(Notices *notices, const json_t *jobs, Bars *bars)
 
 void notices_explain_waiting(Notices *notices, const json_t *jobs, Bars *bars)
 {
-    say(notices, jobs, "waiting_for", "queued", bars);
+    say(notices, jobs, "waiting_for", "waiting", bars);
 }
 
 void describe_mdp(const char *opening, const json_t *facts, double gamma)

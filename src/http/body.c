@@ -5,15 +5,16 @@
 #include "http/headers.h"
 #include "support/files.h"
 
-enum { MAX_BODY_BYTES = 64 << 20, SHORT_BYTES = 256 << 10 };
+/* What control parses is on nobody's account. */
+enum { MAX_BODY_BYTES = 64 << 20, MAX_CONTROL_BYTES = 256 << 10, SHORT_BYTES = 64 << 10 };
 
 size_t body_limit(const Request *request)
 {
-    if (!request->route || request->principal.role < ROLE_VIEWER)
+    if (!request->route || !request->route->body)
         return DRAINED_BYTES;
-    if (request->route->flags & ROUTE_TAKES_FILE)
-        return MAX_UPLOAD_BYTES;
-    return request->route->body && !(request->route->flags & ROUTE_CONTROL) ? MAX_BODY_BYTES : DRAINED_BYTES;
+    if (request->route->flags & ROUTE_CONTROL)
+        return MAX_CONTROL_BYTES;
+    return request->route->flags & ROUTE_TAKES_FILE ? MAX_UPLOAD_BYTES : MAX_BODY_BYTES;
 }
 
 size_t body_announced_size(const Request *request)
@@ -28,8 +29,8 @@ static bool takes_file(const Request *request) { return request->route->flags & 
 static bool make_room(Request *request, size_t size, GError **error)
 {
     if (size > body_limit(request))
-        return fail(error, PROBLEM_TOO_LARGE, "the body is larger than the limit of %zu MiB",
-                    body_limit(request) >> 20);
+        return fail(error, PROBLEM_TOO_LARGE, "the body is larger than the limit of %g MiB",
+                    (double)body_limit(request) / (1 << 20));
     if (!request->route->body)
         return true;
     bool is_short = size <= SHORT_BYTES && !takes_file(request) && !request->upload;

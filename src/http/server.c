@@ -125,7 +125,7 @@ static enum MHD_Result receive(Exchange *exchange, const char *data, size_t size
     /* No answer can be sent in the middle of a body, so one that never ends is cut off. */
     if (request->response)
         return exchange->received <=
-               (request->principal.role < ROLE_VIEWER ? DRAINED_BYTES : 2 * body_limit(request));
+               MAX(DRAINED_BYTES, request->principal.role < ROLE_VIEWER ? 0 : 2 * body_limit(request));
     if (request->principal.role)
         connections_note(request->connection, CONNECTION_KNOWN);
     if (!body_take(request, exchange->form, data, size, exchange->received, &error))

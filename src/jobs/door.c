@@ -34,6 +34,8 @@ typedef struct {
 struct Door {
     Ledger *ledger;
     unsigned places;
+    void (*look_at_disk)(void *argument);
+    void *argument;
     pthread_t patrol;
     pthread_mutex_t lock;
     pthread_cond_t has_waiting, has_changed;
@@ -112,7 +114,9 @@ static bool cover(Payer *payer, GError **error)
 
 static bool may_store(Payer *payer, double bytes, GError **error)
 {
-    Lack lack = account_storage_lack(((Work *)payer)->errand.holding->account, 0, bytes);
+    const Work *work = (Work *)payer;
+    work->door->look_at_disk(work->door->argument);
+    Lack lack = account_storage_lack(work->errand.holding->account, 0, bytes);
     if (lack == LACKS_DISK_SHARE)
         return fail(error, PROBLEM_DISK_FULL, "your models and results take your share of the disk; delete some");
     return !lack || refuse_for_lack(lack, error);
@@ -299,10 +303,11 @@ static void *patrol(void *door)
     return NULL;
 }
 
-Door *door_new(Ledger *ledger, unsigned places)
+Door *door_new(Ledger *ledger, unsigned places, void (*look_at_disk)(void *argument), void *argument)
 {
     Door *door = g_new(Door, 1);
-    *door = (Door){ledger, places, .guests = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *door =
+        (Door){ledger, places, look_at_disk, argument, .guests = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     pthread_mutex_init(&door->lock, NULL);
     condition_init(&door->has_waiting);
     condition_init(&door->has_changed);

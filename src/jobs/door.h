@@ -32,8 +32,8 @@ typedef struct {
     void *argument;
 } Errand;
 
-/* Keeps the pointer. */
-Door *door_new(Ledger *ledger, unsigned places);
+/* Keeps the pointer. The function brings the ledger's view of the disk up to date. */
+Door *door_new(Ledger *ledger, unsigned places, void (*look_at_disk)(void *argument), void *argument);
 
 /* Any thread may call. It refuses a user who has too much waiting, and everyone once the door is closed. */
 bool door_add(Door *door, Errand errand, GError **error);

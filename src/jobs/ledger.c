@@ -110,6 +110,12 @@ void ledger_note_disk(Ledger *ledger, DiskView view, const json_t *stored)
         find_account(ledger, user)->stored = json_number_value(bytes);
 }
 
+void account_add_stored(Account *account, double bytes)
+{
+    LOCK(&account->ledger->lock);
+    account->stored += bytes;
+}
+
 static double room(const Ledger *ledger)
 {
     return MIN(ledger->disk.free_bytes, ledger->budgets->disk_bytes - ledger->disk.database_bytes);

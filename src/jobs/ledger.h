@@ -49,6 +49,9 @@ typedef struct {
 /* With an object of the bytes that each user has stored, or NULL if they are not known. */
 void ledger_note_disk(Ledger *ledger, DiskView view, const json_t *stored);
 
+/* For what has been stored since. */
+void account_add_stored(Account *account, double bytes);
+
 /* What is left for results, whatever was promised. */
 double ledger_free_disk(Ledger *ledger);
 

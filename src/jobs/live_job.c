@@ -96,6 +96,14 @@ void job_save_runs(void *job, void *deadline)
             runner_checkpoint(runner, &(DynpgHost){deadline, .interrupted = is_past});
 }
 
+const char *job_waits_for(const Job *job)
+{
+    bool is_slow_to_solve = !job->plan && job->solving_since > 0 && monotonic_seconds() > job->solving_since + 1;
+    return is_slow_to_solve
+               ? "It waits for V*, which is being solved; its stop counts only the training after that."
+               : job->waiting_for;
+}
+
 Progress job_progress(const Job *job)
 {
     double done = (double)job->finished_seeds + MAX(job->seeds_under_way, 0),

@@ -37,6 +37,9 @@ typedef struct {
     char waiting_for[MOST_SENTENCE_BYTES]; /* empty if it waits for nothing */
 } Progress;
 
+/* Of an open job: a sentence, or NULL. */
+const char *job_waits_for(const Job *job);
+
 Progress job_progress(const Job *job);
 
 #endif

@@ -70,6 +70,7 @@ void queue_remove(Queue *queue, Job *job)
     if (job->phase == PHASE_OPEN) {
         queue->open_count--;
         hold_memory(job, 0);
+        account_add_stored(job->user->account, job->written_bytes);
     } else {
         queue->waiting_count--;
     }

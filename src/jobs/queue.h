@@ -38,6 +38,7 @@ typedef struct {
     _Atomic Halt halt;
     char *error;       /* with HALT_CANCEL, it has failed */
     char *waiting_for; /* while it is open, and yet not being computed */
+    double solving_since;
     Plan *plan;
     uint64_t next_index;
     bool comes_back; /* once it has left for HALT_REQUEUE */

@@ -53,6 +53,7 @@ static bool begin_turn(Scheduler *scheduler, bool is_worker, Turn *turn)
         turn->index = job->next_index++;
         queue_count_run(job, 1);
     }
+    job->solving_since = turn->plan ? 0 : monotonic_seconds();
     job->turns++;
     return true;
 }
@@ -206,8 +207,9 @@ void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, v
     finish_turn(scheduler, &turn, had_plan, false);
 }
 
-static void look_at_disk(Scheduler *scheduler)
+static void look_at_disk(void *argument)
 {
+    Scheduler *scheduler = argument;
     StoreUsage usage = store_usage(store_of(scheduler));
     g_autoptr(Snapshot) snapshot = snapshot_take(store_of(scheduler), NULL);
     g_autoptr(json_t) stored = snapshot ? records_stored_bytes(snapshot, NULL) : NULL;
@@ -297,7 +299,7 @@ Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Liste
     *scheduler = (Scheduler){{catalog, budgets, workers_new(budgets->workers, work, scheduler)},
                              listener,
                              .queue = {budgets, ledger_new(budgets)}};
-    scheduler->door = door_new(scheduler->queue.ledger, budgets->workers);
+    scheduler->door = door_new(scheduler->queue.ledger, budgets->workers, look_at_disk, scheduler);
     pthread_mutex_init(&scheduler->lock, NULL);
     condition_init(&scheduler->job_has_left);
     condition_init(&scheduler->minder_is_needed);
@@ -423,7 +425,7 @@ bool scheduler_progress(Scheduler *scheduler, int64_t id, Progress *progress)
         *progress = job_progress(job);
     const char *sentence = !job                          ? NULL
                            : job->phase == PHASE_WAITING ? queue_waits_for(&scheduler->queue, job)
-                                                         : job->waiting_for;
+                                                         : job_waits_for(job);
     if (sentence)
         g_strlcpy(progress->waiting_for, sentence, sizeof progress->waiting_for);
     return job;

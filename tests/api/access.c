@@ -187,7 +187,7 @@ TEST(access, plain_http_stays_on_loopback)
     g_autofree char *refusal = NULL, *half = NULL;
     g_assert_cmpint(program_run(&refusal, "serve --data %s --listen 0.0.0.0:0", d->data), ==, 1);
     assert_contains(refusal, "--behind-proxy");
-    g_assert_cmpint(program_run(&half, "serve --data %s --listen 127.0.0.1:0 --tls-key key", d->data), ==, 1);
+    g_assert_cmpint(program_run(&half, "serve --data %s --listen 127.0.0.1:0 --tls-key /dev/null", d->data), ==, 1);
     assert_contains(half, "both");
 }
 

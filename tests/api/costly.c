@@ -77,7 +77,8 @@ TEST(costly, solving_for_jobs_holds_no_worker_and_ends_with_them)
            "'sweep': {'horizon': [999997, 999998, 999999, 1000000]}}");
     await_work(d);
     run_job(d, "{'mdp': 1, " SAMPLED_PG ", 'stop': {'seconds': 1.1}}");
-    g_assert_false(job_has_ended(d, 1));
+    g_autoptr(json_t) solving = get(d, "/jobs/1");
+    assert_contains(text_at(solving, "waiting_for"), "V*");
     expect_status(d, 200, (Call){"POST", "/experiments/1/cancel"});
     AWAIT(is_idle(d));
 }

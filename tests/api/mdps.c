@@ -83,3 +83,23 @@ TEST(mdps, bad_input_is_refused_with_cause_and_place)
     g_autoptr(json_t) list = get(d, "/mdps");
     assert_json(at(list, "total"), "0");
 }
+
+TEST(mdps, a_long_address_is_answered_or_else_nothing_is_stored)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    size_t stored = 0, refused = 0;
+    for (int states = 600; states < 6000; states += states / 20) {
+        g_autoptr(GString) path = g_string_new("/mdps?initial=%5B");
+        for (int s = 0; s < states; s++)
+            g_string_append_printf(path, "%s%.17g", s ? "," : "", 1.0 / states);
+        g_autoptr(Reply) reply =
+            send_call(d, (Call){"POST", g_string_append(path, "%5D")->str,
+                                text_of("{'generator': 'garnet', 'params': {'states': %d}}", states)});
+        g_assert_true(reply->status == 201 || reply->status == 413 || reply->status == 414 || reply->status == 431);
+        stored += reply->status == 201;
+        refused += reply->status != 201;
+    }
+    g_autoptr(json_t) list = get(d, "/mdps");
+    assert_near(number_at(list, "total"), (double)stored, 0);
+    g_assert_true(stored && refused);
+}
