@@ -26,6 +26,8 @@ static bool flatten(Array *array, const json_t *value, size_t depth, GError **er
         array->numbers[array->position++] = json_is_number(value) ? json_number_value(value)
                                             : json_is_null(value) ? -INFINITY
                                                                   : NAN;
+        if (!cost_go_on_at(array->position, error))
+            return false;
         return !json_is_array(value) || invalid(error, ": is a list, where the array has numbers");
     }
     /* A row that is never used may be null. */
@@ -38,6 +40,11 @@ static bool flatten(Array *array, const json_t *value, size_t depth, GError **er
     return true;
 }
 
+static bool claim_numbers(Array *array, GError **error)
+{
+    return claim_memory(&array->claim, array->claim.memory + (double)array->shape.size * sizeof(double), error);
+}
+
 static bool take_json(Array *array, const json_t *value, GError **error)
 {
     double size = 1;
@@ -47,7 +54,10 @@ static bool take_json(Array *array, const json_t *value, GError **error)
     if (size < 1 || size > (double)MAX_JSON_BYTES / 2)
         return invalid(error, "%s: cannot be %s", array->name, shape_name(&array->shape).text);
     array->shape.size = (size_t)size;
-    array->numbers = g_new(double, array->shape.size);
+    if (!claim_numbers(array, error))
+        return false;
+    if (!(array->numbers = g_try_new(double, array->shape.size)))
+        return engine_succeeded(DYNPG_NO_MEMORY, error);
     bool is_regular = flatten(array, value, 0, error) || fail_at(error, "%s", array->name);
     array->position = 0;
     return is_regular;
@@ -76,6 +86,7 @@ void array_free(Array *array)
 {
     npy_free(array->npy);
     g_free(array->numbers);
+    claim_clear(&array->claim);
     g_free(array);
 }
 
@@ -84,7 +95,7 @@ bool array_read(Array *array, double *numbers, size_t count, GError **error)
     if (!array->npy)
         memcpy(numbers, array->numbers + array->position, count * sizeof *numbers);
     array->position += count;
-    return !array->npy || npy_numbers(array->npy, numbers, count, error);
+    return array->npy ? npy_numbers(array->npy, numbers, count, error) : cost_go_on(error);
 }
 
 double *array_read_all(Array *array, const Builder *builder, GError **error)
@@ -93,6 +104,8 @@ double *array_read_all(Array *array, const Builder *builder, GError **error)
         (void)fail_at(error, "%s: ", array->name);
         return NULL;
     }
+    if (!claim_numbers(array, error))
+        return NULL;
     g_autofree double *numbers = g_try_new(double, array->shape.size);
     bool is_read =
         numbers ? array_read(array, numbers, array->shape.size, error) : engine_succeeded(DYNPG_NO_MEMORY, error);
@@ -123,10 +136,11 @@ static Cell cell_at(const Shape *shape, size_t place, double value)
 GArray *array_cells(Array *array, const Builder *builder, RowFilter *skips, const void *context, GError **error)
 {
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Cell));
-    double block[BLOCK_NUMBERS];
+    double block[BLOCK_NUMBERS], held = array->claim.memory;
     for (size_t first = 0; first < array->shape.size; first += BLOCK_NUMBERS) {
         size_t count = MIN(array->shape.size - first, BLOCK_NUMBERS);
-        if (!array_read(array, block, count, error))
+        if (!claim_growth(&array->claim, held + (double)((cells->len + count) * sizeof(Cell)), error) ||
+            !array_read(array, block, count, error))
             return NULL;
         for (size_t i = 0; i < count; i++) {
             if (block[i] == 0)
@@ -142,8 +156,11 @@ GArray *array_cells(Array *array, const Builder *builder, RowFilter *skips, cons
 }
 
 /* Distributes by one index, and keeps the order within it. */
-static void sort_by_axis(GArray *cells, size_t axis, size_t extent)
+static bool sort_by_axis(GArray *cells, size_t axis, size_t extent, GError **error)
 {
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, (double)((extent + cells->len) * sizeof(uint32_t)), error))
+        return false;
     Cell *cell = (Cell *)(void *)cells->data;
     g_autofree uint32_t *next = g_new0(uint32_t, extent + 1), *place = g_new(uint32_t, cells->len);
     for (guint i = 0; i < cells->len; i++)
@@ -152,8 +169,10 @@ static void sort_by_axis(GArray *cells, size_t axis, size_t extent)
         next[i + 1] += next[i];
     for (guint i = 0; i < cells->len; i++)
         place[i] = next[cell[i].index[axis]]++;
-    for (guint i = 0; i < cells->len; i++)
+    for (guint i = 0, swaps = 0; i < cells->len; i++)
         while (place[i] != i) {
+            if (!cost_go_on_at(swaps++, error))
+                return false;
             uint32_t target = place[i];
             Cell displaced = cell[target];
             cell[target] = cell[i];
@@ -161,9 +180,10 @@ static void sort_by_axis(GArray *cells, size_t axis, size_t extent)
             place[i] = place[target];
             place[target] = target;
         }
+    return true;
 }
 
-void cells_sort(GArray *cells, const Shape *shape)
+bool cells_sort(GArray *cells, const Shape *shape, GError **error)
 {
     bool is_sorted = true;
     for (guint i = 1; i < cells->len && is_sorted; i++)
@@ -172,8 +192,10 @@ void cells_sort(GArray *cells, const Shape *shape)
     /* They are in the opposite order, so the axis that is to run fastest is sorted already. */
     for (size_t i = 1; !is_sorted && i < shape->rank; i++) {
         size_t axis = shape->is_fortran ? i : shape->rank - 1 - i;
-        sort_by_axis(cells, axis, shape->extent[axis]);
+        if (!sort_by_axis(cells, axis, shape->extent[axis], error))
+            return false;
     }
+    return true;
 }
 
 static bool read_discount(const Source *source, const char *name, Draft *draft, GError **error)
@@ -183,6 +205,27 @@ static bool read_discount(const Source *source, const char *name, Draft *draft, 
     g_autoptr(Array) array = array_open(source, name, error);
     return array && (array->shape.size == 1 ? array_read(array, &draft->gamma, 1, error)
                                             : invalid(error, "%s: must be a single number", name));
+}
+
+static bool read_name(const Source *source, Draft *draft, GError **error)
+{
+    g_autoptr(Npy) array = npy_open(source->zip, "name", error);
+    const char *name = array ? npy_text(array, error) : NULL;
+    if (name && (strlen(name) > MAX_NAME_BYTES || !g_utf8_validate(name, -1, NULL)))
+        return invalid(error, "name: must be a text of at most %d bytes of UTF-8", MAX_NAME_BYTES);
+    draft->name = g_strdup(name);
+    return name;
+}
+
+static bool read_initial(const Source *source, Draft *draft, GError **error)
+{
+    g_autoptr(Array) initial = array_open(source, "initial", error);
+    if (!initial)
+        return false;
+    if (!builder_expect(draft->builder, (double)initial->shape.size, error))
+        return fail_at(error, "initial: ");
+    double *weights = draft_new_start(draft, initial->shape.size, error);
+    return weights && array_read(initial, weights, initial->shape.size, error);
 }
 
 bool array_read_common(const Source *source, const char *const *discount_names, Draft *draft, GError **error)
@@ -198,12 +241,6 @@ bool array_read_common(const Source *source, const char *const *discount_names, 
             return invalid(error, "%s: the file has two discounts, %g and %g", discount_names[i], earlier,
                            draft->gamma);
     }
-    if (source->json || !source_has(source, "initial"))
-        return true;
-    g_autoptr(Array) initial = array_open(source, "initial", error);
-    g_autofree double *weights = initial ? array_read_all(initial, draft->builder, error) : NULL;
-    if (weights)
-        draft->initial_by_position =
-            g_array_append_vals(g_array_new(false, false, sizeof(double)), weights, (guint)initial->shape.size);
-    return weights;
+    return source->json || ((!source_has(source, "name") || read_name(source, draft, error)) &&
+                            (!source_has(source, "initial") || read_initial(source, draft, error)));
 }

@@ -12,6 +12,7 @@ typedef struct {
     Npy *npy;
     double *numbers; /* instead, from JSON; what is not a number is NAN, and null is −∞ */
     size_t position;
+    Claim claim; /* for those, and for all that is read from it */
 } Array;
 
 Array *array_open(const Source *source, const char *name, GError **error);
@@ -38,7 +39,7 @@ typedef bool RowFilter(const void *context, const uint32_t *index);
 GArray *array_cells(Array *array, const Builder *builder, RowFilter *skips, const void *context, GError **error);
 
 /* Into the order in which an array of this shape lists them. */
-void cells_sort(GArray *cells, const Shape *shape);
+bool cells_sort(GArray *cells, const Shape *shape, GError **error);
 
 /* Takes name, initial and the discount, which may have any one of these names. */
 bool array_read_common(const Source *source, const char *const *discount_names, Draft *draft, GError **error);

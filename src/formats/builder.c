@@ -4,6 +4,12 @@
 
 #include "formats/distribution.h"
 #include "formats/number.h"
+#include "support/cost.h"
+
+/* The most that is held at once, which is while builder_finish has a column both here and in the model. Each
+ * transition counts as a pair of its own. The sets of labels claim theirs themselves. */
+enum { TRANSITION_BYTES = 40, NOISE_BYTES = 8, STATE_BYTES = 25, ACTION_BYTES = 20 };
+enum { STEPS_PER_CLAIM = 4096 };
 
 /* Columns, so that each can be freed as soon as it is moved to its place. */
 struct Builder {
@@ -15,14 +21,17 @@ struct Builder {
     uint32_t count, capacity, limit;
     uint32_t *state, *action, *next;
     double *probability, *reward, *reward_std; /* the last is NULL until there is noise */
+    ModelCounts reserved;
+    uint32_t steps;
+    Claim claim;
 };
 
 Builder *builder_new(uint32_t most_transitions)
 {
     Builder *builder = g_new0(Builder, 1);
     builder->limit = most_transitions;
-    builder->states = label_set_new(NULL);
-    builder->actions = label_set_new(NULL);
+    builder->states = label_set_new();
+    builder->actions = label_set_new();
     builder->roles = g_array_new(false, true, sizeof(uint8_t));
     builder->states_with_rows = g_array_new(false, false, sizeof(uint32_t));
     return builder;
@@ -41,7 +50,34 @@ void builder_free(Builder *builder)
                        builder->probability, builder->reward, builder->reward_std};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         g_free(columns[i]);
+    claim_clear(&builder->claim);
     g_free(builder);
+}
+
+static double transition_bytes(double count, bool has_noise)
+{
+    return count * (has_noise ? TRANSITION_BYTES + NOISE_BYTES : TRANSITION_BYTES);
+}
+
+static bool claim_peak(Builder *builder, double transitions, GError **error)
+{
+    Labels states = builder_states(builder), actions = builder_actions(builder);
+    bool has_noise = builder->reward_std || builder->reserved.has_noise;
+    double bytes = transition_bytes(transitions, has_noise) + (double)states.count * STATE_BYTES +
+                   states.text_size + (double)actions.count * ACTION_BYTES + actions.text_size +
+                   (double)places_size(&builder->places);
+    return claim_memory(&builder->claim, bytes, error) && cost_go_on(error);
+}
+
+static bool claim_ahead(Builder *builder, GError **error)
+{
+    return claim_peak(builder, MAX(builder->reserved.transitions, builder->count + STEPS_PER_CLAIM), error);
+}
+
+/* Before each addition. */
+static bool take_step(Builder *builder, GError **error)
+{
+    return ++builder->steps % STEPS_PER_CLAIM || claim_ahead(builder, error);
 }
 
 bool builder_declare_state(Builder *builder, Label label, GError **error)
@@ -50,18 +86,19 @@ bool builder_declare_state(Builder *builder, Label label, GError **error)
     builder->states_are_declared = true;
     if (label_set_find(builder->states, label) != NO_LABEL)
         return invalid(error, "the state %s is listed twice", label_name(label).text);
-    return label_set_intern(builder->states, label, &state, error);
+    return take_step(builder, error) && label_set_intern(builder->states, label, &state, error);
 }
 
-static bool count_labels(const Builder *builder, LabelSet *labels, const char *kind, double count, GError **error)
+static bool count_labels(Builder *builder, LabelSet *labels, const char *kind, double count, GError **error)
 {
     uint32_t most = MIN(DYNPG_MAX_STATES, builder->limit), index;
     if (!(count >= 1 && count <= most && count == floor(count)))
         return invalid(error, "the number of %s must be whole and from 1 to %u, not %s", kind, most,
                        number_text(count).text);
     for (int64_t i = 0; i < (int64_t)count; i++)
-        label_set_intern(labels, (Label){.number = i}, &index, NULL);
-    return true;
+        if (!label_set_intern(labels, (Label){.number = i}, &index, error))
+            return false;
+    return claim_ahead(builder, error);
 }
 
 bool builder_count_states(Builder *builder, double count, GError **error)
@@ -102,7 +139,7 @@ Labels builder_actions(const Builder *builder) { return label_set_view(builder->
 
 bool builder_has_listed_states(const Builder *builder) { return builder->states_are_declared; }
 
-GArray *builder_states_with_rows(const Builder *builder) { return g_array_copy(builder->states_with_rows); }
+const GArray *builder_states_with_rows(const Builder *builder) { return builder->states_with_rows; }
 
 StateRole builder_role(const Builder *builder, uint32_t state)
 {
@@ -126,7 +163,7 @@ static bool give_role(Builder *builder, uint32_t state, StateRole role, bool is_
 
 bool builder_declare_terminal(Builder *builder, uint32_t state, bool is_row, GError **error)
 {
-    return give_role(builder, state, STATE_DECLARED_TERMINAL, is_row, error);
+    return take_step(builder, error) && give_role(builder, state, STATE_DECLARED_TERMINAL, is_row, error);
 }
 
 void builder_locate(Builder *builder, Place place) { places_add(&builder->places, builder->count, place); }
@@ -138,24 +175,52 @@ static bool resize(void *column, size_t size)
     return moved;
 }
 
+static bool set_capacity(Builder *builder, size_t capacity, GError **error)
+{
+    bool has_memory = resize(&builder->state, capacity * sizeof(uint32_t)) &&
+                      resize(&builder->action, capacity * sizeof(uint32_t)) &&
+                      resize(&builder->next, capacity * sizeof(uint32_t)) &&
+                      resize(&builder->probability, capacity * sizeof(double)) &&
+                      resize(&builder->reward, capacity * sizeof(double)) &&
+                      (!builder->reward_std || resize(&builder->reward_std, capacity * sizeof(double)));
+    builder->capacity = has_memory ? (uint32_t)capacity : builder->capacity;
+    return has_memory || engine_succeeded(DYNPG_NO_MEMORY, error);
+}
+
+/* Capacity that is not written to takes no memory, so only the rows are claimed. */
 static bool make_room(Builder *builder, bool has_noise, GError **error)
 {
-    bool has_memory = true;
-    if (builder->count == builder->capacity) {
-        size_t capacity = MIN(builder->capacity + builder->capacity / 2 + 1024, builder->limit);
-        if (!builder_expect(builder, builder->count + 1.0, error))
-            return false;
-        has_memory = resize(&builder->state, capacity * sizeof(uint32_t)) &&
-                     resize(&builder->action, capacity * sizeof(uint32_t)) &&
-                     resize(&builder->next, capacity * sizeof(uint32_t)) &&
-                     resize(&builder->probability, capacity * sizeof(double)) &&
-                     resize(&builder->reward, capacity * sizeof(double)) &&
-                     (!builder->reward_std || resize(&builder->reward_std, capacity * sizeof(double)));
-        builder->capacity = has_memory ? (uint32_t)capacity : builder->capacity;
-    }
-    if (has_memory && has_noise && !builder->reward_std)
-        has_memory = (builder->reward_std = g_try_new0(double, builder->capacity));
-    return has_memory || engine_succeeded(DYNPG_NO_MEMORY, error);
+    if (builder->count == builder->capacity &&
+        (!builder_expect(builder, builder->count + 1.0, error) ||
+         !set_capacity(builder, MIN(builder->capacity + builder->capacity / 2 + 1024, builder->limit), error)))
+        return false;
+    if (has_noise && !builder->reward_std && !(builder->reward_std = g_try_new0(double, builder->capacity)))
+        return engine_succeeded(DYNPG_NO_MEMORY, error);
+    return take_step(builder, error);
+}
+
+static double labels_to_come(const Builder *builder, const LabelSet *labels, double count)
+{
+    return MAX(MIN(count, MIN(DYNPG_MAX_STATES, builder->limit)) - label_set_view(labels).count, 0);
+}
+
+bool builder_reserve(Builder *builder, ModelCounts counts, GError **error)
+{
+    counts.transitions = MIN(counts.transitions, builder->limit);
+    builder->reserved = counts;
+    /* Labels are claimed as they come, so this only makes sure of the room. A state may also get a chance to start
+     * in, and actions are listed a second time. */
+    g_auto(Claim) room = {0};
+    double bytes =
+        labels_to_come(builder, builder->states, counts.states) *
+            (STATE_BYTES + COUNTED_LABEL_BYTES + sizeof(double)) +
+        labels_to_come(builder, builder->actions, counts.actions) * (ACTION_BYTES + 2 * COUNTED_LABEL_BYTES);
+    double rows = transition_bytes(counts.transitions, counts.has_noise);
+    if (!claim_memory(&room, bytes + rows, error))
+        return false;
+    claim_clear(&room);
+    return claim_ahead(builder, error) &&
+           (counts.transitions <= builder->capacity || set_capacity(builder, (size_t)counts.transitions, error));
 }
 
 static bool fail_at_pair(const Labels *states, uint32_t state, const Labels *actions, uint32_t action,
@@ -198,14 +263,17 @@ bool builder_add(Builder *builder, Transition transition, GError **error)
     return true;
 }
 
-void builder_reorder_states(Builder *builder, const uint32_t *order)
+bool builder_reorder_states(Builder *builder, const uint32_t *order, GError **error)
 {
     Labels found = label_set_view(builder->states);
-    LabelSet *states = label_set_new(NULL);
-    GArray *roles = g_array_set_size(g_array_new(false, true, sizeof(uint8_t)), found.count);
+    if (!claim_ahead(builder, error))
+        return false;
+    g_autoptr(LabelSet) states = label_set_new();
+    g_autoptr(GArray) roles = g_array_set_size(g_array_new(false, true, sizeof(uint8_t)), found.count);
     g_autofree uint32_t *renumbered = g_new(uint32_t, found.count);
     for (uint32_t s = 0; s < found.count; s++) {
-        label_set_intern(states, labels_at(&found, order[s]), &renumbered[order[s]], NULL);
+        if (!label_set_intern(states, labels_at(&found, order[s]), &renumbered[order[s]], error))
+            return false;
         g_array_index(roles, uint8_t, s) = (uint8_t)builder_role(builder, order[s]);
     }
     for (guint i = 0; i < builder->states_with_rows->len; i++) {
@@ -217,9 +285,10 @@ void builder_reorder_states(Builder *builder, const uint32_t *order)
         builder->next[row] = builder->next[row] == BUILDER_END ? BUILDER_END : renumbered[builder->next[row]];
     }
     label_set_free(builder->states);
-    builder->states = states;
+    builder->states = g_steal_pointer(&states);
     g_array_unref(builder->roles);
-    builder->roles = roles;
+    builder->roles = g_steal_pointer(&roles);
+    return cost_go_on(error);
 }
 
 /* Turns counts into the offsets at which they start. There is room for one more. */
@@ -240,8 +309,16 @@ typedef struct {
     LabelSet *actions;        /* in the order of the pairs, whatever the order of the file */
 } Pairs;
 
+static void pairs_clear(Pairs *pairs)
+{
+    g_clear_pointer(&pairs->first_pair, g_free);
+    g_clear_pointer(&pairs->action_of_pair, g_free);
+    g_clear_pointer(&pairs->actions, label_set_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pairs, pairs_clear)
+
 /* Numbers the pairs by state, then by first mention. Afterwards builder->action holds each row's pair. */
-static Pairs find_pairs(Builder *builder)
+static bool find_pairs(Builder *builder, Pairs *pairs, GError **error)
 {
     uint32_t states = label_set_view(builder->states).count;
     Labels actions = label_set_view(builder->actions);
@@ -254,22 +331,28 @@ static Pairs find_pairs(Builder *builder)
     for (uint32_t row = 0; row < builder->count; row++)
         by_state[end[builder->state[row]]++] = row;
 
-    Pairs pairs = {0, g_new(uint32_t, states + 1), g_steal_pointer(&builder->state), label_set_new(NULL)};
+    *pairs = (Pairs){0, g_new(uint32_t, states + 1), g_steal_pointer(&builder->state), label_set_new()};
+    uint32_t count = 0;
     for (uint32_t s = 0, i = 0; s < states; s++) {
-        for (pairs.first_pair[s] = pairs.count; i < end[s]; i++) {
+        uint32_t first = pairs->first_pair[s] = count;
+        for (; i < end[s]; i++) {
             uint32_t action = builder->action[by_state[i]];
-            if (!index_after[action] &&
-                label_set_intern(pairs.actions, labels_at(&actions, action), &index_after[action], NULL))
+            if (!index_after[action]) {
+                if (!label_set_intern(pairs->actions, labels_at(&actions, action), &index_after[action], error))
+                    return false;
                 index_after[action]++;
-            if (pair_after[action] <= pairs.first_pair[s]) {
-                pairs.action_of_pair[pairs.count] = index_after[action] - 1;
-                pair_after[action] = ++pairs.count;
+            }
+            if (pair_after[action] <= first) {
+                pairs->action_of_pair[count] = index_after[action] - 1;
+                pair_after[action] = ++count;
             }
             builder->action[by_state[i]] = pair_after[action] - 1;
         }
+        if (!cost_go_on_at(s, error))
+            return false;
     }
-    pairs.first_pair[states] = pairs.count;
-    return pairs;
+    pairs->count = pairs->first_pair[states] = count;
+    return true;
 }
 
 static void copy_labels(Labels *to, Labels from)
@@ -279,15 +362,21 @@ static void copy_labels(Labels *to, Labels from)
     memcpy(to->text, from.text, from.text_size);
 }
 
-static void move_column(double *to, double **from, const uint32_t *place, uint32_t count)
+static bool move_column(double *to, double **from, const uint32_t *place, uint32_t count, GError **error)
 {
-    for (uint32_t row = 0; *from && row < count; row++)
-        to[place[row]] = (*from)[row];
+    enum { BLOCK_ROWS = 1 << 16 };
+    for (uint32_t row = 0; *from && row < count;) {
+        if (!cost_go_on(error))
+            return false;
+        for (uint32_t end = MIN(row + BLOCK_ROWS, count); row < end; row++)
+            to[place[row]] = (*from)[row];
+    }
     g_clear_pointer(from, g_free);
+    return true;
 }
 
 /* Afterwards builder->action holds each row's transition. */
-static void move_transitions(Builder *builder, DynpgMdp *mdp)
+static bool move_transitions(Builder *builder, DynpgMdp *mdp, GError **error)
 {
     uint32_t *place = builder->action, *first = mdp->first_transition;
     for (uint32_t row = 0; row < builder->count; row++)
@@ -300,9 +389,9 @@ static void move_transitions(Builder *builder, DynpgMdp *mdp)
     for (uint32_t row = 0; row < builder->count; row++)
         mdp->next[place[row]] = MIN(builder->next[row], mdp->state_count);
     g_clear_pointer(&builder->next, g_free);
-    move_column(mdp->probability, &builder->probability, place, builder->count);
-    move_column(mdp->reward, &builder->reward, place, builder->count);
-    move_column(mdp->reward_std, &builder->reward_std, place, builder->count);
+    return move_column(mdp->probability, &builder->probability, place, builder->count, error) &&
+           move_column(mdp->reward, &builder->reward, place, builder->count, error) &&
+           move_column(mdp->reward_std, &builder->reward_std, place, builder->count, error);
 }
 
 static bool fail_at_transition(const Builder *builder, uint32_t transition, GError **error)
@@ -329,6 +418,8 @@ static bool normalise_pairs(const Builder *builder, const Model *model, Rescaled
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
             uint32_t first = mdp->first_transition[pair], count = mdp->first_transition[pair + 1] - first;
             double sum;
+            if (!cost_go_on_at(pair, error))
+                return false;
             SumCheck check = weights_normalise(mdp->probability + first, count, &sum);
             if (check == SUM_RESCALED)
                 count_rescaled(rescaled, model, s, pair, sum);
@@ -350,7 +441,9 @@ GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error)
         (void)invalid(error, "the MDP has no transitions");
         return NULL;
     }
-    Pairs pairs = find_pairs(builder);
+    g_auto(Pairs) pairs = {0};
+    if (!claim_peak(builder, builder->count, error) || !find_pairs(builder, &pairs, error))
+        return NULL;
     Labels states = label_set_view(builder->states), actions = label_set_view(pairs.actions);
     ModelHeader header = {states.count,
                           pairs.count,
@@ -371,16 +464,14 @@ GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error)
         copy_labels(&model.states, states);
         copy_labels(&model.actions, actions);
     }
-    g_free(pairs.first_pair);
-    g_free(pairs.action_of_pair);
-    label_set_free(pairs.actions);
+    pairs_clear(&pairs);
     g_clear_pointer(&builder->states, label_set_free);
     if (!bytes) {
         engine_succeeded(DYNPG_NO_MEMORY, error);
         return NULL;
     }
-    move_transitions(builder, &model.mdp);
-    bool is_sound = normalise_pairs(builder, &model, rescaled, error);
+    bool is_sound =
+        move_transitions(builder, &model.mdp, error) && normalise_pairs(builder, &model, rescaled, error);
     g_clear_pointer(&builder->action, g_free);
     return is_sound ? g_bytes_new_take(g_steal_pointer(&bytes), size) : NULL;
 }

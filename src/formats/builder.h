@@ -1,5 +1,6 @@
 /* Every reader and generator feeds this, and it alone decides what a valid MDP is. Transitions may come in any
- * order. Its messages name labels; the caller puts the place in its file before them. */
+ * order. Its messages name labels; the caller puts the place in its file before them.
+ * It claims the memory for all that it will do with what it was given so far (support/cost.h). */
 #ifndef FORMATS_BUILDER_H
 #define FORMATS_BUILDER_H
 
@@ -39,6 +40,16 @@ bool builder_declare_terminal(Builder *builder, uint32_t state, bool is_row, GEr
 /* Refuses early a number of transitions that builder_add would refuse late. */
 bool builder_expect(const Builder *builder, double transitions, GError **error);
 
+/* About what the model will have in all; 0 where that is unknown. */
+typedef struct {
+    double states, actions, transitions;
+    bool has_noise;
+} ModelCounts;
+
+/* Makes room for a model up front, so that work waits for memory before it starts, and not halfway. Counts beyond
+ * the limits are left for others to refuse. */
+bool builder_reserve(Builder *builder, ModelCounts counts, GError **error);
+
 /* Declares the labels 0 to count − 1, so that an action's label is its number. */
 bool builder_count_actions(Builder *builder, double count, GError **error);
 
@@ -52,11 +63,11 @@ StateRole builder_role(const Builder *builder, uint32_t state);
 /* Whether the states were declared, and not gathered from the transitions. */
 bool builder_has_listed_states(const Builder *builder);
 
-/* In the order of their first rows. The caller owns the list. */
-GArray *builder_states_with_rows(const Builder *builder);
+/* In the order of their first rows. Valid until the builder changes. */
+const GArray *builder_states_with_rows(const Builder *builder);
 
 /* order[i] becomes state i. */
-void builder_reorder_states(Builder *builder, const uint32_t *order);
+bool builder_reorder_states(Builder *builder, const uint32_t *order, GError **error);
 
 /* The pairs whose probabilities were rescaled, and the one whose sum was farthest from 1. */
 typedef struct {
@@ -65,7 +76,7 @@ typedef struct {
     double sum;
 } Rescaled;
 
-/* The bytes for model_open. Only builder_free may follow. */
+/* The bytes for model_open. Only builder_free may follow; until then, the claim covers the opened model. */
 GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error);
 
 #endif

@@ -33,6 +33,7 @@ typedef struct {
     Builder *builder;
     GArray *nexts, *observations;
     double lookups;
+    size_t steps;
     bool has_rescaled_observations;
 } Building;
 
@@ -46,11 +47,16 @@ static bool find_reward(Building *building, Transition *transition, GError **err
         return true;
     }
     double total = 0, sum = 0;
+    if (rules_fill_row(&file->observations, transition->action, transition->next) &&
+        !builder_expect(building->builder, file->counts[OBSERVATIONS], error))
+        return fail_at(error, "counted by observation, ");
     rules_row(&file->observations, transition->action, transition->next, file->counts[OBSERVATIONS],
               building->observations);
     if (!builder_expect(building->builder, building->lookups += building->observations->len, error))
         return fail_at(error, "counted by observation, ");
     for (guint i = 0; i < building->observations->len; i++) {
+        if (!cost_go_on_at(building->steps++, error))
+            return false;
         index[3] = g_array_index(building->observations, uint32_t, i);
         double chance =
             rules_value(&file->observations, (uint32_t[]){transition->action, transition->next, index[3], ANY});
@@ -69,7 +75,7 @@ static bool find_reward(Building *building, Transition *transition, GError **err
 static size_t first_line(const Building *building, uint32_t state, uint32_t action)
 {
     uint32_t line = UINT32_MAX;
-    for (guint i = 0; i < building->nexts->len; i++) {
+    for (guint i = 0; i < building->nexts->len && cost_go_on_at(i, NULL); i++) {
         uint32_t index[] = {action, state, g_array_index(building->nexts, uint32_t, i), ANY};
         const Rule *rule = rules_find(&building->file->transitions, index);
         line = rule && rule->value != 0 ? MIN(line, rule->line) : line;
@@ -84,6 +90,8 @@ static bool add_row(Building *building, uint32_t state, uint32_t action, GError 
     rules_row(&file->transitions, action, state, file->counts[STATES], building->nexts);
     builder_locate(building->builder, (Place){"line ", first_line(building, state, action), ""});
     for (guint i = 0; i < building->nexts->len; i++) {
+        if (!cost_go_on_at(building->steps++, error))
+            return false;
         Transition transition = {state, action, g_array_index(building->nexts, uint32_t, i)};
         transition.probability = rules_value(&file->transitions, (uint32_t[]){action, state, transition.next, ANY});
         if (transition.probability == 0)
@@ -100,13 +108,32 @@ static bool add_row(Building *building, uint32_t state, uint32_t action, GError 
                    label_name(name_of(file, STATES, state)).text, label_name(name_of(file, ACTIONS, action)).text);
 }
 
+/* The columns of a row: all of them, or one for each rule, which are then sorted. */
+static double row_bytes(const Rules *rules, uint32_t columns)
+{
+    return MAX(columns, 2.0 * rules->list->len) * sizeof(uint32_t);
+}
+
+static bool reserve(const Cassandra *file, Builder *builder, Claim *rows, GError **error)
+{
+    double states = file->counts[STATES], actions = file->counts[ACTIONS];
+    ModelCounts counts = {states, actions, MIN(file->expansion, states * actions * states)};
+    uint32_t observations = rules_distinguish(&file->rewards, 3) ? file->counts[OBSERVATIONS] : 0;
+    return claim_memory(rows,
+                        row_bytes(&file->transitions, file->counts[STATES]) +
+                            row_bytes(&file->observations, observations),
+                        error) &&
+           builder_reserve(builder, counts, error);
+}
+
 static bool build(const Cassandra *file, Draft *draft, GError **error)
 {
     Builder *builder = draft->builder;
     g_autoptr(GArray) nexts = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) observations = g_array_new(false, false, sizeof(uint32_t));
     Building building = {file, builder, nexts, observations};
-    bool is_built = true;
+    g_auto(Claim) rows = {0};
+    bool is_built = reserve(file, builder, &rows, error);
     for (uint32_t s = 0; is_built && s < file->counts[STATES]; s++)
         is_built = builder_declare_state(builder, name_of(file, STATES, s), error);
     for (uint32_t a = 0, index; is_built && a < file->counts[ACTIONS]; a++)
@@ -126,7 +153,7 @@ static bool read_cassandra(const Source *source, Draft *draft, GError **error)
     fseek(source->file, source->start, SEEK_SET);
     bool is_read = cassandra_parse(source->file, &file, draft, error);
     for (size_t i = 0; is_read && i < G_N_ELEMENTS(tables); i++)
-        rules_close(tables[i]);
+        is_read = rules_close(tables[i], error);
     is_read = is_read && build(&file, draft, error);
     if (file.counts[OBSERVATIONS])
         draft_note(draft, "This is a POMDP. It was read as its fully observed MDP, with rewards weighted by the "

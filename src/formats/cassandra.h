@@ -13,6 +13,7 @@ typedef struct {
     Rules transitions;  /* action, state, next */
     Rules observations; /* action, next, observation */
     Rules rewards;      /* action, state, next, observation */
+    double expansion;   /* how many entries the rules for transitions stand for */
     bool are_costs;
 } Cassandra;
 

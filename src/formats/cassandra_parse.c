@@ -9,7 +9,6 @@ typedef struct {
     Words words;
     Cassandra *file;
     Draft *draft;
-    double expansion; /* how many entries the rules for transitions stand for */
     bool has_reset;
     size_t line; /* of the latest number, or else of its statement */
 } Parser;
@@ -82,7 +81,7 @@ static bool declare(Parser *parser, int kind, GError **error)
 {
     if (parser->file->names[kind])
         return invalid(error, "the %s are declared twice", kind_names[kind]);
-    LabelSet *names = parser->file->names[kind] = label_set_new(NULL);
+    LabelSet *names = parser->file->names[kind] = label_set_new();
     uint32_t index;
     for (; list_goes_on(parser); words_advance(&parser->words)) {
         Label label = label_from_text(word_of(parser)->text);
@@ -99,36 +98,34 @@ static bool declare(Parser *parser, int kind, GError **error)
     parser->file->counts[kind] = (uint32_t)count;
     if (is_count) {
         label_set_free(names);
-        parser->file->names[kind] = label_set_new(NULL);
+        parser->file->names[kind] = label_set_new();
     }
     return builder_expect(parser->draft->builder,
                           MAX(parser->file->counts[STATES], 1.0) * MAX(parser->file->counts[ACTIONS], 1), error);
 }
 
-static GArray *new_start(Parser *parser, double weight)
-{
-    GArray *start = g_array_set_size(g_array_new(false, false, sizeof(double)), parser->file->counts[STATES]);
-    for (guint s = 0; s < start->len; s++)
-        g_array_index(start, double, s) = weight;
-    return parser->draft->initial_by_position = start;
-}
-
 /* Uniform over the listed states, or over the others. */
 static bool read_start_states(Parser *parser, bool includes, GError **error)
 {
-    GArray *start = new_start(parser, !includes);
-    double total = 0;
+    uint32_t states = parser->file->counts[STATES];
+    double *start = draft_new_start(parser->draft, states, error), total = 0;
+    if (!start)
+        return false;
+    bool lists_all = false;
     while (list_goes_on(parser)) {
         uint32_t state;
         if (!take_index(parser, STATES, &state, error))
             return false;
-        for (guint s = state == ANY ? 0 : state; s < start->len && s <= state; s++)
-            g_array_index(start, double, s) = includes;
+        lists_all |= state == ANY;
+        if (state != ANY)
+            start[state] = 1;
     }
-    for (guint s = 0; s < start->len; s++)
-        total += g_array_index(start, double, s);
-    for (guint s = 0; s < start->len && total > 0; s++)
-        g_array_index(start, double, s) /= total;
+    for (uint32_t s = 0; s < states; s++) {
+        start[s] = (lists_all || start[s] == 1) == includes;
+        total += start[s];
+    }
+    for (uint32_t s = 0; s < states && total > 0; s++)
+        start[s] /= total;
     return total > 0 || invalid(error, "no state is left to start in");
 }
 
@@ -154,11 +151,11 @@ static bool read_start(Parser *parser, bool has_colon, GError **error)
     /* One whole number is a state, and several numbers are probabilities. */
     if (!words_peek_number(&parser->words) && (parser->file->counts[STATES] > 1 || number != 1))
         return read_start_states(parser, true, error);
-    GArray *start = new_start(parser, 0);
-    for (guint s = 0; s < start->len; s++)
-        if (!take_number(parser, &g_array_index(start, double, s), error))
+    double *start = draft_new_start(parser->draft, parser->file->counts[STATES], error);
+    for (uint32_t s = 0; start && s < parser->file->counts[STATES]; s++)
+        if (!take_number(parser, &start[s], error))
             return false;
-    return true;
+    return start;
 }
 
 /* One statement of T, O or R: the indices that it names, and then the values for those that it leaves open. */
@@ -171,13 +168,14 @@ typedef struct {
 
 static bool add_rule(Parser *parser, const Statement *statement, double value, GError **error)
 {
-    rules_add(statement->rules, statement->index, value, parser->line);
+    if (!rules_add(statement->rules, statement->index, value, parser->line, error))
+        return false;
     /* Clearing whole rows adds nothing, however many they are. */
     double entries = statement->rules == &parser->file->transitions && (value != 0 || statement->index[2] != ANY);
     for (size_t i = 0; i < statement->rank; i++)
         entries *= statement->index[i] == ANY ? parser->file->counts[statement->kinds[i]] : 1;
-    parser->expansion += entries;
-    return builder_expect(parser->draft->builder, MAX(parser->expansion, statement->rules->list->len), error);
+    parser->file->expansion += entries;
+    return builder_expect(parser->draft->builder, MAX(parser->file->expansion, statement->rules->list->len), error);
 }
 
 static uint32_t extent_of(const Parser *parser, const Statement *statement, size_t place)
@@ -215,7 +213,7 @@ static bool read_keyword_values(Parser *parser, Statement statement, GError **er
         double value = is_identity ? 1 : g_array_index(start, double, column);
         statement.index[1] = is_identity ? column : statement.index[1];
         statement.index[2] = column;
-        if (value != 0 && !add_rule(parser, &statement, value, error))
+        if (!cost_go_on_at(column, error) || (value != 0 && !add_rule(parser, &statement, value, error)))
             return false;
     }
     return true;
@@ -315,6 +313,8 @@ bool cassandra_parse(FILE *file, Cassandra *parsed, Draft *draft, GError **error
         if (!read_next(&parser, error))
             return fail_at(error, "line %zu: ", line);
     }
+    if (!cost_go_on(error))
+        return false;
     if (ferror(file))
         return fail_io(error, "read the upload");
     return (parsed->counts[STATES] && parsed->counts[ACTIONS]) ||

@@ -110,6 +110,8 @@ bool cell_number(CellReader *reader, char *cell, double *number, GError **error)
 static bool check_padding(const CellReader *reader, const Labels *labels, char kind, GError **error)
 {
     for (uint32_t i = 0; reader->spellings && i < labels->count; i++) {
+        if (!cost_go_on_at(i, error))
+            return false;
         g_autofree char *key = g_strdup_printf("%c%" G_GINT64_FORMAT, kind, labels->numbers[i]);
         const char *other = labels->text_at[i] ? NULL : g_hash_table_lookup(reader->spellings, key);
         if (other)
@@ -132,7 +134,11 @@ bool cell_reader_check(const CellReader *reader, const Labels *states, const Lab
                    reader->mark_line, reader->mark_example, usual);
 }
 
-void cell_reader_clear(CellReader *reader) { g_clear_pointer(&reader->spellings, g_hash_table_unref); }
+void cell_reader_clear(CellReader *reader)
+{
+    g_clear_pointer(&reader->spellings, g_hash_table_unref);
+    claim_clear(&reader->claim);
+}
 
 /* 01 and 1, or 0.5 and 0.50, may be one state or two. */
 static bool check_spelling(CellReader *reader, const char *text, double x, bool is_action, GError **error)
@@ -141,9 +147,12 @@ static bool check_spelling(CellReader *reader, const char *text, double x, bool 
         reader->spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree char *key = g_strconcat(is_action ? "a" : "s", number_text(x).text, NULL);
     const char *earlier = g_hash_table_lookup(reader->spellings, key);
-    if (!earlier)
+    if (!earlier) {
+        reader->spelling_bytes += (size_t)2 * HASH_ENTRY_BYTES + strlen(text);
         g_hash_table_insert(reader->spellings, g_steal_pointer(&key), g_strdup(text));
-    return !earlier || strcmp(earlier, text) == 0 ||
+        return claim_growth(&reader->claim, (double)reader->spelling_bytes, error);
+    }
+    return strcmp(earlier, text) == 0 ||
            invalid(error,
                    "%.40s and %.40s could be one label or two; spell them alike, or put a letter before them",
                    earlier, text);

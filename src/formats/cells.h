@@ -3,6 +3,7 @@
 #define FORMATS_CELLS_H
 
 #include "formats/labels.h"
+#include "support/cost.h"
 
 /* What the cells so far have shown. A file has one decimal mark, and one spelling for each number that is a label.
  */
@@ -14,6 +15,8 @@ typedef struct {
     size_t mark_line;
     char mark_example[32];
     GHashTable *spellings;
+    size_t spelling_bytes;
+    Claim claim;
 } CellReader;
 
 /* Without the spaces around it, Unicode's too. Changes the cell. */

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "formats/number.h"
+#include "support/cost.h"
+#include "support/sort.h"
 
 /* They stand for the coordinates in a pattern, and are never part of UTF-8. */
 #define NUMBER_MARK '\xFF'
@@ -13,6 +15,8 @@ typedef struct {
     int64_t at[2];
     uint32_t state;
 } Point;
+
+G_STATIC_ASSERT(COORDINATES_STATE_BYTES >= sizeof(Point) + sizeof(uint32_t) + sizeof(bool));
 
 /* Returns the label's pattern, and sets the point to its last two coordinates. */
 static char *parse(Label label, Point *point)
@@ -41,6 +45,8 @@ static GArray *points_like(const char *pattern, const Labels *states, uint32_t s
 {
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(Point));
     for (uint32_t s = 0; s < states->count; s++) {
+        if (!cost_go_on_at(s, NULL))
+            return NULL;
         Point point = {.state = s};
         g_autofree char *own = parse(labels_at(states, s), &point);
         if (strcmp(own, pattern) == 0)
@@ -57,6 +63,11 @@ static int compare_points(const void *first, const void *second, void *major_axi
     size_t major = *(const size_t *)major_axis;
     int order = compare_integers(&a->at[major], &b->at[major]);
     return order ? order : compare_integers(&a->at[!major], &b->at[!major]);
+}
+
+static void sort_points(GArray *points, size_t major_axis)
+{
+    sort_long(points->data, points->len, sizeof(Point), compare_points, &major_axis, NULL);
 }
 
 /* Whether sorted points differ in one coordinate only, which then counts the cells. */
@@ -107,12 +118,12 @@ static bool sort_as_lattice(GArray *points, const char *pattern, uint32_t placed
 {
     bool fits[2], is_in_file_order[2];
     for (size_t axis = 0; axis < 2; axis++) {
-        g_array_sort_with_data(points, compare_points, &axis);
+        sort_points(points, axis);
         fits[axis] = may_be_rows(pattern, axis) && is_lattice(&g_array_index(points, Point, 0), size, axis);
         is_in_file_order[axis] = follows_file(points, placed);
     }
     size_t row_axis = !fits[0] || (fits[1] && is_in_file_order[1] && !is_in_file_order[0]);
-    g_array_sort_with_data(points, compare_points, &row_axis);
+    sort_points(points, row_axis);
     return fits[row_axis];
 }
 
@@ -120,7 +131,7 @@ static bool sort_as_lattice(GArray *points, const char *pattern, uint32_t placed
 static bool sort_as_cells(GArray *points, const char *pattern, uint32_t placed, GridSize size)
 {
     uint32_t cells = size.rows * size.columns;
-    g_array_sort_with_data(points, compare_points, &(size_t){0});
+    sort_points(points, 0);
     if (points->len > cells) {
         /* The state in which episodes rest is numbered −1, or behind the others. */
         bool starts_below =

@@ -213,7 +213,8 @@ static void parse(Table *table, FILE *file)
     csv_set_realloc_func(&parser, bounded_realloc);
     g_autofree char *block = g_malloc(BLOCK_BYTES);
     bool is_sound = true;
-    for (size_t size; is_sound && !table->error && (size = fread(block, 1, BLOCK_BYTES, file));)
+    for (size_t size;
+         is_sound && !table->error && cost_go_on(&table->error) && (size = fread(block, 1, BLOCK_BYTES, file));)
         is_sound = csv_parse(&parser, block, size, on_cell, on_row, table) == size;
     is_sound = is_sound && csv_fini(&parser, on_cell, on_row, table) == 0;
     csv_free(&parser);
@@ -229,6 +230,10 @@ static bool read_csv(const Source *source, Draft *draft, GError **error)
     Header header = find_header(source->head);
     if (!header.delimiter)
         return malformed(error, "no line is a header such as state,action,next,probability,reward");
+    size_t lines;
+    if (!source_count_lines(source, &lines, error) ||
+        !builder_reserve(draft->builder, (ModelCounts){.transitions = (double)lines}, error))
+        return false;
     g_autofree Table *table = g_new0(Table, 1);
     table->builder = draft->builder;
     table->reader = (CellReader){header.delimiter, header.line};
@@ -246,6 +251,33 @@ static bool read_csv(const Source *source, Draft *draft, GError **error)
     return is_read;
 }
 
+static size_t label_width(Label label)
+{
+    if (!label.text)
+        return integer_text(label.number).length + 1;
+    g_autoptr(GString) out = g_string_new(NULL);
+    cell_write_label(out, label);
+    return out->len + 1;
+}
+
+static bool ends_episodes(const DynpgMdp *mdp)
+{
+    for (uint32_t t = 0; t < mdp->transition_count; t++)
+        if (mdp->next[t] == mdp->state_count)
+            return true;
+    return false;
+}
+
+static double csv_size(const Export *export)
+{
+    enum { HEADER_BYTES = 64 };
+    const Model *model = export->model;
+    const DynpgMdp *mdp = &model->mdp;
+    double flags = ends_episodes(mdp) ? (double)mdp->transition_count + mdp->terminal_count : 0;
+    return HEADER_BYTES + rows_label_bytes(model, label_width, 0) + rows_number_bytes(model) +
+           (double)strlen(",FALSE") * flags + (double)strlen(",1,0,0\n") * mdp->terminal_count;
+}
+
 static void write_row(GString *out, Row row, bool has_noise, bool has_endings)
 {
     cell_write_label(out, row.state);
@@ -261,20 +293,21 @@ static bool write_csv(const Export *export, FILE *file, GError **error)
 {
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
-    bool has_noise = mdp->reward_std, has_endings = false;
-    for (uint32_t t = 0; t < mdp->transition_count; t++)
-        has_endings |= mdp->next[t] == mdp->state_count;
+    bool has_noise = mdp->reward_std, has_endings = ends_episodes(mdp);
     g_autoptr(GString) out = g_string_new("state,action,next,probability,reward");
     g_string_append_printf(out, "%s%s\n", has_noise ? ",reward_std" : "", has_endings ? ",terminated" : "");
     RowCursor cursor = {model};
-    for (uint32_t s = 0; s < mdp->state_count; s++, out_spill(out, file)) {
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
         Label state = labels_at(&model->states, s);
-        if (!mdp->action_count[s])
-            write_row(out, (Row){state, {.text = ""}, state, .probability = 1}, has_noise, has_endings);
-        for (; cursor.transition < mdp->first_transition[mdp->first_pair[s + 1]]; out_spill(out, file))
-            write_row(out, rows_next(&cursor), has_noise, has_endings);
+        do {
+            Row row =
+                mdp->action_count[s] ? rows_next(&cursor) : (Row){state, {.text = ""}, state, .probability = 1};
+            write_row(out, row, has_noise, has_endings);
+            if (!out_spill(out, file, error))
+                return false;
+        } while (cursor.transition < mdp->first_transition[mdp->first_pair[s + 1]]);
     }
     return out_finish(out, file, error);
 }
 
-const Format csv_format = {"csv", fits, read_csv, write_csv, "text/csv; charset=utf-8", "csv"};
+const Format csv_format = {"csv", fits, read_csv, csv_size, write_csv, "text/csv; charset=utf-8", "csv"};

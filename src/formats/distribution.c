@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "formats/json_in.h"
+#include "support/cost.h"
 
 static bool read_weight(const json_t *value, Label state, double *weight, GError **error)
 {
@@ -25,7 +26,9 @@ static bool read_by_position(const json_t *array, const Labels *states, double *
 
 static bool read_by_label(const json_t *object, const Labels *states, double *weights, GError **error)
 {
-    g_autoptr(LabelSet) index = label_set_new(states);
+    g_autoptr(LabelSet) index = label_set_of(states, error);
+    if (!index)
+        return false;
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)object, name, value) {
@@ -41,6 +44,9 @@ static bool read_by_label(const json_t *object, const Labels *states, double *we
 
 double *weights_read(const json_t *value, const Labels *states, double fallback, GError **error)
 {
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, (double)states->count * sizeof(double), error))
+        return NULL;
     g_autofree double *weights = g_new(double, states->count);
     for (uint32_t s = 0; s < states->count; s++)
         weights[s] = fallback;

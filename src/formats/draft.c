@@ -2,6 +2,14 @@
 
 #include "formats/json_in.h"
 
+double *draft_new_start(Draft *draft, size_t count, GError **error)
+{
+    if (!claim_memory(&draft->start_claim, (double)(count * sizeof(double)), error))
+        return NULL;
+    draft->initial_by_position = g_array_set_size(g_array_new(false, true, sizeof(double)), (guint)count);
+    return &g_array_index(draft->initial_by_position, double, 0);
+}
+
 bool draft_read_gamma(Draft *draft, const json_t *object, const char *member, GError **error)
 {
     const json_t *value = json_member(object, member);

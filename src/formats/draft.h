@@ -3,6 +3,7 @@
 #define FORMATS_DRAFT_H
 
 #include "formats/builder.h"
+#include "support/cost.h"
 
 enum { MAX_NAME_BYTES = 200 };
 
@@ -16,7 +17,11 @@ typedef struct {
     json_t *copies;              /* as weights_read takes it, or NULL */
     bool are_terminals_meant;    /* even those that are not declared */
     json_t *facts;               /* an object: what else the user should hear about the model */
+    Claim start_claim;
 } Draft;
+
+/* Makes initial_by_position, of so many zeros, and returns them. */
+double *draft_new_start(Draft *draft, size_t count, GError **error);
 
 /* Takes the discount from a JSON member, which may be absent. */
 bool draft_read_gamma(Draft *draft, const json_t *object, const char *member, GError **error);

@@ -2,10 +2,12 @@
 
 #include "formats/json_in.h"
 #include "formats/pair_table.h"
+#include "support/cost.h"
 
 typedef struct {
     GArray *first_entry, *feature, *value;
     uint32_t count;
+    Claim claim;
 } Matrix;
 
 static void add_entry(Matrix *matrix, uint32_t feature, double value)
@@ -19,11 +21,19 @@ static void add_entry(Matrix *matrix, uint32_t feature, double value)
 
 static void end_row(Matrix *matrix) { g_array_append_val(matrix->first_entry, matrix->value->len); }
 
+/* Before adding a row of so many entries, with other bytes beside the matrix. */
+static bool make_room(Matrix *matrix, size_t entries, size_t other_bytes, GError **error)
+{
+    size_t bytes = matrix->first_entry->len * sizeof(uint32_t) +
+                   (matrix->value->len + entries) * (sizeof(uint32_t) + sizeof(double));
+    return claim_growth(&matrix->claim, (double)(bytes + other_bytes), error);
+}
+
 /* States of one group share a logit for each action's label. */
 static bool aggregate(const json_t *table, const Model *model, Matrix *matrix, GError **error)
 {
     g_autofree const json_t **given = state_table_read(table, model, error);
-    g_autoptr(LabelSet) groups = label_set_new(NULL);
+    g_autoptr(LabelSet) groups = label_set_new();
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     for (uint32_t s = 0, group = 0; given && s < model->states.count; s++) {
         Label label;
@@ -31,6 +41,8 @@ static bool aggregate(const json_t *table, const Model *model, Matrix *matrix, G
             (!label_from_json(given[s], &label, error) || !label_set_intern(groups, label, &group, error)))
             return fail_at(error, "the group of state %s: ", label_name(labels_at(&model->states, s)).text);
         for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++) {
+            if (!make_room(matrix, 1, (size_t)matrix->count * HASH_ENTRY_BYTES, error))
+                return false;
             void *key = GSIZE_TO_POINTER((size_t)group << 32 | model->action_of_pair[pair]);
             if (!g_hash_table_contains(numbers, key))
                 g_hash_table_insert(numbers, key, GUINT_TO_POINTER(matrix->count));
@@ -66,6 +78,9 @@ static bool add_row(Matrix *matrix, const json_t *row, size_t *width, GError **e
         return invalid(
             error,
             "must be a list of as many numbers as the other rows have, or an object by the features' numbers");
+    if (!make_room(matrix, json_array_size(row) + json_object_size(row), 2 * json_object_size(row) * sizeof(Entry),
+                   error))
+        return false;
     for (uint32_t i = 0; i < json_array_size(row); i++)
         if (!add_number(matrix, i, json_array_get(row, i), error))
             return false;
@@ -113,8 +128,12 @@ static bool read_matrix(const json_t *table, const Model *model, Matrix *matrix,
 static bool fill(const json_t *given, const Model *model, Matrix *matrix, GError **error)
 {
     if (g_strcmp0(json_string_value(given), "one_hot") == 0) {
-        for (uint32_t pair = 0; pair < model->mdp.pair_count; end_row(matrix))
-            add_entry(matrix, pair++, 1);
+        for (uint32_t pair = 0; pair < model->mdp.pair_count; pair++) {
+            if (!make_room(matrix, 1, 0, error))
+                return false;
+            add_entry(matrix, pair, 1);
+            end_row(matrix);
+        }
         return true;
     }
     if (!json_check_members(given, (const char *[]){"aggregate", "matrix", NULL}, error))
@@ -133,6 +152,7 @@ bool features_read(const json_t *given, const Model *model, DynpgFeatures *featu
                      g_array_new(false, false, sizeof(double))};
     end_row(&matrix);
     bool is_read = fill(given, model, &matrix, error);
+    claim_clear(&matrix.claim);
     *features =
         (DynpgFeatures){matrix.count, (void *)g_array_free(matrix.first_entry, false),
                         (void *)g_array_free(matrix.feature, false), (void *)g_array_free(matrix.value, false)};

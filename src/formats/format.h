@@ -16,7 +16,9 @@ typedef struct {
     /* Whether the source has this format's marks. */
     bool (*fits)(const Source *source);
     bool (*read)(const Source *source, Draft *draft, GError **error);
-    /* These three are NULL for a format that is only read. */
+    /* The rest is NULL for a format that is only read. */
+    /* At least as many bytes as write makes, and not many more. */
+    double (*size)(const Export *export);
     bool (*write)(const Export *export, FILE *file, GError **error);
     const char *media_type, *extension;
 } Format;

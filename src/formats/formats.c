@@ -17,7 +17,7 @@ static void refuse(const Source *source, const char *const *fitting, GError **er
     g_autofree char *names = join_choices(fitting[0] ? fitting : readable_format_names + 1);
     g_autofree char *members = source_member_names(source);
     if (fitting[0])
-        (void)invalid(error, "the body could be %s; say which with ?format=", names);
+        (void)invalid_field(error, "format", "the body could be %s; say which with ?format=", names);
     else if (source->json_error)
         g_propagate_error(error, g_error_copy(source->json_error));
     else if (members)
@@ -58,10 +58,10 @@ const Format *format_to_read(unsigned choice, const Source *source, GError **err
     if (source->json_error && found != &npz_format)
         g_propagate_error(error, g_error_copy(source->json_error));
     else
-        (void)malformed(error, "the body is %s, so it cannot have the format %s",
-                        source->zip    ? "a zip"
-                        : source->json ? "JSON"
-                                       : "neither JSON nor a zip",
-                        found->name);
+        (void)fail_field(error, PROBLEM_MALFORMED, "format", "the body is %s, so it cannot be %s",
+                         source->zip    ? "a zip"
+                         : source->json ? "JSON"
+                                        : "neither JSON nor a zip",
+                         found->name);
     return NULL;
 }

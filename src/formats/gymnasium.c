@@ -1,9 +1,8 @@
 /* Gymnasium's env.unwrapped.P: {state: {action: [[probability, next, reward, terminated], …]}}, alone or under "P".
  */
-#include <stdlib.h>
-
 #include "formats/format.h"
 #include "formats/json_in.h"
+#include "support/sort.h"
 
 static json_t *first_member(json_t *object) { return json_object_iter_value(json_object_iter(object)); }
 
@@ -24,9 +23,25 @@ static bool fits(const Source *source)
     return json_object_size(source->json) > 0;
 }
 
+static int compare_keys(const void *a, const void *b, void *unused G_GNUC_UNUSED) { return compare_integers(a, b); }
+
+static bool reserve(json_t *table, Builder *builder, GError **error)
+{
+    ModelCounts counts = {.states = (double)json_object_size(table)};
+    const char *state, *action;
+    json_t *actions, *outcomes;
+    json_object_foreach (table, state, actions)
+        json_object_foreach (actions, action, outcomes)
+            counts.transitions += (double)json_array_size(outcomes);
+    return builder_reserve(builder, counts, error);
+}
+
 /* In numeric order if all are integers, since json.dump may have sorted them as text. */
 static bool declare_states(json_t *table, Builder *builder, GError **error)
 {
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, (double)(json_object_size(table) * sizeof(int64_t)), error))
+        return false;
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(int64_t));
     const char *key;
     json_t *actions;
@@ -35,7 +50,8 @@ static bool declare_states(json_t *table, Builder *builder, GError **error)
         if (!label.text)
             g_array_append_val(numbers, label.number);
     }
-    g_array_sort(numbers, compare_integers);
+    if (!sort_long(numbers->data, numbers->len, sizeof(int64_t), compare_keys, NULL, error))
+        return false;
     guint i = 0;
     json_object_foreach (table, key, actions) {
         Label label = numbers->len == json_object_size(table)
@@ -109,7 +125,7 @@ static bool read_gymnasium(const Source *source, Draft *draft, GError **error)
         (!source_check_members(source, members, error) || !draft_read_common(draft, source->json, error) ||
          !note_time_limit(json_member(source->json, "max_episode_steps"), draft, error)))
         return false;
-    if (!declare_states(table, draft->builder, error))
+    if (!reserve(table, draft->builder, error) || !declare_states(table, draft->builder, error))
         return false;
     const char *state;
     json_object_foreach (table, state, actions)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/number.h"
+#include "support/cost.h"
 
 static void separate(GString *out)
 {
@@ -111,13 +112,15 @@ char *json_to_text(const json_t *value)
     return g_string_free(out, false);
 }
 
-void out_spill(GString *out, FILE *file)
+bool out_spill(GString *out, FILE *file, GError **error)
 {
+    if (out->len <= 1 << 16)
+        return true;
     /* The last character stays, since it tells whether a comma is due. */
-    if (out->len > 1 << 16) {
-        fwrite(out->str, 1, out->len - 1, file);
-        g_string_erase(out, 0, (gssize)out->len - 1);
-    }
+    if (fwrite(out->str, 1, out->len - 1, file) != out->len - 1)
+        return fail_io(error, "write the answer");
+    g_string_erase(out, 0, (gssize)out->len - 1);
+    return cost_go_on(error);
 }
 
 bool out_finish(GString *out, FILE *file, GError **error)

@@ -27,8 +27,8 @@ void out_members(GString *out, const json_t *object);
 /* The caller frees the text. */
 char *json_to_text(const json_t *value);
 
-/* For text that is too large for memory: moves most of a long string to the file. */
-void out_spill(GString *out, FILE *file);
+/* For text that is too large for memory: moves most of a long string to the file, and calls cost_go_on. */
+bool out_spill(GString *out, FILE *file, GError **error);
 
 /* Moves the rest, and tells whether all was written. */
 bool out_finish(GString *out, FILE *file, GError **error);

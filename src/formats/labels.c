@@ -6,15 +6,20 @@
 #include "dynpg/mdp.h"
 #include "formats/json_in.h"
 #include "formats/number.h"
+#include "support/cost.h"
 
 #define MAX_TEXT_BYTES ((size_t)1 << 30)
+enum { PAGE_LABELS = 1024 };
 
 struct LabelSet {
     GArray *numbers, *text_at;
     GString *text;
-    /* Both give one more than the index. Most labels are small integers, which need no hashing. */
-    GArray *by_small_integer;
+    /* Both give one more than the index. Most labels are small integers, which need no hashing. Their
+     * table is made a page at a time, so that one large number takes little memory. */
+    GPtrArray *pages;
     GHashTable *by_text;
+    size_t bytes;
+    Claim claim;
 };
 
 bool label_from_json(const json_t *value, Label *label, GError **error)
@@ -47,6 +52,21 @@ Label label_from_text(const char *text)
     return label_as_integer((Label){.text = text}, &label.number) ? label : (Label){.text = text};
 }
 
+bool labels_equal(Label a, Label b)
+{
+    int64_t x, y;
+    bool is_integer = label_as_integer(a, &x);
+    return is_integer == label_as_integer(b, &y) && (is_integer ? x == y : strcmp(a.text, b.text) == 0);
+}
+
+bool labels_contain(const Labels *labels, Label label)
+{
+    for (uint32_t i = 0; i < labels->count; i++)
+        if (labels_equal(labels_at(labels, i), label))
+            return true;
+    return false;
+}
+
 LabelName label_name(Label label)
 {
     LabelName name;
@@ -66,33 +86,56 @@ static bool is_small_integer(Label label, int64_t *number)
     return label_as_integer(label, number) && *number >= 0 && *number <= DYNPG_MAX_STATES;
 }
 
+static uint32_t *page_of(const LabelSet *set, int64_t number)
+{
+    size_t page = (size_t)number / PAGE_LABELS;
+    return page < set->pages->len ? set->pages->pdata[page] : NULL;
+}
+
 uint32_t label_set_find(const LabelSet *set, Label label)
 {
     int64_t number;
-    if (is_small_integer(label, &number))
-        return number < set->by_small_integer->len ? g_array_index(set->by_small_integer, uint32_t, number) - 1
-                                                   : NO_LABEL;
+    if (is_small_integer(label, &number)) {
+        const uint32_t *page = page_of(set, number);
+        return page ? page[number % PAGE_LABELS] - 1 : NO_LABEL;
+    }
     return GPOINTER_TO_UINT(
                g_hash_table_lookup(set->by_text, label.text ? label.text : integer_text(number).text)) -
            1;
 }
 
-static void append(LabelSet *set, Label label)
+static void index_small_integer(LabelSet *set, int64_t number, uint32_t entry)
+{
+    uint32_t *page = page_of(set, number);
+    if (!page) {
+        guint place = (guint)(number / PAGE_LABELS), pages = MAX(set->pages->len, place + 1);
+        set->bytes += PAGE_LABELS * sizeof *page + (pages - set->pages->len) * sizeof page;
+        g_ptr_array_set_size(set->pages, (gint)pages);
+        set->pages->pdata[place] = page = g_new0(uint32_t, PAGE_LABELS);
+    }
+    page[number % PAGE_LABELS] = entry;
+}
+
+static bool append(LabelSet *set, Label label, GError **error)
 {
     uint32_t text_at = label.text ? (uint32_t)set->text->len : 0, count = set->numbers->len + 1;
     int64_t number = label.text ? 0 : label.number;
+    size_t text_size = label.text ? strlen(label.text) + 1 : 0;
+    set->bytes += sizeof number + sizeof text_at + text_size;
+    if (!claim_growth(&set->claim, (double)set->bytes, error))
+        return false;
     g_array_append_val(set->numbers, number);
     g_array_append_val(set->text_at, text_at);
     if (label.text)
-        g_string_append_len(set->text, label.text, (gssize)strlen(label.text) + 1);
+        g_string_append_len(set->text, label.text, (gssize)text_size);
     if (is_small_integer(label, &number)) {
-        if (number >= set->by_small_integer->len)
-            g_array_set_size(set->by_small_integer, (guint)number + 1);
-        g_array_index(set->by_small_integer, uint32_t, number) = count;
+        index_small_integer(set, number, count);
     } else {
         char *key = g_strdup(label.text ? label.text : integer_text(number).text);
+        set->bytes += HASH_ENTRY_BYTES + strlen(key);
         g_hash_table_insert(set->by_text, key, GUINT_TO_POINTER(count));
     }
+    return true;
 }
 
 bool label_set_intern(LabelSet *set, Label label, uint32_t *index, GError **error)
@@ -110,21 +153,27 @@ bool label_set_intern(LabelSet *set, Label label, uint32_t *index, GError **erro
         return invalid(error, "too many labels: the limit is %u states or actions, with %zu GiB of text",
                        DYNPG_MAX_STATES, MAX_TEXT_BYTES >> 30);
     *index = set->numbers->len;
-    append(set, label);
-    return true;
+    return append(set, label, error);
 }
 
-LabelSet *label_set_new(const Labels *labels)
+LabelSet *label_set_new(void)
 {
-    LabelSet *set = g_new(LabelSet, 1);
+    LabelSet *set = g_new0(LabelSet, 1);
     set->numbers = g_array_new(false, false, sizeof(int64_t));
     set->text_at = g_array_new(false, false, sizeof(uint32_t));
     set->text = g_string_new_len("", 1);
-    set->by_small_integer = g_array_new(false, true, sizeof(uint32_t));
+    set->pages = g_ptr_array_new_with_free_func(g_free);
     set->by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (uint32_t i = 0; labels && i < labels->count; i++)
-        append(set, labels_at(labels, i));
     return set;
+}
+
+LabelSet *label_set_of(const Labels *labels, GError **error)
+{
+    g_autoptr(LabelSet) set = label_set_new();
+    for (uint32_t i = 0; i < labels->count; i++)
+        if (!append(set, labels_at(labels, i), error))
+            return NULL;
+    return g_steal_pointer(&set);
 }
 
 void label_set_free(LabelSet *set)
@@ -134,8 +183,9 @@ void label_set_free(LabelSet *set)
     g_array_unref(set->numbers);
     g_array_unref(set->text_at);
     g_string_free(set->text, true);
-    g_array_unref(set->by_small_integer);
+    g_ptr_array_unref(set->pages);
     g_hash_table_unref(set->by_text);
+    claim_clear(&set->claim);
     g_free(set);
 }
 

@@ -36,17 +36,25 @@ Label label_from_text(const char *text);
 /* Whether it is an integer, or a text that spells one in the plain way. */
 bool label_as_integer(Label label, int64_t *number);
 
+bool labels_equal(Label a, Label b);
+
+/* Looks at each in turn. For many questions, a LabelSet is quicker. */
+bool labels_contain(const Labels *labels, Label label);
+
 /* For messages: an integer, or a quoted text that may be cut short. */
 typedef struct {
     char text[96];
 } LabelName;
 LabelName label_name(Label label);
 
-/* A list that grows, and finds its members quickly. One thread may use it. */
+/* A list that grows, and finds its members quickly. It claims its memory, so one piece of work may use it. */
 typedef struct LabelSet LabelSet;
 
-/* Starts from a list, or empty with NULL. */
-LabelSet *label_set_new(const Labels *labels);
+/* What a set takes for each label, if they are the integers from 0 on. */
+enum { COUNTED_LABEL_BYTES = 16 };
+
+LabelSet *label_set_new(void);
+LabelSet *label_set_of(const Labels *labels, GError **error);
 void label_set_free(LabelSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LabelSet, label_set_free)
 

@@ -31,7 +31,8 @@ static bool attach_rewards(GArray *cells, Array *r, const Builder *builder, GErr
         return rewards;
     }
     double block[1024];
-    cells_sort(cells, &r->shape);
+    if (!cells_sort(cells, &r->shape, error))
+        return false;
     for (guint i = 0; r->position < r->shape.size;) {
         size_t first = r->position, place;
         if (!array_read(r, block, MIN(r->shape.size - first, G_N_ELEMENTS(block)), error))
@@ -72,6 +73,7 @@ static bool read_mdptoolbox(const Source *source, Draft *draft, GError **error)
     g_autoptr(Array) p = array_open(source, "P", error);
     g_autoptr(Array) r = p ? array_open(source, "R", error) : NULL;
     if (!r || !check_shapes(&p->shape, &r->shape, error) ||
+        !builder_expect(draft->builder, (double)p->shape.extent[STATE] * (double)p->shape.extent[ACTION], error) ||
         !builder_count_states(draft->builder, (double)p->shape.extent[STATE], error) ||
         !builder_count_actions(draft->builder, (double)p->shape.extent[ACTION], error))
         return false;
@@ -80,11 +82,11 @@ static bool read_mdptoolbox(const Source *source, Draft *draft, GError **error)
     if (r->shape.rank == 3 && r->shape.extent[ACTION] == r->shape.extent[STATE] && r->shape.size > 1)
         draft_note(draft, "R is a cube, and was read as R[action][state][next].");
     g_autoptr(GArray) cells = array_cells(p, draft->builder, NULL, NULL, error);
-    if (!cells || !attach_rewards(cells, r, draft->builder, error))
+    if (!cells || !builder_reserve(draft->builder, (ModelCounts){.transitions = cells->len}, error) ||
+        !attach_rewards(cells, r, draft->builder, error))
         return false;
     p->shape.is_fortran = false;
-    cells_sort(cells, &p->shape);
-    return add_cells(cells, &p->shape, draft->builder, error);
+    return cells_sort(cells, &p->shape, error) && add_cells(cells, &p->shape, draft->builder, error);
 }
 
 const Format mdptoolbox_format = {"mdptoolbox", fits, read_mdptoolbox};

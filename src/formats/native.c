@@ -1,8 +1,10 @@
 /* The native JSON form: {gamma, states, terminal_states, initial, transitions}. */
-#include "formats/format.h"
+#include <string.h>
 
+#include "formats/format.h"
 #include "formats/json_in.h"
 #include "formats/json_out.h"
+#include "formats/number.h"
 #include "formats/rows.h"
 
 enum { STATE, ACTION, NEXT, PROBABILITY, REWARD, REWARD_STD, PARTS };
@@ -90,9 +92,12 @@ static bool read_native(const Source *source, Draft *draft, GError **error)
     const json_t *document = source->json;
     static const char *const members[] = {"name",    "gamma",  "states",      "terminal_states",
                                           "initial", "copies", "transitions", NULL};
-    const json_t *transitions = json_object_get(document, "transitions");
+    const json_t *states = json_object_get(document, "states"),
+                 *transitions = json_object_get(document, "transitions");
+    ModelCounts counts = {.states = (double)json_array_size(states),
+                          .transitions = (double)json_array_size(transitions)};
     if (!json_check_members(document, members, error) || !draft_read_common(draft, document, error) ||
-        !read_states(json_object_get(document, "states"), draft->builder, error) ||
+        !builder_reserve(draft->builder, counts, error) || !read_states(states, draft->builder, error) ||
         !read_terminal_states(json_member(document, "terminal_states"), draft->builder, error))
         return false;
     if (!json_is_array(transitions))
@@ -105,23 +110,67 @@ static bool read_native(const Source *source, Draft *draft, GError **error)
     return true;
 }
 
-static void write_pair(const Model *model, uint32_t state, uint32_t pair, GString *out)
+static size_t label_width(Label label)
 {
+    if (!label.text)
+        return integer_text(label.number).length + 1;
+    g_autoptr(GString) out = g_string_new(NULL);
+    out_label(out, label);
+    return out->len + 1;
+}
+
+static double native_size(const Export *export)
+{
+    enum { HEAD_BYTES = 200 + 6 * MAX_NAME_BYTES };
+    const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
-    for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++) {
-        out_open(out, '[');
-        out_label(out, labels_at(&model->states, state));
-        out_label(out, model_action(model, pair));
-        if (mdp->next[t] == mdp->state_count)
-            out_null(out);
-        else
-            out_label(out, labels_at(&model->states, mdp->next[t]));
-        out_number(out, mdp->probability[t]);
-        out_number(out, mdp->reward[t]);
-        if (mdp->reward_std)
-            out_number(out, mdp->reward_std[t]);
-        out_close(out, ']');
+    return HEAD_BYTES + rows_label_bytes(model, label_width, 1) + rows_number_bytes(model) +
+           (double)strlen("[]") * mdp->transition_count + numbers_bytes(mdp->initial, mdp->state_count) +
+           numbers_bytes(mdp->copies, mdp->state_count);
+}
+
+static bool write_states(const Model *model, bool only_terminal, GString *out, FILE *file, GError **error)
+{
+    out_key(out, only_terminal ? "terminal_states" : "states");
+    out_open(out, '[');
+    for (uint32_t s = 0; s < model->states.count; s++) {
+        if (!only_terminal || !model->mdp.action_count[s])
+            out_label(out, labels_at(&model->states, s));
+        if (!out_spill(out, file, error))
+            return false;
     }
+    out_close(out, ']');
+    return true;
+}
+
+static bool write_numbers(const char *name, const double *numbers, uint32_t count, GString *out, FILE *file,
+                          GError **error)
+{
+    out_key(out, name);
+    out_open(out, '[');
+    for (uint32_t i = 0; i < count; i++) {
+        out_number(out, numbers[i]);
+        if (!out_spill(out, file, error))
+            return false;
+    }
+    out_close(out, ']');
+    return true;
+}
+
+static void write_row(GString *out, Row row, bool has_noise)
+{
+    out_open(out, '[');
+    out_label(out, row.state);
+    out_label(out, row.action);
+    if (row.is_terminated)
+        out_null(out);
+    else
+        out_label(out, row.next);
+    out_number(out, row.probability);
+    out_number(out, row.reward);
+    if (has_noise)
+        out_number(out, row.reward_std);
+    out_close(out, ']');
 }
 
 static bool write_native(const Export *export, FILE *file, GError **error)
@@ -132,30 +181,19 @@ static bool write_native(const Export *export, FILE *file, GError **error)
     g_autoptr(json_t) head = json_pack("{ss? sf}", "name", export->name, "gamma", export->gamma);
     out_open(out, '{');
     out_members(out, head);
-    out_key(out, "states");
-    out_labels(out, &model->states, 0, mdp->state_count);
-    if (mdp->terminal_count) {
-        out_key(out, "terminal_states");
-        out_open(out, '[');
-        for (uint32_t s = 0; s < mdp->state_count; s++)
-            if (!mdp->action_count[s])
-                out_label(out, labels_at(&model->states, s));
-        out_close(out, ']');
-    }
-    out_key(out, "initial");
-    out_numbers(out, mdp->initial, mdp->state_count);
-    if (mdp->copies) {
-        out_key(out, "copies");
-        out_numbers(out, mdp->copies, mdp->state_count);
-    }
+    if (!write_states(model, false, out, file, error) ||
+        (mdp->terminal_count && !write_states(model, true, out, file, error)) ||
+        !write_numbers("initial", mdp->initial, mdp->state_count, out, file, error) ||
+        (mdp->copies && !write_numbers("copies", mdp->copies, mdp->state_count, out, file, error)))
+        return false;
     out_key(out, "transitions");
     out_open(out, '[');
-    for (uint32_t s = 0; s < mdp->state_count; s++)
-        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
-            write_pair(model, s, pair, out);
-            out_spill(out, file);
-        }
+    for (RowCursor cursor = {model}; cursor.transition < mdp->transition_count;) {
+        write_row(out, rows_next(&cursor), mdp->reward_std);
+        if (!out_spill(out, file, error))
+            return false;
+    }
     return out_finish(g_string_append(out, "]}\n"), file, error);
 }
 
-const Format native_format = {"native", fits, read_native, write_native, "application/json", "json"};
+const Format native_format = {"native", fits, read_native, native_size, write_native, "application/json", "json"};

@@ -33,6 +33,9 @@ bool npy_label(Npy *npy, Label *label, GError **error);
 /* As they are, from an array of 8-byte items. */
 bool npy_words(Npy *npy, void *words, size_t count, GError **error);
 
+/* The array's only entry, which may not be UTF-8. It is valid as long as the array. */
+const char *npy_text(Npy *npy, GError **error);
+
 /* An array to write. */
 typedef struct {
     const char *name;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "formats/npy.h"
+#include "support/cost.h"
 
 enum { BUFFER_BYTES = 1 << 16, MAX_ITEM_BYTES = 4 * MAX_LABEL_BYTES };
 
@@ -119,6 +120,8 @@ const Shape *npy_shape(const Npy *npy) { return &npy->shape; }
 
 static bool refill(Npy *npy, GError **error)
 {
+    if (!cost_go_on(error))
+        return false;
     size_t items = MIN(npy->unread, BUFFER_BYTES / npy->item_size), unit = npy->kind == 'U' ? 4 : npy->item_size;
     npy->unread -= items;
     npy->item = npy->buffer;
@@ -198,6 +201,12 @@ bool npy_label(Npy *npy, Label *label, GError **error)
     const unsigned char *item = next_item(npy, error);
     if (!item)
         return false;
+    /* Beyond int64, a label is the text of its digits, as in a table. */
+    if (npy->kind == 'u' && integer_at(npy, item) < 0) {
+        g_string_printf(npy->text, "%" G_GUINT64_FORMAT, (guint64)integer_at(npy, item));
+        *label = (Label){.text = npy->text->str};
+        return true;
+    }
     if (npy->kind != 'f') {
         *label = is_text(npy) ? label_from_text(text_at(npy, item)) : (Label){.number = integer_at(npy, item)};
         return true;
@@ -207,6 +216,16 @@ bool npy_label(Npy *npy, Label *label, GError **error)
     bool is_whole = x == floor(x) && fabs(x) <= (npy->item_size == sizeof(float) ? 0x1p24 : 0x1p53);
     *label = is_whole ? (Label){.number = (int64_t)x} : (Label){.text = ""};
     return is_whole || isnan(x) || invalid(error, "%s: a label must be an integer or a text, not %g", npy->name, x);
+}
+
+const char *npy_text(Npy *npy, GError **error)
+{
+    if (!is_text(npy) || npy->shape.size != 1) {
+        (void)invalid(error, "%s: must be a single text", npy->name);
+        return NULL;
+    }
+    const unsigned char *item = next_item(npy, error);
+    return item ? text_at(npy, item) : NULL;
 }
 
 bool npy_words(Npy *npy, void *words, size_t count, GError **error)

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "formats/npy.h"
+#include "support/cost.h"
 
 /* A member as libzip pulls it: the header, then item after item. */
 typedef struct {
@@ -42,7 +43,9 @@ static zip_int64_t serve_feed(void *argument, void *data, zip_uint64_t size, zip
     Feed *feed = argument;
     switch (command) {
     case ZIP_SOURCE_READ:
-        return (zip_int64_t)pull(feed, data, size);
+        return cost_go_on(NULL) ? (zip_int64_t)pull(feed, data, size) : -1;
+    case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&(zip_error_t){.zip_err = ZIP_ER_READ}, data, size);
     case ZIP_SOURCE_STAT:
         /* A fixed date, so that equal arrays give equal files. */
         *(zip_stat_t *)data =
@@ -113,7 +116,8 @@ bool npz_write(const NpyMember *members, size_t count, FILE *file, GError **erro
         is_written = add_member(zip, &members[i]);
     if (is_written && zip_close(zip) == 0)
         return true;
-    fail_io(error, "write the zip");
+    if (cost_go_on(error))
+        fail_io(error, "write the zip");
     if (zip)
         zip_discard(zip);
     else

@@ -1,4 +1,5 @@
-/* The sparse .npz: the columns of a CSV file as arrays, and perhaps states, terminal_states, initial and gamma. */
+/* The sparse .npz: the columns of a CSV file as arrays, and perhaps states, terminal_states, initial, gamma and
+ * name. */
 #include <string.h>
 
 #include "formats/array.h"
@@ -41,8 +42,13 @@ static bool read_copies(const Source *source, Draft *draft, GError **error)
 {
     g_autoptr(Array) array = array_open(source, "copies", error);
     g_autofree double *copies = array ? array_read_all(array, draft->builder, error) : NULL;
+    /* JSON is counted by itself once it exists, so the claim only makes sure of the room. */
+    enum { JSON_NUMBER_BYTES = 48 };
+    g_auto(Claim) room = {0};
+    if (!copies || !claim_memory(&room, (double)array->shape.size * JSON_NUMBER_BYTES, error))
+        return false;
     draft->copies = json_array();
-    for (size_t s = 0; copies && s < array->shape.size; s++)
+    for (size_t s = 0; s < array->shape.size; s++)
         json_array_append_new(draft->copies, json_number_or_null(copies[s]));
     return copies;
 }
@@ -65,6 +71,15 @@ static bool open_columns(const Source *source, Npy **columns, GError **error)
     return true;
 }
 
+static bool reserve(const Source *source, Npy *const *columns, Builder *builder, GError **error)
+{
+    g_autoptr(Npy) states = source_has(source, "states") ? npy_open(source->zip, "states", NULL) : NULL;
+    ModelCounts counts = {.states = states ? (double)npy_shape(states)->size : 0,
+                          .transitions = (double)npy_shape(columns[COLUMN_STATE])->size,
+                          .has_noise = columns[COLUMN_REWARD_STD]};
+    return builder_expect(builder, counts.transitions, error) && builder_reserve(builder, counts, error);
+}
+
 static bool read_row(Npy **columns, Builder *builder, GError **error)
 {
     Row row = {.probability = 1};
@@ -78,8 +93,9 @@ static bool read_row(Npy **columns, Builder *builder, GError **error)
     if (terminated != 0 && terminated != 1)
         return invalid(error, "terminated must be true or false, not %g", terminated);
     row.is_terminated = terminated == 1;
-    /* An array of integers has no empty cell, so people write −1. */
-    if (row.is_terminated && !row.next.text && row.next.number < 0)
+    /* An array of integers has no empty cell, so people write −1, even where they have no sign. */
+    if (row.is_terminated &&
+        (row.next.text ? strcmp(row.next.text, "18446744073709551615") == 0 : row.next.number < 0))
         row.next.text = "";
     return rows_add(builder, &row, error);
 }
@@ -88,10 +104,10 @@ static bool read_npz(const Source *source, Draft *draft, GError **error)
 {
     static const char *const members[] = {"state",      "action",          "next",   "probability", "reward",
                                           "reward_std", "terminated",      "states", "initial",     "copies",
-                                          "gamma",      "terminal_states", NULL};
+                                          "gamma",      "terminal_states", "name",   NULL};
     Npy *columns[ROW_COLUMNS] = {0};
     bool is_read = source_check_members(source, members, error) && open_columns(source, columns, error) &&
-                   builder_expect(draft->builder, (double)npy_shape(columns[COLUMN_STATE])->size, error) &&
+                   reserve(source, columns, draft->builder, error) &&
                    array_read_common(source, (const char *[]){"gamma", NULL}, draft, error) &&
                    (!source_has(source, "copies") || read_copies(source, draft, error)) &&
                    (!source_has(source, "states") || declare_states(source, draft->builder, error));
@@ -111,30 +127,39 @@ typedef struct {
     size_t item_size;
 } LabelType;
 
+static LabelType text_type(size_t letters)
+{
+    LabelType type = {.item_size = letters * sizeof(gunichar)};
+    g_snprintf(type.name, sizeof type.name, "<U%zu", letters);
+    return type;
+}
+
 static LabelType type_of(const Labels *labels)
 {
-    LabelType type = {"<i8", sizeof(int64_t)};
     size_t letters = 0;
     for (uint32_t i = 0; labels->text_size > 1 && i < labels->count; i++) {
         Label label = labels_at(labels, i);
         letters =
             MAX(letters, label.text ? (size_t)g_utf8_strlen(label.text, -1) : integer_text(label.number).length);
-        type.item_size = letters * sizeof(gunichar);
     }
-    if (letters)
-        g_snprintf(type.name, sizeof type.name, "<U%zu", letters);
-    return type;
+    return letters ? text_type(letters) : (LabelType){"<i8", sizeof(int64_t)};
+}
+
+static void put_text(const char *text, char *item)
+{
+    for (; *text; text = g_utf8_next_char(text), item += sizeof(gunichar))
+        memcpy(item, &(gunichar){g_utf8_get_char(text)}, sizeof(gunichar));
 }
 
 static void put_label(const Labels *labels, Label label, char *item)
 {
-    NumberText digits = integer_text(label.number);
     if (labels->text_size <= 1)
         memcpy(item, &label.number, sizeof label.number);
-    for (const char *text = label.text ? label.text : digits.text; labels->text_size > 1 && *text;
-         text = g_utf8_next_char(text), item += sizeof(gunichar))
-        memcpy(item, &(gunichar){g_utf8_get_char(text)}, sizeof(gunichar));
+    else
+        put_text(label.text ? label.text : integer_text(label.number).text, item);
 }
+
+static void fill_name(void *name, void *item) { put_text(name, item); }
 
 typedef struct {
     RowCursor cursor;
@@ -171,6 +196,28 @@ static void fill_terminal_state(void *context, void *item)
     fill_state(cursor, item);
 }
 
+/* Texts are deflated. Most bytes of UTF-32 are 0, so that Huffman's codes alone leave less than twice the UTF-8.
+ * Integers take 8 bytes. */
+static size_t label_width(Label label)
+{
+    size_t length = label.text ? strlen(label.text) : integer_text(label.number).length;
+    return MAX(2 * length, sizeof(int64_t));
+}
+
+static double npz_size(const Export *export)
+{
+    /* Deflate at its fastest shrinks the padding of texts some 200 times. */
+    enum { HEADER_BYTES = 8 << 10, PADDING_SHRINKS = 64 };
+    const Model *model = export->model;
+    const DynpgMdp *mdp = &model->mdp;
+    double rows = mdp->transition_count, states = mdp->state_count;
+    double padded = (double)type_of(&model->states).item_size * (2 * rows + states + mdp->terminal_count) +
+                    (double)type_of(&model->actions).item_size * rows;
+    double numbers = (mdp->reward_std ? 3 : 2) * rows + (mdp->copies ? 2 : 1) * states;
+    return HEADER_BYTES + rows_label_bytes(model, label_width, 1) + padded / PADDING_SHRINKS +
+           numbers * sizeof(double) + rows * sizeof(bool);
+}
+
 static bool write_npz(const Export *export, FILE *file, GError **error)
 {
     const Model *model = export->model;
@@ -184,12 +231,16 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
     RowCursor state_cursor = {model}, terminal_cursor = {model};
     const double *initial = mdp->initial, *copies = mdp->copies, *gamma = &export->gamma;
     ColumnWriter writers[ROW_COLUMNS];
-    NpyMember members[ROW_COLUMNS + 5] = {
+    NpyMember members[ROW_COLUMNS + 6] = {
         {"states", states.name, states.item_size, by_state, fill_state, &state_cursor},
         {"initial", numbers.name, numbers.item_size, by_state, npy_fill_number, &initial},
         {"gamma", numbers.name, numbers.item_size, {.size = 1}, npy_fill_number, &gamma},
     };
     size_t count = 3;
+    LabelType name = text_type(export->name ? (size_t)g_utf8_strlen(export->name, -1) : 0);
+    if (name.item_size)
+        members[count++] =
+            (NpyMember){"name", name.name, name.item_size, {.size = 1}, fill_name, (void *)export->name};
     if (mdp->terminal_count)
         members[count++] = (NpyMember){"terminal_states", states.name,         states.item_size,
                                        by_terminal_state, fill_terminal_state, &terminal_cursor};
@@ -205,4 +256,4 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
     return npz_write(members, count, file, error);
 }
 
-const Format npz_format = {"npz", fits, read_npz, write_npz, "application/zip", "npz"};
+const Format npz_format = {"npz", fits, read_npz, npz_size, write_npz, "application/zip", "npz"};

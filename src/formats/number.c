@@ -77,6 +77,21 @@ NumberText number_text(double x)
     return number;
 }
 
+size_t number_text_bound(double x)
+{
+    double size = fabs(x);
+    if (!(size < 1e9))
+        return sizeof "-1.2345678901234567e-100" - 1;
+    size_t length = 1U + (x < 0);
+    for (uint32_t whole = (uint32_t)size; whole >= 10; whole /= 10)
+        length++;
+    if (size == (uint32_t)size)
+        return length;
+    if ((double)(int64_t)(size * 1000 + 0.5) / 1000 == size)
+        return length + strlen(".123");
+    return length + (size >= 0.1 ? strlen(".12345678901234567") : strlen(".1234567890123456e-100"));
+}
+
 int compare_numbers(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);

@@ -17,4 +17,7 @@ NumberText number_text(double x);
 /* For qsort, on doubles. */
 int compare_numbers(const void *a, const void *b);
 
+/* At least the length of its text, in a fraction of the time. */
+size_t number_text_bound(double x);
+
 #endif

@@ -1,9 +1,15 @@
 #include "formats/pair_table.h"
 
-#include <string.h>
-
 #include "formats/distribution.h"
 #include "formats/json_in.h"
+#include "support/cost.h"
+
+/* Makes sure of the room for so many tables by pair, and one by state. Whoever keeps a table accounts for it. */
+static bool has_room(const Model *model, double tables, GError **error)
+{
+    g_auto(Claim) room = {0};
+    return claim_memory(&room, (tables * model->mdp.pair_count + model->states.count) * sizeof(double), error);
+}
 
 static bool fail_at_state(const Model *model, uint32_t state, GError **error)
 {
@@ -17,7 +23,9 @@ static bool spread_states(const json_t *table, const Model *model, const json_t 
                        model->states.count);
     for (size_t s = 0; s < json_array_size(table); s++)
         values[s] = json_array_get(table, s);
-    g_autoptr(LabelSet) index = json_is_object(table) ? label_set_new(&model->states) : NULL;
+    g_autoptr(LabelSet) index = json_is_object(table) ? label_set_of(&model->states, error) : NULL;
+    if (json_is_object(table) && !index)
+        return false;
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)table, name, value) {
@@ -31,15 +39,10 @@ static bool spread_states(const json_t *table, const Model *model, const json_t 
 
 const json_t **state_table_read(const json_t *table, const Model *model, GError **error)
 {
+    if (!has_room(model, 0, error))
+        return NULL;
     g_autofree const json_t **values = g_new0(const json_t *, model->states.count);
     return spread_states(table, model, values, error) ? g_steal_pointer(&values) : NULL;
-}
-
-static bool labels_equal(Label a, Label b)
-{
-    int64_t x, y;
-    bool is_integer = label_as_integer(a, &x);
-    return is_integer == label_as_integer(b, &y) && (is_integer ? x == y : strcmp(a.text, b.text) == 0);
 }
 
 bool pair_find(const Model *model, uint32_t state, Label action, uint32_t *pair, GError **error)
@@ -65,7 +68,7 @@ static bool spread_actions(const json_t *row, const Model *model, uint32_t state
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)row, name, value) {
-        if (!pair_find(model, state, (Label){.text = name}, &pair, error))
+        if (!cost_go_on(error) || !pair_find(model, state, (Label){.text = name}, &pair, error))
             return false;
         values[pair] = value;
     }
@@ -74,6 +77,8 @@ static bool spread_actions(const json_t *row, const Model *model, uint32_t state
 
 const json_t **pair_table_read(const json_t *table, const Model *model, GError **error)
 {
+    if (!has_room(model, 1, error))
+        return NULL;
     g_autofree const json_t **rows = state_table_read(table, model, error),
                             **values = g_new0(const json_t *, model->mdp.pair_count);
     for (uint32_t s = 0; rows && s < model->states.count; s++)
@@ -84,6 +89,8 @@ const json_t **pair_table_read(const json_t *table, const Model *model, GError *
 
 double *pair_numbers_read(const json_t *table, const Model *model, GError **error)
 {
+    if (!has_room(model, 2, error))
+        return NULL;
     g_autofree const json_t **values = pair_table_read(table, model, error);
     g_autofree double *numbers = g_new(double, model->mdp.pair_count);
     for (uint32_t s = 0; values && s < model->states.count; s++)
@@ -120,6 +127,8 @@ double *policy_read(const json_t *table, const Model *model, GError **error)
 
 double *greedy_policy_read(const json_t *table, const Model *model, GError **error)
 {
+    if (!has_room(model, 1, error))
+        return NULL;
     g_autofree const json_t **choices = state_table_read(table, model, error);
     g_autofree double *policy = g_new0(double, model->mdp.pair_count);
     for (uint32_t s = 0, pair; choices && s < model->states.count; s++) {

@@ -20,6 +20,8 @@ void places_add(Places *places, uint32_t transition, Place place)
 
 void places_clear(Places *places) { g_clear_pointer(&places->jumps, g_array_unref); }
 
+size_t places_size(const Places *places) { return places->jumps ? places->jumps->len * sizeof(Jump) : 0; }
+
 bool places_fail_at(const Places *places, uint32_t transition, GError **error)
 {
     for (guint i = places->jumps ? places->jumps->len : 0; i-- > 0;) {

@@ -21,6 +21,9 @@ typedef struct {
 void places_add(Places *places, uint32_t transition, Place place);
 void places_clear(Places *places);
 
+/* The bytes that they take. */
+size_t places_size(const Places *places);
+
 /* Puts the transition's place, if it has one, before the error's message. Returns false. */
 bool places_fail_at(const Places *places, uint32_t transition, GError **error);
 

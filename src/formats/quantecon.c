@@ -1,9 +1,8 @@
 /* QuantEcon's DiscreteDP: R[S][A] and Q[S][A][S]; or by pairs, R[L], Q[L][S], s_indices[L] and a_indices[L].
  * A reward of −∞ marks an action that is not available. */
-#include <stdlib.h>
-
 #include "formats/array.h"
 #include "formats/format.h"
+#include "support/sort.h"
 
 typedef struct {
     uint32_t state, action, row; /* row counts the pairs as Q lists them */
@@ -78,7 +77,7 @@ static bool is_unavailable(const void *rows, const uint32_t *index)
     return pair_of(rows, index)->reward == -INFINITY;
 }
 
-static int compare_pairs(const void *first, const void *second)
+static int compare_pairs(const void *first, const void *second, void *unused G_GNUC_UNUSED)
 {
     const Pair *a = first, *b = second;
     return a->state != b->state ? (a->state > b->state) - (a->state < b->state)
@@ -108,18 +107,19 @@ static bool add_pairs(Array *q, Pair *pairs, size_t count, Builder *builder, GEr
 {
     Rows rows = {pairs, &q->shape};
     g_autoptr(GArray) cells = array_cells(q, builder, is_unavailable, &rows, error);
-    if (!cells)
-        return false;
     q->shape.is_fortran = false;
-    cells_sort(cells, &q->shape);
+    if (!cells || !cells_sort(cells, &q->shape, error))
+        return false;
     for (guint i = cells->len; i-- > 0;) {
         Pair *pair = pair_of(&rows, g_array_index(cells, Cell, i).index);
         pair->first_cell = i;
         pair->cell_count++;
     }
-    qsort(pairs, count, sizeof *pairs, compare_pairs);
+    if (!sort_long(pairs, count, sizeof *pairs, compare_pairs, NULL, error) ||
+        !builder_reserve(builder, (ModelCounts){.transitions = cells->len}, error))
+        return false;
     for (size_t i = 0; i < count; i++) {
-        if (i && compare_pairs(&pairs[i - 1], &pairs[i]) == 0)
+        if (i && compare_pairs(&pairs[i - 1], &pairs[i], NULL) == 0)
             return invalid(error, "state %u, action %u: the pair is given twice, at %u and %u", pairs[i].state,
                            pairs[i].action, pairs[i - 1].row, pairs[i].row);
         if (!add_pair(&pairs[i], cells, q->shape.rank - 1, builder, error))
@@ -154,7 +154,13 @@ static bool read_quantecon(const Source *source, Draft *draft, GError **error)
                             source_has(source, "s_indices") || source_has(source, "a_indices"), error))
         return false;
     size_t states = q->shape.extent[q->shape.rank - 1];
-    g_autofree Pair *pairs = builder_count_states(draft->builder, (double)states, error)
+    if (!builder_expect(draft->builder, (double)r->shape.size, error))
+        return fail_at(error, "R: ");
+    /* Each pair may have its indices beside it. */
+    g_auto(Claim) claim = {0};
+    double pair_bytes = sizeof(Pair) + (r->shape.rank == 1 ? 2 * sizeof(double) : 0);
+    g_autofree Pair *pairs = builder_count_states(draft->builder, (double)states, error) &&
+                                     claim_memory(&claim, (double)r->shape.size * pair_bytes, error)
                                  ? list_pairs(source, r, states, draft->builder, error)
                                  : NULL;
     return pairs && add_pairs(q, pairs, r->shape.size, draft->builder, error) &&

@@ -1,5 +1,8 @@
 #include "formats/rows.h"
 
+#include "formats/number.h"
+#include "support/cost.h"
+
 const char *const row_column_names[] = {"state",  "action",     "next",       "probability",
                                         "reward", "reward_std", "terminated", NULL};
 
@@ -54,4 +57,49 @@ Row rows_next(RowCursor *cursor)
                  mdp->reward[t],
                  mdp->reward_std ? mdp->reward_std[t] : 0,
                  ends};
+}
+
+static uint16_t *widths_of(const Labels *labels, LabelWidth *width)
+{
+    uint16_t *widths = g_new0(uint16_t, labels->count);
+    for (uint32_t i = 0; i < labels->count && cost_go_on_at(i, NULL); i++)
+        widths[i] = (uint16_t)width(labels_at(labels, i));
+    return widths;
+}
+
+double rows_label_bytes(const Model *model, LabelWidth *width, unsigned state_lists)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, ((double)model->states.count + model->actions.count) * sizeof(uint16_t), NULL))
+        return 0;
+    g_autofree uint16_t *of_state = widths_of(&model->states, width),
+                        *of_action = widths_of(&model->actions, width);
+    size_t bytes = 0;
+    for (uint32_t s = 0; s < mdp->state_count && cost_go_on_at(s, NULL); s++) {
+        /* A terminal state is declared, at most by a row that names it twice. */
+        bytes += (size_t)of_state[s] * (state_lists + (mdp->action_count[s] ? 0 : 2));
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
+                bytes +=
+                    (size_t)of_state[s] + of_action[model->action_of_pair[pair]] +
+                    (mdp->next[t] == mdp->state_count ? MAX(of_state[s], sizeof "null") : of_state[mdp->next[t]]);
+    }
+    return (double)bytes;
+}
+
+double numbers_bytes(const double *numbers, size_t count)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; numbers && i < count && cost_go_on_at(i, NULL); i++)
+        bytes += number_text_bound(numbers[i]) + 1;
+    return (double)bytes;
+}
+
+double rows_number_bytes(const Model *model)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    return numbers_bytes(mdp->probability, mdp->transition_count) +
+           numbers_bytes(mdp->reward, mdp->transition_count) +
+           numbers_bytes(mdp->reward_std, mdp->transition_count);
 }

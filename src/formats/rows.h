@@ -35,4 +35,14 @@ typedef struct {
 /* A row that ends the episode names its own state as next, so that the column has one type. */
 Row rows_next(RowCursor *cursor);
 
+/* The rest forecasts the size of a file. The results mean nothing once the work has failed (support/cost.h). */
+
+/* What the labels take: those of all rows, of the terminal states, and of so many lists of all states. */
+typedef size_t LabelWidth(Label label);
+double rows_label_bytes(const Model *model, LabelWidth *width, unsigned state_lists);
+
+/* At least what numbers take as text, with a separator each: these, which may be NULL, and those of all rows. */
+double numbers_bytes(const double *numbers, size_t count);
+double rows_number_bytes(const Model *model);
+
 #endif

@@ -2,12 +2,20 @@
 
 #include <string.h>
 
+#include "support/sort.h"
+
 Rules rules_new(void) { return (Rules){g_array_new(false, false, sizeof(Rule))}; }
 
-void rules_clear(Rules *rules) { g_array_unref(rules->list); }
-
-void rules_add(Rules *rules, const uint32_t *index, double value, size_t line)
+void rules_clear(Rules *rules)
 {
+    g_array_unref(rules->list);
+    claim_clear(&rules->claim);
+}
+
+bool rules_add(Rules *rules, const uint32_t *index, double value, size_t line, GError **error)
+{
+    if (!claim_growth(&rules->claim, (rules->list->len + 1.0) * sizeof(Rule), error))
+        return false;
     Rule rule = {.order = rules->list->len, .line = (uint32_t)line, .value = value};
     unsigned pattern = 0;
     memcpy(rule.index, index, sizeof rule.index);
@@ -15,6 +23,7 @@ void rules_add(Rules *rules, const uint32_t *index, double value, size_t line)
         pattern |= (unsigned)(index[i] == ANY) << i;
     rules->patterns |= 1U << pattern;
     g_array_append_val(rules->list, rule);
+    return true;
 }
 
 static int compare_indices(const uint32_t *a, const uint32_t *b)
@@ -26,14 +35,17 @@ static int compare_indices(const uint32_t *a, const uint32_t *b)
 }
 
 /* Of equal rules the latest comes first, which is where a search lands. */
-static int compare_rules(const void *first, const void *second)
+static int compare_rules(const void *first, const void *second, void *unused G_GNUC_UNUSED)
 {
     const Rule *a = first, *b = second;
     int order = compare_indices(a->index, b->index);
     return order ? order : (a->order < b->order) - (a->order > b->order);
 }
 
-void rules_close(Rules *rules) { g_array_sort(rules->list, compare_rules); }
+bool rules_close(Rules *rules, GError **error)
+{
+    return sort_long(rules->list->data, rules->list->len, sizeof(Rule), compare_rules, NULL, error);
+}
 
 /* The place of the first rule that is not before these indices. */
 static guint search(const Rules *rules, const uint32_t *index)
@@ -85,10 +97,15 @@ static int compare_columns(const void *a, const void *b)
     return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
+bool rules_fill_row(const Rules *rules, uint32_t first, uint32_t second)
+{
+    return rules_value(rules, (uint32_t[]){first, second, ANY, ANY}) != 0;
+}
+
 void rules_row(const Rules *rules, uint32_t first, uint32_t second, uint32_t count, GArray *columns)
 {
     g_array_set_size(columns, 0);
-    if (rules_value(rules, (uint32_t[]){first, second, ANY, ANY}) != 0) {
+    if (rules_fill_row(rules, first, second)) {
         for (uint32_t column = 0; column < count; column++)
             g_array_append_val(columns, column);
         return;

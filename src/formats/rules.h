@@ -3,9 +3,7 @@
 #ifndef FORMATS_RULES_H
 #define FORMATS_RULES_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "support/cost.h"
 
 enum { RULE_INDICES = 4 };
 #define ANY UINT32_MAX
@@ -19,14 +17,15 @@ typedef struct {
 typedef struct {
     GArray *list;
     unsigned patterns; /* bit p is set if some rule has wildcards exactly at the bits of p */
+    Claim claim;
 } Rules;
 
 Rules rules_new(void);
 void rules_clear(Rules *rules);
-void rules_add(Rules *rules, const uint32_t *index, double value, size_t line);
+bool rules_add(Rules *rules, const uint32_t *index, double value, size_t line, GError **error);
 
 /* Needed before the questions below. */
-void rules_close(Rules *rules);
+bool rules_close(Rules *rules, GError **error);
 
 /* The rule that counts at these indices, or NULL. */
 const Rule *rules_find(const Rules *rules, const uint32_t *index);
@@ -36,6 +35,9 @@ double rules_value(const Rules *rules, const uint32_t *index);
 
 /* Whether some rule names the index at this place. */
 bool rules_distinguish(const Rules *rules, unsigned place);
+
+/* Whether a rule gives all of this row another value than 0. */
+bool rules_fill_row(const Rules *rules, uint32_t first, uint32_t second);
 
 /* Sets columns, of uint32_t, to the rising third indices below count at which a row may have other values than 0.
  */

@@ -37,7 +37,8 @@ static bool unpack(Source *source, const char *scratch_folder, GError **error)
 {
     /* Real models expand far less, so a bomb is refused long before the limit on size. */
     size_t limit = CLAMP(MOST_EXPANSION * size_of(source->file), MAX_JSON_BYTES, MAX_UPLOAD_BYTES), total = 0;
-    if (!(source->unpacked = scratch_file(scratch_folder, error)))
+    if (!claim_scratch(&source->claim, (double)size_of(source->file), error) ||
+        !(source->unpacked = scratch_file(scratch_folder, error)))
         return false;
     lseek(fileno(source->file), 0, SEEK_SET);
     g_autoptr(GzipFile) packed = gzdopen(dup(fileno(source->file)), "rb");
@@ -47,6 +48,11 @@ static bool unpack(Source *source, const char *scratch_folder, GError **error)
         if ((total += (size_t)size) > limit)
             return fail(error, PROBLEM_TOO_LARGE, "the gzip file unpacks to more than its limit of %zu MiB",
                         limit >> 20);
+        /* The file does not say how large it becomes. Asking for more keeps new starts few. */
+        if (((double)total > source->claim.scratch &&
+             !claim_scratch(&source->claim, MIN(1.25 * (double)total, (double)limit), error)) ||
+            !cost_go_on(error))
+            return false;
         if (fwrite(source->head, 1, (size_t)size, source->unpacked) != (size_t)size)
             return fail_io(error, "unpack the upload");
     }
@@ -91,7 +97,7 @@ static bool parse_json(Source *source, GError **error)
         return fail_io(error, "read the upload");
     source->json = json_parse_object(g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped),
                                      &source->json_error);
-    return true;
+    return cost_go_on(error);
 }
 
 Source *source_open(FILE *file, const char *scratch_folder, GError **error)
@@ -116,8 +122,23 @@ void source_free(Source *source)
     g_clear_error(&source->json_error);
     g_clear_pointer(&source->zip, zip_discard);
     g_clear_pointer(&source->unpacked, fclose);
+    claim_clear(&source->claim);
     g_free(source->head);
     g_free(source);
+}
+
+bool source_count_lines(const Source *source, size_t *lines, GError **error)
+{
+    g_autofree char *block = g_malloc(HEAD_BYTES);
+    *lines = 1;
+    rewind(source->file);
+    for (size_t size; (size = fread(block, 1, HEAD_BYTES, source->file));) {
+        if (!cost_go_on(error))
+            return false;
+        for (const char *rest = block; (rest = memchr(rest, '\n', size - (size_t)(rest - block))); rest++)
+            ++*lines;
+    }
+    return true;
 }
 
 bool source_has(const Source *source, const char *name)

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <zip.h>
 
+#include "support/cost.h"
 #include "support/json.h"
-#include "support/problem.h"
 
 #define MAX_UPLOAD_BYTES ((size_t)8 << 30)
 
@@ -18,12 +18,16 @@ typedef struct {
     GError *json_error; /* if it begins as JSON does, and is none */
     zip_t *zip;
     FILE *unpacked;
+    Claim claim; /* for that */
 } Source;
 
 /* Borrows the file. A gzip file is unpacked into the folder. */
 Source *source_open(FILE *file, const char *scratch_folder, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* About how many lines the text has. Leaves the file anywhere. */
+bool source_count_lines(const Source *source, size_t *lines, GError **error);
 
 /* Whether the JSON object has this member, or the zip this array. */
 bool source_has(const Source *source, const char *name);

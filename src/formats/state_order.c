@@ -1,6 +1,7 @@
 #include "formats/state_order.h"
 
 #include "formats/coordinates.h"
+#include "support/sort.h"
 
 static int compare_by_label(const void *a, const void *b, void *numbers)
 {
@@ -8,21 +9,28 @@ static int compare_by_label(const void *a, const void *b, void *numbers)
     return compare_integers(&number[*(const uint32_t *)a], &number[*(const uint32_t *)b]);
 }
 
-void order_states(Builder *builder)
+bool order_states(Builder *builder, GError **error)
 {
     if (builder_has_listed_states(builder))
-        return;
+        return true;
     Labels states = builder_states(builder);
-    g_autoptr(GArray) order = builder_states_with_rows(builder);
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, (double)states.count * (sizeof(uint32_t) + sizeof(bool)), error))
+        return false;
+    const GArray *with_rows = builder_states_with_rows(builder);
+    g_autofree uint32_t *order = g_new(uint32_t, states.count);
     g_autofree bool *has_row = g_new0(bool, states.count);
-    for (guint i = 0; i < order->len; i++)
-        has_row[g_array_index(order, uint32_t, i)] = true;
+    uint32_t count = 0;
+    for (; count < with_rows->len; count++) {
+        order[count] = g_array_index(with_rows, uint32_t, count);
+        has_row[order[count]] = true;
+    }
     for (uint32_t s = 0; s < states.count; s++)
         if (!has_row[s])
-            g_array_append_val(order, s);
-    if (states.text_size <= 1)
-        g_array_sort_with_data(order, compare_by_label, states.numbers);
-    builder_reorder_states(builder, (const uint32_t *)(void *)order->data);
+            order[count++] = s;
+    return (states.text_size > 1 ||
+            sort_long(order, count, sizeof *order, compare_by_label, states.numbers, error)) &&
+           builder_reorder_states(builder, order, error);
 }
 
 static bool read_size(const char *text, uint32_t states, GridSize *size, GError **error)
@@ -42,9 +50,9 @@ static bool read_size(const char *text, uint32_t states, GridSize *size, GError 
 static bool has_numbers_by_position(const Draft *draft, const char *start)
 {
     g_autoptr(json_t) given = start ? json_loads(start, 0, NULL) : NULL;
-    g_autoptr(LabelSet) states = label_set_new((Labels[]){builder_states(draft->builder)});
+    Labels states = builder_states(draft->builder);
     return json_is_array(draft->copies) ||
-           (start ? json_is_array(given) && label_set_find(states, (Label){.text = start}) == NO_LABEL
+           (start ? json_is_array(given) && !labels_contain(&states, (Label){.text = start})
                   : draft->initial_by_position != NULL);
 }
 
@@ -59,9 +67,13 @@ static bool keeps_places(const uint32_t *order, uint32_t count)
 static bool order_cells(Draft *draft, GridSize size, const char *start, GError **error)
 {
     Labels states = builder_states(draft->builder);
-    g_autoptr(GArray) with_rows = builder_states_with_rows(draft->builder);
-    uint32_t cells = size.rows * size.columns, placed = with_rows->len;
+    uint32_t cells = size.rows * size.columns, placed = builder_states_with_rows(draft->builder)->len;
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, (double)states.count * COORDINATES_STATE_BYTES, error))
+        return false;
     g_autofree uint32_t *order = coordinates_order(&states, placed, size);
+    if (!cost_go_on(error))
+        return false;
     if (!order && placed < cells)
         return invalid(error,
                        "it is unclear which cell the state %s is: it has no row of its own, and the labels are not "
@@ -72,8 +84,8 @@ static bool order_cells(Draft *draft, GridSize size, const char *start, GError *
     if (moves && has_numbers_by_position(draft, start))
         return invalid(error, "the cells are in another order than the file's states, so it is unclear what the "
                               "positions in initial or copies mean; give the start by label, or list the states");
-    if (moves)
-        builder_reorder_states(draft->builder, order);
+    if (moves && !builder_reorder_states(draft->builder, order, error))
+        return false;
     states = builder_states(draft->builder);
     if (moves || states.text_size > 1)
         draft_note(draft, "The grid's cells are in the order of %s: its first row goes from %s to %s.",
@@ -87,7 +99,7 @@ bool order_states_as_grid(Draft *draft, const char *grid, const char *start, GEr
     GridSize size;
     if (!read_size(grid, builder_states(draft->builder).count, &size, error) ||
         (!builder_has_listed_states(draft->builder) && !order_cells(draft, size, start, error)))
-        return fail_at(error, "grid: ");
+        return fail_in(error, "grid");
     json_object_set_new(draft->facts, "grid",
                         json_pack("{si si}", "rows", (int)size.rows, "columns", (int)size.columns));
     return true;

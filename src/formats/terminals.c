@@ -1,5 +1,7 @@
 #include "formats/terminals.h"
 
+#include <string.h>
+
 #include "formats/number.h"
 
 enum { NAMED_STATES = 5 };
@@ -14,7 +16,7 @@ static char *plain_spelling(Label label)
     bool is_ascii = g_str_is_ascii(label.text);
     g_autofree char *normal = is_ascii ? NULL : g_utf8_normalize(label.text, -1, G_NORMALIZE_NFC);
     g_autofree char *folded = is_ascii ? g_ascii_strdown(label.text, -1) : g_utf8_casefold(normal, -1);
-    GString *plain = g_string_new(NULL);
+    g_autoptr(GString) plain = g_string_new(NULL);
     bool follows_blank = false;
     for (const char *rest = folded; *rest; rest = g_utf8_next_char(rest)) {
         gunichar c = g_utf8_get_char(rest);
@@ -24,7 +26,8 @@ static char *plain_spelling(Label label)
         if (!follows_blank)
             g_string_append_unichar(plain, c);
     }
-    return g_string_free(plain, false);
+    /* A GString has room to spare, which many spellings would add up. */
+    return g_strdup(plain->str);
 }
 
 static bool is_undeclared(const Builder *builder, uint32_t state)
@@ -48,8 +51,13 @@ static bool check_twins(Draft *draft, GError **error)
     g_autoptr(GHashTable) by_spelling = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     /* Where the file lists its states, twins that are both left are plainly meant. */
     bool needs_remark = !builder_has_listed_states(builder);
+    g_auto(Claim) claim = {0};
+    size_t bytes = 0;
     for (uint32_t s = 0; s < states.count; s++) {
         g_autofree char *spelling = plain_spelling(labels_at(&states, s));
+        bytes += HASH_ENTRY_BYTES + strlen(spelling);
+        if (!claim_growth(&claim, (double)bytes, error))
+            return false;
         void *found;
         if (!g_hash_table_lookup_extended(by_spelling, spelling, NULL, &found)) {
             g_hash_table_insert(by_spelling, g_steal_pointer(&spelling), GUINT_TO_POINTER(s));

@@ -20,8 +20,7 @@ static bool read_draft(FILE *file, const UploadOptions *options, Draft *draft, G
 
 static double *initial_from_text(const char *text, const Labels *states, GError **error)
 {
-    g_autoptr(LabelSet) index = label_set_new(states);
-    bool is_state = label_set_find(index, (Label){.text = text}) != NO_LABEL;
+    bool is_state = labels_contain(states, (Label){.text = text});
     g_autoptr(json_t) given = is_state ? NULL : json_loads(text, JSON_REJECT_DUPLICATES, NULL);
     if (!given)
         given = json_pack("{si}", text, 1);
@@ -86,14 +85,18 @@ static bool normalise_start(Draft *draft, double *initial, uint32_t states, GErr
     return check != SUM_IS_WRONG || distribution_check(initial, states, error);
 }
 
-static GBytes *make_start(Draft *draft, const UploadOptions *options, GBytes *transitions, GError **error)
+static GBytes *make_start(Draft *draft, const UploadOptions *options, GBytes *transitions, Claim *claim,
+                          GError **error)
 {
     Model view;
     model_lay_out(&view, g_bytes_get_data(transitions, NULL), (char *)g_bytes_get_data(transitions, NULL));
     uint32_t states = view.mdp.state_count;
+    /* The copies are there twice at the end. */
+    if (!claim_memory(claim, (draft->copies ? 3.0 : 1.0) * states * sizeof(double), error))
+        return NULL;
     g_autofree double *copies = NULL;
     if (!read_copies(draft->copies, &view.states, &copies, error)) {
-        (void)fail_at(error, "copies: ");
+        (void)fail_in(error, "copies");
         return NULL;
     }
     g_autofree double *initial = options->initial ? initial_from_text(options->initial, &view.states, error)
@@ -102,7 +105,7 @@ static GBytes *make_start(Draft *draft, const UploadOptions *options, GBytes *tr
                                      ? initial_by_position(draft->initial_by_position, states, error)
                                      : uniform_initial(&view.mdp, copies);
     if (!initial || !normalise_start(draft, initial, states, error)) {
-        (void)fail_at(error, "initial: ");
+        (void)fail_in(error, "initial");
         return NULL;
     }
     size_t size = states * sizeof(double);
@@ -115,9 +118,9 @@ static GBytes *make_start(Draft *draft, const UploadOptions *options, GBytes *tr
 static bool check_gamma(double gamma, GError **error)
 {
     if (isnan(gamma))
-        return invalid(error, "gamma: the model has no discount; give one, for example with ?gamma=0.95");
+        return invalid_field(error, "gamma", "the model has no discount; give one, for example with ?gamma=0.95");
     return (gamma >= 0 && gamma <= 1) ||
-           invalid(error, "gamma: must be from 0 to 1, not %s", number_text(gamma).text);
+           invalid_field(error, "gamma", "must be from 0 to 1, not %s", number_text(gamma).text);
 }
 
 static void note_changes(Draft *draft, const Rescaled *rescaled, double gamma)
@@ -156,21 +159,36 @@ static void describe(json_t *facts, const Model *model, bool has_own_start)
                                             starting));
 }
 
+static bool take_digest(GBytes *bytes, Digest *digest, GError **error)
+{
+    enum { BLOCK_BYTES = 1 << 20 };
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    Digester digester;
+    digester_start(&digester);
+    for (size_t done = 0; done < size; done += BLOCK_BYTES) {
+        if (!cost_go_on(error))
+            return false;
+        digester_add(&digester, data + done, MIN(size - done, BLOCK_BYTES));
+    }
+    *digest = digester_finish(&digester);
+    return true;
+}
+
 static bool complete(Upload *upload, Draft *draft, const UploadOptions *options, GError **error)
 {
-    order_states(draft->builder);
-    if ((!draft->are_terminals_meant && !terminals_check(draft, error)) ||
+    if (!order_states(draft->builder, error) || (!draft->are_terminals_meant && !terminals_check(draft, error)) ||
         (options->grid && !order_states_as_grid(draft, options->grid, options->initial, error)))
         return false;
     Rescaled rescaled;
     g_autoptr(GBytes) transitions = builder_finish(draft->builder, &rescaled, error);
-    g_autoptr(GBytes) start =
-        transitions && check_gamma(upload->gamma, error) ? make_start(draft, options, transitions, error) : NULL;
+    g_autoptr(GBytes) start = transitions && check_gamma(upload->gamma, error)
+                                  ? make_start(draft, options, transitions, &upload->claim, error)
+                                  : NULL;
     upload->model = start ? model_open(transitions, start, error) : NULL;
-    if (!upload->model)
+    if (!upload->model || !take_digest(transitions, &upload->digest, error))
         return false;
     note_changes(draft, &rescaled, upload->gamma);
-    upload->digest = digest_of(transitions, NULL);
     g_autoptr(GBytes) digest = g_bytes_new(upload->digest.text, strlen(upload->digest.text));
     upload->facts = json_object();
     describe(upload->facts, upload->model, options->initial || draft->initial || draft->initial_by_position);
@@ -195,7 +213,9 @@ Upload *upload_read(FILE *file, const UploadOptions *options, GError **error)
     json_decref(draft.initial);
     json_decref(draft.copies);
     g_clear_pointer(&draft.initial_by_position, g_array_unref);
+    claim_clear(&draft.start_claim);
     json_decref(draft.facts);
+    is_read = is_read && claim_memory(&upload->claim, (double)model_size(upload->model), error);
     return is_read ? g_steal_pointer(&upload) : NULL;
 }
 
@@ -204,8 +224,8 @@ void upload_free(Upload *upload)
     if (!upload)
         return;
     model_free(upload->model);
+    claim_clear(&upload->claim);
     g_free(upload->name);
-
     json_decref(upload->facts);
     g_free(upload);
 }

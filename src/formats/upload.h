@@ -24,6 +24,7 @@ typedef struct {
     double gamma;
     Digest digest; /* of the transitions */
     json_t *facts; /* counts, the hash, and what was read */
+    Claim claim;   /* for the model */
 } Upload;
 
 /* Reads the file from its start. */

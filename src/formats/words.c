@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/cost.h"
+
 static void step(Words *words)
 {
     int passed = words->ahead;
-    words->ahead = getc_unlocked(words->file);
+    words->ahead = cost_go_on_at(words->steps++, NULL) ? getc_unlocked(words->file) : EOF;
     words->line += passed == '\n' || (passed == '\r' && words->ahead != '\n');
 }
 

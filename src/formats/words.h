@@ -16,9 +16,11 @@ typedef struct {
     FILE *file;
     size_t line;
     int ahead;
+    size_t steps;
     Word word; /* the next one to be used */
 } Words;
 
+/* The words end early if cost_go_on fails. */
 void words_start(Words *words, FILE *file);
 void words_advance(Words *words);
 

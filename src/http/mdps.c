@@ -4,9 +4,6 @@
 
 #include "http/routes.h"
 #include "support/files.h"
-#include "support/sync.h"
-
-enum { LARGE_UPLOAD_BYTES = 32 << 20 };
 
 static json_t *mdp_document(const Request *request, int64_t id, GError **error)
 {
@@ -14,21 +11,11 @@ static json_t *mdp_document(const Request *request, int64_t id, GError **error)
     return snapshot ? mdps_get(snapshot, id, error) : NULL;
 }
 
-/* Reading takes memory beside the jobs', so large files take turns. */
-static Upload *read_upload(Request *request, GError **error)
-{
-    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
-    request->query.upload.scratch_folder = store_folder(request->services->store);
-    request->query.upload.most_transitions = lab_most_transitions(&request->services->lab);
-    if (ftell(request->upload) < LARGE_UPLOAD_BYTES)
-        return upload_read(request->upload, &request->query.upload, error);
-    LOCK(&one_at_a_time);
-    return upload_read(request->upload, &request->query.upload, error);
-}
-
 bool post_mdp(Request *request, GError **error)
 {
-    g_autoptr(Upload) upload = read_upload(request, error);
+    request->query.upload.scratch_folder = store_folder(request->services->store);
+    request->query.upload.most_transitions = lab_most_transitions(&request->services->lab);
+    g_autoptr(Upload) upload = upload_read(request->upload, &request->query.upload, error);
     if (!upload)
         return false;
     g_autofree char *content = g_strdup_printf("%s %a %s", json_text_at(upload->facts, "hash"), upload->gamma,
@@ -59,11 +46,15 @@ bool get_definition(Request *request, GError **error)
     g_autoptr(json_t) document = mdp_document(request, request->id, error);
     const StoredMdp *mdp =
         document ? catalog_mdp(&request->services->lab.catalog, request->id, &lease, error) : NULL;
-    g_autoptr(FILE) file = mdp ? scratch_file(store_folder(request->services->store), error) : NULL;
+    if (!mdp)
+        return false;
     const Format *format = format_to_write(request->query.format);
-
-    return file && format->write(&(Export){mdp->model, json_text_at(document, "name"), mdp->gamma}, file, error) &&
-           reply_file(request, format->media_type, file) && reply_name(request, "", format->extension);
+    Export export = {mdp->model, json_text_at(document, "name"), mdp->gamma};
+    g_autoptr(FILE) file = claim_scratch(NULL, format->size(&export), error)
+                               ? scratch_file(store_folder(request->services->store), error)
+                               : NULL;
+    return file && format->write(&export, file, error) && reply_file(request, format->media_type, file) &&
+           reply_name(request, "", format->extension);
 }
 
 bool delete_mdp(Request *request, GError **error)

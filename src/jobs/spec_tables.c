@@ -47,7 +47,9 @@ static bool read_watch(const json_t *watch, const Model *model, DynpgTrace *trac
 {
     if (!json_is_array(watch) || json_array_size(watch) > DYNPG_MAX_WATCHED)
         return invalid(error, "must be a list of at most %d pairs [state, action]", DYNPG_MAX_WATCHED);
-    g_autoptr(LabelSet) states = label_set_new(&model->states);
+    g_autoptr(LabelSet) states = label_set_of(&model->states, error);
+    if (!states)
+        return false;
     for (size_t i = 0; i < json_array_size(watch); i++) {
         const json_t *entry = json_array_get(watch, i);
         Label state, action;

@@ -32,6 +32,18 @@ bool cost_may_store(double bytes, GError **error);
  * is false once nobody wants the result. Reading a row from the database calls it. */
 bool cost_go_on(GError **error);
 
+/* The same for a loop whose steps take a microsecond or less: it asks at every few thousandth. */
+static inline bool cost_go_on_at(size_t step, GError **error) { return step % 4096 != 4095 || cost_go_on(error); }
+
+/* Before each of many small additions: makes the claim cover so many bytes, and calls cost_go_on as it grows. */
+static inline bool claim_growth(Claim *claim, double bytes, GError **error)
+{
+    return bytes <= claim->memory || (claim_memory(claim, bytes + (32 << 10), error) && cost_go_on(error));
+}
+
+/* What an entry of a GHashTable takes at most, with the allocator's overhead for a key of its own. */
+enum { HASH_ENTRY_BYTES = 64 };
+
 /* Fails the work so that it is run again, once another thread has come further. False on a thread without work,
  * which has to wait by itself. */
 bool cost_wait_elsewhere(GError **error);

@@ -63,7 +63,7 @@ void assert_same_model(const Upload *a, const Upload *b)
 
 double optimal_value(const Upload *upload, const char *state)
 {
-    g_autoptr(LabelSet) states = label_set_new(&upload->model->states);
+    g_autoptr(LabelSet) states = label_set_of(&upload->model->states, NULL);
     uint32_t index = label_set_find(states, (Label){.text = state});
     DynpgSolution *solution;
     g_assert_cmpuint(index, !=, NO_LABEL);

@@ -26,7 +26,7 @@ static void generate(const void *given, Maker *maker)
     uint32_t last = (uint32_t)p->states - 1;
     if (!maker_begin(maker, (double)p->states, 2, (const char *[]){"forward", "back"}, 4 * (double)p->states))
         return;
-    for (uint32_t s = 0; s <= last; s++)
+    for (uint32_t s = 0; s <= last && !maker->error; s++)
         for (uint32_t a = FORWARD; a <= BACK; a++) {
             maker_add(maker, (Transition){s, a, MIN(s + 1, last), a == FORWARD ? 1 - p->slip : p->slip,
                                           s == last ? p->large_reward : 0});

@@ -18,6 +18,10 @@ static void generate(const void *given, Maker *maker)
     static const Direction moves[] = {UP, RIGHT, DOWN, LEFT};
     const Params *p = given;
     uint32_t count = (uint32_t)(p->rows * p->columns), start = count - (uint32_t)p->columns, goal = count - 1;
+    g_auto(Claim) claim = {0};
+    if (!builder_expect(maker->draft->builder, (double)count * DIRECTIONS, &maker->error) ||
+        !claim_memory(&claim, count, &maker->error))
+        return;
     g_autoptr(GString) cells = g_string_set_size(g_string_new(NULL), count);
     memset(cells->str, '.', start);
     memset(cells->str + start, 'H', p->columns);
@@ -26,7 +30,7 @@ static void generate(const void *given, Maker *maker)
     Grid grid = {(uint32_t)p->rows, (uint32_t)p->columns, cells};
     if (!grid_begin(maker, &grid, moves, NULL, 1))
         return;
-    for (uint32_t cell = 0; cell < count; cell++)
+    for (uint32_t cell = 0; cell < count && !maker->error; cell++)
         for (uint32_t action = 0; action < DIRECTIONS; action++) {
             uint32_t next = grid_move(&grid, cell, moves[action]);
             bool falls = cells->str[next] == 'H';

@@ -20,7 +20,7 @@ static void generate(const void *given, Maker *maker)
     if (!maker_begin(maker, (double)p->states, (double)p->actions, NULL, (double)p->states * (double)p->actions))
         return;
     maker->seed = p->seed;
-    for (uint32_t s = 0; s < p->states; s++) {
+    for (uint32_t s = 0; s < p->states && !maker->error; s++) {
         uint32_t right = (uint32_t)(maker_uniform(maker) * (double)p->actions);
         bool is_last = s + 1 == p->states;
         for (uint32_t a = 0; a < p->actions; a++)

@@ -24,7 +24,7 @@ static void generate(const void *given, Maker *maker)
     uint32_t oldest = (uint32_t)p->states - 1;
     if (!maker_begin(maker, (double)p->states, 2, (const char *[]){"wait", "cut"}, 3 * (double)p->states))
         return;
-    for (uint32_t s = 0; s <= oldest; s++) {
+    for (uint32_t s = 0; s <= oldest && !maker->error; s++) {
         maker_add(maker, (Transition){s, WAIT, 0, p->fire, s == oldest ? p->wait_reward : 0});
         maker_add(maker, (Transition){s, WAIT, MIN(s + 1, oldest), 1 - p->fire, s == oldest ? p->wait_reward : 0});
         maker_add(maker, (Transition){s, CUT, 0, 1, s == oldest ? p->cut_reward : s > 0});

@@ -38,7 +38,7 @@ static void generate(const void *given, Maker *maker)
     for (uint32_t s = 0; s < states; s++)
         deck[s] = s;
     for (uint32_t s = 0; s < states; s++)
-        for (uint32_t a = 0; a < p->actions; a++) {
+        for (uint32_t a = 0; a < p->actions && !maker->error; a++) {
             double reward = maker_uniform(maker);
             for (uint32_t b = 0; b < branches; b++)
                 cuts[b] = b ? maker_uniform(maker) : 1;

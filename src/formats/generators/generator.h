@@ -5,7 +5,7 @@
 #include "formats/draft.h"
 #include "formats/fields.h"
 
-/* A model in the making. Its first error sticks, and later calls do nothing. */
+/* A model in the making. Its first error sticks, and later calls do nothing; long loops end at it. */
 typedef struct {
     Draft *draft;
     double gamma; /* that the model will have */
@@ -26,7 +26,8 @@ extern const Generator committal_generator, lower_bound_generator, garnet_genera
     combination_lock_generator, forest_generator, inventory_generator;
 
 /* Comes first. States and actions are numbered from 0; the actions get these names, unless that is NULL.
- * With 0 states, the caller declares them. False if the model would be too large. */
+ * With 0 states, the caller declares them. False if the model would be too large, or there is no room
+ * for it. Until the generator returns, that room has 12 bytes a transition to spare for it. */
 bool maker_begin(Maker *maker, double states, double actions, const char *const *action_names, double transitions);
 
 /* Leaves out what has probability 0. */

@@ -13,10 +13,12 @@ bool maker_begin(Maker *maker, double states, double actions, const char *const 
 {
     Builder *builder = maker->draft->builder;
     if (!builder_expect(builder, transitions, &maker->error) ||
+        !builder_reserve(builder, (ModelCounts){states, actions, transitions}, &maker->error) ||
         (states > 0 && !builder_count_states(builder, states, &maker->error)))
         return false;
     for (uint32_t a = 0, index; action_names && a < actions; a++)
-        builder_action(builder, (Label){.text = action_names[a]}, &index, NULL);
+        if (!builder_action(builder, (Label){.text = action_names[a]}, &index, &maker->error))
+            return false;
     return action_names || builder_count_actions(builder, actions, &maker->error);
 }
 
@@ -29,10 +31,9 @@ void maker_add(Maker *maker, Transition transition)
 void maker_start_in(Maker *maker, uint32_t state)
 {
     Draft *draft = maker->draft;
-    if (!draft->initial_by_position)
-        draft->initial_by_position =
-            g_array_set_size(g_array_new(false, true, sizeof(double)), builder_states(draft->builder).count);
-    g_array_index(draft->initial_by_position, double, state)++;
+    if (!maker->error &&
+        (draft->initial_by_position || draft_new_start(draft, builder_states(draft->builder).count, &maker->error)))
+        g_array_index(draft->initial_by_position, double, state)++;
 }
 
 double maker_uniform(Maker *maker)

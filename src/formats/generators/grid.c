@@ -28,9 +28,11 @@ bool grid_begin(Maker *maker, const Grid *grid, const Direction *moves, const ch
     return true;
 }
 
-static bool add_row(Grid *grid, const char *row, GError **error)
+static bool add_row(Grid *grid, const char *row, size_t size, Claim *claim, GError **error)
 {
-    g_autofree char *cells = g_strdelimit(g_strstrip(g_ascii_strup(row, -1)), "F", '.');
+    if (!claim_growth(claim, (double)(grid->cells->len + 2 * size), error))
+        return false;
+    g_autofree char *cells = g_strdelimit(g_strstrip(g_ascii_strup(row, (gssize)size)), "F", '.');
     size_t length = strlen(cells), known = strspn(cells, "S.#HG");
     if (known < length)
         return invalid(
@@ -44,15 +46,18 @@ static bool add_row(Grid *grid, const char *row, GError **error)
     return true;
 }
 
-static bool read_map(Grid *grid, const json_t *map, GError **error)
+static bool read_map(Grid *grid, const json_t *map, Claim *claim, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit(json_is_string(map) ? json_string_value(map) : "", "\n", -1);
-    for (size_t i = 0; lines[i]; i++)
-        if (!add_row(grid, lines[i], error))
+    const char *line = json_is_string(map) ? json_string_value(map) : "";
+    for (size_t i = 0, size; *line; i++, line += size + (line[size] == '\n')) {
+        size = strcspn(line, "\n");
+        if (!cost_go_on_at(i, error) || !add_row(grid, line, size, claim, error))
             return false;
+    }
     for (size_t i = 0; i < json_array_size(map); i++) {
         const char *row = json_string_value(json_array_get(map, i));
-        if (!add_row(grid, row ? row : "?", error))
+        row = row ? row : "?";
+        if (!add_row(grid, row, strlen(row), claim, error))
             return false;
     }
     return grid->rows || invalid(error, "must be a list of rows, or a text with one row a line");
@@ -63,13 +68,14 @@ void world_generate(const World *world, const char *const *action_names, Maker *
     static const Direction moves[] = {LEFT, DOWN, RIGHT, UP};
     g_autoptr(GString) cells = g_string_new(NULL);
     Grid grid = {.cells = cells};
-    if (!read_map(&grid, world->map, &maker->error)) {
+    g_auto(Claim) claim = {0};
+    if (!read_map(&grid, world->map, &claim, &maker->error)) {
         (void)fail_at(&maker->error, "params.map: ");
         return;
     }
     if (!grid_begin(maker, &grid, moves, action_names, world->slip > 0 ? 3 : 1))
         return;
-    for (uint32_t cell = 0; cell < cells->len; cell++)
+    for (uint32_t cell = 0; cell < cells->len && !maker->error; cell++)
         for (uint32_t action = 0; action < DIRECTIONS && strchr("S.", cells->str[cell]); action++)
             for (uint32_t turn = 3; turn <= 5; turn++) {
                 uint32_t next = grid_move(&grid, cell, (action + turn) % DIRECTIONS);

@@ -25,7 +25,7 @@ static double *demand_of(const Params *p)
 {
     double *demand = g_new0(double, p->customers + 1);
     demand[0] = 1;
-    for (uint64_t n = 1; n <= p->customers; n++)
+    for (uint64_t n = 1; n <= p->customers && cost_go_on(NULL); n++)
         for (uint64_t k = n + 1; k-- > 0;)
             demand[k] = demand[k] * (1 - p->buy_probability) + (k ? demand[k - 1] * p->buy_probability : 0);
     return demand;
@@ -42,7 +42,7 @@ static void generate(const void *given, Maker *maker)
     g_autofree double *demand = demand_of(p), *at_least = g_new0(double, p->customers + 2);
     for (uint64_t k = p->customers + 1; k-- > 0;)
         at_least[k] = at_least[k + 1] + demand[k];
-    for (uint32_t s = 0; s <= p->capacity; s++)
+    for (uint32_t s = 0; s <= p->capacity && !maker->error; s++)
         for (uint32_t order = 0, stock = s; stock <= p->capacity; order++, stock++) {
             double cost = (order ? p->fixed_cost : 0) + p->unit_cost * order + p->holding_cost * stock;
             for (uint32_t sold = 0; sold <= MIN(stock, p->customers); sold++)

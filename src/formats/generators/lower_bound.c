@@ -69,10 +69,11 @@ static void generate(const void *given, Maker *maker)
                               : kind == ADJOINT || level > 2 ? 1
                               : level == 1                   ? p->first_buffer
                                                              : p->second_buffer;
-            builder_declare_state(maker->draft->builder, (Label){.text = name}, NULL);
+            if (!builder_declare_state(maker->draft->builder, (Label){.text = name}, &maker->error))
+                return;
             json_array_append_new(maker->draft->copies, json_integer((json_int_t)copies));
         }
-    for (uint32_t level = 1; level <= p->levels; level++)
+    for (uint32_t level = 1; level <= p->levels && !maker->error; level++)
         add_level(p, level, maker);
 }
 

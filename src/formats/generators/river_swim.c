@@ -24,7 +24,7 @@ static void generate(const void *given, Maker *maker)
     uint32_t last = (uint32_t)p->states - 1;
     if (!maker_begin(maker, (double)p->states, 2, (const char *[]){"left", "right"}, 4 * (double)p->states))
         return;
-    for (uint32_t s = 0; s <= last; s++) {
+    for (uint32_t s = 0; s <= last && !maker->error; s++) {
         maker_add(maker, (Transition){s, LEFT, s ? s - 1 : 0, 1, s ? 0 : p->small_reward});
         maker_add(maker, (Transition){s, RIGHT, s - 1, s == 0 ? 0 : s == last ? 0.7 : 0.1});
         maker_add(maker, (Transition){s, RIGHT, s,
