@@ -46,13 +46,28 @@ CREATE TABLE tokens (
     experiment INTEGER REFERENCES experiments ON DELETE CASCADE,
     digest     TEXT NOT NULL UNIQUE,
     created    TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
-    expires    TEXT
+    expires    TEXT,
+    last_used  TEXT,
+    issuer     TEXT           -- the user who asked for it; NULL where that is not known
 ) STRICT;
 -- The ids of revoked tokens stay used.
 UPDATE sqlite_sequence SET name = 'tokens' WHERE name = 'old_tokens';
-INSERT INTO tokens SELECT id, kind, user, role, experiment, digest, created, expires FROM old_tokens;
+INSERT INTO tokens SELECT id, kind, user, role, experiment, digest, created, expires, NULL, NULL FROM old_tokens;
 DROP TABLE old_tokens;
 CREATE INDEX tokens_by_experiment ON tokens (experiment);
+CREATE INDEX tokens_by_user ON tokens (user);
+
+-- Every name that has had a token or an invitation, or owns something.
+CREATE TABLE users (
+    id        INTEGER PRIMARY KEY,
+    name      TEXT NOT NULL UNIQUE,
+    last_used TEXT,
+    removed   TEXT -- when, until the name gets a token or an invitation again
+) STRICT;
+-- The user of admin.token.
+INSERT INTO users (name) VALUES ('admin');
+INSERT OR IGNORE INTO users (name)
+SELECT user FROM tokens UNION SELECT owner FROM mdps UNION SELECT owner FROM experiments UNION SELECT owner FROM jobs;
 
 -- What each takes of the disk: a job's results as of when it last stopped, and a model once for each MDP that has it.
 ALTER TABLE runs ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0;
