@@ -18,7 +18,7 @@ tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
     tests/engine/fixtures.h tests/engine/flaws.c tests/engine/gradients.c tests/engine/main.c \
     tests/engine/options.c tests/engine/racing.c tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c \
-    tests/formats/dialects.c tests/formats/generators.c tests/formats/grids.c tests/formats/reading.c \
+    tests/formats/costs.c tests/formats/dialects.c tests/formats/generators.c tests/formats/grids.c tests/formats/reading.c \
     tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c tests/formats/terminals.c \
     tests/support/checks.h
 
@@ -26,7 +26,7 @@ tests_api_test_SOURCES = \
     tests/api/access.c tests/api/comparisons.c tests/api/control.c tests/api/crashes.c tests/api/defaults.c tests/api/edits.c \
     tests/api/experiments.c tests/api/upgrade.c tests/api/users.c tests/api/verdicts.c \
     tests/api/exports.c tests/api/files.c tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
-    tests/api/mdps.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
+    tests/api/mdps.c tests/api/model_sizes.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
     tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h \
     tests/support/team.c tests/support/team.h
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)

@@ -136,6 +136,13 @@ static void wait_for_signal(const Daemon *daemon, const sigset_t *signals)
     }
 }
 
+/* By itself, glibc comes to keep freed blocks of up to 32 MiB in each thread's heap, where no budget sees them. */
+static void return_large_blocks(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+}
+
 int serve_command(int argc, char **argv)
 {
     g_auto(Settings) settings = {0};
@@ -154,6 +161,7 @@ int serve_command(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     umask(077);
+    return_large_blocks();
 
     Daemon daemon = {0};
     g_autoptr(GError) error = NULL;

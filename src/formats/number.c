@@ -89,6 +89,8 @@ size_t number_text_bound(double x)
         return length;
     if ((double)(int64_t)(size * 1000 + 0.5) / 1000 == size)
         return length + strlen(".123");
+    if ((double)(int64_t)(size * 1e6 + 0.5) / 1e6 == size)
+        return length + strlen(".123456");
     return length + (size >= 0.1 ? strlen(".12345678901234567") : strlen(".1234567890123456e-100"));
 }
 

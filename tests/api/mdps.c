@@ -44,6 +44,27 @@ TEST(mdps, labels_keep_their_form_and_sums_are_rescaled)
 
 #define WITH(transitions) "{'gamma': 0.9, 'states': ['left', 'right'], 'transitions': [" transitions "]}"
 
+TEST(mdps, a_wrong_parameter_is_named_as_the_field)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *const cases[][2] = {
+        {"", "gamma"},
+        {"gamma=2", "gamma"},
+        {"gamma=0.5&initial=nowhere", "initial"},
+        {"gamma=0.5&initial=%5B1,1%5D", "initial"},
+        {"gamma=0.5&grid=3x3", "grid"},
+        {"gamma=0.5&grid=wide", "grid"},
+        {"gamma=0.5&format=npz", "format"},
+        {"gamma=0.5&format=xml", "format"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Reply) reply =
+            send_call(d, (Call){"POST", text_of("/mdps?%s", cases[i][0]), "state,action,next,reward\n0,a,1,1\n"});
+        g_assert_cmpint(reply->status / 100, ==, 4);
+        g_assert_cmpstr(text_at(reply->json, "field"), ==, cases[i][1]);
+    }
+}
+
 TEST(mdps, bad_input_is_refused_with_cause_and_place)
 {
     g_autoptr(Daemon) d = daemon_running();

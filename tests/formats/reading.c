@@ -76,7 +76,9 @@ double optimal_value(const Upload *upload, const char *state)
 GBytes *written(const Upload *upload, const Format *format)
 {
     g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
-    g_assert_true(format->write(&(Export){upload->model, upload->name, upload->gamma}, file, NULL));
+    Export export = {upload->model, upload->name, upload->gamma};
+    g_assert_true(format->write(&export, file, NULL));
     g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(file), false, NULL);
+    g_assert_cmpfloat((double)g_mapped_file_get_length(mapped), <=, format->size(&export));
     return g_mapped_file_get_bytes(mapped);
 }

@@ -24,6 +24,7 @@ void assert_same_model(const Upload *a, const Upload *b);
 /* V* of the state with this label. */
 double optimal_value(const Upload *upload, const char *state);
 
+/* Also checks that it is no larger than the format has forecast. */
 GBytes *written(const Upload *upload, const Format *format);
 
 #endif

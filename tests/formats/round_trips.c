@@ -160,6 +160,66 @@ static void check_arrays(const Upload *expected, View first, View second, unsign
     assert_same_model(expected, from_zip);
 }
 
+static void fill_word(void *context, void *item)
+{
+    const uint64_t **next = context;
+    memcpy(item, (*next)++, sizeof **next);
+}
+
+TEST(round_trips, unsigned_labels_keep_their_value)
+{
+    const uint64_t *state = (const uint64_t[]){UINT64_C(1) << 63, INT64_MAX},
+                   *action = (const uint64_t[]){UINT64_MAX, 0}, *next = (const uint64_t[]){INT64_MAX, UINT64_MAX},
+                   *terminated = (const uint64_t[]){0, 1}, *reward = (const uint64_t[]){1, 2};
+    Shape shape = {1, {2}, 2};
+    const NpyMember members[] = {{"state", "<u8", 8, shape, fill_word, &state},
+                                 {"action", "<u8", 8, shape, fill_word, &action},
+                                 {"next", "<u8", 8, shape, fill_word, &next},
+                                 {"reward", "<u8", 8, shape, fill_word, &reward},
+                                 {"terminated", "<u8", 8, shape, fill_word, &terminated}};
+    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
+    g_assert_true(npz_write(members, G_N_ELEMENTS(members), file, NULL));
+    g_autoptr(Upload) from_zip = upload_read(file, &(UploadOptions){.gamma = 0.9}, NULL);
+    g_autoptr(Upload) from_table = upload_text("state,action,next,reward,terminated\n"
+                                               "9223372036854775808,18446744073709551615,9223372036854775807,1,0\n"
+                                               "9223372036854775807,0,,2,1\n");
+    assert_same_model(from_table, from_zip);
+    assert_near(optimal_value(from_zip, "9223372036854775808"), 2.8, 1e-15);
+}
+
+static void fill_text(void *text, void *item) { memcpy(item, text, strlen(text)); }
+
+static void fill_one(void *context G_GNUC_UNUSED, void *item) { *(char *)item = 1; }
+
+static Upload *upload_named_arrays(const char *type, const char *name, GError **error)
+{
+    const NpyMember members[] = {{"P", "|i1", 1, {3, {1, 1, 1}, 1}, fill_one},
+                                 {"R", "|i1", 1, {1, {1}, 1}, fill_one},
+                                 {"name", type, strlen(name), {.size = 1}, fill_text, (void *)name}};
+    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
+    g_assert_true(npz_write(members, G_N_ELEMENTS(members), file, NULL));
+    return upload_read(file, &(UploadOptions){.gamma = 0.9}, error);
+}
+
+TEST(round_trips, an_npz_keeps_its_name)
+{
+    g_autoptr(Upload) original = upload_text("{`generator`: `chain`, `name`: `Kette № 5`}");
+    g_autoptr(GBytes) file = written(original, &npz_format);
+    g_autoptr(Upload) again = upload_bytes(g_bytes_get_data(file, NULL), g_bytes_get_size(file));
+    g_assert_cmpstr(again->name, ==, "Kette № 5");
+    g_autoptr(Upload) dense = upload_named_arrays("|S3", "007", NULL);
+    g_assert_cmpstr(dense->name, ==, "007");
+
+    g_autofree char *long_name = g_strnfill(MAX_NAME_BYTES + 1, 'x');
+    const char *const refused[][3] = {
+        {"|S1", "\xFF", "UTF-8"}, {"|S201", long_name, "200"}, {"|i1", "7", "single text"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(upload_named_arrays(refused[i][0], refused[i][1], &error));
+        assert_contains(error->message, refused[i][2]);
+    }
+}
+
 TEST(round_trips, through_the_formats_that_are_only_read)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
