@@ -13,6 +13,10 @@ static bool check_size(const char *text, size_t size, GError **error)
 {
     size_t tree = 0, longest_text = 0;
     int depth = 0;
+    /* Looking at a mapped file brings it into memory. */
+    g_auto(Claim) room = {0};
+    if (size <= MAX_JSON_BYTES && !claim_memory(&room, (double)size, error))
+        return false;
     for (size_t i = 0; i < size && size <= MAX_JSON_BYTES && depth <= MAX_DEPTH && tree <= MAX_TREE_BYTES; i++) {
         size_t start = i;
         switch (text[i]) {
@@ -47,7 +51,6 @@ static bool check_size(const char *text, size_t size, GError **error)
                     MAX_JSON_BYTES >> 20, MAX_TREE_BYTES >> 30);
     /* The tree is counted by itself once it exists, so the claim only makes sure of the room. The parser
      * has two more copies of the text that it is at. */
-    g_auto(Claim) room = {0};
     return claim_memory(&room, (double)(tree + size + 2 * longest_text), error);
 }
 

@@ -86,9 +86,9 @@ static bool is_small_integer(Label label, int64_t *number)
     return label_as_integer(label, number) && *number >= 0 && *number <= DYNPG_MAX_STATES;
 }
 
-static uint32_t *page_of(const LabelSet *set, int64_t number)
+static uint32_t *page_of(const LabelSet *set, size_t number)
 {
-    size_t page = (size_t)number / PAGE_LABELS;
+    size_t page = number / PAGE_LABELS;
     return page < set->pages->len ? set->pages->pdata[page] : NULL;
 }
 
@@ -96,15 +96,15 @@ uint32_t label_set_find(const LabelSet *set, Label label)
 {
     int64_t number;
     if (is_small_integer(label, &number)) {
-        const uint32_t *page = page_of(set, number);
-        return page ? page[number % PAGE_LABELS] - 1 : NO_LABEL;
+        const uint32_t *page = page_of(set, (size_t)number);
+        return page ? page[(size_t)number % PAGE_LABELS] - 1 : NO_LABEL;
     }
     return GPOINTER_TO_UINT(
                g_hash_table_lookup(set->by_text, label.text ? label.text : integer_text(number).text)) -
            1;
 }
 
-static void index_small_integer(LabelSet *set, int64_t number, uint32_t entry)
+static void index_small_integer(LabelSet *set, size_t number, uint32_t entry)
 {
     uint32_t *page = page_of(set, number);
     if (!page) {
@@ -129,7 +129,7 @@ static bool append(LabelSet *set, Label label, GError **error)
     if (label.text)
         g_string_append_len(set->text, label.text, (gssize)text_size);
     if (is_small_integer(label, &number)) {
-        index_small_integer(set, number, count);
+        index_small_integer(set, (size_t)number, count);
     } else {
         char *key = g_strdup(label.text ? label.text : integer_text(number).text);
         set->bytes += HASH_ENTRY_BYTES + strlen(key);

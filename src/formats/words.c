@@ -5,11 +5,20 @@
 
 #include "support/cost.h"
 
-static void step(Words *words)
+static void take_turn(Words *words)
+{
+    if (!cost_go_on_at(words->turns++, NULL))
+        words->ahead = EOF;
+}
+
+static inline void step(Words *words)
 {
     int passed = words->ahead;
-    words->ahead = cost_go_on_at(words->steps++, NULL) ? getc_unlocked(words->file) : EOF;
-    words->line += passed == '\n' || (passed == '\r' && words->ahead != '\n');
+    words->ahead = getc_unlocked(words->file);
+    if (passed == '\n' || (passed == '\r' && words->ahead != '\n')) {
+        words->line++;
+        take_turn(words);
+    }
 }
 
 static void skip_blanks(Words *words)
@@ -33,6 +42,7 @@ void words_advance(Words *words)
     Word *word = &words->word;
     size_t length = 0;
     word->line = words->line;
+    take_turn(words);
     /* A stray colon is a word of its own, so that it is refused with its line. */
     for (; words->ahead != EOF && !g_ascii_isspace(words->ahead) && words->ahead != '#' &&
            (words->ahead != ':' || !length);

@@ -16,8 +16,8 @@ typedef struct {
     FILE *file;
     size_t line;
     int ahead;
-    size_t steps;
-    Word word; /* the next one to be used */
+    size_t turns; /* one for each word and each line */
+    Word word;    /* the next one to be used */
 } Words;
 
 /* The words end early if cost_go_on fails. */

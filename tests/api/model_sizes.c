@@ -1,5 +1,6 @@
 /* Models that are large, or only say so, against the budget of memory. */
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "formats/npy.h"
 #include "support/daemon.h"
@@ -102,6 +103,34 @@ TEST(model_sizes, that_arrays_announce_are_refused_before_they_take_memory)
     /* How many entries of a dense array are not 0 shows only while it is read. */
     expect_zip_refused(d, (Ones[]){{"P", {3, {1, 30000, 30000}, 2000000}}, {"R", {1, {30000}, 30000}}, {0}},
                        "transitions|limit");
+    assert_peak_below(d, 70);
+}
+
+/* The start, and then the part until the text has so many MB. */
+static void expect_gzip_refused(const Daemon *d, const char *start, const char *part, size_t megabytes, long status,
+                                const char *words)
+{
+    const char *path = text_of("%s/bomb.gz", d->folder), *block = repeated("", part, 1000000 / strlen(part), "");
+    gzFile packer = gzopen(path, "wb1");
+    gzputs(packer, start);
+    while (megabytes--)
+        gzputs(packer, block);
+    g_assert_cmpint(gzclose(packer), ==, Z_OK);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    expect_problem(
+        d, status,
+        (Call){"POST", "/mdps?gamma=0.9", g_mapped_file_get_contents(file), g_mapped_file_get_length(file)}, words);
+}
+
+TEST(model_sizes, that_gzip_hides_are_refused_within_the_budget)
+{
+    g_autoptr(Daemon) d = daemon_with_100_mb();
+    expect_gzip_refused(d, "", " ", 300, 413, "gzip|limit");
+    expect_gzip_refused(d, "{\"transitions\": [", "[0,0,0],", 120, 422, "MB of memory");
+    expect_gzip_refused(d, "{\"transitions\": [", "[0,0,0],", 10, 422, "MB of memory");
+    assert_peak_below(d, 40);
+    expect_gzip_refused(d, "state,action,next,reward\n", "0,0,0,0\n", 20, 422, "transitions|limit");
+    expect_gzip_refused(d, "states: 1000\nactions: 1\nobservations: 1000\n", "O: * identity\n", 1, 422, "limit");
     assert_peak_below(d, 70);
 }
 
