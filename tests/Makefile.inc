@@ -6,7 +6,8 @@ TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_srcdir)' CC='$(CC)' CFLAGS='$(CFLAGS)' \
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
-script_tests = tests/browser.sh tests/cli.sh tests/library.sh tests/openapi.sh tests/operating.sh tests/proxy.sh \
+script_tests = tests/browser.sh tests/cli.sh tests/full_disk.sh tests/library.sh tests/machine.sh \
+    tests/openapi.sh tests/operating.sh tests/proxy.sh \
     tests/python.sh tests/readme.sh tests/run.sh tests/slurm.sh tests/study.sh
 concurrent_tests = tests/api-test tests/slurm.sh
 check_PROGRAMS = tests/api-test tests/unit-test
@@ -28,6 +29,7 @@ tests_api_test_SOURCES = \
     tests/api/exports.c tests/api/files.c tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
     tests/api/mdps.c tests/api/model_sizes.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
     tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h \
+    tests/api/costly.c tests/api/neighbours.c tests/api/shares.c tests/support/process.c \
     tests/support/team.c tests/support/team.h
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so

@@ -26,6 +26,9 @@ bool claim_shared_memory(double bytes, GError **error);
 void claim_clear(Claim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)
 
+/* Before opening a scratch file. It counts until the work ends. */
+bool claim_descriptor(GError **error);
+
 /* The most that the work could ever get, for code that can trade memory for time. */
 double cost_most_memory(void);
 
@@ -51,6 +54,9 @@ enum { HASH_ENTRY_BYTES = 64 };
 /* Fails the work so that it is run again, once another thread has come further. False on a thread without work,
  * which has to wait by itself. */
 bool cost_wait_elsewhere(GError **error);
+
+/* Whether this thread's work takes turns with others, and can wait elsewhere. */
+bool cost_may_be_long(void);
 
 /* The work is about to change something, so from now on it is neither abandoned nor run again. Committing to the
  * database calls it. */
