@@ -158,9 +158,9 @@ static bool read_quantecon(const Source *source, Draft *draft, GError **error)
         return fail_at(error, "R: ");
     /* Each pair may have its indices beside it. */
     g_auto(Claim) claim = {0};
-    double pair_bytes = sizeof(Pair) + (r->shape.rank == 1 ? 2 * sizeof(double) : 0);
+    size_t pair_bytes = sizeof(Pair) + (r->shape.rank == 1 ? 2 * sizeof(double) : 0);
     g_autofree Pair *pairs = builder_count_states(draft->builder, (double)states, error) &&
-                                     claim_memory(&claim, (double)r->shape.size * pair_bytes, error)
+                                     claim_memory(&claim, (double)(r->shape.size * pair_bytes), error)
                                  ? list_pairs(source, r, states, draft->builder, error)
                                  : NULL;
     return pairs && add_pairs(q, pairs, r->shape.size, draft->builder, error) &&
