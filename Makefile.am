@@ -22,14 +22,15 @@ libengine_a_SOURCES = \
     src/engine/dense.h src/engine/dominant.c src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c \
     src/engine/episodes.c src/engine/episodes.h src/engine/epoch.c src/engine/epoch.h \
     src/engine/estimate.c src/engine/evaluator.c src/engine/evaluator.h src/engine/features.c \
-    src/engine/features.h src/engine/flaws.c src/engine/greedy.c src/engine/greedy.h src/engine/grid.c \
+    src/engine/features.h src/engine/flaws.c src/engine/footprint.h src/engine/greedy.c src/engine/greedy.h src/engine/grid.c \
     src/engine/grid.h src/engine/iterate.c src/engine/iterate.h src/engine/iteration.c \
     src/engine/judge.c src/engine/judge.h src/engine/learner.c src/engine/learner.h \
     src/engine/learner_options.c src/engine/mdp.c src/engine/measure.c src/engine/measure.h \
     src/engine/method.h src/engine/numeric.h src/engine/parallel.c src/engine/parallel.h \
     src/engine/pg_exact.c src/engine/pg_sampled.c src/engine/random.c src/engine/random.h \
     src/engine/rollouts.c src/engine/rollouts.h src/engine/run.c src/engine/schedule.c \
-    src/engine/schedule.h src/engine/simulator.c src/engine/simulator.h src/engine/solve.c \
+    src/engine/schedule.h src/engine/shortcut.c src/engine/shortcut.h \
+    src/engine/simulator.c src/engine/simulator.h src/engine/solve.c \
     src/engine/status.c src/engine/study.c src/engine/study.h src/engine/kernels/select.c
 kernel_sources = \
     src/engine/kernels/ascend.c src/engine/kernels/linear.c src/engine/kernels/random.c \

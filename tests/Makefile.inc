@@ -16,11 +16,15 @@ EXTRA_DIST += $(script_tests) tests/browser tests/faults tests/frozen tests/fuzz
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
-    tests/engine/fixtures.h tests/engine/flaws.c tests/engine/gradients.c tests/engine/main.c \
+    tests/engine/fixtures.h tests/engine/flaws.c tests/engine/forecasts.c tests/engine/gradients.c tests/engine/heap.c tests/engine/heap.h \
+    tests/engine/main.c \
     tests/engine/options.c tests/engine/racing.c tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c \
     tests/formats/dialects.c tests/formats/generators.c tests/formats/grids.c tests/formats/reading.c \
     tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c tests/formats/terminals.c \
     tests/support/checks.h
+# For tests/engine/heap.c.
+tests_unit_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
+tests_unit_test_LDADD = $(LDADD) -lsuitesparseconfig
 
 tests_api_test_SOURCES = \
     tests/api/access.c tests/api/comparisons.c tests/api/control.c tests/api/crashes.c tests/api/defaults.c tests/api/edits.c \

@@ -32,6 +32,9 @@ typedef struct {
     uint32_t terminal_count, most_actions, most_outcomes;
     double largest_reward; /* R*, the largest |mean_reward| */
     bool can_end;
+    /* The mean fill of a column of LU is at most this, if states are eliminated in their order, or in its reverse.
+     */
+    uint32_t envelope_width;
 } DynpgMdp;
 
 /* Why the caller's arrays are no MDP, or NULL if they are one. The text is never to be freed. */

@@ -34,20 +34,26 @@ DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t e
 /* Of one run that uses up its budgets, in episodes that never end early. Infinite where nothing bounds it. */
 typedef struct {
     double epochs, steps, interactions, seconds;
-    double points, run_bytes, study_bytes, result_bytes;
+    double points;
+    /* Upper bounds of memory, for a run of at most so many epochs whose points are taken after each 10⁷ units of
+     * work. They have room for the largest LU factors that the sizes allow, which few models need. */
+    double run_bytes, study_bytes;
+    double result_bytes;
+    double saved_bytes; /* of dynpg_run_save */
 } DynpgEstimate;
 
 /* Call dynpg_config_complete first. */
 DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp);
 
 typedef struct {
-    double seconds, bytes;
+    double seconds; /* rough, since it depends on how quickly the chain mixes */
+    double bytes;   /* an upper bound */
 } DynpgSolveEstimate;
 
 /* Of dynpg_solve, the solution included. */
 DynpgSolveEstimate dynpg_estimate_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon);
 
-/* Of a decomposition, or of one call of dynpg_evaluate, dynpg_evaluate_loop or dynpg_gap_scale. */
+/* An upper bound for a decomposition, or for one call of dynpg_evaluate, dynpg_evaluate_loop or dynpg_gap_scale. */
 double dynpg_estimate_evaluation_bytes(const DynpgMdp *mdp);
 
 DYNPG_END_PUBLIC

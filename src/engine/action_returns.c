@@ -27,7 +27,7 @@ ActionReturns *action_returns_allocate(DynpgRun *run)
 {
     Arena *arena = &run->arena;
     size_t actions = run->mdp->most_actions;
-    ActionReturns *workspace = arena_scratch(arena, 1, sizeof *workspace);
+    ActionReturns *workspace = arena_struct(arena, sizeof *workspace);
     if (!workspace)
         return NULL;
     workspace->walkers = arena_scratch(arena, actions, sizeof(Walker));

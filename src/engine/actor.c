@@ -10,16 +10,16 @@ void actor_allocate(DynpgRun *run)
 {
     const DynpgMdp *mdp = run->mdp;
     Arena *arena = &run->arena;
-    if (run->config->features.count)
-        run->weights = arena_state(arena, run->config->features.count, sizeof(double));
+    const DynpgConfig *config = run->config;
+    if (config->features.count)
+        run->weights = arena_state(arena, config->features.count, sizeof(double));
     if (dynpg_steps_are_sampled(run->config))
         learner_allocate(&run->learner, mdp, run->config, run->study->first_slot, run->weights, arena);
     else
         bandits_allocate(&run->bandits, &run->study->bandit_layout, arena);
-    if (run->study->dense_features)
+    if (run->study->has_dense_features)
         run->dense_workspace = dense_allocate_workspace(run);
-    const DynpgConfig *config = run->config;
-    if (run->weights || config->entropy > 0 || config->init.std > 0 || mdp->copies) {
+    if (config->features.count || config->entropy > 0 || config->init.std > 0 || mdp->copies) {
         run->by_pair = arena_scratch(arena, 2 * (size_t)mdp->pair_count, sizeof(double));
         run->by_state = arena_scratch(arena, mdp->state_count, sizeof(double));
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dynpg/plan.h"
 #include "engine/bellman.h"
 #include "engine/judge.h"
 #include "engine/numeric.h"
@@ -18,18 +19,43 @@ struct DynpgDecomposition {
     double decay, accumulated;                       /* γ^H, and Σ_h γ^{H−h−1}·ε_h */
 };
 
+static void allocate(DynpgDecomposition *d, const DynpgSolution *solution)
+{
+    arena_expect(&d->arena, sizeof *d);
+    double **vectors[] = {&d->learnt, &d->next_learnt, &d->optimal, &d->greedy};
+    for (size_t i = 0; i < 4; i++)
+        *vectors[i] = arena_scratch(&d->arena, (size_t)d->mdp->state_count + 1, sizeof(double));
+    d->q = arena_scratch(&d->arena, d->mdp->pair_count, sizeof(double));
+    chain_prepare(&d->chain, d->mdp, &d->arena);
+    judge_allocate(&d->judge, &d->chain, solution, &d->arena);
+}
+
+/* Workspace for looking ahead. */
+typedef struct {
+    double *values, *by_pair;
+} Tables;
+
+static Tables allocate_tables(const DynpgMdp *mdp, Arena *arena)
+{
+    return (Tables){arena_scratch(arena, (size_t)mdp->state_count + 1, sizeof(double)),
+                    arena_scratch(arena, mdp->pair_count, sizeof(double))};
+}
+
+double dynpg_estimate_evaluation_bytes(const DynpgMdp *mdp)
+{
+    DynpgDecomposition d = {mdp, COUNTING_ARENA};
+    allocate(&d, &(DynpgSolution){0});
+    allocate_tables(mdp, &d.arena);
+    return arena_total(&d.arena);
+}
+
 DynpgDecomposition *dynpg_decomposition_create(const DynpgMdp *mdp, const DynpgSolution *solution)
 {
     DynpgDecomposition *d = malloc(sizeof *d);
     if (!d)
         return NULL;
     *d = (DynpgDecomposition){.mdp = mdp, .decay = 1};
-    double **vectors[] = {&d->learnt, &d->next_learnt, &d->optimal, &d->greedy};
-    for (size_t i = 0; i < 4; i++)
-        *vectors[i] = arena_scratch(&d->arena, (size_t)mdp->state_count + 1, sizeof(double));
-    d->q = arena_scratch(&d->arena, mdp->pair_count, sizeof(double));
-    if (chain_prepare(&d->chain, mdp, &d->arena))
-        judge_allocate(&d->judge, &d->chain, solution, &d->arena);
+    allocate(d, solution);
     if (!d->arena.failed)
         return d;
     dynpg_decomposition_free(d);
@@ -116,8 +142,8 @@ static DynpgStatus score_uniform_policy(const DynpgMdp *mdp, const DynpgSolution
                                         const DynpgHost *host, DynpgScore *score)
 {
     Arena arena = {0};
-    double *values = arena_scratch(&arena, (size_t)mdp->state_count + 1, sizeof(double));
-    double *by_pair = arena_scratch(&arena, mdp->pair_count, sizeof(double));
+    Tables tables = allocate_tables(mdp, &arena);
+    double *values = tables.values, *by_pair = tables.by_pair;
     DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
     for (uint64_t h = 0; status == DYNPG_OK && h < horizon; h++) {
         bellman_backup(mdp, solution->gamma, values, by_pair, host);
@@ -148,8 +174,8 @@ DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *soluti
                                 uint64_t count, const DynpgHost *host, DynpgScore *score)
 {
     Arena arena = {0};
-    double *values = arena_scratch(&arena, (size_t)mdp->state_count + 1, sizeof(double));
-    double *q = arena_scratch(&arena, mdp->pair_count, sizeof(double)), decay = 1;
+    Tables tables = allocate_tables(mdp, &arena);
+    double *values = tables.values, *q = tables.by_pair, decay = 1;
     DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : count ? DYNPG_OK : DYNPG_INVALID;
     /* Whole rounds, until what lies beyond them is discounted below rounding. */
     for (uint64_t t = 0; status == DYNPG_OK && (t % count || decay > DBL_EPSILON); t++) {

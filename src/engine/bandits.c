@@ -13,6 +13,9 @@ void bandits_lay_out(BanditLayout *layout, const DynpgMdp *mdp, Arena *arena)
     layout->states = arena_scratch(arena, (size_t)layout->block_count * BLOCK, sizeof(uint32_t));
     layout->first_row = arena_scratch(arena, (size_t)layout->block_count + 1, sizeof(uint32_t));
     uint32_t *place = arena_scratch(arena, (size_t)mdp->most_actions + 2, sizeof(uint32_t));
+    /* An upper bound, until they are sorted: no block is wider than the narrowest state of the next. */
+    layout->row_count = fewer((uint64_t)layout->block_count * mdp->most_actions,
+                              mdp->pair_count / BLOCK + 2 * (uint64_t)mdp->most_actions);
     if (arena->failed)
         return;
 
@@ -30,23 +33,22 @@ void bandits_lay_out(BanditLayout *layout, const DynpgMdp *mdp, Arena *arena)
         uint32_t widest = layout->states[fewer((uint64_t)(b + 1) * BLOCK, count) - 1];
         layout->first_row[b + 1] = layout->first_row[b] + mdp->action_count[widest];
     }
+    layout->row_count = layout->first_row[layout->block_count];
 }
 
-static size_t row_count(const BanditLayout *layout) { return layout->first_row[layout->block_count]; }
-
-uint64_t bandits_step_work(const BanditLayout *layout) { return 10 + 3 * row_count(layout); }
+uint64_t bandits_step_work(const BanditLayout *layout) { return 10 + 3 * layout->row_count; }
 
 void bandits_allocate(Bandits *bandits, const BanditLayout *layout, Arena *arena)
 {
     bandits->layout = layout;
     bandits->blocks = arena_state(arena, layout->block_count, sizeof(BanditBlock));
-    bandits->rows = arena_state(arena, row_count(layout), sizeof(BanditRow));
+    bandits->rows = arena_state(arena, layout->row_count, sizeof(BanditRow));
 }
 
 void bandits_copy(Bandits *to, const Bandits *from)
 {
     memcpy(to->blocks, from->blocks, from->layout->block_count * sizeof(BanditBlock));
-    memcpy(to->rows, from->rows, row_count(from->layout) * sizeof(BanditRow));
+    memcpy(to->rows, from->rows, from->layout->row_count * sizeof(BanditRow));
 }
 
 /* One state's place in its block. */
@@ -79,7 +81,7 @@ typedef struct {
 static void over_blocks(RangeTask *task, Pass pass, const DynpgHost *host)
 {
     const BanditLayout *layout = pass.bandits->layout;
-    parallel_ranges(host, layout->block_count, (uint64_t)2 * BLOCK * row_count(layout), task, &pass);
+    parallel_ranges(host, layout->block_count, (uint64_t)2 * BLOCK * layout->row_count, task, &pass);
 }
 
 static void reset_blocks(void *argument, Range range)

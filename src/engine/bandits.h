@@ -10,6 +10,7 @@
 typedef struct {
     const DynpgMdp *mdp;
     uint32_t block_count;
+    size_t row_count;
     uint32_t *states;    /* [blocks · BLOCK]; state_count in an unused lane */
     uint32_t *first_row; /* [blocks + 1] */
 } BanditLayout;

@@ -2,17 +2,22 @@
 
 #include <string.h>
 
+#include "engine/numeric.h"
+
 enum {
     ALWAYS_ORDERED = 128,       /* states */
     OPERATIONS_PER_ENTRY = 250, /* what iterating costs on a chain that mixes quickly */
     SLOWNESS = 6,               /* and how many times that, at least, on one that does not */
     LARGEST_CHEAP_LU = 50000000,
+    /* Ordering and factorising cannot be interrupted, so both stay near a second. */
+    MOST_ORDERED_ENTRIES = 8000000,
+    MOST_LU_OPERATIONS = 2000000000,
 };
 
 void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena)
 {
     size_t states = mdp->state_count;
-    *chain = (Chain){.mdp = mdp};
+    *chain = (Chain){.mdp = mdp, .entry_count = fewer(states + mdp->transition_count, states * states)};
     chain->start = arena_scratch(arena, states + 1, sizeof *chain->start);
     chain->column = arena_scratch(arena, states + mdp->transition_count, sizeof *chain->column);
     chain->entry = arena_scratch(arena, mdp->transition_count, sizeof *chain->entry);
@@ -44,6 +49,7 @@ void chain_lay_out(Chain *chain, const uint32_t *choice)
         }
     }
     chain->start[mdp->state_count] = used;
+    chain->entry_count = (size_t)used;
 }
 
 /* Whether every level of a breadth-first search is narrow, as on a grid or a line. A random graph has a
@@ -77,19 +83,25 @@ void chain_consider_lu(Chain *chain, bool mixes_slowly)
         chain->cheap_lu = chain_order(chain, operations);
 }
 
-bool chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena)
+/* From klu_analyze.c and amd_order.c. */
+static double ordering_bytes(double states, double entries) { return 2048 + 84 * states + 18 * entries; }
+
+void chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena)
 {
+    const double most_cheap_entries = (double)LARGEST_CHEAP_LU / OPERATIONS_PER_ENTRY;
     chain_allocate(chain, mdp, arena);
+    if (mdp->state_count <= most_cheap_entries)
+        arena_expect(arena,
+                     ordering_bytes(mdp->state_count, smaller((double)chain->entry_count, most_cheap_entries)));
     if (arena->failed)
-        return false;
+        return;
     chain_lay_out(chain, NULL);
     chain_consider_lu(chain, false);
-    return true;
 }
 
 void chain_transpose(Chain *chain, Arena *arena)
 {
-    size_t states = chain->mdp->state_count, entries = (size_t)chain->start[states];
+    size_t states = chain->mdp->state_count, entries = chain->entry_count;
     Columns columns = chain->columns =
         (Columns){arena_scratch(arena, states + 1, sizeof(int32_t)), arena_scratch(arena, entries, sizeof(int32_t)),
                   arena_scratch(arena, entries, sizeof(uint32_t))};
@@ -118,16 +130,43 @@ klu_common chain_lu_settings(void)
      * independent of the policy that was factorised first. */
     settings.tol = 1e-100;
     settings.scale = -1;
+    /* With those pivots the ordering knows the fill, so the factors need no room to spare. */
+    settings.initmem_amd = 1;
     return settings;
+}
+
+/* Entries of L. A column with c of them below the diagonal takes 2c² operations, so the sum is largest where all
+ * are equal. And an ordering is of no use if it is much worse than the states' own. */
+static double most_fill(const DynpgMdp *mdp)
+{
+    double states = mdp->state_count;
+    double column = smaller(sqrt(MOST_LU_OPERATIONS / (2 * states)), 8 + 4.0 * mdp->envelope_width);
+    return states * (1 + smaller(column, states / 2));
 }
 
 klu_symbolic *chain_order(const Chain *chain, double most_operations)
 {
+    if (chain->entry_count > MOST_ORDERED_ENTRIES)
+        return NULL;
     klu_common settings = chain_lu_settings();
     klu_symbolic *order = klu_analyze((int)chain->mdp->state_count, chain->start, chain->column, &settings);
-    if (order && order->est_flops > most_operations)
+    if (order &&
+        (order->est_flops > smaller(most_operations, MOST_LU_OPERATIONS) || order->lnz > most_fill(chain->mdp)))
         klu_free_symbolic(&order, &settings);
     return order;
+}
+
+double chain_lu_bytes(double states, double entries, double fill)
+{
+    /* From klu_factor.c. L and U have an index and a number for each entry. */
+    return larger(ordering_bytes(states, entries), 2048 + 136 * states + 12 * entries + 24 * fill);
+}
+
+double chain_most_lu_bytes(const DynpgMdp *mdp, size_t entries)
+{
+    if (mdp->state_count > MOST_ORDERED_ENTRIES)
+        return 0;
+    return chain_lu_bytes(mdp->state_count, (double)fewer(entries, MOST_ORDERED_ENTRIES), most_fill(mdp));
 }
 
 void chain_release(Chain *chain)

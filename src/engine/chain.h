@@ -20,6 +20,7 @@ typedef struct {
     const uint32_t *choice; /* [states]: the only action of each state; NULL if all may be taken */
     int32_t *start;         /* [states + 1]; each row begins with its diagonal */
     int32_t *column;
+    size_t entry_count;     /* an upper bound, until it is laid out */
     uint32_t *entry;        /* [transitions]: where each adds to the matrix; NO_ENTRY if the episode ends */
     int32_t *marks;         /* [2·states] of workspace */
     klu_symbolic *cheap_lu; /* set if factorising costs no more than iterating */
@@ -35,14 +36,21 @@ void chain_lay_out(Chain *chain, const uint32_t *choice);
 /* Sets cheap_lu where it pays. */
 void chain_consider_lu(Chain *chain, bool mixes_slowly);
 
-/* The three calls above, for all actions. False without memory. */
-bool chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena);
+/* The three calls above, for all actions. Check arena->failed afterwards. */
+void chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena);
 
 /* For a pattern that stays. Check arena->failed afterwards. */
 void chain_transpose(Chain *chain, Arena *arena);
 
-/* An ordering for LU, or NULL if factorising would take more than about so many operations. */
+/* An ordering for LU, or NULL if factorising would take more than about so many operations, or too long in any
+ * case. */
 klu_symbolic *chain_order(const Chain *chain, double most_operations);
+
+/* The most that such an ordering and its factors take, with so many entries in the pattern. */
+double chain_most_lu_bytes(const DynpgMdp *mdp, size_t entries);
+
+/* The most that KLU takes for a matrix, if L has this fill. */
+double chain_lu_bytes(double states, double entries, double fill);
 
 /* KLU's settings for these matrices. */
 klu_common chain_lu_settings(void);

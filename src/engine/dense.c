@@ -12,14 +12,25 @@ static size_t padded_count(const DynpgFeatures *features)
     return ((size_t)features->count + ABREAST - 1) / ABREAST * ABREAST;
 }
 
+static size_t largest_matrix(const DynpgFeatures *features, const DynpgMdp *mdp)
+{
+    return MOST_PADDING * (size_t)features->first_entry[mdp->pair_count];
+}
+
+bool dense_suits(const DynpgFeatures *features, const BanditLayout *layout, const Arena *arena)
+{
+    /* A layout that was only counted may have too many rows, so the answer would err towards less memory. */
+    size_t lanes = arena->only_counts ? layout->mdp->pair_count : BLOCK * layout->row_count;
+    return padded_count(features) * lanes <= largest_matrix(features, layout->mdp);
+}
+
 double *dense_lay_out(const DynpgFeatures *features, const BanditLayout *layout, Arena *arena)
 {
     const DynpgMdp *mdp = layout->mdp;
-    size_t count = padded_count(features), size = count * BLOCK * layout->first_row[layout->block_count];
-    double *matrix = size <= MOST_PADDING * (size_t)features->first_entry[mdp->pair_count]
-                         ? arena_scratch(arena, size, sizeof(double))
-                         : NULL;
-    for (size_t position = 0; matrix && position < (size_t)layout->block_count * BLOCK; position++) {
+    size_t count = padded_count(features);
+    double *matrix = arena_scratch(arena, fewer(count * BLOCK * layout->row_count, largest_matrix(features, mdp)),
+                                   sizeof(double));
+    for (size_t position = 0; !arena->failed && position < (size_t)layout->block_count * BLOCK; position++) {
         uint32_t state = layout->states[position];
         for (uint32_t a = 0, pair = mdp->first_pair[state]; a < mdp->action_count[state]; a++, pair++) {
             double *row = matrix + (layout->first_row[position / BLOCK] + a) * count * BLOCK + position % BLOCK;
@@ -34,8 +45,7 @@ double *dense_lay_out(const DynpgFeatures *features, const BanditLayout *layout,
 static uint32_t part_count(const DynpgRun *run)
 {
     const BanditLayout *layout = &run->study->bandit_layout;
-    return (uint32_t)fewer(fewer(layout->first_row[layout->block_count] / 256 * 2 + 2, layout->block_count),
-                           MOST_PARTS);
+    return (uint32_t)fewer(fewer(layout->row_count / 256 * 2 + 2, layout->block_count), MOST_PARTS);
 }
 
 double *dense_allocate_workspace(DynpgRun *run)

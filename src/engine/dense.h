@@ -5,7 +5,10 @@
 
 #include "engine/method.h"
 
-/* NULL if the features are sparse. Check arena->failed afterwards. */
+/* False if the features are sparse. The arena is the layout's. */
+bool dense_suits(const DynpgFeatures *features, const BanditLayout *layout, const Arena *arena);
+
+/* Check arena->failed afterwards. */
 double *dense_lay_out(const DynpgFeatures *features, const BanditLayout *layout, Arena *arena);
 
 /* From the run's arena. */

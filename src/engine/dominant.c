@@ -12,6 +12,26 @@ static int32_t large_entry(const Chain *chain, const double *entries, uint32_t r
     return -entries[largest] > 0.9 * mass ? largest : diagonal;
 }
 
+typedef struct {
+    int32_t *start, *column;
+    double *entries;
+} Matrix;
+
+static Matrix allocate_matrix(size_t states, Arena *arena)
+{
+    return (Matrix){arena_scratch(arena, states + 1, sizeof(int32_t)),
+                    arena_scratch(arena, 2 * states, sizeof(int32_t)),
+                    arena_scratch(arena, 2 * states, sizeof(double))};
+}
+
+double dominant_most_bytes(const DynpgMdp *mdp)
+{
+    Arena arena = COUNTING_ARENA;
+    allocate_matrix(mdp->state_count, &arena);
+    /* On a cycle, a column of L has two entries below the diagonal. */
+    return arena_total(&arena) + chain_lu_bytes(mdp->state_count, 2.0 * mdp->state_count, 3.0 * mdp->state_count);
+}
+
 Dominant dominant_factorise(const Chain *chain, const double *entries)
 {
     uint32_t states = chain->mdp->state_count, spread = 0;
@@ -22,20 +42,19 @@ Dominant dominant_factorise(const Chain *chain, const double *entries)
             return dominant;
     }
     Arena arena = {0};
-    int32_t *start = arena_scratch(&arena, (size_t)states + 1, sizeof *start),
-            *column = arena_scratch(&arena, 2 * (size_t)states, sizeof *column);
-    double *kept = arena_scratch(&arena, 2 * (size_t)states, sizeof *kept);
+    Matrix kept = allocate_matrix(states, &arena);
     for (uint32_t s = 0; s < states && !arena.failed; s++) {
         int32_t both[] = {chain->start[s], large_entry(chain, entries, s)}, count = 1 + (both[1] != both[0]);
         for (int32_t i = 0; i < count; i++) {
-            column[start[s] + i] = chain->column[both[i]];
-            kept[start[s] + i] = entries[both[i]];
+            kept.column[kept.start[s] + i] = chain->column[both[i]];
+            kept.entries[kept.start[s] + i] = entries[both[i]];
         }
-        start[s + 1] = start[s] + count;
+        kept.start[s + 1] = kept.start[s] + count;
     }
     klu_common settings = chain_lu_settings();
-    dominant.order = arena.failed ? NULL : klu_analyze(dominant.size, start, column, &settings);
-    dominant.factors = dominant.order ? klu_factor(start, column, kept, dominant.order, &settings) : NULL;
+    dominant.order = arena.failed ? NULL : klu_analyze(dominant.size, kept.start, kept.column, &settings);
+    dominant.factors =
+        dominant.order ? klu_factor(kept.start, kept.column, kept.entries, dominant.order, &settings) : NULL;
     arena_free(&arena);
     return dominant;
 }

@@ -14,6 +14,9 @@ typedef struct {
 
 Dominant dominant_factorise(const Chain *chain, const double *entries);
 
+/* The most that it takes. */
+double dominant_most_bytes(const DynpgMdp *mdp);
+
 /* x ← M⁻¹·x, or with the transpose. */
 void dominant_solve(const Dominant *dominant, bool transposed, double *x);
 

@@ -20,12 +20,12 @@ typedef struct {
 
 static void allocate(DynpgRun *run)
 {
-    Critic *critic = run->own = arena_scratch(&run->arena, 1, sizeof *critic);
+    Critic *critic = run->own = arena_struct(&run->arena, sizeof *critic);
     if (!critic)
         return;
     payoffs_allocate(&critic->payoffs, run);
     critic->fitting = arena_state(&run->arena, 1, sizeof(Fitting));
-    if (run->weights)
+    if (run->config->features.count)
         critic->workspace =
             arena_scratch(&run->arena, 2 * (size_t)run->mdp->pair_count + 3 * (size_t)run->config->features.count,
                           sizeof(double));

@@ -11,7 +11,7 @@ typedef struct {
 
 static void allocate(DynpgRun *run)
 {
-    Future *future = run->own = arena_scratch(&run->arena, 1, sizeof *future);
+    Future *future = run->own = arena_struct(&run->arena, sizeof *future);
     if (future && run->config->gradient == DYNPG_EXACT) {
         payoffs_allocate(&future->payoffs, run);
     } else if (future) {

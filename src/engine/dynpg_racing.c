@@ -41,7 +41,7 @@ static void allocate(DynpgRun *run)
 {
     Arena *arena = &run->arena;
     size_t states = run->mdp->state_count;
-    Racing *racing = run->own = arena_scratch(arena, 1, sizeof *racing);
+    Racing *racing = run->own = arena_struct(arena, sizeof *racing);
     if (!racing)
         return;
     evidence_allocate(&racing->theta, run->mdp, arena);

@@ -17,7 +17,7 @@ static uint32_t most_episodes(const DynpgConfig *config)
     return (uint32_t)fewer(MOST_MOVES_AHEAD / config->rollout + 1, MOST_EPISODES);
 }
 
-size_t episodes_size(const DynpgConfig *config)
+static size_t episodes_size(const DynpgConfig *config)
 {
     return sizeof(Episodes) + most_episodes(config) * (config->rollout + 1) * sizeof(Move);
 }

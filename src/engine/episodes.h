@@ -17,7 +17,6 @@ typedef struct Episodes Episodes;
 
 /* From the run's arena. */
 Episodes *episodes_allocate(DynpgRun *run);
-size_t episodes_size(const DynpgConfig *config);
 
 /* The moves are valid until the next call. */
 const Move *episodes_next(Episodes *episodes, DynpgRun *run, uint64_t *length);

@@ -1,12 +1,19 @@
-/* Rough costs, from the sizes alone. The constants are nanoseconds on one core of a current server. */
+/* Costs, from the sizes alone. Times are rough: their constants are nanoseconds on one core of a current server. */
 #include "dynpg/plan.h"
 #include "dynpg/run.h"
-#include "engine/episodes.h"
-#include "engine/evidence.h"
+#include "engine/footprint.h"
 #include "engine/rollouts.h"
 #include "engine/schedule.h"
 
-enum { TYPICAL_AUTO_STEPS = 25, SWEEPS_PER_SOLVE = 20, TYPICAL_MEETING_TIME = 20 };
+enum {
+    TYPICAL_AUTO_STEPS = 25,
+    SWEEPS_PER_SOLVE = 20,
+    TYPICAL_MEETING_TIME = 20,
+    POINTS_PER_SLICE = 100000, /* a point is at least 100 units of work */
+};
+
+/* A theorem's costs can leave the range of float64. Those that are cut to this can still be summed. */
+static const double largest_cost = 1e280;
 
 typedef struct {
     double steps, interactions, nanoseconds;
@@ -18,7 +25,7 @@ static double feature_entries(const DynpgConfig *config, const DynpgMdp *mdp)
 }
 
 /* An epoch of so many steps. For PG, the steps alone. */
-static Cost cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch, double steps, double batch)
+static Cost uncut_cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch, double steps, double batch)
 {
     double pairs = mdp->pair_count, transitions = mdp->transition_count,
            actions = pairs / (mdp->state_count - mdp->terminal_count);
@@ -48,20 +55,35 @@ static Cost cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch
     return cost;
 }
 
+static Cost cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch, double steps, double batch)
+{
+    Cost cost = uncut_cost_of(config, mdp, epoch, steps, batch);
+    return (Cost){smaller(cost.steps, largest_cost), smaller(cost.interactions, largest_cost),
+                  smaller(cost.nanoseconds, largest_cost)};
+}
+
 /* How many times this cost fits into what is left of the budgets. */
 static double affordable(const DynpgStop *stop, Cost spent, Cost cost)
 {
     double times = stop->steps ? ((double)stop->steps - spent.steps) / cost.steps : INFINITY;
-    if (stop->interactions)
+    if (stop->interactions && cost.interactions > 0)
         times = smaller(times, ((double)stop->interactions - spent.interactions) / cost.interactions);
     return stop->seconds > 0 ? smaller(times, (1e9 * stop->seconds - spent.nanoseconds) / cost.nanoseconds) : times;
 }
 
 static void add(Cost *spent, Cost cost, double times)
 {
-    *spent = (Cost){spent->steps + times * cost.steps,
-                    cost.interactions > 0 ? spent->interactions + times * cost.interactions : 0,
-                    spent->nanoseconds + times * cost.nanoseconds};
+    /* Never nothing times infinity. */
+    spent->steps += cost.steps > 0 ? times * cost.steps : 0;
+    spent->interactions += cost.interactions > 0 ? times * cost.interactions : 0;
+    spent->nanoseconds += times * cost.nanoseconds;
+}
+
+static double steps_of(const DynpgConfig *config, DynpgEpochPlan plan)
+{
+    if (!dynpg_has_logits(config))
+        return 1;
+    return isinf(plan.steps) && config->schedule.kind == DYNPG_AUTO ? TYPICAL_AUTO_STEPS : plan.steps;
 }
 
 /* Sums over the epochs in ever longer strides. Returns their number. */
@@ -74,7 +96,7 @@ static double sum_epochs(const DynpgConfig *config, const DynpgMdp *mdp, Cost *s
     while (done < end && done < (double)LARGEST_COUNT) {
         double stride = smaller(floor(done / 64) + 1, end - done), middle = done + floor(stride / 2);
         DynpgEpochPlan plan = dynpg_timetable_epoch(&timetable, (uint64_t)middle);
-        Cost cost = cost_of(config, mdp, middle, isinf(plan.steps) ? TYPICAL_AUTO_STEPS : plan.steps, plan.batch);
+        Cost cost = cost_of(config, mdp, middle, steps_of(config, plan), plan.batch);
         double times = smaller(stride, affordable(&config->stop, *spent, cost));
         add(spent, cost, times);
         done += times;
@@ -92,10 +114,19 @@ static double count_points(const DynpgGrid *grid, double length)
     return 2 + (marks <= 2 * density ? floor(marks) : density * (1 + stable_log(marks / density) / stable_log(2)));
 }
 
+/* Of those that are not yet taken. The length is a mere guess where auto goes on until the bandits are solved. */
+static double most_waiting_points(const DynpgConfig *config, const DynpgGrid *grid, double length)
+{
+    bool is_guess = config->schedule.kind == DYNPG_AUTO && config->gradient == DYNPG_EXACT &&
+                    config->algorithm != DYNPG_PG && !grid->counts_epochs;
+    double most_length = is_guess ? (double)LARGEST_COUNT : smaller(length, (double)LARGEST_COUNT);
+    return smaller(count_points(grid, most_length), POINTS_PER_SLICE);
+}
+
 DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     Cost spent = {0};
-    double epochs = 0, states = mdp->state_count, pairs = mdp->pair_count, transitions = mdp->transition_count;
+    double epochs = 0, states = mdp->state_count, pairs = mdp->pair_count;
     if (config->algorithm == DYNPG_PG) {
         Cost step = cost_of(config, mdp, 0, 1, larger((double)config->batch, 1));
         double times = affordable(&config->stop, spent, step);
@@ -109,41 +140,29 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
                                                       : spent.interactions;
     double points = smaller(count_points(&grid, smaller(length, (double)LARGEST_COUNT)), 2 + spent.steps);
 
-    bool is_sampled = config->gradient == DYNPG_SAMPLED, keeps = config->keep_policies || config->horizon;
-    double kept = keeps ? 8 * pairs * epochs : 0, evaluator = 8 * (transitions + 10 * states);
-    double frozen = is_sampled && config->algorithm == DYNPG_DYNPG
-                        ? 8 * (double)rollouts_frozen_words(config, mdp) * (epochs + 1)
+    double kept = config->keep_policies || config->horizon ? sizeof(double) * pairs * epochs : 0;
+    double frozen = config->gradient == DYNPG_SAMPLED && config->algorithm == DYNPG_DYNPG
+                        ? sizeof(Alias) * (double)rollouts_frozen_words(config, mdp) * (epochs + 1)
                         : 0;
-    double policy =
-        dynpg_steps_are_sampled(config) ? 32 * (pairs + 8 * states) + 130 * states : 32 * (pairs + states);
-    if (dynpg_races(config))
-        policy = sizeof(PairEvidence) * pairs + 32 * (states + mdp->most_actions);
-    double own = config->algorithm == DYNPG_PG && !is_sampled ? evaluator + 8 * transitions + 48 * (pairs + states)
-                 : config->algorithm == DYNPG_PG ? (double)(episodes_size(config) + 8 * config->rollout)
-                                                 : 0;
-    return (DynpgEstimate){
-        epochs,
-        spent.steps,
-        spent.interactions,
-        1e-9 * spent.nanoseconds,
-        points,
-        .run_bytes = 4096 + policy + own + evaluator + 32 * pairs + kept + frozen,
-        .study_bytes = 8 * (1 + is_sampled + (config->algorithm == DYNPG_PG || dynpg_races(config))) * transitions +
-                       48 * states + 32 * feature_entries(config, mdp),
-        .result_bytes = 150 + 8 * (pairs + states) + kept + 8 * points * (double)dynpg_trace_width(config)};
+    double point_bytes = (double)(sizeof(double) * dynpg_trace_width(config));
+    double growing = (1 + 1.0 / GROWING_SPARE) * (kept + frozen) +
+                     point_bytes * (16 + 2 * most_waiting_points(config, &grid, length));
+    Footprint footprint = study_footprint(config, mdp);
+    return (DynpgEstimate){epochs,
+                           spent.steps,
+                           spent.interactions,
+                           1e-9 * spent.nanoseconds,
+                           points,
+                           .run_bytes = footprint.run + growing,
+                           .study_bytes = footprint.study,
+                           .result_bytes = 150 + 8 * (pairs + states) + kept + points * point_bytes,
+                           .saved_bytes = footprint.saved + kept + frozen};
 }
 
 DynpgSolveEstimate dynpg_estimate_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon)
 {
     double states = mdp->state_count, pairs = mdp->pair_count, transitions = mdp->transition_count;
     double sweep = 50 + 2 * transitions + 2 * pairs + 4 * states;
-    if (horizon)
-        return (DynpgSolveEstimate){1e-9 * sweep * (double)horizon, 4096 + 12 * states + 8 * pairs};
-    return (DynpgSolveEstimate){1e-9 * sweep * smaller(4 + 1 / (1 - gamma), 200),
-                                4096 + 400 * states + 28 * transitions};
-}
-
-double dynpg_estimate_evaluation_bytes(const DynpgMdp *mdp)
-{
-    return 4096 + 400.0 * mdp->state_count + 16.0 * mdp->pair_count + 48.0 * mdp->transition_count;
+    double sweeps = horizon ? (double)horizon : smaller(4 + 1 / (1 - gamma), 200);
+    return (DynpgSolveEstimate){1e-9 * sweep * sweeps, solver_footprint(mdp, horizon)};
 }

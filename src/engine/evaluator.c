@@ -10,10 +10,12 @@ enum {
     PRODUCTS_PER_ROUND = 120,
     SWEEPS_PER_ROUND = 30,
     MOST_ROUNDS_BEFORE_LU = 8,
-    /* Ordering and factorising cannot be interrupted, so both stay near a second. */
-    MOST_ORDERED_ENTRIES = 8000000,
-    MOST_LU_OPERATIONS = 2000000000,
 };
+
+static void expect_factors(const DynpgMdp *mdp, size_t entries, Arena *arena)
+{
+    arena_expect(arena, chain_most_lu_bytes(mdp, entries) + dominant_most_bytes(mdp));
+}
 
 void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, size_t entries, Arena *arena)
 {
@@ -22,15 +24,16 @@ void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, 
     evaluator->entries = arena_scratch(arena, entries, sizeof(double));
     evaluator->rewards = arena_scratch(arena, states, sizeof(double));
     evaluator->workspace = arena_scratch(arena, ITERATE_VECTORS * states, sizeof(double));
+    expect_factors(chain->mdp, entries, arena);
 }
 
 void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena)
 {
     const Chain *chain = evaluator->chain;
     *twin = *evaluator;
-    twin->by_columns =
-        arena_scratch(arena, chain->cheap_lu ? 0 : (size_t)chain->start[chain->mdp->state_count], sizeof(double));
+    twin->by_columns = arena_scratch(arena, chain->cheap_lu ? 0 : chain->entry_count, sizeof(double));
     twin->workspace = arena_scratch(arena, ITERATE_VECTORS * (size_t)chain->mdp->state_count, sizeof(double));
+    expect_factors(chain->mdp, chain->entry_count, arena);
 }
 
 typedef struct {
@@ -95,9 +98,8 @@ static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const 
 
 static klu_symbolic *order_for_slow_chain(Evaluator *evaluator)
 {
-    const Chain *chain = evaluator->chain;
-    if (!evaluator->order_was_sought && chain->start[chain->mdp->state_count] <= MOST_ORDERED_ENTRIES)
-        evaluator->own_order = chain_order(chain, MOST_LU_OPERATIONS);
+    if (!evaluator->order_was_sought)
+        evaluator->own_order = chain_order(evaluator->chain, INFINITY);
     evaluator->order_was_sought = true;
     return evaluator->own_order;
 }

@@ -19,6 +19,8 @@ void greedy_allocate(Greedy *greedy, const DynpgMdp *mdp, double gamma, const Dy
         greedy->rows[s].first = greedy->entry_count;
         greedy->entry_count += longest;
     }
+    if (arena->only_counts)
+        greedy->entry_count = (uint32_t)fewer(mdp->transition_count, states * mdp->most_outcomes);
     greedy->action = arena_scratch(arena, states, sizeof(uint32_t));
     greedy->next = arena_scratch(arena, greedy->entry_count, sizeof(uint32_t));
     greedy->weight = arena_scratch(arena, greedy->entry_count, sizeof(double));

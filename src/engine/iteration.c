@@ -13,14 +13,13 @@ typedef struct {
 
 static void allocate(DynpgRun *run)
 {
-    Iteration *iteration = run->own = arena_scratch(&run->arena, 1, sizeof *iteration);
+    Iteration *iteration = run->own = arena_struct(&run->arena, sizeof *iteration);
     if (!iteration)
         return;
     payoffs_allocate(&iteration->payoffs, run);
     if (run->config->algorithm == DYNPG_POLICY_ITERATION) {
         const Chain *chain = &run->study->chain;
-        evaluator_allocate(&iteration->evaluator, chain, run->config->gamma,
-                           (size_t)chain->start[run->mdp->state_count], &run->arena);
+        evaluator_allocate(&iteration->evaluator, chain, run->config->gamma, chain->entry_count, &run->arena);
         iteration->guess = arena_scratch(&run->arena, run->mdp->state_count, sizeof(double));
     }
 }

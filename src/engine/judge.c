@@ -9,7 +9,7 @@ void judge_allocate(Judge *judge, const Chain *chain, const DynpgSolution *solut
     size_t states = chain->mdp->state_count;
     judge->solution = solution;
     judge->values = arena_scratch(arena, states + 1, sizeof(double));
-    evaluator_allocate(&judge->evaluator, chain, solution->gamma, (size_t)chain->start[states], arena);
+    evaluator_allocate(&judge->evaluator, chain, solution->gamma, chain->entry_count, arena);
 }
 
 double gap_resolution(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon)

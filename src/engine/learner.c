@@ -16,11 +16,17 @@ uint32_t *learner_lay_out(const DynpgMdp *mdp, Arena *arena)
     return first_slot;
 }
 
+static size_t most_slots(const DynpgMdp *mdp)
+{
+    size_t states = mdp->state_count - mdp->terminal_count, width = row_width(mdp);
+    return fewer(mdp->pair_count + (width - 1) * states, (mdp->most_actions + width - 1) / width * width * states);
+}
+
 void learner_allocate(Learner *learner, const DynpgMdp *mdp, const DynpgConfig *config, const uint32_t *first_slot,
                       double *feature_weights, Arena *arena)
 {
-    size_t states = mdp->state_count, slots = first_slot[states];
-    bool holds_back = config->schedule.kind == DYNPG_AUTO || feature_weights;
+    size_t states = mdp->state_count, slots = arena->only_counts ? most_slots(mdp) : first_slot[states];
+    bool holds_back = config->schedule.kind == DYNPG_AUTO || config->features.count;
     *learner = (Learner){.mdp = mdp,
                          .config = config,
                          .softmaxes = {row_width(mdp), first_slot},
@@ -39,7 +45,7 @@ void learner_allocate(Learner *learner, const DynpgMdp *mdp, const DynpgConfig *
         learner->credit = arena_state(arena, slots, sizeof(double));
         learner->draws = arena_state(arena, slots, sizeof(double));
     }
-    if (feature_weights)
+    if (config->features.count)
         learner->version = arena_state(arena, states, sizeof(uint64_t));
 }
 

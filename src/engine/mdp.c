@@ -67,13 +67,53 @@ static double expected_reward(const DynpgMdp *mdp, uint32_t pair)
     return sum + error;
 }
 
+/* The lowest and the highest state that a state leads to or is reached from. */
+typedef struct {
+    uint32_t lowest, highest;
+} Span;
+
+static inline void widen(Span *span, uint32_t state)
+{
+    span->lowest = state < span->lowest ? state : span->lowest;
+    span->highest = state > span->highest ? state : span->highest;
+}
+
+/* Elimination fills a row only between the diagonal and its furthest entry. False without memory. */
+static bool measure_envelope(DynpgMdp *mdp)
+{
+    uint32_t states = mdp->state_count;
+    Span *spans = calloc(states, sizeof *spans);
+    if (!spans)
+        return false;
+    for (uint32_t s = 0; s < states; s++)
+        spans[s] = (Span){s, s};
+    for (uint32_t s = 0; s < states; s++) {
+        Span own = spans[s];
+        uint32_t end = mdp->first_transition[mdp->first_pair[s + 1]];
+        for (uint32_t t = mdp->first_transition[mdp->first_pair[s]]; t < end; t++)
+            if (mdp->next[t] < states) {
+                widen(&own, mdp->next[t]);
+                widen(&spans[mdp->next[t]], s);
+            }
+        spans[s] = own;
+    }
+    double forwards = 0, backwards = 0;
+    for (uint32_t s = 0; s < states; s++) {
+        forwards += s - spans[s].lowest;
+        backwards += spans[s].highest - s;
+    }
+    free(spans);
+    mdp->envelope_width = (uint32_t)ceil(smaller(forwards, backwards) / states);
+    return true;
+}
+
 DynpgStatus dynpg_mdp_prepare(DynpgMdp *mdp)
 {
     if (dynpg_mdp_flaw(mdp))
         return DYNPG_INVALID;
     mdp->mean_reward = malloc(mdp->pair_count * sizeof *mdp->mean_reward);
     mdp->action_count = calloc((size_t)mdp->state_count + 1, sizeof *mdp->action_count);
-    if (!mdp->mean_reward || !mdp->action_count) {
+    if (!mdp->mean_reward || !mdp->action_count || !measure_envelope(mdp)) {
         dynpg_mdp_release(mdp);
         return DYNPG_NO_MEMORY;
     }

@@ -13,8 +13,12 @@ void meter_allocate(DynpgRun *run)
     Meter *meter = &run->meter;
     meter->marks = arena_state(&run->arena, 1, sizeof(Marks));
     meter->current = arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double));
-    meter->q = run->config->horizon ? arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double)) : NULL;
-    judge_allocate(&meter->judge, &run->study->chain, run->study->solution, &run->arena);
+    if (run->config->horizon) {
+        meter->q = arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double));
+        meter->judge.values = arena_scratch(&run->arena, (size_t)run->mdp->state_count + 1, sizeof(double));
+    } else {
+        judge_allocate(&meter->judge, &run->study->chain, run->study->solution, &run->arena);
+    }
 }
 
 void meter_release(Meter *meter)

@@ -29,7 +29,8 @@ typedef struct {
     uint64_t steps, interactions, work;
 } Allowance;
 
-/* A block of state that grows with the run. */
+/* A block of state that grows with the run. It has room for one part in GROWING_SPARE more. */
+enum { GROWING_SPARE = 4 };
 typedef struct {
     void *data;
     size_t size, capacity;
@@ -65,7 +66,8 @@ struct Method {
     /* Rises when the regions of a run's state change in order or meaning, also the regions that methods share. */
     uint32_t state_layout;
     bool has_epochs;
-    /* Sets run->own, from run->arena. Whatever changes from call to call must be arena_state. */
+    /* Sets run->own, from run->arena. Whatever changes from call to call must be arena_state. The
+     * arena may be one that only counts. */
     void (*allocate)(DynpgRun *run);
     /* Takes steps, and returns at the end of an epoch at the latest. */
     DynpgStatus (*train)(DynpgRun *run, Allowance allowance);

@@ -33,12 +33,12 @@ static Track track_allocate(DynpgRun *run)
 
 static void allocate(DynpgRun *run)
 {
-    Gradient *gradient = run->own = arena_scratch(&run->arena, 1, sizeof *gradient);
+    Gradient *gradient = run->own = arena_struct(&run->arena, sizeof *gradient);
     if (!gradient)
         return;
     const Chain *chain = &run->study->chain;
     size_t states = run->mdp->state_count, pairs = run->mdp->pair_count;
-    evaluator_allocate(&gradient->evaluator, chain, run->config->gamma, (size_t)chain->start[states], &run->arena);
+    evaluator_allocate(&gradient->evaluator, chain, run->config->gamma, chain->entry_count, &run->arena);
     evaluator_allocate_twin(&gradient->twin, &gradient->evaluator, &run->arena);
     gradient->values = track_allocate(run);
     gradient->visits = track_allocate(run);

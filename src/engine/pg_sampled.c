@@ -9,7 +9,7 @@ typedef struct {
 
 static void allocate(DynpgRun *run)
 {
-    Reinforce *reinforce = run->own = arena_scratch(&run->arena, 1, sizeof *reinforce);
+    Reinforce *reinforce = run->own = arena_struct(&run->arena, sizeof *reinforce);
     if (reinforce)
         *reinforce =
             (Reinforce){episodes_allocate(run), arena_scratch(&run->arena, run->config->rollout, sizeof(double))};

@@ -4,37 +4,46 @@
 
 #include "engine/actor.h"
 #include "engine/bellman.h"
+#include "engine/footprint.h"
+
+static bool has_actor(const DynpgStudy *study)
+{
+    return dynpg_has_logits(&study->config) && !study->method->policy;
+}
+
+static void allocate(DynpgRun *run, const DynpgStudy *study, Arena arena)
+{
+    *run = (DynpgRun){.study = study, .mdp = study->mdp, .config = &study->config, .arena = arena};
+    arena_expect(&run->arena, sizeof *run);
+    run->at = arena_state(&run->arena, 1, sizeof *run->at);
+    run->random = arena_state(&run->arena, 1, sizeof *run->random);
+    if (has_actor(study))
+        actor_allocate(run);
+    if (study->method->has_epochs)
+        run->returned = arena_state(&run->arena, run->mdp->pair_count, sizeof(double));
+    study->method->allocate(run);
+    meter_allocate(run);
+}
 
 DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
 {
     DynpgRun *run = malloc(sizeof *run);
     if (!run)
         return NULL;
-    const DynpgMdp *mdp = study->mdp;
-    const DynpgConfig *config = &study->config;
-    *run = (DynpgRun){.study = study, .mdp = mdp, .config = config, .seed = seed};
-    run->at = arena_state(&run->arena, 1, sizeof *run->at);
-    run->random = arena_state(&run->arena, 1, sizeof *run->random);
-    bool has_actor = dynpg_has_logits(config) && !study->method->policy;
-    if (has_actor)
-        actor_allocate(run);
-    if (study->method->has_epochs)
-        run->returned = arena_state(&run->arena, mdp->pair_count, sizeof(double));
-    study->method->allocate(run);
-    meter_allocate(run);
+    allocate(run, study, (Arena){0});
     if (run->arena.failed) {
         dynpg_run_free(run);
         return NULL;
     }
 
-    run->random->seed = seed;
+    run->seed = run->random->seed = seed;
     run->at->proven_gap = INFINITY;
     run->meter.marks->is_due = true;
     run->meter.marks->checked_gap = INFINITY;
-    if (has_actor)
+    if (has_actor(study))
         actor_initialise(run);
     if (run->returned)
-        uniform_policy(mdp, run->returned);
+        uniform_policy(run->mdp, run->returned);
     return run;
 }
 
@@ -55,10 +64,10 @@ void *growing_append(Growing *growing, size_t size)
 {
     size_t needed = growing->size + size;
     if (needed > growing->capacity || !growing->data) {
-        void *data = realloc(growing->data, needed + needed / 4 + 1);
+        void *data = realloc(growing->data, needed + needed / GROWING_SPARE + 1);
         if (!data)
             return NULL;
-        *growing = (Growing){data, growing->size, needed + needed / 4};
+        *growing = (Growing){data, growing->size, needed + needed / GROWING_SPARE};
     }
     growing->size = needed;
     return (char *)growing->data + needed - size;
@@ -73,6 +82,14 @@ typedef struct {
 size_t dynpg_run_saved_size(const DynpgRun *run)
 {
     return sizeof(Header) + run->arena.state_size + run->frozen.size + run->kept.size;
+}
+
+Footprint run_footprint(const DynpgStudy *study)
+{
+    DynpgRun run;
+    allocate(&run, study, COUNTING_ARENA);
+    double saved = (double)dynpg_run_saved_size(&run);
+    return (Footprint){.run = arena_total(&run.arena), .saved = saved};
 }
 
 void dynpg_run_save(const DynpgRun *run, void *bytes)

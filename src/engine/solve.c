@@ -6,9 +6,11 @@
 
 #include "engine/bellman.h"
 #include "engine/evaluator.h"
+#include "engine/footprint.h"
 #include "engine/greedy.h"
 #include "engine/numeric.h"
 #include "engine/parallel.h"
+#include "engine/shortcut.h"
 
 enum {
     MOST_RELAXED_ROUNDS = 16,
@@ -20,6 +22,9 @@ enum {
     SWEEPS_BEFORE_FACTORISING = 96,
     FEWEST_RELAXED_STATES = 64,
     FEWEST_EXTRAPOLATED_STATES = 1000,
+    /* Exact evaluations have proved slow after so many rounds, if their sweeps have read so many transitions. */
+    PATIENT_ROUNDS = 6,
+    PATIENT_WORK = 30000000,
 };
 
 typedef struct {
@@ -30,6 +35,14 @@ typedef struct {
     Greedy greedy;
     Improvement last;
     double rounding, goal; /* of the residual */
+
+    /* For exact evaluations. */
+    Chain chain;
+    Evaluator evaluator;
+    bool mixes_slowly;
+    uint64_t swept; /* transitions */
+    Shortcut shortcut;
+    uint64_t shortcuts;
 } Solver;
 
 /* Makes the policy greedy. Returns whether the residual is within so many times the goal. */
@@ -50,17 +63,21 @@ static bool start(Solver *solver)
 }
 
 /* Gauss-Seidel sweeps in alternating directions carry rewards far. They end once the policy has settled.
- * An action gives way only to one that is better by the margin. */
+ * After a shortcut they follow its order, whatever the states' numbers. An action gives way only to one that is
+ * better by the margin. */
 static void sweep(Solver *solver, int most, double margin)
 {
     const DynpgMdp mdp = *solver->mdp;
     DynpgSolution *solution = solver->solution;
+    const uint32_t *order = solver->shortcuts ? solver->shortcut.order : NULL;
     uint32_t changes = 1;
     for (int pass = 0; pass < most && (pass < FEWEST_SWEEPS || changes) && !host_interrupted(solver->host);
          pass++) {
         changes = 0;
+        solver->swept += mdp.transition_count;
         for (uint32_t i = 0; i < mdp.state_count; i++) {
             uint32_t s = pass % 2 ? i : mdp.state_count - 1 - i;
+            s = order ? order[s] : s;
             Choice choice = bellman_choose(&mdp, solution->gamma, solution->values, s);
             if (margin > 0 && mdp.action_count[s]) {
                 double kept =
@@ -129,34 +146,77 @@ static bool has_come_round(const Solver *solver, Landmark *landmark)
     return false;
 }
 
-/* Exact evaluations, which work on every model. */
-static DynpgStatus solve_by_evaluating(Solver *solver, bool mixes_slowly)
+/* Starts from a guess in values. */
+static DynpgStatus evaluate(Solver *solver, const uint32_t *actions, double *values)
 {
-    const DynpgMdp *mdp = solver->mdp;
+    if (host_interrupted(solver->host))
+        return DYNPG_INTERRUPTED;
+    chain_lay_out(&solver->chain, actions);
+    evaluator_set_policy(&solver->evaluator, NULL, solver->host);
+    chain_consider_lu(&solver->chain, solver->mixes_slowly);
+    DynpgStatus status = host_interrupted(solver->host)
+                             ? DYNPG_INTERRUPTED
+                             : evaluator_values(&solver->evaluator, values, solver->host);
+    evaluator_release(&solver->evaluator);
+    chain_release(&solver->chain);
+    return status;
+}
+
+/* Each state takes the better of two policies. That is at least as good as both, so a bad guess costs only time. */
+static DynpgStatus take_shortcut(Solver *solver)
+{
     DynpgSolution *solution = solver->solution;
-    Chain chain;
-    Evaluator evaluator;
-    chain_allocate(&chain, mdp, &solver->arena);
-    evaluator_allocate(&evaluator, &chain, solution->gamma, (size_t)mdp->state_count + solver->greedy.entry_count,
-                       &solver->arena);
+    Shortcut *shortcut = &solver->shortcut;
+    if (!solver->shortcuts) {
+        shortcut_allocate(shortcut, solver->mdp, &solver->arena);
+        if (solver->arena.failed)
+            return DYNPG_NO_MEMORY;
+        shortcut_prepare(shortcut);
+    }
+    if (!shortcut_search(shortcut, solution, solver->shortcuts++ % 2 == 0, solver->host))
+        return DYNPG_INTERRUPTED;
+    memcpy(shortcut->values, solution->values, solver->mdp->state_count * sizeof(double));
+    DynpgStatus status = evaluate(solver, shortcut->action, shortcut->values);
+    double noise = evaluator_accuracy(solution->gamma) * solver->last.size;
+    for (uint32_t s = 0; status == DYNPG_OK && s < solver->mdp->state_count; s++)
+        if (shortcut->values[s] > solution->values[s] + noise) {
+            solution->values[s] = shortcut->values[s];
+            solution->greedy[s] = shortcut->action[s];
+        }
+    return status;
+}
+
+static void allocate_evaluation(Solver *solver)
+{
+    chain_allocate(&solver->chain, solver->mdp, &solver->arena);
+    evaluator_allocate(&solver->evaluator, &solver->chain, solver->solution->gamma,
+                       (size_t)solver->mdp->state_count + solver->greedy.entry_count, &solver->arena);
+}
+
+/* Exact evaluations, which work on every model. */
+static DynpgStatus solve_by_evaluating(Solver *solver)
+{
+    DynpgSolution *solution = solver->solution;
+    allocate_evaluation(solver);
     DynpgStatus status = solver->arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
     Landmark landmark = {0};
+    solver->swept = 0;
     for (double slack = 1; status == DYNPG_OK;) {
         /* An evaluation's own rounding can exceed the goal; the bound stays true either way. */
-        slack *= solver->last.residual <= MOST_SLACK * solver->goal ? 1.5 : 1;
+        bool is_near = solver->last.residual <= MOST_SLACK * solver->goal;
+        slack *= is_near ? 1.5 : 1;
         /* Once a state has gained Δ, an old action that loops back to it is worse by only (1−γ)·Δ. Where rounding
          * hides that, the sweeps would return to the old action, and the gain would be lost in every round. */
         bool is_subtle = solver->last.residual * (1 - solution->gamma) <= 4 * solver->rounding;
+        if (!is_near && landmark.rounds >= PATIENT_ROUNDS && solver->swept >= PATIENT_WORK)
+            status = take_shortcut(solver);
+        if (status != DYNPG_OK)
+            break;
         sweep(solver, SWEEPS_BEFORE_FACTORISING, is_subtle ? solver->rounding : 0);
-        chain_lay_out(&chain, solution->greedy);
-        evaluator_set_policy(&evaluator, NULL, solver->host);
-        chain_consider_lu(&chain, mixes_slowly);
-        status = host_interrupted(solver->host) ? DYNPG_INTERRUPTED
-                                                : evaluator_values(&evaluator, solution->values, solver->host);
-        evaluator_release(&evaluator);
-        chain_release(&chain);
+        status = evaluate(solver, solution->greedy, solution->values);
         if (status == DYNPG_OK && (improve(solver, slack) || has_come_round(solver, &landmark)))
             break;
+        // DEBUG
     }
     return status;
 }
@@ -168,10 +228,10 @@ static DynpgStatus iterate_policies(Solver *solver)
     greedy_allocate(&solver->greedy, mdp, solution->gamma, solver->host, &solver->arena);
     if (solver->arena.failed)
         return DYNPG_NO_MEMORY;
+    solver->mixes_slowly = mdp->state_count >= FEWEST_RELAXED_STATES; /* or relaxing will solve it */
     bool is_solved = start(solver) || (mdp->state_count >= FEWEST_RELAXED_STATES && solve_by_relaxing(solver)) ||
                      (mdp->state_count >= FEWEST_EXTRAPOLATED_STATES && solve_by_extrapolating(solver));
-    DynpgStatus status =
-        is_solved ? DYNPG_OK : solve_by_evaluating(solver, mdp->state_count >= FEWEST_RELAXED_STATES);
+    DynpgStatus status = is_solved ? DYNPG_OK : solve_by_evaluating(solver);
     memcpy(solution->greedy, solver->greedy.action, mdp->state_count * sizeof *solution->greedy);
     /* ‖V − V*‖∞ ≤ ‖T*V − V‖∞/(1−γ), with probabilities that may sum to a little over 1. */
     double excess = 4 * DBL_EPSILON * mdp->most_outcomes;
@@ -196,6 +256,22 @@ static DynpgStatus induct_backwards(Solver *solver, uint64_t horizon)
                 bellman_rounding(solver->mdp, larger(before, max_norm(solution->values, solver->mdp->state_count)));
     }
     return q ? DYNPG_OK : DYNPG_NO_MEMORY;
+}
+
+double solver_footprint(const DynpgMdp *mdp, uint64_t horizon)
+{
+    Solver solver = {mdp, &(DynpgSolution){0}, .arena = COUNTING_ARENA};
+    /* The solution. */
+    arena_scratch(&solver.arena, (size_t)mdp->state_count + 1, sizeof(double));
+    arena_scratch(&solver.arena, mdp->state_count, sizeof(uint32_t));
+    if (horizon) {
+        arena_scratch(&solver.arena, mdp->pair_count, sizeof(double));
+    } else {
+        greedy_allocate(&solver.greedy, mdp, 0, NULL, &solver.arena);
+        allocate_evaluation(&solver);
+        shortcut_allocate(&solver.shortcut, mdp, &solver.arena);
+    }
+    return arena_total(&solver.arena);
 }
 
 DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,

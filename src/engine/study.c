@@ -5,6 +5,7 @@
 #include "engine/bellman.h"
 #include "engine/dense.h"
 #include "engine/features.h"
+#include "engine/footprint.h"
 #include "engine/grid.h"
 #include "engine/method.h"
 #include "engine/numeric.h"
@@ -40,6 +41,33 @@ static bool spread_start(DynpgStudy *study, const double *weights)
     return total > 0;
 }
 
+/* All that takes memory, after μ. */
+static void build(DynpgStudy *study)
+{
+    const DynpgMdp *mdp = study->mdp;
+    const DynpgConfig *config = &study->config;
+    Arena *arena = &study->arena;
+    chain_prepare(&study->chain, mdp, arena);
+    if (study->method == &exact_pg_method && !study->chain.cheap_lu)
+        chain_transpose(&study->chain, arena);
+    if (dynpg_steps_are_sampled(config))
+        study->first_slot = learner_lay_out(mdp, arena);
+    else
+        bandits_lay_out(&study->bandit_layout, mdp, arena);
+    if (config->gradient == DYNPG_SAMPLED)
+        simulator_build(&study->simulator, mdp, study->start, arena);
+    if (study->method == &sampled_pg_method || study->method == &racing_dynpg_method)
+        simulator_add_landings(&study->simulator, arena);
+    if (config->features.count)
+        study->linked_state = features_link_states(&config->features, mdp, arena);
+    study->has_dense_features = config->features.count && !dynpg_steps_are_sampled(config) &&
+                                dense_suits(&config->features, &study->bandit_layout, arena);
+    if (study->has_dense_features)
+        study->dense_features = dense_lay_out(&config->features, &study->bandit_layout, arena);
+    if (config->trace.optimal_probability)
+        study->is_optimal = arena_scratch(arena, mdp->pair_count, sizeof(bool));
+}
+
 static void prepare_measurement(DynpgStudy *study)
 {
     const DynpgMdp *mdp = study->mdp;
@@ -48,8 +76,6 @@ static void prepare_measurement(DynpgStudy *study)
     study->resolution = gap_resolution(mdp, solution, config->horizon);
     study->trace_grid = dynpg_trace_grid(config, mdp);
     study->convergence_grid = convergence_grid(config, mdp);
-    study->is_optimal =
-        config->trace.optimal_probability ? arena_scratch(&study->arena, mdp->pair_count, sizeof(bool)) : NULL;
     for (uint32_t s = 0; study->is_optimal && s < mdp->state_count; s++)
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
             study->is_optimal[pair] = pair_value(mdp, config->gamma, solution->values, pair) >=
@@ -58,32 +84,29 @@ static void prepare_measurement(DynpgStudy *study)
 
 static DynpgStatus prepare(DynpgStudy *study)
 {
-    const DynpgMdp *mdp = study->mdp;
     const DynpgConfig *config = &study->config;
-    study->start = arena_scratch(&study->arena, mdp->state_count, sizeof(double));
-    if (!chain_prepare(&study->chain, mdp, &study->arena))
-        return DYNPG_NO_MEMORY;
-    if (!spread_start(study, config->train_from))
+    study->start = arena_scratch(&study->arena, study->mdp->state_count, sizeof(double));
+    if (study->start && !spread_start(study, config->train_from))
         return DYNPG_INVALID;
-    if (study->method == &exact_pg_method && !study->chain.cheap_lu)
-        chain_transpose(&study->chain, &study->arena);
-    study->timetable = dynpg_timetable(config, mdp);
-    if (dynpg_steps_are_sampled(config))
-        study->first_slot = learner_lay_out(mdp, &study->arena);
-    else
-        bandits_lay_out(&study->bandit_layout, mdp, &study->arena);
-    if (config->gradient == DYNPG_SAMPLED)
-        simulator_build(&study->simulator, mdp, study->start, &study->arena);
-    else if (config->init.std > 0)
+    build(study);
+    if (study->arena.failed)
+        return DYNPG_NO_MEMORY;
+    study->timetable = dynpg_timetable(config, study->mdp);
+    if (config->gradient == DYNPG_EXACT && config->init.std > 0)
         ziggurat_build(&study->simulator.ziggurat);
-    if (study->method == &sampled_pg_method || study->method == &racing_dynpg_method)
-        simulator_add_landings(&study->simulator, &study->arena);
-    if (config->features.count)
-        study->linked_state = features_link_states(&config->features, mdp, &study->arena);
-    if (config->features.count && !dynpg_steps_are_sampled(config) && !study->arena.failed)
-        study->dense_features = dense_lay_out(&config->features, &study->bandit_layout, &study->arena);
     prepare_measurement(study);
-    return study->arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
+    return DYNPG_OK;
+}
+
+Footprint study_footprint(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    DynpgStudy study = {mdp, *config, method_of(config), COUNTING_ARENA,
+                        .solution = &(DynpgSolution){config->gamma}};
+    arena_expect(&study.arena, sizeof study);
+    prepare(&study);
+    Footprint footprint = run_footprint(&study);
+    footprint.study = arena_total(&study.arena);
+    return footprint;
 }
 
 DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solution, const DynpgConfig *config,

@@ -17,9 +17,10 @@ struct DynpgStudy {
     Arena arena;
 
     DynpgTimetable timetable;
-    uint32_t *linked_state; /* with features: states that share any have the same entry */
-    double *dense_features; /* for exact steps, unless they are sparse */
-    double *start;          /* [states]: μ */
+    uint32_t *linked_state;  /* with features: states that share any have the same entry */
+    bool has_dense_features; /* for exact steps, unless they are sparse */
+    double *dense_features;
+    double *start; /* [states]: μ */
     bool trains_everywhere;
     BanditLayout bandit_layout; /* for exact steps */
     uint32_t *first_slot;       /* for sampled steps */

@@ -53,6 +53,55 @@ Model *ring_model(uint32_t states)
     return close_model(text);
 }
 
+typedef struct {
+    GString *text;
+    uint64_t states, stride;
+} Listing;
+
+static Listing open_listing(uint32_t states, uint32_t stride)
+{
+    Listing listing = {g_string_new(NULL), states, stride};
+    g_string_printf(listing.text, "{'states': %u, 'transitions': [", states);
+    return listing;
+}
+
+static void add_move(Listing listing, uint32_t from, uint32_t action, uint32_t to, const char *chance, int reward)
+{
+    g_string_append_printf(listing.text, "[%u, %u, %u, %s, %d],",
+                           (uint32_t)(from * listing.stride % listing.states), action,
+                           (uint32_t)(to * listing.stride % listing.states), chance, reward);
+}
+
+Model *river_model(uint32_t states, uint32_t stride)
+{
+    Listing river = open_listing(states, stride);
+    for (uint32_t s = 0; s < states; s++) {
+        uint32_t left = s ? s - 1 : 0, right = MIN(s + 1, states - 1);
+        add_move(river, s, 0, left, "1", s ? 0 : 5);
+        add_move(river, s, 1, left, "0.1", 0);
+        add_move(river, s, 1, s, "0.6", s == right ? 10000 : 0);
+        add_move(river, s, 1, right, "0.3", 0);
+    }
+    return close_model(river.text);
+}
+
+Model *grid_model(uint32_t side, uint32_t stride)
+{
+    Listing grid = open_listing(side * side, stride);
+    for (uint32_t s = 0; s < side * side; s++) {
+        uint32_t row = s / side, column = s % side;
+        const uint32_t neighbours[] = {column ? s - 1 : s, row ? s - side : s, column + 1 < side ? s + 1 : s,
+                                       row + 1 < side ? s + side : s};
+        int reward = s == 0 ? 1 : s + 1 == side * side ? 100 : 0;
+        for (uint32_t a = 0; a < 4; a++) {
+            add_move(grid, s, a, neighbours[a], "0.8", reward);
+            add_move(grid, s, a, neighbours[(a + 1) % 4], "0.1", reward);
+            add_move(grid, s, a, neighbours[(a + 3) % 4], "0.1", reward);
+        }
+    }
+    return close_model(grid.text);
+}
+
 Trial *trial_new(const Model *model, DynpgConfig config, uint64_t seed)
 {
     Trial *trial = g_new0(Trial, 1);

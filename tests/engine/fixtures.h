@@ -20,6 +20,14 @@ Model *random_model(uint32_t seed, Sizes shape);
 /* A slippery ring with one reward, which mixes slowly. */
 Model *ring_model(uint32_t states);
 
+/* In the next two, the place i is the state i·stride, modulo their number; the two must be coprime. */
+
+/* RiverSwim: the current is against the way to the large reward. */
+Model *river_model(uint32_t states, uint32_t stride);
+
+/* A slippery square with a small reward in one corner, and a large one in the opposite corner. */
+Model *grid_model(uint32_t side, uint32_t stride);
+
 /* A run with all that it needs. */
 typedef struct {
     const DynpgMdp *mdp;

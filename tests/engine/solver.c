@@ -139,7 +139,7 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     chain_lay_out(&chain, NULL);
     if (may_factorise)
         chain_consider_lu(&chain, false);
-    evaluator_allocate(&evaluator, &chain, gamma, (size_t)chain.start[states], &arena);
+    evaluator_allocate(&evaluator, &chain, gamma, chain.entry_count, &arena);
     evaluator.order_was_sought = !may_factorise;
     chain_transpose(&chain, &arena);
     evaluator_allocate_twin(&twin, &evaluator, &arena);
