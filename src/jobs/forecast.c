@@ -14,6 +14,25 @@ static DynpgEstimate estimate_within(const Spec *spec, DynpgStop limits)
     return dynpg_estimate(&config, spec_mdp(spec));
 }
 
+/* Solving V*, and then evaluating the uniform policy, which is about as much work. */
+static DynpgSolveEstimate estimate_preparation(const Spec *spec)
+{
+    const DynpgConfig *config = &spec->values.config;
+    DynpgSolveEstimate solve = dynpg_estimate_solve(spec_mdp(spec), config->gamma, config->horizon);
+    double evaluation = config->horizon ? solve.bytes : dynpg_estimate_evaluation_bytes(spec_mdp(spec));
+    return (DynpgSolveEstimate){2 * solve.seconds, MAX(solve.bytes, evaluation)};
+}
+
+/* The model, V*, and the tables of the spec. */
+static double input_bytes(const Spec *spec)
+{
+    const DynpgConfig *config = &spec->values.config;
+    double states = spec_mdp(spec)->state_count, pairs = spec_mdp(spec)->pair_count;
+    double entries = config->features.count ? config->features.first_entry[spec_mdp(spec)->pair_count] + pairs : 0;
+    return (double)model_size(spec->mdp->model) + (sizeof(double) + sizeof(uint32_t)) * (states + entries) +
+           sizeof(double) * ((config->train_from ? states : 0) + (config->init.logits ? pairs : 0));
+}
+
 JobCost forecast_cost(const Spec *spec)
 {
     const DynpgConfig *config = &spec->values.config;
@@ -24,11 +43,14 @@ JobCost forecast_cost(const Spec *spec)
     double seconds = config->stop.converged && config->gradient == DYNPG_EXACT
                          ? estimate_within(spec, (DynpgStop){.steps = 5000}).seconds
                          : run.seconds;
-    double seeds = (double)spec->values.seeds, solving = 1e-7 * spec_mdp(spec)->transition_count;
-    /* A checkpoint is a copy of the run: in memory until it is written, and on disk beside the one before it. */
-    double checkpoints = run.seconds > 0.2 ? run.run_bytes * (run.seconds > 1 ? seeds + 1 : 2) : 0;
-    return (JobCost){solving + seeds * (seconds + 2e-5), 2 * run.run_bytes,
-                     run.study_bytes + (double)model_size(spec->mdp->model),
+    double seeds = (double)spec->values.seeds;
+    /* A checkpoint is in memory until it is written, and on disk beside the one before it. */
+    double run_bytes = run.run_bytes + run.saved_bytes;
+    double checkpoints = run.seconds > 0.2 ? run.saved_bytes * (run.seconds > 1 ? seeds + 1 : 2) : 0;
+    /* The preparation ends before the study and its first run begin, so it can use their memory. */
+    DynpgSolveEstimate preparation = estimate_preparation(spec);
+    return (JobCost){preparation.seconds + seeds * (seconds + 2e-5), run_bytes,
+                     input_bytes(spec) + MAX(run.study_bytes, preparation.bytes - run_bytes),
                      1024 + seeds * run.result_bytes + checkpoints};
 }
 
@@ -44,16 +66,56 @@ static bool check_budgets(const Spec *spec, const Budgets *budgets, GError **err
                    cost.disk_bytes / 1e6, budgets->disk_bytes / 1e6);
 }
 
-bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error)
+/* A theorem's steps grow from epoch to epoch, up to the last or the one before it, and its step sizes shrink. */
+static bool fits_float64(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    const DynpgConfig *config = &spec->values.config;
-    DynpgTimetable timetable = dynpg_timetable(config, spec_mdp(spec));
+    DynpgTimetable timetable = dynpg_timetable(config, mdp);
+    bool fits = isfinite(timetable.epochs);
+    if (timetable.epochs > DYNPG_MAX_PLANNED_EPOCHS)
+        return fits;
+    const double epochs[] = {0, MAX(timetable.epochs - 2, 0), MAX(timetable.epochs - 1, 0)};
+    for (size_t i = 0; fits && i < G_N_ELEMENTS(epochs); i++) {
+        DynpgEpochPlan plan = dynpg_timetable_epoch(&timetable, (uint64_t)epochs[i]);
+        fits = isfinite(plan.step_size) && isfinite(plan.steps * timetable.epochs) && isfinite(plan.batch);
+    }
+    return fits;
+}
+
+/* Blames the first of these values that alone, if it were ordinary, would make the plan fit. */
+static bool refuse_overflow(DynpgConfig config, const DynpgMdp *mdp, GError **error)
+{
+    DynpgConfig other_delta = config, other_epsilon = config, other_start = config;
+    other_delta.schedule.delta = 0.5;
+    other_epsilon.epsilon = mdp->largest_reward > 0 ? mdp->largest_reward : 1;
+    other_start.train_from = NULL;
+    const char *field = fits_float64(&other_delta, mdp)     ? "schedule.delta"
+                        : fits_float64(&other_start, mdp)   ? "train_from"
+                        : fits_float64(&other_epsilon, mdp) ? "epsilon"
+                                                            : NULL;
+    return field ? invalid_field(error, field, "is so small that the theorem's plan leaves the range of float64")
+                 : invalid_field(error, "schedule",
+                                 "the theorem's plan leaves the range of float64, because epsilon, delta or the "
+                                 "MDP's rewards are too small");
+}
+
+static bool check_theorem(const DynpgConfig *config, const DynpgMdp *mdp, GError **error)
+{
+    DynpgTimetable timetable = dynpg_timetable(config, mdp);
     if (isinf(timetable.inverse_mass))
         return invalid_field(error, "train_from",
                              "the theorems need every state to have a chance (Assumption 4.5)");
-    if (timetable.epochs > DYNPG_MAX_PLANNED_EPOCHS)
-        return invalid_field(error, "schedule", "the plan has %.3g epochs, and the limit is %.0e", timetable.epochs,
-                             DYNPG_MAX_PLANNED_EPOCHS);
+    if (!fits_float64(config, mdp))
+        return refuse_overflow(*config, mdp, error);
+    return timetable.epochs <= DYNPG_MAX_PLANNED_EPOCHS ||
+           invalid_field(error, "schedule", "the plan has %.3g epochs, and the limit is %.0e", timetable.epochs,
+                         DYNPG_MAX_PLANNED_EPOCHS);
+}
+
+bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error)
+{
+    const DynpgConfig *config = &spec->values.config;
+    if (config->schedule.kind == DYNPG_THEORY && !check_theorem(config, spec_mdp(spec), error))
+        return false;
     DynpgEstimate run = dynpg_estimate(config, spec_mdp(spec));
     /* A budget of steps or interactions is the user's own word on how long is too long. */
     bool is_bounded = config->stop.seconds > 0 || config->stop.interactions ||
@@ -120,7 +182,9 @@ json_t *forecast_document(const Spec *spec, const Budgets *budgets)
     double at_once = (double)MIN(cores, spec->values.seeds),
            seconds = (double)spec->values.seeds * dynpg_estimate(config, spec_mdp(spec)).seconds;
     json_object_set_new(plan, "estimate",
-                        json_pack("{so so so}", "seconds", json_number_or_null(seconds / at_once), "memory_bytes",
+                        json_pack("{so so so}", "seconds",
+                                  json_number_or_null(estimate_preparation(spec).seconds + seconds / at_once),
+                                  "memory_bytes",
                                   json_number_or_null(ceil(forecast.study_bytes + at_once * forecast.run_bytes)),
                                   "storage_bytes", json_number_or_null(ceil(forecast.disk_bytes))));
     return plan;
