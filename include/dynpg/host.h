@@ -31,7 +31,9 @@ typedef struct {
     void *context;
     /* Calls task(argument, i) for each i below count, on any threads, and returns when all are done. */
     void (*parallel_for)(void *context, size_t count, DynpgTask *task, void *argument);
-    /* Polled during long solves, on the calling thread or within a task. */
+    /* Polled every few milliseconds of a solve or an evaluation, on the calling thread or within a task; but not
+     * within a sparse LU, whose size is bounded. It may wait. Once true, it should stay so until the call returns.
+     */
     bool (*interrupted)(void *context);
     /* Shown each epoch's policy, by pair, on the calling thread. */
     void (*epoch_ended)(void *context, const double *policy);

@@ -19,14 +19,14 @@ struct DynpgDecomposition {
     double decay, accumulated;                       /* γ^H, and Σ_h γ^{H−h−1}·ε_h */
 };
 
-static void allocate(DynpgDecomposition *d, const DynpgSolution *solution)
+static void allocate(DynpgDecomposition *d, const DynpgSolution *solution, const DynpgHost *host)
 {
     arena_expect(&d->arena, sizeof *d);
     double **vectors[] = {&d->learnt, &d->next_learnt, &d->optimal, &d->greedy};
     for (size_t i = 0; i < 4; i++)
         *vectors[i] = arena_scratch(&d->arena, (size_t)d->mdp->state_count + 1, sizeof(double));
     d->q = arena_scratch(&d->arena, d->mdp->pair_count, sizeof(double));
-    chain_prepare(&d->chain, d->mdp, &d->arena);
+    chain_prepare(&d->chain, d->mdp, host, &d->arena);
     judge_allocate(&d->judge, &d->chain, solution, &d->arena);
 }
 
@@ -44,22 +44,27 @@ static Tables allocate_tables(const DynpgMdp *mdp, Arena *arena)
 double dynpg_estimate_evaluation_bytes(const DynpgMdp *mdp)
 {
     DynpgDecomposition d = {mdp, COUNTING_ARENA};
-    allocate(&d, &(DynpgSolution){0});
+    allocate(&d, &(DynpgSolution){0}, NULL);
     allocate_tables(mdp, &d.arena);
     return arena_total(&d.arena);
 }
 
-DynpgDecomposition *dynpg_decomposition_create(const DynpgMdp *mdp, const DynpgSolution *solution)
+static DynpgDecomposition *create(const DynpgMdp *mdp, const DynpgSolution *solution, const DynpgHost *host)
 {
     DynpgDecomposition *d = malloc(sizeof *d);
     if (!d)
         return NULL;
     *d = (DynpgDecomposition){.mdp = mdp, .decay = 1};
-    allocate(d, solution);
+    allocate(d, solution, host);
     if (!d->arena.failed)
         return d;
     dynpg_decomposition_free(d);
     return NULL;
+}
+
+DynpgDecomposition *dynpg_decomposition_create(const DynpgMdp *mdp, const DynpgSolution *solution)
+{
+    return create(mdp, solution, NULL);
 }
 
 void dynpg_decomposition_free(DynpgDecomposition *decomposition)
@@ -128,7 +133,7 @@ DynpgStatus dynpg_decomposition_add(DynpgDecomposition *decomposition, const dou
 DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policy,
                            const DynpgHost *host, double *values, double *q, DynpgScore *score)
 {
-    DynpgDecomposition *d = dynpg_decomposition_create(mdp, solution);
+    DynpgDecomposition *d = create(mdp, solution, host);
     DynpgStatus status = d ? judge_stationary(&d->judge, policy, host, score) : DYNPG_NO_MEMORY;
     if (status == DYNPG_OK)
         memcpy(values, d->judge.values, (mdp->state_count + (size_t)1) * sizeof *values);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/numeric.h"
+#include "engine/parallel.h"
 
 enum {
     ALWAYS_ORDERED = 128,       /* states */
@@ -24,14 +25,16 @@ void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena)
     chain->marks = arena_scratch(arena, 2 * states, sizeof *chain->marks);
 }
 
-void chain_lay_out(Chain *chain, const uint32_t *choice)
+void chain_lay_out(Chain *chain, const uint32_t *choice, const DynpgHost *host)
 {
     const DynpgMdp *mdp = chain->mdp;
     int32_t *last_entry = chain->marks, used = 0;
     chain_release(chain);
     chain->choice = choice;
     memset(last_entry, -1, mdp->state_count * sizeof *last_entry);
+    uint32_t stride = poll_stride(mdp->state_count, mdp->transition_count);
     for (uint32_t s = 0; s < mdp->state_count; s++) {
+        offer_turn_at(host, s, stride);
         int32_t row = chain->start[s] = last_entry[s] = used;
         chain->column[used++] = (int32_t)s;
         uint32_t first, end = chain_pairs(chain, s, &first);
@@ -86,7 +89,7 @@ void chain_consider_lu(Chain *chain, bool mixes_slowly)
 /* From klu_analyze.c and amd_order.c. */
 static double ordering_bytes(double states, double entries) { return 2048 + 84 * states + 18 * entries; }
 
-void chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena)
+void chain_prepare(Chain *chain, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena)
 {
     const double most_cheap_entries = (double)LARGEST_CHEAP_LU / OPERATIONS_PER_ENTRY;
     chain_allocate(chain, mdp, arena);
@@ -95,7 +98,7 @@ void chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena)
                      ordering_bytes(mdp->state_count, smaller((double)chain->entry_count, most_cheap_entries)));
     if (arena->failed)
         return;
-    chain_lay_out(chain, NULL);
+    chain_lay_out(chain, NULL, host);
     chain_consider_lu(chain, false);
 }
 

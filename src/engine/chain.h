@@ -31,13 +31,13 @@ typedef struct {
 void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena);
 
 /* May be called again with another choice, which must stay as it is while the pattern is used. */
-void chain_lay_out(Chain *chain, const uint32_t *choice);
+void chain_lay_out(Chain *chain, const uint32_t *choice, const DynpgHost *host);
 
 /* Sets cheap_lu where it pays. */
 void chain_consider_lu(Chain *chain, bool mixes_slowly);
 
 /* The three calls above, for all actions. Check arena->failed afterwards. */
-void chain_prepare(Chain *chain, const DynpgMdp *mdp, Arena *arena);
+void chain_prepare(Chain *chain, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena);
 
 /* For a pattern that stays. Check arena->failed afterwards. */
 void chain_transpose(Chain *chain, Arena *arena);

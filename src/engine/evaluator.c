@@ -78,9 +78,12 @@ static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const 
     const Chain *chain = evaluator->chain;
     klu_common settings = chain_lu_settings();
     if (!evaluator->factors) {
+        /* Ordering, factorising and refactorising each go on without a poll. */
+        host_offer_turn(system->host);
         evaluator->factors = klu_factor(chain->start, chain->column, evaluator->entries, order, &settings);
         /* Where other policies can follow, the first is refactorised too, so that it is treated as they are. */
         evaluator->factors_are_current = chain->choice;
+        host_offer_turn(system->host);
     }
     if (!evaluator->factors ||
         (!evaluator->factors_are_current &&

@@ -196,6 +196,7 @@ static const uint32_t *find_anchors(const Greedy *greedy)
     for (uint32_t s = 0; s < states; s++)
         from[s] = to[to[to[s]]];
     for (int i = 0; i < DOUBLINGS; i++) {
+        host_offer_turn(greedy->host);
         for (uint32_t s = 0; s < states; s++)
             to[s] = from[from[s]];
         uint32_t *doubled = to;

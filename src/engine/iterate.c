@@ -158,7 +158,9 @@ double iterate_krylov(const System *system, double residual, double goal, unsign
 void iterate_sweep(const System *system)
 {
     uint32_t states = system->mdp->state_count;
+    uint32_t stride = poll_stride(states, (uint64_t)system->start[states]);
     for (uint32_t i = 0; i < 2 * states; i++) {
+        offer_turn_at(system->host, i, stride);
         uint32_t s = i < states ? i : 2 * states - 1 - i;
         system->x[s] += (system->right[s] - row_times(system, s, system->x)) / system->entries[system->start[s]];
     }

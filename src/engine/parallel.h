@@ -16,12 +16,32 @@ typedef struct {
 typedef void RangeTask(void *argument, Range range);
 
 /* Covers 0 to count by as many ranges as the work (in nanoseconds) pays for, and returns their number.
- * The cuts depend on count and work alone. */
+ * The cuts depend on count and work alone. A long loop offers the host turns. */
 size_t parallel_ranges(const DynpgHost *host, uint32_t count, uint64_t work, RangeTask *task, void *argument);
 
 static inline bool host_interrupted(const DynpgHost *host)
 {
     return host && host->interrupted && host->interrupted(host->context);
+}
+
+/* A host may wait in its poll while others work. Code that cannot stop halfway polls for that alone; it learns of
+ * an interruption at its next real poll. */
+static inline void host_offer_turn(const DynpgHost *host) { (void)host_interrupted(host); }
+
+/* A power of two: so many of a loop's items are at most a millisecond's work, or they are one. */
+uint32_t poll_stride(uint32_t count, uint64_t work);
+
+/* Polls at the first item of each stride. */
+static inline bool is_interrupted_at(const DynpgHost *host, uint32_t item, uint32_t stride)
+{
+    return (item & (stride - 1)) == 0 && host_interrupted(host);
+}
+
+/* Offers a turn at the last item of each stride, so never in a short loop. */
+static inline void offer_turn_at(const DynpgHost *host, uint32_t item, uint32_t stride)
+{
+    if ((item & (stride - 1)) == stride - 1)
+        host_offer_turn(host);
 }
 
 #endif

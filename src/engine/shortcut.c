@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "engine/bellman.h"
 #include "engine/numeric.h"
 #include "engine/parallel.h"
 
@@ -17,6 +18,7 @@ struct Arrival {
 /* An action is worth the quotient. */
 struct Outlook {
     double earnings, leaving;
+    bool has_gain; /* by its own look-ahead, or from an outcome */
 };
 
 void shortcut_allocate(Shortcut *shortcut, const DynpgMdp *mdp, Arena *arena)
@@ -37,24 +39,30 @@ static uint32_t first_of_state(const DynpgMdp *mdp, uint32_t state)
     return mdp->first_transition[mdp->first_pair[state]];
 }
 
-void shortcut_prepare(Shortcut *shortcut)
+void shortcut_prepare(Shortcut *shortcut, const DynpgHost *host)
 {
     const DynpgMdp *mdp = shortcut->mdp;
     uint32_t *first = shortcut->first_arrival, *reached_from = shortcut->place;
     /* A counting sort, filled from the back. */
-    for (uint32_t t = 0; t < mdp->transition_count; t++)
+    for (uint32_t t = 0; t < mdp->transition_count; t++) {
+        offer_turn_at(host, t, ARRIVALS_BETWEEN_POLLS);
         first[mdp->next[t]]++;
+    }
     for (uint32_t s = 0; s <= mdp->state_count; s++)
         first[s + 1] += first[s];
     for (uint32_t s = 0; s < mdp->state_count; s++)
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
-            for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
+            for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++) {
+                offer_turn_at(host, t, ARRIVALS_BETWEEN_POLLS);
                 shortcut->arrivals[--first[mdp->next[t]]] = (Arrival){s, pair, t};
+            }
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         for (uint32_t t = first_of_state(mdp, s); t < first_of_state(mdp, s + 1); t++)
             reached_from[mdp->next[t]] = s + 1;
-        for (uint32_t i = first[s]; i < first[s + 1]; i++)
+        for (uint32_t i = first[s]; i < first[s + 1]; i++) {
+            offer_turn_at(host, i, ARRIVALS_BETWEEN_POLLS);
             shortcut->arrivals[i].is_reversible = reached_from[shortcut->arrivals[i].state] == s + 1;
+        }
     }
 }
 
@@ -93,7 +101,8 @@ static bool counts_as_staying(const DynpgMdp *mdp, Arrival arrival, bool is_bold
     return mdp->action_count[mdp->next[arrival.transition]] && (is_bold || arrival.is_reversible);
 }
 
-static void open_all(Shortcut *shortcut, const DynpgSolution *known, bool is_bold)
+static void open_all(Shortcut *shortcut, const DynpgSolution *known, double least_gain, bool is_bold,
+                     const DynpgHost *host)
 {
     const DynpgMdp *mdp = shortcut->mdp;
     memcpy(shortcut->values, known->values, mdp->state_count * sizeof(double));
@@ -101,9 +110,14 @@ static void open_all(Shortcut *shortcut, const DynpgSolution *known, bool is_bol
     for (uint32_t s = 0; s < mdp->state_count; s++)
         sift_up(shortcut, s, s);
     shortcut->open_count = mdp->state_count;
-    for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
-        shortcut->outlooks[pair] = (Outlook){mdp->mean_reward[pair], 1 - known->gamma};
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
+            offer_turn_at(host, pair, ARRIVALS_BETWEEN_POLLS);
+            double gain = pair_value(mdp, known->gamma, known->values, pair) - known->values[s];
+            shortcut->outlooks[pair] = (Outlook){mdp->mean_reward[pair], 1 - known->gamma, gain > least_gain};
+        }
     for (uint32_t i = 0; i < mdp->transition_count; i++) {
+        offer_turn_at(host, i, ARRIVALS_BETWEEN_POLLS);
         Arrival arrival = shortcut->arrivals[i];
         if (counts_as_staying(mdp, arrival, is_bold))
             continue;
@@ -114,7 +128,8 @@ static void open_all(Shortcut *shortcut, const DynpgSolution *known, bool is_bol
 }
 
 /* Tells an open state that one of its outcomes is settled. */
-static void pass_back(Shortcut *shortcut, const DynpgSolution *known, Arrival arrival, bool is_bold)
+static void pass_back(Shortcut *shortcut, const DynpgSolution *known, Arrival arrival, double least_gain,
+                      bool is_bold)
 {
     const DynpgMdp *mdp = shortcut->mdp;
     Outlook *outlook = &shortcut->outlooks[arrival.pair];
@@ -124,23 +139,25 @@ static void pass_back(Shortcut *shortcut, const DynpgSolution *known, Arrival ar
     outlook->earnings += weight * (shortcut->values[settled] - (was_staying ? 0 : known->values[settled]));
     outlook->leaving += was_staying ? weight : 0;
     double value = outlook->earnings / outlook->leaving;
-    if (value > shortcut->values[state]) {
+    outlook->has_gain |= shortcut->values[settled] > known->values[settled] + least_gain;
+    if (outlook->has_gain && value > shortcut->values[state]) {
         shortcut->values[state] = value;
         shortcut->action[state] = arrival.pair - mdp->first_pair[state];
         sift_up(shortcut, state, shortcut->place[state]);
     }
 }
 
-bool shortcut_search(Shortcut *shortcut, const DynpgSolution *known, bool is_bold, const DynpgHost *host)
+bool shortcut_search(Shortcut *shortcut, const DynpgSolution *known, double least_gain, bool is_bold,
+                     const DynpgHost *host)
 {
-    open_all(shortcut, known, is_bold);
+    open_all(shortcut, known, least_gain, is_bold, host);
     for (uint32_t seen = 0; shortcut->open_count;) {
         uint32_t state = take_best(shortcut);
         for (uint32_t i = shortcut->first_arrival[state]; i < shortcut->first_arrival[state + 1]; i++) {
             if (seen++ % ARRIVALS_BETWEEN_POLLS == 0 && host_interrupted(host))
                 return false;
             if (shortcut->place[shortcut->arrivals[i].state] < shortcut->open_count)
-                pass_back(shortcut, known, shortcut->arrivals[i], is_bold);
+                pass_back(shortcut, known, shortcut->arrivals[i], least_gain, is_bold);
         }
     }
     return true;

@@ -27,10 +27,12 @@ typedef struct {
 void shortcut_allocate(Shortcut *shortcut, const DynpgMdp *mdp, Arena *arena);
 
 /* Once, before the first search. */
-void shortcut_prepare(Shortcut *shortcut);
+void shortcut_prepare(Shortcut *shortcut, const DynpgHost *host);
 
 /* From a policy and its values. A bold search expects to recover from every setback, and a cautious one only from
- * those that a single step can undo. False if it was interrupted. */
-bool shortcut_search(Shortcut *shortcut, const DynpgSolution *known, bool is_bold, const DynpgHost *host);
+ * those that a single step can undo. It spreads only gains above the least, since its errors would spoil the
+ * actions that are right already. False if it was interrupted. */
+bool shortcut_search(Shortcut *shortcut, const DynpgSolution *known, double least_gain, bool is_bold,
+                     const DynpgHost *host);
 
 #endif

@@ -22,7 +22,8 @@ enum {
     SWEEPS_BEFORE_FACTORISING = 96,
     FEWEST_RELAXED_STATES = 64,
     FEWEST_EXTRAPOLATED_STATES = 1000,
-    /* Exact evaluations have proved slow after so many rounds, if their sweeps have read so many transitions. */
+    /* Exact evaluations creep if so many of them have not halved the residual, and their sweeps have read so many
+     * transitions. A model that is solved before that does not depend on the shortcut, in any bit. */
     PATIENT_ROUNDS = 6,
     PATIENT_WORK = 30000000,
 };
@@ -71,11 +72,13 @@ static void sweep(Solver *solver, int most, double margin)
     DynpgSolution *solution = solver->solution;
     const uint32_t *order = solver->shortcuts ? solver->shortcut.order : NULL;
     uint32_t changes = 1;
-    for (int pass = 0; pass < most && (pass < FEWEST_SWEEPS || changes) && !host_interrupted(solver->host);
-         pass++) {
+    uint32_t stride = poll_stride(mdp.state_count, mdp.transition_count);
+    for (int pass = 0; pass < most && (pass < FEWEST_SWEEPS || changes); pass++) {
         changes = 0;
         solver->swept += mdp.transition_count;
         for (uint32_t i = 0; i < mdp.state_count; i++) {
+            if (is_interrupted_at(solver->host, i, stride))
+                return;
             uint32_t s = pass % 2 ? i : mdp.state_count - 1 - i;
             s = order ? order[s] : s;
             Choice choice = bellman_choose(&mdp, solution->gamma, solution->values, s);
@@ -151,8 +154,9 @@ static DynpgStatus evaluate(Solver *solver, const uint32_t *actions, double *val
 {
     if (host_interrupted(solver->host))
         return DYNPG_INTERRUPTED;
-    chain_lay_out(&solver->chain, actions);
+    chain_lay_out(&solver->chain, actions, solver->host);
     evaluator_set_policy(&solver->evaluator, NULL, solver->host);
+    host_offer_turn(solver->host);
     chain_consider_lu(&solver->chain, solver->mixes_slowly);
     DynpgStatus status = host_interrupted(solver->host)
                              ? DYNPG_INTERRUPTED
@@ -171,9 +175,10 @@ static DynpgStatus take_shortcut(Solver *solver)
         shortcut_allocate(shortcut, solver->mdp, &solver->arena);
         if (solver->arena.failed)
             return DYNPG_NO_MEMORY;
-        shortcut_prepare(shortcut);
+        shortcut_prepare(shortcut, solver->host);
     }
-    if (!shortcut_search(shortcut, solution, solver->shortcuts++ % 2 == 0, solver->host))
+    if (!shortcut_search(shortcut, solution, larger(solver->goal, solver->last.residual / 1024),
+                         solver->shortcuts++ % 2 == 0, solver->host))
         return DYNPG_INTERRUPTED;
     memcpy(shortcut->values, solution->values, solver->mdp->state_count * sizeof(double));
     DynpgStatus status = evaluate(solver, shortcut->action, shortcut->values);
@@ -201,6 +206,8 @@ static DynpgStatus solve_by_evaluating(Solver *solver)
     DynpgStatus status = solver->arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
     Landmark landmark = {0};
     solver->swept = 0;
+    double least = INFINITY;
+    uint64_t idle_rounds = 0;
     for (double slack = 1; status == DYNPG_OK;) {
         /* An evaluation's own rounding can exceed the goal; the bound stays true either way. */
         bool is_near = solver->last.residual <= MOST_SLACK * solver->goal;
@@ -208,7 +215,7 @@ static DynpgStatus solve_by_evaluating(Solver *solver)
         /* Once a state has gained Δ, an old action that loops back to it is worse by only (1−γ)·Δ. Where rounding
          * hides that, the sweeps would return to the old action, and the gain would be lost in every round. */
         bool is_subtle = solver->last.residual * (1 - solution->gamma) <= 4 * solver->rounding;
-        if (!is_near && landmark.rounds >= PATIENT_ROUNDS && solver->swept >= PATIENT_WORK)
+        if (!is_near && idle_rounds >= PATIENT_ROUNDS && solver->swept >= PATIENT_WORK)
             status = take_shortcut(solver);
         if (status != DYNPG_OK)
             break;
@@ -216,6 +223,8 @@ static DynpgStatus solve_by_evaluating(Solver *solver)
         status = evaluate(solver, solution->greedy, solution->values);
         if (status == DYNPG_OK && (improve(solver, slack) || has_come_round(solver, &landmark)))
             break;
+        idle_rounds += solver->last.residual > least / 2;
+        least = solver->last.residual > least / 2 ? least : solver->last.residual;
         // DEBUG
     }
     return status;

@@ -47,7 +47,7 @@ static void build(DynpgStudy *study)
     const DynpgMdp *mdp = study->mdp;
     const DynpgConfig *config = &study->config;
     Arena *arena = &study->arena;
-    chain_prepare(&study->chain, mdp, arena);
+    chain_prepare(&study->chain, mdp, NULL, arena);
     if (study->method == &exact_pg_method && !study->chain.cheap_lu)
         chain_transpose(&study->chain, arena);
     if (dynpg_steps_are_sampled(config))

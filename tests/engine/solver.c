@@ -136,7 +136,7 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     Chain chain;
     Evaluator evaluator, twin;
     chain_allocate(&chain, mdp, &arena);
-    chain_lay_out(&chain, NULL);
+    chain_lay_out(&chain, NULL, NULL);
     if (may_factorise)
         chain_consider_lu(&chain, false);
     evaluator_allocate(&evaluator, &chain, gamma, chain.entry_count, &arena);
