@@ -19,6 +19,8 @@ void greedy_allocate(Greedy *greedy, const DynpgMdp *mdp, double gamma, const Dy
         greedy->rows[s].first = greedy->entry_count;
         greedy->entry_count += longest;
     }
+    if (arena->only_counts)
+        greedy->entry_count = (uint32_t)fewer(mdp->transition_count, states * mdp->most_outcomes);
     greedy->action = arena_scratch(arena, states, sizeof(uint32_t));
     greedy->next = arena_scratch(arena, greedy->entry_count, sizeof(uint32_t));
     greedy->weight = arena_scratch(arena, greedy->entry_count, sizeof(double));
@@ -194,6 +196,7 @@ static const uint32_t *find_anchors(const Greedy *greedy)
     for (uint32_t s = 0; s < states; s++)
         from[s] = to[to[to[s]]];
     for (int i = 0; i < DOUBLINGS; i++) {
+        host_offer_turn(greedy->host);
         for (uint32_t s = 0; s < states; s++)
             to[s] = from[from[s]];
         uint32_t *doubled = to;

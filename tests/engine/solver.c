@@ -136,10 +136,10 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     Chain chain;
     Evaluator evaluator, twin;
     chain_allocate(&chain, mdp, &arena);
-    chain_lay_out(&chain, NULL);
+    chain_lay_out(&chain, NULL, NULL);
     if (may_factorise)
         chain_consider_lu(&chain, false);
-    evaluator_allocate(&evaluator, &chain, gamma, (size_t)chain.start[states], &arena);
+    evaluator_allocate(&evaluator, &chain, gamma, chain.entry_count, &arena);
     evaluator.order_was_sought = !may_factorise;
     chain_transpose(&chain, &arena);
     evaluator_allocate_twin(&twin, &evaluator, &arena);
