@@ -18,13 +18,27 @@ void wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadli
     pthread_cond_timedwait(condition, mutex, &time);
 }
 
+typedef struct {
+    const char *name;
+    void *(*run)(void *);
+    void *argument;
+} Start;
+
+/* A thread names itself first, since those that it starts inherit the name. */
+static void *run_named(void *argument)
+{
+    Start start = *(Start *)argument;
+    g_free(argument);
+    pthread_setname_np(pthread_self(), start.name);
+    return start.run(start.argument);
+}
+
 pthread_t thread_start(const char *name, void *(*run)(void *), void *argument)
 {
     pthread_t thread;
-    int failure = pthread_create(&thread, NULL, run, argument);
+    int failure = pthread_create(&thread, NULL, run_named, g_memdup2(&(Start){name, run, argument}, sizeof(Start)));
     if (failure)
         g_error("cannot start a thread: %s", g_strerror(failure));
-    pthread_setname_np(thread, name);
     return thread;
 }
 

@@ -51,10 +51,7 @@ int fdatasync(int fildes)
 static bool is_worker(void)
 {
     char name[16] = {0};
-    /* A new thread bears the program's name until its creator has given it one. */
-    while (prctl(PR_GET_NAME, name) == 0 && gettid() != getpid() && strcmp(name, "dynpg") == 0)
-        usleep(1000);
-    return strcmp(name, "worker") == 0;
+    return prctl(PR_GET_NAME, name) == 0 && strcmp(name, "worker") == 0;
 }
 
 /* A worker's first query is for its job's spec. */
