@@ -175,19 +175,42 @@ DynpgStatus dynpg_gap_scale(const DynpgMdp *mdp, const DynpgSolution *solution, 
     return status;
 }
 
+/* Once a round of the loop only shifts the values, each later one shifts them by γ^count times as much, and the
+ * shifts can be summed. Where episodes end, the shift is 0 by then. Returns whether the values are final. */
+static bool sum_later_rounds(const DynpgMdp *mdp, double gamma, uint64_t count, const double *before,
+                             double *values)
+{
+    Extent rise = mdp->can_end ? (Extent){0, 0} : no_extent;
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        extent_add(&rise, values[s] - before[s]);
+    if (rise.most - rise.least > bellman_rounding(mdp, max_norm(values, mdp->state_count)))
+        return false;
+    /* 1 − γ^count as (1 − γ)·Σ γ^t, which loses no digits. */
+    double decay = 1, weight = 0;
+    for (uint64_t t = 0; t < count; t++, decay *= gamma)
+        weight += (1 - gamma) * decay;
+    for (uint32_t s = 0; s < mdp->state_count && !mdp->can_end; s++)
+        values[s] += decay / weight * (rise.least + rise.most) / 2;
+    return true;
+}
+
 DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policies,
                                 uint64_t count, const DynpgHost *host, DynpgScore *score)
 {
     Arena arena = {0};
     Tables tables = allocate_tables(mdp, &arena);
-    double *values = tables.values, *q = tables.by_pair, decay = 1;
+    double *values = tables.values, *before = arena_scratch(&arena, mdp->state_count, sizeof(double)), decay = 1;
     DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : count ? DYNPG_OK : DYNPG_INVALID;
-    /* Whole rounds, until what lies beyond them is discounted below rounding. */
-    for (uint64_t t = 0; status == DYNPG_OK && (t % count || decay > DBL_EPSILON); t++) {
-        bellman_backup(mdp, solution->gamma, values, q, host);
-        bellman_average(mdp, q, policies + t % count * mdp->pair_count, values);
-        decay *= solution->gamma;
-        status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
+    /* Whole rounds, at most until what lies beyond them is discounted below rounding. */
+    while (status == DYNPG_OK && decay > DBL_EPSILON) {
+        memcpy(before, values, mdp->state_count * sizeof *values);
+        for (uint64_t t = 0; status == DYNPG_OK && t < count; t++, decay *= solution->gamma) {
+            bellman_backup(mdp, solution->gamma, values, tables.by_pair, host);
+            bellman_average(mdp, tables.by_pair, policies + t * mdp->pair_count, values);
+            status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
+        }
+        if (sum_later_rounds(mdp, solution->gamma, count, before, values))
+            break;
     }
     if (status == DYNPG_OK)
         *score = score_of(mdp, solution, values);

@@ -22,6 +22,20 @@ static inline double larger(double a, double b) { return a > b ? a : b; }
 static inline double smaller(double a, double b) { return a < b ? a : b; }
 static inline uint64_t fewer(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
+/* The least and the most of some numbers. */
+typedef struct {
+    double least, most;
+} Extent;
+
+static const Extent no_extent = {INFINITY, -INFINITY};
+
+static inline void extent_join(Extent *all, Extent part)
+{
+    *all = (Extent){smaller(all->least, part.least), larger(all->most, part.most)};
+}
+
+static inline void extent_add(Extent *all, double x) { extent_join(all, (Extent){x, x}); }
+
 /* Rounds up to a count from 1 to LARGEST_COUNT. */
 static inline uint64_t count_from(double x)
 {

@@ -1,6 +1,7 @@
 /* The paper's guarantees, on tiny random MDPs. */
 #include "dynpg/analysis.h"
 #include "dynpg/plan.h"
+#include "engine/bellman.h"
 #include "engine/fixtures.h"
 
 TEST(theorems, schedules_by_hand)
@@ -122,4 +123,32 @@ TEST(theorems, the_errors_and_the_loop_by_hand)
     g_assert_cmpint(dynpg_evaluate_loop(trial->mdp, trial->solution, trial->result.kept, 2, NULL, &loop), ==,
                     DYNPG_OK);
     assert_near(loop.value, 2.5 / 0.75, 1e-14);
+}
+
+static bool count_polls(void *polls)
+{
+    ++*(uint64_t *)polls;
+    return false;
+}
+
+TEST(theorems, a_loop_of_one_policy_is_worth_that_policy_and_takes_only_as_long_as_the_chain_mixes)
+{
+    for (uint32_t seed = 0; seed < 12; seed++) {
+        double gamma = seed % 3 ? 0.999999 : 0.9;
+        g_autoptr(Model) model = random_model(seed, (Sizes){12, 3, 6, 1, .ends = seed % 2});
+        g_autoptr(Trial) trial = trial_new(model, (DynpgConfig){.gamma = gamma}, 0);
+        const DynpgMdp *mdp = trial->mdp;
+        g_autofree double *twice = g_new(double, 2 * (size_t)mdp->pair_count);
+        uniform_policy(mdp, twice);
+        uniform_policy(mdp, twice + mdp->pair_count);
+        g_autofree double *values = reference_values(mdp, gamma, twice);
+        double expected = dot(mdp->initial, values, mdp->state_count);
+        uint64_t polls = 0;
+        DynpgScore loop;
+        g_assert_cmpint(dynpg_evaluate_loop(mdp, trial->solution, twice, 2,
+                                            &(DynpgHost){&polls, .interrupted = count_polls}, &loop),
+                        ==, DYNPG_OK);
+        assert_near(loop.value, expected, 1e-14 / (1 - gamma) * (1 + fabs(expected)));
+        g_assert_cmpuint(polls, <, 20000);
+    }
 }
