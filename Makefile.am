@@ -18,7 +18,8 @@ libengine_a_SOURCES = \
     src/engine/action_returns.c src/engine/action_returns.h src/engine/dynpg_racing.c src/engine/evidence.c \
     src/engine/evidence.h src/engine/actor.c src/engine/actor.h src/engine/advance.c src/engine/analysis.c src/engine/arena.c \
     src/engine/arena.h src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c \
-    src/engine/bellman.h src/engine/chain.c src/engine/chain.h src/engine/defaults.c src/engine/dense.c \
+    src/engine/bellman.h src/engine/chain.c src/engine/chain.h \
+    src/engine/coarse.c src/engine/coarse.h src/engine/defaults.c src/engine/dense.c \
     src/engine/dense.h src/engine/dominant.c src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c \
     src/engine/episodes.c src/engine/episodes.h src/engine/epoch.c src/engine/epoch.h \
     src/engine/estimate.c src/engine/evaluator.c src/engine/evaluator.h src/engine/features.c \

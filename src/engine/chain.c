@@ -147,16 +147,22 @@ static double most_fill(const DynpgMdp *mdp)
     return states * (1 + smaller(column, states / 2));
 }
 
-klu_symbolic *chain_order(const Chain *chain, double most_operations)
+klu_symbolic *chain_order_pattern(const DynpgMdp *mdp, int size, int32_t *start, int32_t *column,
+                                  double most_operations)
 {
-    if (chain->entry_count > MOST_ORDERED_ENTRIES)
+    if (start[size] > MOST_ORDERED_ENTRIES)
         return NULL;
     klu_common settings = chain_lu_settings();
-    klu_symbolic *order = klu_analyze((int)chain->mdp->state_count, chain->start, chain->column, &settings);
-    if (order &&
-        (order->est_flops > smaller(most_operations, MOST_LU_OPERATIONS) || order->lnz > most_fill(chain->mdp)))
+    klu_symbolic *order = klu_analyze(size, start, column, &settings);
+    if (order && (order->est_flops > smaller(most_operations, MOST_LU_OPERATIONS) || order->lnz > most_fill(mdp)))
         klu_free_symbolic(&order, &settings);
     return order;
+}
+
+klu_symbolic *chain_order(const Chain *chain, double most_operations)
+{
+    return chain_order_pattern(chain->mdp, (int)chain->mdp->state_count, chain->start, chain->column,
+                               most_operations);
 }
 
 double chain_lu_bytes(double states, double entries, double fill)
@@ -167,9 +173,8 @@ double chain_lu_bytes(double states, double entries, double fill)
 
 double chain_most_lu_bytes(const DynpgMdp *mdp, size_t entries)
 {
-    if (mdp->state_count > MOST_ORDERED_ENTRIES)
-        return 0;
-    return chain_lu_bytes(mdp->state_count, (double)fewer(entries, MOST_ORDERED_ENTRIES), most_fill(mdp));
+    return chain_lu_bytes((double)fewer(mdp->state_count, MOST_ORDERED_ENTRIES),
+                          (double)fewer(entries, MOST_ORDERED_ENTRIES), most_fill(mdp));
 }
 
 void chain_release(Chain *chain)

@@ -46,6 +46,10 @@ void chain_transpose(Chain *chain, Arena *arena);
  * case. */
 klu_symbolic *chain_order(const Chain *chain, double most_operations);
 
+/* The same for a pattern by rows that is no larger than the MDP's. */
+klu_symbolic *chain_order_pattern(const DynpgMdp *mdp, int size, int32_t *start, int32_t *column,
+                                  double most_operations);
+
 /* The most that such an ordering and its factors take, with so many entries in the pattern. */
 double chain_most_lu_bytes(const DynpgMdp *mdp, size_t entries);
 

@@ -10,11 +10,15 @@ enum {
     PRODUCTS_PER_ROUND = 120,
     SWEEPS_PER_ROUND = 30,
     MOST_ROUNDS_BEFORE_LU = 8,
+    /* After so many rounds, one that does not halve the residual means that iteration has stalled. */
+    PATIENCE_FAR_FROM_GOAL = 4,
+    PATIENCE_NEAR_GOAL = 16,
 };
 
 static void expect_factors(const DynpgMdp *mdp, size_t entries, Arena *arena)
 {
-    arena_expect(arena, chain_most_lu_bytes(mdp, entries) + dominant_most_bytes(mdp));
+    arena_expect(arena, chain_most_lu_bytes(mdp, entries) +
+                            larger(dominant_most_bytes(mdp), coarse_most_bytes(mdp, entries)));
 }
 
 void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, size_t entries, Arena *arena)
@@ -109,7 +113,8 @@ static klu_symbolic *order_for_slow_chain(Evaluator *evaluator)
 
 double evaluator_accuracy(double gamma) { return larger(1e-12, 16 * DBL_EPSILON / (1 - gamma)); }
 
-static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system)
+/* If it may give up when it stalls, it does so with DYNPG_IMPRECISE. */
+static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system, bool may_give_up)
 {
     const Chain *chain = evaluator->chain;
     size_t states = chain->mdp->state_count;
@@ -117,9 +122,10 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system
     double first_size = larger(larger(max_norm(system->x, states), max_norm(system->right, states)), DBL_MIN);
     /* A residual of this share of the solution's size proves the accuracy, as ‖A⁻¹‖∞ ≤ 1/(1−γ). */
     double share = evaluator_accuracy(evaluator->gamma) * (1 - evaluator->gamma);
-    double residual = system->preconditioner ? iterate_residual(system)
-                                             : iterate_relax(system, evaluator->gamma, share * first_size),
-           before = INFINITY, slack = 1;
+    double residual = system->dominant || system->coarse
+                          ? iterate_residual(system)
+                          : iterate_relax(system, evaluator->gamma, share * first_size),
+           before = INFINITY, last = INFINITY, slack = 1;
     evaluator->work += 5 * (uint64_t)chain->start[states];
     for (unsigned round = 0; !host_interrupted(system->host); round++) {
         double goal = share * larger(first_size, max_norm(system->x, states));
@@ -132,8 +138,12 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system
             return DYNPG_OK;
         /* Iteration can also stall close to the goal, where it would then need some 1/(1−γ) sweeps. */
         bool is_slow = round >= MOST_ROUNDS_BEFORE_LU || (round > 0 && residual > 1e6 * goal);
-        if (is_slow && order_for_slow_chain(evaluator))
+        if (is_slow && !system->coarse && order_for_slow_chain(evaluator))
             return solve_by_lu(evaluator, evaluator->own_order, system);
+        unsigned patience = residual > 1e6 * goal ? PATIENCE_FAR_FROM_GOAL : PATIENCE_NEAR_GOAL;
+        if (may_give_up && round >= patience && residual > larger(last / 2, 256 * goal))
+            return DYNPG_IMPRECISE;
+        last = residual;
         for (unsigned i = 0; stuck && i < SWEEPS_PER_ROUND && !host_interrupted(system->host); i++)
             iterate_sweep(system);
         before = stuck ? iterate_residual(system) : residual;
@@ -143,16 +153,35 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system
     return DYNPG_INTERRUPTED;
 }
 
-static DynpgStatus solve(Evaluator *evaluator, System *system)
+static DynpgStatus solve_on_one_level(Evaluator *evaluator, System system, bool may_give_up)
+{
+    Dominant dominant = dominant_factorise(evaluator->chain, evaluator->entries);
+    system.dominant = dominant.factors ? &dominant : NULL;
+    DynpgStatus status = solve_by_iterating(evaluator, &system, may_give_up);
+    dominant_release(&dominant);
+    return status;
+}
+
+static DynpgStatus solve_on_two_levels(Evaluator *evaluator, System system)
+{
+    const Chain *chain = evaluator->chain;
+    Coarse coarse = coarse_factorise(chain, evaluator->entries, system.host);
+    system.coarse = &coarse;
+    DynpgStatus status = coarse.factors ? solve_by_iterating(evaluator, &system, true) : DYNPG_IMPRECISE;
+    coarse_release(&coarse);
+    evaluator->has_stalled = status == DYNPG_OK && chain->choice;
+    return status;
+}
+
+static DynpgStatus solve(Evaluator *evaluator, const System *system)
 {
     if (evaluator->chain->cheap_lu)
         return solve_by_lu(evaluator, evaluator->chain->cheap_lu, system);
-    Dominant dominant = dominant_factorise(evaluator->chain, evaluator->entries);
-    system->preconditioner = dominant.factors ? &dominant : NULL;
-    DynpgStatus status = solve_by_iterating(evaluator, system);
-    system->preconditioner = NULL;
-    dominant_release(&dominant);
-    return status;
+    DynpgStatus status = evaluator->has_stalled ? DYNPG_IMPRECISE : solve_on_one_level(evaluator, *system, true);
+    if (status == DYNPG_IMPRECISE)
+        status = solve_on_two_levels(evaluator, *system);
+    /* Its sweeps get there in the end. */
+    return status == DYNPG_IMPRECISE ? solve_on_one_level(evaluator, *system, false) : status;
 }
 
 DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host)

@@ -1,5 +1,5 @@
 /* Exact evaluation of stationary policies: by sparse LU where that is cheap or the chain mixes slowly,
- * else by iteration. A result depends on the policy and the guess, never on earlier calls. */
+ * else by iteration. Unless the chain has a choice, a result depends on the policy and the guess alone. */
 #ifndef ENGINE_EVALUATOR_H
 #define ENGINE_EVALUATOR_H
 
@@ -15,7 +15,8 @@ typedef struct {
     klu_symbolic *own_order;
     klu_numeric *factors;
     bool order_was_sought, factors_are_current;
-    uint64_t work; /* spent since evaluator_take_work */
+    bool has_stalled; /* so that the policies which a solver chooses next begin on two levels */
+    uint64_t work;    /* spent since evaluator_take_work */
 } Evaluator;
 
 /* Room for this many entries of the matrix. Check arena->failed afterwards. */

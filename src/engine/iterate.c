@@ -96,14 +96,39 @@ double iterate_relax(const System *system, double gamma, double goal)
     return miss.size;
 }
 
+/* x ≈ A⁻¹·b, from 0: a sweep, a correction for each group of states, and another sweep. */
+static void cycle(const System *system)
+{
+    double *residual = system->coarse->residual;
+    memset(system->x, 0, system->mdp->state_count * sizeof(double));
+    iterate_sweep(system);
+    over_rows(system, multiply_rows, &(Product){system, system->x, residual});
+    for (uint32_t s = 0; s < system->mdp->state_count; s++)
+        residual[s] = system->right[s] - residual[s];
+    coarse_correct(system->coarse, system->transposed, residual, system->x);
+    iterate_sweep(system);
+}
+
+/* M⁻¹·in, in the last vector of the workspace; or without a preconditioner, in itself. */
+static const double *precondition(const System *system, const double *in)
+{
+    size_t n = system->mdp->state_count;
+    System inner = *system;
+    inner.right = in;
+    inner.x = system->workspace + (ITERATE_VECTORS - 1) * n;
+    if (system->dominant)
+        dominant_solve(system->dominant, system->transposed, memcpy(inner.x, in, n * sizeof *in));
+    else if (system->coarse)
+        cycle(&inner);
+    else
+        return in;
+    return inner.x;
+}
+
 /* out = A·M⁻¹·in */
 static void multiply_preconditioned(const System *system, const double *in, double *out)
 {
-    size_t n = system->mdp->state_count;
-    double *eased = system->workspace + (ITERATE_VECTORS - 1) * n;
-    if (system->preconditioner)
-        dominant_solve(system->preconditioner, system->transposed, memcpy(eased, in, n * sizeof *in));
-    over_rows(system, multiply_rows, &(Product){system, system->preconditioner ? eased : in, out});
+    over_rows(system, multiply_rows, &(Product){system, precondition(system, in), out});
 }
 
 double iterate_krylov(const System *system, double residual, double goal, unsigned products)
@@ -144,10 +169,9 @@ double iterate_krylov(const System *system, double residual, double goal, unsign
             p[i] = r[i] + beta * (p[i] - omega * v[i]);
         rho = next_rho;
     }
-    if (system->preconditioner)
-        dominant_solve(system->preconditioner, system->transposed, best);
+    const double *correction = precondition(system, best);
     for (size_t i = 0; i < n; i++)
-        best[i] = system->x[i] + residual * best[i];
+        best[i] = system->x[i] + residual * correction[i];
     double reached = residual_of(system, best).size;
     if (!(reached < residual))
         return iterate_residual(system);

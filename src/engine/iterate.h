@@ -2,6 +2,7 @@
 #ifndef ENGINE_ITERATE_H
 #define ENGINE_ITERATE_H
 
+#include "engine/coarse.h"
 #include "engine/dominant.h"
 
 enum { ITERATE_VECTORS = 8 };
@@ -15,7 +16,9 @@ typedef struct {
     double *x;
     double *workspace; /* [ITERATE_VECTORS · states] */
     const DynpgHost *host;
-    const Dominant *preconditioner; /* or NULL */
+    /* Preconditioners, of which at most one is not NULL. */
+    const Dominant *dominant;
+    const Coarse *coarse;
 } System;
 
 /* ‖b − A·x‖∞ */

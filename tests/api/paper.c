@@ -42,6 +42,24 @@ TEST(paper, a_dry_run_plans_and_stores_nothing)
         JOB("'gradient': 'sampled', 'schedule': {'kind': 'theory', 'delta': 0.1}, 'stop': {'interactions': 1000}"));
 }
 
+TEST(paper, a_plan_beyond_float64_is_refused_by_its_cause)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+#define BRIEF_THEORY(fields, schedule) \
+    JOB(fields ", 'stop': {'seconds': 0.01}, 'schedule': {'kind': 'theory'" schedule "}")
+    run_job(d, BRIEF_THEORY("'gradient': 'sampled'", ", 'delta': 1e-30"));
+    run_job(d, BRIEF_THEORY("'epsilon': 1e-250", ""));
+    const char *const cases[][2] = {
+        {BRIEF_THEORY("'gradient': 'sampled'", ", 'delta': 1e-100"), "schedule.delta|float64"},
+        {BRIEF_THEORY("'gradient': 'sampled', 'epsilon': 1e-100", ", 'delta': 0.1"), "epsilon: |float64"},
+        {BRIEF_THEORY("'epsilon': 1e-305", ""), "epsilon: |float64"},
+        {BRIEF_THEORY("'epsilon': 5e-324", ""), "epsilon: |float64"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_problem(d, 422, (Call){"POST", "/jobs", cases[i][0]}, cases[i][1]);
+}
+
 TEST(paper, the_decomposition_is_the_same_from_kept_or_repeated_policies)
 {
     g_autoptr(Daemon) d = daemon_running();

@@ -172,6 +172,103 @@ TEST(evaluator, agrees_with_elimination)
     }
 }
 
+static bool count_poll(void *polls)
+{
+    ++*(int *)polls;
+    return false;
+}
+
+/* A solve polls once in each sweep, or more often in a long one, so its polls measure its work. */
+static int polls_to_solve(const Model *model, double gamma, uint64_t horizon)
+{
+    int polls = 0;
+    DynpgSolution *solution;
+    g_assert_cmpint(
+        dynpg_solve(&model->mdp, gamma, horizon, &(DynpgHost){&polls, .interrupted = count_poll}, &solution), ==,
+        DYNPG_OK);
+    double size = max_norm(solution->values, model->mdp.state_count);
+    g_assert_cmpfloat(solution->error_bound, <, 1e-7 * size);
+    for (uint32_t s = 0; !horizon && s < model->mdp.state_count; s++)
+        assert_near(bellman_choose(&model->mdp, gamma, solution->values, s).value, solution->values[s],
+                    solution->error_bound * (1 - gamma));
+    dynpg_solution_free(solution);
+    g_test_message("%u states: %d polls", model->mdp.state_count, polls);
+    return polls;
+}
+
+/* Policy iteration alone would sweep a tenth as often as there are states. */
+TEST(solver, a_longer_river_takes_no_more_sweeps)
+{
+    const uint32_t lengths[] = {10000, 20000, 100000}, strides[] = {1, 7919};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths) * 2; i++) {
+        g_autoptr(Model) river = river_model(lengths[i / 2], strides[i % 2]);
+        g_assert_cmpint(polls_to_solve(river, 0.999999, 0), <, 1000);
+    }
+}
+
+/* Each stretch has a best place to linger, and the gain of the best of all must cross the others. */
+TEST(solver, a_long_line_of_random_rewards)
+{
+    g_autoptr(Model) line = scattered_line(1, 30000);
+    g_assert_cmpint(polls_to_solve(line, 0.999999, 0), <, 2500);
+}
+
+TEST(solver, polls_within_a_long_sweep)
+{
+    g_autoptr(Model) grid = grid_model(370, 1);
+    g_assert_cmpint(polls_to_solve(grid, 0.9, 2), >=, 2 * (int)(grid->mdp.transition_count >> 19));
+}
+
+TEST(solver, ends_soon_wherever_it_is_interrupted)
+{
+    g_autoptr(Model) river = river_model(20000, 7919);
+    int polls = polls_to_solve(river, 0.999999, 0);
+    for (int first = 0; first < polls - 10; first += first < polls - 80 ? polls / 5 : 12) {
+        int left = first;
+        DynpgSolution *solution;
+        g_assert_cmpint(dynpg_solve(&river->mdp, 0.999999, 0,
+                                    &(DynpgHost){&left, .interrupted = has_polled_too_often}, &solution),
+                        ==, DYNPG_INTERRUPTED);
+        g_assert_null(solution);
+        g_assert_cmpint(left, >, -30);
+    }
+}
+
+/* As for a grid that is too large to factorise. A random walk mixes so slowly that BiCGSTAB alone stalls. */
+TEST(evaluator, two_levels_agree_with_lu)
+{
+    g_autoptr(Model) model = grid_model(150, 7919);
+    const DynpgMdp *mdp = &model->mdp;
+    size_t states = mdp->state_count;
+    Arena arena = {0};
+    Chain chain;
+    chain_prepare(&chain, mdp, NULL, &arena);
+    chain_transpose(&chain, &arena);
+    double *policy = arena_scratch(&arena, mdp->pair_count, sizeof(double)), *results[2];
+    uniform_policy(mdp, policy);
+    for (int may_factorise = 0; may_factorise < 2; may_factorise++) {
+        Evaluator evaluator, twin;
+        evaluator_allocate(&evaluator, &chain, 0.999999, chain.entry_count, &arena);
+        evaluator.order_was_sought = !may_factorise;
+        evaluator_allocate_twin(&twin, &evaluator, &arena);
+        double *values = results[may_factorise] = arena_scratch(&arena, 2 * states, sizeof(double));
+        DynpgHost host = {&(int){12000}, .interrupted = has_polled_too_often};
+        evaluator_set_policy(&evaluator, policy, NULL);
+        g_assert_cmpint(evaluator_values(&evaluator, values, &host), ==, DYNPG_OK);
+        g_assert_cmpint(evaluator_visits(&twin, mdp->initial, values + states, &host), ==, DYNPG_OK);
+        g_test_message("%d polls left", *(int *)host.context);
+        evaluator_release(&evaluator);
+        evaluator_release(&twin);
+    }
+    for (size_t first = 0; first < 2 * states; first += states) {
+        double tolerance = 1e-7 * max_norm(results[1] + first, states);
+        for (size_t i = first; i < first + states; i++)
+            assert_near(results[0][i], results[1][i], tolerance);
+    }
+    chain_release(&chain);
+    arena_free(&arena);
+}
+
 /* Two-state loops with a reward each, at the ends of long corridors. The chain mixes slowly, and has period 2. */
 TEST(solver, many_separate_classes)
 {
