@@ -6,7 +6,8 @@ TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_srcdir)' CC='$(CC)' CFLAGS='$(CFLAGS)' \
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
-script_tests = tests/browser.sh tests/cli.sh tests/library.sh tests/openapi.sh tests/operating.sh tests/proxy.sh \
+script_tests = tests/browser.sh tests/cli.sh tests/full_disk.sh tests/library.sh tests/machine.sh \
+    tests/openapi.sh tests/operating.sh tests/proxy.sh \
     tests/python.sh tests/readme.sh tests/run.sh tests/slurm.sh tests/study.sh
 concurrent_tests = tests/api-test tests/slurm.sh
 check_PROGRAMS = tests/api-test tests/unit-test
@@ -19,7 +20,7 @@ tests_unit_test_SOURCES = \
     tests/engine/fixtures.h tests/engine/flaws.c tests/engine/forecasts.c tests/engine/gradients.c tests/engine/heap.c tests/engine/heap.h \
     tests/engine/main.c \
     tests/engine/options.c tests/engine/racing.c tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c \
-    tests/formats/dialects.c tests/formats/generators.c tests/formats/grids.c tests/formats/reading.c \
+    tests/formats/costs.c tests/formats/dialects.c tests/formats/generators.c tests/formats/grids.c tests/formats/reading.c \
     tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c tests/formats/terminals.c \
     tests/support/checks.h
 # For tests/engine/heap.c.
@@ -28,10 +29,11 @@ tests_unit_test_LDADD = $(LDADD) -lsuitesparseconfig
 
 tests_api_test_SOURCES = \
     tests/api/access.c tests/api/comparisons.c tests/api/control.c tests/api/crashes.c tests/api/defaults.c tests/api/edits.c \
-    tests/api/experiments.c tests/api/upgrade.c tests/api/verdicts.c \
+    tests/api/experiments.c tests/api/upgrade.c tests/api/users.c tests/api/verdicts.c \
     tests/api/exports.c tests/api/files.c tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
-    tests/api/mdps.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
+    tests/api/mdps.c tests/api/model_sizes.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
     tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h \
+    tests/api/costly.c tests/api/neighbours.c tests/api/shares.c tests/support/process.c \
     tests/support/team.c tests/support/team.h
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so

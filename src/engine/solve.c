@@ -22,10 +22,11 @@ enum {
     SWEEPS_BEFORE_FACTORISING = 96,
     FEWEST_RELAXED_STATES = 64,
     FEWEST_EXTRAPOLATED_STATES = 1000,
-    /* Exact evaluations creep if so many of them have not halved the residual, and their sweeps have read so many
-     * transitions. A model that is solved before that does not depend on the shortcut, in any bit. */
+    /* Exact evaluations creep if so many of them have not halved the residual, after so much work. A model that is
+     * solved before that does not depend on the shortcut, in any bit. */
     PATIENT_ROUNDS = 6,
     PATIENT_WORK = 30000000,
+    SWEEPS_PER_EVALUATION = 24, /* the least that one costs */
 };
 
 typedef struct {
@@ -41,7 +42,7 @@ typedef struct {
     Chain chain;
     Evaluator evaluator;
     bool mixes_slowly;
-    uint64_t swept; /* transitions */
+    uint64_t work; /* in transitions that were read */
     Shortcut shortcut;
     uint64_t shortcuts;
 } Solver;
@@ -75,7 +76,7 @@ static void sweep(Solver *solver, int most, double margin)
     uint32_t stride = poll_stride(mdp.state_count, mdp.transition_count);
     for (int pass = 0; pass < most && (pass < FEWEST_SWEEPS || changes); pass++) {
         changes = 0;
-        solver->swept += mdp.transition_count;
+        solver->work += mdp.transition_count;
         for (uint32_t i = 0; i < mdp.state_count; i++) {
             if (is_interrupted_at(solver->host, i, stride))
                 return;
@@ -154,6 +155,7 @@ static DynpgStatus evaluate(Solver *solver, const uint32_t *actions, double *val
 {
     if (host_interrupted(solver->host))
         return DYNPG_INTERRUPTED;
+    solver->work += SWEEPS_PER_EVALUATION * (uint64_t)solver->mdp->transition_count;
     chain_lay_out(&solver->chain, actions, solver->host);
     evaluator_set_policy(&solver->evaluator, NULL, solver->host);
     host_offer_turn(solver->host);
@@ -205,7 +207,7 @@ static DynpgStatus solve_by_evaluating(Solver *solver)
     allocate_evaluation(solver);
     DynpgStatus status = solver->arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
     Landmark landmark = {0};
-    solver->swept = 0;
+    solver->work = 0;
     double least = INFINITY;
     uint64_t idle_rounds = 0;
     for (double slack = 1; status == DYNPG_OK;) {
@@ -215,7 +217,7 @@ static DynpgStatus solve_by_evaluating(Solver *solver)
         /* Once a state has gained Δ, an old action that loops back to it is worse by only (1−γ)·Δ. Where rounding
          * hides that, the sweeps would return to the old action, and the gain would be lost in every round. */
         bool is_subtle = solver->last.residual * (1 - solution->gamma) <= 4 * solver->rounding;
-        if (!is_near && idle_rounds >= PATIENT_ROUNDS && solver->swept >= PATIENT_WORK)
+        if (!is_near && idle_rounds >= PATIENT_ROUNDS && solver->work >= PATIENT_WORK)
             status = take_shortcut(solver);
         if (status != DYNPG_OK)
             break;

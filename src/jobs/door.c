@@ -34,6 +34,8 @@ typedef struct {
 struct Door {
     Ledger *ledger;
     unsigned places;
+    void (*look_at_disk)(void *argument);
+    void *argument;
     pthread_t patrol;
     pthread_mutex_t lock;
     pthread_cond_t has_waiting, has_changed;
@@ -112,7 +114,9 @@ static bool cover(Payer *payer, GError **error)
 
 static bool may_store(Payer *payer, double bytes, GError **error)
 {
-    Lack lack = account_storage_lack(((Work *)payer)->errand.holding->account, 0, bytes);
+    const Work *work = (Work *)payer;
+    work->door->look_at_disk(work->door->argument);
+    Lack lack = account_storage_lack(work->errand.holding->account, 0, bytes);
     if (lack == LACKS_DISK_SHARE)
         return fail(error, PROBLEM_DISK_FULL, "your models and results take your share of the disk; delete some");
     return !lack || refuse_for_lack(lack, error);
@@ -201,7 +205,7 @@ static bool leave_place(Work *work)
     if (is_later) {
         g_clear_error(&work->payer.failure);
         holding_set(work->errand.holding, work->body);
-        work->payer.scratch_is_memory = false;
+        work->payer.scratch_is_memory = work->payer.has_met_full_disk;
         /* Trying again may take a tenth of the time, and delay it by a tenth. */
         work->not_before = now + MAX(10 * work->seconds, MIN(0.1 * (now - work->came), 0.5));
         wait_in_line(work);
@@ -299,10 +303,11 @@ static void *patrol(void *door)
     return NULL;
 }
 
-Door *door_new(Ledger *ledger, unsigned places)
+Door *door_new(Ledger *ledger, unsigned places, void (*look_at_disk)(void *argument), void *argument)
 {
     Door *door = g_new(Door, 1);
-    *door = (Door){ledger, places, .guests = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *door =
+        (Door){ledger, places, look_at_disk, argument, .guests = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     pthread_mutex_init(&door->lock, NULL);
     condition_init(&door->has_waiting);
     condition_init(&door->has_changed);
@@ -324,7 +329,7 @@ bool door_add(Door *door, Errand errand, GError **error)
     Work *work = g_new(Work, 1);
     Claim body = errand.holding->amount;
     double now = monotonic_seconds();
-    *work = (Work){{cover, end_slice, may_store},
+    *work = (Work){{cover, end_slice, may_store, ledger_largest_request(door->ledger)},
                    errand,
                    door,
                    guest,

@@ -4,12 +4,13 @@
 
 #include "formats/number.h"
 #include "store/internal.h"
+#include "store/users.h"
 
-#define SELECT_JOBS \
+#define SELECT_JOB(more) \
     "SELECT id, state, " RECORD_COLUMNS \
     ", experiment, priority, gap, optimal_value, uniform_gap, resolution, error, warnings AS 'warnings:json', " \
-    "numerics, generation, seeds, finished_seeds, seeds_done, started, ended, spec FROM jobs JOIN specs ON job = " \
-    "id"
+    "numerics, generation, seeds, finished_seeds, seeds_done, started, ended" more \
+    " FROM jobs JOIN specs ON job = id WHERE id = ?"
 #define HAS_NOT_ENDED "ended IS NULL"
 #define IS_FINAL "stop_reason != 'cancelled' AND generation = jobs.generation"
 /* How far a run is towards one budget of job ?1. */
@@ -71,6 +72,7 @@ static void insert(Db *db, void *argument)
     int64_t experiment = submission->experiment;
     if ((submission->was_repeated = (insertion->made = origin_recall(db, &submission->origin))))
         return;
+    users_refuse_removed(db, submission->origin.owner);
     if (submission->new_experiment) {
         db_run(db, "INSERT INTO experiments (owner, reproduces) VALUES (?, ?)", TEXT(submission->origin.owner),
                ID(submission->reproduces));
@@ -96,7 +98,13 @@ int64_t jobs_insert(Store *store, Submission *submission, GError **error)
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error)
 {
     Db *db = snapshot->db;
-    return found(db, db_row(db, db_query(db, SELECT_JOBS " WHERE id = ?", INT(id))), RECORD_JOB, id, error);
+    return found(db, db_row(db, db_query(db, SELECT_JOB(", spec"), INT(id))), RECORD_JOB, id, error);
+}
+
+json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error)
+{
+    Db *db = snapshot->db;
+    return found(db, db_row(db, db_query(db, SELECT_JOB(""), INT(id))), RECORD_JOB, id, error);
 }
 
 json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error)
@@ -188,7 +196,8 @@ static void write_state(Db *db, void *argument)
 
 bool jobs_set_state(Store *store, JobEnd change, GError **error)
 {
-    return writer_commit(store->writer, (Change){write_state, &change}, error);
+    bool stops = change.state >= JOB_PAUSED;
+    return writer_commit(store->writer, (Change){write_state, &change, .is_essential = stops}, error);
 }
 
 typedef struct {

@@ -13,11 +13,8 @@ static void write_record(Db *db, void *argument)
 {
     const Recording *recording = argument;
     const RunRecord *run = &recording->record;
-    if (!record_exists(db, RECORD_JOB, run->key.job)) {
-        blob_unstage(db, recording->policy.id);
-        blob_unstage(db, recording->checkpoint.id);
+    if (!record_exists(db, RECORD_JOB, run->key.job))
         return;
-    }
     blob_publish(db, recording->policy);
     blob_publish(db, recording->checkpoint);
     size_t closing_size = run->closing_point ? g_bytes_get_size(run->closing_point) : 0;
@@ -210,10 +207,11 @@ bool traces_visit(Snapshot *snapshot, TraceRange range, ChunkVisitor *visit, voi
     return db_check(db, error);
 }
 
-bool traces_length(Snapshot *snapshot, RunKey key, size_t *points, GError **error)
+bool traces_length(Snapshot *snapshot, TraceRange range, size_t *points, GError **error)
 {
-    *points = (size_t)db_run(snapshot->db, "SELECT sum(points) FROM trace_chunks WHERE job = ? AND seed = ?",
-                             INT(key.job), INT(key.seed));
+    *points =
+        (size_t)db_run(snapshot->db, "SELECT sum(points) FROM trace_chunks WHERE job = ? AND seed BETWEEN ? AND ?",
+                       INT(range.job), INT(range.first_seed), INT(range.last_seed));
     return db_check(snapshot->db, error);
 }
 

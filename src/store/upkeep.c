@@ -6,18 +6,33 @@
 #include <unistd.h>
 
 #include "store/blobs.h"
+#include "store/folder_lock.h"
 #include "store/migrate.h"
 #include "support/digest.h"
 
+static Db *open_uri(const char *path, const char *query, GError **error)
+{
+    g_autofree char *escaped = g_uri_escape_string(path, NULL, false),
+                    *uri = g_strconcat("file:", escaped, query, NULL);
+    g_autoptr(Db) db = db_open(uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+    return db && migrate_inspect(db, error) ? g_steal_pointer(&db) : NULL;
+}
+
 static Db *open_to_read(const char *folder, GError **error)
 {
+    if (!folder_check_host(folder, error))
+        return NULL;
     g_autofree char *path = g_build_filename(folder, "dynpg.db", NULL);
-    Db *db = db_open(path, SQLITE_OPEN_READONLY, error);
-    if (db && migrate_inspect(db, error))
-        return db;
-    g_clear_pointer(&db, db_close);
-    (void)fail_at(error, "%s: ", path);
-    return NULL;
+    g_autoptr(GError) failure = NULL;
+    Db *db = open_uri(path, "", &failure);
+    /* The first reader writes the log's index to a file. Without room for that, it can keep one in memory. */
+    if (g_error_matches(failure, PROBLEM, PROBLEM_DISK_FULL)) {
+        g_clear_error(&failure);
+        db = open_uri(path, "?readonly_shm=1", &failure);
+    }
+    if (!db)
+        g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", path);
+    return db;
 }
 
 static bool sync_path(const char *path, GError **error)

@@ -1,12 +1,16 @@
 #include "support/cost.h"
 
 #include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
+#include "support/descriptors.h"
 #include "support/json.h"
 #include "support/sync.h"
 
 static _Thread_local Payer *current;
+static _Thread_local unsigned own_descriptors;
+static atomic_uint all_descriptors;
 
 /* With the allocator's own header. */
 static double footprint(void *block) { return block ? (double)(malloc_usable_size(block) + sizeof(size_t)) : 0; }
@@ -31,6 +35,8 @@ void cost_count_json(void) { json_set_alloc_funcs(allocate_json, free_json); }
 void cost_set_payer(Payer *payer)
 {
     current = payer;
+    all_descriptors -= own_descriptors;
+    own_descriptors = 0;
     if (payer)
         payer->shared = (Claim){0};
 }
@@ -93,6 +99,20 @@ bool claim_shared_memory(double bytes, GError **error)
     return !current || claim_memory(&current->shared, MAX(bytes, current->shared.memory), error);
 }
 
+bool claim_descriptor(GError **error)
+{
+    if (!current)
+        return true;
+    /* Work that has them all has nobody to wait for. */
+    unsigned spare = descriptor_budget().spare;
+    if (own_descriptors == spare)
+        return true;
+    own_descriptors++;
+    return ++all_descriptors <= spare || !cost_wait_elsewhere(error);
+}
+
+double cost_most_memory(void) { return current ? current->most_memory : INFINITY; }
+
 bool cost_may_store(double bytes, GError **error) { return !current || current->may_store(current, bytes, error); }
 
 bool cost_go_on(GError **error)
@@ -116,6 +136,8 @@ bool cost_wait_elsewhere(GError **error)
     return true;
 }
 
+bool cost_may_be_long(void) { return current && !current->is_committed && isfinite(current->slice_ends); }
+
 void cost_commit(void)
 {
     if (current)
@@ -123,3 +145,9 @@ void cost_commit(void)
 }
 
 bool cost_scratch_is_memory(void) { return current && current->scratch_is_memory; }
+
+void cost_retry_in_memory(void)
+{
+    if (current && !current->has_met_full_disk && cost_wait_elsewhere(NULL))
+        current->has_met_full_disk = true;
+}

@@ -19,11 +19,18 @@ typedef struct {
 bool claim_memory(Claim *claim, double bytes, GError **error);
 bool claim_scratch(Claim *claim, double bytes, GError **error);
 
-/* For cached values, which work uses one after the other: it holds as much as the largest, until it ends. */
+/* For values that work uses one after the other, such as cached ones: it holds as much as the largest, until it
+ * ends. */
 bool claim_shared_memory(double bytes, GError **error);
 
 void claim_clear(Claim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Claim, claim_clear)
+
+/* Before opening a scratch file. It counts until the work ends. */
+bool claim_descriptor(GError **error);
+
+/* The most that the work could ever get, for code that can trade memory for time. */
+double cost_most_memory(void);
 
 /* Whether the user may store so many bytes more. */
 bool cost_may_store(double bytes, GError **error);
@@ -32,9 +39,24 @@ bool cost_may_store(double bytes, GError **error);
  * is false once nobody wants the result. Reading a row from the database calls it. */
 bool cost_go_on(GError **error);
 
+/* The same for a loop whose steps take a microsecond or less: it asks at every few thousandth. */
+static inline bool cost_go_on_at(size_t step, GError **error) { return step % 4096 != 4095 || cost_go_on(error); }
+
+/* Before each of many small additions: makes the claim cover so many bytes, and calls cost_go_on as it grows. */
+static inline bool claim_growth(Claim *claim, double bytes, GError **error)
+{
+    return bytes <= claim->memory || (claim_memory(claim, bytes + (32 << 10), error) && cost_go_on(error));
+}
+
+/* What an entry of a GHashTable takes at most, with the allocator's overhead for a key of its own. */
+enum { HASH_ENTRY_BYTES = 64 };
+
 /* Fails the work so that it is run again, once another thread has come further. False on a thread without work,
  * which has to wait by itself. */
 bool cost_wait_elsewhere(GError **error);
+
+/* Whether this thread's work takes turns with others, and can wait elsewhere. */
+bool cost_may_be_long(void);
 
 /* The work is about to change something, so from now on it is neither abandoned nor run again. Committing to the
  * database calls it. */
@@ -42,6 +64,10 @@ void cost_commit(void);
 
 /* Whether scratch files are to be in memory, because the disk has no room. */
 bool cost_scratch_is_memory(void);
+
+/* After the disk has refused a scratch file although it seemed to have room, as under a quota: fails the work so
+ * that it is run again with them in memory, once. */
+void cost_retry_in_memory(void);
 
 /* The rest is for the door. */
 
@@ -51,10 +77,11 @@ struct Payer {
     bool (*cover)(Payer *payer, GError **error);
     bool (*end_slice)(Payer *payer, GError **error);
     bool (*may_store)(Payer *payer, double bytes, GError **error);
+    double most_memory;
     Claim used;
     Claim covered; /* cover is called only beyond this */
     double slice_ends;
-    bool scratch_is_memory, is_committed;
+    bool scratch_is_memory, has_met_full_disk, is_committed;
     GError *failure; /* the first */
     Claim shared;    /* a part of what is used */
 };

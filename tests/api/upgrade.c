@@ -67,7 +67,7 @@ static void assert_ended_jobs_are_whole(const Daemon *d)
         assert_described_alike(d, job, run_again(d, job));
     g_autoptr(json_t) kept = get(d, "/jobs/1/decomposition");
     assert_json(at(kept, "epochs"), "[0, 1, 2, 3, 4]");
-    g_autoptr(json_t) replayed = get(d, "/jobs/4/decomposition");
+    json_decref(get(d, "/jobs/4/decomposition"));
     g_autoptr(json_t) table = get(d, "/experiments/1/comparison");
     g_assert_true(json_equal(at(table, "swept"), at(table, "fields")));
 
@@ -87,6 +87,19 @@ TEST(upgrade, released_results_are_described)
     assert_ended_jobs_are_whole(d);
     expect_status(d, 200, (Call){"POST", "/jobs/4/extend", "{'seeds': 3}"});
     await_state(d, 4, "succeeded");
+}
+
+TEST(upgrade, owners_and_holders_of_tokens_become_users)
+{
+    g_autoptr(Daemon) d = released_daemon(
+        "UPDATE jobs SET owner = 'member-a' WHERE id = 12; DELETE FROM tokens; INSERT INTO tokens "
+        "(kind, user, role, digest, cookie_digest) VALUES ('token', 'viewer-a', 'viewer', '1', '2')");
+    g_autoptr(json_t) page = get(d, "/users");
+    assert_json(at(page, "total"), "3");
+    assert_json(at(page, "users.1.name"), "'member-a'");
+    assert_json(at(page, "users.1.status"), "'inactive'");
+    assert_json(at(page, "users.1.jobs.paused"), "1");
+    assert_json(at(page, "users.2.role"), "'viewer'");
 }
 
 TEST(upgrade, a_released_bundle_is_imported)

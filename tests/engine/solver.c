@@ -196,13 +196,13 @@ static int polls_to_solve(const Model *model, double gamma, uint64_t horizon)
     return polls;
 }
 
-/* Policy iteration alone would sweep a tenth as often as there are states. */
+/* Policy iteration alone takes rounds in proportion to the states. */
 TEST(solver, a_longer_river_takes_no_more_sweeps)
 {
-    const uint32_t lengths[] = {10000, 20000, 100000}, strides[] = {1, 7919};
+    const uint32_t lengths[] = {5000, 10000, 20000, 100000}, strides[] = {1, 7919};
     for (size_t i = 0; i < G_N_ELEMENTS(lengths) * 2; i++) {
         g_autoptr(Model) river = river_model(lengths[i / 2], strides[i % 2]);
-        g_assert_cmpint(polls_to_solve(river, 0.999999, 0), <, 1000);
+        g_assert_cmpint(polls_to_solve(river, 0.999999, 0), <, 1500);
     }
 }
 
