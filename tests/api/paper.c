@@ -48,7 +48,7 @@ TEST(paper, a_plan_beyond_float64_is_refused_by_its_cause)
     create(d, "/mdps", MACHINE);
 #define BRIEF_THEORY(fields, schedule) \
     JOB(fields ", 'stop': {'seconds': 0.01}, 'schedule': {'kind': 'theory'" schedule "}")
-    run_job(d, BRIEF_THEORY("'gradient': 'sampled'", ", 'delta': 1e-30"));
+    run_job(d, BRIEF_THEORY("'gradient': 'sampled'", ", 'delta': 1e-28"));
     run_job(d, BRIEF_THEORY("'epsilon': 1e-250", ""));
     const char *const cases[][2] = {
         {BRIEF_THEORY("'gradient': 'sampled'", ", 'delta': 1e-100"), "schedule.delta|float64"},

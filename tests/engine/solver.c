@@ -237,7 +237,7 @@ TEST(solver, ends_soon_wherever_it_is_interrupted)
 /* As for a grid that is too large to factorise. A random walk mixes so slowly that BiCGSTAB alone stalls. */
 TEST(evaluator, two_levels_agree_with_lu)
 {
-    g_autoptr(Model) model = grid_model(150, 7919);
+    g_autoptr(Model) model = grid_model(220, 7919);
     const DynpgMdp *mdp = &model->mdp;
     size_t states = mdp->state_count;
     Arena arena = {0};
@@ -248,11 +248,12 @@ TEST(evaluator, two_levels_agree_with_lu)
     uniform_policy(mdp, policy);
     for (int may_factorise = 0; may_factorise < 2; may_factorise++) {
         Evaluator evaluator, twin;
-        evaluator_allocate(&evaluator, &chain, 0.999999, chain.entry_count, &arena);
+        evaluator_allocate(&evaluator, &chain, 1 - 1e-7, chain.entry_count, &arena);
         evaluator.order_was_sought = !may_factorise;
         evaluator_allocate_twin(&twin, &evaluator, &arena);
+        twin.has_stalled = !may_factorise;
         double *values = results[may_factorise] = arena_scratch(&arena, 2 * states, sizeof(double));
-        DynpgHost host = {&(int){12000}, .interrupted = has_polled_too_often};
+        DynpgHost host = {&(int){3000}, .interrupted = has_polled_too_often};
         evaluator_set_policy(&evaluator, policy, NULL);
         g_assert_cmpint(evaluator_values(&evaluator, values, &host), ==, DYNPG_OK);
         g_assert_cmpint(evaluator_visits(&twin, mdp->initial, values + states, &host), ==, DYNPG_OK);
@@ -261,7 +262,7 @@ TEST(evaluator, two_levels_agree_with_lu)
         evaluator_release(&twin);
     }
     for (size_t first = 0; first < 2 * states; first += states) {
-        double tolerance = 1e-7 * max_norm(results[1] + first, states);
+        double tolerance = 2 * evaluator_accuracy(1 - 1e-7) * max_norm(results[1] + first, states);
         for (size_t i = first; i < first + states; i++)
             assert_near(results[0][i], results[1][i], tolerance);
     }
