@@ -14,25 +14,8 @@ noinst_LIBRARIES = libengine.a libportable.a
 engine_libraries = libengine.a libportable.a
 libengine_a_SOURCES = \
     include/dynpg/analysis.h include/dynpg/config.h include/dynpg/host.h include/dynpg/linkage.h \
-    include/dynpg/mdp.h include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h \
-    src/engine/action_returns.c src/engine/action_returns.h src/engine/dynpg_racing.c src/engine/evidence.c \
-    src/engine/evidence.h src/engine/actor.c src/engine/actor.h src/engine/advance.c src/engine/analysis.c src/engine/arena.c \
-    src/engine/arena.h src/engine/bandits.c src/engine/bandits.h src/engine/bellman.c \
-    src/engine/bellman.h src/engine/chain.c src/engine/chain.h \
-    src/engine/coarse.c src/engine/coarse.h src/engine/defaults.c src/engine/dense.c \
-    src/engine/dense.h src/engine/dominant.c src/engine/dominant.h src/engine/dynac.c src/engine/dynpg.c \
-    src/engine/episodes.c src/engine/episodes.h src/engine/epoch.c src/engine/epoch.h \
-    src/engine/estimate.c src/engine/evaluator.c src/engine/evaluator.h src/engine/features.c \
-    src/engine/features.h src/engine/flaws.c src/engine/footprint.h src/engine/greedy.c src/engine/greedy.h src/engine/grid.c \
-    src/engine/grid.h src/engine/iterate.c src/engine/iterate.h src/engine/iteration.c \
-    src/engine/judge.c src/engine/judge.h src/engine/learner.c src/engine/learner.h \
-    src/engine/learner_options.c src/engine/mdp.c src/engine/measure.c src/engine/measure.h \
-    src/engine/method.h src/engine/numeric.h src/engine/parallel.c src/engine/parallel.h \
-    src/engine/pg_exact.c src/engine/pg_sampled.c src/engine/random.c src/engine/random.h \
-    src/engine/rollouts.c src/engine/rollouts.h src/engine/run.c src/engine/schedule.c \
-    src/engine/schedule.h src/engine/shortcut.c src/engine/shortcut.h \
-    src/engine/simulator.c src/engine/simulator.h src/engine/solve.c \
-    src/engine/status.c src/engine/study.c src/engine/study.h src/engine/kernels/select.c
+    include/dynpg/mdp.h include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h
+include src/engine/Makefile.inc
 kernel_sources = \
     src/engine/kernels/ascend.c src/engine/kernels/linear.c src/engine/kernels/random.c \
     src/engine/kernels/softmax.c src/engine/kernels/bandit.h src/engine/kernels/kernels.h \
@@ -70,14 +53,19 @@ libdaemon_a_SOURCES =
 include src/support/Makefile.inc
 include src/formats/Makefile.inc
 include src/store/Makefile.inc
-include src/jobs/Makefile.inc
+include src/spec/Makefile.inc
+include src/scheduler/Makefile.inc
+include src/results/Makefile.inc
+include src/executors/Makefile.inc
 include src/http/Makefile.inc
 nodist_libdaemon_a_SOURCES = embedded.c
 LDADD = libdaemon.a $(engine_libraries) $(DAEMON_LIBS) $(ENGINE_LIBS)
 
 bin_PROGRAMS = dynpg
 dynpg_LDADD = $(LDADD) $(CURL_LIBS)
+dynpg_SOURCES =
 include src/cli/Makefile.inc
+include src/daemon/Makefile.inc
 
 # In the order of their names, in which migrations are applied.
 embedded_patterns = schema/*.sql schema/*.json web/*.* web/*/*.js web/vendor/*.css web/vendor/LICENSE.*

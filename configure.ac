@@ -1,5 +1,5 @@
 AC_INIT([dynpg], [0.2.0])
-AC_CONFIG_SRCDIR([src/engine/dynpg.c])
+AC_CONFIG_SRCDIR([include/dynpg/run.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])

@@ -13,7 +13,7 @@ ALTER TABLE jobs ADD COLUMN optimal_value REAL;
 ALTER TABLE jobs ADD COLUMN uniform_gap REAL;
 ALTER TABLE jobs ADD COLUMN resolution REAL;
 
--- JSON: what the numbers of its traces and policies are. src/jobs/layout.h describes it.
+-- JSON: what the numbers of its traces and policies are. src/store/layout.h describes it.
 ALTER TABLE specs ADD COLUMN layout TEXT NOT NULL DEFAULT '{}';
 -- JSON: the fields that the user gave, by their dotted names; NULL where that is not known.
 ALTER TABLE specs ADD COLUMN posted TEXT;

@@ -8,7 +8,7 @@
 #include "cli/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
-#include "jobs/spec.h"
+#include "spec/spec.h"
 
 static const struct {
     const char *name, *columns[12];

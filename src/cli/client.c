@@ -5,8 +5,8 @@
 
 #include "cli/display.h"
 #include "cli/interrupt.h"
-#include "formats/json_out.h"
 #include "http/routes.h"
+#include "support/json_out.h"
 
 enum { CONNECT_SECONDS = 15 };
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
-#include "formats/json_out.h"
+#include "support/json_out.h"
 #include "support/sync.h"
 
 enum { MOST_BARS = 12, WIDEST_BAR = 40, LABEL_COLUMNS = 16, STATUS_COLUMNS = 46 };

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "formats/generators/generator.h"
-#include "formats/json_out.h"
 #include "http/routes.h"
-#include "jobs/batch.h"
+#include "scheduler/batch.h"
+#include "support/json_out.h"
 
 static const Field spec_file = {
     "spec", FIELD_TEXT,

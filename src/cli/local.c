@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/settings.h"
+#include "daemon/settings.h"
 #include "support/log.h"
 
 static char *note_path(const char *folder) { return g_build_filename(folder, "address", NULL); }

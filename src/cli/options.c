@@ -6,8 +6,8 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
-#include "formats/json_out.h"
 #include "http/routes.h"
+#include "support/json_out.h"
 
 struct Options {
     GArray *entries;   /* of GOptionEntry */

@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "formats/fields.h"
+#include "support/fields.h"
 
 typedef struct Options Options;
 

@@ -5,7 +5,7 @@
 #include "cli/quantities.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
-#include "formats/fields.h"
+#include "support/fields.h"
 
 typedef struct {
     const char *heading, *path;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
-#include "formats/json_in.h"
+#include "support/json_in.h"
 
 enum { GUTTER = 2, USUAL_WIDTH = 100 };
 

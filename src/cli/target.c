@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "cli/local.h"
-#include "cli/settings.h"
-#include "formats/json_out.h"
+#include "daemon/settings.h"
+#include "support/json_out.h"
 
 /* Of a host's name. A token that is given in a server's place is longer. */
 enum { LONGEST_LABEL = 63 };

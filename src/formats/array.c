@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/json_in.h"
+#include "support/json_in.h"
 
 enum { BLOCK_NUMBERS = 4096 };
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "formats/distribution.h"
-#include "formats/number.h"
 #include "support/cost.h"
+#include "support/number.h"
 
 /* The most that is held at once, which is while builder_finish has a column both here and in the model. Each
  * transition counts as a pair of its own. The sets of labels claim theirs themselves. */

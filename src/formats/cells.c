@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/number.h"
+#include "support/number.h"
 
 static bool is_space_at(const char *text)
 {

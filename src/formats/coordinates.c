@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/number.h"
 #include "support/cost.h"
+#include "support/number.h"
 #include "support/sort.h"
 
 /* They stand for the coordinates in a pattern, and are never part of UTF-8. */

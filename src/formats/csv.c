@@ -5,10 +5,10 @@
 
 #include "formats/cells.h"
 #include "formats/format.h"
-#include "formats/json_in.h"
-#include "formats/json_out.h"
-#include "formats/number.h"
 #include "formats/rows.h"
+#include "support/json_in.h"
+#include "support/json_out.h"
+#include "support/number.h"
 
 enum { MOST_CELLS = 64, MAX_CELL_BYTES = 4096, BLOCK_BYTES = 1 << 16 };
 /* Beside the RowColumns. */

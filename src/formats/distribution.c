@@ -2,8 +2,8 @@
 
 #include <float.h>
 
-#include "formats/json_in.h"
 #include "support/cost.h"
+#include "support/json_in.h"
 
 static bool read_weight(const json_t *value, Label state, double *weight, GError **error)
 {

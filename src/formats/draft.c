@@ -1,6 +1,6 @@
 #include "formats/draft.h"
 
-#include "formats/json_in.h"
+#include "support/json_in.h"
 
 double *draft_new_start(Draft *draft, size_t count, GError **error)
 {

@@ -1,8 +1,8 @@
 #include "formats/features.h"
 
-#include "formats/json_in.h"
 #include "formats/pair_table.h"
 #include "support/cost.h"
+#include "support/json_in.h"
 
 typedef struct {
     GArray *first_entry, *feature, *value;

@@ -1,5 +1,5 @@
 #include "formats/format.h"
-#include "formats/json_in.h"
+#include "support/json_in.h"
 
 static const Format *const formats[] = {&native_format,    &csv_format,        &npz_format,
                                         &gymnasium_format, &mdptoolbox_format, &quantecon_format,

@@ -1,7 +1,7 @@
 /* Gymnasium's env.unwrapped.P: {state: {action: [[probability, next, reward, terminated], …]}}, alone or under "P".
  */
 #include "formats/format.h"
-#include "formats/json_in.h"
+#include "support/json_in.h"
 #include "support/sort.h"
 
 static json_t *first_member(json_t *object) { return json_object_iter_value(json_object_iter(object)); }

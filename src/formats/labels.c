@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "dynpg/mdp.h"
-#include "formats/json_in.h"
-#include "formats/number.h"
 #include "support/cost.h"
+#include "support/json_in.h"
+#include "support/number.h"
 
 #define MAX_TEXT_BYTES ((size_t)1 << 30)
 enum { PAGE_LABELS = 1024 };

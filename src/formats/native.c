@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "formats/format.h"
-#include "formats/json_in.h"
-#include "formats/json_out.h"
-#include "formats/number.h"
 #include "formats/rows.h"
+#include "support/json_in.h"
+#include "support/json_out.h"
+#include "support/number.h"
 
 enum { STATE, ACTION, NEXT, PROBABILITY, REWARD, REWARD_STD, PARTS };
 static const char *const part_names[] = {"state", "action", "next", "probability", "reward", "reward_std", NULL};

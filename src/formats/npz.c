@@ -4,8 +4,8 @@
 
 #include "formats/array.h"
 #include "formats/format.h"
-#include "formats/number.h"
 #include "formats/rows.h"
+#include "support/number.h"
 
 static bool fits(const Source *source) { return source->zip && source_has(source, "state"); }
 

@@ -1,8 +1,8 @@
 #include "formats/pair_table.h"
 
 #include "formats/distribution.h"
-#include "formats/json_in.h"
 #include "support/cost.h"
+#include "support/json_in.h"
 
 /* Makes sure of the room for so many tables by pair, and one by state. Whoever keeps a table accounts for it. */
 static bool has_room(const Model *model, double tables, GError **error)

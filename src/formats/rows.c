@@ -1,7 +1,7 @@
 #include "formats/rows.h"
 
-#include "formats/number.h"
 #include "support/cost.h"
+#include "support/number.h"
 
 const char *const row_column_names[] = {"state",  "action",     "next",       "probability",
                                         "reward", "reward_std", "terminated", NULL};

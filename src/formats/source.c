@@ -5,8 +5,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "formats/json_in.h"
 #include "support/files.h"
+#include "support/json_in.h"
 
 enum { HEAD_BYTES = 1 << 16, MOST_EXPANSION = 100, MOST_MEMBERS = 64, LISTED_MEMBERS = 6 };
 

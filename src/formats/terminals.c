@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "formats/number.h"
+#include "support/number.h"
 
 enum { NAMED_STATES = 5 };
 

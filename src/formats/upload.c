@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "formats/distribution.h"
-#include "formats/json_in.h"
-#include "formats/number.h"
 #include "formats/state_order.h"
 #include "formats/terminals.h"
+#include "support/json_in.h"
+#include "support/number.h"
 
 enum { LISTED_STATES = 10 };
 

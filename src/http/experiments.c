@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "http/routes.h"
-#include "jobs/agreement.h"
-#include "jobs/archive.h"
-#include "jobs/comparison.h"
+#include "results/agreement.h"
+#include "results/archive.h"
+#include "results/comparison.h"
 #include "support/files.h"
 
 /* Its state is the first of these that one of its jobs has. */

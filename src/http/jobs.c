@@ -4,8 +4,8 @@
 
 #include "http/connections.h"
 #include "http/routes.h"
-#include "jobs/batch.h"
-#include "jobs/warnings.h"
+#include "scheduler/batch.h"
+#include "spec/warnings.h"
 #include "support/sync.h"
 
 /* A client that has gone is noticed this late. */

@@ -1,9 +1,9 @@
 /* What the server counts, in Prometheus's text format. */
 #include <stdatomic.h>
 
-#include "formats/number.h"
 #include "http/connections.h"
 #include "http/routes.h"
+#include "support/number.h"
 
 enum { STATUS_CLASSES = 6 };
 static const double bucket_ends[] = {0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, INFINITY};

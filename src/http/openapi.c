@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "http/routes.h"
-#include "jobs/batch.h"
+#include "scheduler/batch.h"
 
 static json_t *reference(const char *name)
 {

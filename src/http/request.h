@@ -2,12 +2,12 @@
 #ifndef HTTP_REQUEST_H
 #define HTTP_REQUEST_H
 
-#include "formats/fields.h"
-#include "formats/json_out.h"
 #include "http/access.h"
 #include "http/parking.h"
-#include "jobs/control.h"
+#include "scheduler/control.h"
 #include "support/embedded.h"
+#include "support/fields.h"
+#include "support/json_out.h"
 
 /* The parts of the daemon that requests use. */
 typedef struct {

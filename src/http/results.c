@@ -1,12 +1,12 @@
 /* What a job has measured so far. */
-#include "formats/number.h"
 #include "http/routes.h"
-#include "jobs/archive.h"
-#include "jobs/decomposition.h"
-#include "jobs/summary.h"
-#include "jobs/thinner.h"
+#include "results/archive.h"
+#include "results/decomposition.h"
+#include "results/summary.h"
+#include "results/thinner.h"
 #include "store/jobs.h"
 #include "support/files.h"
+#include "support/number.h"
 
 static json_t *page_of_runs(Snapshot *snapshot, const json_t *job, Page page, GError **error)
 {

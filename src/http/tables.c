@@ -1,7 +1,7 @@
 /* Results as CSV that pandas and R read as it is. */
 #include "formats/cells.h"
-#include "formats/number.h"
 #include "http/routes.h"
+#include "support/number.h"
 
 /* Only a missing number is an empty cell, and no row starts with one. */
 static GString *separate(GString *out)

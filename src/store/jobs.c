@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "formats/number.h"
 #include "store/internal.h"
 #include "store/users.h"
+#include "support/number.h"
 
 #define SELECT_JOB(more) \
     "SELECT id, state, " RECORD_COLUMNS \

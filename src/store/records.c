@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "formats/number.h"
 #include "store/internal.h"
+#include "support/number.h"
 
 static const char *const tables[] = {"mdps", "experiments", "jobs"}, *const nouns[] = {"MDP", "experiment", "job"};
 const char *const list_orders[] = {"-created", "created", "-name", "name", NULL};

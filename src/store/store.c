@@ -2,8 +2,8 @@
 #include <sys/statvfs.h>
 
 #include "store/blobs.h"
+#include "store/garbage.h"
 #include "store/migrate.h"
-#include "store/sweep.h"
 #include "support/cost.h"
 #include "support/descriptors.h"
 

@@ -2,7 +2,7 @@
 
 #include "formats/npy.h"
 #include "formats/source.h"
-#include "jobs/archive.h"
+#include "results/archive.h"
 #include "support/files.h"
 #include "support/team.h"
 

@@ -1,7 +1,7 @@
 /* Released specs keep their bits. tests/frozen has a named table of filled-in specs, which covers every algorithm
  * and option, and the digest of each one's results as the release that brought it computed them. */
-#include "formats/json_out.h"
 #include "support/daemon.h"
+#include "support/json_out.h"
 
 #ifdef __x86_64__ /* other processors round their measurements otherwise */
 

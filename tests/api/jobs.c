@@ -1,6 +1,6 @@
-#include "formats/json_out.h"
-#include "formats/number.h"
 #include "support/daemon.h"
+#include "support/json_out.h"
+#include "support/number.h"
 
 TEST(jobs, two_fields_are_enough)
 {

@@ -2,7 +2,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "formats/number.h"
+#include "support/number.h"
 #include "support/team.h"
 
 enum { USERS = 3, THREADS = 9, MEGABYTE = 1000000 };

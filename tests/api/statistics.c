@@ -1,8 +1,8 @@
 /* The constants are SciPy 1.18's, from the calls that the comments name. */
-#include "jobs/statistics.h"
+#include "results/statistics.h"
 
-#include "jobs/thinner.h"
-#include "jobs/trace.h"
+#include "results/thinner.h"
+#include "store/trace.h"
 #include "support/team.h"
 
 enum { SEEDS = 40 };

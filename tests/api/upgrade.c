@@ -2,7 +2,7 @@
  * 15 are paused in the middle of a run of each method. */
 #include <sqlite3.h>
 
-#include "formats/json_out.h"
+#include "support/json_out.h"
 #include "support/team.h"
 
 enum { ENDED_JOBS = 9, TOO_NEAR_ONE = 9, LAST_JOB = 15 };

@@ -1,6 +1,6 @@
 /* Random draws have the right distributions. */
-#include "engine/episodes.h"
 #include "engine/fixtures.h"
+#include "engine/sampling/pg_episodes.h"
 
 enum { DRAWS = 2000000 };
 

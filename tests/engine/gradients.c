@@ -1,6 +1,6 @@
 /* Each algorithm's steps against finite differences of the objective that the paper gives it. */
-#include "engine/bellman.h"
 #include "engine/fixtures.h"
+#include "engine/solve/bellman.h"
 
 static const double discount = 0.8;
 static const Sizes shape = {5, 4, 3, 1, .ends = true, .has_noise = true};

@@ -1,8 +1,8 @@
 /* Sampled DynPG with carry-over and paired episodes. */
-#include "engine/action_returns.h"
-#include "engine/bellman.h"
-#include "engine/evidence.h"
 #include "engine/fixtures.h"
+#include "engine/policies/evidence.h"
+#include "engine/sampling/action_returns.h"
+#include "engine/solve/bellman.h"
 
 static DynpgConfig racing(double gamma, uint64_t interactions)
 {

@@ -1,8 +1,8 @@
 /* The solver and the evaluator against Gaussian elimination, on every path that they can take. */
-#include "engine/bellman.h"
-#include "engine/evaluator.h"
 #include "engine/fixtures.h"
 #include "engine/numeric.h"
+#include "engine/solve/bellman.h"
+#include "engine/solve/evaluator.h"
 
 static void check_solution(const Model *model, double gamma)
 {

@@ -1,8 +1,8 @@
 /* The paper's guarantees, on tiny random MDPs. */
 #include "dynpg/analysis.h"
 #include "dynpg/plan.h"
-#include "engine/bellman.h"
 #include "engine/fixtures.h"
+#include "engine/solve/bellman.h"
 
 TEST(theorems, schedules_by_hand)
 {

@@ -1,10 +1,10 @@
 /* What reading and writing declare, to a payer that stands in for the door. */
 #include "formats/generators/generator.h"
-#include "formats/json_in.h"
-#include "formats/json_out.h"
-#include "formats/number.h"
 #include "formats/reading.h"
 #include "support/files.h"
+#include "support/json_in.h"
+#include "support/json_out.h"
+#include "support/number.h"
 
 typedef struct {
     Payer payer;

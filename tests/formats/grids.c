@@ -1,6 +1,6 @@
 /* Which state is which cell. */
-#include "formats/number.h"
 #include "formats/reading.h"
+#include "support/number.h"
 
 /* A table with a row for each of the words. !x is only entered, and .x is declared terminal. */
 static Upload *upload_states(const char *words, UploadOptions options, GError **error)

@@ -1,12 +1,12 @@
 /* Random MDPs, written in every format and read back. */
 #include <stdlib.h>
 
-#include "formats/fields.h"
-#include "formats/json_out.h"
 #include "formats/npy.h"
-#include "formats/number.h"
 #include "formats/reading.h"
+#include "support/fields.h"
 #include "support/files.h"
+#include "support/json_out.h"
+#include "support/number.h"
 
 TEST(numbers, are_shortest_and_read_back)
 {

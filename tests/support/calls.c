@@ -1,8 +1,8 @@
 #include <curl/curl.h>
 #include <stdlib.h>
 
-#include "formats/json_out.h"
 #include "support/daemon.h"
+#include "support/json_out.h"
 
 #define FORMATTED(name, format) \
     va_list values; \

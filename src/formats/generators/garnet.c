@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "formats/generators/generator.h"
-#include "formats/number.h"
+#include "support/number.h"
 
 typedef struct {
     uint64_t states, actions, branches, seed;

@@ -3,7 +3,7 @@
 #define FORMATS_GENERATOR_H
 
 #include "formats/draft.h"
-#include "formats/fields.h"
+#include "support/fields.h"
 
 /* A model in the making. Its first error sticks, and later calls do nothing; long loops end at it. */
 typedef struct {

@@ -1,0 +1,84 @@
+/* Value and policy iteration, as yardsticks. An iteration counts as one step and one epoch. */
+#include <string.h>
+
+#include "engine/algorithms/epoch.h"
+#include "engine/numeric.h"
+#include "engine/solve/bellman.h"
+
+typedef struct {
+    Payoffs payoffs;
+    Evaluator evaluator; /* policy iteration */
+    double *guess;
+} Iteration;
+
+static void allocate(DynpgRun *run)
+{
+    Iteration *iteration = run->own = arena_struct(&run->arena, sizeof *iteration);
+    if (!iteration)
+        return;
+    payoffs_allocate(&iteration->payoffs, run);
+    if (run->config->algorithm == DYNPG_POLICY_ITERATION) {
+        const Chain *chain = &run->study->chain;
+        evaluator_allocate(&iteration->evaluator, chain, run->config->gamma, chain->entry_count, &run->arena);
+        iteration->guess = arena_scratch(&run->arena, run->mdp->state_count, sizeof(double));
+    }
+}
+
+static void release(DynpgRun *run) { evaluator_release(&((Iteration *)run->own)->evaluator); }
+
+/* An action that is chosen already stays unless another beats it by the margin, or ties would never settle.
+ * Returns whether any state changed. */
+static bool make_greedy(DynpgRun *run, const double *q, double margin)
+{
+    const DynpgMdp *mdp = run->mdp;
+    bool has_changed = false;
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        uint32_t best = mdp->first_pair[s], held = best;
+        for (uint32_t pair = best; pair < mdp->first_pair[s + 1]; pair++) {
+            best = q[pair] > q[best] ? pair : best;
+            held = run->returned[pair] == 1 ? pair : held;
+        }
+        if (!mdp->action_count[s] || (run->returned[held] == 1 && q[held] >= q[best] - margin))
+            continue;
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            run->returned[pair] = pair == best;
+        has_changed = true;
+    }
+    run->at->steps++;
+    return has_changed;
+}
+
+/* V_{h+1} = T*V_h */
+static DynpgStatus iterate_values(DynpgRun *run, Allowance allowance)
+{
+    (void)allowance;
+    Payoffs *payoffs = &((Iteration *)run->own)->payoffs;
+    payoffs_back_up(payoffs, run);
+    make_greedy(run, payoffs->q, 0);
+    payoffs_advance(payoffs, run);
+    return epoch_count(run);
+}
+
+/* π_{h+1} is greedy for V^{π_h}, starting from the uniform policy. */
+static DynpgStatus iterate_policies(DynpgRun *run, Allowance allowance)
+{
+    (void)allowance;
+    Iteration *iteration = run->own;
+    size_t states = run->mdp->state_count;
+    memcpy(iteration->guess, iteration->payoffs.values, states * sizeof(double));
+    evaluator_set_policy(&iteration->evaluator, run->returned, run->host);
+    DynpgStatus status = evaluator_values(&iteration->evaluator, iteration->guess, run->host);
+    if (status != DYNPG_OK)
+        return status;
+    memcpy(iteration->payoffs.values, iteration->guess, states * sizeof(double));
+    payoffs_back_up(&iteration->payoffs, run);
+    if (!make_greedy(run, iteration->payoffs.q, 4 * bellman_rounding(run->mdp, max_norm(iteration->guess, states))))
+        run->at->dead_end = DYNPG_STOP_PRECISION;
+    run->work += evaluator_take_work(&iteration->evaluator);
+    return epoch_count(run);
+}
+
+const Method value_iteration_method = {
+    .numerics = 1, .has_epochs = true, .allocate = allocate, .train = iterate_values};
+const Method policy_iteration_method = {
+    .numerics = 1, .has_epochs = true, .allocate = allocate, .train = iterate_policies, .release = release};

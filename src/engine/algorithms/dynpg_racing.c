@@ -1,0 +1,152 @@
+/* Algorithm 1 with sampled gradients, as auto runs it. A step plays an episode for several actions of one state,
+ * and most steps go where the race between actions is still open. */
+#include "engine/algorithms/epoch.h"
+#include "engine/policies/evidence.h"
+#include "engine/sampling/action_returns.h"
+#include "engine/sampling/dynpg_episodes.h"
+#include "engine/updates/schedule.h"
+
+/* Of the interactions, this share goes to sweeps through all states and actions, since one that has lost its race
+ * may win once the horizon is longer. */
+static const double sweeping_share = 0.25;
+
+/* After so many sweeps in an epoch without an open race, a larger budget is better spent on later epochs. */
+enum { AMPLE_SWEEPS = 256 };
+
+typedef struct {
+    uint64_t swept_interactions, epoch_ends_at, swept_in_epoch;
+    uint32_t next_swept;       /* among the trained states */
+    uint32_t first, contested; /* the ring's start and length */
+} Turns;
+
+typedef struct {
+    Evidence theta;
+    ActionReturns *episodes;
+    uint32_t *trained, trained_count; /* the states of μ that have a choice */
+    Turns *turns;
+    uint32_t *ring; /* [states]: those whose race is open, in turn */
+    bool *is_in_ring;
+    uint32_t *pairs; /* of the step under way */
+} Racing;
+
+static void list_trained_states(Racing *racing, const DynpgRun *run)
+{
+    for (uint32_t fewest_actions = 2; !racing->trained_count; fewest_actions--)
+        for (uint32_t s = 0; s < run->mdp->state_count; s++)
+            if (run->study->start[s] > 0 && run->mdp->action_count[s] >= fewest_actions)
+                racing->trained[racing->trained_count++] = s;
+}
+
+static void allocate(DynpgRun *run)
+{
+    Arena *arena = &run->arena;
+    size_t states = run->mdp->state_count;
+    Racing *racing = run->own = arena_struct(arena, sizeof *racing);
+    if (!racing)
+        return;
+    evidence_allocate(&racing->theta, run->mdp, arena);
+    racing->episodes = action_returns_allocate(run);
+    racing->trained = arena_scratch(arena, states, sizeof(uint32_t));
+    racing->turns = arena_state(arena, 1, sizeof(Turns));
+    racing->ring = arena_state(arena, states, sizeof(uint32_t));
+    racing->is_in_ring = arena_state(arena, states, sizeof(bool));
+    racing->pairs = arena_scratch(arena, (size_t)run->mdp->most_actions + 1, sizeof(uint32_t));
+    if (!arena->failed)
+        list_trained_states(racing, run);
+}
+
+static void queue_if_contested(Racing *racing, uint32_t state)
+{
+    Turns *turns = racing->turns;
+    if (racing->is_in_ring[state] || evidence_contenders(&racing->theta, state, false, racing->pairs) < 2)
+        return;
+    racing->is_in_ring[state] = true;
+    racing->ring[(turns->first + turns->contested++) % racing->trained_count] = state;
+}
+
+static uint32_t next_state(Racing *racing, bool sweeps)
+{
+    Turns *turns = racing->turns;
+    uint32_t *turn = sweeps ? &turns->next_swept : &turns->first;
+    uint32_t state = sweeps ? racing->trained[*turn] : racing->ring[*turn];
+    *turn = *turn + 1 < racing->trained_count ? *turn + 1 : 0;
+    if (!sweeps) {
+        turns->contested--;
+        racing->is_in_ring[state] = false;
+    }
+    return state;
+}
+
+static void take_step(Racing *racing, DynpgRun *run)
+{
+    Turns *turns = racing->turns;
+    uint64_t before = run->at->interactions;
+    bool sweeps = !turns->contested || (double)turns->swept_interactions <= sweeping_share * (double)before;
+    uint32_t state = next_state(racing, sweeps);
+    uint32_t count = evidence_contenders(&racing->theta, state, sweeps, racing->pairs);
+    run->work += 30 + 4 * (uint64_t)run->mdp->action_count[state];
+    /* A sweep may have decided the race meanwhile. */
+    if (count < 2 && !sweeps)
+        return;
+    const double *returns = action_returns_play(racing->episodes, run, racing->pairs, count);
+    evidence_step(&racing->theta, state, racing->pairs, returns, count);
+    queue_if_contested(racing, state);
+    turns->swept_interactions += sweeps ? run->at->interactions - before : 0;
+    turns->swept_in_epoch += sweeps;
+    run->at->steps++;
+}
+
+static void begin_epoch(Racing *racing, DynpgRun *run)
+{
+    Position *at = run->at;
+    if (run->config->carry_over && at->epochs)
+        evidence_carry_over(&racing->theta, at->epochs);
+    else
+        evidence_clear(&racing->theta);
+    for (uint32_t i = 0; i < racing->trained_count; i++)
+        queue_if_contested(racing, racing->trained[i]);
+    racing->turns->epoch_ends_at =
+        count_from(larger(interactions_until(run->config, (double)at->epochs + 1), (double)at->interactions + 1));
+    racing->turns->swept_in_epoch = 0;
+    at->in_epoch = true;
+    run->work += 100 + 60 * (uint64_t)run->mdp->pair_count;
+}
+
+static bool is_trained(const Racing *racing, const DynpgRun *run)
+{
+    const Turns *turns = racing->turns;
+    bool may_end_early = run->config->carry_over && run->at->epochs + 1 < run->config->schedule.epochs;
+    return run->at->interactions >= turns->epoch_ends_at ||
+           (may_end_early && !turns->contested &&
+            turns->swept_in_epoch >= (uint64_t)AMPLE_SWEEPS * racing->trained_count);
+}
+
+static DynpgStatus train(DynpgRun *run, Allowance allowance)
+{
+    Racing *racing = run->own;
+
+    /* Initialise θ₀, and share out the interactions. */
+    if (!run->at->in_epoch)
+        begin_epoch(racing, run);
+
+    /* Ascend V_{h+1}^{π_θ,Λ}, one state at a time. */
+    do
+        take_step(racing, run);
+    while (!is_trained(racing, run) && may_go_on(run, allowance));
+    if (!is_trained(racing, run))
+        return DYNPG_OK;
+
+    /* π_h ← π_θ, and put it at the front of Λ. */
+    if (run->config->carry_over && run->at->epochs)
+        evidence_weigh(&racing->theta);
+    DynpgStatus status = epoch_end(run);
+    return status == DYNPG_OK ? rollouts_freeze(run, NULL) : status;
+}
+
+static void policy(DynpgRun *run, double *probabilities)
+{
+    evidence_policy(&((Racing *)run->own)->theta, probabilities);
+}
+
+const Method racing_dynpg_method = {
+    .numerics = 2, .has_epochs = true, .allocate = allocate, .train = train, .policy = policy};

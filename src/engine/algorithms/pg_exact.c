@@ -1,0 +1,213 @@
+/* Vanilla PG with the exact gradient, equation (2): θ(s,a) += η·d(s)·π(a|s)·(Q^π(s,a) − V^π(s)),
+ * where d = μᵀ(I − γP_π)⁻¹. */
+#include <string.h>
+
+#include "engine/numeric.h"
+#include "engine/parallel.h"
+#include "engine/policies/actor.h"
+#include "engine/solve/bellman.h"
+
+/* The last solutions of a linear system, from which the next is guessed. */
+enum { REMEMBERED = 6 };
+typedef struct {
+    double *now;  /* [states + 1] of workspace */
+    double *past; /* [REMEMBERED][states], by the step's remainder */
+} Track;
+
+typedef struct {
+    Evaluator evaluator, twin; /* the twin finds the visits, unless factors are shared */
+    Track values, visits;
+    double *policy, *q; /* [pairs] */
+    /* Auto: the direction, and where a step along it would lead. */
+    Bandits trial;
+    double *direction, *trial_values, *last_length;
+} Gradient;
+
+static Track track_allocate(DynpgRun *run)
+{
+    size_t states = run->mdp->state_count;
+    Track track = {.now = arena_scratch(&run->arena, states + 1, sizeof(double))};
+    track.past = arena_state(&run->arena, REMEMBERED * states, sizeof(double));
+    return track;
+}
+
+static void allocate(DynpgRun *run)
+{
+    Gradient *gradient = run->own = arena_struct(&run->arena, sizeof *gradient);
+    if (!gradient)
+        return;
+    const Chain *chain = &run->study->chain;
+    size_t states = run->mdp->state_count, pairs = run->mdp->pair_count;
+    evaluator_allocate(&gradient->evaluator, chain, run->config->gamma, chain->entry_count, &run->arena);
+    evaluator_allocate_twin(&gradient->twin, &gradient->evaluator, &run->arena);
+    gradient->values = track_allocate(run);
+    gradient->visits = track_allocate(run);
+    gradient->policy = arena_scratch(&run->arena, pairs, sizeof(double));
+    gradient->q = arena_scratch(&run->arena, pairs, sizeof(double));
+    if (run->config->schedule.kind == DYNPG_AUTO) {
+        bandits_allocate(&gradient->trial, &run->study->bandit_layout, &run->arena);
+        gradient->direction = arena_scratch(&run->arena, pairs, sizeof(double));
+        gradient->trial_values = arena_scratch(&run->arena, states, sizeof(double));
+        gradient->last_length = arena_state(&run->arena, 1, sizeof(double));
+    }
+}
+
+static void release(DynpgRun *run)
+{
+    evaluator_release(&((Gradient *)run->own)->evaluator);
+    evaluator_release(&((Gradient *)run->own)->twin);
+}
+
+static double *past_of(const Track *track, const DynpgRun *run, uint64_t steps_ago)
+{
+    return track->past + (run->at->steps - steps_ago) % REMEMBERED * run->mdp->state_count;
+}
+
+/* Equal steps follow a smooth curve, so the polynomial through the last solutions nearly gives the next. */
+static double *track_guess(const Track *track, const DynpgRun *run)
+{
+    uint64_t known =
+        run->config->schedule.kind == DYNPG_AUTO || !run->at->steps ? 1 : fewer(run->at->steps, REMEMBERED);
+    double factor = -1;
+    for (uint64_t ago = 1; ago <= known && !run->study->chain.cheap_lu; ago++) {
+        const double *past = past_of(track, run, ago);
+        factor = -factor * (double)(known - ago + 1) / (double)ago;
+        for (uint32_t s = 0; s < run->mdp->state_count; s++)
+            track->now[s] = (ago > 1 ? track->now[s] : 0) + factor * past[s];
+    }
+    return track->now;
+}
+
+static void track_keep(Track *track, const DynpgRun *run)
+{
+    memcpy(past_of(track, run, 0), track->now, run->mdp->state_count * sizeof(double));
+}
+
+/* With the entropy's reward. */
+static void set_policy(DynpgRun *run, Gradient *gradient, const Bandits *bandits)
+{
+    const DynpgMdp *mdp = run->mdp;
+    bandits_policy(bandits, gradient->policy, run->host);
+    evaluator_set_policy(&gradient->evaluator, gradient->policy, run->host);
+    for (uint32_t s = 0; run->config->entropy > 0 && s < mdp->state_count; s++)
+        gradient->evaluator.rewards[s] +=
+            run->config->entropy * entropy_of(gradient->policy + mdp->first_pair[s], mdp->action_count[s]);
+    evaluator_follow(&gradient->twin);
+}
+
+static DynpgStatus evaluate(DynpgRun *run, Gradient *gradient, const Bandits *bandits, double *values)
+{
+    set_policy(run, gradient, bandits);
+    return evaluator_values(&gradient->evaluator, values, run->host);
+}
+
+typedef struct {
+    DynpgRun *run;
+    Gradient *gradient;
+    DynpgStatus of_values, of_visits;
+} Solving;
+
+/* Part 0 is d, and part 1 is V^π and then Q^π. */
+static void solve_parts(void *argument, Range parts)
+{
+    Solving *solving = argument;
+    DynpgRun *run = solving->run;
+    Gradient *gradient = solving->gradient;
+    if (parts.begin == 0 && (run->config->schedule.kind == DYNPG_AUTO || run->config->update == DYNPG_PLAIN))
+        solving->of_visits = evaluator_visits(run->study->chain.cheap_lu ? &gradient->evaluator : &gradient->twin,
+                                              run->study->start, track_guess(&gradient->visits, run), run->host);
+    if (parts.end == 2) {
+        solving->of_values = evaluator_values(&gradient->evaluator, track_guess(&gradient->values, run), run->host);
+        bellman_backup(run->mdp, run->config->gamma, gradient->values.now, gradient->q, run->host);
+    }
+}
+
+/* Of a step of size 1: its length, and the rise of V(μ) that it promises per length. */
+typedef struct {
+    double length, slope;
+} Direction;
+
+static Direction direction_of(const DynpgRun *run, const Gradient *gradient, const double *q)
+{
+    const DynpgMdp *mdp = run->mdp;
+    actor_direction(mdp, gradient->policy, q, NULL, true, gradient->direction);
+    /* In units of the largest advantage, so that no square underflows. */
+    double unit = max_norm(gradient->direction, mdp->pair_count), squares = 0, rise = 0;
+    for (uint32_t s = 0; s < mdp->state_count && unit > 0; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
+            double copies = mdp->copies ? mdp->copies[s] : 1, advantage = gradient->direction[pair] / unit;
+            double partial = gradient->visits.now[s] / copies * gradient->policy[pair] * advantage;
+            double move = run->config->update == DYNPG_NATURAL ? advantage : partial;
+            squares += copies * move * move;
+            rise += copies * move * partial;
+        }
+    return (Direction){unit * sqrt(squares), squares > 0 ? unit * rise / sqrt(squares) : 0};
+}
+
+/* Auto: backtracks from a move of length 1 at most; longer moves commit to an action too early. */
+static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *q)
+{
+    size_t states = run->mdp->state_count;
+    const double *values = gradient->values.now, *start = run->study->start;
+    Direction direction = direction_of(run, gradient, q);
+    if (!(direction.length > 1e-280)) {
+        run->at->dead_end = DYNPG_STOP_STALLED;
+        return DYNPG_OK;
+    }
+    /* A change that evaluation cannot resolve passes, or no plateau could be crossed. */
+    double noise = evaluator_accuracy(run->config->gamma) * max_norm(values, states),
+           before = dot(start, values, states);
+    double length = *gradient->last_length > 0 ? smaller(1, 2 * *gradient->last_length) : 1;
+    for (;;) {
+        bandits_copy(&gradient->trial, &run->bandits);
+        memcpy(gradient->trial_values, values, states * sizeof *values);
+        DynpgStatus status = actor_step(run, &gradient->trial, q, gradient->visits.now, length / direction.length);
+        status = status == DYNPG_OK ? evaluate(run, gradient, &gradient->trial, gradient->trial_values) : status;
+        if (status != DYNPG_OK)
+            return status;
+        if (dot(start, gradient->trial_values, states) - before >= length * direction.slope / 4 - noise ||
+            length < 1e-9)
+            break;
+        length /= 2;
+    }
+    /* With entropy the optimum lies inside, where the search has to shorten its steps until they gain nothing. */
+    if (run->config->entropy > 0 && length < 1e-3 && length * direction.slope < noise)
+        run->at->dead_end = DYNPG_STOP_STALLED;
+    *gradient->last_length = length;
+    bandits_copy(&run->bandits, &gradient->trial);
+    memcpy(gradient->values.now, gradient->trial_values, states * sizeof *values);
+    return DYNPG_OK;
+}
+
+static DynpgStatus step(DynpgRun *run, Gradient *gradient)
+{
+    bool is_auto = run->config->schedule.kind == DYNPG_AUTO;
+    const Chain *chain = &run->study->chain;
+    Solving solving = {run, gradient};
+    set_policy(run, gradient, &run->bandits);
+    parallel_ranges(run->host, 2, chain->cheap_lu ? 0 : 10 * (uint64_t)chain->start[run->mdp->state_count],
+                    solve_parts, &solving);
+    if (solving.of_values != DYNPG_OK || solving.of_visits != DYNPG_OK)
+        return solving.of_values != DYNPG_OK ? solving.of_values : solving.of_visits;
+    const double *q = actor_soften(run, &run->bandits, gradient->q);
+    return is_auto ? search_line(run, gradient, q)
+                   : actor_step(run, &run->bandits, q, gradient->visits.now, run->config->schedule.step_size);
+}
+
+static DynpgStatus train(DynpgRun *run, Allowance allowance)
+{
+    Gradient *gradient = run->own;
+    do {
+        DynpgStatus status = step(run, gradient);
+        if (status != DYNPG_OK)
+            return status;
+        track_keep(&gradient->values, run);
+        track_keep(&gradient->visits, run);
+        run->at->steps++;
+        run->work += evaluator_take_work(&gradient->evaluator) + evaluator_take_work(&gradient->twin) +
+                     run->mdp->transition_count;
+    } while (!run->at->dead_end && may_go_on(run, allowance));
+    return DYNPG_OK;
+}
+
+const Method exact_pg_method = {.numerics = 1, .allocate = allocate, .train = train, .release = release};

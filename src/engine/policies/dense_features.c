@@ -1,0 +1,102 @@
+#include "engine/policies/dense_features.h"
+
+#include <string.h>
+
+#include "engine/numeric.h"
+#include "engine/parallel.h"
+
+enum { MOST_PARTS = 32, MOST_PADDING = 4 };
+
+static size_t padded_count(const DynpgFeatures *features)
+{
+    return ((size_t)features->count + ABREAST - 1) / ABREAST * ABREAST;
+}
+
+static size_t largest_matrix(const DynpgFeatures *features, const DynpgMdp *mdp)
+{
+    return MOST_PADDING * (size_t)features->first_entry[mdp->pair_count];
+}
+
+bool dense_suits(const DynpgFeatures *features, const BanditLayout *layout, const Arena *arena)
+{
+    /* A layout that was only counted may have too many rows, so the answer would err towards less memory. */
+    size_t lanes = arena->only_counts ? layout->mdp->pair_count : BLOCK * layout->row_count;
+    return padded_count(features) * lanes <= largest_matrix(features, layout->mdp);
+}
+
+double *dense_lay_out(const DynpgFeatures *features, const BanditLayout *layout, Arena *arena)
+{
+    const DynpgMdp *mdp = layout->mdp;
+    size_t count = padded_count(features);
+    double *matrix = arena_scratch(arena, fewer(count * BLOCK * layout->row_count, largest_matrix(features, mdp)),
+                                   sizeof(double));
+    for (size_t position = 0; !arena->failed && position < (size_t)layout->block_count * BLOCK; position++) {
+        uint32_t state = layout->states[position];
+        for (uint32_t a = 0, pair = mdp->first_pair[state]; a < mdp->action_count[state]; a++, pair++) {
+            double *row = matrix + (layout->first_row[position / BLOCK] + a) * count * BLOCK + position % BLOCK;
+            for (uint32_t e = features->first_entry[pair]; e < features->first_entry[pair + 1]; e++)
+                row[(size_t)features->feature[e] * BLOCK] = features->value[e];
+        }
+    }
+    return matrix;
+}
+
+/* Each part of the blocks sums its own slopes. */
+static uint32_t part_count(const DynpgRun *run)
+{
+    const BanditLayout *layout = &run->study->bandit_layout;
+    return (uint32_t)fewer(fewer(layout->row_count / 256 * 2 + 2, layout->block_count), MOST_PARTS);
+}
+
+double *dense_allocate_workspace(DynpgRun *run)
+{
+    return arena_scratch(&run->arena, padded_count(&run->config->features) * (BLOCK * part_count(run) + 1),
+                         sizeof(double));
+}
+
+typedef struct {
+    const Bandits *bandits;
+    LinearPolicy policy;
+    uint32_t parts;
+    double *slopes;
+    bool is_finite[MOST_PARTS];
+} Pass;
+
+static void find_slopes(void *argument, Range range)
+{
+    Pass *pass = argument;
+    uint64_t blocks = pass->bandits->layout->block_count;
+    size_t size = (size_t)pass->policy.count * BLOCK;
+    for (uint32_t part = range.begin; part < range.end; part++) {
+        BanditSpan span = bandits_span(pass->bandits, (uint32_t)(blocks * part / pass->parts),
+                                       (uint32_t)(blocks * (part + 1) / pass->parts));
+        pass->is_finite[part] =
+            kernels->linear(&span, &pass->policy, memset(pass->slopes + part * size, 0, size * sizeof(double)));
+    }
+}
+
+BanditOutcome dense_ascend(DynpgRun *run, Bandits *bandits, double entropy, uint64_t steps)
+{
+    size_t features = run->config->features.count, count = padded_count(&run->config->features);
+    uint32_t parts = part_count(run);
+    double *weights = run->dense_workspace + count * BLOCK * parts;
+    Pass pass = {
+        bandits, {run->study->dense_features, weights, (uint32_t)count, entropy}, parts, run->dense_workspace};
+    uint64_t work = (8 + count) * bandits->layout->first_row[bandits->layout->block_count];
+    /* A pass finds both the logits after one step and the slopes for the next. */
+    for (uint64_t step = 0;; step++) {
+        memcpy(weights, run->weights, features * sizeof *weights);
+        parallel_ranges(run->host, parts, work, find_slopes, &pass);
+        run->work += work;
+        bool diverged = memchr(pass.is_finite, false, parts);
+        if (diverged || step == steps)
+            return (BanditOutcome){step, .diverged = diverged};
+        for (size_t f = 0; f < features; f++) {
+            double slope = 0;
+            for (size_t part = 0; part < parts; part++)
+                for (size_t lane = 0; lane < BLOCK; lane++)
+                    slope += pass.slopes[(part * count + f) * BLOCK + lane];
+            run->weights[f] += slope;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+/* The episodes of equation (9) for several first actions of one state, played side by side. After its first action
+ * each follows the frozen policies, the newest first.
+ *
+ * Paired episodes share their random numbers. Two that are in the same state at the same time then have the same
+ * future, which is played only once; and when all have met, the rest cancels from their differences. */
+#ifndef ENGINE_SAMPLING_ACTION_RETURNS_H
+#define ENGINE_SAMPLING_ACTION_RETURNS_H
+
+#include "engine/run/method.h"
+
+typedef struct ActionReturns ActionReturns;
+
+/* From the run's arena. */
+ActionReturns *action_returns_allocate(DynpgRun *run);
+
+/* The return of each pair, but for a constant that they share; valid until the next call. Adds the interactions
+ * that it took to the run's. */
+const double *action_returns_play(ActionReturns *workspace, DynpgRun *run, const uint32_t *pairs, uint32_t count);
+
+#endif

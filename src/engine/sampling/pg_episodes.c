@@ -1,0 +1,102 @@
+#include "engine/sampling/pg_episodes.h"
+
+#include "engine/numeric.h"
+
+enum { MOST_EPISODES = 8, MOST_MOVES_AHEAD = 4096, SHORT_EPISODE = 6 };
+
+struct Episodes {
+    uint32_t count, taken;
+    uint64_t played_at;       /* the step whose policy played them */
+    uint64_t moved, replayed; /* in the episodes taken */
+    uint64_t lengths[MOST_EPISODES];
+    Move moves[]; /* [episodes][rollout + 1] */
+};
+
+static uint32_t most_episodes(const DynpgConfig *config)
+{
+    return (uint32_t)fewer(MOST_MOVES_AHEAD / config->rollout + 1, MOST_EPISODES);
+}
+
+static size_t episodes_size(const DynpgConfig *config)
+{
+    return sizeof(Episodes) + most_episodes(config) * (config->rollout + 1) * sizeof(Move);
+}
+
+Episodes *episodes_allocate(DynpgRun *run)
+{
+    /* A single episode is always over when the run is saved. */
+    return (most_episodes(run->config) > 1 ? arena_state : arena_scratch)(&run->arena, 1,
+                                                                          episodes_size(run->config));
+}
+
+/* Plays episodes to their ends, each from the move at this time, whose state and word are set. */
+ALWAYS_INLINE void play(Episodes *episodes, DynpgRun *run, uint32_t first, uint32_t count, uint64_t time)
+{
+    const Simulator *simulator = &run->study->simulator;
+    const DynpgMdp mdp = *run->mdp;
+    const uint64_t rollout = run->config->rollout;
+    uint32_t going_on[MOST_EPISODES];
+    for (uint32_t i = 0; i < count; i++)
+        episodes->lengths[going_on[i] = first + i] = rollout;
+    for (; count && time < rollout; time++) {
+        const uint64_t *words = random_take(run->random, 2 * (size_t)count);
+        for (uint32_t i = count; i-- > 0; words += 2) {
+            Move *move = episodes->moves + going_on[i] * (rollout + 1) + time;
+            uint32_t state = move->state, action = learner_draw(&run->learner, state, move->word);
+            uint32_t next, transition = simulator_move(
+                               simulator, mdp.first_transition + mdp.first_pair[state] + action, words[0], &next);
+            move->action = action;
+            move->transition = transition;
+            move[1].state = next;
+            move[1].word = words[1];
+            if (mdp.can_end && !mdp.action_count[next]) {
+                episodes->lengths[going_on[i]] = time + 1;
+                going_on[i] = going_on[--count];
+            }
+        }
+    }
+}
+
+/* Playing ahead does not pay for short episodes, nor where much is played again. */
+static uint32_t next_count(const Episodes *episodes, const DynpgConfig *config)
+{
+    if (episodes->moved <= (uint64_t)SHORT_EPISODE * episodes->count || most_episodes(config) == 1)
+        return 1;
+    return 3 * episodes->replayed > episodes->moved ? (episodes->count + 1) / 2
+                                                    : (uint32_t)fewer(episodes->count + 1, most_episodes(config));
+}
+
+static void play_ahead(Episodes *episodes, DynpgRun *run)
+{
+    uint32_t count = episodes->count = next_count(episodes, run->config);
+    episodes->taken = 0;
+    episodes->moved = episodes->replayed = 0;
+    episodes->played_at = run->at->steps;
+    const uint64_t *words = random_take(run->random, 2 * (size_t)count);
+    for (size_t i = 0; i < count; i++) {
+        Move *move = episodes->moves + i * (run->config->rollout + 1);
+        move->state = simulator_start(&run->study->simulator, words[2 * i]);
+        move->word = words[2 * i + 1];
+    }
+    if (count == 1)
+        play(episodes, run, 0, 1, 0);
+    else
+        play(episodes, run, 0, count, 0);
+}
+
+const Move *episodes_next(Episodes *episodes, DynpgRun *run, uint64_t *length)
+{
+    if (episodes->taken == episodes->count)
+        play_ahead(episodes, run);
+    uint32_t episode = episodes->taken++;
+    const Move *moves = episodes->moves + episode * (run->config->rollout + 1);
+    uint64_t played = episodes->lengths[episode], kept = episodes->played_at == run->at->steps ? played : 0;
+    while (kept < played && learner_draw(&run->learner, moves[kept].state, moves[kept].word) == moves[kept].action)
+        kept++;
+    if (kept < played)
+        play(episodes, run, episode, 1, kept);
+    *length = episodes->lengths[episode];
+    episodes->moved += *length;
+    episodes->replayed += *length - kept;
+    return moves;
+}

@@ -1,0 +1,24 @@
+/* Whole episodes of π_θ, which changes between them.
+ *
+ * Each move waits for the one before, so several episodes are played side by side, ahead of their turn. A move
+ * keeps the random word that chose its action. When an episode's turn comes, it is played again from the first
+ * move whose word now chooses another action, which makes it exactly an episode of the current policy. */
+#ifndef ENGINE_SAMPLING_PG_EPISODES_H
+#define ENGINE_SAMPLING_PG_EPISODES_H
+
+#include "engine/run/method.h"
+
+typedef struct {
+    uint64_t word;
+    uint32_t state, action, transition;
+} Move;
+
+typedef struct Episodes Episodes;
+
+/* From the run's arena. */
+Episodes *episodes_allocate(DynpgRun *run);
+
+/* The moves are valid until the next call. */
+const Move *episodes_next(Episodes *episodes, DynpgRun *run, uint64_t *length);
+
+#endif

@@ -1,0 +1,76 @@
+/* A seed's stream of random words, and the draws made from them. */
+#ifndef ENGINE_SAMPLING_RANDOM_H
+#define ENGINE_SAMPLING_RANDOM_H
+
+#include "engine/kernels/kernels.h"
+
+typedef struct {
+    uint64_t words[RANDOM_WORDS];
+    uint64_t seed, pages;
+    size_t left;
+} Random;
+
+/* At most RANDOM_WORDS consecutive words. */
+static inline const uint64_t *random_take(Random *random, size_t count)
+{
+    if (random->left < count) {
+        kernels->random(random->seed, random->pages++, random->words);
+        random->left = RANDOM_WORDS;
+    }
+    random->left -= count;
+    return random->words + random->left;
+}
+
+static inline uint64_t random_word(Random *random) { return *random_take(random, 1); }
+
+/* In [0, 1) */
+static inline double unit_from(uint64_t word) { return (double)(int64_t)(word >> 11) * 0x1p-53; }
+
+/* An entry of Walker's alias table: the chance of keeping its own index in the high 40 bits, and the
+ * other index in the low 24. */
+typedef uint64_t Alias;
+#define ALIAS_INDEX UINT64_C(0xFFFFFF)
+
+/* The weights must sum to 1. The table is its own workspace. */
+void alias_build(const double *weights, uint32_t count, Alias *table);
+
+typedef struct {
+    uint32_t own;
+    uint32_t is_other; /* all ones or 0. A mask, because a compiler would branch, and could not predict it */
+} AliasPick;
+
+static inline AliasPick alias_pick(const Alias *table, uint32_t count, uint64_t word)
+{
+    __extension__ unsigned __int128 product = (unsigned __int128)word * count;
+    uint32_t own = (uint32_t)(product >> 64);
+    return (AliasPick){own, -(uint32_t)(((uint64_t)product | ALIAS_INDEX) >= table[own])};
+}
+
+static inline uint32_t alias_resolve(const Alias *table, AliasPick pick)
+{
+    return pick.own ^ ((pick.own ^ (uint32_t)(table[pick.own] & ALIAS_INDEX)) & pick.is_other);
+}
+
+static inline uint32_t alias_draw(const Alias *table, uint32_t count, uint64_t word)
+{
+    return alias_resolve(table, alias_pick(table, count, word));
+}
+
+/* Marsaglia and Tsang's ziggurat: the right edge and the height of each layer under exp(−x²/2). */
+enum { LAYERS = 256 };
+typedef struct {
+    double edge[LAYERS + 1], height[LAYERS + 1];
+} Ziggurat;
+
+void ziggurat_build(Ziggurat *ziggurat);
+double random_normal_edge(Random *random, const Ziggurat *ziggurat, size_t layer, double x);
+
+static inline double random_normal(Random *random, const Ziggurat *ziggurat)
+{
+    uint64_t word = random_word(random);
+    size_t layer = word % LAYERS;
+    double x = (2 * unit_from(word) - 1) * ziggurat->edge[layer];
+    return __builtin_fabs(x) < ziggurat->edge[layer + 1] ? x : random_normal_edge(random, ziggurat, layer, x);
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* Compares policies with the optimum. */
+#ifndef ENGINE_SCORING_SCORER_H
+#define ENGINE_SCORING_SCORER_H
+
+#include "dynpg/analysis.h"
+#include "engine/solve/evaluator.h"
+
+typedef struct {
+    const DynpgSolution *solution;
+    Evaluator evaluator;
+    double *values; /* [states + 1]: of the last policy */
+} Judge;
+
+/* The chain must be laid out for all actions. Check arena->failed afterwards. */
+void judge_allocate(Judge *judge, const Chain *chain, const DynpgSolution *solution, Arena *arena);
+
+DynpgStatus judge_stationary(Judge *judge, const double *policy, const DynpgHost *host, DynpgScore *score);
+
+/* The smallest gap that can be told from 0. The horizon is the solution's. */
+double gap_resolution(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon);
+
+DynpgScore score_of(const DynpgMdp *mdp, const DynpgSolution *solution, const double *values);
+
+#endif

@@ -1,0 +1,60 @@
+/* Where a run is measured. Marks thin out as the run grows, so their number follows its logarithm. */
+#include "engine/scoring/trace_spacing.h"
+
+#include "engine/numeric.h"
+
+enum {
+    CONVERGENCE_DENSITY = 32,
+    /* A spacing that the user chose holds for the first 2²² points. */
+    CHOSEN_DENSITY = 1 << 21,
+    /* Up to this many transitions, an exact run measures wherever its curve can change. */
+    SMALL_MDP = 20000,
+};
+
+uint64_t dynpg_grid_next(const DynpgGrid *grid, uint64_t position)
+{
+    uint64_t spacing = grid->spacing;
+    while (position / spacing >= 2 * grid->density)
+        spacing *= 2;
+    return (position / spacing + 1) * spacing;
+}
+
+/* The next of 1, 2, 5, 10, 20, … */
+static uint64_t round_spacing(double least)
+{
+    uint64_t decade = 1;
+    while (10 * (double)decade < least)
+        decade *= 10;
+    uint64_t multiple = count_from(least / (double)decade);
+    return decade * (multiple <= 2 ? multiple : multiple <= 5 ? 5 : 10);
+}
+
+/* So wide that evaluating a policy costs less than the training between two marks. */
+static uint64_t affordable_spacing(const DynpgConfig *config, const DynpgMdp *mdp, bool counts_epochs)
+{
+    double transitions = mdp->transition_count, pairs = mdp->pair_count;
+    double sweeps = config->horizon ? (double)config->horizon : smaller(1 + mdp->state_count / 4.0, 30);
+    if (config->gradient == DYNPG_SAMPLED && !counts_epochs)
+        return round_spacing(larger(10, transitions * sweeps / 100 * (transitions > SMALL_MDP ? 30 : 3)));
+    if (transitions * sweeps <= 30 * SMALL_MDP || config->algorithm == DYNPG_POLICY_ITERATION)
+        return 1;
+    if (config->algorithm == DYNPG_PG)
+        return 2;
+    double steps = config->schedule.steps ? (double)config->schedule.steps : dynpg_has_logits(config) ? 20 : 1;
+    return round_spacing(transitions * sweeps / (counts_epochs ? transitions + steps * pairs : pairs));
+}
+
+DynpgGrid dynpg_trace_grid(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    if (config->trace.every)
+        return (DynpgGrid){config->trace.every, CHOSEN_DENSITY, false};
+    bool by_epochs =
+        config->gradient == DYNPG_EXACT && config->algorithm != DYNPG_PG && config->trace.policy == DYNPG_RETURNED;
+    return (DynpgGrid){affordable_spacing(config, mdp, by_epochs), config->trace.density, by_epochs};
+}
+
+DynpgGrid convergence_grid(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    bool by_epochs = config->algorithm != DYNPG_PG;
+    return (DynpgGrid){affordable_spacing(config, mdp, by_epochs), CONVERGENCE_DENSITY, by_epochs};
+}

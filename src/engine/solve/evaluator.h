@@ -1,0 +1,52 @@
+/* Exact evaluation of stationary policies: by sparse LU where that is cheap or the chain mixes slowly,
+ * else by iteration. Unless the chain has a choice, a result depends on the policy and the guess alone. */
+#ifndef ENGINE_SOLVE_EVALUATOR_H
+#define ENGINE_SOLVE_EVALUATOR_H
+
+#include "engine/solve/matrix_pattern.h"
+
+typedef struct {
+    const Chain *chain;
+    double gamma;
+    double *entries;    /* of I − γP_π */
+    double *by_columns; /* a twin's copy of them */
+    double *rewards;    /* [states]: r_π */
+    double *workspace;
+    klu_symbolic *own_order;
+    klu_numeric *factors;
+    bool order_was_sought, factors_are_current;
+    bool has_stalled; /* so that the policies which a solver chooses next begin on two levels */
+    uint64_t work;    /* spent since evaluator_take_work */
+} Evaluator;
+
+/* Room for this many entries of the matrix. Check arena->failed afterwards. */
+void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, size_t entries, Arena *arena);
+
+/* Probabilities by pair; NULL for the chain's own choice. */
+void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host);
+
+/* A second evaluator of the same matrix, to work at the same time. Call evaluator_follow after each change. */
+void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena);
+static inline void evaluator_follow(Evaluator *twin) { twin->factors_are_current = false; }
+
+/* V^π = (I − γP_π)⁻¹·r_π, starting from a guess in values. */
+DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host);
+
+/* dᵀ = startᵀ·(I − γP_π)⁻¹ on the non-terminal states, starting from a guess in visits. Unless LU is
+ * cheap, this needs a twin and chain_transpose. */
+DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *visits, const DynpgHost *host);
+
+/* How far a result may be from the true one, as a share of its largest entry. */
+double evaluator_accuracy(double gamma);
+
+/* Frees the factors. Also needed after the chain is laid out again. */
+void evaluator_release(Evaluator *evaluator);
+
+static inline uint64_t evaluator_take_work(Evaluator *evaluator)
+{
+    uint64_t work = evaluator->work;
+    evaluator->work = 0;
+    return work;
+}
+
+#endif

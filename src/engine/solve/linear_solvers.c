@@ -1,0 +1,191 @@
+#include "engine/solve/linear_solvers.h"
+
+#include <string.h>
+
+#include "engine/numeric.h"
+#include "engine/parallel.h"
+
+typedef struct {
+    const System *system;
+    const double *in;
+    double *out;
+} Product;
+
+ALWAYS_INLINE double row_times(const System *system, uint32_t row, const double *x)
+{
+    int32_t first = system->start[row], count = system->start[row + 1] - first;
+    return sparse_dot(system->entries + first, (const uint32_t *)system->column + first, (size_t)count, x);
+}
+
+static void multiply_rows(void *argument, Range range)
+{
+    const Product product = *(const Product *)argument;
+    for (uint32_t s = range.begin; s < range.end; s++)
+        product.out[s] = row_times(product.system, s, product.in);
+}
+
+static size_t over_rows(const System *system, RangeTask *task, void *argument)
+{
+    uint32_t states = system->mdp->state_count;
+    return parallel_ranges(system->host, states, (uint64_t)system->start[states] / 2, task, argument);
+}
+
+typedef struct {
+    double size, sum;
+} Miss;
+
+typedef struct {
+    const System *system;
+    const double *x;
+    Miss misses[MOST_RANGES];
+} Comparison;
+
+static void compare_rows(void *argument, Range range)
+{
+    Comparison *comparison = argument;
+    const System system = *comparison->system;
+    double *residual = system.workspace;
+    Miss miss = {0};
+    for (uint32_t s = range.begin; s < range.end; s++) {
+        residual[s] = system.right[s] - row_times(&system, s, comparison->x);
+        miss = (Miss){larger(miss.size, fabs(residual[s])), miss.sum + residual[s]};
+    }
+    comparison->misses[range.index] = miss;
+}
+
+/* Leaves b − A·x at the start of the workspace. A NaN gives an infinite size. */
+static Miss residual_of(const System *system, const double *x)
+{
+    Comparison comparison;
+    comparison.system = system;
+    comparison.x = x;
+    size_t ranges = over_rows(system, compare_rows, &comparison);
+    Miss all = {0};
+    for (size_t i = 0; i < ranges; i++)
+        all = (Miss){larger(all.size, comparison.misses[i].size), all.sum + comparison.misses[i].sum};
+    return (Miss){isnan(all.sum) ? INFINITY : all.size, all.sum};
+}
+
+double iterate_residual(const System *system) { return residual_of(system, system->x).size; }
+
+/* x += r, and a move along the slowest mode that takes away r's mean. That mode is constant for values, and
+ * for visits close to x itself. */
+static void relax(const System *system, double gamma, double residual_sum)
+{
+    const DynpgMdp *mdp = system->mdp;
+    const double *residual = system->workspace;
+    double *x = system->x, mass = 0;
+    for (uint32_t s = 0; system->transposed && s < mdp->state_count; s++)
+        mass += x[s];
+    double missing = mdp->can_end ? 0 : residual_sum * gamma / (1 - gamma);
+    double shift = system->transposed ? 0 : missing / mdp->state_count, growth = mass > 0 ? missing / mass : 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        x[s] += residual[s] + growth * x[s] + (mdp->action_count[s] ? shift : 0);
+}
+
+double iterate_relax(const System *system, double gamma, double goal)
+{
+    Miss miss = residual_of(system, system->x);
+    /* A step may fall short of the pace while the earlier ones are ahead of it. */
+    double expected = 2 * miss.size;
+    while (miss.size > goal && miss.size < expected && !host_interrupted(system->host)) {
+        expected = 0.87 * smaller(expected, 2 * miss.size);
+        relax(system, gamma, miss.sum);
+        miss = residual_of(system, system->x);
+    }
+    return miss.size;
+}
+
+/* x ≈ A⁻¹·b, from 0: a sweep, a correction for each group of states, and another sweep. */
+static void cycle(const System *system)
+{
+    double *residual = system->coarse->residual;
+    memset(system->x, 0, system->mdp->state_count * sizeof(double));
+    iterate_sweep(system);
+    over_rows(system, multiply_rows, &(Product){system, system->x, residual});
+    for (uint32_t s = 0; s < system->mdp->state_count; s++)
+        residual[s] = system->right[s] - residual[s];
+    coarse_correct(system->coarse, system->transposed, residual, system->x);
+    iterate_sweep(system);
+}
+
+/* M⁻¹·in, in the last vector of the workspace; or without a preconditioner, in itself. */
+static const double *precondition(const System *system, const double *in)
+{
+    size_t n = system->mdp->state_count;
+    System inner = *system;
+    inner.right = in;
+    inner.x = system->workspace + (ITERATE_VECTORS - 1) * n;
+    if (system->dominant)
+        dominant_solve(system->dominant, system->transposed, memcpy(inner.x, in, n * sizeof *in));
+    else if (system->coarse)
+        cycle(&inner);
+    else
+        return in;
+    return inner.x;
+}
+
+/* out = A·M⁻¹·in */
+static void multiply_preconditioned(const System *system, const double *in, double *out)
+{
+    over_rows(system, multiply_rows, &(Product){system, precondition(system, in), out});
+}
+
+double iterate_krylov(const System *system, double residual, double goal, unsigned products)
+{
+    size_t n = system->mdp->state_count;
+    double *r = system->workspace, *shadow = r + n, *p = shadow + n, *v = p + n, *t = v + n, *z = t + n;
+    double *best = z + n, best_size = 1;
+    /* Solves for the correction z, scaled so that no inner product underflows. The usual shadow
+     * residual, r itself, breaks down at once where rewards are sparse; a scattered one does not. */
+    for (size_t i = 0; i < n; i++) {
+        p[i] = r[i] /= residual;
+        shadow[i] = (uint32_t)((i * i + i + 1) * UINT64_C(0x9E3779B97F4A7C15) >> 32) * 0x1p-32;
+        z[i] = best[i] = 0;
+    }
+    double rho = dot(shadow, r, n);
+    for (unsigned spent = 0; spent < products && !host_interrupted(system->host); spent += 2) {
+        multiply_preconditioned(system, p, v);
+        double alpha = rho / dot(shadow, v, n);
+        for (size_t i = 0; i < n; i++)
+            r[i] -= alpha * v[i];
+        multiply_preconditioned(system, r, t);
+        double length = dot(t, t, n), omega = length > 0 ? dot(t, r, n) / length : 0;
+        if (!isfinite(alpha) || !isfinite(omega))
+            break;
+        for (size_t i = 0; i < n; i++) {
+            z[i] += alpha * p[i] + omega * r[i];
+            r[i] -= omega * t[i];
+        }
+        double size = max_norm(r, n);
+        if (size < best_size) {
+            best_size = size;
+            memcpy(best, z, n * sizeof *z);
+        }
+        if (size * residual <= goal / 2)
+            break;
+        double next_rho = dot(shadow, r, n), beta = next_rho / rho * (alpha / omega);
+        for (size_t i = 0; i < n; i++)
+            p[i] = r[i] + beta * (p[i] - omega * v[i]);
+        rho = next_rho;
+    }
+    const double *correction = precondition(system, best);
+    for (size_t i = 0; i < n; i++)
+        best[i] = system->x[i] + residual * correction[i];
+    double reached = residual_of(system, best).size;
+    if (!(reached < residual))
+        return iterate_residual(system);
+    memcpy(system->x, best, n * sizeof *best);
+    return reached;
+}
+
+void iterate_sweep(const System *system)
+{
+    uint32_t states = system->mdp->state_count;
+    uint32_t stride = poll_stride(states, (uint64_t)system->start[states]);
+    for (uint32_t i = 0; i < 2 * states; i++) {
+        offer_turn_at(system->host, i, stride);
+        uint32_t s = i < states ? i : 2 * states - 1 - i;
+        system->x[s] += (system->right[s] - row_times(system, s, system->x)) / system->entries[system->start[s]];
+    }
+}

@@ -1,0 +1,72 @@
+/* The pattern of I − γP_π, which all policies on the same actions share. */
+#ifndef ENGINE_SOLVE_MATRIX_PATTERN_H
+#define ENGINE_SOLVE_MATRIX_PATTERN_H
+
+#include <suitesparse/klu.h>
+
+#include "dynpg/mdp.h"
+#include "engine/arena.h"
+
+#define NO_ENTRY UINT32_MAX
+
+/* The same pattern by columns. */
+typedef struct {
+    int32_t *start, *row; /* each column begins with its diagonal */
+    uint32_t *entry;      /* in the order by rows */
+} Columns;
+
+typedef struct {
+    const DynpgMdp *mdp;
+    const uint32_t *choice; /* [states]: the only action of each state; NULL if all may be taken */
+    int32_t *start;         /* [states + 1]; each row begins with its diagonal */
+    int32_t *column;
+    size_t entry_count;     /* an upper bound, until it is laid out */
+    uint32_t *entry;        /* [transitions]: where each adds to the matrix; NO_ENTRY if the episode ends */
+    int32_t *marks;         /* [2·states] of workspace */
+    klu_symbolic *cheap_lu; /* set if factorising costs no more than iterating */
+    Columns columns;        /* after chain_transpose */
+} Chain;
+
+/* Check arena->failed afterwards. */
+void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena);
+
+/* May be called again with another choice, which must stay as it is while the pattern is used. */
+void chain_lay_out(Chain *chain, const uint32_t *choice, const DynpgHost *host);
+
+/* Sets cheap_lu where it pays. */
+void chain_consider_lu(Chain *chain, bool mixes_slowly);
+
+/* The three calls above, for all actions. Check arena->failed afterwards. */
+void chain_prepare(Chain *chain, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena);
+
+/* For a pattern that stays. Check arena->failed afterwards. */
+void chain_transpose(Chain *chain, Arena *arena);
+
+/* An ordering for LU, or NULL if factorising would take more than about so many operations, or too long in any
+ * case. */
+klu_symbolic *chain_order(const Chain *chain, double most_operations);
+
+/* The same for a pattern by rows that is no larger than the MDP's. */
+klu_symbolic *chain_order_pattern(const DynpgMdp *mdp, int size, int32_t *start, int32_t *column,
+                                  double most_operations);
+
+/* The most that such an ordering and its factors take, with so many entries in the pattern. */
+double chain_most_lu_bytes(const DynpgMdp *mdp, size_t entries);
+
+/* The most that KLU takes for a matrix, if L has this fill. */
+double chain_lu_bytes(double states, double entries, double fill);
+
+/* KLU's settings for these matrices. */
+klu_common chain_lu_settings(void);
+
+void chain_release(Chain *chain);
+
+/* The pairs that a state may take, from *first to the result. */
+static inline uint32_t chain_pairs(const Chain *chain, uint32_t state, uint32_t *first)
+{
+    uint32_t actions = chain->mdp->action_count[state];
+    *first = chain->mdp->first_pair[state] + (chain->choice ? chain->choice[state] : 0);
+    return *first + (chain->choice && actions ? 1 : actions);
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* A guess at a better policy, for models on which policy iteration creeps. Along a corridor with a current, a gain
+ * fades below rounding within some hundred states, so a round improves only those. This search carries it all the
+ * way. The guess is proved by nothing: it has to be evaluated. */
+#ifndef ENGINE_SOLVE_SHORTCUT_H
+#define ENGINE_SOLVE_SHORTCUT_H
+
+#include "dynpg/solve.h"
+#include "engine/arena.h"
+
+typedef struct Arrival Arrival;
+typedef struct Outlook Outlook;
+
+typedef struct {
+    const DynpgMdp *mdp;
+    uint32_t *action; /* [states]: the guess */
+    double *values;   /* [states]: what the search expects of it */
+    uint32_t *order;  /* [states]: as the search settled them, the last one first */
+
+    uint32_t *first_arrival; /* [states + 2] */
+    Arrival *arrivals;       /* [transitions], by next state */
+    Outlook *outlooks;       /* [pairs] */
+    uint32_t *place;         /* [states]: in order, which begins with a heap of the open states */
+    uint32_t open_count;
+} Shortcut;
+
+/* Check arena->failed afterwards. */
+void shortcut_allocate(Shortcut *shortcut, const DynpgMdp *mdp, Arena *arena);
+
+/* Once, before the first search. */
+void shortcut_prepare(Shortcut *shortcut, const DynpgHost *host);
+
+/* From a policy and its values. A bold search expects to recover from every setback, and a cautious one only from
+ * those that a single step can undo. It spreads only gains above the least, since its errors would spoil the
+ * actions that are right already. False if it was interrupted. */
+bool shortcut_search(Shortcut *shortcut, const DynpgSolution *known, double least_gain, bool is_bold,
+                     const DynpgHost *host);
+
+#endif

@@ -1,0 +1,263 @@
+#include "executors/runner.h"
+
+#include <string.h>
+
+#include "store/jobs.h"
+#include "store/runs.h"
+#include "store/trace.h"
+#include "support/json_out.h"
+#include "support/sync.h"
+
+enum { SLICE_WORK = 4000000 };
+static const double flush_seconds = 0.2, checkpoint_seconds = 1, most_lost_seconds = 8;
+/* A run that has ended keeps its state, for extending it, only if repeating it would take longer than this. */
+static const double quick_seconds = 1;
+/* Checkpoints are spaced so that they take this share of the time, the disk's included; more where a crash
+ * would otherwise lose too much. */
+static const double checkpoint_share = 0.02, disk_bytes_per_second = 3e8;
+
+static void note_run(void *argument, const RunStanding *run)
+{
+    Plan *plan = argument;
+    const SpecValues *values = &plan->spec->values;
+    if (run->seed - values->first_seed >= values->seeds)
+        return;
+    if (!plan->stored)
+        plan->stored = g_new0(uint8_t, values->seeds);
+    plan->stored[run->seed - values->first_seed] = run->is_final         ? RUN_FINAL
+                                                   : run->has_checkpoint ? RUN_CHECKPOINTED
+                                                                         : RUN_ABSENT;
+    plan->final_count += run->is_final;
+}
+
+static bool find_stored_runs(Plan *plan, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(plan->store, error);
+    return snapshot &&
+           (!spec_has_own_numerics(plan->spec) || (runs_visit(snapshot, plan->job, note_run, plan, error) &&
+                                                   jobs_seeds_done(snapshot, plan->job, &plan->seeds_done, error)));
+}
+
+static bool make_study(Plan *plan, const Catalog *catalog, const DynpgHost *host, GError **error)
+{
+    const Spec *spec = plan->spec;
+    DynpgConfig config = spec->values.config;
+    DynpgGapScale scale;
+    const DynpgSolution *solution =
+        catalog_solution(catalog, spec->mdp, config.gamma, config.horizon, host, &plan->solution, error);
+    if (!solution || !catalog_scale(catalog, spec->mdp, config.gamma, config.horizon, host, &scale, error))
+        return false;
+    spec_record_scale(plan->store, plan->job, spec, &scale);
+    config.epsilon = config.epsilon > 0 ? config.epsilon : dynpg_default_epsilon(&scale);
+    return engine_succeeded(dynpg_study_create(spec_mdp(spec), solution, &config, &plan->study), error);
+}
+
+Plan *plan_load(const Catalog *catalog, int64_t job, GError **error)
+{
+    Plan *plan = g_new(Plan, 1);
+    *plan = (Plan){.store = catalog->store, .job = job, .spec = spec_load(catalog, job, error)};
+    if (plan->spec &&
+        (plan->spec->state <= JOB_RUNNING ||
+         fail(error, PROBLEM_CONFLICT, "the job was stopped before it began")) &&
+        find_stored_runs(plan, error)) {
+        g_autoptr(json_t) layout = layout_write(&plan->spec->layout);
+        g_autofree char *text = json_to_text(layout);
+        jobs_record_start(plan->store, job, dynpg_numerics_version(&plan->spec->values.config), text);
+        return plan;
+    }
+    plan_free(plan);
+    return NULL;
+}
+
+Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GError **error)
+{
+    Plan *plan = plan_load(catalog, job, error);
+    if (plan && !make_study(plan, catalog, host, error))
+        g_clear_pointer(&plan, plan_free);
+    return plan;
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    dynpg_study_free(plan->study);
+    lease_release(plan->solution);
+    spec_free(plan->spec);
+    g_free(plan->stored);
+    g_free(plan);
+}
+
+struct Runner {
+    const Plan *plan;
+    RunKey key;
+    DynpgRun *run;
+    GArray *points; /* rows that the store does not have yet */
+    uint64_t stored_points;
+    double next_flush, next_checkpoint;
+    double written_bytes, record_bytes; /* not yet taken; of the last record, which the next replaces */
+};
+
+static bool restore(Runner *runner, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(runner->plan->store, error);
+    g_autoptr(GBytes) saved =
+        snapshot ? runs_checkpoint(snapshot, runner->key, &runner->stored_points, error) : NULL;
+    if (!saved)
+        return false;
+    runner->record_bytes = (double)g_bytes_get_size(saved);
+    DynpgStatus status = dynpg_run_restore(runner->run, g_bytes_get_data(saved, NULL), g_bytes_get_size(saved));
+    /* A state in another layout cannot be used. The run starts again, and comes to the same bits. */
+    if (status == DYNPG_INVALID)
+        runner->stored_points = 0;
+    return status == DYNPG_INVALID || engine_succeeded(status, error);
+}
+
+static double checkpoint_interval(const Runner *runner, double seconds_to_make)
+{
+    double cost = seconds_to_make + (double)dynpg_run_saved_size(runner->run) / disk_bytes_per_second;
+    return MIN(cost / checkpoint_share, MAX(most_lost_seconds, 3 * cost));
+}
+
+Runner *runner_open(const Plan *plan, uint64_t index, GError **error)
+{
+    Runner *runner = g_new(Runner, 1);
+    uint64_t seed = plan->spec->values.first_seed + index;
+    *runner = (Runner){plan,
+                       {plan->job, seed},
+                       dynpg_run_create(plan->study, seed),
+                       g_array_new(false, false, (guint)(plan->spec->layout.width * sizeof(double)))};
+    if (runner->run)
+        runner->next_checkpoint = monotonic_seconds() + MAX(flush_seconds, checkpoint_interval(runner, 0));
+    bool is_resumed = plan->stored && plan->stored[index] == RUN_CHECKPOINTED;
+    if (runner->run ? is_resumed && !restore(runner, error) : !engine_succeeded(DYNPG_NO_MEMORY, error)) {
+        runner_free(runner);
+        return NULL;
+    }
+    if (plan->spec->numerics)
+        runs_reopen(plan->store, runner->key, runner->stored_points);
+    return runner;
+}
+
+void runner_free(Runner *runner)
+{
+    dynpg_run_free(runner->run);
+    g_array_unref(runner->points);
+    g_free(runner);
+}
+
+/* A chunk ends after so many points, so that the trace can be cut there. */
+static void flush_points(Runner *runner, uint64_t boundary)
+{
+    const Layout *layout = &runner->plan->spec->layout;
+    for (size_t first = 0, count; first < runner->points->len; first += count) {
+        count = MIN(runner->points->len - first, boundary > runner->stored_points
+                                                     ? MIN(boundary - runner->stored_points, CHUNK_POINTS)
+                                                     : CHUNK_POINTS);
+        trace_store(runner->plan->store, runner->key, layout, runner->stored_points,
+                    doubles(runner->points) + first * layout->width, count);
+        runner->stored_points += count;
+        runner->written_bytes += (double)(count * layout->width * sizeof(double));
+    }
+    g_array_set_size(runner->points, 0);
+    runner->next_flush = monotonic_seconds() + flush_seconds;
+}
+
+static GBytes *pack_policy(const Spec *spec, const DynpgResult *result)
+{
+    const double *const parts[POLICY_PARTS] = {result->probabilities, result->values, result->kept};
+    const Layout *layout = &spec->layout;
+    size_t end = (size_t)layout_start(layout, spec_mdp(spec), result->point[DYNPG_EPOCHS], POLICY_PARTS),
+           count = end;
+    double *numbers = g_try_new(double, count);
+    for (size_t i = layout->part_count; numbers && i-- > 0;) {
+        size_t start = (size_t)layout_start(layout, spec_mdp(spec), result->point[DYNPG_EPOCHS], layout->parts[i]);
+        if (start < end)
+            memcpy(numbers + start, parts[layout->parts[i]], (end - start) * sizeof *numbers);
+        end = start;
+    }
+    return numbers ? g_bytes_new_take(numbers, count * sizeof *numbers) : NULL;
+}
+
+static GBytes *pack_state(const DynpgRun *run)
+{
+    size_t size = dynpg_run_saved_size(run);
+    void *bytes = g_try_malloc(size);
+    if (bytes)
+        dynpg_run_save(run, bytes);
+    return bytes ? g_bytes_new_take(bytes, size) : NULL;
+}
+
+/* The trace and the result so far; with a checkpoint where that is worth keeping. */
+static DynpgStatus record(Runner *runner, const DynpgHost *host)
+{
+    double began = monotonic_seconds();
+    const Spec *spec = runner->plan->spec;
+    DynpgStopReason reason = dynpg_run_stop_reason(runner->run);
+    const double *point = NULL;
+    DynpgResult result;
+    DynpgStatus status = dynpg_run_closing_point(runner->run, host, &point);
+    g_autoptr(GBytes) closing_point = g_bytes_new(point, point ? spec->layout.width * sizeof *point : 0);
+    if (status != DYNPG_OK || (status = dynpg_run_result(runner->run, host, &result)) != DYNPG_OK)
+        return status;
+    bool keeps_state = !reason || reason == DYNPG_STOP_SECONDS || result.point[DYNPG_SECONDS] > quick_seconds;
+    uint64_t lasting_points = dynpg_run_lasting_points(runner->run);
+    flush_points(runner, keeps_state ? lasting_points : 0);
+    g_autoptr(GBytes) policy = pack_policy(spec, &result);
+    g_autoptr(GBytes) state = keeps_state ? pack_state(runner->run) : NULL;
+    if (!policy || (keeps_state && !state))
+        return DYNPG_NO_MEMORY;
+    RunRecord stored = {runner->key,
+                        .stop_reason = stop_reason_names[reason],
+                        spec->generation,
+                        lasting_points,
+                        g_steal_pointer(&policy),
+                        g_steal_pointer(&state),
+                        keeps_state ? g_steal_pointer(&closing_point) : NULL};
+    memcpy(stored.point, result.point, sizeof stored.point);
+    runner->written_bytes += (double)run_record_size(&stored) - runner->record_bytes;
+    runner->record_bytes = (double)run_record_size(&stored);
+    double now = monotonic_seconds();
+    runs_record(runner->plan->store, &stored);
+    runner->next_checkpoint = now + MAX(checkpoint_seconds, checkpoint_interval(runner, now - began));
+    return DYNPG_OK;
+}
+
+RunnerOutcome runner_slice(Runner *runner, const DynpgHost *host, GError **error)
+{
+    DynpgStatus status = dynpg_run_advance(runner->run, SLICE_WORK, host);
+    size_t count;
+    const double *points = dynpg_run_take_points(runner->run, &count);
+    g_array_append_vals(runner->points, points, (guint)count);
+
+    double now = monotonic_seconds();
+    DynpgStopReason reason = dynpg_run_stop_reason(runner->run);
+    if (status == DYNPG_OK && (reason || now >= runner->next_checkpoint))
+        status = record(runner, host);
+    else if (now >= runner->next_flush || runner->points->len >= CHUNK_POINTS)
+        flush_points(runner, 0);
+
+    if (status == DYNPG_INTERRUPTED || (status == DYNPG_OK && !reason))
+        return RUNNER_GOES_ON;
+    if (status == DYNPG_OK)
+        return reason == DYNPG_STOP_CANCELLED ? RUNNER_CANCELLED : RUNNER_FINISHED;
+    engine_succeeded(status, error);
+    if (runner->plan->spec->values.seeds > 1)
+        (void)fail_at(error, "seed %" G_GUINT64_FORMAT ": ", runner->key.seed);
+    return RUNNER_FAILED;
+}
+
+void runner_cancel(Runner *runner) { dynpg_run_cancel(runner->run); }
+
+void runner_checkpoint(Runner *runner, const DynpgHost *host) { record(runner, host); }
+
+double runner_progress(const Runner *runner) { return dynpg_run_progress(runner->run); }
+
+size_t runner_state_size(const Runner *runner) { return dynpg_run_saved_size(runner->run); }
+
+double runner_take_written_bytes(Runner *runner)
+{
+    double bytes = runner->written_bytes;
+    runner->written_bytes = 0;
+    return bytes;
+}

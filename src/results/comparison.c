@@ -1,0 +1,354 @@
+#include "results/comparison.h"
+
+#include "results/summary.h"
+#include "spec/spec.h"
+#include "spec/warnings.h"
+#include "store/mdps.h"
+#include "store/trace.h"
+
+enum { MOST_RESAMPLED = 20000 };
+/* Where a seed that never reached ε ranks. A quantile that it enters is not known. */
+static const double never = 1e300;
+
+/* Numbers that are gathered for each run. */
+enum {
+    FINAL_METRIC, /* this and the next three are of the runs that have ended */
+    FINAL_GAP,
+    FINAL_STEPS,
+    FINAL_INTERACTIONS,
+    STEPS_TO_EPSILON, /* this and the next are of each trace's first point within ε */
+    INTERACTIONS_TO_EPSILON,
+    SAMPLES
+};
+
+typedef struct {
+    StoredJob *job;
+    char *problem; /* equal for the jobs whose gaps can be held against each other */
+    double epsilon;
+    size_t metric;
+    GArray *samples[SAMPLES];
+    json_t *stop_reasons; /* how many runs ended for each */
+    uint64_t within, reached;
+    Claim claim;
+} Entry;
+
+static void entry_free(void *argument)
+{
+    Entry *entry = argument;
+    stored_job_free(entry->job);
+    g_free(entry->problem);
+    for (size_t i = 0; i < SAMPLES; i++)
+        g_array_unref(entry->samples[i]);
+    json_decref(entry->stop_reasons);
+    claim_clear(&entry->claim);
+    g_free(entry);
+}
+
+static Entry *entry_at(const GPtrArray *entries, size_t index) { return entries->pdata[index]; }
+
+/* For all its samples, and the copies that are sorted. If it fails, so does reading the next row. */
+static void claim_for_run(Entry *entry, size_t runs)
+{
+    claim_memory(&entry->claim, MAX(entry->claim.memory, (double)runs * (SAMPLES + 2) * sizeof(double)), NULL);
+}
+
+static void note_result(void *argument, const RunStanding *run)
+{
+    Entry *entry = argument;
+    if (!run->stop_reason)
+        return;
+    const double numbers[] = {entry->metric == DYNPG_GAP ? run->gap : run->gap_max, run->gap, run->steps,
+                              run->interactions};
+    for (size_t i = FINAL_METRIC; i <= FINAL_INTERACTIONS; i++)
+        g_array_append_vals(entry->samples[i], &numbers[i], 1);
+    claim_for_run(entry, entry->samples[FINAL_METRIC]->len);
+    entry->within += numbers[FINAL_METRIC] <= entry->epsilon;
+    json_object_set_new(entry->stop_reasons, run->stop_reason,
+                        json_integer(json_integer_at(entry->stop_reasons, run->stop_reason) + 1));
+}
+
+static void note_first_success(void *argument, const TraceChunk *chunk)
+{
+    Entry *entry = argument;
+    GArray *steps = entry->samples[STEPS_TO_EPSILON], *interactions = entry->samples[INTERACTIONS_TO_EPSILON];
+    if (chunk->first_point == 0 || !steps->len) {
+        g_array_append_val(steps, never);
+        g_array_append_val(interactions, never);
+        claim_for_run(entry, steps->len);
+    }
+    guint run = steps->len - 1;
+    for (size_t i = 0; i < chunk->points && doubles(steps)[run] == never; i++)
+        if (chunk->data[entry->metric * chunk->points + i] <= entry->epsilon) {
+            doubles(steps)[run] = chunk->data[DYNPG_STEPS * chunk->points + i];
+            doubles(interactions)[run] = chunk->data[DYNPG_INTERACTIONS * chunk->points + i];
+            entry->reached++;
+        }
+}
+
+static bool load_entry(Snapshot *snapshot, const ComparisonQuestion *question, int64_t id, GPtrArray *entries,
+                       GError **error)
+{
+    g_autoptr(StoredJob) job = stored_job_get(snapshot, id, error);
+    g_autoptr(json_t) mdp = job ? mdps_get(snapshot, job->mdp, error) : NULL;
+    if (!mdp)
+        return false;
+    Entry *entry = g_new(Entry, 1);
+    *entry = (Entry){
+        .problem = g_strdup_printf("%s %a %" G_GUINT64_FORMAT, json_text_at(mdp, "hash"), job->gamma, job->horizon),
+        .epsilon = isnan(question->epsilon) ? job->epsilon : question->epsilon,
+        .metric = question->metric,
+        .stop_reasons = json_object()};
+    entry->job = g_steal_pointer(&job);
+    for (size_t i = 0; i < SAMPLES; i++)
+        entry->samples[i] = g_array_new(false, false, sizeof(double));
+    g_ptr_array_add(entries, entry);
+    return runs_visit(snapshot, id, note_result, entry, error) &&
+           traces_visit(snapshot, (TraceRange){id, 0, INT64_MAX, entry->job->layout.width}, note_first_success,
+                        entry, error);
+}
+
+/* As the job's spec has it, or as it was posted. NULL where it is absent. */
+static json_t *value_of(const Entry *entry, const char *field, bool as_posted)
+{
+    return as_posted ? json_object_get(entry->job->posted, field) : json_at_path(entry->job->spec, field);
+}
+
+static bool have_same(const Entry *first, const Entry *second, const char *field, bool as_posted)
+{
+    const json_t *ours = value_of(first, field, as_posted), *theirs = value_of(second, field, as_posted);
+    if (json_is_number(ours) && json_is_number(theirs))
+        return json_number_value(ours) == json_number_value(theirs);
+    return ours == theirs || json_equal(ours, theirs);
+}
+
+static bool differ_in(const GPtrArray *entries, const char *field, bool as_posted)
+{
+    for (guint i = 1; i < entries->len; i++)
+        if (!have_same(entry_at(entries, 0), entry_at(entries, i), field, as_posted))
+            return true;
+    return false;
+}
+
+static bool all_know_their_requests(const GPtrArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++)
+        if (!entry_at(entries, i)->job->posted)
+            return false;
+    return true;
+}
+
+/* As posted, those that only follow from others are left out. */
+static json_t *differing_fields(const GPtrArray *entries, bool as_posted)
+{
+    json_t *names = json_array();
+    for (const Field *field = spec_fields; field->name; field++)
+        if (differ_in(entries, field->name, false) && (!as_posted || differ_in(entries, field->name, true)))
+            json_array_append_new(names, json_string(field->name));
+    return names;
+}
+
+static bool is_same_method(const Entry *first, const Entry *second, const json_t *swept, bool as_posted)
+{
+    static const char *const of_problem[] = {"mdp", "gamma", "horizon", NULL};
+    for (size_t i = 0; i < json_array_size(swept); i++) {
+        const char *field = json_string_value(json_array_get(swept, i));
+        if (!g_strv_contains(of_problem, field) && !have_same(first, second, field, as_posted))
+            return false;
+    }
+    return true;
+}
+
+/* For each problem that has one, its baseline: the chosen job, or the same method on that problem. */
+static GHashTable *find_baselines(const GPtrArray *entries, Entry *chosen, const json_t *swept, bool as_posted)
+{
+    GHashTable *baselines = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(baselines, chosen->problem, chosen);
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *entry = entry_at(entries, i);
+        if (!g_hash_table_contains(baselines, entry->problem) && is_same_method(entry, chosen, swept, as_posted))
+            g_hash_table_insert(baselines, entry->problem, entry);
+    }
+    return baselines;
+}
+
+static void gap_statistics(const GArray *gaps, double s[STATISTICS])
+{
+    g_autofree double *sample = g_memdup2(gaps->data, gaps->len * sizeof(double));
+    statistics_of(sample, gaps->len, s);
+    /* From so many seeds on, Student's interval is as good. */
+    if (gaps->len > 1 && gaps->len <= MOST_RESAMPLED) {
+        Interval interval = bootstrap_interval(doubles(gaps), gaps->len);
+        s[CI_LOW] = interval.low;
+        s[CI_HIGH] = interval.high;
+    }
+}
+
+static json_t *statistics_document(const double s[STATISTICS])
+{
+    const size_t shown[] = {MEAN, CI_LOW, CI_HIGH, MEDIAN, IQM};
+    json_t *document = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        json_object_set_new(document, statistic_names[shown[i]], json_number_or_null(s[shown[i]]));
+    return document;
+}
+
+/* The share falls as the gap grows, so the interval's ends change places. */
+static json_t *closed_document(const DynpgGapScale *scale, const double gap[STATISTICS])
+{
+    double closed[STATISTICS];
+    for (size_t i = 0; i < STATISTICS; i++) {
+        double mirrored = gap[i == CI_LOW ? CI_HIGH : i == CI_HIGH ? CI_LOW : i];
+        closed[i] = isnan(mirrored) ? NAN : dynpg_gap_closed(scale, mirrored);
+    }
+    return statistics_document(closed);
+}
+
+static json_t *cost_document(const GArray *costs, bool is_counted)
+{
+    double s[STATISTICS];
+    statistics_of(doubles(costs), is_counted ? costs->len : 0, s);
+    json_t *document = json_object();
+    for (size_t i = MEDIAN; i <= Q75; i++)
+        json_object_set_new(document, statistic_names[i], json_number_or_null(s[i] < 1e200 ? s[i] : NAN));
+    return document;
+}
+
+static json_t *median_of(const GArray *sample, bool is_counted)
+{
+    double s[STATISTICS];
+    statistics_of(doubles(sample), is_counted ? sample->len : 0, s);
+    return json_number_or_null(s[MEDIAN]);
+}
+
+/* Of copies, because resampling takes the gaps in the order of their seeds. */
+static json_t *chance_to_beat(const Entry *entry, const Entry *baseline)
+{
+    if (!baseline)
+        return json_null();
+    g_autoptr(GArray) ours = g_array_copy(entry->samples[FINAL_METRIC]);
+    g_autoptr(GArray) theirs = g_array_copy(baseline->samples[FINAL_METRIC]);
+    return json_number_or_null(chance_of_less(doubles(ours), ours->len, doubles(theirs), theirs->len));
+}
+
+static json_t *row_of(const Entry *entry, const Entry *baseline, const json_t *fields)
+{
+    const StoredJob *job = entry->job;
+    GArray *const *samples = entry->samples;
+    json_t *differs = json_object(), *row = json_object();
+    for (size_t i = 0; i < json_array_size(fields); i++) {
+        const char *name = json_string_value(json_array_get(fields, i));
+        json_t *value = value_of(entry, name, false);
+        json_object_set(differs, name, value ? value : json_null());
+    }
+    double metric[STATISTICS], gap[STATISTICS];
+    gap_statistics(samples[FINAL_METRIC], metric);
+    if (entry->metric != DYNPG_GAP)
+        gap_statistics(samples[FINAL_GAP], gap);
+    /* An exact job has the model instead of interactions, which is not the same as needing none. */
+    bool interacts = job->layout.axis == DYNPG_INTERACTIONS;
+    job_add_verdict(job->row);
+    const struct {
+        const char *name;
+        json_t *value;
+    } members[] = {
+        {"job", json_integer(job->id)},
+        {"name", json_incref(json_object_get(job->row, "name"))},
+        {"state", json_string(job_state_names[job->state])},
+        {"differs", differs},
+        {"seeds", json_integer(samples[FINAL_METRIC]->len)},
+        {"epsilon", json_number_or_null(entry->epsilon)},
+        {"gap", statistics_document(metric)},
+        {"reached", json_integer((json_int_t)entry->reached)},
+        {"unreached", json_integer((json_int_t)(samples[STEPS_TO_EPSILON]->len - entry->reached))},
+        {"steps_to_epsilon", cost_document(samples[STEPS_TO_EPSILON], true)},
+        {"interactions_to_epsilon", cost_document(samples[INTERACTIONS_TO_EPSILON], interacts)},
+        {"beats_baseline", chance_to_beat(entry, baseline)},
+        {"baseline", baseline ? json_integer(baseline->job->id) : json_null()},
+        {"within", json_integer((json_int_t)entry->within)},
+        {"closed", closed_document(&job->scale, entry->metric == DYNPG_GAP ? metric : gap)},
+        {"optimal_value", json_number_or_null(job->scale.optimal_value)},
+        {"uniform_gap", json_number_or_null(job->scale.uniform_gap)},
+        {"steps", median_of(samples[FINAL_STEPS], true)},
+        {"interactions", median_of(samples[FINAL_INTERACTIONS], interacts)},
+        {"stop_reasons", json_incref(entry->stop_reasons)},
+        {"warnings", json_incref(json_object_get(job->row, "warnings"))},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        json_object_set_new(row, members[i].name, members[i].value);
+    return row;
+}
+
+static json_t *list_of(const double *numbers, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_number_or_null(numbers[i]));
+    return list;
+}
+
+static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, const GPtrArray *entries,
+                       json_t *comparison, GError **error)
+{
+    size_t axis = question->axis < DYNPG_COLUMNS ? question->axis : DYNPG_INTERACTIONS;
+    for (guint i = 0; i < entries->len && question->axis == DYNPG_COLUMNS; i++)
+        axis = MIN(axis, entry_at(entries, i)->job->layout.axis);
+    double end = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        g_autoptr(json_t) furthest = runs_furthest(snapshot, question->jobs[i], NULL);
+        end = MAX(end, json_number_at(furthest, column_names[axis]));
+    }
+    /* A logarithmic axis cannot start at 0. Counts start at 1, and a run takes some microseconds. */
+    double least = question->is_logarithmic ? (axis == DYNPG_SECONDS ? 1e-6 : 1) : 0;
+    g_autoptr(GArray) places = places_even(question->from > 0 ? question->from : least, MIN(end, question->to),
+                                           question->points, question->is_logarithmic);
+    json_object_set_new(comparison, "axis", json_string(column_names[axis]));
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = entry_at(entries, i);
+        SummaryQuestion curve = {entry->epsilon, entry->metric, axis, places, .is_only_metric = true};
+        g_autoptr(Summary) s = summary_make(snapshot, entry->job, &curve, error);
+        if (!s)
+            return false;
+        if (i == 0)
+            json_object_set_new(comparison, "x", list_of(summary_series(s, SUMMARY_X), s->length));
+        json_t *curves = json_pack("{so so}", "reached", list_of(summary_series(s, SUMMARY_REACHED), s->length),
+                                   "within", list_of(summary_series(s, SUMMARY_WITHIN), s->length));
+        for (size_t k = MEAN; k <= Q75; k++)
+            json_object_set_new(curves, statistic_names[k],
+                                list_of(summary_statistic(s, entry->metric, k), s->length));
+        json_object_set_new(json_array_get(json_object_get(comparison, "jobs"), i), "curves", curves);
+    }
+    return true;
+}
+
+json_t *comparison_make(Store *store, const ComparisonQuestion *question, GError **error)
+{
+    size_t base = 0;
+    while (question->baseline && base < question->count && question->jobs[base] != question->baseline)
+        base++;
+    if (base == question->count) {
+        (void)(question->count ? invalid_field(error, "baseline", "must be one of the jobs that are compared")
+                               : invalid(error, "there are no jobs to compare"));
+        return NULL;
+    }
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
+    g_autoptr(Snapshot) snapshot = snapshot_take(store, error);
+    for (size_t i = 0; i < question->count; i++)
+        if (!snapshot || !load_entry(snapshot, question, question->jobs[i], entries, error))
+            return NULL;
+    bool as_posted = all_know_their_requests(entries);
+    json_t *fields = differing_fields(entries, false), *swept = differing_fields(entries, as_posted),
+           *rows = json_array();
+    g_autoptr(json_t) comparison =
+        json_pack("{sI ss so so so}", "baseline", (json_int_t)question->jobs[base], "metric",
+                  column_names[question->metric], "fields", fields, "swept", swept, "jobs", rows);
+    g_autoptr(GHashTable) baselines = find_baselines(entries, entry_at(entries, base), swept, as_posted);
+    for (size_t i = 0; i < question->count; i++) {
+        const Entry *entry = entry_at(entries, i);
+        json_array_append_new(rows, row_of(entry, g_hash_table_lookup(baselines, entry->problem), fields));
+        if (!cost_go_on(error))
+            return NULL;
+    }
+    return !question->points || add_curves(snapshot, question, entries, comparison, error)
+               ? g_steal_pointer(&comparison)
+               : NULL;
+}

@@ -1,0 +1,26 @@
+/* Statistics of a sample. Intervals are at 95%. */
+#ifndef RESULTS_STATISTICS_H
+#define RESULTS_STATISTICS_H
+
+#include <stddef.h>
+
+/* CI_LOW and CI_HIGH are Student's interval for the mean, and NAN for a single value. */
+enum { MEAN, MEDIAN, Q25, Q75, Q05, Q95, LEAST, MOST, IQM, CI_LOW, CI_HIGH, STATISTICS };
+extern const char *const statistic_names[STATISTICS];
+
+/* Reorders the sample. Quantiles interpolate linearly, as NumPy's do. All are NAN for an empty one. */
+void statistics_of(double *sample, size_t count, double *statistics);
+
+typedef struct {
+    double low, high;
+} Interval;
+
+Interval wilson_interval(double successes, double count);
+
+/* The percentile bootstrap of the mean, always from the same seed. It suits gaps, which are skewed. */
+Interval bootstrap_interval(const double *sample, size_t count);
+
+/* P(a < b) + ½·P(a = b) for a draw from each: the Mann-Whitney statistic over the number of pairs. Sorts both. */
+double chance_of_less(double *a, size_t a_count, double *b, size_t b_count);
+
+#endif

@@ -1,0 +1,145 @@
+#include "scheduler/batch.h"
+
+#include <string.h>
+
+#include "spec/warnings.h"
+#include "store/experiments.h"
+#include "support/cost.h"
+#include "support/json_out.h"
+
+/* The latter is for what a NewJob holds beside its spec. */
+enum { MAX_SPEC_BYTES = 256 << 20, JOB_BYTES = 1024 };
+
+static void clear_job(void *job) { new_job_clear(job); }
+
+Batch *batch_new(const Lab *lab, bool is_dry_run)
+{
+    Batch *batch = g_new(Batch, 1);
+    *batch = (Batch){lab, g_array_new(false, true, sizeof(NewJob)), .borrowed = json_array(),
+                     is_dry_run ? json_array() : NULL, .asked = 1};
+    g_array_set_clear_func(batch->jobs, clear_job);
+    return batch;
+}
+
+void batch_free(Batch *batch)
+{
+    g_array_unref(batch->jobs);
+    json_decref(batch->borrowed);
+    json_decref(batch->plans);
+    g_free(batch);
+}
+
+bool batch_take_labelling(Batch *batch, const Field *fields, json_t *object, Labelling *labelling, GError **error)
+{
+    json_t *taken = json_object();
+    json_array_append_new(batch->borrowed, taken);
+    for (const Field *field = fields; field->name; field++)
+        if (json_object_set(taken, field->name, json_object_get(object, field->name)) == 0)
+            json_object_del(object, field->name);
+    return labelling_read(fields, taken, labelling, error);
+}
+
+static bool check_runs_here(const Batch *batch, const Spec *spec, GError **error)
+{
+    if (spec->values.executor == EXECUTOR_SLURM && !batch->lab->budgets.slurm_jobs)
+        return invalid_field(error, "executor",
+                             "Slurm is not configured here; use local, or a server with the setting slurm-folder");
+    return check_precision(spec->values.config.gamma, spec->values.config.horizon, error);
+}
+
+bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
+                    GError **error)
+{
+    g_autoptr(Spec) spec = spec_read(&batch->lab->catalog, json, error);
+    if (!spec || (!batch->is_imported && !check_runs_here(batch, spec, error)) ||
+        !forecast_check(spec, &batch->lab->budgets, error))
+        return false;
+    NewJob job = {.priority = (int)labelling->priority, .details = labelling->details};
+    new_job_from(spec, posted, &job);
+    if (seen && g_hash_table_contains(seen, job.spec)) {
+        clear_job(&job);
+        return true;
+    }
+    g_array_append_val(batch->jobs, job);
+    if (seen)
+        g_hash_table_add(seen, job.spec);
+    if (batch->plans)
+        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", spec->json, "plan",
+                                                      forecast_document(spec, &batch->lab->budgets, batch->asked),
+                                                      "warnings", spec_warnings(spec, NULL)));
+    if (!claim_memory(NULL, (double)(strlen(job.spec) + JOB_BYTES), error))
+        return false;
+    return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||
+           invalid(error, "the jobs' specs take more than %d MiB together", MAX_SPEC_BYTES >> 20);
+}
+
+bool batch_add_stored_job(Batch *batch, json_t *body, const json_t *posted, GError **error)
+{
+    Labelling labelling = {0};
+    if (!json_is_object(body))
+        return invalid(error, "must be a job's spec");
+    return batch_take_labelling(batch, job_labelling_fields, body, &labelling, error) &&
+           batch_add_spec(batch, body, posted, &labelling, NULL, error);
+}
+
+bool batch_add_job(Batch *batch, json_t *body, GError **error)
+{
+    g_autoptr(json_t) posted = spec_posted_fields(body);
+    return batch_add_stored_job(batch, body, posted, error);
+}
+
+bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **error)
+{
+    static const char *const members[] = {"name", "notes", "tags", "view", "jobs", "base", "sweep", NULL};
+    const json_t *jobs = json_member(body, "jobs"), *base = json_member(body, "base"),
+                 *sweep = json_member(body, "sweep");
+    Labelling labelling = {0};
+    if (!json_check_members(body, members + (is_new ? 0 : 4), error) ||
+        !batch_take_labelling(batch, experiment_labelling_fields, body, &labelling, error))
+        return false;
+    batch->details = labelling.details;
+    if (!jobs == !(base || sweep))
+        return invalid(
+            error,
+            "give either jobs, a list of specs; or base, a spec, and sweep, a list of values for each field");
+    if (!jobs)
+        return batch_add_sweep(batch, base, sweep, error);
+    if (json_array_size(jobs) - 1 >= MAX_BATCH_JOBS)
+        return invalid_field(error, "jobs", "must be a list of 1 to %d specs", MAX_BATCH_JOBS);
+    batch->asked = json_array_size(jobs);
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!batch_add_job(batch, json_array_get(jobs, i), error))
+            return fail_at(error, "jobs[%zu]: ", i);
+    return true;
+}
+
+static bool add_repeat(Batch *batch, Snapshot *snapshot, int64_t id, GError **error)
+{
+    g_autoptr(StoredJob) original = stored_job_get(snapshot, id, error);
+    g_autoptr(json_t) again = original ? lab_spec_again(batch->lab, original->spec) : NULL;
+    if (!original)
+        return false;
+    json_object_set(again, "name", json_object_get(original->row, "name"));
+    if (!batch_add_stored_job(batch, again, original->posted, error))
+        return fail_at(error, "job %" G_GINT64_FORMAT ": ", id);
+    g_array_index(batch->jobs, NewJob, batch->jobs->len - 1).original = id;
+    return true;
+}
+
+bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(batch->lab->catalog.store, error);
+    g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
+    g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
+    json_array_append(batch->borrowed, row);
+    batch->details.view = json_member(row, "view");
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!add_repeat(batch, snapshot, json_integer_at(json_array_get(jobs, i), "id"), error))
+            return false;
+    return jobs && (batch->jobs->len || invalid(error, "the experiment has no jobs"));
+}
+
+Submission batch_submission(const Batch *batch, Origin origin)
+{
+    return (Submission){origin, (NewJob *)(void *)batch->jobs->data, batch->jobs->len};
+}

@@ -1,0 +1,286 @@
+#include "scheduler/control.h"
+
+#include <string.h>
+
+#include "spec/warnings.h"
+#include "store/runs.h"
+#include "support/json_out.h"
+#include "support/log.h"
+#include "support/sync.h"
+
+/* A job that takes longer to save its runs gets its new state now, and they follow. */
+static const double closing_seconds = 0.1, patient_seconds = 60;
+
+/* Requests that stop or start the same job take turns. */
+enum { STRIPES = 64 };
+__extension__ static pthread_mutex_t stripes[STRIPES] = {[0 ... STRIPES - 1] = PTHREAD_MUTEX_INITIALIZER};
+
+void new_job_from(const Spec *spec, const json_t *posted, NewJob *job)
+{
+    g_autoptr(json_t) layout = layout_write(&spec->layout);
+    g_autoptr(json_t) warnings = spec_warnings(spec, NULL);
+    job->layout = json_to_text(layout);
+    job->posted = posted ? json_to_text(posted) : NULL;
+    job->warnings = json_to_text(warnings);
+    job->mdp = spec->mdp->id;
+    job->algorithm = algorithm_names[spec->values.config.algorithm];
+    job->spec = json_to_text(spec->json);
+    job->seeds = spec->values.seeds;
+    job->cost = forecast_cost(spec);
+    job->is_for_slurm = spec->values.executor == EXECUTOR_SLURM;
+}
+
+void new_job_clear(NewJob *job)
+{
+    g_free(job->spec);
+    g_free(job->layout);
+    g_free(job->posted);
+    g_free(job->warnings);
+}
+
+json_t *lab_spec_again(const Lab *lab, json_t *spec)
+{
+    json_t *json = json_copy(spec);
+    if (!lab->budgets.slurm_jobs)
+        json_object_set_new(json, "executor", json_string("local"));
+    return json;
+}
+
+static bool check_room(const Lab *lab, const char *owner, size_t count, GError **error)
+{
+    const Budgets *budgets = &lab->budgets;
+    Load load = scheduler_load(lab->scheduler);
+    if (count > MIN(budgets->most_jobs, budgets->user_jobs))
+        return invalid(error, "these are %zu jobs, and the queue holds %" G_GUINT64_FORMAT " of one user", count,
+                       MIN(budgets->most_jobs, budgets->user_jobs));
+    if (load.queued + load.running + count > budgets->most_jobs)
+        return fail(error, PROBLEM_BUSY,
+                    "the queue is full, at its limit of %" G_GUINT64_FORMAT " jobs; try again when some have ended",
+                    budgets->most_jobs);
+    return scheduler_count_of(lab->scheduler, owner) + count <= budgets->user_jobs ||
+           fail(error, PROBLEM_BUSY,
+                "the queue is full for %s, whose share is %" G_GUINT64_FORMAT
+                " jobs; try again when some have ended",
+                owner, budgets->user_jobs);
+}
+
+/* Specs are stored at once, and a job's results when the queue has room for them. */
+static double spec_bytes(const Submission *submission)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < submission->count; i++)
+        bytes += strlen(submission->jobs[i].spec);
+    return (double)bytes;
+}
+
+int64_t control_submit(const Lab *lab, Submission *submission, GError **error)
+{
+    enum { FEW_BYTES = 1 << 20 };
+    if (spec_bytes(submission) > FEW_BYTES && !cost_may_store(spec_bytes(submission), error))
+        return 0;
+    int64_t made = check_room(lab, submission->origin.owner, submission->count, error)
+                       ? jobs_insert(lab->catalog.store, submission, error)
+                       : 0;
+    for (size_t i = 0; made && !submission->was_repeated && i < submission->count; i++) {
+        const NewJob *job = &submission->jobs[i];
+        log_line("job %" G_GINT64_FORMAT " queued by %s", job->id, submission->origin.owner);
+        scheduler_add(lab->scheduler, &(Ticket){job->id, submission->origin.owner, job->priority, job->seeds,
+                                                job->cost, .is_for_slurm = job->is_for_slurm});
+    }
+    return made;
+}
+
+static json_t *read_row(const Lab *lab, int64_t id, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
+    return snapshot ? jobs_get(snapshot, id, error) : NULL;
+}
+
+static bool set_state(const Lab *lab, int64_t id, JobState state, bool has_left, GError **error)
+{
+    if (!jobs_set_state(lab->catalog.store, (JobEnd){id, state, .has_open_runs = !has_left}, error))
+        return false;
+    log_line("job %" G_GINT64_FORMAT " %s", id, job_state_names[state]);
+    scheduler_announce(lab->scheduler, id);
+    return true;
+}
+
+bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, GError **error)
+{
+    /* The last first, so that none is opened in place of another. */
+    for (size_t i = count; i-- > 0;)
+        scheduler_halt(lab->scheduler, ids[i], halt);
+    double deadline = monotonic_seconds() + closing_seconds;
+    JobState wanted = halt == HALT_PAUSE ? JOB_PAUSED : JOB_CANCELLED;
+    for (size_t i = 0; i < count; i++) {
+        LOCK(&stripes[ids[i] % STRIPES]);
+        /* Again, since it may have been resumed or extended meanwhile. */
+        scheduler_halt(lab->scheduler, ids[i], halt);
+        bool has_left = scheduler_await(lab->scheduler, ids[i], deadline);
+        g_autoptr(json_t) row = read_row(lab, ids[i], error);
+        JobState state = job_state_of(row);
+        if (!row)
+            return false;
+        if (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, has_left, error))
+            return !has_left && fail_at(error, "the job has stopped, but that is not stored yet: ");
+        /* A job that is just being submitted may have reached the scheduler only now. */
+        scheduler_halt(lab->scheduler, ids[i], halt);
+    }
+    return true;
+}
+
+static bool await_leaving(const Lab *lab, int64_t id, GError **error)
+{
+    for (double end = monotonic_seconds() + patient_seconds; monotonic_seconds() < end;) {
+        if (store_is_failing(lab->catalog.store))
+            return fail(error, PROBLEM_UNAVAILABLE,
+                        "the disk does not take the jobs' results; try again when it does");
+        double until = monotonic_seconds() + closing_seconds;
+        if (scheduler_await(lab->scheduler, id, until))
+            return true;
+        if (monotonic_seconds() < until)
+            return fail(error, PROBLEM_UNAVAILABLE, "the server is stopping");
+    }
+    return fail(error, PROBLEM_UNAVAILABLE, "the job is still saving its runs; try again");
+}
+
+void control_settle(const Lab *lab, const int64_t *ids, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (scheduler_is_cancelling(lab->scheduler, ids[i]))
+            await_leaving(lab, ids[i], NULL);
+}
+
+static bool take_up(const Lab *lab, int64_t id, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
+    return snapshot && jobs_visit_unfinished(snapshot, id, scheduler_add, lab->scheduler, error);
+}
+
+bool control_resume(const Lab *lab, int64_t id, GError **error)
+{
+    LOCK(&stripes[id % STRIPES]);
+    g_autoptr(json_t) row = read_row(lab, id, error);
+    JobState state = job_state_of(row);
+    if (!row)
+        return false;
+    if (state > JOB_PAUSED)
+        return fail(error, PROBLEM_CONFLICT, "the job has ended as %s; to go on with it, extend it",
+                    job_state_names[state]);
+    return state != JOB_PAUSED ||
+           (check_room(lab, json_text_at(row, "owner"), 1, error) && await_leaving(lab, id, error) &&
+            set_state(lab, id, JOB_QUEUED, true, error) && take_up(lab, id, error));
+}
+
+/* No rule of the new stop may have ended a run earlier than it did. */
+static bool check_larger(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, GError **error)
+{
+    static const char *const fields[] = {"stop.epochs", "stop.steps", "stop.interactions", "stop.seconds"};
+    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
+    g_autoptr(json_t) furthest = snapshot ? runs_furthest(snapshot, id, error) : NULL;
+    for (size_t i = 0; furthest && i < G_N_ELEMENTS(fields); i++) {
+        const json_t *before = json_at_path(old->json, fields[i]), *after = json_at_path(wanted->json, fields[i]);
+        double least =
+            before ? json_number_value(before) : json_number_at(furthest, fields[i] + strlen("stop.")) + 1e-9;
+        if (after && json_number_value(after) < least)
+            return invalid_field(error, fields[i], "must be at least %.15g, since a job can only be made longer",
+                                 ceil(least));
+    }
+    if (furthest && wanted->values.config.stop.converged && !old->values.config.stop.converged)
+        return invalid_field(error, "stop.converged",
+                             "cannot be added, since it might have ended the runs earlier; post a new job");
+    return furthest &&
+           (wanted->values.seeds >= old->values.seeds ||
+            invalid_field(error, "seeds", "must be at least the job's %" G_GUINT64_FORMAT, old->values.seeds));
+}
+
+static Spec *extended_spec(const Lab *lab, const Spec *old, const json_t *changes, GError **error)
+{
+    if (!json_check_members(changes, (const char *[]){"stop", "seeds", NULL}, error))
+        return NULL;
+    g_autoptr(json_t) json = lab_spec_again(lab, old->json);
+    json_object_update(json, (json_t *)changes);
+    g_autoptr(Spec) spec = spec_read(&lab->catalog, json, error);
+    return spec && check_precision(spec->values.config.gamma, spec->values.config.horizon, error) &&
+                   forecast_check(spec, &lab->budgets, error)
+               ? g_steal_pointer(&spec)
+               : NULL;
+}
+
+/* As if the job had been posted with the changes. */
+static json_t *extended_fields(const json_t *posted, const json_t *changes)
+{
+    json_t *fields = json_copy((json_t *)posted);
+    for (const Field *field = spec_fields; field->name; field++)
+        if (g_str_has_prefix(field->name, "stop.") && json_object_get(changes, "stop"))
+            json_object_del(fields, field->name);
+    json_object_update_new(fields, spec_posted_fields(changes));
+    return fields;
+}
+
+static bool store_extension(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, const json_t *posted,
+                            GError **error)
+{
+    NewJob job = {id};
+    new_job_from(wanted, posted, &job);
+    bool has_new_stop = !json_equal(json_object_get(old->json, "stop"), json_object_get(wanted->json, "stop"));
+    bool is_stored = check_larger(lab, id, old, wanted, error) &&
+                     jobs_extend(lab->catalog.store, &job, old->state == JOB_PAUSED ? JOB_PAUSED : JOB_QUEUED,
+                                 has_new_stop, error);
+    new_job_clear(&job);
+    if (!is_stored)
+        return false;
+    log_line("job %" G_GINT64_FORMAT " extended", id);
+    return take_up(lab, id, error);
+}
+
+bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **error)
+{
+    LOCK(&stripes[id % STRIPES]);
+    g_autoptr(StoredJob) stored = stored_job_load(lab->catalog.store, id, error);
+    g_autoptr(Spec) old = stored ? spec_of_job(&lab->catalog, stored, error) : NULL;
+    g_autoptr(Spec) wanted = old ? extended_spec(lab, old, changes, error) : NULL;
+    if (!wanted || !check_larger(lab, id, old, wanted, error))
+        return false;
+    if (old->state == JOB_FAILED)
+        return fail(error, PROBLEM_CONFLICT, "the job has failed, so it cannot go on");
+    if (old->numerics && !spec_has_own_numerics(old))
+        return fail(error, PROBLEM_CONFLICT,
+                    "other numerics computed the job, and their results would be lost; post its spec as a new job");
+    if (json_equal(old->json, wanted->json) && old->state != JOB_CANCELLED)
+        return true;
+    if (old->state > JOB_PAUSED && !check_room(lab, json_text_at(stored->row, "owner"), 1, error))
+        return false;
+    cost_commit();
+    /* A job that is under way leaves the scheduler first, and goes on as it was if the change fails. */
+    if (old->state <= JOB_RUNNING)
+        scheduler_halt(lab->scheduler, id, HALT_REQUEUE);
+    g_autoptr(json_t) posted = extended_fields(stored->posted, changes);
+    if (await_leaving(lab, id, error) && store_extension(lab, id, old, wanted, posted, error))
+        return true;
+    if (old->state <= JOB_RUNNING && !scheduler_recall(lab->scheduler, id))
+        take_up(lab, id, NULL);
+    return false;
+}
+
+void control_forget(const Lab *lab, int64_t id)
+{
+    log_line("job %" G_GINT64_FORMAT " deleted", id);
+    scheduler_halt(lab->scheduler, id, HALT_DROP);
+    scheduler_announce(lab->scheduler, id);
+}
+
+bool control_delete(const Lab *lab, int64_t id, GError **error)
+{
+    if (!jobs_delete(lab->catalog.store, id, error))
+        return false;
+    control_forget(lab, id);
+    return true;
+}
+
+bool lab_recall(const Lab *lab, const Origin *origin, int64_t *made, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = origin->key ? snapshot_take(lab->catalog.store, error) : NULL;
+    *made = 0;
+    return !origin->key || (snapshot && records_recall(snapshot, origin, made, error));
+}

@@ -1,0 +1,114 @@
+#include "scheduler/live_job.h"
+
+#include "support/log.h"
+#include "support/sync.h"
+
+/* The settings may have changed since the job came. */
+static const char *why_it_cannot_run(const Job *job, const Budgets *budgets)
+{
+    if (job->is_for_slurm)
+        return budgets->slurm_jobs
+                   ? NULL
+                   : "Slurm is no longer configured; to run the rest on the server, extend the job and resume it";
+    return job->cost.study_bytes + job->cost.run_bytes > budgets->memory_bytes
+               ? "it needs more memory than the server now has for jobs"
+               : NULL;
+}
+
+Job *job_new(const Ticket *ticket, const Budgets *budgets)
+{
+    Job *job = g_new(Job, 1);
+    *job = (Job){ticket->id,           ticket->priority,       ticket->seeds,       ticket->cost,
+                 ticket->stored_bytes, ticket->finished_seeds, ticket->is_for_slurm};
+    job->seeds_under_way = ticket->seeds_done - (double)ticket->finished_seeds;
+    job->error = g_strdup(why_it_cannot_run(job, budgets));
+    job->halt = job->error ? HALT_PAUSE : HALT_NONE;
+    return job;
+}
+
+void job_free(void *argument)
+{
+    Job *job = argument;
+    plan_free(job->plan);
+    g_free(job->error);
+    g_free(job->waiting_for);
+    g_free(job);
+}
+
+void job_start(Job *job, Plan *plan)
+{
+    job->plan = plan;
+    job->finished_seeds = plan->final_count;
+    /* Slurm runs an unfinished seed again from its start. */
+    job->paced_from = job->is_for_slurm ? (double)plan->final_count : plan->seeds_done;
+    job->seeds_under_way = job->paced_from - (double)plan->final_count;
+    job->paced_since = monotonic_seconds();
+    log_line("job %" G_GINT64_FORMAT " running", job->id);
+}
+
+bool job_has_seeds_left(Job *job)
+{
+    const Plan *plan = job->plan;
+    while (plan->stored && job->next_index < job->seeds && plan->stored[job->next_index] == RUN_FINAL)
+        job->next_index++;
+    return job->next_index < job->seeds;
+}
+
+/* A failure of the machine is not the job's: it is paused, and can be resumed. */
+void job_note_failure(Job *job, const GError *error)
+{
+    job->error = g_strdup(error->message);
+    job->halt = error->code == PROBLEM_UNAVAILABLE || error->code == PROBLEM_CONFLICT ? HALT_PAUSE : HALT_CANCEL;
+}
+
+void job_note_lack(Job *job, Lack lack)
+{
+    job->halt = HALT_PAUSE;
+    if (lack == LACKS_MEMORY || lack == LACKS_MEMORY_SHARE)
+        job->error = g_strdup_printf("a run has grown to %.0f MB with its checkpoint, beyond its forecast and the "
+                                     "memory that is left for it",
+                                     job->cost.run_bytes / 1e6);
+    else
+        job->error = g_strdup_printf("its results have grown to %.0f MB, beyond its forecast and the disk that is "
+                                     "left for it; delete others, then resume it",
+                                     (job->stored_bytes + job->written_bytes) / 1e6);
+}
+
+static bool is_complete(const Job *job) { return job->plan && job->finished_seeds == job->seeds; }
+
+bool job_is_done(const Job *job) { return !job->turns && !job->parked.length && (is_complete(job) || job->halt); }
+
+JobState job_last_state(const Job *job)
+{
+    return is_complete(job)            ? JOB_SUCCEEDED
+           : job->halt == HALT_REQUEUE ? JOB_QUEUED
+           : job->halt == HALT_PAUSE   ? JOB_PAUSED
+           : job->error                ? JOB_FAILED
+                                       : JOB_CANCELLED;
+}
+
+static bool is_past(void *deadline) { return monotonic_seconds() > *(double *)deadline; }
+
+void job_save_runs(void *job, void *deadline)
+{
+    for (Runner *runner; (runner = g_queue_pop_head(&((Job *)job)->parked)); runner_free(runner))
+        if (!is_past(deadline))
+            runner_checkpoint(runner, &(DynpgHost){deadline, .interrupted = is_past});
+}
+
+const char *job_waits_for(const Job *job)
+{
+    bool is_slow_to_solve = !job->plan && job->solving_since > 0 && monotonic_seconds() > job->solving_since + 1;
+    return is_slow_to_solve
+               ? "It waits for V*, which is being solved; its stop counts only the training after that."
+               : job->waiting_for;
+}
+
+Progress job_progress(const Job *job)
+{
+    double done = (double)job->finished_seeds + MAX(job->seeds_under_way, 0),
+           elapsed = monotonic_seconds() - job->paced_since;
+    bool has_pace = job->plan && elapsed > 0.5 && done > job->paced_from;
+    return (Progress){(job->phase == PHASE_OPEN || job->plan) && !job->waiting_for, job->finished_seeds, done,
+                      has_pace ? round(elapsed * ((double)job->seeds - done) / (done - job->paced_from)) : NAN};
+}

@@ -1,0 +1,45 @@
+/* One job in the scheduler, apart from all others: how far it is, and how it ends. Once the scheduler has it, the
+ * caller holds the scheduler's lock. */
+#ifndef SCHEDULER_LIVE_JOB_H
+#define SCHEDULER_LIVE_JOB_H
+
+#include "scheduler/queue.h"
+
+/* It is halted from the start, with the reason, if it cannot run within these budgets. */
+Job *job_new(const Ticket *ticket, const Budgets *budgets);
+void job_free(void *argument);
+
+/* The job takes the plan. */
+void job_start(Job *job, Plan *plan);
+
+/* Of a job that has started. Moves next_index past the runs that are stored. */
+bool job_has_seeds_left(Job *job);
+
+void job_note_failure(Job *job, const GError *error);
+
+/* Pauses a job that has outgrown its forecast, and found no room. */
+void job_note_lack(Job *job, Lack lack);
+
+/* Whether it is complete or halted with no run left open; and the state in which it then leaves. */
+bool job_is_done(const Job *job);
+JobState job_last_state(const Job *job);
+
+/* Frees its parked runs, with a checkpoint of each until the deadline, a double. */
+void job_save_runs(void *job, void *deadline);
+
+enum { MOST_SENTENCE_BYTES = 400 };
+
+typedef struct {
+    bool is_running;
+    uint64_t finished_seeds;
+    double seeds_done;                     /* with the parts of those under way */
+    double seconds_left;                   /* at the pace so far; NAN until there is one */
+    char waiting_for[MOST_SENTENCE_BYTES]; /* empty if it waits for nothing */
+} Progress;
+
+/* Of an open job: a sentence, or NULL. */
+const char *job_waits_for(const Job *job);
+
+Progress job_progress(const Job *job);
+
+#endif

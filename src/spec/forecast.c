@@ -1,0 +1,200 @@
+#include "spec/forecast.h"
+
+#include "dynpg/plan.h"
+
+enum { MOST_LISTED_EPOCHS = 200000, MOST_LISTED_TOGETHER = 1000000 };
+static const double seconds_per_year = 3.156e7, lifetime_years = 100, most_points = 1e9;
+
+static DynpgEstimate estimate_within(const Spec *spec, DynpgStop limits)
+{
+    DynpgConfig config = spec->values.config;
+    config.stop.steps =
+        limits.steps ? MIN(limits.steps, config.stop.steps ? config.stop.steps : UINT64_MAX) : config.stop.steps;
+    config.stop.seconds = limits.seconds > 0 ? limits.seconds : config.stop.seconds;
+    return dynpg_estimate(&config, spec_mdp(spec));
+}
+
+/* Solving V*, and then evaluating the uniform policy, which is about as much work. */
+static DynpgSolveEstimate estimate_preparation(const Spec *spec)
+{
+    const DynpgConfig *config = &spec->values.config;
+    DynpgSolveEstimate solve = dynpg_estimate_solve(spec_mdp(spec), config->gamma, config->horizon);
+    double evaluation = config->horizon ? solve.bytes : dynpg_estimate_evaluation_bytes(spec_mdp(spec));
+    return (DynpgSolveEstimate){2 * solve.seconds, MAX(solve.bytes, evaluation)};
+}
+
+/* The model, V*, and the tables of the spec. */
+static double input_bytes(const Spec *spec)
+{
+    const DynpgConfig *config = &spec->values.config;
+    double states = spec_mdp(spec)->state_count, pairs = spec_mdp(spec)->pair_count;
+    double entries = config->features.count ? config->features.first_entry[spec_mdp(spec)->pair_count] + pairs : 0;
+    return (double)model_size(spec->mdp->model) + (sizeof(double) + sizeof(uint32_t)) * (states + entries) +
+           sizeof(double) * ((config->train_from ? states : 0) + (config->init.logits ? pairs : 0));
+}
+
+JobCost forecast_cost(const Spec *spec)
+{
+    const DynpgConfig *config = &spec->values.config;
+    DynpgEstimate run = estimate_within(spec, (DynpgStop){0});
+    /* What only convergence ends is given room for a minute's growth; and it mostly converges long before its
+     * budget. */
+    run = isfinite(run.seconds) ? run : estimate_within(spec, (DynpgStop){.seconds = 60});
+    double seconds = config->stop.converged && config->gradient == DYNPG_EXACT
+                         ? estimate_within(spec, (DynpgStop){.steps = 5000}).seconds
+                         : run.seconds;
+    double seeds = (double)spec->values.seeds;
+    /* A checkpoint is in memory until it is written, and on disk beside the one before it. */
+    double run_bytes = run.run_bytes + run.saved_bytes;
+    double checkpoints = run.seconds > 0.2 ? run.saved_bytes * (run.seconds > 1 ? seeds + 1 : 2) : 0;
+    /* The preparation ends before the study and its first run begin, so it can use their memory. */
+    DynpgSolveEstimate preparation = estimate_preparation(spec);
+    return (JobCost){preparation.seconds + seeds * (seconds + 2e-5), run_bytes,
+                     input_bytes(spec) + MAX(run.study_bytes, preparation.bytes - run_bytes),
+                     1024 + seeds * run.result_bytes + checkpoints};
+}
+
+static bool check_budgets(const Spec *spec, const Budgets *budgets, GError **error)
+{
+    JobCost cost = forecast_cost(spec);
+    double memory = cost.study_bytes + cost.run_bytes;
+    if (memory > budgets->memory_bytes && spec->values.executor == EXECUTOR_LOCAL)
+        return invalid(error, "the job would need about %.4g MB of memory, and the server has %.4g MB for jobs",
+                       memory / 1e6, budgets->memory_bytes / 1e6);
+    return cost.disk_bytes <= budgets->disk_bytes ||
+           invalid(error, "the job would need about %.4g MB of disk, and the server has %.4g MB in all",
+                   cost.disk_bytes / 1e6, budgets->disk_bytes / 1e6);
+}
+
+/* A theorem's steps grow from epoch to epoch, up to the last or the one before it, and its step sizes shrink. */
+static bool fits_float64(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    DynpgTimetable timetable = dynpg_timetable(config, mdp);
+    bool fits = isfinite(timetable.epochs);
+    if (timetable.epochs > DYNPG_MAX_PLANNED_EPOCHS)
+        return fits;
+    const double epochs[] = {0, MAX(timetable.epochs - 2, 0), MAX(timetable.epochs - 1, 0)};
+    for (size_t i = 0; fits && i < G_N_ELEMENTS(epochs); i++) {
+        DynpgEpochPlan plan = dynpg_timetable_epoch(&timetable, (uint64_t)epochs[i]);
+        fits = isfinite(plan.step_size) && isfinite(plan.steps * timetable.epochs) && isfinite(plan.batch);
+    }
+    return fits;
+}
+
+/* Blames the first of these values that alone, if it were ordinary, would make the plan fit. */
+static bool refuse_overflow(DynpgConfig config, const DynpgMdp *mdp, GError **error)
+{
+    DynpgConfig other_delta = config, other_epsilon = config, other_start = config;
+    other_delta.schedule.delta = 0.5;
+    other_epsilon.epsilon = mdp->largest_reward > 0 ? mdp->largest_reward : 1;
+    other_start.train_from = NULL;
+    const char *field = fits_float64(&other_delta, mdp)     ? "schedule.delta"
+                        : fits_float64(&other_start, mdp)   ? "train_from"
+                        : fits_float64(&other_epsilon, mdp) ? "epsilon"
+                                                            : NULL;
+    return field ? invalid_field(error, field, "is so small that the theorem's plan leaves the range of float64")
+                 : invalid_field(error, "schedule",
+                                 "the theorem's plan leaves the range of float64, because epsilon, delta or the "
+                                 "MDP's rewards are too small");
+}
+
+static bool check_theorem(const DynpgConfig *config, const DynpgMdp *mdp, GError **error)
+{
+    DynpgTimetable timetable = dynpg_timetable(config, mdp);
+    if (isinf(timetable.inverse_mass))
+        return invalid_field(error, "train_from",
+                             "the theorems need every state to have a chance (Assumption 4.5)");
+    if (!fits_float64(config, mdp))
+        return refuse_overflow(*config, mdp, error);
+    return timetable.epochs <= DYNPG_MAX_PLANNED_EPOCHS ||
+           invalid_field(error, "schedule", "the plan has %.3g epochs, and the limit is %.0e", timetable.epochs,
+                         DYNPG_MAX_PLANNED_EPOCHS);
+}
+
+bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error)
+{
+    const DynpgConfig *config = &spec->values.config;
+    if (config->schedule.kind == DYNPG_THEORY && !check_theorem(config, spec_mdp(spec), error))
+        return false;
+    DynpgEstimate run = dynpg_estimate(config, spec_mdp(spec));
+    /* A budget of steps or interactions is the user's own word on how long is too long. */
+    bool is_bounded = config->stop.seconds > 0 || config->stop.interactions ||
+                      (config->stop.steps && !(config->schedule.delta > 0));
+    if (!is_bounded && isfinite(run.epochs) && run.epochs > 0 && !(run.seconds < lifetime_years * seconds_per_year))
+        return invalid_field(error, "schedule",
+                             "the plan has %.0f epochs with %.3g steps in all, and a run would take about %.2g "
+                             "years; bound it with stop.seconds or stop.%s",
+                             run.epochs, run.steps, run.seconds / seconds_per_year,
+                             config->gradient == DYNPG_SAMPLED ? "interactions" : "steps");
+    double points = run.points * (double)spec->values.seeds;
+    if (config->trace.every && isfinite(run.seconds) && points > most_points)
+        return invalid_field(error, "trace.every",
+                             "the job would store %.3g points, and the limit is %.3g; space them wider", points,
+                             most_points);
+    return check_budgets(spec, budgets, error);
+}
+
+static void list_epochs(json_t *plan, const DynpgTimetable *timetable, uint64_t epochs, double budget)
+{
+    json_t *step_sizes = json_array(), *steps = json_array(), *batches = json_array();
+    for (uint64_t h = 0; h < epochs; h++) {
+        DynpgEpochPlan epoch = dynpg_timetable_epoch(timetable, h);
+        json_array_append_new(step_sizes, json_number_or_null(epoch.step_size));
+        json_array_append_new(steps, json_number_or_null(MIN(epoch.steps, budget)));
+        json_array_append_new(batches, json_number_or_null(epoch.batch));
+        budget -= epoch.steps;
+    }
+    json_object_update_new(plan,
+                           json_pack("{so so so}", "step_sizes", step_sizes, "steps", steps, "batches", batches));
+}
+
+/* A theorem's plan is shown whole, even if a stop cuts it short; another schedule's as far as the stop. */
+static void add_epochs(json_t *plan, const DynpgConfig *config, const DynpgMdp *mdp, size_t plans)
+{
+    DynpgTimetable timetable = dynpg_timetable(config, mdp);
+    bool is_theory = config->schedule.kind == DYNPG_THEORY, is_auto = config->schedule.kind == DYNPG_AUTO;
+    double end = MIN(timetable.epochs > 0 ? timetable.epochs : INFINITY,
+                     config->stop.epochs && !is_theory ? (double)config->stop.epochs : INFINITY);
+    double budget = config->stop.steps && !is_theory ? (double)config->stop.steps : INFINITY, total = 0;
+    uint64_t h = 0;
+    for (; (double)h < end && total < budget && h < MOST_LISTED_EPOCHS && isfinite(MIN(end, budget)); h++) {
+        double steps = dynpg_timetable_epoch(&timetable, h).steps;
+        if (isinf(steps))
+            break;
+        total = MIN(total + steps, budget);
+    }
+    bool is_whole = (double)h >= end || total >= budget;
+    if (is_whole && h * plans <= MOST_LISTED_TOGETHER)
+        list_epochs(plan, &timetable, h, budget);
+    if (is_whole)
+        json_object_set_new(plan, "total_steps", json_number_or_null(total));
+    if (is_whole || !config->stop.converged)
+        json_object_set_new(plan, "epochs", json_number_or_null(is_whole ? (double)h : end));
+    if (is_auto)
+        json_object_set_new(plan, "step_sizes", json_null());
+    if (!dynpg_steps_are_sampled(config))
+        json_object_set_new(plan, "batches", json_null());
+}
+
+json_t *forecast_document(const Spec *spec, const Budgets *budgets, size_t plans)
+{
+    const DynpgConfig *config = &spec->values.config;
+    json_t *plan = json_pack("{sn sn sn sn sn}", "epochs", "step_sizes", "steps", "batches", "total_steps");
+    if (config->algorithm != DYNPG_PG)
+        add_epochs(plan, config, spec_mdp(spec), plans);
+    if (config->algorithm == DYNPG_PG && config->schedule.kind == DYNPG_CONSTANT)
+        json_object_set_new(plan, "step_sizes", json_pack("[f]", config->schedule.step_size));
+    if (config->algorithm == DYNPG_PG && config->stop.steps && !config->stop.converged)
+        json_object_set_new(plan, "total_steps", json_integer((json_int_t)config->stop.steps));
+    JobCost forecast = forecast_cost(spec);
+    uint64_t cores = spec->values.executor == EXECUTOR_SLURM ? budgets->slurm_cores : budgets->workers;
+    double at_once = (double)MIN(cores, spec->values.seeds),
+           seconds = (double)spec->values.seeds * dynpg_estimate(config, spec_mdp(spec)).seconds;
+    json_object_set_new(plan, "estimate",
+                        json_pack("{so so so}", "seconds",
+                                  json_number_or_null(estimate_preparation(spec).seconds + seconds / at_once),
+                                  "memory_bytes",
+                                  json_number_or_null(ceil(forecast.study_bytes + at_once * forecast.run_bytes)),
+                                  "storage_bytes", json_number_or_null(ceil(forecast.disk_bytes))));
+    return plan;
+}

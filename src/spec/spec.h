@@ -1,0 +1,69 @@
+/* A job as users describe it. */
+#ifndef SPEC_SPEC_H
+#define SPEC_SPEC_H
+
+#include "dynpg/config.h"
+#include "spec/catalog.h"
+#include "store/stored_job.h"
+#include "support/fields.h"
+
+typedef enum { EXECUTOR_LOCAL, EXECUTOR_SLURM } Executor;
+
+typedef struct {
+    uint64_t mdp;
+    DynpgConfig config;
+    uint64_t seeds, first_seed;
+    json_t *train_from, *features, *init_logits, *init_policy, *watch;
+    Executor executor;
+} SpecValues;
+
+/* The one description of a spec, over SpecValues. */
+extern const Field spec_fields[];
+extern const char *const algorithm_names[];
+
+/* Whether exact auto's plain gradient could vanish, or have no end to reach. */
+bool spec_needs_natural(const SpecValues *values);
+
+/* Turns the JSON values into the configuration's arrays. Clear them afterwards, even if it fails. */
+bool spec_read_tables(SpecValues *values, const Model *model, GError **error);
+void spec_clear_tables(SpecValues *values);
+
+/* A valid spec with its MDP. Read-only, so any thread may use it. */
+typedef struct {
+    SpecValues values; /* with every default filled in; but ε is 0 while its default waits for V* */
+    json_t *json;      /* the same, as it is stored; reading it again gives the same values */
+    const StoredMdp *mdp;
+    Layout layout;
+    /* Of a stored job. */
+    JobState state;
+    unsigned numerics; /* 0 until it has started */
+    int64_t generation;
+
+    json_t *source;
+    Lease *lease;
+} Spec;
+
+Spec *spec_read(const Catalog *catalog, json_t *json, GError **error);
+
+/* The spec of a stored job, to run it. Reading its results needs only the StoredJob. */
+Spec *spec_of_job(const Catalog *catalog, const StoredJob *job, GError **error);
+Spec *spec_load(const Catalog *catalog, int64_t job, GError **error);
+
+/* Queues for the store what is known of a job once its MDP is solved: the scale, the default ε and the warnings. */
+void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgGapScale *scale);
+
+/* The fields that a request gives, by their dotted names. A long table stands as its digest. */
+json_t *spec_posted_fields(const json_t *request);
+
+/* Whether this version would compute a stored job as it was computed so far. */
+static inline bool spec_has_own_numerics(const Spec *spec)
+{
+    return spec->numerics == dynpg_numerics_version(&spec->values.config);
+}
+
+void spec_free(Spec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
+
+static inline const DynpgMdp *spec_mdp(const Spec *spec) { return &spec->mdp->model->mdp; }
+
+#endif

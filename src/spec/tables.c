@@ -1,0 +1,86 @@
+/* The fields of a spec that name states and actions. */
+#include <sleef.h>
+#include <string.h>
+
+#include "formats/distribution.h"
+#include "formats/features.h"
+#include "formats/pair_table.h"
+#include "spec/spec.h"
+
+/* Stands for a probability of 0, which no softmax has. */
+static const double lowest_logit = -700;
+
+static bool read_train_from(SpecValues *values, const Model *model, GError **error)
+{
+    const char *name = json_string_value(values->train_from);
+    if (!values->train_from || g_strcmp0(name, "uniform") == 0)
+        return true;
+    if (name && strcmp(name, "initial") != 0)
+        return invalid(error, "must be uniform, initial or a distribution over the states, not %s",
+                       label_name((Label){.text = name}).text);
+    double *weights = name ? g_memdup2(model->mdp.initial, model->mdp.state_count * sizeof(double))
+                           : weights_read(values->train_from, &model->states, 0, error);
+    values->config.train_from = weights;
+    if (!weights || !distribution_check(weights, model->mdp.state_count, error))
+        return false;
+    for (uint32_t s = 0; s < model->mdp.state_count; s++)
+        if (weights[s] > 0 && model->mdp.action_count[s])
+            return true;
+    return invalid(error, "all of its mass is on terminal states, so there is nothing to train");
+}
+
+static bool read_init(SpecValues *values, const Model *model, GError **error)
+{
+    if ((values->init_logits != NULL) + (values->init_policy != NULL) + (values->config.init.std > 0) > 1)
+        return invalid_field(error, "init", "takes one of logits, policy and std");
+    if (values->init_logits)
+        return (values->config.init.logits = pair_numbers_read(values->init_logits, model, error)) ||
+               fail_in(error, "init.logits");
+    double *logits = values->init_policy ? policy_read(values->init_policy, model, error) : NULL;
+    for (uint32_t pair = 0; logits && pair < model->mdp.pair_count; pair++)
+        logits[pair] = MAX(Sleef_cinz_logd1_u10purec(logits[pair]), lowest_logit);
+    values->config.init.logits = logits;
+    return logits || !values->init_policy || fail_in(error, "init.policy");
+}
+
+static bool read_watch(const json_t *watch, const Model *model, DynpgTrace *trace, GError **error)
+{
+    if (!json_is_array(watch) || json_array_size(watch) > DYNPG_MAX_WATCHED)
+        return invalid(error, "must be a list of at most %d pairs [state, action]", DYNPG_MAX_WATCHED);
+    g_autoptr(LabelSet) states = label_set_of(&model->states, error);
+    if (!states)
+        return false;
+    for (size_t i = 0; i < json_array_size(watch); i++) {
+        const json_t *entry = json_array_get(watch, i);
+        Label state, action;
+        if (json_array_size(entry) != 2)
+            return invalid(error, "entry %zu must be a pair [state, action]", i);
+        if (!label_from_json(json_array_get(entry, 0), &state, error) ||
+            !label_from_json(json_array_get(entry, 1), &action, error))
+            return false;
+        if (label_set_find(states, state) == NO_LABEL)
+            return invalid(error, "there is no state %s", label_name(state).text);
+        if (!pair_find(model, label_set_find(states, state), action, &trace->watched[trace->watched_count++],
+                       error))
+            return false;
+    }
+    return true;
+}
+
+bool spec_read_tables(SpecValues *values, const Model *model, GError **error)
+{
+    if (!read_train_from(values, model, error))
+        return fail_in(error, "train_from");
+    if (values->features && !features_read(values->features, model, &values->config.features, error))
+        return fail_in(error, "features");
+    if (values->watch && !read_watch(values->watch, model, &values->config.trace, error))
+        return fail_in(error, "trace.watch");
+    return read_init(values, model, error);
+}
+
+void spec_clear_tables(SpecValues *values)
+{
+    g_free((void *)values->config.train_from);
+    g_free((void *)values->config.init.logits);
+    features_clear(&values->config.features);
+}

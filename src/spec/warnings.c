@@ -1,0 +1,109 @@
+#include "spec/warnings.h"
+
+#include "dynpg/plan.h"
+
+/* What lies beyond the steps that a method looks ahead matters if it has more than this share of the weight. */
+static const double most_ignored_weight = 0.25;
+static const double least_closed = 0.5;
+
+#define WARN(list, ...) json_array_append_new(list, json_sprintf(__VA_ARGS__))
+
+static void warn_of_untrained_states(json_t *list, const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    uint32_t left_out = 0, states = 0;
+    for (uint32_t s = 0; config->train_from && s < mdp->state_count; s++) {
+        states += mdp->action_count[s] > 1;
+        left_out += mdp->action_count[s] > 1 && !(config->train_from[s] > 0);
+    }
+    if (!left_out || (config->update == DYNPG_NATURAL && !dynpg_steps_are_sampled(config)))
+        return;
+    if (config->algorithm != DYNPG_PG)
+        WARN(list,
+             "train_from leaves out %u of the %u states that have a choice. %s trains only where its episodes "
+             "start, so "
+             "it may learn nothing that depends on those. Leave train_from out to train everywhere.",
+             left_out, states, algorithm_names[config->algorithm]);
+    else if (config->stop.converged)
+        WARN(list,
+             "train_from leaves out %u of the %u states that have a choice, but stop.converged waits for all "
+             "states. The "
+             "run may go on to its budget although its gap is 0. Leave train_from out, or give a stop of your own.",
+             left_out, states);
+}
+
+static void warn_of_short_sight(json_t *list, const DynpgConfig *config, const DynpgMdp *mdp, double epochs)
+{
+    if (config->horizon || mdp->can_end)
+        return;
+    if (config->rollout && pow(config->gamma, (double)config->rollout) > most_ignored_weight)
+        WARN(list,
+             "rollout cuts episodes after %" G_GUINT64_FORMAT
+             " steps, and at this discount %.0f%% of the weight lies "
+             "beyond them, so the gradient is biased.",
+             config->rollout, 100 * pow(config->gamma, (double)config->rollout));
+    bool looks_by_epochs = config->algorithm != DYNPG_PG && config->algorithm != DYNPG_POLICY_ITERATION;
+    if (looks_by_epochs && config->stop.epochs && epochs >= 1 && pow(config->gamma, epochs) > most_ignored_weight)
+        WARN(list,
+             "The run ends after %.0f epochs, so its policy looks only so many steps ahead, and at this discount "
+             "%.0f%% "
+             "of the weight lies beyond them.",
+             epochs, 100 * pow(config->gamma, epochs));
+}
+
+static void warn_of_stop(json_t *list, const DynpgConfig *config, DynpgEstimate run)
+{
+    const DynpgStop *stop = &config->stop;
+    bool has_counts = stop->steps || stop->interactions, is_sampled = config->gradient == DYNPG_SAMPLED;
+    bool has_planned_steps = config->schedule.kind != DYNPG_AUTO || dynpg_steps_are_sampled(config);
+    /* DynAC's first epoch goes on whatever interactions it took. */
+    bool ends_midway =
+        config->algorithm == DYNPG_DYNPG || (config->algorithm == DYNPG_DYNAC && !stop->interactions);
+    if (ends_midway && has_counts && has_planned_steps && !(config->schedule.tolerance > 0) && run.epochs < 1)
+        WARN(list,
+             "stop ends the run within its first epoch, so it returns the uniform policy. Give it a larger budget, "
+             "or fewer schedule.steps.");
+    if (config->critic_samples && stop->interactions && run.epochs < 1)
+        WARN(list,
+             "One critic takes more interactions than stop.interactions allows, so the run will exceed it. Give "
+             "fewer critic_samples.");
+    if (is_sampled && !has_counts && !stop->epochs && !(stop->seconds > 0) && !config->horizon &&
+        config->schedule.kind != DYNPG_THEORY)
+        WARN(list,
+             "Only stop.converged ends the run, and a sampled run may never come within epsilon in every state. "
+             "Add a budget to stop.");
+    if (config->entropy > 0 && stop->converged)
+        WARN(list,
+             "With entropy the policy stays random on purpose, and its gap is measured without that bonus, so it "
+             "may never converge.");
+}
+
+json_t *spec_warnings(const Spec *spec, const DynpgGapScale *scale)
+{
+    const DynpgConfig *config = &spec->values.config;
+    DynpgEstimate run = dynpg_estimate(config, spec_mdp(spec));
+    json_t *list = json_array();
+    warn_of_untrained_states(list, config, spec_mdp(spec));
+    warn_of_short_sight(list, config, spec_mdp(spec), run.epochs);
+    warn_of_stop(list, config, run);
+    if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA)
+        WARN(list, "gamma is above 1 - 1e-10, where float64 cannot measure a policy, so the values and gaps of "
+                   "this job may be wrong in every digit.");
+    if (scale && scale->resolution > (config->epsilon > 0 ? config->epsilon : dynpg_default_epsilon(scale)))
+        WARN(list,
+             "With values of this size and this discount, float64 cannot tell a gap below %.2g from 0. That is "
+             "above "
+             "epsilon, so it is not certain which runs are within it.",
+             scale->resolution);
+    return list;
+}
+
+void job_add_verdict(json_t *row)
+{
+    DynpgGapScale scale = scale_read(row);
+    json_t *list = json_object_get(row, "warnings");
+    double closed = json_member(row, "gap") ? dynpg_gap_closed(&scale, json_number_at(row, "gap")) : NAN;
+    json_object_set_new(row, "closed", json_number_or_null(closed));
+    if (job_state_of(row) == JOB_SUCCEEDED && closed < least_closed)
+        WARN(list, "The job has ended, but on average its policies close only %.0f%% of the uniform policy's gap.",
+             floor(100 * closed));
+}

@@ -1,0 +1,87 @@
+#include "store/layout.h"
+
+const char *const column_names[] = {"steps", "interactions", "epochs", "seconds", "value", "gap", "gap_max"};
+static const char *const part_names[POLICY_PARTS] = {"probabilities", "values", "kept"};
+
+static void add_column(Layout *layout, const char *name)
+{
+    g_strlcpy(layout->columns[layout->width++], name, MOST_NAME_BYTES);
+    if (!g_str_has_prefix(name, "watch_"))
+        layout->first_watched = layout->width;
+}
+
+Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    Layout layout = {.axis = config->gradient == DYNPG_EXACT ? DYNPG_STEPS : DYNPG_INTERACTIONS,
+                     .grid = dynpg_trace_grid(config, mdp),
+                     .parts = {PART_PROBABILITIES, PART_VALUES, PART_KEPT},
+                     .part_count = config->keep_policies || config->horizon ? 3 : 2};
+    for (size_t column = 0; column < DYNPG_COLUMNS; column++)
+        add_column(&layout, column_names[column]);
+    if (config->trace.entropy)
+        add_column(&layout, "entropy");
+    if (config->trace.optimal_probability)
+        add_column(&layout, "optimal_probability");
+    for (uint32_t i = 0; i < config->trace.watched_count; i++) {
+        g_autofree char *name = g_strdup_printf("watch_%u", i);
+        add_column(&layout, name);
+    }
+    return layout;
+}
+
+json_t *layout_write(const Layout *layout)
+{
+    json_t *columns = json_array(), *parts = json_array();
+    for (size_t column = 0; column < layout->width; column++)
+        json_array_append_new(columns, json_string(layout->columns[column]));
+    for (size_t i = 0; i < layout->part_count; i++)
+        json_array_append_new(parts, json_string(part_names[layout->parts[i]]));
+    return json_pack("{so ss so sI so}", "columns", columns, "axis", layout->columns[layout->axis], "spacing",
+                     layout->grid.counts_epochs ? json_null() : json_integer((json_int_t)layout->grid.spacing),
+                     "density", (json_int_t)layout->grid.density, "policy", parts);
+}
+
+/* The count if the name is none of them. */
+static size_t position_of(const json_t *name, const char *const *names, size_t count)
+{
+    size_t position = 0;
+    while (position < count && g_strcmp0(json_string_value(name), names[position]) != 0)
+        position++;
+    return position;
+}
+
+bool layout_read(const json_t *json, Layout *layout, GError **error)
+{
+    const json_t *columns = json_object_get(json, "columns"), *parts = json_object_get(json, "policy");
+    *layout =
+        (Layout){.axis = position_of(json_object_get(json, "axis"), column_names, DYNPG_COLUMNS),
+                 .grid = {(uint64_t)json_integer_at(json, "spacing"), (uint64_t)json_integer_at(json, "density"),
+                          .counts_epochs = !json_member(json, "spacing")},
+                 .part_count = json_array_size(parts)};
+    bool is_sound = json_array_size(columns) >= DYNPG_COLUMNS && json_array_size(columns) <= MOST_COLUMNS &&
+                    layout->axis < DYNPG_COLUMNS && layout->part_count <= POLICY_PARTS;
+    for (size_t i = 0; is_sound && i < json_array_size(columns); i++)
+        if ((is_sound = json_is_string(json_array_get(columns, i))))
+            add_column(layout, json_string_value(json_array_get(columns, i)));
+    for (size_t i = 0; is_sound && i < layout->part_count; i++)
+        is_sound =
+            (layout->parts[i] = position_of(json_array_get(parts, i), part_names, POLICY_PARTS)) < POLICY_PARTS;
+    return is_sound || fail(error, PROBLEM_INTERNAL, "database: the description of a job's results is damaged");
+}
+
+bool layout_has(const Layout *layout, PolicyPart part)
+{
+    for (size_t i = 0; i < layout->part_count; i++)
+        if (layout->parts[i] == part)
+            return true;
+    return false;
+}
+
+double layout_start(const Layout *layout, const DynpgMdp *mdp, double epochs, PolicyPart part)
+{
+    const double sizes[POLICY_PARTS] = {mdp->pair_count, mdp->state_count, epochs * mdp->pair_count};
+    double start = 0;
+    for (size_t i = 0; i < layout->part_count && layout->parts[i] != part; i++)
+        start += sizes[layout->parts[i]];
+    return start;
+}

@@ -1,0 +1,30 @@
+/* A job as those who read its results see it. Its spec is not validated again, so a stricter rule never makes old
+ * results unreadable. */
+#ifndef STORE_STORED_JOB_H
+#define STORE_STORED_JOB_H
+
+#include "store/jobs.h"
+#include "store/layout.h"
+
+typedef struct {
+    int64_t id, mdp;
+    json_t *row, *spec;
+    json_t *posted; /* the fields that the user gave, by their dotted names; NULL if they are not known */
+    JobState state;
+    unsigned numerics; /* 0 until it has started */
+    uint64_t first_seed, seeds, horizon;
+    double gamma;
+    double epsilon;      /* NAN until its default is known */
+    DynpgGapScale scale; /* likewise */
+    Layout layout;
+} StoredJob;
+
+StoredJob *stored_job_get(Snapshot *snapshot, int64_t id, GError **error);
+StoredJob *stored_job_load(Store *store, int64_t id, GError **error);
+void stored_job_free(StoredJob *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredJob, stored_job_free)
+
+/* From the members optimal_value, uniform_gap and resolution, with NAN for each that is missing. */
+DynpgGapScale scale_read(const json_t *object);
+
+#endif

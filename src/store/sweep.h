@@ -1,9 +1,0 @@
-#ifndef STORE_SWEEP_H
-#define STORE_SWEEP_H
-
-#include "store/writer.h"
-
-/* The writer's chore: deletes a little of what nothing refers to, and gives the space back. */
-Chores sweep(Db *db, Space *space);
-
-#endif
