@@ -61,14 +61,15 @@ static bool buffer_pipe(MdpInput *input, GError **error)
     return input->file;
 }
 
-static bool add_mdp(const Lab *lab, MdpInput *input, json_t *request, GError **error)
+static bool add_mdp(const JobService *service, MdpInput *input, json_t *request, GError **error)
 {
-    input->upload.scratch_folder = store_folder(lab->catalog.store);
-    input->upload.most_transitions = lab_most_transitions(lab);
+    input->upload.scratch_folder = store_folder(service->catalog.store);
+    input->upload.most_transitions = job_service_most_transitions(service);
     g_autoptr(Upload) upload = upload_read(input->file, &input->upload, error);
     if (upload && json_array_size(json_object_get(upload->facts, "remarks")))
         describe_mdp("Read", upload->facts, upload->gamma);
-    int64_t id = upload ? catalog_add(&lab->catalog, upload, &(Origin){"run"}, &(Details){upload->name}, error) : 0;
+    int64_t id =
+        upload ? catalog_add(&service->catalog, upload, &(Origin){"run"}, &(Details){upload->name}, error) : 0;
     job_request_set_mdp(request, id);
     return id;
 }
@@ -83,7 +84,7 @@ static bool read_shard(const char *text, Shard *shard, GError **error)
 }
 
 /* Makes the request's one job that of its shard. */
-static bool narrow(const Lab *lab, const char *text, json_t *request, GError **error)
+static bool narrow(const JobService *service, const char *text, json_t *request, GError **error)
 {
     Shard shard;
     json_t *job = json_member(request, "base");
@@ -92,17 +93,18 @@ static bool narrow(const Lab *lab, const char *text, json_t *request, GError **e
     g_autoptr(json_t) unlabelled = json_copy(job);
     for (const Field *field = job_labelling_fields; field->name; field++)
         json_object_del(unlabelled, field->name);
-    g_autoptr(Spec) whole = read_shard(text, &shard, error) ? spec_read(&lab->catalog, unlabelled, error) : NULL;
+    g_autoptr(Spec) whole =
+        read_shard(text, &shard, error) ? spec_read(&service->catalog, unlabelled, error) : NULL;
     if (whole && shard.count > whole->values.seeds)
         return invalid(error, "--shard: there are more parts than the job has seeds");
     return whole && json_object_update_new(job, shard_spec(whole, shard)) == 0;
 }
 
 /* Says why any job did not succeed, and returns the exit status. */
-static int judge_jobs(const ScratchLab *scratch)
+static int judge_jobs(const ScratchService *scratch)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Snapshot) snapshot = snapshot_take(scratch->lab.catalog.store, &error);
+    g_autoptr(Snapshot) snapshot = snapshot_take(scratch->job_service.catalog.store, &error);
     int status = EXIT_SUCCESS;
     for (guint i = 0; !error && i < scratch->jobs->len; i++) {
         g_autoptr(json_t) job = jobs_get(snapshot, g_array_index(scratch->jobs, int64_t, i), &error);
@@ -116,12 +118,12 @@ static int judge_jobs(const ScratchLab *scratch)
     return error ? report(error) : status;
 }
 
-static bool show_results(const ScratchLab *scratch, Notices *notices, const char *path, bool wants_json,
+static bool show_results(const ScratchService *scratch, Notices *notices, const char *path, bool wants_json,
                          GError **error)
 {
     ComparisonQuestion question = {&g_array_index(scratch->jobs, int64_t, 0), scratch->jobs->len, .epsilon = NAN,
                                    DYNPG_GAP, .axis = DYNPG_COLUMNS};
-    g_autoptr(json_t) comparison = comparison_make(scratch->lab.catalog.store, &question, error);
+    g_autoptr(json_t) comparison = comparison_make(scratch->job_service.catalog.store, &question, error);
     g_autofree char *name = g_filename_display_name(path);
     if (comparison && wants_json) {
         g_autoptr(json_t) document =
@@ -148,14 +150,15 @@ static void show_plans(const json_t *request, json_t *plans, bool wants_json)
 static int run(const RunOptions *given, json_t *request, MdpInput *input)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(ScratchLab) scratch = {0};
+    g_auto(ScratchService) scratch = {0};
     g_auto(NewFile) bundle = {0};
-    const Lab *lab = &scratch.lab;
-    g_autoptr(Batch) batch = batch_new(lab, given->is_dry_run || dry_run_is_cheap(request));
+    const JobService *service = &scratch.job_service;
+    g_autoptr(Batch) batch = batch_new(service, given->is_dry_run || dry_run_is_cheap(request));
     g_autoptr(Notices) notices = notices_new();
-    if (!scratch_lab_open(&scratch, &given->settings, &error) ||
+    if (!scratch_service_open(&scratch, &given->settings, &error) ||
         (!given->is_dry_run && !output_open(&bundle, given->output, given->overwrites, &error)) ||
-        !add_mdp(lab, input, request, &error) || (given->shard && !narrow(lab, given->shard, request, &error)) ||
+        !add_mdp(service, input, request, &error) ||
+        (given->shard && !narrow(service, given->shard, request, &error)) ||
         !batch_add_experiment(batch, request, true, &error))
         return report_by_cause(error);
     if (given->is_dry_run)
@@ -166,8 +169,8 @@ static int run(const RunOptions *given, json_t *request, MdpInput *input)
     if (given->is_dry_run)
         return EXIT_SUCCESS;
     /* A shard's own statistics would say little, and cost every task its time. */
-    if (!scratch_lab_run(&scratch, batch, &error) ||
-        !bundle_write(&lab->catalog, scratch.experiment, bundle.file, &error) || !publish(&bundle, &error) ||
+    if (!scratch_service_run(&scratch, batch, &error) ||
+        !bundle_write(&service->catalog, scratch.experiment, bundle.file, &error) || !publish(&bundle, &error) ||
         ((!given->shard || given->wants_json) &&
          !show_results(&scratch, notices, bundle.path, given->wants_json, &error)))
         return report(error);

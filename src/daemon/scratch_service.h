@@ -6,18 +6,18 @@
 #include "scheduler/batch.h"
 
 typedef struct {
-    Lab lab;
+    JobService job_service;
     char *folder;
     int64_t experiment;
     GArray *jobs; /* its ids, as int64_t */
-} ScratchLab;
+} ScratchService;
 
 /* From here on, an interrupt only cancels the jobs. Close it even if this fails. */
-bool scratch_lab_open(ScratchLab *scratch, const Settings *settings, GError **error);
-void scratch_lab_close(ScratchLab *scratch);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ScratchLab, scratch_lab_close)
+bool scratch_service_open(ScratchService *scratch, const Settings *settings, GError **error);
+void scratch_service_close(ScratchService *scratch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ScratchService, scratch_service_close)
 
 /* Runs the batch as an experiment, with progress bars, until all of its jobs have ended. */
-bool scratch_lab_run(ScratchLab *scratch, Batch *batch, GError **error);
+bool scratch_service_run(ScratchService *scratch, Batch *batch, GError **error);
 
 #endif

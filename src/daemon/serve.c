@@ -65,31 +65,31 @@ static bool open_endpoint(Daemon *daemon, const Settings *settings, GError **err
 static bool start(Daemon *daemon, const Settings *settings, GError **error)
 {
     Services *services = &daemon->services;
-    Lab *lab = &services->lab;
+    JobService *service = &services->job_service;
     if (settings->url && !g_str_has_prefix(settings->url, "http://") &&
         !g_str_has_prefix(settings->url, "https://"))
         return invalid(error, "url: must start with http:// or https://");
     if (!descriptors_suffice(error) || !(services->store = store_open(settings->data, error)) ||
         !open_endpoint(daemon, settings, error) || !(services->access = access_open(services->store, error)) ||
-        !settings_equip(settings, services->store, lab, error))
+        !settings_equip(settings, services->store, service, error))
         return false;
     services->parking = parking_new();
     services->public_url = settings->url;
     services->has_tls = daemon->tls.key;
     services->most_connections = descriptor_budget().connections;
     connections_start(services->most_connections);
-    lab->scheduler =
-        scheduler_start(&lab->catalog, &lab->budgets, (Listener){parking_wake, services->parking}, error);
-    return lab->scheduler &&
-           (!settings->slurm.folder || (daemon->cluster = cluster_start(lab, &settings->slurm, error))) &&
+    service->scheduler =
+        scheduler_start(&service->catalog, &service->budgets, (Listener){parking_wake, services->parking}, error);
+    return service->scheduler &&
+           (!settings->slurm.folder || (daemon->cluster = cluster_start(service, &settings->slurm, error))) &&
            (daemon->server = server_start(daemon->endpoint.socket, services, &daemon->tls, error));
 }
 
 static void stop(Daemon *daemon)
 {
     Services *services = &daemon->services;
-    if (services->lab.scheduler)
-        scheduler_stop(services->lab.scheduler);
+    if (services->job_service.scheduler)
+        scheduler_stop(services->job_service.scheduler);
     g_clear_pointer(&daemon->cluster, cluster_stop);
     if (services->parking)
         parking_close(services->parking);
@@ -98,9 +98,9 @@ static void stop(Daemon *daemon)
         connections_stop();
     g_clear_pointer(&services->access, access_free);
     g_clear_pointer(&services->store, store_close);
-    g_clear_pointer(&services->lab.scheduler, scheduler_free);
+    g_clear_pointer(&services->job_service.scheduler, scheduler_free);
     g_clear_pointer(&services->parking, parking_free);
-    g_clear_pointer(&services->lab.catalog.cache, cache_free);
+    g_clear_pointer(&services->job_service.catalog.cache, cache_free);
     g_free(daemon->tls.certificate);
     g_free(daemon->tls.key);
     g_free(daemon->tls.strict_transport);
@@ -129,7 +129,7 @@ static void announce(const Daemon *daemon, const Settings *settings)
     g_autofree char *url = g_strdup_printf("http%s://%s/", services->has_tls ? "s" : "", daemon->endpoint.address),
                     *token = access_admin_token(services->access);
     log_line("serving %s from %s with %u workers and %s kernels", url, store_folder(services->store),
-             services->lab.budgets.workers, dynpg_kernels_name());
+             services->job_service.budgets.workers, dynpg_kernels_name());
     /* Elsewhere than on a terminal, output ends up in a log. Browsers do not send the part after # to anyone. */
     if (settings->shows_link || isatty(STDOUT_FILENO))
         printf("\nSign in: %s#token=%s\n\n", settings->url ? settings->url : url, token);
@@ -145,7 +145,7 @@ static void wait_for_signal(const Daemon *daemon, const sigset_t *signals)
            period = watchdog > 0 ? MIN(watchdog, tick_seconds) : tick_seconds;
     const struct timespec tick = {(time_t)period, (long)(fmod(period, 1) * 1e9)};
     while (sigtimedwait(signals, NULL, &tick) < 0) {
-        Load load = scheduler_load(daemon->services.lab.scheduler);
+        Load load = scheduler_load(daemon->services.job_service.scheduler);
         store_revision(daemon->services.store);
         if (watchdog > 0)
             service_notify("WATCHDOG=1");

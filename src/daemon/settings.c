@@ -139,25 +139,25 @@ static bool read_size(const char *name, const char *text, double *bytes, GError 
            invalid(error, "%s: must be a size such as 512M or 8G, not \"%s\"", name, text);
 }
 
-bool settings_equip(const Settings *settings, Store *store, Lab *lab, GError **error)
+bool settings_equip(const Settings *settings, Store *store, JobService *service, GError **error)
 {
     const SlurmSettings *slurm = &settings->slurm;
-    lab->budgets = (Budgets){settings->workers ? (unsigned)settings->workers : machine_cores(),
-                             jobs_share * machine_memory(),
-                             store_usage(store).disk_bytes,
-                             settings->queue,
-                             slurm->folder ? slurm->jobs : 0,
-                             slurm->tasks * slurm->cpus};
-    if (!read_size("memory", settings->memory, &lab->budgets.memory_bytes, error) ||
-        !read_size("disk", settings->disk, &lab->budgets.disk_bytes, error))
+    service->budgets = (Budgets){settings->workers ? (unsigned)settings->workers : machine_cores(),
+                                 jobs_share * machine_memory(),
+                                 store_usage(store).disk_bytes,
+                                 settings->queue,
+                                 slurm->folder ? slurm->jobs : 0,
+                                 slurm->tasks * slurm->cpus};
+    if (!read_size("memory", settings->memory, &service->budgets.memory_bytes, error) ||
+        !read_size("disk", settings->disk, &service->budgets.disk_bytes, error))
         return false;
-    Budgets *budgets = &lab->budgets;
+    Budgets *budgets = &service->budgets;
     budgets->user_jobs =
         settings->user_queue ? settings->user_queue : (uint64_t)ceil(user_share * (double)settings->queue);
     budgets->user_memory_bytes = user_share * budgets->memory_bytes;
     if (!read_size("user-memory", settings->user_memory, &budgets->user_memory_bytes, error) ||
         !read_size("user-disk", settings->user_disk, &budgets->user_disk_bytes, error))
         return false;
-    lab->catalog = (Catalog){store, cache_new((size_t)MIN(lab->budgets.memory_bytes / 6, 0x1p31))};
+    service->catalog = (Catalog){store, cache_new((size_t)MIN(service->budgets.memory_bytes / 6, 0x1p31))};
     return true;
 }

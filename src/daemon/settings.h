@@ -27,6 +27,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 char *settings_usual_data(void);
 
 /* Gives the lab its budgets, from the settings or else the machine, and its catalog. The caller frees the cache. */
-bool settings_equip(const Settings *settings, Store *store, Lab *lab, GError **error);
+bool settings_equip(const Settings *settings, Store *store, JobService *service, GError **error);
 
 #endif

@@ -51,18 +51,18 @@ static inline double max_norm(const double *x, size_t count)
 }
 
 /* Two doubles in a row, which every processor takes as one vector. */
-typedef double Pair __attribute__((vector_size(2 * sizeof(double))));
-typedef Pair __attribute__((may_alias, aligned(sizeof(double)))) StoredPair;
-#define PAIR_AT(element) (*(StoredPair *)&(element))
+typedef double Double2 __attribute__((vector_size(2 * sizeof(double))));
+typedef Double2 __attribute__((may_alias, aligned(sizeof(double)))) StoredDouble2;
+#define DOUBLE2_AT(element) (*(StoredDouble2 *)&(element))
 
 /* Four running sums, for speed, in an order that never changes. */
 static inline double dot(const double *x, const double *y, size_t count)
 {
-    Pair low = {0}, high = {0};
+    Double2 low = {0}, high = {0};
     size_t i = 0;
     for (; i + 4 <= count; i += 4) {
-        low += PAIR_AT(x[i]) * PAIR_AT(y[i]);
-        high += PAIR_AT(x[i + 2]) * PAIR_AT(y[i + 2]);
+        low += DOUBLE2_AT(x[i]) * DOUBLE2_AT(y[i]);
+        high += DOUBLE2_AT(x[i + 2]) * DOUBLE2_AT(y[i + 2]);
     }
     double first = low[0];
     for (; i < count; i++)
@@ -73,14 +73,14 @@ static inline double dot(const double *x, const double *y, size_t count)
 /* Σ weights[i]·x[indices[i]], likewise. */
 ALWAYS_INLINE double sparse_dot(const double *weights, const uint32_t *indices, size_t count, const double *x)
 {
-    Pair low = {0}, high = {0};
+    Double2 low = {0}, high = {0};
     size_t i = 0;
     for (; i + 4 <= count; i += 4) {
-        low += PAIR_AT(weights[i]) * (Pair){x[indices[i]], x[indices[i + 1]]};
-        high += PAIR_AT(weights[i + 2]) * (Pair){x[indices[i + 2]], x[indices[i + 3]]};
+        low += DOUBLE2_AT(weights[i]) * (Double2){x[indices[i]], x[indices[i + 1]]};
+        high += DOUBLE2_AT(weights[i + 2]) * (Double2){x[indices[i + 2]], x[indices[i + 3]]};
     }
     if (count & 2)
-        low += PAIR_AT(weights[i]) * (Pair){x[indices[i]], x[indices[i + 1]]};
+        low += DOUBLE2_AT(weights[i]) * (Double2){x[indices[i]], x[indices[i + 1]]};
     low += high;
     return count & 1 ? low[0] + low[1] + weights[count - 1] * x[indices[count - 1]] : low[0] + low[1];
 }

@@ -117,7 +117,7 @@ static bool reply_events(Request *request, Subject *subject, int64_t awaited, GE
 static json_t *server_document(const Services *services, int64_t id, GError **error)
 {
     (void)id, (void)error;
-    Load load = scheduler_load(services->lab.scheduler);
+    Load load = scheduler_load(services->job_service.scheduler);
     return json_pack("{s{sI sI sI sf}}", "progress", "revision", (json_int_t)store_revision(services->store),
                      "queued", (json_int_t)load.queued, "running", (json_int_t)load.running, "busy_seconds",
                      floor(load.busy_seconds));

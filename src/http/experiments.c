@@ -25,7 +25,7 @@ static bool add_progress(const Services *services, Snapshot *snapshot, json_t *e
         json_t *job = json_array_get(tally.under_way, i);
         /* The scheduler may know a newer state than the row. */
         counts[job_state_of(job)]--;
-        job_add_progress(services->lab.scheduler, job);
+        job_add_progress(services->job_service.scheduler, job);
         counts[job_state_of(job)]++;
         done += json_number_at(json_object_get(job, "progress"), "fraction");
     }
@@ -77,13 +77,13 @@ static bool reply_made(Request *request, int64_t id, GError **error)
 
 bool post_experiment(Request *request, GError **error)
 {
-    const Lab *lab = &request->services->lab;
+    const JobService *service = &request->services->job_service;
     Origin origin = request_origin(request, NULL);
     int64_t id = 0;
-    if ((!request->query.is_dry_run && !lab_recall(lab, &origin, &id, error)) || id)
+    if ((!request->query.is_dry_run && !job_service_recall(service, &origin, &id, error)) || id)
         return reply_made(request, id, error);
     g_autoptr(json_t) body = request_json(request, error);
-    g_autoptr(Batch) batch = batch_new(lab, request->query.is_dry_run);
+    g_autoptr(Batch) batch = batch_new(service, request->query.is_dry_run);
     if (!body || !batch_add_experiment(batch, body, !request->id, error))
         return false;
     if (batch->plans)
@@ -91,7 +91,7 @@ bool post_experiment(Request *request, GError **error)
     Submission submission = batch_submission(batch, origin);
     submission.experiment = request->id;
     submission.new_experiment = request->id ? NULL : &batch->details;
-    return reply_made(request, control_submit(lab, &submission, error), error);
+    return reply_made(request, control_submit(service, &submission, error), error);
 }
 
 bool list_experiments(Request *request, GError **error)
@@ -136,7 +136,7 @@ bool cancel_experiment(Request *request, GError **error)
 {
     size_t count;
     g_autofree int64_t *ids = job_ids(request, whose_jobs_may_change(request), &count, error);
-    return ids && control_halt(&request->services->lab, ids, count, HALT_CANCEL, error) &&
+    return ids && control_halt(&request->services->job_service, ids, count, HALT_CANCEL, error) &&
            reply_experiment(request, request->id, error);
 }
 
@@ -148,7 +148,7 @@ bool delete_experiment(Request *request, GError **error)
     if (!ids || !experiments_delete(request->services->store, request->id, owner, error))
         return false;
     while (count--)
-        control_forget(&request->services->lab, ids[count]);
+        control_forget(&request->services->job_service, ids[count]);
     return reply_empty(request);
 }
 
@@ -174,7 +174,7 @@ static bool reply_comparison(Request *request, const int64_t *ids, size_t count,
                                    .is_logarithmic = query->scale};
     if (count * question.points > 1000000)
         return invalid_field(error, "points", "the curves would have more than a million points together");
-    control_settle(&request->services->lab, ids, count);
+    control_settle(&request->services->job_service, ids, count);
     g_autoptr(json_t) comparison = comparison_make(request->services->store, &question, error);
     if (!comparison || query->format != AS_CSV)
         return reply_json(request, MHD_HTTP_OK, g_steal_pointer(&comparison));
@@ -217,23 +217,23 @@ bool get_bundle(Request *request, GError **error)
 {
     size_t count;
     g_autofree int64_t *ids = job_ids(request, NULL, &count, error);
-    control_settle(&request->services->lab, ids, ids ? count : 0);
+    control_settle(&request->services->job_service, ids, ids ? count : 0);
     g_autoptr(FILE) file = ids ? scratch_for_bundle(request, error) : NULL;
-    return file && bundle_write(&request->services->lab.catalog, request->id, file, error) &&
+    return file && bundle_write(&request->services->job_service.catalog, request->id, file, error) &&
            reply_file(request, "application/zip", file) && reply_name(request, "bundle", "npz");
 }
 
 bool import_bundle(Request *request, GError **error)
 {
     g_autofree char *size = g_strdup_printf("%ld", ftell(request->upload));
-    return reply_made(request,
-                      bundle_read(&request->services->lab, request->upload, request_origin(request, size), error),
-                      error);
+    return reply_made(
+        request,
+        bundle_read(&request->services->job_service, request->upload, request_origin(request, size), error), error);
 }
 
 bool reproduce_experiment(Request *request, GError **error)
 {
-    g_autoptr(Batch) batch = batch_new(&request->services->lab, false);
+    g_autoptr(Batch) batch = batch_new(&request->services->job_service, false);
     g_autofree char *name = g_strdup_printf("Experiment %" G_GINT64_FORMAT " again", request->id);
     if (!batch_add_repeats(batch, request->id, error))
         return false;
@@ -241,13 +241,13 @@ bool reproduce_experiment(Request *request, GError **error)
     batch->details.name = name;
     submission.new_experiment = &batch->details;
     submission.reproduces = request->id;
-    return reply_made(request, control_submit(&request->services->lab, &submission, error), error);
+    return reply_made(request, control_submit(&request->services->job_service, &submission, error), error);
 }
 
 bool get_agreement(Request *request, GError **error)
 {
     size_t count;
     g_autofree int64_t *ids = job_ids(request, NULL, &count, error);
-    control_settle(&request->services->lab, ids, ids ? count : 0);
+    control_settle(&request->services->job_service, ids, ids ? count : 0);
     return ids && reply_json(request, MHD_HTTP_OK, agreement_make(request->services->store, request->id, error));
 }

@@ -40,14 +40,14 @@ static json_t *read_job(const Services *services, int64_t id, bool has_spec, GEr
     /* Reads again if the job leaves between the two looks, so that progress never runs backwards. */
     for (;;) {
         Progress progress;
-        bool was_live = scheduler_progress(services->lab.scheduler, id, &progress);
+        bool was_live = scheduler_progress(services->job_service.scheduler, id, &progress);
         g_autoptr(Snapshot) snapshot = snapshot_take(services->store, error);
         g_autoptr(json_t) job =
             snapshot ? (has_spec ? jobs_get : jobs_get_without_spec)(snapshot, id, error) : NULL;
         if (!job)
             return NULL;
-        job_add_progress(services->lab.scheduler, job);
-        if (has_ended(job) || !was_live || scheduler_progress(services->lab.scheduler, id, &progress))
+        job_add_progress(services->job_service.scheduler, job);
+        if (has_ended(job) || !was_live || scheduler_progress(services->job_service.scheduler, id, &progress))
             return g_steal_pointer(&job);
     }
 }
@@ -82,19 +82,19 @@ static bool reply_job(Request *request, int64_t id, GError **error)
 
 bool post_job(Request *request, GError **error)
 {
-    const Lab *lab = &request->services->lab;
+    const JobService *service = &request->services->job_service;
     Origin origin = request_origin(request, NULL);
     int64_t id = 0;
-    if (!request->query.is_dry_run && !lab_recall(lab, &origin, &id, error))
+    if (!request->query.is_dry_run && !job_service_recall(service, &origin, &id, error))
         return false;
     g_autoptr(json_t) body = id ? NULL : request_json(request, error);
-    g_autoptr(Batch) batch = batch_new(lab, request->query.is_dry_run);
+    g_autoptr(Batch) batch = batch_new(service, request->query.is_dry_run);
     if (!id && (!body || !batch_add_job(batch, body, error)))
         return false;
     if (batch->plans)
         return reply_json(request, MHD_HTTP_OK, json_incref(json_array_get(batch->plans, 0)));
     Submission submission = batch_submission(batch, origin);
-    id = id ? id : control_submit(lab, &submission, error);
+    id = id ? id : control_submit(service, &submission, error);
     return id && reply_job(request, id, error) && reply_locate(request, "jobs", id);
 }
 
@@ -120,7 +120,7 @@ bool list_jobs(Request *request, GError **error)
         g_autoptr(json_t) job = jobs_get(snapshot, g_array_index(ids, int64_t, i), error);
         if (!job)
             return false;
-        job_add_progress(request->services->lab.scheduler, job);
+        job_add_progress(request->services->job_service.scheduler, job);
         reply_spill(request, out_job(out, job));
     }
     return reply_json_text(request, g_string_append(g_steal_pointer(&out), "]}"));
@@ -149,7 +149,7 @@ bool edit_record(Request *request, GError **error)
         !records_edit(request->services->store, kind, request->id, request->expected_revision, body, error))
         return false;
     if (json_object_get(body, "priority"))
-        scheduler_set_priority(request->services->lab.scheduler, request->id, (int)labelling.priority);
+        scheduler_set_priority(request->services->job_service.scheduler, request->id, (int)labelling.priority);
     return true;
 }
 
@@ -160,12 +160,12 @@ bool edit_job(Request *request, GError **error)
 
 bool delete_job(Request *request, GError **error)
 {
-    return control_delete(&request->services->lab, request->id, error) && reply_empty(request);
+    return control_delete(&request->services->job_service, request->id, error) && reply_empty(request);
 }
 
 bool cancel_job(Request *request, GError **error)
 {
-    return control_halt(&request->services->lab, &request->id, 1, HALT_CANCEL, error) &&
+    return control_halt(&request->services->job_service, &request->id, 1, HALT_CANCEL, error) &&
            reply_job(request, request->id, error);
 }
 
@@ -174,13 +174,14 @@ bool pause_job(Request *request, GError **error)
     g_autoptr(json_t) job = job_document(request->services, request->id, error);
     if (has_ended(job))
         return fail(error, PROBLEM_CONFLICT, "the job has ended as %s", json_text_at(job, "state"));
-    return job && control_halt(&request->services->lab, &request->id, 1, HALT_PAUSE, error) &&
+    return job && control_halt(&request->services->job_service, &request->id, 1, HALT_PAUSE, error) &&
            reply_job(request, request->id, error);
 }
 
 bool resume_job(Request *request, GError **error)
 {
-    return control_resume(&request->services->lab, request->id, error) && reply_job(request, request->id, error);
+    return control_resume(&request->services->job_service, request->id, error) &&
+           reply_job(request, request->id, error);
 }
 
 bool extend_job(Request *request, GError **error)
@@ -191,6 +192,6 @@ bool extend_job(Request *request, GError **error)
         json_object_del(body, "stop");
     if (json_is_null(json_object_get(body, "seeds")))
         json_object_del(body, "seeds");
-    return body && control_extend(&request->services->lab, request->id, body, error) &&
+    return body && control_extend(&request->services->job_service, request->id, body, error) &&
            reply_job(request, request->id, error);
 }

@@ -14,14 +14,15 @@ static json_t *mdp_document(const Request *request, int64_t id, GError **error)
 bool post_mdp(Request *request, GError **error)
 {
     request->query.upload.scratch_folder = store_folder(request->services->store);
-    request->query.upload.most_transitions = lab_most_transitions(&request->services->lab);
+    request->query.upload.most_transitions = job_service_most_transitions(&request->services->job_service);
     g_autoptr(Upload) upload = upload_read(request->upload, &request->query.upload, error);
     if (!upload)
         return false;
     g_autofree char *content = g_strdup_printf("%s %a %s", json_text_at(upload->facts, "hash"), upload->gamma,
                                                upload->name ? upload->name : "");
     Origin origin = request_origin(request, content);
-    int64_t id = catalog_add(&request->services->lab.catalog, upload, &origin, &(Details){upload->name}, error);
+    int64_t id =
+        catalog_add(&request->services->job_service.catalog, upload, &origin, &(Details){upload->name}, error);
     return id && reply_json(request, MHD_HTTP_OK, mdp_document(request, id, error)) &&
            reply_locate(request, "mdps", id);
 }
@@ -45,7 +46,7 @@ bool get_definition(Request *request, GError **error)
     g_autoptr(Lease) lease = NULL;
     g_autoptr(json_t) document = mdp_document(request, request->id, error);
     const StoredMdp *mdp =
-        document ? catalog_mdp(&request->services->lab.catalog, request->id, &lease, error) : NULL;
+        document ? catalog_mdp(&request->services->job_service.catalog, request->id, &lease, error) : NULL;
     if (!mdp)
         return false;
     const Format *format = format_to_write(request->query.format);
@@ -59,7 +60,7 @@ bool get_definition(Request *request, GError **error)
 
 bool delete_mdp(Request *request, GError **error)
 {
-    return catalog_delete(&request->services->lab.catalog, request->id, error) && reply_empty(request);
+    return catalog_delete(&request->services->job_service.catalog, request->id, error) && reply_empty(request);
 }
 
 bool list_generators(Request *request, GError **error)

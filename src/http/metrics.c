@@ -50,24 +50,24 @@ static void write_requests(GString *out)
 bool get_metrics(Request *request, GError **error)
 {
     (void)error;
-    const Lab *lab = &request->services->lab;
-    Load load = scheduler_load(lab->scheduler);
-    StoreUsage usage = store_usage(lab->catalog.store);
+    const JobService *service = &request->services->job_service;
+    Load load = scheduler_load(service->scheduler);
+    StoreUsage usage = store_usage(service->catalog.store);
     const struct {
         const char *name, *help;
         double value;
     } singles[] = {
         {"jobs_queued", "Jobs that wait for a place, memory or disk.", (double)load.queued},
         {"jobs_running", "Jobs that share the workers.", (double)load.running},
-        {"workers", "Threads that compute.", lab->budgets.workers},
+        {"workers", "Threads that compute.", service->budgets.workers},
         {"worker_busy_seconds_total", "Time that workers have spent on jobs.", load.busy_seconds},
         {"memory_reserved_bytes", "Memory set aside for running jobs and large requests.", load.used_memory},
-        {"memory_budget_bytes", "Memory that jobs may take.", lab->budgets.memory_bytes},
+        {"memory_budget_bytes", "Memory that jobs may take.", service->budgets.memory_bytes},
         {"database_bytes", "The size of the database.", usage.database_bytes},
         {"write_ahead_log_bytes", "The size of its log.", usage.log_bytes},
         {"disk_free_bytes", "Free space in the data folder's file system.", usage.free_bytes},
         {"disk_failing", "1 while results wait because the disk does not take them.",
-         store_is_failing(lab->catalog.store)},
+         store_is_failing(service->catalog.store)},
         {"connections", "Open connections.", connections_count()},
     };
     GString *out = g_string_new(NULL);

@@ -96,8 +96,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Solved, solved_clear)
 
 static bool solve(const Request *request, Solved *solved, GError **error)
 {
-    const Catalog *catalog = &request->services->lab.catalog;
-    DynpgHost host = scheduler_host(request->services->lab.scheduler);
+    const Catalog *catalog = &request->services->job_service.catalog;
+    DynpgHost host = scheduler_host(request->services->job_service.scheduler);
     const StoredMdp *mdp = catalog_mdp(catalog, request->id, &solved->mdp_lease, error);
     if (!mdp)
         return false;
@@ -164,12 +164,12 @@ bool evaluate_policy(Request *request, GError **error)
         return false;
     g_autofree double *policy = read_given_policy(body, solved.mdp->model, error);
     g_autofree double *values = g_new(double, mdp->state_count + 1), *q = g_new(double, mdp->pair_count);
-    DynpgHost host = scheduler_host(request->services->lab.scheduler);
+    DynpgHost host = scheduler_host(request->services->job_service.scheduler);
     DynpgScore score;
     DynpgGapScale scale;
     if (!policy ||
-        !catalog_scale(&request->services->lab.catalog, solved.mdp, solved.solution->gamma, 0, &host, &scale,
-                       error) ||
+        !catalog_scale(&request->services->job_service.catalog, solved.mdp, solved.solution->gamma, 0, &host,
+                       &scale, error) ||
         !claim_memory(NULL, dynpg_estimate_evaluation_bytes(mdp), error) ||
         !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error))
         return false;

@@ -12,7 +12,7 @@
 /* The parts of the daemon that requests use. */
 typedef struct {
     Store *store;
-    Lab lab;
+    JobService job_service;
     Parking *parking;
     Access *access;
     const char *public_url; /* or NULL */

@@ -62,7 +62,8 @@ bool results_open(const Request *request, Results *results, GError **error)
 bool results_open_with_mdp(const Request *request, Results *results, GError **error)
 {
     return results_open(request, results, error) &&
-           (results->mdp = catalog_mdp(&request->services->lab.catalog, results->job->mdp, &results->lease, error));
+           (results->mdp =
+                catalog_mdp(&request->services->job_service.catalog, results->job->mdp, &results->lease, error));
 }
 
 void results_close(Results *results)
@@ -144,7 +145,8 @@ static bool reply_npz(Request *request, const Results *results, uint64_t last_se
             ? reply_scratch(request, 2 * (double)points * (double)(layout->width + 1) * sizeof(double), error)
             : NULL;
     return file &&
-           traces_write_npz(&request->services->lab.catalog, results->snapshot, range, layout, file, error) &&
+           traces_write_npz(&request->services->job_service.catalog, results->snapshot, range, layout, file,
+                            error) &&
            reply_file(request, "application/zip", file) && reply_name(request, "traces", "npz");
 }
 
@@ -291,9 +293,9 @@ bool get_decomposition(Request *request, GError **error)
     if (!results_open_with_mdp(request, &results, error))
         return false;
     g_clear_pointer(&results.snapshot, snapshot_release);
-    DynpgHost host = scheduler_host(request->services->lab.scheduler);
-    g_autoptr(Decomposition) made = decomposition_make(&request->services->lab.catalog, results.job, results.mdp,
-                                                       results.key, request->query.every, host, error);
+    DynpgHost host = scheduler_host(request->services->job_service.scheduler);
+    g_autoptr(Decomposition) made = decomposition_make(&request->services->job_service.catalog, results.job,
+                                                       results.mdp, results.key, request->query.every, host, error);
     if (!made)
         return false;
     g_autoptr(json_t) head = json_pack("{sI so so?}", "seed", (json_int_t)results.key.seed, "stationary_policy",

@@ -43,7 +43,7 @@ static Account *account_of(const Request *request)
 {
     const Principal *who = &request->principal;
     g_autofree char *name = g_strconcat(who->role == ROLE_SHARE ? "\nlinks of " : "", who->user, NULL);
-    return ledger_account(scheduler_ledger(request->services->lab.scheduler), name);
+    return ledger_account(scheduler_ledger(request->services->job_service.scheduler), name);
 }
 
 static bool admit(Exchange *exchange, const char *method, const char *path, GString *allowed, GError **error)
@@ -141,7 +141,7 @@ static void handle(Request *request)
         request->principal.role && (request->wait_until > 0 || monotonic_seconds() > request->began + 0.05);
     request->wait_until = 0;
     if (request->route->flags & ROUTE_RESULTS)
-        control_settle(&request->services->lab, &request->id, 1);
+        control_settle(&request->services->job_service, &request->id, 1);
     if ((!may_be_stale || access_recheck(request->services->access, &request->principal, &error)) &&
         body_prepare(request, &error) && request->route->handle(request, &error) &&
         (request->response || request_hold(request, &error)))
@@ -196,7 +196,7 @@ static enum MHD_Result send_to_door(Exchange *exchange)
                      exchange};
     g_autoptr(GError) error = NULL;
     MHD_suspend_connection(request->connection);
-    if (!door_add(scheduler_door(request->services->lab.scheduler), errand, &error))
+    if (!door_add(scheduler_door(request->services->job_service.scheduler), errand, &error))
         end_work(exchange, error);
     return MHD_YES;
 }
@@ -354,7 +354,7 @@ Server *server_start(int socket, const Services *services, const Tls *tls, GErro
 
 void server_stop(Server *server)
 {
-    Door *door = scheduler_door(server->services->lab.scheduler);
+    Door *door = scheduler_door(server->services->job_service.scheduler);
     door_await(door, WORK_CONTROL);
     door_await(door, WORK_COSTLY);
     /* Lets the last answers go out. libmicrohttpd would abort on a connection that is still suspended. */

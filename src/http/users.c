@@ -26,7 +26,7 @@ bool list_users(Request *request, GError **error)
     size_t i;
     json_t *user;
     json_array_foreach (json_object_get(page, "users"), i, user)
-        count_running(services->lab.scheduler, json_object_get(user, "jobs"));
+        count_running(services->job_service.scheduler, json_object_get(user, "jobs"));
     return reply_json(request, MHD_HTTP_OK, last_uses_update(access_last_uses(services->access), page));
 }
 
@@ -46,7 +46,7 @@ static bool cancel_jobs(const Services *services, json_t *removal, GError **erro
         if (!ids)
             return false;
         json_object_update_missing_new(removal, json_pack("{sI}", "jobs", (json_int_t)ids->len));
-        if (control_halt(&services->lab, (const int64_t *)(void *)ids->data, ids->len, HALT_CANCEL, error))
+        if (control_halt(&services->job_service, (const int64_t *)(void *)ids->data, ids->len, HALT_CANCEL, error))
             return true;
     } while (g_error_matches(*error, PROBLEM, PROBLEM_NOT_FOUND));
     return false;

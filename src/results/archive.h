@@ -21,7 +21,7 @@ const char *bundle_architecture(void);
 bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError **error);
 
 /* Returns the new experiment's id, or 0. */
-int64_t bundle_read(const Lab *lab, FILE *file, Origin origin, GError **error);
+int64_t bundle_read(const JobService *service, FILE *file, Origin origin, GError **error);
 
 /* All seeds' traces as an .npz of equally long columns, with "seed" among them. */
 bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const Layout *layout,

@@ -4,7 +4,7 @@
 #include "support/files.h"
 
 typedef struct {
-    const Lab *lab;
+    const JobService *service;
     Origin origin;
     BundleReader *reader;
     json_t *mdp_ids; /* the new ones, by the bundle's */
@@ -19,7 +19,7 @@ static json_t *labelling_of(const json_t *entry)
 
 static bool import_mdp(Import *import, const json_t *entry, GError **error)
 {
-    const char *folder = store_folder(import->lab->catalog.store);
+    const char *folder = store_folder(import->service->catalog.store);
     g_autoptr(FILE) file = scratch_file(folder, error);
     uint64_t block[8192];
     for (size_t left = (size_t)json_integer_at(entry, "bytes"), size; file && left; left -= size) {
@@ -32,7 +32,7 @@ static bool import_mdp(Import *import, const json_t *entry, GError **error)
     g_autoptr(json_t) given = labelling_of(entry);
     UploadOptions options = {.gamma = NAN,
                              .scratch_folder = folder,
-                             .most_transitions = lab_most_transitions(import->lab),
+                             .most_transitions = job_service_most_transitions(import->service),
                              .are_terminals_meant = true};
     g_autoptr(Upload) upload = file && labelling_read(labelling_fields, given, &labelling, error)
                                    ? upload_read(file, &options, error)
@@ -44,7 +44,7 @@ static bool import_mdp(Import *import, const json_t *entry, GError **error)
     if (cells >= 1 && cells <= upload->model->mdp.state_count)
         json_object_set(upload->facts, "grid", (json_t *)grid);
     int64_t id =
-        catalog_add(&import->lab->catalog, upload, &(Origin){import->origin.owner}, &labelling.details, error);
+        catalog_add(&import->service->catalog, upload, &(Origin){import->origin.owner}, &labelling.details, error);
     g_autofree char *key = g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_at(entry, "id"));
     return id && json_object_set_new(import->mdp_ids, key, json_integer(id)) == 0;
 }
@@ -63,11 +63,11 @@ static json_t *spec_of(const Import *import, const json_t *entry)
 static void record_scale(const Import *import, const json_t *entry, const Spec *spec, int64_t job)
 {
     const DynpgConfig *config = &spec->values.config;
-    DynpgHost host = scheduler_host(import->lab->scheduler);
+    DynpgHost host = scheduler_host(import->service->scheduler);
     DynpgGapScale scale = scale_read(entry);
     if (scale.uniform_gap >= 0 ||
-        catalog_scale(&import->lab->catalog, spec->mdp, config->gamma, config->horizon, &host, &scale, NULL))
-        spec_record_scale(import->lab->catalog.store, job, spec, &scale);
+        catalog_scale(&import->service->catalog, spec->mdp, config->gamma, config->horizon, &host, &scale, NULL))
+        spec_record_scale(import->service->catalog.store, job, spec, &scale);
 }
 
 /* The fields that the job's owner gave, on its new MDP; NULL if the bundle does not say. */
@@ -82,7 +82,7 @@ static json_t *posted_of(const json_t *entry, const json_t *spec)
 static bool read_job(Import *import, const json_t *entry, int64_t job, GError **error)
 {
     g_autoptr(json_t) json = spec_of(import, entry);
-    g_autoptr(Spec) spec = spec_read(&import->lab->catalog, json, error);
+    g_autoptr(Spec) spec = spec_read(&import->service->catalog, json, error);
     if (!spec)
         return false;
     JobEnd end = {job, job_state_of(entry), json_text_at(entry, "error"),
@@ -97,7 +97,7 @@ static bool read_job(Import *import, const json_t *entry, int64_t job, GError **
             return false;
     if (job) {
         record_scale(import, entry, spec, job);
-        jobs_record_end(import->lab->catalog.store, &end);
+        jobs_record_end(import->service->catalog.store, &end);
         return true;
     }
     json_object_update_new(json, labelling_of(entry));
@@ -131,28 +131,28 @@ static int64_t check_and_insert(Import *import, bool *was_repeated, GError **err
     Submission submission = batch_submission(import->batch, import->origin);
     submission.new_experiment = &labelling.details;
     submission.error = "the import was interrupted; delete the experiment and import it again";
-    int64_t experiment = jobs_insert(import->lab->catalog.store, &submission, error);
+    int64_t experiment = jobs_insert(import->service->catalog.store, &submission, error);
     *was_repeated = submission.was_repeated;
     return experiment;
 }
 
-int64_t bundle_read(const Lab *lab, FILE *file, Origin origin, GError **error)
+int64_t bundle_read(const JobService *service, FILE *file, Origin origin, GError **error)
 {
-    g_autoptr(BundleReader) reader = bundle_open(lab->catalog.store, file, error);
+    g_autoptr(BundleReader) reader = bundle_open(service->catalog.store, file, error);
     g_autoptr(json_t) mdp_ids = json_object();
-    g_autoptr(Batch) batch = batch_new(lab, false);
+    g_autoptr(Batch) batch = batch_new(service, false);
     batch->is_imported = true;
-    Import import = {lab, origin, reader, mdp_ids, batch};
+    Import import = {service, origin, reader, mdp_ids, batch};
     bool was_repeated = false;
     int64_t experiment =
         reader && bundle_declare_costs(reader, error) ? check_and_insert(&import, &was_repeated, error) : 0;
     bool is_whole =
         experiment && (was_repeated || (bundle_rewind(reader, error) && read_jobs(&import, true, error) &&
-                                        jobs_flush(lab->catalog.store, error)));
+                                        jobs_flush(service->catalog.store, error)));
     const char *key;
     json_t *id;
     json_object_foreach (mdp_ids, key, id)
         if (!experiment || was_repeated)
-            catalog_delete(&lab->catalog, json_integer_value(id), NULL);
+            catalog_delete(&service->catalog, json_integer_value(id), NULL);
     return is_whole ? experiment : 0;
 }

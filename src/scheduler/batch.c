@@ -12,10 +12,10 @@ enum { MAX_SPEC_BYTES = 256 << 20, JOB_BYTES = 1024 };
 
 static void clear_job(void *job) { new_job_clear(job); }
 
-Batch *batch_new(const Lab *lab, bool is_dry_run)
+Batch *batch_new(const JobService *service, bool is_dry_run)
 {
     Batch *batch = g_new(Batch, 1);
-    *batch = (Batch){lab, g_array_new(false, true, sizeof(NewJob)), .borrowed = json_array(),
+    *batch = (Batch){service, g_array_new(false, true, sizeof(NewJob)), .borrowed = json_array(),
                      is_dry_run ? json_array() : NULL, .asked = 1};
     g_array_set_clear_func(batch->jobs, clear_job);
     return batch;
@@ -41,7 +41,7 @@ bool batch_take_labelling(Batch *batch, const Field *fields, json_t *object, Lab
 
 static bool check_runs_here(const Batch *batch, const Spec *spec, GError **error)
 {
-    if (spec->values.executor == EXECUTOR_SLURM && !batch->lab->budgets.slurm_jobs)
+    if (spec->values.executor == EXECUTOR_SLURM && !batch->service->budgets.slurm_jobs)
         return invalid_field(error, "executor",
                              "Slurm is not configured here; use local, or a server with the setting slurm-folder");
     return check_precision(spec->values.config.gamma, spec->values.config.horizon, error);
@@ -50,9 +50,9 @@ static bool check_runs_here(const Batch *batch, const Spec *spec, GError **error
 bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
                     GError **error)
 {
-    g_autoptr(Spec) spec = spec_read(&batch->lab->catalog, json, error);
+    g_autoptr(Spec) spec = spec_read(&batch->service->catalog, json, error);
     if (!spec || (!batch->is_imported && !check_runs_here(batch, spec, error)) ||
-        !forecast_check(spec, &batch->lab->budgets, error))
+        !forecast_check(spec, &batch->service->budgets, error))
         return false;
     NewJob job = {.priority = (int)labelling->priority, .details = labelling->details};
     new_job_from(spec, posted, &job);
@@ -64,9 +64,10 @@ bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labe
     if (seen)
         g_hash_table_add(seen, job.spec);
     if (batch->plans)
-        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", spec->json, "plan",
-                                                      forecast_document(spec, &batch->lab->budgets, batch->asked),
-                                                      "warnings", spec_warnings(spec, NULL)));
+        json_array_append_new(batch->plans,
+                              json_pack("{sO so so}", "spec", spec->json, "plan",
+                                        forecast_document(spec, &batch->service->budgets, batch->asked), "warnings",
+                                        spec_warnings(spec, NULL)));
     if (!claim_memory(NULL, (double)(strlen(job.spec) + JOB_BYTES), error))
         return false;
     return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||
@@ -116,7 +117,7 @@ bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **erro
 static bool add_repeat(Batch *batch, Snapshot *snapshot, int64_t id, GError **error)
 {
     g_autoptr(StoredJob) original = stored_job_get(snapshot, id, error);
-    g_autoptr(json_t) again = original ? lab_spec_again(batch->lab, original->spec) : NULL;
+    g_autoptr(json_t) again = original ? job_service_spec_again(batch->service, original->spec) : NULL;
     if (!original)
         return false;
     json_object_set(again, "name", json_object_get(original->row, "name"));
@@ -128,7 +129,7 @@ static bool add_repeat(Batch *batch, Snapshot *snapshot, int64_t id, GError **er
 
 bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_take(batch->lab->catalog.store, error);
+    g_autoptr(Snapshot) snapshot = snapshot_take(batch->service->catalog.store, error);
     g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
     g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
     json_array_append(batch->borrowed, row);

@@ -8,7 +8,7 @@
 enum { MAX_BATCH_JOBS = 10000 };
 
 typedef struct {
-    const Lab *lab;
+    const JobService *service;
     GArray *jobs;     /* of NewJob */
     Details details;  /* of the experiment */
     json_t *borrowed; /* keeps alive what the details point to */
@@ -17,7 +17,7 @@ typedef struct {
     bool is_imported; /* its jobs come with their results, so they need not be fit to run here */
 } Batch;
 
-Batch *batch_new(const Lab *lab, bool is_dry_run);
+Batch *batch_new(const JobService *service, bool is_dry_run);
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 

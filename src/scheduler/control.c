@@ -38,18 +38,18 @@ void new_job_clear(NewJob *job)
     g_free(job->warnings);
 }
 
-json_t *lab_spec_again(const Lab *lab, json_t *spec)
+json_t *job_service_spec_again(const JobService *service, json_t *spec)
 {
     json_t *json = json_copy(spec);
-    if (!lab->budgets.slurm_jobs)
+    if (!service->budgets.slurm_jobs)
         json_object_set_new(json, "executor", json_string("local"));
     return json;
 }
 
-static bool check_room(const Lab *lab, const char *owner, size_t count, GError **error)
+static bool check_room(const JobService *service, const char *owner, size_t count, GError **error)
 {
-    const Budgets *budgets = &lab->budgets;
-    Load load = scheduler_load(lab->scheduler);
+    const Budgets *budgets = &service->budgets;
+    Load load = scheduler_load(service->scheduler);
     if (count > MIN(budgets->most_jobs, budgets->user_jobs))
         return invalid(error, "these are %zu jobs, and the queue holds %" G_GUINT64_FORMAT " of one user", count,
                        MIN(budgets->most_jobs, budgets->user_jobs));
@@ -57,7 +57,7 @@ static bool check_room(const Lab *lab, const char *owner, size_t count, GError *
         return fail(error, PROBLEM_BUSY,
                     "the queue is full, at its limit of %" G_GUINT64_FORMAT " jobs; try again when some have ended",
                     budgets->most_jobs);
-    return scheduler_count_of(lab->scheduler, owner) + count <= budgets->user_jobs ||
+    return scheduler_count_of(service->scheduler, owner) + count <= budgets->user_jobs ||
            fail(error, PROBLEM_BUSY,
                 "the queue is full for %s, whose share is %" G_GUINT64_FORMAT
                 " jobs; try again when some have ended",
@@ -73,70 +73,70 @@ static double spec_bytes(const Submission *submission)
     return (double)bytes;
 }
 
-int64_t control_submit(const Lab *lab, Submission *submission, GError **error)
+int64_t control_submit(const JobService *service, Submission *submission, GError **error)
 {
     enum { FEW_BYTES = 1 << 20 };
     if (spec_bytes(submission) > FEW_BYTES && !cost_may_store(spec_bytes(submission), error))
         return 0;
-    int64_t made = check_room(lab, submission->origin.owner, submission->count, error)
-                       ? jobs_insert(lab->catalog.store, submission, error)
+    int64_t made = check_room(service, submission->origin.owner, submission->count, error)
+                       ? jobs_insert(service->catalog.store, submission, error)
                        : 0;
     for (size_t i = 0; made && !submission->was_repeated && i < submission->count; i++) {
         const NewJob *job = &submission->jobs[i];
         log_line("job %" G_GINT64_FORMAT " queued by %s", job->id, submission->origin.owner);
-        scheduler_add(lab->scheduler, &(Ticket){job->id, submission->origin.owner, job->priority, job->seeds,
-                                                job->cost, .is_for_slurm = job->is_for_slurm});
+        scheduler_add(service->scheduler, &(QueueEntry){job->id, submission->origin.owner, job->priority,
+                                                        job->seeds, job->cost, .is_for_slurm = job->is_for_slurm});
     }
     return made;
 }
 
-static json_t *read_row(const Lab *lab, int64_t id, GError **error)
+static json_t *read_row(const JobService *service, int64_t id, GError **error)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
+    g_autoptr(Snapshot) snapshot = snapshot_take(service->catalog.store, error);
     return snapshot ? jobs_get(snapshot, id, error) : NULL;
 }
 
-static bool set_state(const Lab *lab, int64_t id, JobState state, bool has_left, GError **error)
+static bool set_state(const JobService *service, int64_t id, JobState state, bool has_left, GError **error)
 {
-    if (!jobs_set_state(lab->catalog.store, (JobEnd){id, state, .has_open_runs = !has_left}, error))
+    if (!jobs_set_state(service->catalog.store, (JobEnd){id, state, .has_open_runs = !has_left}, error))
         return false;
     log_line("job %" G_GINT64_FORMAT " %s", id, job_state_names[state]);
-    scheduler_announce(lab->scheduler, id);
+    scheduler_announce(service->scheduler, id);
     return true;
 }
 
-bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, GError **error)
+bool control_halt(const JobService *service, const int64_t *ids, size_t count, Halt halt, GError **error)
 {
     /* The last first, so that none is opened in place of another. */
     for (size_t i = count; i-- > 0;)
-        scheduler_halt(lab->scheduler, ids[i], halt);
+        scheduler_halt(service->scheduler, ids[i], halt);
     double deadline = monotonic_seconds() + closing_seconds;
     JobState wanted = halt == HALT_PAUSE ? JOB_PAUSED : JOB_CANCELLED;
     for (size_t i = 0; i < count; i++) {
         LOCK(&stripes[ids[i] % STRIPES]);
         /* Again, since it may have been resumed or extended meanwhile. */
-        scheduler_halt(lab->scheduler, ids[i], halt);
-        bool has_left = scheduler_await(lab->scheduler, ids[i], deadline);
-        g_autoptr(json_t) row = read_row(lab, ids[i], error);
+        scheduler_halt(service->scheduler, ids[i], halt);
+        bool has_left = scheduler_await(service->scheduler, ids[i], deadline);
+        g_autoptr(json_t) row = read_row(service, ids[i], error);
         JobState state = job_state_of(row);
         if (!row)
             return false;
-        if (state <= JOB_PAUSED && state != wanted && !set_state(lab, ids[i], wanted, has_left, error))
+        if (state <= JOB_PAUSED && state != wanted && !set_state(service, ids[i], wanted, has_left, error))
             return !has_left && fail_at(error, "the job has stopped, but that is not stored yet: ");
         /* A job that is just being submitted may have reached the scheduler only now. */
-        scheduler_halt(lab->scheduler, ids[i], halt);
+        scheduler_halt(service->scheduler, ids[i], halt);
     }
     return true;
 }
 
-static bool await_leaving(const Lab *lab, int64_t id, GError **error)
+static bool await_leaving(const JobService *service, int64_t id, GError **error)
 {
     for (double end = monotonic_seconds() + patient_seconds; monotonic_seconds() < end;) {
-        if (store_is_failing(lab->catalog.store))
+        if (store_is_failing(service->catalog.store))
             return fail(error, PROBLEM_UNAVAILABLE,
                         "the disk does not take the jobs' results; try again when it does");
         double until = monotonic_seconds() + closing_seconds;
-        if (scheduler_await(lab->scheduler, id, until))
+        if (scheduler_await(service->scheduler, id, until))
             return true;
         if (monotonic_seconds() < until)
             return fail(error, PROBLEM_UNAVAILABLE, "the server is stopping");
@@ -144,23 +144,23 @@ static bool await_leaving(const Lab *lab, int64_t id, GError **error)
     return fail(error, PROBLEM_UNAVAILABLE, "the job is still saving its runs; try again");
 }
 
-void control_settle(const Lab *lab, const int64_t *ids, size_t count)
+void control_settle(const JobService *service, const int64_t *ids, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (scheduler_is_cancelling(lab->scheduler, ids[i]))
-            await_leaving(lab, ids[i], NULL);
+        if (scheduler_is_cancelling(service->scheduler, ids[i]))
+            await_leaving(service, ids[i], NULL);
 }
 
-static bool take_up(const Lab *lab, int64_t id, GError **error)
+static bool take_up(const JobService *service, int64_t id, GError **error)
 {
-    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
-    return snapshot && jobs_visit_unfinished(snapshot, id, scheduler_add, lab->scheduler, error);
+    g_autoptr(Snapshot) snapshot = snapshot_take(service->catalog.store, error);
+    return snapshot && jobs_visit_unfinished(snapshot, id, scheduler_add, service->scheduler, error);
 }
 
-bool control_resume(const Lab *lab, int64_t id, GError **error)
+bool control_resume(const JobService *service, int64_t id, GError **error)
 {
     LOCK(&stripes[id % STRIPES]);
-    g_autoptr(json_t) row = read_row(lab, id, error);
+    g_autoptr(json_t) row = read_row(service, id, error);
     JobState state = job_state_of(row);
     if (!row)
         return false;
@@ -168,15 +168,15 @@ bool control_resume(const Lab *lab, int64_t id, GError **error)
         return fail(error, PROBLEM_CONFLICT, "the job has ended as %s; to go on with it, extend it",
                     job_state_names[state]);
     return state != JOB_PAUSED ||
-           (check_room(lab, json_text_at(row, "owner"), 1, error) && await_leaving(lab, id, error) &&
-            set_state(lab, id, JOB_QUEUED, true, error) && take_up(lab, id, error));
+           (check_room(service, json_text_at(row, "owner"), 1, error) && await_leaving(service, id, error) &&
+            set_state(service, id, JOB_QUEUED, true, error) && take_up(service, id, error));
 }
 
 /* No rule of the new stop may have ended a run earlier than it did. */
-static bool check_larger(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, GError **error)
+static bool check_larger(const JobService *service, int64_t id, const Spec *old, const Spec *wanted, GError **error)
 {
     static const char *const fields[] = {"stop.epochs", "stop.steps", "stop.interactions", "stop.seconds"};
-    g_autoptr(Snapshot) snapshot = snapshot_take(lab->catalog.store, error);
+    g_autoptr(Snapshot) snapshot = snapshot_take(service->catalog.store, error);
     g_autoptr(json_t) furthest = snapshot ? runs_furthest(snapshot, id, error) : NULL;
     for (size_t i = 0; furthest && i < G_N_ELEMENTS(fields); i++) {
         const json_t *before = json_at_path(old->json, fields[i]), *after = json_at_path(wanted->json, fields[i]);
@@ -194,15 +194,15 @@ static bool check_larger(const Lab *lab, int64_t id, const Spec *old, const Spec
             invalid_field(error, "seeds", "must be at least the job's %" G_GUINT64_FORMAT, old->values.seeds));
 }
 
-static Spec *extended_spec(const Lab *lab, const Spec *old, const json_t *changes, GError **error)
+static Spec *extended_spec(const JobService *service, const Spec *old, const json_t *changes, GError **error)
 {
     if (!json_check_members(changes, (const char *[]){"stop", "seeds", NULL}, error))
         return NULL;
-    g_autoptr(json_t) json = lab_spec_again(lab, old->json);
+    g_autoptr(json_t) json = job_service_spec_again(service, old->json);
     json_object_update(json, (json_t *)changes);
-    g_autoptr(Spec) spec = spec_read(&lab->catalog, json, error);
+    g_autoptr(Spec) spec = spec_read(&service->catalog, json, error);
     return spec && check_precision(spec->values.config.gamma, spec->values.config.horizon, error) &&
-                   forecast_check(spec, &lab->budgets, error)
+                   forecast_check(spec, &service->budgets, error)
                ? g_steal_pointer(&spec)
                : NULL;
 }
@@ -218,29 +218,29 @@ static json_t *extended_fields(const json_t *posted, const json_t *changes)
     return fields;
 }
 
-static bool store_extension(const Lab *lab, int64_t id, const Spec *old, const Spec *wanted, const json_t *posted,
-                            GError **error)
+static bool store_extension(const JobService *service, int64_t id, const Spec *old, const Spec *wanted,
+                            const json_t *posted, GError **error)
 {
     NewJob job = {id};
     new_job_from(wanted, posted, &job);
     bool has_new_stop = !json_equal(json_object_get(old->json, "stop"), json_object_get(wanted->json, "stop"));
-    bool is_stored = check_larger(lab, id, old, wanted, error) &&
-                     jobs_extend(lab->catalog.store, &job, old->state == JOB_PAUSED ? JOB_PAUSED : JOB_QUEUED,
+    bool is_stored = check_larger(service, id, old, wanted, error) &&
+                     jobs_extend(service->catalog.store, &job, old->state == JOB_PAUSED ? JOB_PAUSED : JOB_QUEUED,
                                  has_new_stop, error);
     new_job_clear(&job);
     if (!is_stored)
         return false;
     log_line("job %" G_GINT64_FORMAT " extended", id);
-    return take_up(lab, id, error);
+    return take_up(service, id, error);
 }
 
-bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **error)
+bool control_extend(const JobService *service, int64_t id, const json_t *changes, GError **error)
 {
     LOCK(&stripes[id % STRIPES]);
-    g_autoptr(StoredJob) stored = stored_job_load(lab->catalog.store, id, error);
-    g_autoptr(Spec) old = stored ? spec_of_job(&lab->catalog, stored, error) : NULL;
-    g_autoptr(Spec) wanted = old ? extended_spec(lab, old, changes, error) : NULL;
-    if (!wanted || !check_larger(lab, id, old, wanted, error))
+    g_autoptr(StoredJob) stored = stored_job_load(service->catalog.store, id, error);
+    g_autoptr(Spec) old = stored ? spec_of_job(&service->catalog, stored, error) : NULL;
+    g_autoptr(Spec) wanted = old ? extended_spec(service, old, changes, error) : NULL;
+    if (!wanted || !check_larger(service, id, old, wanted, error))
         return false;
     if (old->state == JOB_FAILED)
         return fail(error, PROBLEM_CONFLICT, "the job has failed, so it cannot go on");
@@ -249,38 +249,38 @@ bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **
                     "other numerics computed the job, and their results would be lost; post its spec as a new job");
     if (json_equal(old->json, wanted->json) && old->state != JOB_CANCELLED)
         return true;
-    if (old->state > JOB_PAUSED && !check_room(lab, json_text_at(stored->row, "owner"), 1, error))
+    if (old->state > JOB_PAUSED && !check_room(service, json_text_at(stored->row, "owner"), 1, error))
         return false;
     cost_commit();
     /* A job that is under way leaves the scheduler first, and goes on as it was if the change fails. */
     if (old->state <= JOB_RUNNING)
-        scheduler_halt(lab->scheduler, id, HALT_REQUEUE);
+        scheduler_halt(service->scheduler, id, HALT_REQUEUE);
     g_autoptr(json_t) posted = extended_fields(stored->posted, changes);
-    if (await_leaving(lab, id, error) && store_extension(lab, id, old, wanted, posted, error))
+    if (await_leaving(service, id, error) && store_extension(service, id, old, wanted, posted, error))
         return true;
-    if (old->state <= JOB_RUNNING && !scheduler_recall(lab->scheduler, id))
-        take_up(lab, id, NULL);
+    if (old->state <= JOB_RUNNING && !scheduler_recall(service->scheduler, id))
+        take_up(service, id, NULL);
     return false;
 }
 
-void control_forget(const Lab *lab, int64_t id)
+void control_forget(const JobService *service, int64_t id)
 {
     log_line("job %" G_GINT64_FORMAT " deleted", id);
-    scheduler_halt(lab->scheduler, id, HALT_DROP);
-    scheduler_announce(lab->scheduler, id);
+    scheduler_halt(service->scheduler, id, HALT_DROP);
+    scheduler_announce(service->scheduler, id);
 }
 
-bool control_delete(const Lab *lab, int64_t id, GError **error)
+bool control_delete(const JobService *service, int64_t id, GError **error)
 {
-    if (!jobs_delete(lab->catalog.store, id, error))
+    if (!jobs_delete(service->catalog.store, id, error))
         return false;
-    control_forget(lab, id);
+    control_forget(service, id);
     return true;
 }
 
-bool lab_recall(const Lab *lab, const Origin *origin, int64_t *made, GError **error)
+bool job_service_recall(const JobService *service, const Origin *origin, int64_t *made, GError **error)
 {
-    g_autoptr(Snapshot) snapshot = origin->key ? snapshot_take(lab->catalog.store, error) : NULL;
+    g_autoptr(Snapshot) snapshot = origin->key ? snapshot_take(service->catalog.store, error) : NULL;
     *made = 0;
     return !origin->key || (snapshot && records_recall(snapshot, origin, made, error));
 }

@@ -8,42 +8,42 @@ typedef struct {
     Catalog catalog;
     Budgets budgets;
     Scheduler *scheduler;
-} Lab;
+} JobService;
 
 /* Fills in what follows from the spec and from its posted fields, which may be NULL. Clear it afterwards. */
 void new_job_from(const Spec *spec, const json_t *posted, NewJob *job);
 void new_job_clear(NewJob *job);
 
 /* A copy of a stored spec, to run it again or further. Without Slurm its executor is local. */
-json_t *lab_spec_again(const Lab *lab, json_t *spec);
+json_t *job_service_spec_again(const JobService *service, json_t *spec);
 
 /* As jobs_insert, and queues the jobs. */
-int64_t control_submit(const Lab *lab, Submission *submission, GError **error);
+int64_t control_submit(const JobService *service, Submission *submission, GError **error);
 
 /* Pauses or cancels these jobs, at once. Those that have ended stay as they are. */
-bool control_halt(const Lab *lab, const int64_t *ids, size_t count, Halt halt, GError **error);
+bool control_halt(const JobService *service, const int64_t *ids, size_t count, Halt halt, GError **error);
 
-bool control_resume(const Lab *lab, int64_t id, GError **error);
+bool control_resume(const JobService *service, int64_t id, GError **error);
 
 /* With {stop, seeds}, or one of them. */
-bool control_extend(const Lab *lab, int64_t id, const json_t *changes, GError **error);
+bool control_extend(const JobService *service, int64_t id, const json_t *changes, GError **error);
 
-bool control_delete(const Lab *lab, int64_t id, GError **error);
+bool control_delete(const JobService *service, int64_t id, GError **error);
 
 /* Stops the work on a job that is no longer stored. */
-void control_forget(const Lab *lab, int64_t id);
+void control_forget(const JobService *service, int64_t id);
 
 /* The largest model that can be read within the budget of memory. */
-static inline uint32_t lab_most_transitions(const Lab *lab)
+static inline uint32_t job_service_most_transitions(const JobService *service)
 {
-    return (uint32_t)CLAMP(lab->budgets.memory_bytes / 100, 1000, DYNPG_MAX_TRANSITIONS);
+    return (uint32_t)CLAMP(service->budgets.memory_bytes / 100, 1000, DYNPG_MAX_TRANSITIONS);
 }
 
 /* A large job shows as cancelled before its last results are stored. Whoever reads them waits here. */
-void control_settle(const Lab *lab, const int64_t *ids, size_t count);
+void control_settle(const JobService *service, const int64_t *ids, size_t count);
 
 /* What a request with the origin's key has made before, or 0. A retry is answered so even if it would now be
  * refused. */
-bool lab_recall(const Lab *lab, const Origin *origin, int64_t *made, GError **error);
+bool job_service_recall(const JobService *service, const Origin *origin, int64_t *made, GError **error);
 
 #endif

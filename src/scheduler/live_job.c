@@ -15,12 +15,12 @@ static const char *why_it_cannot_run(const Job *job, const Budgets *budgets)
                : NULL;
 }
 
-Job *job_new(const Ticket *ticket, const Budgets *budgets)
+Job *job_new(const QueueEntry *entry, const Budgets *budgets)
 {
     Job *job = g_new(Job, 1);
-    *job = (Job){ticket->id,           ticket->priority,       ticket->seeds,       ticket->cost,
-                 ticket->stored_bytes, ticket->finished_seeds, ticket->is_for_slurm};
-    job->seeds_under_way = ticket->seeds_done - (double)ticket->finished_seeds;
+    *job = (Job){entry->id,           entry->priority,       entry->seeds,       entry->cost,
+                 entry->stored_bytes, entry->finished_seeds, entry->is_for_slurm};
+    job->seeds_under_way = entry->seeds_done - (double)entry->finished_seeds;
     job->error = g_strdup(why_it_cannot_run(job, budgets));
     job->halt = job->error ? HALT_PAUSE : HALT_NONE;
     return job;

@@ -6,7 +6,7 @@
 #include "scheduler/queue.h"
 
 /* It is halted from the start, with the reason, if it cannot run within these budgets. */
-Job *job_new(const Ticket *ticket, const Budgets *budgets);
+Job *job_new(const QueueEntry *entry, const Budgets *budgets);
 void job_free(void *argument);
 
 /* The job takes the plan. */

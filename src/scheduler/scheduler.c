@@ -11,21 +11,21 @@ enum { MOST_CRASHES = 3 };
 static const double stuck_seconds = 0.015, upkeep_seconds = 0.5;
 
 struct Scheduler {
-    Workshop workshop;
+    WorkerContext context;
     Listener listener;
     Door *door;
-    pthread_t minder;
+    pthread_t watchdog;
 
     pthread_mutex_t lock;
-    pthread_cond_t job_has_left, minder_is_needed;
+    pthread_cond_t job_has_left, watchdog_is_needed;
     GHashTable *jobs;
     Queue queue;
     Load load;
     uint64_t worker_visits;
-    bool minder_watches, disk_is_failing;
+    bool watchdog_watches, disk_is_failing;
 };
 
-static Store *store_of(const Scheduler *scheduler) { return scheduler->workshop.catalog->store; }
+static Store *store_of(const Scheduler *scheduler) { return scheduler->context.catalog->store; }
 
 static bool has_work(Job *job)
 {
@@ -43,12 +43,12 @@ static bool begin_turn(Scheduler *scheduler, bool is_worker, Turn *turn)
     LOCK(&scheduler->lock);
     scheduler->worker_visits += is_worker;
     queue_admit(&scheduler->queue);
-    Job *job = scheduler->workshop.is_stopping
+    Job *job = scheduler->context.is_stopping
                    ? NULL
                    : queue_next(&scheduler->queue, is_worker ? has_work : has_urgent_work);
     if (!job)
         return false;
-    *turn = (Turn){&scheduler->workshop, job, job->plan, g_queue_pop_head(&job->parked), .closing = job->halt};
+    *turn = (Turn){&scheduler->context, job, job->plan, g_queue_pop_head(&job->parked), .closing = job->halt};
     if (turn->plan && !turn->runner) {
         turn->index = job->next_index++;
         queue_count_run(job, 1);
@@ -67,10 +67,10 @@ static void forget(void *argument)
         g_hash_table_steal(scheduler->jobs, &job->id);
         pthread_cond_broadcast(&scheduler->job_has_left);
     }
-    if (job->comes_back && job->halt == HALT_REQUEUE && !scheduler->workshop.is_stopping)
-        scheduler_add(scheduler, &(Ticket){job->id, job_owner(job), job->priority, job->seeds, job->cost,
-                                           job->stored_bytes + job->written_bytes, job->finished_seeds,
-                                           job->is_for_slurm, job_progress(job).seeds_done});
+    if (job->comes_back && job->halt == HALT_REQUEUE && !scheduler->context.is_stopping)
+        scheduler_add(scheduler, &(QueueEntry){job->id, job_owner(job), job->priority, job->seeds, job->cost,
+                                               job->stored_bytes + job->written_bytes, job->finished_seeds,
+                                               job->is_for_slurm, job_progress(job).seeds_done});
     scheduler_announce(scheduler, job->id);
     job_free(job);
 }
@@ -101,7 +101,7 @@ static bool end_turn(Scheduler *scheduler, const Turn *turn, bool had_plan)
         g_queue_push_tail(&job->parked, turn->runner);
     else if (had_plan && !job->is_for_slurm)
         queue_count_run(job, -1);
-    if (turn->error && !job->halt && !scheduler->workshop.is_stopping)
+    if (turn->error && !job->halt && !scheduler->context.is_stopping)
         job_note_failure(job, turn->error);
     Lack lack = queue_note_growth(&scheduler->queue, job, turn->written_bytes, turn->run_bytes);
     if (lack && !job->halt)
@@ -120,7 +120,7 @@ static void finish_turn(Scheduler *scheduler, Turn *turn, bool had_plan, bool wa
 {
     int64_t id = turn->job->id;
     if (end_turn(scheduler, turn, had_plan) || wakes_workers)
-        workers_wake(scheduler->workshop.workers);
+        workers_wake(scheduler->context.workers);
     if (!had_plan)
         scheduler_announce(scheduler, id);
     g_clear_error(&turn->error);
@@ -196,13 +196,13 @@ void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, v
         LOCK(&scheduler->lock);
         Job *job = g_hash_table_lookup(scheduler->jobs, &id);
         if (!job || job->phase != PHASE_OPEN || job->halt || scheduler->disk_is_failing ||
-            scheduler->workshop.is_stopping)
+            scheduler->context.is_stopping)
             return;
-        turn = (Turn){&scheduler->workshop, job, job->plan};
+        turn = (Turn){&scheduler->context, job, job->plan};
         job->turns++;
     }
     bool had_plan = turn.plan;
-    if (had_plan || (turn.plan = plan_load(scheduler->workshop.catalog, id, &turn.error)))
+    if (had_plan || (turn.plan = plan_load(scheduler->context.catalog, id, &turn.error)))
         take(&turn, argument);
     finish_turn(scheduler, &turn, had_plan, false);
 }
@@ -222,27 +222,27 @@ static void look_at_disk(void *argument)
         scheduler->disk_is_failing = is_failing;
     }
     if (has_jobs)
-        workers_wake(scheduler->workshop.workers);
+        workers_wake(scheduler->context.workers);
 }
 
 /* Waits a while. Returns whether there are jobs, and no worker has come for a turn meanwhile. */
 static bool workers_are_stuck(Scheduler *scheduler)
 {
     LOCK(&scheduler->lock);
-    scheduler->minder_watches = g_hash_table_size(scheduler->jobs) > 1;
+    scheduler->watchdog_watches = g_hash_table_size(scheduler->jobs) > 1;
     uint64_t visits = scheduler->worker_visits;
-    bool was_watching = scheduler->minder_watches;
-    if (!scheduler->workshop.is_stopping)
-        wait_until(&scheduler->minder_is_needed, &scheduler->lock,
+    bool was_watching = scheduler->watchdog_watches;
+    if (!scheduler->context.is_stopping)
+        wait_until(&scheduler->watchdog_is_needed, &scheduler->lock,
                    monotonic_seconds() + (was_watching ? stuck_seconds : upkeep_seconds));
     return was_watching && scheduler->worker_visits == visits;
 }
 
 /* Keeps an eye on the disk, and serves small jobs while every worker is held up in a long measurement. */
-static void *mind(void *argument)
+static void *watch_over(void *argument)
 {
     Scheduler *scheduler = argument;
-    for (double next_look = 0; !scheduler->workshop.is_stopping;) {
+    for (double next_look = 0; !scheduler->context.is_stopping;) {
         if (monotonic_seconds() >= next_look) {
             look_at_disk(scheduler);
             next_look = monotonic_seconds() + upkeep_seconds / 2;
@@ -256,20 +256,20 @@ static void *mind(void *argument)
     return NULL;
 }
 
-void scheduler_add(void *argument, const Ticket *ticket)
+void scheduler_add(void *argument, const QueueEntry *entry)
 {
     Scheduler *scheduler = argument;
-    Job *job = job_new(ticket, scheduler->workshop.budgets);
+    Job *job = job_new(entry, scheduler->context.budgets);
     job->scheduler = scheduler;
     {
         LOCK(&scheduler->lock);
         g_hash_table_insert(scheduler->jobs, &job->id, job);
-        queue_add(&scheduler->queue, job, ticket->owner);
+        queue_add(&scheduler->queue, job, entry->owner);
         close_if_done(scheduler, job);
-        if (!scheduler->minder_watches && g_hash_table_size(scheduler->jobs) > 1)
-            pthread_cond_signal(&scheduler->minder_is_needed);
+        if (!scheduler->watchdog_watches && g_hash_table_size(scheduler->jobs) > 1)
+            pthread_cond_signal(&scheduler->watchdog_is_needed);
     }
-    workers_wake(scheduler->workshop.workers);
+    workers_wake(scheduler->context.workers);
 }
 
 static void fail_crashing_jobs(Scheduler *scheduler)
@@ -302,7 +302,7 @@ Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Liste
     scheduler->door = door_new(scheduler->queue.ledger, budgets->workers, look_at_disk, scheduler);
     pthread_mutex_init(&scheduler->lock, NULL);
     condition_init(&scheduler->job_has_left);
-    condition_init(&scheduler->minder_is_needed);
+    condition_init(&scheduler->watchdog_is_needed);
     scheduler->jobs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, job_free);
     g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
     if (!snapshot || !jobs_visit_unfinished(snapshot, 0, scheduler_add, scheduler, error)) {
@@ -312,8 +312,8 @@ Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Liste
     }
     fail_crashing_jobs(scheduler);
     look_at_disk(scheduler);
-    workers_start(scheduler->workshop.workers);
-    scheduler->minder = thread_start("minder", mind, scheduler);
+    workers_start(scheduler->context.workers);
+    scheduler->watchdog = thread_start("watchdog", watch_over, scheduler);
     return scheduler;
 }
 
@@ -321,14 +321,14 @@ void scheduler_stop(Scheduler *scheduler)
 {
     {
         LOCK(&scheduler->lock);
-        scheduler->workshop.is_stopping = true;
-        pthread_cond_signal(&scheduler->minder_is_needed);
+        scheduler->context.is_stopping = true;
+        pthread_cond_signal(&scheduler->watchdog_is_needed);
         pthread_cond_broadcast(&scheduler->job_has_left);
     }
     store_unblock(store_of(scheduler));
     door_close(scheduler->door);
-    workers_stop(scheduler->workshop.workers);
-    pthread_join(scheduler->minder, NULL);
+    workers_stop(scheduler->context.workers);
+    pthread_join(scheduler->watchdog, NULL);
     door_await(scheduler->door, WORK_PLANNING);
     /* What cannot be saved quickly goes on from its last checkpoint. */
     LOCK(&scheduler->lock);
@@ -338,7 +338,7 @@ void scheduler_stop(Scheduler *scheduler)
 void scheduler_free(Scheduler *scheduler)
 {
     door_free(scheduler->door);
-    workers_free(scheduler->workshop.workers);
+    workers_free(scheduler->context.workers);
     g_hash_table_unref(scheduler->jobs);
     queue_clear(&scheduler->queue);
     ledger_free(scheduler->queue.ledger);
@@ -349,7 +349,7 @@ void scheduler_halt(Scheduler *scheduler, int64_t id, Halt halt)
 {
     {
         LOCK(&scheduler->lock);
-        Job *job = scheduler->workshop.is_stopping ? NULL : g_hash_table_lookup(scheduler->jobs, &id);
+        Job *job = scheduler->context.is_stopping ? NULL : g_hash_table_lookup(scheduler->jobs, &id);
         if (job)
             job->comes_back = false;
         if (!job || job->halt >= halt)
@@ -358,13 +358,13 @@ void scheduler_halt(Scheduler *scheduler, int64_t id, Halt halt)
         job->halt = halt;
         close_if_done(scheduler, job);
     }
-    workers_wake(scheduler->workshop.workers);
+    workers_wake(scheduler->context.workers);
 }
 
 bool scheduler_await(Scheduler *scheduler, int64_t id, double deadline)
 {
     LOCK(&scheduler->lock);
-    while (g_hash_table_contains(scheduler->jobs, &id) && !scheduler->workshop.is_stopping &&
+    while (g_hash_table_contains(scheduler->jobs, &id) && !scheduler->context.is_stopping &&
            monotonic_seconds() < deadline)
         wait_until(&scheduler->job_has_left, &scheduler->lock, deadline);
     return !g_hash_table_contains(scheduler->jobs, &id);
@@ -454,12 +454,12 @@ Ledger *scheduler_ledger(Scheduler *scheduler) { return scheduler->queue.ledger;
 
 static void shared_parallel_for(void *scheduler, size_t count, DynpgTask *task, void *argument)
 {
-    workers_parallel_for(((Scheduler *)scheduler)->workshop.workers, count, task, argument);
+    workers_parallel_for(((Scheduler *)scheduler)->context.workers, count, task, argument);
 }
 
 static bool is_interrupted(void *scheduler)
 {
-    return ((Scheduler *)scheduler)->workshop.is_stopping || !cost_go_on(NULL);
+    return ((Scheduler *)scheduler)->context.is_stopping || !cost_go_on(NULL);
 }
 
 DynpgHost scheduler_host(Scheduler *scheduler)

@@ -21,8 +21,8 @@ Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Liste
 void scheduler_stop(Scheduler *scheduler);
 void scheduler_free(Scheduler *scheduler);
 
-/* Takes up a job that is stored as queued. A TicketVisitor, whose argument is the scheduler. */
-void scheduler_add(void *argument, const Ticket *ticket);
+/* Takes up a job that is stored as queued. A QueueEntryVisitor, whose argument is the scheduler. */
+void scheduler_add(void *argument, const QueueEntry *entry);
 
 /* Training stops within milliseconds. Saving where it got to can take longer. */
 void scheduler_halt(Scheduler *scheduler, int64_t id, Halt halt);

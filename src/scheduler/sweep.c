@@ -88,7 +88,7 @@ static bool note_budget(Batch *batch, Sweep *sweep, Combination *job, GError **e
 {
     if (!takes_default_budget(job->spec))
         return true;
-    g_autoptr(Spec) spec = spec_read(&batch->lab->catalog, job->spec, error);
+    g_autoptr(Spec) spec = spec_read(&batch->service->catalog, job->spec, error);
     if (!spec)
         return false;
     const DynpgConfig *config = &spec->values.config;

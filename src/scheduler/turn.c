@@ -6,13 +6,10 @@
 
 static void parallel_for(void *turn, size_t count, DynpgTask *task, void *argument)
 {
-    workers_parallel_for(((Turn *)turn)->workshop->workers, count, task, argument);
+    workers_parallel_for(((Turn *)turn)->context->workers, count, task, argument);
 }
 
-bool turn_is_interrupted(const Turn *turn)
-{
-    return turn->workshop->is_stopping || turn->job->halt > turn->closing;
-}
+bool turn_is_interrupted(const Turn *turn) { return turn->context->is_stopping || turn->job->halt > turn->closing; }
 
 static bool is_interrupted(void *turn) { return turn_is_interrupted(turn) || !cost_go_on(NULL); }
 
@@ -49,7 +46,7 @@ void turn_take(Turn *turn)
     double began = monotonic_seconds();
     blamed_job = turn->job->id;
     if (!turn->plan)
-        turn->plan = plan_make(turn->workshop->catalog, turn->job->id, &host, &turn->error);
+        turn->plan = plan_make(turn->context->catalog, turn->job->id, &host, &turn->error);
     else if (turn->runner || (turn->runner = runner_open(turn->plan, turn->index, &turn->error)))
         take_slice(turn, &host);
     blamed_job = 0;

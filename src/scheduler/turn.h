@@ -10,10 +10,10 @@ typedef struct {
     const Budgets *budgets;
     Workers *workers;
     atomic_bool is_stopping;
-} Workshop;
+} WorkerContext;
 
 typedef struct {
-    const Workshop *workshop;
+    const WorkerContext *context;
     Job *job; /* only its id and halt may be read */
     Plan *plan;
     Runner *runner; /* NULL to open the run at index; afterwards, NULL if the run is closed */

@@ -83,7 +83,7 @@ static const char *unless_steps(const void *spec)
     return either(unless_epochs(spec), is_sampled_auto(spec) ? NULL : unless_step_size(spec));
 }
 
-static const char *unless_ripening(const void *spec)
+static const char *unless_schedule_epochs(const void *spec)
 {
     return is_sampled_auto(spec) && IS(DYNPG_DYNPG) && !CONFIG(spec)->horizon
                ? NULL
@@ -216,7 +216,7 @@ const Field spec_fields[] = {
      .flags = FIELD_OPTIONAL, .excluded = unless_steps},
     {"schedule.epochs", FIELD_COUNT, AT(config.schedule.epochs),
      "The epochs that share the budget. Default: what suits γ and the budget.", 1, 1e9, .flags = FIELD_OPTIONAL,
-     .excluded = unless_ripening},
+     .excluded = unless_schedule_epochs},
     {"schedule.tolerance", FIELD_NUMBER, AT(config.schedule.tolerance),
      "Ends an epoch early once its optimisation error is this small.", 0, 1e300,
      .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL, .excluded = unless_tolerance},

@@ -49,7 +49,7 @@ static void take_step(Db *db, void *argument)
     }
 }
 
-Chores sweep(Db *db, Space *space)
+Chores collect_garbage(Db *db, Space *space)
 {
     Step step = {space_is_tight(space)};
     step.has_garbage = db_run(

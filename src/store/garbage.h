@@ -4,6 +4,6 @@
 #include "store/writer.h"
 
 /* The writer's chore: deletes a little of what nothing refers to, and gives the space back. */
-Chores sweep(Db *db, Space *space);
+Chores collect_garbage(Db *db, Space *space);
 
 #endif

@@ -123,9 +123,9 @@ bool jobs_seeds_done(Snapshot *snapshot, int64_t id, double *seeds_done, GError 
     return db_check(db, error);
 }
 
-bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit, void *argument, GError **error)
+bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, QueueEntryVisitor *visit, void *argument, GError **error)
 {
-#define SELECT_TICKETS \
+#define SELECT_ENTRIES \
     "SELECT id, owner, priority, seeds, seconds, run_bytes, study_bytes, disk_bytes, " \
     "bytes, (SELECT total(length(data)) FROM trace_chunks WHERE job = id), " \
     "(SELECT count(*) FROM runs WHERE job = id AND " IS_FINAL "), " \
@@ -133,15 +133,15 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit,
     "FROM jobs JOIN specs ON job = id WHERE state IN ('queued', 'running')"
     Db *db = snapshot->db;
     sqlite3_stmt *rows =
-        id ? db_query(db, SELECT_TICKETS " AND id = ?", INT(id)) : db_query(db, SELECT_TICKETS " ORDER BY +id");
+        id ? db_query(db, SELECT_ENTRIES " AND id = ?", INT(id)) : db_query(db, SELECT_ENTRIES " ORDER BY +id");
     while (db_next(db, rows)) {
         JobCost cost = {sqlite3_column_double(rows, 4), sqlite3_column_double(rows, 5),
                         sqlite3_column_double(rows, 6), sqlite3_column_double(rows, 7)};
-        visit(argument, &(Ticket){sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
-                                  sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost,
-                                  MAX(sqlite3_column_double(rows, 8), sqlite3_column_double(rows, 9)),
-                                  (uint64_t)sqlite3_column_int64(rows, 10), sqlite3_column_int(rows, 11),
-                                  sqlite3_column_double(rows, 12)});
+        visit(argument, &(QueueEntry){sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
+                                      sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost,
+                                      MAX(sqlite3_column_double(rows, 8), sqlite3_column_double(rows, 9)),
+                                      (uint64_t)sqlite3_column_int64(rows, 10), sqlite3_column_int(rows, 11),
+                                      sqlite3_column_double(rows, 12)});
     }
     return db_check(db, error);
 }

@@ -66,11 +66,12 @@ typedef struct {
     uint64_t finished_seeds;
     bool is_for_slurm;
     double seeds_done;
-} Ticket;
+} QueueEntry;
 
 /* Those that are queued or were interrupted, oldest first; all, or only the one with this id. */
-typedef void TicketVisitor(void *argument, const Ticket *ticket);
-bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, TicketVisitor *visit, void *argument, GError **error);
+typedef void QueueEntryVisitor(void *argument, const QueueEntry *entry);
+bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, QueueEntryVisitor *visit, void *argument,
+                           GError **error);
 
 typedef struct {
     int64_t id;

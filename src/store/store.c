@@ -75,7 +75,7 @@ static bool start_writing(Store *store, GError **error)
             "PRAGMA cache_size = -4096; PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 33554432");
         store->last_blob = blobs_recover(db);
         if (db_check(db, error) && space_attach(store->space, store->path, error)) {
-            store->writer = writer_start(db, store->space, sweep);
+            store->writer = writer_start(db, store->space, collect_garbage);
             return true;
         }
     }

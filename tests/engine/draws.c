@@ -52,21 +52,21 @@ static void check_actions(uint32_t most_actions)
     g_autoptr(Model) model = random_model(3, (Sizes){4, most_actions, 1, 1});
     const DynpgMdp *mdp = &model->mdp;
     Arena arena = {0};
-    Learner learner;
+    SampledSoftmax sampled;
     DynpgConfig config = {.schedule.kind = DYNPG_CONSTANT, .batch = 1};
-    learner_allocate(&learner, mdp, &config, learner_lay_out(mdp, &arena), NULL, &arena);
-    learner_set_logits(&learner, NULL);
-    learner_begin(&learner, 1);
+    sampled_softmax_allocate(&sampled, mdp, &config, sampled_softmax_lay_out(mdp, &arena), NULL, &arena);
+    sampled_softmax_set_logits(&sampled, NULL);
+    sampled_softmax_begin(&sampled, 1);
     Random random = {0};
     g_autofree double *policy = g_new(double, mdp->pair_count), *counts = g_new0(double, mdp->pair_count);
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         for (uint32_t a = 0; a < mdp->action_count[s]; a++)
-            learner_credit(&learner, s, a, 2 * sin(a), 1);
-        g_assert_true(learner_step(&learner, &(uint64_t){0}));
+            sampled_softmax_add_gradient(&sampled, s, a, 2 * sin(a), 1);
+        g_assert_true(sampled_softmax_step(&sampled, &(uint64_t){0}));
         for (int i = 0; i < DRAWS; i++)
-            counts[mdp->first_pair[s] + learner_draw(&learner, s, random_word(&random))]++;
+            counts[mdp->first_pair[s] + sampled_softmax_draw(&sampled, s, random_word(&random))]++;
     }
-    learner_policy(&learner, policy);
+    sampled_softmax_policy(&sampled, policy);
     for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
         check_share(counts[pair], policy[pair]);
     arena_free(&arena);
@@ -88,25 +88,25 @@ TEST(draws, episodes_follow_the_policy_of_their_turn)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     const DynpgMdp *mdp = &model->mdp;
     DynpgRun *run = trial->run;
-    Episodes *episodes = episodes_allocate(run);
+    PgEpisodes *episodes = pg_episodes_allocate(run);
     double surplus = 0, variance = 0;
-    learner_begin(&run->learner, 1);
+    sampled_softmax_begin(&run->sampled, 1);
     for (; run->at->steps < 100000; run->at->steps++) {
         uint32_t pushed = (uint32_t)g_rand_int_range(random, 0, 60);
-        learner_credit(
-            &run->learner, pushed, 0,
-            g_rand_double_range(random, -2, 2) - run->learner.softmaxes.theta[run->study->first_slot[pushed]], 1);
-        g_assert_true(learner_step(&run->learner, &run->work));
+        sampled_softmax_add_gradient(
+            &run->sampled, pushed, 0,
+            g_rand_double_range(random, -2, 2) - run->sampled.softmaxes.theta[run->study->first_slot[pushed]], 1);
+        g_assert_true(sampled_softmax_step(&run->sampled, &run->work));
         uint64_t length;
-        const Move *moves = episodes_next(episodes, run, &length);
+        const Move *moves = pg_episodes_next(episodes, run, &length);
         g_assert_cmpuint(length, ==, 12);
         for (const Move *move = moves; move < moves + length; move++) {
             const uint32_t *outcomes = mdp->first_transition + mdp->first_pair[move->state] + move->action;
-            g_assert_cmpuint(move->action, ==, learner_draw(&run->learner, move->state, move->word));
+            g_assert_cmpuint(move->action, ==, sampled_softmax_draw(&run->sampled, move->state, move->word));
             g_assert_true(outcomes[0] <= move->transition && move->transition < outcomes[1]);
             g_assert_true(move == moves || move->state == mdp->next[move[-1].transition]);
-            double chance = run->learner.softmaxes.weight[run->study->first_slot[pushed]] *
-                            learner_scale(&run->learner, pushed);
+            double chance = run->sampled.softmaxes.weight[run->study->first_slot[pushed]] *
+                            sampled_softmax_scale(&run->sampled, pushed);
             surplus += move->state == pushed ? ((move->action == 0) - chance) * (chance - 0.5) : 0;
             variance += move->state == pushed ? chance * (1 - chance) * (chance - 0.5) * (chance - 0.5) : 0;
         }
@@ -117,10 +117,10 @@ TEST(draws, episodes_follow_the_policy_of_their_turn)
 TEST(kernels, exp_is_within_three_ulp)
 {
     for (int i = -40000; i < 2600; i++) {
-        _Alignas(64) double theta[BLOCK] = {0, i * 0.0161}, weight[BLOCK] = {0}, ladder[BLOCK] = {0};
+        _Alignas(64) double theta[BLOCK] = {0, i * 0.0161}, weight[BLOCK] = {0}, cdf[BLOCK] = {0};
         for (int a = 2; a < BLOCK; a++)
             theta[a] = -INFINITY;
-        Softmaxes one = {BLOCK, (uint32_t[]){0, BLOCK}, theta, weight, ladder, &(double){0}, &(uint64_t){ALL_ROWS}};
+        Softmaxes one = {BLOCK, (uint32_t[]){0, BLOCK}, theta, weight, cdf, &(double){0}, &(uint64_t){ALL_ROWS}};
         g_assert_true(kernels->softmax(&one, &(uint32_t){0}, 1));
         assert_near(weight[1] / exp(i * 0.0161), 1, 3 * DBL_EPSILON);
     }
@@ -130,18 +130,18 @@ enum { MOST_SLOTS = 70 * BLOCK };
 
 static void check_small_steps(int slots)
 {
-    _Alignas(64) double theta[MOST_SLOTS] = {0}, weight[MOST_SLOTS] = {0}, ladder[BLOCK] = {0};
-    double pull = 0;
-    uint64_t credited = ALL_ROWS;
-    Softmaxes one = {BLOCK, (uint32_t[]){0, (uint32_t)slots}, theta, weight, ladder, &pull, &credited};
+    _Alignas(64) double theta[MOST_SLOTS] = {0}, weight[MOST_SLOTS] = {0}, cdf[BLOCK] = {0};
+    double pending_sum = 0;
+    uint64_t changed_rows = ALL_ROWS;
+    Softmaxes one = {BLOCK, (uint32_t[]){0, (uint32_t)slots}, theta, weight, cdf, &pending_sum, &changed_rows};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int step = 0; step < 3000; step++) {
         g_assert_true(kernels->softmax(&one, &(uint32_t){0}, 1));
         for (int a = 0; a < slots; a++)
             assert_near(weight[a] / exp(theta[a]), 1, 1e-13);
         int action = g_rand_int_range(random, 0, slots);
-        theta[action] += pull = ldexp(g_rand_double_range(random, -2, 2), -step % 8);
-        credited = UINT64_C(1) << action / BLOCK % 64;
+        theta[action] += pending_sum = ldexp(g_rand_double_range(random, -2, 2), -step % 8);
+        changed_rows = UINT64_C(1) << action / BLOCK % 64;
     }
 }
 

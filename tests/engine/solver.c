@@ -133,15 +133,15 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     const DynpgMdp *mdp = &model->mdp;
     uint32_t states = mdp->state_count;
     Arena arena = {0};
-    Chain chain;
+    MatrixPattern pattern;
     Evaluator evaluator, twin;
-    chain_allocate(&chain, mdp, &arena);
-    chain_lay_out(&chain, NULL, NULL);
+    pattern_allocate(&pattern, mdp, &arena);
+    pattern_lay_out(&pattern, NULL, NULL);
     if (may_factorise)
-        chain_consider_lu(&chain, false);
-    evaluator_allocate(&evaluator, &chain, gamma, chain.entry_count, &arena);
+        pattern_consider_lu(&pattern, false);
+    evaluator_allocate(&evaluator, &pattern, gamma, pattern.entry_count, &arena);
     evaluator.order_was_sought = !may_factorise;
-    chain_transpose(&chain, &arena);
+    pattern_transpose(&pattern, &arena);
     evaluator_allocate_twin(&twin, &evaluator, &arena);
     g_autofree double *logits = g_new(double, mdp->pair_count);
     for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
@@ -158,7 +158,7 @@ static void check_evaluator(const Model *model, double gamma, bool may_factorise
     assert_near(dot(visits, evaluator.rewards, states), dot(mdp->initial, expected, states), 10 * tolerance);
     evaluator_release(&evaluator);
     evaluator_release(&twin);
-    chain_release(&chain);
+    pattern_release(&pattern);
     arena_free(&arena);
 }
 
@@ -241,14 +241,14 @@ TEST(evaluator, two_levels_agree_with_lu)
     const DynpgMdp *mdp = &model->mdp;
     size_t states = mdp->state_count;
     Arena arena = {0};
-    Chain chain;
-    chain_prepare(&chain, mdp, NULL, &arena);
-    chain_transpose(&chain, &arena);
+    MatrixPattern pattern;
+    pattern_prepare(&pattern, mdp, NULL, &arena);
+    pattern_transpose(&pattern, &arena);
     double *policy = arena_scratch(&arena, mdp->pair_count, sizeof(double)), *results[2];
     uniform_policy(mdp, policy);
     for (int may_factorise = 0; may_factorise < 2; may_factorise++) {
         Evaluator evaluator, twin;
-        evaluator_allocate(&evaluator, &chain, 1 - 1e-7, chain.entry_count, &arena);
+        evaluator_allocate(&evaluator, &pattern, 1 - 1e-7, pattern.entry_count, &arena);
         evaluator.order_was_sought = !may_factorise;
         evaluator_allocate_twin(&twin, &evaluator, &arena);
         twin.has_stalled = !may_factorise;
@@ -266,7 +266,7 @@ TEST(evaluator, two_levels_agree_with_lu)
         for (size_t i = first; i < first + states; i++)
             assert_near(results[0][i], results[1][i], tolerance);
     }
-    chain_release(&chain);
+    pattern_release(&pattern);
     arena_free(&arena);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 } Fitting;
 
 typedef struct {
-    Payoffs payoffs; /* q is the critic; values is Σ_b π_{h−1}(b|s)·Q_old(s,b) */
+    ValueTables tables; /* q is the critic; values is Σ_b π_{h−1}(b|s)·Q_old(s,b) */
     Fitting *fitting;
     double *workspace; /* for least squares on features */
 } Critic;
@@ -23,7 +23,7 @@ static void allocate(DynpgRun *run)
     Critic *critic = run->own = arena_struct(&run->arena, sizeof *critic);
     if (!critic)
         return;
-    payoffs_allocate(&critic->payoffs, run);
+    value_tables_allocate(&critic->tables, run);
     critic->fitting = arena_state(&run->arena, 1, sizeof(Fitting));
     if (run->config->features.count)
         critic->workspace =
@@ -65,11 +65,11 @@ static bool fit_by_draws(DynpgRun *run, Critic *critic, Allowance allowance)
     Fitting *fitting = critic->fitting;
     uint64_t samples = run->config->critic_samples;
     do {
-        draw_targets(run, critic->payoffs.values, fitting);
+        draw_targets(run, critic->tables.values, fitting);
         if (fitting->draws < samples)
             continue;
         double noise = simulator_noise(&run->study->simulator, run->random, fitting->variance);
-        critic->payoffs.q[fitting->pair] = (fitting->sum + noise) / (double)samples;
+        critic->tables.q[fitting->pair] = (fitting->sum + noise) / (double)samples;
         *fitting = (Fitting){.pair = fitting->pair + 1};
         if (fitting->pair == run->mdp->pair_count) {
             fitting->pair = 0;
@@ -91,12 +91,12 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
         for (uint64_t i = 0; i < count; i++) {
             const uint64_t *words = random_take(run->random, 2);
             uint32_t state = simulator_start(&run->study->simulator, words[0]);
-            if (defers_steps(run) && run->learner.softmaxes.credited[state] && !settle_steps(run))
+            if (defers_steps(run) && run->sampled.softmaxes.changed_rows[state] && !settle_steps(run))
                 return DYNPG_DIVERGED;
-            uint32_t action = learner_draw(&run->learner, state, words[1]);
-            learner_credit(&run->learner, state, action,
-                           q[run->mdp->first_pair[state] + action] + learner_bonus(&run->learner, state, action),
-                           1);
+            uint32_t action = sampled_softmax_draw(&run->sampled, state, words[1]);
+            sampled_softmax_add_gradient(
+                &run->sampled, state, action,
+                q[run->mdp->first_pair[state] + action] + sampled_softmax_bonus(&run->sampled, state, action), 1);
         }
         if (!count_draws(run, count, 0))
             return DYNPG_DIVERGED;
@@ -107,13 +107,13 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
     Critic *critic = run->own;
-    double *q = critic->payoffs.q;
+    double *q = critic->tables.q;
     DynpgStatus status = DYNPG_OK;
 
     /* Train the critic on the last actor and the last critic; then initialise θ₀. */
     if (!run->at->in_epoch) {
         if (run->config->gradient == DYNPG_EXACT)
-            payoffs_back_up(&critic->payoffs, run);
+            value_tables_back_up(&critic->tables, run);
         else if (!fit_by_draws(run, critic, allowance))
             return DYNPG_OK;
         if (run->weights)
@@ -128,7 +128,7 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     if (status != DYNPG_OK || !epoch_is_over(run))
         return status;
     status = epoch_end(run);
-    payoffs_advance(&critic->payoffs, run);
+    value_tables_advance(&critic->tables, run);
     return status;
 }
 

@@ -6,7 +6,7 @@
 #include "engine/solve/bellman.h"
 
 typedef struct {
-    Payoffs payoffs;
+    ValueTables tables;
     Evaluator evaluator; /* policy iteration */
     double *guess;
 } Iteration;
@@ -16,10 +16,10 @@ static void allocate(DynpgRun *run)
     Iteration *iteration = run->own = arena_struct(&run->arena, sizeof *iteration);
     if (!iteration)
         return;
-    payoffs_allocate(&iteration->payoffs, run);
+    value_tables_allocate(&iteration->tables, run);
     if (run->config->algorithm == DYNPG_POLICY_ITERATION) {
-        const Chain *chain = &run->study->chain;
-        evaluator_allocate(&iteration->evaluator, chain, run->config->gamma, chain->entry_count, &run->arena);
+        const MatrixPattern *pattern = &run->study->pattern;
+        evaluator_allocate(&iteration->evaluator, pattern, run->config->gamma, pattern->entry_count, &run->arena);
         iteration->guess = arena_scratch(&run->arena, run->mdp->state_count, sizeof(double));
     }
 }
@@ -52,10 +52,10 @@ static bool make_greedy(DynpgRun *run, const double *q, double margin)
 static DynpgStatus iterate_values(DynpgRun *run, Allowance allowance)
 {
     (void)allowance;
-    Payoffs *payoffs = &((Iteration *)run->own)->payoffs;
-    payoffs_back_up(payoffs, run);
-    make_greedy(run, payoffs->q, 0);
-    payoffs_advance(payoffs, run);
+    ValueTables *tables = &((Iteration *)run->own)->tables;
+    value_tables_back_up(tables, run);
+    make_greedy(run, tables->q, 0);
+    value_tables_advance(tables, run);
     return epoch_count(run);
 }
 
@@ -65,14 +65,14 @@ static DynpgStatus iterate_policies(DynpgRun *run, Allowance allowance)
     (void)allowance;
     Iteration *iteration = run->own;
     size_t states = run->mdp->state_count;
-    memcpy(iteration->guess, iteration->payoffs.values, states * sizeof(double));
+    memcpy(iteration->guess, iteration->tables.values, states * sizeof(double));
     evaluator_set_policy(&iteration->evaluator, run->returned, run->host);
     DynpgStatus status = evaluator_values(&iteration->evaluator, iteration->guess, run->host);
     if (status != DYNPG_OK)
         return status;
-    memcpy(iteration->payoffs.values, iteration->guess, states * sizeof(double));
-    payoffs_back_up(&iteration->payoffs, run);
-    if (!make_greedy(run, iteration->payoffs.q, 4 * bellman_rounding(run->mdp, max_norm(iteration->guess, states))))
+    memcpy(iteration->tables.values, iteration->guess, states * sizeof(double));
+    value_tables_back_up(&iteration->tables, run);
+    if (!make_greedy(run, iteration->tables.q, 4 * bellman_rounding(run->mdp, max_norm(iteration->guess, states))))
         run->at->dead_end = DYNPG_STOP_PRECISION;
     run->work += evaluator_take_work(&iteration->evaluator);
     return epoch_count(run);

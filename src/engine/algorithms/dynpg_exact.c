@@ -4,31 +4,30 @@
 #include "engine/sampling/dynpg_episodes.h"
 
 typedef struct {
-    Payoffs payoffs;    /* exact */
-    Rollouts *rollouts; /* sampled */
+    ValueTables tables;      /* exact */
+    DynpgEpisodes *episodes; /* sampled */
     double *workspace;
-} Future;
+} DynpgState;
 
 static void allocate(DynpgRun *run)
 {
-    Future *future = run->own = arena_struct(&run->arena, sizeof *future);
-    if (future && run->config->gradient == DYNPG_EXACT) {
-        payoffs_allocate(&future->payoffs, run);
-    } else if (future) {
-        future->rollouts = arena_state(&run->arena, 1, sizeof(Rollouts));
-        future->workspace =
-            arena_scratch(&run->arena, rollouts_frozen_words(run->config, run->mdp), sizeof(double));
+    DynpgState *dynpg = run->own = arena_struct(&run->arena, sizeof *dynpg);
+    if (dynpg && run->config->gradient == DYNPG_EXACT) {
+        value_tables_allocate(&dynpg->tables, run);
+    } else if (dynpg) {
+        dynpg->episodes = arena_state(&run->arena, 1, sizeof(DynpgEpisodes));
+        dynpg->workspace = arena_scratch(&run->arena, frozen_policy_words(run->config, run->mdp), sizeof(double));
     }
 }
 
 /* θ += η_h·G·∇log π_θ(a₀|s₀), averaged over the batch: equations (9) and (10). */
-static DynpgStatus ascend_by_episodes(DynpgRun *run, Rollouts *rollouts, Allowance allowance)
+static DynpgStatus ascend_by_episodes(DynpgRun *run, DynpgEpisodes *episodes, Allowance allowance)
 {
     do {
-        const Episode *episode = rollouts_next(rollouts, run);
+        const Episode *episode = dynpg_episodes_next(episodes, run);
         if (!episode)
             return DYNPG_DIVERGED;
-        learner_credit(&run->learner, episode->state, episode->action, episode->gain, 1);
+        sampled_softmax_add_gradient(&run->sampled, episode->state, episode->action, episode->episode_return, 1);
         if (!count_draws(run, 1, episode->length))
             return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
@@ -37,29 +36,29 @@ static DynpgStatus ascend_by_episodes(DynpgRun *run, Rollouts *rollouts, Allowan
 
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
-    Future *future = run->own;
+    DynpgState *dynpg = run->own;
     bool exact = run->config->gradient == DYNPG_EXACT;
     DynpgStatus status = DYNPG_OK;
 
     /* Initialise θ₀, and design η_h and N_h. */
     if (!run->at->in_epoch) {
         if (exact)
-            payoffs_back_up(&future->payoffs, run);
-        status = epoch_begin(run, future->payoffs.q);
+            value_tables_back_up(&dynpg->tables, run);
+        status = epoch_begin(run, dynpg->tables.q);
     }
 
     /* For n = 0, …, N_h − 1: θ += η_h·∇V_{h+1}^{π_θ,Λ}(μ). */
     if (status == DYNPG_OK)
-        status = exact ? epoch_ascend(run, future->payoffs.q, allowance)
-                       : ascend_by_episodes(run, future->rollouts, allowance);
+        status = exact ? epoch_ascend(run, dynpg->tables.q, allowance)
+                       : ascend_by_episodes(run, dynpg->episodes, allowance);
     if (status != DYNPG_OK || !epoch_is_over(run))
         return status;
 
     /* π_h ← π_θ, and put it at the front of Λ. */
     status = epoch_end(run);
     if (exact)
-        payoffs_advance(&future->payoffs, run);
-    return exact || status != DYNPG_OK ? status : rollouts_freeze(run, future->workspace);
+        value_tables_advance(&dynpg->tables, run);
+    return exact || status != DYNPG_OK ? status : frozen_append(run, dynpg->workspace);
 }
 
 const Method exact_dynpg_method = {.numerics = 1, .has_epochs = true, .allocate = allocate, .train = train};

@@ -140,7 +140,7 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     if (run->config->carry_over && run->at->epochs)
         evidence_weigh(&racing->theta);
     DynpgStatus status = epoch_end(run);
-    return status == DYNPG_OK ? rollouts_freeze(run, NULL) : status;
+    return status == DYNPG_OK ? frozen_append(run, NULL) : status;
 }
 
 static void policy(DynpgRun *run, double *probabilities)

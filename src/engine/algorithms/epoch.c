@@ -10,15 +10,15 @@
 /* Fewer steps at a time would leave a large model waiting for memory. */
 enum { FEWEST_STEPS_AT_ONCE = 16 };
 
-void payoffs_allocate(Payoffs *payoffs, DynpgRun *run)
+void value_tables_allocate(ValueTables *tables, DynpgRun *run)
 {
-    payoffs->values = arena_state(&run->arena, (size_t)run->mdp->state_count + 1, sizeof(double));
-    payoffs->q = arena_state(&run->arena, run->mdp->pair_count, sizeof(double));
+    tables->values = arena_state(&run->arena, (size_t)run->mdp->state_count + 1, sizeof(double));
+    tables->q = arena_state(&run->arena, run->mdp->pair_count, sizeof(double));
 }
 
-void payoffs_back_up(Payoffs *payoffs, DynpgRun *run)
+void value_tables_back_up(ValueTables *tables, DynpgRun *run)
 {
-    bellman_backup(run->mdp, run->config->gamma, payoffs->values, payoffs->q, run->host);
+    bellman_backup(run->mdp, run->config->gamma, tables->values, tables->q, run->host);
     run->work += run->mdp->transition_count;
 }
 
@@ -38,7 +38,7 @@ static inline void widen(Change *all, Change part)
 static const Change no_change = {-INFINITY, -INFINITY, INFINITY, 0};
 
 typedef struct {
-    const Payoffs *payoffs;
+    const ValueTables *tables;
     const DynpgRun *run;
     Change changes[MOST_RANGES];
 } Averaging;
@@ -47,8 +47,8 @@ static void average_states(void *argument, Range range)
 {
     Averaging *averaging = argument;
     const DynpgMdp *mdp = averaging->run->mdp;
-    const double *q = averaging->payoffs->q, *policy = averaging->run->returned;
-    double *values = averaging->payoffs->values;
+    const double *q = averaging->tables->q, *policy = averaging->run->returned;
+    double *values = averaging->tables->values;
     Change change = no_change;
     for (uint32_t s = range.begin; s < range.end; s++) {
         if (!mdp->action_count[s])
@@ -91,10 +91,10 @@ static void certify(DynpgRun *run, Change change)
     }
 }
 
-void payoffs_advance(Payoffs *payoffs, DynpgRun *run)
+void value_tables_advance(ValueTables *tables, DynpgRun *run)
 {
     Averaging averaging;
-    averaging.payoffs = payoffs;
+    averaging.tables = tables;
     averaging.run = run;
     size_t ranges = parallel_ranges(run->host, run->mdp->state_count, 2 * (uint64_t)run->mdp->pair_count,
                                     average_states, &averaging);
@@ -117,9 +117,9 @@ DynpgStatus epoch_begin(DynpgRun *run, const double *q)
     /* The first epoch's start was set when the run was made. */
     DynpgStatus status = at->epochs && !run->config->warm_start ? actor_initialise(run) : DYNPG_OK;
     if (dynpg_steps_are_sampled(run->config))
-        learner_begin(&run->learner, plan.step_size / plan.batch);
+        sampled_softmax_begin(&run->sampled, plan.step_size / plan.batch);
     else if (!run->weights)
-        bandits_pose(&run->bandits, q, actor_rates(run, run->study->start), plan.step_size, run->host);
+        exact_softmax_pose(&run->softmax, q, actor_rates(run, run->study->start), plan.step_size, run->host);
     return status;
 }
 
@@ -150,8 +150,8 @@ static double optimisation_error(DynpgRun *run, const double *q)
     if (run->config->entropy > 0)
         return soft_error(run, q);
     if (run->weights)
-        bandits_pose(&run->bandits, q, run->study->start, 1, run->host);
-    return bandits_error(&run->bandits);
+        exact_softmax_pose(&run->softmax, q, run->study->start, 1, run->host);
+    return exact_softmax_error(&run->softmax);
 }
 
 /* Where exact auto stops a state. With a looser tolerance the epochs could cycle for ever. */
@@ -167,24 +167,24 @@ static BanditOutcome take_steps(DynpgRun *run, const double *q, uint64_t steps)
     steps = config->schedule.tolerance > 0 ? 1 : steps;
     /* Features couple the states, so they all take each step together. */
     if (run->dense_workspace) {
-        bandits_pose(&run->bandits, q, run->study->start, run->at->step_size, run->host);
-        return dense_ascend(run, &run->bandits, config->entropy, fewer(steps, FEWEST_STEPS_AT_ONCE));
+        exact_softmax_pose(&run->softmax, q, run->study->start, run->at->step_size, run->host);
+        return dense_ascend(run, &run->softmax, config->entropy, fewer(steps, FEWEST_STEPS_AT_ONCE));
     }
     if (run->weights) {
-        DynpgStatus status = actor_step(run, &run->bandits, actor_soften(run, &run->bandits, q), run->study->start,
+        DynpgStatus status = actor_step(run, &run->softmax, actor_soften(run, &run->softmax, q), run->study->start,
                                         run->at->step_size);
         return (BanditOutcome){.steps = 1, .diverged = status != DYNPG_OK};
     }
     BanditRule rule = {config->update == DYNPG_NATURAL,
                        config->schedule.kind == DYNPG_AUTO && !(config->entropy > 0), auto_tolerance(config),
                        config->entropy};
-    return bandits_ascend(&run->bandits, rule, steps, run->host);
+    return exact_softmax_ascend(&run->softmax, rule, steps, run->host);
 }
 
 DynpgStatus epoch_ascend(DynpgRun *run, const double *q, Allowance allowance)
 {
     Position *at = run->at;
-    uint64_t step_work = bandits_step_work(run->bandits.layout);
+    uint64_t step_work = exact_softmax_step_work(run->softmax.layout);
     double tolerance = run->config->schedule.tolerance;
     do {
         uint64_t affordable =

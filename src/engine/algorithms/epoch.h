@@ -8,16 +8,16 @@
 typedef struct {
     double *values; /* [states + 1]: V_h */
     double *q;      /* [pairs]: r + γ·P·V_h, or an estimate of it */
-} Payoffs;
+} ValueTables;
 
-void payoffs_allocate(Payoffs *payoffs, DynpgRun *run);
+void value_tables_allocate(ValueTables *tables, DynpgRun *run);
 
 /* Q ← r + γ·P·V_h */
-void payoffs_back_up(Payoffs *payoffs, DynpgRun *run);
+void value_tables_back_up(ValueTables *tables, DynpgRun *run);
 
 /* V_{h+1}(s) ← Σ_a π_h(a|s)·(Q(s,a) − τ·log π_h(a|s)), for the returned policy. An exact Q also bounds how far π_h
  * is from optimal. */
-void payoffs_advance(Payoffs *payoffs, DynpgRun *run);
+void value_tables_advance(ValueTables *tables, DynpgRun *run);
 
 /* Resets θ and takes η_h and N_h from the schedule. Exact steps need the payoffs' Q. */
 DynpgStatus epoch_begin(DynpgRun *run, const double *q);

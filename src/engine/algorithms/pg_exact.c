@@ -12,23 +12,23 @@ enum { REMEMBERED = 6 };
 typedef struct {
     double *now;  /* [states + 1] of workspace */
     double *past; /* [REMEMBERED][states], by the step's remainder */
-} Track;
+} History;
 
 typedef struct {
     Evaluator evaluator, twin; /* the twin finds the visits, unless factors are shared */
-    Track values, visits;
+    History values, visits;
     double *policy, *q; /* [pairs] */
     /* Auto: the direction, and where a step along it would lead. */
-    Bandits trial;
+    ExactSoftmax trial;
     double *direction, *trial_values, *last_length;
 } Gradient;
 
-static Track track_allocate(DynpgRun *run)
+static History history_allocate(DynpgRun *run)
 {
     size_t states = run->mdp->state_count;
-    Track track = {.now = arena_scratch(&run->arena, states + 1, sizeof(double))};
-    track.past = arena_state(&run->arena, REMEMBERED * states, sizeof(double));
-    return track;
+    History history = {.now = arena_scratch(&run->arena, states + 1, sizeof(double))};
+    history.past = arena_state(&run->arena, REMEMBERED * states, sizeof(double));
+    return history;
 }
 
 static void allocate(DynpgRun *run)
@@ -36,16 +36,16 @@ static void allocate(DynpgRun *run)
     Gradient *gradient = run->own = arena_struct(&run->arena, sizeof *gradient);
     if (!gradient)
         return;
-    const Chain *chain = &run->study->chain;
+    const MatrixPattern *pattern = &run->study->pattern;
     size_t states = run->mdp->state_count, pairs = run->mdp->pair_count;
-    evaluator_allocate(&gradient->evaluator, chain, run->config->gamma, chain->entry_count, &run->arena);
+    evaluator_allocate(&gradient->evaluator, pattern, run->config->gamma, pattern->entry_count, &run->arena);
     evaluator_allocate_twin(&gradient->twin, &gradient->evaluator, &run->arena);
-    gradient->values = track_allocate(run);
-    gradient->visits = track_allocate(run);
+    gradient->values = history_allocate(run);
+    gradient->visits = history_allocate(run);
     gradient->policy = arena_scratch(&run->arena, pairs, sizeof(double));
     gradient->q = arena_scratch(&run->arena, pairs, sizeof(double));
     if (run->config->schedule.kind == DYNPG_AUTO) {
-        bandits_allocate(&gradient->trial, &run->study->bandit_layout, &run->arena);
+        exact_softmax_allocate(&gradient->trial, &run->study->block_layout, &run->arena);
         gradient->direction = arena_scratch(&run->arena, pairs, sizeof(double));
         gradient->trial_values = arena_scratch(&run->arena, states, sizeof(double));
         gradient->last_length = arena_state(&run->arena, 1, sizeof(double));
@@ -58,36 +58,36 @@ static void release(DynpgRun *run)
     evaluator_release(&((Gradient *)run->own)->twin);
 }
 
-static double *past_of(const Track *track, const DynpgRun *run, uint64_t steps_ago)
+static double *past_of(const History *history, const DynpgRun *run, uint64_t steps_ago)
 {
-    return track->past + (run->at->steps - steps_ago) % REMEMBERED * run->mdp->state_count;
+    return history->past + (run->at->steps - steps_ago) % REMEMBERED * run->mdp->state_count;
 }
 
 /* Equal steps follow a smooth curve, so the polynomial through the last solutions nearly gives the next. */
-static double *track_guess(const Track *track, const DynpgRun *run)
+static double *history_guess(const History *history, const DynpgRun *run)
 {
     uint64_t known =
         run->config->schedule.kind == DYNPG_AUTO || !run->at->steps ? 1 : fewer(run->at->steps, REMEMBERED);
     double factor = -1;
-    for (uint64_t ago = 1; ago <= known && !run->study->chain.cheap_lu; ago++) {
-        const double *past = past_of(track, run, ago);
+    for (uint64_t ago = 1; ago <= known && !run->study->pattern.cheap_lu; ago++) {
+        const double *past = past_of(history, run, ago);
         factor = -factor * (double)(known - ago + 1) / (double)ago;
         for (uint32_t s = 0; s < run->mdp->state_count; s++)
-            track->now[s] = (ago > 1 ? track->now[s] : 0) + factor * past[s];
+            history->now[s] = (ago > 1 ? history->now[s] : 0) + factor * past[s];
     }
-    return track->now;
+    return history->now;
 }
 
-static void track_keep(Track *track, const DynpgRun *run)
+static void history_keep(History *history, const DynpgRun *run)
 {
-    memcpy(past_of(track, run, 0), track->now, run->mdp->state_count * sizeof(double));
+    memcpy(past_of(history, run, 0), history->now, run->mdp->state_count * sizeof(double));
 }
 
 /* With the entropy's reward. */
-static void set_policy(DynpgRun *run, Gradient *gradient, const Bandits *bandits)
+static void set_policy(DynpgRun *run, Gradient *gradient, const ExactSoftmax *softmax)
 {
     const DynpgMdp *mdp = run->mdp;
-    bandits_policy(bandits, gradient->policy, run->host);
+    exact_softmax_policy(softmax, gradient->policy, run->host);
     evaluator_set_policy(&gradient->evaluator, gradient->policy, run->host);
     for (uint32_t s = 0; run->config->entropy > 0 && s < mdp->state_count; s++)
         gradient->evaluator.rewards[s] +=
@@ -95,9 +95,9 @@ static void set_policy(DynpgRun *run, Gradient *gradient, const Bandits *bandits
     evaluator_follow(&gradient->twin);
 }
 
-static DynpgStatus evaluate(DynpgRun *run, Gradient *gradient, const Bandits *bandits, double *values)
+static DynpgStatus evaluate(DynpgRun *run, Gradient *gradient, const ExactSoftmax *softmax, double *values)
 {
-    set_policy(run, gradient, bandits);
+    set_policy(run, gradient, softmax);
     return evaluator_values(&gradient->evaluator, values, run->host);
 }
 
@@ -114,10 +114,11 @@ static void solve_parts(void *argument, Range parts)
     DynpgRun *run = solving->run;
     Gradient *gradient = solving->gradient;
     if (parts.begin == 0 && (run->config->schedule.kind == DYNPG_AUTO || run->config->update == DYNPG_PLAIN))
-        solving->of_visits = evaluator_visits(run->study->chain.cheap_lu ? &gradient->evaluator : &gradient->twin,
-                                              run->study->start, track_guess(&gradient->visits, run), run->host);
+        solving->of_visits = evaluator_visits(run->study->pattern.cheap_lu ? &gradient->evaluator : &gradient->twin,
+                                              run->study->start, history_guess(&gradient->visits, run), run->host);
     if (parts.end == 2) {
-        solving->of_values = evaluator_values(&gradient->evaluator, track_guess(&gradient->values, run), run->host);
+        solving->of_values =
+            evaluator_values(&gradient->evaluator, history_guess(&gradient->values, run), run->host);
         bellman_backup(run->mdp, run->config->gamma, gradient->values.now, gradient->q, run->host);
     }
 }
@@ -159,7 +160,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *
            before = dot(start, values, states);
     double length = *gradient->last_length > 0 ? smaller(1, 2 * *gradient->last_length) : 1;
     for (;;) {
-        bandits_copy(&gradient->trial, &run->bandits);
+        exact_softmax_copy(&gradient->trial, &run->softmax);
         memcpy(gradient->trial_values, values, states * sizeof *values);
         DynpgStatus status = actor_step(run, &gradient->trial, q, gradient->visits.now, length / direction.length);
         status = status == DYNPG_OK ? evaluate(run, gradient, &gradient->trial, gradient->trial_values) : status;
@@ -174,7 +175,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *
     if (run->config->entropy > 0 && length < 1e-3 && length * direction.slope < noise)
         run->at->dead_end = DYNPG_STOP_STALLED;
     *gradient->last_length = length;
-    bandits_copy(&run->bandits, &gradient->trial);
+    exact_softmax_copy(&run->softmax, &gradient->trial);
     memcpy(gradient->values.now, gradient->trial_values, states * sizeof *values);
     return DYNPG_OK;
 }
@@ -182,16 +183,16 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *
 static DynpgStatus step(DynpgRun *run, Gradient *gradient)
 {
     bool is_auto = run->config->schedule.kind == DYNPG_AUTO;
-    const Chain *chain = &run->study->chain;
+    const MatrixPattern *pattern = &run->study->pattern;
     Solving solving = {run, gradient};
-    set_policy(run, gradient, &run->bandits);
-    parallel_ranges(run->host, 2, chain->cheap_lu ? 0 : 10 * (uint64_t)chain->start[run->mdp->state_count],
+    set_policy(run, gradient, &run->softmax);
+    parallel_ranges(run->host, 2, pattern->cheap_lu ? 0 : 10 * (uint64_t)pattern->start[run->mdp->state_count],
                     solve_parts, &solving);
     if (solving.of_values != DYNPG_OK || solving.of_visits != DYNPG_OK)
         return solving.of_values != DYNPG_OK ? solving.of_values : solving.of_visits;
-    const double *q = actor_soften(run, &run->bandits, gradient->q);
+    const double *q = actor_soften(run, &run->softmax, gradient->q);
     return is_auto ? search_line(run, gradient, q)
-                   : actor_step(run, &run->bandits, q, gradient->visits.now, run->config->schedule.step_size);
+                   : actor_step(run, &run->softmax, q, gradient->visits.now, run->config->schedule.step_size);
 }
 
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
@@ -201,8 +202,8 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
         DynpgStatus status = step(run, gradient);
         if (status != DYNPG_OK)
             return status;
-        track_keep(&gradient->values, run);
-        track_keep(&gradient->visits, run);
+        history_keep(&gradient->values, run);
+        history_keep(&gradient->visits, run);
         run->at->steps++;
         run->work += evaluator_take_work(&gradient->evaluator) + evaluator_take_work(&gradient->twin) +
                      run->mdp->transition_count;

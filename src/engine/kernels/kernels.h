@@ -78,9 +78,9 @@ typedef struct {
     uint32_t width;             /* of a row: BLOCK, or HALF_BLOCK if no state has more actions */
     const uint32_t *first_slot; /* [states + 1] */
     double *theta, *weight;     /* [slots] */
-    double *ladder;     /* [states][width]: 1 + the chance of each lane and those before it; last, 1/Σ weight */
-    double *pull;       /* [states]: Σ of the credits that θ has got; it still has to lose that times π */
-    uint64_t *credited; /* [states]: bit row % 64 is set where θ has changed since the weights were made */
+    double *cdf;         /* [states][width]: 1 + the chance of each lane and those before it; last, 1/Σ weight */
+    double *pending_sum; /* [states]: Σ of the credits that θ has got; it still has to lose that times π */
+    uint64_t *changed_rows; /* [states]: bit row % 64 is set where θ has changed since the weights were made */
 } Softmaxes;
 #define ALL_ROWS UINT64_MAX
 

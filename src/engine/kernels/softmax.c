@@ -11,7 +11,7 @@ typedef Quad __attribute__((may_alias)) StoredQuad;
 #define QUAD_AT(element) (*(StoredQuad *)&(element))
 
 /* From the lanes' totals. Returns whether their sum is in range. */
-INLINE bool build_ladder(double *ladder, const double *lanes, int width)
+INLINE bool build_cdf(double *cdf, const double *lanes, int width)
 {
     const Quad zero = {0};
     Quad sums[BLOCK / HALF_BLOCK], total = zero;
@@ -27,19 +27,19 @@ INLINE bool build_ladder(double *ladder, const double *lanes, int width)
     Quad inverse = 1 / total;
     UNROLLED
     for (int i = 0; i < quads; i++) {
-        Quad rungs = 1 + sums[i] * inverse;
-        QUAD_AT(ladder[i * HALF_BLOCK]) =
-            i + 1 < quads ? rungs : __builtin_shufflevector(rungs, inverse, 0, 1, 2, 7);
+        Quad partial_sums = 1 + sums[i] * inverse;
+        QUAD_AT(cdf[i * HALF_BLOCK]) =
+            i + 1 < quads ? partial_sums : __builtin_shufflevector(partial_sums, inverse, 0, 1, 2, 7);
     }
     return total[0] >= SMALLEST_TOTAL && total[0] <= LARGEST_TOTAL;
 }
 
 /* θ changes by this times the weight. */
-INLINE double take_pull(const Softmaxes *all, uint32_t state, int width)
+INLINE double take_pending_sum(const Softmaxes *all, uint32_t state, int width)
 {
-    double pull = all->pull[state];
-    all->pull[state] = 0;
-    return -pull * all->ladder[((size_t)state + 1) * (size_t)width - 1];
+    double pending_sum = all->pending_sum[state];
+    all->pending_sum[state] = 0;
+    return -pending_sum * all->cdf[((size_t)state + 1) * (size_t)width - 1];
 }
 
 /* The buffer is a whole number of vectors. */
@@ -64,7 +64,7 @@ INLINE void exponentiate(double *buffer, size_t count)
 typedef struct {
     double *theta, *weight;
     size_t count;
-    double pull;
+    double pending_sum;
 } Rows;
 
 /* Where a logit moves by no more than the limit, a short series is exact to rounding. */
@@ -73,13 +73,13 @@ INLINE void follow_abreast(Rows rows, size_t row, int count, int degree, double 
     double *theta = rows.theta + row * BLOCK, *weight = rows.weight + row * BLOCK;
     Vector power[ABREAST], largest = AT(*weight);
     EACH (k, count)
-        AT(theta[k * LANES]) += power[k] = rows.pull * AT(weight[k * LANES]);
+        AT(theta[k * LANES]) += power[k] = rows.pending_sum * AT(weight[k * LANES]);
     EACH (k, count - 1)
         largest = maximum(largest, AT(weight[(k + 1) * LANES]));
     exp_series(power, count, degree);
     EACH (k, count)
         power[k] *= AT(weight[k * LANES]);
-    double heaviest = limit / fabs(rows.pull);
+    double heaviest = limit / fabs(rows.pending_sum);
     if (__builtin_expect(exceeds(largest, heaviest), false)) {
         Vector exact[ABREAST];
         EACH (k, count)
@@ -102,18 +102,19 @@ INLINE void follow_by_series(Rows rows, int degree, double limit, Vector *sums)
 }
 
 /* Rows with credits need the full exp. Their weights are 0 while a series serves the rest, which leaves them be. */
-INLINE void reweigh_rows(Rows rows, uint64_t credited, Vector *sums)
+INLINE void reweigh_rows(Rows rows, uint64_t changed_rows, Vector *sums)
 {
     /* Most weights are alike, and the smaller of two is unlikely to be one of the few large ones. */
-    double usual_change = 3 * fabs(rows.pull) * (rows.weight[0] < rows.weight[1] ? rows.weight[0] : rows.weight[1]);
+    double usual_change =
+        3 * fabs(rows.pending_sum) * (rows.weight[0] < rows.weight[1] ? rows.weight[0] : rows.weight[1]);
     uint64_t every = ALL_ROWS >> (ROWS_AT_ONCE - rows.count);
-    uint64_t afresh = usual_change <= 0.14 ? credited & every : every;
+    uint64_t afresh = usual_change <= 0.14 ? changed_rows & every : every;
     _Alignas(Vector) double buffer[ROWS_AT_ONCE * BLOCK];
     size_t filled = 0;
     for (uint64_t left = afresh; left; left &= left - 1)
         EACH (part, PARTS) {
             int slot = __builtin_ctzll(left) * BLOCK + part * LANES;
-            AT(buffer[filled]) = AT(rows.theta[slot]) += rows.pull * AT(rows.weight[slot]);
+            AT(buffer[filled]) = AT(rows.theta[slot]) += rows.pending_sum * AT(rows.weight[slot]);
             AT(rows.weight[slot]) = (Vector){0};
             filled += LANES;
         }
@@ -131,18 +132,19 @@ INLINE void reweigh_rows(Rows rows, uint64_t credited, Vector *sums)
 static bool reweigh_wide(const Softmaxes *all, uint32_t state)
 {
     Vector sums[PARTS] = {{0}};
-    double pull = take_pull(all, state, BLOCK);
+    double pending_sum = take_pending_sum(all, state, BLOCK);
     for (size_t slot = all->first_slot[state], end = all->first_slot[state + 1]; slot < end;
          slot += (size_t)ROWS_AT_ONCE * BLOCK) {
         size_t left = (end - slot) / BLOCK;
-        reweigh_rows((Rows){all->theta + slot, all->weight + slot, left < ROWS_AT_ONCE ? left : ROWS_AT_ONCE, pull},
-                     all->credited[state], sums);
+        reweigh_rows(
+            (Rows){all->theta + slot, all->weight + slot, left < ROWS_AT_ONCE ? left : ROWS_AT_ONCE, pending_sum},
+            all->changed_rows[state], sums);
     }
     _Alignas(Vector) _Alignas(Quad) double lanes[BLOCK];
     UNROLLED
     for (int part = 0; part < PARTS; part++)
         AT(lanes[part * LANES]) = sums[part];
-    return build_ladder(all->ladder + (size_t)state * BLOCK, lanes, BLOCK);
+    return build_cdf(all->cdf + (size_t)state * BLOCK, lanes, BLOCK);
 }
 
 static bool restore_range(const Softmaxes *all, uint32_t state)
@@ -152,19 +154,19 @@ static bool restore_range(const Softmaxes *all, uint32_t state)
         return false;
     /* The largest weight is now 1, so the total is in range. */
     memset(all->weight + first, 0, slots * sizeof(double));
-    memset(all->ladder + (size_t)state * all->width, 0, all->width * sizeof(double));
-    all->credited[state] = ALL_ROWS;
+    memset(all->cdf + (size_t)state * all->width, 0, all->width * sizeof(double));
+    all->changed_rows[state] = ALL_ROWS;
     return KERNEL(softmax)(all, &state, 1);
 }
 
 /* A row of a small state: θ takes the pull, and goes to the buffer. */
-INLINE void move_row(const Softmaxes *all, size_t slot, double pull, int width, double *buffer)
+INLINE void move_row(const Softmaxes *all, size_t slot, double pending_sum, int width, double *buffer)
 {
     if (width < LANES)
-        QUAD_AT(*buffer) = QUAD_AT(all->theta[slot]) += pull * QUAD_AT(all->weight[slot]);
+        QUAD_AT(*buffer) = QUAD_AT(all->theta[slot]) += pending_sum * QUAD_AT(all->weight[slot]);
     EACH (k, width / LANES)
         AT(buffer[k * LANES]) = AT(all->theta[slot + (size_t)k * LANES]) +=
-            pull * AT(all->weight[slot + (size_t)k * LANES]);
+            pending_sum * AT(all->weight[slot + (size_t)k * LANES]);
 }
 
 INLINE uint32_t slot_count(const Softmaxes *all, uint32_t state, int width)
@@ -184,12 +186,12 @@ INLINE bool reweigh_states(const Softmaxes *softmaxes, const uint32_t *states, u
         uint32_t state = states[i], slots = slot_count(&all, state, width), slot = 0;
         if (slots > MOST_SMALL_SLOTS) {
             finite &= reweigh_wide(softmaxes, state) || restore_range(softmaxes, state);
-            all.credited[state] = 0;
+            all.changed_rows[state] = 0;
             continue;
         }
-        double pull = take_pull(&all, state, width);
+        double pending_sum = take_pending_sum(&all, state, width);
         do
-            move_row(&all, all.first_slot[state] + slot, pull, width, buffer + filled + slot);
+            move_row(&all, all.first_slot[state] + slot, pending_sum, width, buffer + filled + slot);
         while ((slot += (uint32_t)width) < slots);
         filled += slots;
         small[small_count++] = state;
@@ -202,9 +204,9 @@ INLINE bool reweigh_states(const Softmaxes *softmaxes, const uint32_t *states, u
         memcpy(weight, powers, (size_t)width * sizeof(double));
         for (size_t slot = BLOCK; slot < slots; slot += LANES)
             AT(powers[slot % BLOCK]) += AT(weight[slot]) = AT(powers[slot]);
-        finite &= build_ladder(all.ladder + (size_t)state * (size_t)width, powers, width) ||
-                  restore_range(softmaxes, state);
-        all.credited[state] = 0;
+        finite &=
+            build_cdf(all.cdf + (size_t)state * (size_t)width, powers, width) || restore_range(softmaxes, state);
+        all.changed_rows[state] = 0;
         used += slots;
     }
     return finite;

@@ -14,9 +14,9 @@ void actor_allocate(DynpgRun *run)
     if (config->features.count)
         run->weights = arena_state(arena, config->features.count, sizeof(double));
     if (dynpg_steps_are_sampled(run->config))
-        learner_allocate(&run->learner, mdp, run->config, run->study->first_slot, run->weights, arena);
+        sampled_softmax_allocate(&run->sampled, mdp, run->config, run->study->first_slot, run->weights, arena);
     else
-        bandits_allocate(&run->bandits, &run->study->bandit_layout, arena);
+        exact_softmax_allocate(&run->softmax, &run->study->block_layout, arena);
     if (run->study->has_dense_features)
         run->dense_workspace = dense_allocate_workspace(run);
     if (config->features.count || config->entropy > 0 || config->init.std > 0 || mdp->copies) {
@@ -25,11 +25,11 @@ void actor_allocate(DynpgRun *run)
     }
 }
 
-static DynpgStatus follow_weights(DynpgRun *run, Bandits *bandits)
+static DynpgStatus follow_weights(DynpgRun *run, ExactSoftmax *softmax)
 {
     features_apply(&run->config->features, run->weights, 0, run->mdp->pair_count, run->by_pair);
     run->work += run->config->features.first_entry[run->mdp->pair_count];
-    return bandits_set_logits(bandits, run->by_pair, run->host) ? DYNPG_OK : DYNPG_DIVERGED;
+    return exact_softmax_set_logits(softmax, run->by_pair, run->host) ? DYNPG_OK : DYNPG_DIVERGED;
 }
 
 DynpgStatus actor_initialise(DynpgRun *run)
@@ -41,10 +41,10 @@ DynpgStatus actor_initialise(DynpgRun *run)
         drawn[i] = init->std > 0 ? init->std * random_normal(run->random, &run->study->simulator.ziggurat) : 0;
     const double *logits = count ? drawn : init->logits;
     if (dynpg_steps_are_sampled(run->config))
-        return learner_set_logits(&run->learner, run->weights ? NULL : logits) ? DYNPG_OK : DYNPG_DIVERGED;
+        return sampled_softmax_set_logits(&run->sampled, run->weights ? NULL : logits) ? DYNPG_OK : DYNPG_DIVERGED;
     if (run->weights)
-        return follow_weights(run, &run->bandits);
-    return bandits_set_logits(&run->bandits, logits, run->host) ? DYNPG_OK : DYNPG_DIVERGED;
+        return follow_weights(run, &run->softmax);
+    return exact_softmax_set_logits(&run->softmax, logits, run->host) ? DYNPG_OK : DYNPG_DIVERGED;
 }
 
 void actor_policy(DynpgRun *run, double *policy)
@@ -52,17 +52,17 @@ void actor_policy(DynpgRun *run, double *policy)
     if (run->study->method->policy)
         run->study->method->policy(run, policy);
     else if (dynpg_steps_are_sampled(run->config))
-        learner_policy(&run->learner, policy);
+        sampled_softmax_policy(&run->sampled, policy);
     else
-        bandits_policy(&run->bandits, policy, run->host);
+        exact_softmax_policy(&run->softmax, policy, run->host);
 }
 
-const double *actor_soften(DynpgRun *run, const Bandits *bandits, const double *q)
+const double *actor_soften(DynpgRun *run, const ExactSoftmax *softmax, const double *q)
 {
     if (!(run->config->entropy > 0))
         return q;
     double *soft = run->by_pair + run->mdp->pair_count;
-    bandits_log_policy(bandits, soft, run->host);
+    exact_softmax_log_policy(softmax, soft, run->host);
     for (uint32_t pair = 0; pair < run->mdp->pair_count; pair++)
         soft[pair] = q[pair] - run->config->entropy * soft[pair];
     return soft;
@@ -93,21 +93,22 @@ const double *actor_rates(DynpgRun *run, const double *shares)
     return mdp->copies ? run->by_state : shares;
 }
 
-DynpgStatus actor_step(DynpgRun *run, Bandits *bandits, const double *q, const double *shares, double step_size)
+DynpgStatus actor_step(DynpgRun *run, ExactSoftmax *softmax, const double *q, const double *shares,
+                       double step_size)
 {
     run->work += 100 + 4 * (uint64_t)run->mdp->pair_count;
     if (!run->weights) {
-        bandits_pose(bandits, q, actor_rates(run, shares), step_size, run->host);
+        exact_softmax_pose(softmax, q, actor_rates(run, shares), step_size, run->host);
         BanditRule rule = {.natural = run->config->update == DYNPG_NATURAL};
-        return bandits_ascend(bandits, rule, 1, run->host).diverged ? DYNPG_DIVERGED : DYNPG_OK;
+        return exact_softmax_ascend(softmax, rule, 1, run->host).diverged ? DYNPG_DIVERGED : DYNPG_OK;
     }
     /* w += η·Φᵀ·(the tabular gradient). */
     if (run->dense_workspace) {
-        bandits_pose(bandits, q, shares, step_size, run->host);
-        return dense_ascend(run, bandits, 0, 1).diverged ? DYNPG_DIVERGED : DYNPG_OK;
+        exact_softmax_pose(softmax, q, shares, step_size, run->host);
+        return dense_ascend(run, softmax, 0, 1).diverged ? DYNPG_DIVERGED : DYNPG_OK;
     }
-    bandits_policy(bandits, run->by_pair, run->host);
+    exact_softmax_policy(softmax, run->by_pair, run->host);
     actor_direction(run->mdp, run->by_pair, q, shares, false, run->by_pair);
     features_add(&run->config->features, step_size, run->by_pair, 0, run->mdp->pair_count, run->weights);
-    return follow_weights(run, bandits);
+    return follow_weights(run, softmax);
 }

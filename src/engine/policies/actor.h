@@ -14,7 +14,7 @@ DynpgStatus actor_initialise(DynpgRun *run);
 void actor_policy(DynpgRun *run, double *policy);
 
 /* Of the bandits' policy: q − τ·log π, in the run's workspace; without entropy, q itself. */
-const double *actor_soften(DynpgRun *run, const Bandits *bandits, const double *q);
+const double *actor_soften(DynpgRun *run, const ExactSoftmax *softmax, const double *q);
 
 /* The direction of an exact step, by pair: share(s)·π(a|s)·(Q(s,a) − Σ_b π(b|s)·Q(s,b)), or if it is natural, the
  * bracket alone. */
@@ -22,9 +22,10 @@ void actor_direction(const DynpgMdp *mdp, const double *policy, const double *q,
                      double *direction);
 
 /* One exact step on Σ_s share(s)·Σ_a π(a|s)·Q(s,a). The shares are of whole states, with all their copies. */
-DynpgStatus actor_step(DynpgRun *run, Bandits *bandits, const double *q, const double *shares, double step_size);
+DynpgStatus actor_step(DynpgRun *run, ExactSoftmax *softmax, const double *q, const double *shares,
+                       double step_size);
 
-/* For bandits_pose: the shares of single copies, or NULL where the natural gradient has none. */
+/* For exact_softmax_pose: the shares of single copies, or NULL where the natural gradient has none. */
 const double *actor_rates(DynpgRun *run, const double *shares);
 
 #endif

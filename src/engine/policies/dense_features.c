@@ -17,14 +17,14 @@ static size_t largest_matrix(const DynpgFeatures *features, const DynpgMdp *mdp)
     return MOST_PADDING * (size_t)features->first_entry[mdp->pair_count];
 }
 
-bool dense_suits(const DynpgFeatures *features, const BanditLayout *layout, const Arena *arena)
+bool dense_suits(const DynpgFeatures *features, const BlockLayout *layout, const Arena *arena)
 {
     /* A layout that was only counted may have too many rows, so the answer would err towards less memory. */
     size_t lanes = arena->only_counts ? layout->mdp->pair_count : BLOCK * layout->row_count;
     return padded_count(features) * lanes <= largest_matrix(features, layout->mdp);
 }
 
-double *dense_lay_out(const DynpgFeatures *features, const BanditLayout *layout, Arena *arena)
+double *dense_lay_out(const DynpgFeatures *features, const BlockLayout *layout, Arena *arena)
 {
     const DynpgMdp *mdp = layout->mdp;
     size_t count = padded_count(features);
@@ -44,7 +44,7 @@ double *dense_lay_out(const DynpgFeatures *features, const BanditLayout *layout,
 /* Each part of the blocks sums its own slopes. */
 static uint32_t part_count(const DynpgRun *run)
 {
-    const BanditLayout *layout = &run->study->bandit_layout;
+    const BlockLayout *layout = &run->study->block_layout;
     return (uint32_t)fewer(fewer(layout->row_count / 256 * 2 + 2, layout->block_count), MOST_PARTS);
 }
 
@@ -55,7 +55,7 @@ double *dense_allocate_workspace(DynpgRun *run)
 }
 
 typedef struct {
-    const Bandits *bandits;
+    const ExactSoftmax *softmax;
     LinearPolicy policy;
     uint32_t parts;
     double *slopes;
@@ -65,24 +65,24 @@ typedef struct {
 static void find_slopes(void *argument, Range range)
 {
     Pass *pass = argument;
-    uint64_t blocks = pass->bandits->layout->block_count;
+    uint64_t blocks = pass->softmax->layout->block_count;
     size_t size = (size_t)pass->policy.count * BLOCK;
     for (uint32_t part = range.begin; part < range.end; part++) {
-        BanditSpan span = bandits_span(pass->bandits, (uint32_t)(blocks * part / pass->parts),
-                                       (uint32_t)(blocks * (part + 1) / pass->parts));
+        BanditSpan span = exact_softmax_span(pass->softmax, (uint32_t)(blocks * part / pass->parts),
+                                             (uint32_t)(blocks * (part + 1) / pass->parts));
         pass->is_finite[part] =
             kernels->linear(&span, &pass->policy, memset(pass->slopes + part * size, 0, size * sizeof(double)));
     }
 }
 
-BanditOutcome dense_ascend(DynpgRun *run, Bandits *bandits, double entropy, uint64_t steps)
+BanditOutcome dense_ascend(DynpgRun *run, ExactSoftmax *softmax, double entropy, uint64_t steps)
 {
     size_t features = run->config->features.count, count = padded_count(&run->config->features);
     uint32_t parts = part_count(run);
     double *weights = run->dense_workspace + count * BLOCK * parts;
     Pass pass = {
-        bandits, {run->study->dense_features, weights, (uint32_t)count, entropy}, parts, run->dense_workspace};
-    uint64_t work = (8 + count) * bandits->layout->first_row[bandits->layout->block_count];
+        softmax, {run->study->dense_features, weights, (uint32_t)count, entropy}, parts, run->dense_workspace};
+    uint64_t work = (8 + count) * softmax->layout->first_row[softmax->layout->block_count];
     /* A pass finds both the logits after one step and the slopes for the next. */
     for (uint64_t step = 0;; step++) {
         memcpy(weights, run->weights, features * sizeof *weights);

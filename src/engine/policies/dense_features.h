@@ -6,15 +6,15 @@
 #include "engine/run/method.h"
 
 /* False if the features are sparse. The arena is the layout's. */
-bool dense_suits(const DynpgFeatures *features, const BanditLayout *layout, const Arena *arena);
+bool dense_suits(const DynpgFeatures *features, const BlockLayout *layout, const Arena *arena);
 
 /* Check arena->failed afterwards. */
-double *dense_lay_out(const DynpgFeatures *features, const BanditLayout *layout, Arena *arena);
+double *dense_lay_out(const DynpgFeatures *features, const BlockLayout *layout, Arena *arena);
 
 /* From the run's arena. */
 double *dense_allocate_workspace(DynpgRun *run);
 
 /* Moves the run's weights, and the bandits with them. Their objective must be posed. */
-BanditOutcome dense_ascend(DynpgRun *run, Bandits *bandits, double entropy, uint64_t steps);
+BanditOutcome dense_ascend(DynpgRun *run, ExactSoftmax *softmax, double entropy, uint64_t steps);
 
 #endif

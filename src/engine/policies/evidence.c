@@ -11,7 +11,7 @@ enum {
 
 /* In standard errors: the temperature; how far behind an action still contends; and how far the settled advantage
  * may pull an estimate from the recent one. */
-static const double temperature = 0.125, contending = 2.5, most_pull = 3;
+static const double temperature = 0.125, contending = 2.5, most_pending_sum = 3;
 
 void evidence_allocate(Evidence *evidence, const DynpgMdp *mdp, Arena *arena)
 {
@@ -69,9 +69,10 @@ static void estimate(PairEvidence *known, const PairEvidence *leader, double dri
 {
     double recent = known->recent - leader->recent, settled = known->settled - leader->settled;
     double draws = known->weight > 0 ? effective_draws(known) : 1, error = sqrt(known->variance / draws);
-    double pull = draws < FEWEST_DRAWS ? 0 : 1 / (1 + drift * draws);
-    known->advantage = recent + larger(-most_pull * error, smaller(pull * (settled - recent), most_pull * error));
-    known->error = error * sqrt(1 - pull);
+    double pending_sum = draws < FEWEST_DRAWS ? 0 : 1 / (1 + drift * draws);
+    known->advantage = recent + larger(-most_pending_sum * error,
+                                       smaller(pending_sum * (settled - recent), most_pending_sum * error));
+    known->error = error * sqrt(1 - pending_sum);
 }
 
 /* The difference between two actions is as well known, whichever of them leads. */

@@ -5,7 +5,7 @@
 #include "engine/numeric.h"
 #include "engine/parallel.h"
 
-void bandits_lay_out(BanditLayout *layout, const DynpgMdp *mdp, Arena *arena)
+void exact_softmax_lay_out(BlockLayout *layout, const DynpgMdp *mdp, Arena *arena)
 {
     uint32_t count = mdp->state_count - mdp->terminal_count;
     layout->mdp = mdp;
@@ -36,16 +36,16 @@ void bandits_lay_out(BanditLayout *layout, const DynpgMdp *mdp, Arena *arena)
     layout->row_count = layout->first_row[layout->block_count];
 }
 
-uint64_t bandits_step_work(const BanditLayout *layout) { return 10 + 3 * layout->row_count; }
+uint64_t exact_softmax_step_work(const BlockLayout *layout) { return 10 + 3 * layout->row_count; }
 
-void bandits_allocate(Bandits *bandits, const BanditLayout *layout, Arena *arena)
+void exact_softmax_allocate(ExactSoftmax *softmax, const BlockLayout *layout, Arena *arena)
 {
-    bandits->layout = layout;
-    bandits->blocks = arena_state(arena, layout->block_count, sizeof(BanditBlock));
-    bandits->rows = arena_state(arena, layout->row_count, sizeof(BanditRow));
+    softmax->layout = layout;
+    softmax->blocks = arena_state(arena, layout->block_count, sizeof(BanditBlock));
+    softmax->rows = arena_state(arena, layout->row_count, sizeof(BanditRow));
 }
 
-void bandits_copy(Bandits *to, const Bandits *from)
+void exact_softmax_copy(ExactSoftmax *to, const ExactSoftmax *from)
 {
     memcpy(to->blocks, from->blocks, from->layout->block_count * sizeof(BanditBlock));
     memcpy(to->rows, from->rows, from->layout->row_count * sizeof(BanditRow));
@@ -58,12 +58,12 @@ typedef struct {
     uint32_t index, row_count, state, actions, first_pair;
 } Lane;
 
-static inline Lane lane_at(const Bandits *bandits, uint32_t position)
+static inline Lane lane_at(const ExactSoftmax *softmax, uint32_t position)
 {
-    const BanditLayout *layout = bandits->layout;
+    const BlockLayout *layout = softmax->layout;
     uint32_t b = position / BLOCK, state = layout->states[position];
-    return (Lane){.block = bandits->blocks + b,
-                  .rows = bandits->rows + layout->first_row[b],
+    return (Lane){.block = softmax->blocks + b,
+                  .rows = softmax->rows + layout->first_row[b],
                   .index = position % BLOCK,
                   .row_count = layout->first_row[b + 1] - layout->first_row[b],
                   .state = state,
@@ -72,7 +72,7 @@ static inline Lane lane_at(const Bandits *bandits, uint32_t position)
 }
 
 typedef struct {
-    const Bandits *bandits;
+    const ExactSoftmax *softmax;
     const double *q, *shares, *logits;
     double step_size;
     double *policy;
@@ -80,7 +80,7 @@ typedef struct {
 
 static void over_blocks(RangeTask *task, Pass pass, const DynpgHost *host)
 {
-    const BanditLayout *layout = pass.bandits->layout;
+    const BlockLayout *layout = pass.softmax->layout;
     parallel_ranges(host, layout->block_count, (uint64_t)2 * BLOCK * layout->row_count, task, &pass);
 }
 
@@ -88,7 +88,7 @@ static void reset_blocks(void *argument, Range range)
 {
     const Pass *pass = argument;
     for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
-        Lane lane = lane_at(pass->bandits, position);
+        Lane lane = lane_at(pass->softmax, position);
         /* An unused lane gets one action, so that its total is not 0. */
         uint32_t actions = lane.actions ? lane.actions : 1;
         for (uint32_t a = 0; a < lane.row_count; a++) {
@@ -102,18 +102,18 @@ static void reset_blocks(void *argument, Range range)
     }
 }
 
-bool bandits_set_logits(Bandits *bandits, const double *logits, const DynpgHost *host)
+bool exact_softmax_set_logits(ExactSoftmax *softmax, const double *logits, const DynpgHost *host)
 {
-    over_blocks(reset_blocks, (Pass){.bandits = bandits, .logits = logits}, host);
+    over_blocks(reset_blocks, (Pass){.softmax = softmax, .logits = logits}, host);
     /* A natural step of size 0 only computes the weights. */
-    return !logits || !bandits_ascend(bandits, (BanditRule){.natural = true}, 1, host).diverged;
+    return !logits || !exact_softmax_ascend(softmax, (BanditRule){.natural = true}, 1, host).diverged;
 }
 
 static void pose_blocks(void *argument, Range range)
 {
     const Pass *pass = argument;
     for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
-        Lane lane = lane_at(pass->bandits, position);
+        Lane lane = lane_at(pass->softmax, position);
         if (!lane.actions)
             continue;
         const double *q = pass->q + lane.first_pair;
@@ -129,46 +129,47 @@ static void pose_blocks(void *argument, Range range)
     }
 }
 
-void bandits_pose(Bandits *bandits, const double *q, const double *shares, double step_size, const DynpgHost *host)
+void exact_softmax_pose(ExactSoftmax *softmax, const double *q, const double *shares, double step_size,
+                        const DynpgHost *host)
 {
-    over_blocks(pose_blocks, (Pass){.bandits = bandits, .q = q, .shares = shares, .step_size = step_size}, host);
+    over_blocks(pose_blocks, (Pass){.softmax = softmax, .q = q, .shares = shares, .step_size = step_size}, host);
 }
 
 static void read_blocks(void *argument, Range range)
 {
     const Pass *pass = argument;
     for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
-        Lane lane = lane_at(pass->bandits, position);
+        Lane lane = lane_at(pass->softmax, position);
         for (uint32_t a = 0; a < lane.actions; a++)
             pass->policy[lane.first_pair + a] = lane.rows[a].weight[lane.index] / lane.block->total[lane.index];
     }
 }
 
-void bandits_policy(const Bandits *bandits, double *policy, const DynpgHost *host)
+void exact_softmax_policy(const ExactSoftmax *softmax, double *policy, const DynpgHost *host)
 {
-    over_blocks(read_blocks, (Pass){.bandits = bandits, .policy = policy}, host);
+    over_blocks(read_blocks, (Pass){.softmax = softmax, .policy = policy}, host);
 }
 
 static void read_logs(void *argument, Range range)
 {
     const Pass *pass = argument;
     for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
-        Lane lane = lane_at(pass->bandits, position);
+        Lane lane = lane_at(pass->softmax, position);
         double log_total = lane.actions ? stable_log(lane.block->total[lane.index]) : 0;
         for (uint32_t a = 0; a < lane.actions; a++)
             pass->policy[lane.first_pair + a] = lane.rows[a].theta[lane.index] - log_total;
     }
 }
 
-void bandits_log_policy(const Bandits *bandits, double *logs, const DynpgHost *host)
+void exact_softmax_log_policy(const ExactSoftmax *softmax, double *logs, const DynpgHost *host)
 {
-    over_blocks(read_logs, (Pass){.bandits = bandits, .policy = logs}, host);
+    over_blocks(read_logs, (Pass){.softmax = softmax, .policy = logs}, host);
 }
 
-double bandits_error(const Bandits *bandits)
+double exact_softmax_error(const ExactSoftmax *softmax)
 {
     double largest = 0;
-    for (const BanditBlock *block = bandits->blocks; block < bandits->blocks + bandits->layout->block_count;
+    for (const BanditBlock *block = softmax->blocks; block < softmax->blocks + softmax->layout->block_count;
          block++)
         for (size_t lane = 0; lane < BLOCK; lane++)
             largest = block->rate[lane] > 0 ? larger(largest, block->lost[lane] / block->total[lane]) : largest;
@@ -176,13 +177,13 @@ double bandits_error(const Bandits *bandits)
 }
 
 typedef struct {
-    const Bandits *bandits;
+    const ExactSoftmax *softmax;
     BanditRule rule;
     uint64_t steps;
     BanditOutcome outcomes[MOST_RANGES];
 } Ascent;
 
-static uint32_t blocks_per_tile(const BanditLayout *layout)
+static uint32_t blocks_per_tile(const BlockLayout *layout)
 {
     return (uint32_t)fewer(TILE_ROWS / layout->mdp->most_actions + 1, TILE);
 }
@@ -190,21 +191,21 @@ static uint32_t blocks_per_tile(const BanditLayout *layout)
 static void ascend_tiles(void *argument, Range range)
 {
     Ascent *ascent = argument;
-    const Bandits *bandits = ascent->bandits;
-    uint32_t tile = blocks_per_tile(bandits->layout);
-    BanditSpan span = bandits_span(bandits, range.begin * tile,
-                                   (uint32_t)fewer((uint64_t)range.end * tile, bandits->layout->block_count));
+    const ExactSoftmax *softmax = ascent->softmax;
+    uint32_t tile = blocks_per_tile(softmax->layout);
+    BanditSpan span = exact_softmax_span(softmax, range.begin * tile,
+                                         (uint32_t)fewer((uint64_t)range.end * tile, softmax->layout->block_count));
     ascent->outcomes[range.index] = kernels->ascend(&span, &ascent->rule, ascent->steps);
 }
 
-BanditOutcome bandits_ascend(Bandits *bandits, BanditRule rule, uint64_t steps, const DynpgHost *host)
+BanditOutcome exact_softmax_ascend(ExactSoftmax *softmax, BanditRule rule, uint64_t steps, const DynpgHost *host)
 {
     Ascent ascent;
-    ascent.bandits = bandits;
+    ascent.softmax = softmax;
     ascent.rule = rule;
     ascent.steps = steps;
-    uint64_t work = fewer(steps, rule.adaptive ? 64 : UINT32_MAX) * bandits_step_work(bandits->layout);
-    uint32_t tiles = (bandits->layout->block_count - 1) / blocks_per_tile(bandits->layout) + 1;
+    uint64_t work = fewer(steps, rule.adaptive ? 64 : UINT32_MAX) * exact_softmax_step_work(softmax->layout);
+    uint32_t tiles = (softmax->layout->block_count - 1) / blocks_per_tile(softmax->layout) + 1;
     size_t ranges = parallel_ranges(host, tiles, work, ascend_tiles, &ascent);
     BanditOutcome all = {.settled = true};
     for (size_t i = 0; i < ranges; i++)

@@ -13,42 +13,43 @@ typedef struct {
     size_t row_count;
     uint32_t *states;    /* [blocks · BLOCK]; state_count in an unused lane */
     uint32_t *first_row; /* [blocks + 1] */
-} BanditLayout;
+} BlockLayout;
 
 typedef struct {
-    const BanditLayout *layout;
+    const BlockLayout *layout;
     BanditBlock *blocks;
     BanditRow *rows;
-} Bandits;
+} ExactSoftmax;
 
 /* Check arena->failed after each. */
-void bandits_lay_out(BanditLayout *layout, const DynpgMdp *mdp, Arena *arena);
-void bandits_allocate(Bandits *bandits, const BanditLayout *layout, Arena *arena);
+void exact_softmax_lay_out(BlockLayout *layout, const DynpgMdp *mdp, Arena *arena);
+void exact_softmax_allocate(ExactSoftmax *softmax, const BlockLayout *layout, Arena *arena);
 
 /* By pair; NULL for 0. False if they are not finite. */
-bool bandits_set_logits(Bandits *bandits, const double *logits, const DynpgHost *host);
+bool exact_softmax_set_logits(ExactSoftmax *softmax, const double *logits, const DynpgHost *host);
 
 /* Sets the objective Σ_s share(s)·Σ_a π(a|s)·Q(s,a), and the step size. Without shares, each is 1. */
-void bandits_pose(Bandits *bandits, const double *q, const double *shares, double step_size, const DynpgHost *host);
+void exact_softmax_pose(ExactSoftmax *softmax, const double *q, const double *shares, double step_size,
+                        const DynpgHost *host);
 
-BanditOutcome bandits_ascend(Bandits *bandits, BanditRule rule, uint64_t steps, const DynpgHost *host);
+BanditOutcome exact_softmax_ascend(ExactSoftmax *softmax, BanditRule rule, uint64_t steps, const DynpgHost *host);
 
 /* Probabilities by pair. */
-void bandits_policy(const Bandits *bandits, double *policy, const DynpgHost *host);
-void bandits_log_policy(const Bandits *bandits, double *logs, const DynpgHost *host);
+void exact_softmax_policy(const ExactSoftmax *softmax, double *policy, const DynpgHost *host);
+void exact_softmax_log_policy(const ExactSoftmax *softmax, double *logs, const DynpgHost *host);
 
 /* The largest optimisation error, max_a Q − Σ_a π·Q, of a state with a share in the objective. */
-double bandits_error(const Bandits *bandits);
+double exact_softmax_error(const ExactSoftmax *softmax);
 
-void bandits_copy(Bandits *to, const Bandits *from);
+void exact_softmax_copy(ExactSoftmax *to, const ExactSoftmax *from);
 
 /* The blocks from first to end. */
-static inline BanditSpan bandits_span(const Bandits *bandits, uint32_t first, uint32_t end)
+static inline BanditSpan exact_softmax_span(const ExactSoftmax *softmax, uint32_t first, uint32_t end)
 {
-    return (BanditSpan){bandits->blocks + first, bandits->layout->first_row + first, bandits->rows, end - first};
+    return (BanditSpan){softmax->blocks + first, softmax->layout->first_row + first, softmax->rows, end - first};
 }
 
 /* The work of one step. */
-uint64_t bandits_step_work(const BanditLayout *layout);
+uint64_t exact_softmax_step_work(const BlockLayout *layout);
 
 #endif

@@ -36,7 +36,7 @@ void features_add(const DynpgFeatures *features, double scale, const double *by_
         double factor = scale * by_pair[i];
         size_t e = 0;
         for (; row.is_run && e + 2 <= row.count; e += 2)
-            PAIR_AT(weights[row.features[0] + e]) += factor * PAIR_AT(row.values[e]);
+            DOUBLE2_AT(weights[row.features[0] + e]) += factor * DOUBLE2_AT(row.values[e]);
         for (; e < row.count; e++)
             weights[row.features[e]] += factor * row.values[e];
     }

@@ -53,7 +53,7 @@ static DynpgStopReason budget_met(const DynpgRun *run)
         return DYNPG_STOP_INTERACTIONS;
     if (stop->seconds > 0 && at->seconds >= stop->seconds)
         return DYNPG_STOP_SECONDS;
-    return run->meter.marks->is_cancelled ? DYNPG_STOP_CANCELLED : DYNPG_RUNNING;
+    return run->recorder.state->is_cancelled ? DYNPG_STOP_CANCELLED : DYNPG_RUNNING;
 }
 
 static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason, double *checked_gap)
@@ -69,17 +69,17 @@ static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason, doub
         return DYNPG_OK;
     }
     bool at_mark =
-        measures_convergence(run) && grid_place(run, &study->convergence_grid) >= run->meter.marks->next_check;
+        measures_convergence(run) && grid_place(run, &study->convergence_grid) >= run->recorder.state->next_check;
     if (!at_mark && !at->dead_end)
         return DYNPG_OK;
-    DynpgStatus status = meter_evaluate(run, DYNPG_RETURNED);
+    DynpgStatus status = recorder_evaluate(run, DYNPG_RETURNED);
     if (status != DYNPG_OK)
         return status;
-    double gap = run->meter.score.gap_max;
+    double gap = run->recorder.score.gap_max;
     if (gap + study->resolution <= epsilon)
         *reason = DYNPG_STOP_CONVERGED;
     else if (!*reason && epsilon < 2 * study->resolution && gap <= study->resolution &&
-             gap >= run->meter.marks->checked_gap)
+             gap >= run->recorder.state->checked_gap)
         *reason = DYNPG_STOP_PRECISION;
     else if (!*reason)
         *reason = at->dead_end;
@@ -95,7 +95,7 @@ static void pass_mark(const DynpgRun *run, const DynpgGrid *grid, uint64_t *mark
 
 static bool trace_lacks_place(const DynpgRun *run)
 {
-    return !run->meter.marks->points || axis_place(run) != run->meter.marks->last_place;
+    return !run->recorder.state->points || axis_place(run) != run->recorder.state->last_place;
 }
 
 /* Changes the marks only once nothing can be interrupted any more. The look that ends a run leaves them as they
@@ -103,37 +103,37 @@ static bool trace_lacks_place(const DynpgRun *run)
 static DynpgStatus look(DynpgRun *run)
 {
     const DynpgStudy *study = run->study;
-    Marks *marks = run->meter.marks;
+    RecorderState *state = run->recorder.state;
     DynpgStopReason reason;
-    double checked_gap = marks->checked_gap;
+    double checked_gap = state->checked_gap;
     DynpgStatus status = find_stop_reason(run, &reason, &checked_gap);
-    bool at_mark = axis_is_in_view(run) && grid_place(run, &study->trace_grid) >= marks->next_point;
+    bool at_mark = axis_is_in_view(run) && grid_place(run, &study->trace_grid) >= state->next_point;
     bool records = (at_mark || reason) && trace_lacks_place(run);
     if (status == DYNPG_OK && records)
-        status = meter_record(run);
-    if (status != DYNPG_OK || (marks->stop_reason = reason))
+        status = recorder_record(run);
+    if (status != DYNPG_OK || (state->stop_reason = reason))
         return status;
-    marks->points += records;
-    marks->last_place = records ? axis_place(run) : marks->last_place;
+    state->points += records;
+    state->last_place = records ? axis_place(run) : state->last_place;
     if (at_mark)
-        pass_mark(run, &study->trace_grid, &marks->next_point);
-    pass_mark(run, &study->convergence_grid, &marks->next_check);
-    marks->checked_gap = checked_gap;
-    marks->is_due = false;
+        pass_mark(run, &study->trace_grid, &state->next_point);
+    pass_mark(run, &study->convergence_grid, &state->next_check);
+    state->checked_gap = checked_gap;
+    state->is_due = false;
     return DYNPG_OK;
 }
 
 static Allowance allowance_for(const DynpgRun *run, uint64_t work)
 {
     const DynpgStop *stop = &run->config->stop;
-    const Marks *marks = run->meter.marks;
+    const RecorderState *state = run->recorder.state;
     Allowance allowance = {stop->steps ? stop->steps : UINT64_MAX,
                            stop->interactions ? stop->interactions : UINT64_MAX, work};
     uint64_t *on_axis = run->config->gradient == DYNPG_EXACT ? &allowance.steps : &allowance.interactions;
     if (!run->study->trace_grid.counts_epochs)
-        *on_axis = fewer(*on_axis, marks->next_point);
+        *on_axis = fewer(*on_axis, state->next_point);
     if (measures_convergence(run) && !run->study->convergence_grid.counts_epochs)
-        *on_axis = fewer(*on_axis, marks->next_check);
+        *on_axis = fewer(*on_axis, state->next_check);
     if (axis_moves_by_epochs(run))
         allowance.interactions = UINT64_MAX;
     if (stop->seconds > 0)
@@ -143,19 +143,19 @@ static Allowance allowance_for(const DynpgRun *run, uint64_t work)
 
 DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *host)
 {
-    Marks *marks = run->meter.marks;
+    RecorderState *state = run->recorder.state;
     run->host = host;
     run->work = 0;
     for (;;) {
-        DynpgStatus status = marks->is_due && !marks->stop_reason ? look(run) : DYNPG_OK;
-        if (status != DYNPG_OK || marks->stop_reason || run->work >= work)
+        DynpgStatus status = state->is_due && !state->stop_reason ? look(run) : DYNPG_OK;
+        if (status != DYNPG_OK || state->stop_reason || run->work >= work)
             return status;
         uint64_t steps = run->at->steps;
         double began = now();
         status = run->study->method->train(run, allowance_for(run, work));
         run->at->seconds += now() - began;
         run->work += 50;
-        marks->is_due = run->at->steps != steps || budget_met(run) != DYNPG_RUNNING;
+        state->is_due = run->at->steps != steps || budget_met(run) != DYNPG_RUNNING;
         if (status != DYNPG_OK)
             return status;
     }
@@ -163,22 +163,22 @@ DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *hos
 
 void dynpg_run_cancel(DynpgRun *run)
 {
-    Marks *marks = run->meter.marks;
-    if (!marks->stop_reason)
-        marks->is_cancelled = marks->is_due = true;
+    RecorderState *state = run->recorder.state;
+    if (!state->stop_reason)
+        state->is_cancelled = state->is_due = true;
 }
 
 DynpgStatus dynpg_run_closing_point(DynpgRun *run, const DynpgHost *host, const double **point)
 {
     run->host = host;
-    DynpgStatus status = trace_lacks_place(run) ? meter_record(run) : DYNPG_OK;
+    DynpgStatus status = trace_lacks_place(run) ? recorder_record(run) : DYNPG_OK;
     size_t count;
     const double *taken = dynpg_run_take_points(run, &count);
     *point = count ? taken : NULL;
     return status;
 }
 
-DynpgStopReason dynpg_run_stop_reason(const DynpgRun *run) { return run->meter.marks->stop_reason; }
+DynpgStopReason dynpg_run_stop_reason(const DynpgRun *run) { return run->recorder.state->stop_reason; }
 
 static double share(double spent, double budget) { return budget > 0 ? spent / budget : 0; }
 
@@ -193,4 +193,4 @@ double dynpg_run_progress(const DynpgRun *run)
     return smaller(larger(by_counts, by_cost), 1);
 }
 
-uint64_t dynpg_run_lasting_points(const DynpgRun *run) { return run->meter.marks->points; }
+uint64_t dynpg_run_lasting_points(const DynpgRun *run) { return run->recorder.state->points; }

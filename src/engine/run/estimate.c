@@ -110,8 +110,8 @@ static double sum_epochs(const DynpgConfig *config, const DynpgMdp *mdp, Cost *s
 
 static double count_points(const DynpgGrid *grid, double length)
 {
-    double marks = length / (double)grid->spacing, density = (double)grid->density;
-    return 2 + (marks <= 2 * density ? floor(marks) : density * (1 + stable_log(marks / density) / stable_log(2)));
+    double state = length / (double)grid->spacing, density = (double)grid->density;
+    return 2 + (state <= 2 * density ? floor(state) : density * (1 + stable_log(state / density) / stable_log(2)));
 }
 
 /* Of those that are not yet taken. The length is a mere guess where auto goes on until the bandits are solved. */
@@ -142,7 +142,7 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
 
     double kept = config->keep_policies || config->horizon ? sizeof(double) * pairs * epochs : 0;
     double frozen = config->gradient == DYNPG_SAMPLED && config->algorithm == DYNPG_DYNPG
-                        ? sizeof(Alias) * (double)rollouts_frozen_words(config, mdp) * (epochs + 1)
+                        ? sizeof(Alias) * (double)frozen_policy_words(config, mdp) * (epochs + 1)
                         : 0;
     double point_bytes = (double)(sizeof(double) * dynpg_trace_width(config));
     double growing = (1 + 1.0 / GROWING_SPARE) * (kept + frozen) +

@@ -34,7 +34,7 @@ enum { GROWING_SPARE = 4 };
 typedef struct {
     void *data;
     size_t size, capacity;
-} Growing;
+} GrowingBuffer;
 
 struct DynpgRun {
     const DynpgStudy *study;
@@ -47,17 +47,17 @@ struct DynpgRun {
 
     Position *at;
     Random *random;
-    Bandits bandits;  /* π_θ, if steps are exact */
-    Learner learner;  /* π_θ, if steps are sampled */
-    double *returned; /* [pairs]: the last completed epoch's policy; NULL without epochs */
-    double *weights;  /* of the features, or NULL */
+    ExactSoftmax softmax;   /* π_θ, if steps are exact */
+    SampledSoftmax sampled; /* π_θ, if steps are sampled */
+    double *returned;       /* [pairs]: the last completed epoch's policy; NULL without epochs */
+    double *weights;        /* of the features, or NULL */
     double *dense_workspace;
     double *by_pair, *by_state; /* workspace of the actor's options: [2·pairs] and [states] */
-    Growing frozen;             /* Λ as sampled DynPG plays it */
-    Growing kept;               /* Λ as probabilities, if it is to be kept */
+    GrowingBuffer frozen;       /* Λ as sampled DynPG plays it */
+    GrowingBuffer kept;         /* Λ as probabilities, if it is to be kept */
     void *own;                  /* the method's */
 
-    Meter meter;
+    Recorder recorder;
 };
 
 struct Method {
@@ -87,7 +87,7 @@ static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
 }
 
 /* Plain steps of one draw at different states do not affect each other, and are cheaper together. */
-static inline bool defers_steps(const DynpgRun *run) { return run->at->batch == 1 && run->learner.is_plain; }
+static inline bool defers_steps(const DynpgRun *run) { return run->at->batch == 1 && run->sampled.is_plain; }
 
 /* Counts draws, and takes a step when the batch is full. They must fit into the batch, unless steps are deferred.
  * False if the policy diverged. */
@@ -103,17 +103,17 @@ static inline bool count_draws(DynpgRun *run, uint64_t count, uint64_t interacti
     at->steps_left -= steps;
     at->interactions += at->drawn_interactions;
     at->draws = at->drawn_interactions = 0;
-    return defers_steps(run) || learner_step(&run->learner, &run->work);
+    return defers_steps(run) || sampled_softmax_step(&run->sampled, &run->work);
 }
 
 /* Completes the deferred steps: before another draw from one of their states, and before training returns. */
 static inline bool settle_steps(DynpgRun *run)
 {
-    return !defers_steps(run) || learner_step(&run->learner, &run->work);
+    return !defers_steps(run) || sampled_softmax_step(&run->sampled, &run->work);
 }
 
 /* Adds size bytes at the end, and returns them. NULL without memory. */
-void *growing_append(Growing *growing, size_t size);
+void *growing_append(GrowingBuffer *growing, size_t size);
 
 /* Whether an epoch's Q is the true one of an infinite horizon, from which the policy's gap can be bounded. */
 static inline bool proves_gap(const DynpgConfig *config)

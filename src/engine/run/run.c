@@ -22,7 +22,7 @@ static void allocate(DynpgRun *run, const DynpgStudy *study, Arena arena)
     if (study->method->has_epochs)
         run->returned = arena_state(&run->arena, run->mdp->pair_count, sizeof(double));
     study->method->allocate(run);
-    meter_allocate(run);
+    recorder_allocate(run);
 }
 
 DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
@@ -38,8 +38,8 @@ DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
 
     run->seed = run->random->seed = seed;
     run->at->proven_gap = INFINITY;
-    run->meter.marks->is_due = true;
-    run->meter.marks->checked_gap = INFINITY;
+    run->recorder.state->is_due = true;
+    run->recorder.state->checked_gap = INFINITY;
     if (has_actor(study))
         actor_initialise(run);
     if (run->returned)
@@ -53,21 +53,21 @@ void dynpg_run_free(DynpgRun *run)
         return;
     if (run->own && run->study->method->release)
         run->study->method->release(run);
-    meter_release(&run->meter);
+    recorder_release(&run->recorder);
     free(run->frozen.data);
     free(run->kept.data);
     arena_free(&run->arena);
     free(run);
 }
 
-void *growing_append(Growing *growing, size_t size)
+void *growing_append(GrowingBuffer *growing, size_t size)
 {
     size_t needed = growing->size + size;
     if (needed > growing->capacity || !growing->data) {
         void *data = realloc(growing->data, needed + needed / GROWING_SPARE + 1);
         if (!data)
             return NULL;
-        *growing = (Growing){data, growing->size, needed + needed / GROWING_SPARE};
+        *growing = (GrowingBuffer){data, growing->size, needed + needed / GROWING_SPARE};
     }
     growing->size = needed;
     return (char *)growing->data + needed - size;
@@ -106,7 +106,7 @@ void dynpg_run_save(const DynpgRun *run, void *bytes)
         memcpy(state + header.state_size + header.frozen_size, run->kept.data, header.kept_size);
 }
 
-static bool restore_growing(Growing *growing, const unsigned char *bytes, size_t size)
+static bool restore_growing(GrowingBuffer *growing, const unsigned char *bytes, size_t size)
 {
     growing->size = 0;
     void *room = growing_append(growing, size);
@@ -125,9 +125,9 @@ DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size)
         return DYNPG_INVALID;
     const unsigned char *state = (const unsigned char *)bytes + sizeof header, *frozen = state + header.state_size;
     arena_restore(&run->arena, state);
-    run->meter.policy = NULL;
-    run->meter.marks->stop_reason = DYNPG_RUNNING;
-    run->meter.marks->is_cancelled = false;
+    run->recorder.policy = NULL;
+    run->recorder.state->stop_reason = DYNPG_RUNNING;
+    run->recorder.state->is_cancelled = false;
     return restore_growing(&run->frozen, frozen, header.frozen_size) &&
                    restore_growing(&run->kept, frozen + header.frozen_size, header.kept_size)
                ? DYNPG_OK

@@ -47,13 +47,13 @@ static void build(DynpgStudy *study)
     const DynpgMdp *mdp = study->mdp;
     const DynpgConfig *config = &study->config;
     Arena *arena = &study->arena;
-    chain_prepare(&study->chain, mdp, NULL, arena);
-    if (study->method == &exact_pg_method && !study->chain.cheap_lu)
-        chain_transpose(&study->chain, arena);
+    pattern_prepare(&study->pattern, mdp, NULL, arena);
+    if (study->method == &exact_pg_method && !study->pattern.cheap_lu)
+        pattern_transpose(&study->pattern, arena);
     if (dynpg_steps_are_sampled(config))
-        study->first_slot = learner_lay_out(mdp, arena);
+        study->first_slot = sampled_softmax_lay_out(mdp, arena);
     else
-        bandits_lay_out(&study->bandit_layout, mdp, arena);
+        exact_softmax_lay_out(&study->block_layout, mdp, arena);
     if (config->gradient == DYNPG_SAMPLED)
         simulator_build(&study->simulator, mdp, study->start, arena);
     if (study->method == &sampled_pg_method || study->method == &racing_dynpg_method)
@@ -61,9 +61,9 @@ static void build(DynpgStudy *study)
     if (config->features.count)
         study->linked_state = features_link_states(&config->features, mdp, arena);
     study->has_dense_features = config->features.count && !dynpg_steps_are_sampled(config) &&
-                                dense_suits(&config->features, &study->bandit_layout, arena);
+                                dense_suits(&config->features, &study->block_layout, arena);
     if (study->has_dense_features)
-        study->dense_features = dense_lay_out(&config->features, &study->bandit_layout, arena);
+        study->dense_features = dense_lay_out(&config->features, &study->block_layout, arena);
     if (config->trace.optimal_probability)
         study->is_optimal = arena_scratch(arena, mdp->pair_count, sizeof(bool));
 }
@@ -137,7 +137,7 @@ void dynpg_study_free(DynpgStudy *study)
 {
     if (!study)
         return;
-    chain_release(&study->chain);
+    pattern_release(&study->pattern);
     arena_free(&study->arena);
     free(study);
 }

@@ -22,10 +22,10 @@ struct DynpgStudy {
     double *dense_features;
     double *start; /* [states]: μ */
     bool trains_everywhere;
-    BanditLayout bandit_layout; /* for exact steps */
-    uint32_t *first_slot;       /* for sampled steps */
-    Simulator simulator;        /* for sampled gradients */
-    Chain chain;
+    BlockLayout block_layout; /* for exact steps */
+    uint32_t *first_slot;     /* for sampled steps */
+    Simulator simulator;      /* for sampled gradients */
+    MatrixPattern pattern;
 
     /* For measurement only. */
     const DynpgSolution *solution;

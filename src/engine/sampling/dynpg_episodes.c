@@ -6,21 +6,21 @@ enum { MOST_JOINT_TRANSITIONS = 16384 };
 
 /* The episodes of a batch are independent. So are those of single steps, until a start state repeats,
  * because a step changes π_θ only at its own state, and at those that share features with it. */
-static uint32_t draw_starts(Rollouts *rollouts, DynpgRun *run)
+static uint32_t draw_starts(DynpgEpisodes *episodes, DynpgRun *run)
 {
     bool is_batched = run->at->batch > 1;
     const uint32_t *linked = run->study->linked_state;
     uint64_t left = is_batched ? run->at->batch - run->at->draws : run->at->steps_left, seen = 0;
     uint32_t count = 0;
-    for (; count < fewer(left, ROLLOUTS_AT_ONCE); count++) {
-        uint32_t state = rollouts->held_start ? rollouts->held_start - 1
+    for (; count < fewer(left, EPISODES_AT_ONCE); count++) {
+        uint32_t state = episodes->held_start ? episodes->held_start - 1
                                               : simulator_start(&run->study->simulator, random_word(run->random));
         uint64_t mark = UINT64_C(1) << (linked ? linked[state] : state) % 64;
-        rollouts->held_start = seen & mark ? state + 1 : 0;
-        if (rollouts->held_start)
+        episodes->held_start = seen & mark ? state + 1 : 0;
+        if (episodes->held_start)
             break;
         seen |= is_batched ? 0 : mark;
-        rollouts->episodes[count].state = state;
+        episodes->episodes[count].state = state;
     }
     return count;
 }
@@ -33,7 +33,7 @@ static bool draws_jointly(const DynpgConfig *config, const DynpgMdp *mdp)
     return mdp->transition_count <= MOST_JOINT_TRANSITIONS && !(config->entropy > 0) && !dynpg_races(config);
 }
 
-size_t rollouts_frozen_words(const DynpgConfig *config, const DynpgMdp *mdp)
+size_t frozen_policy_words(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     return draws_jointly(config, mdp) ? mdp->transition_count
                                       : (size_t)mdp->pair_count * (config->entropy > 0 ? 2 : 1);
@@ -42,13 +42,13 @@ size_t rollouts_frozen_words(const DynpgConfig *config, const DynpgMdp *mdp)
 /* The episodes that are still under way. */
 typedef struct {
     uint32_t count;
-    uint32_t episode[ROLLOUTS_AT_ONCE], place[ROLLOUTS_AT_ONCE]; /* a state, or once its action is drawn a pair */
-    double variance[ROLLOUTS_AT_ONCE];                           /* by episode */
+    uint32_t episode[EPISODES_AT_ONCE], place[EPISODES_AT_ONCE]; /* a state, or once its action is drawn a pair */
+    double variance[EPISODES_AT_ONCE];                           /* by episode */
     double discount;
     uint64_t length;
 } Walk;
 
-static void draw_actions(Walk *walk, Rollouts *rollouts, DynpgRun *run, const Alias *policy)
+static void draw_actions(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, const Alias *policy)
 {
     const uint32_t *first_pair = run->mdp->first_pair;
     const uint64_t *words = random_take(run->random, walk->count);
@@ -57,13 +57,13 @@ static void draw_actions(Walk *walk, Rollouts *rollouts, DynpgRun *run, const Al
         walk->place[i] = first + alias_draw(policy + first, first_pair[walk->place[i] + 1] - first, words[i]);
     }
     for (uint32_t i = 0; run->config->entropy > 0 && i < walk->count; i++)
-        rollouts->episodes[walk->episode[i]].gain +=
+        episodes->episodes[walk->episode[i]].episode_return +=
             walk->discount * ((const double *)(policy + run->mdp->pair_count))[walk->place[i]];
 }
 
 /* Each place has its transitions from first[place] on. Without noise and endings, there is less to keep track of.
  */
-ALWAYS_INLINE void interact(Walk *walk, Rollouts *rollouts, DynpgRun *run, const uint32_t *first,
+ALWAYS_INLINE void interact(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, const uint32_t *first,
                             const Alias *table, bool is_simple)
 {
     const DynpgMdp mdp = *run->mdp;
@@ -75,13 +75,13 @@ ALWAYS_INLINE void interact(Walk *walk, Rollouts *rollouts, DynpgRun *run, const
         uint32_t e = is_simple ? i : walk->episode[i], begin = first[walk->place[i]];
         uint32_t t = begin + alias_draw(table + begin, first[walk->place[i] + 1] - begin, words[i]),
                  next = mdp.next[t];
-        rollouts->episodes[e].gain += discount * mdp.reward[t];
+        episodes->episodes[e].episode_return += discount * mdp.reward[t];
         walk->place[is_simple ? i : going_on] = next;
         if (is_simple)
             continue;
         if (mdp.reward_std)
             walk->variance[e] += (discount * mdp.reward_std[t]) * (discount * mdp.reward_std[t]);
-        rollouts->episodes[e].length = walk->length;
+        episodes->episodes[e].length = walk->length;
         walk->episode[going_on] = e;
         going_on += mdp.action_count[next] > 0;
     }
@@ -89,45 +89,46 @@ ALWAYS_INLINE void interact(Walk *walk, Rollouts *rollouts, DynpgRun *run, const
     walk->discount *= run->config->gamma;
 }
 
-ALWAYS_INLINE void follow(Walk *walk, Rollouts *rollouts, DynpgRun *run, bool is_simple)
+ALWAYS_INLINE void follow(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, bool is_simple)
 {
     const Simulator *simulator = &run->study->simulator;
     bool is_joint = draws_jointly(run->config, run->mdp);
-    size_t words = rollouts_frozen_words(run->config, run->mdp);
-    interact(walk, rollouts, run, run->mdp->first_transition, simulator->outcomes, is_simple);
+    size_t words = frozen_policy_words(run->config, run->mdp);
+    interact(walk, episodes, run, run->mdp->first_transition, simulator->outcomes, is_simple);
     for (uint64_t frozen = run->at->epochs; frozen > 0 && walk->count; frozen--) {
         const Alias *policy = (const Alias *)run->frozen.data + (frozen - 1) * words;
         if (!is_joint)
-            draw_actions(walk, rollouts, run, policy);
-        interact(walk, rollouts, run, is_joint ? simulator->first_of_state : run->mdp->first_transition,
+            draw_actions(walk, episodes, run, policy);
+        interact(walk, episodes, run, is_joint ? simulator->first_of_state : run->mdp->first_transition,
                  is_joint ? policy : simulator->outcomes, is_simple);
     }
 }
 
-void rollouts_play(Rollouts *rollouts, DynpgRun *run)
+void dynpg_episodes_play(DynpgEpisodes *episodes, DynpgRun *run)
 {
-    rollouts->count = draw_starts(rollouts, run);
-    rollouts->taken = 0;
+    episodes->count = draw_starts(episodes, run);
+    episodes->taken = 0;
     Walk walk; /* clearing all of it would take as long as a short episode */
-    walk.count = rollouts->count;
+    walk.count = episodes->count;
     walk.discount = 1;
     walk.length = 0;
-    const uint64_t *words = random_take(run->random, rollouts->count);
-    for (uint32_t e = 0; e < rollouts->count; e++) {
-        Episode *episode = &rollouts->episodes[e];
-        episode->action = learner_draw(&run->learner, episode->state, words[e]);
-        episode->gain = learner_bonus(&run->learner, episode->state, episode->action);
+    const uint64_t *words = random_take(run->random, episodes->count);
+    for (uint32_t e = 0; e < episodes->count; e++) {
+        Episode *episode = &episodes->episodes[e];
+        episode->action = sampled_softmax_draw(&run->sampled, episode->state, words[e]);
+        episode->episode_return = sampled_softmax_bonus(&run->sampled, episode->state, episode->action);
         episode->length = run->at->epochs + 1;
         walk.episode[e] = e;
         walk.variance[e] = 0;
         walk.place[e] = run->mdp->first_pair[episode->state] + episode->action;
     }
     if (run->mdp->reward_std || run->mdp->can_end)
-        follow(&walk, rollouts, run, false);
+        follow(&walk, episodes, run, false);
     else
-        follow(&walk, rollouts, run, true);
-    for (uint32_t e = 0; run->mdp->reward_std && e < rollouts->count; e++)
-        rollouts->episodes[e].gain += simulator_noise(&run->study->simulator, run->random, walk.variance[e]);
+        follow(&walk, episodes, run, true);
+    for (uint32_t e = 0; run->mdp->reward_std && e < episodes->count; e++)
+        episodes->episodes[e].episode_return +=
+            simulator_noise(&run->study->simulator, run->random, walk.variance[e]);
 }
 
 static void freeze_jointly(const DynpgRun *run, double *chances, Alias *table)
@@ -142,10 +143,10 @@ static void freeze_jointly(const DynpgRun *run, double *chances, Alias *table)
             alias_build(chances + first[s], first[s + 1] - first[s], table + first[s]);
 }
 
-DynpgStatus rollouts_freeze(DynpgRun *run, double *chances)
+DynpgStatus frozen_append(DynpgRun *run, double *chances)
 {
     const DynpgMdp *mdp = run->mdp;
-    Alias *policy = growing_append(&run->frozen, rollouts_frozen_words(run->config, mdp) * sizeof(Alias));
+    Alias *policy = growing_append(&run->frozen, frozen_policy_words(run->config, mdp) * sizeof(Alias));
     if (!policy)
         return DYNPG_NO_MEMORY;
     if (draws_jointly(run->config, mdp)) {

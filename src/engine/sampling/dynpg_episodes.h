@@ -4,39 +4,39 @@
 
 #include "engine/run/method.h"
 
-enum { ROLLOUTS_AT_ONCE = 16 };
+enum { EPISODES_AT_ONCE = 16 };
 
 typedef struct {
     uint32_t state, action;
     uint64_t length;
-    double gain; /* the discounted return */
+    double episode_return; /* the discounted return */
 } Episode;
 
 /* Episodes that do not depend on each other are played side by side, which hides the wait for each draw. */
 typedef struct {
-    Episode episodes[ROLLOUTS_AT_ONCE];
+    Episode episodes[EPISODES_AT_ONCE];
     uint32_t count, taken;
     uint32_t held_start; /* one more than a start state that was drawn and had to wait; or 0 */
-} Rollouts;
+} DynpgEpisodes;
 
-void rollouts_play(Rollouts *rollouts, DynpgRun *run);
+void dynpg_episodes_play(DynpgEpisodes *episodes, DynpgRun *run);
 
 /* NULL if the policy has diverged. */
-static inline const Episode *rollouts_next(Rollouts *rollouts, DynpgRun *run)
+static inline const Episode *dynpg_episodes_next(DynpgEpisodes *episodes, DynpgRun *run)
 {
-    if (rollouts->taken == rollouts->count) {
+    if (episodes->taken == episodes->count) {
         if (!settle_steps(run))
             return NULL;
-        rollouts_play(rollouts, run);
+        dynpg_episodes_play(episodes, run);
     }
-    return &rollouts->episodes[rollouts->taken++];
+    return &episodes->episodes[episodes->taken++];
 }
 
 /* The size of one policy of Λ, in words of eight bytes. */
-size_t rollouts_frozen_words(const DynpgConfig *config, const DynpgMdp *mdp);
+size_t frozen_policy_words(const DynpgConfig *config, const DynpgMdp *mdp);
 
 /* Appends the returned policy to Λ. Unless the run races, it needs a workspace with as many words as that policy.
  */
-DynpgStatus rollouts_freeze(DynpgRun *run, double *chances);
+DynpgStatus frozen_append(DynpgRun *run, double *chances);
 
 #endif

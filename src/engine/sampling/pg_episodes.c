@@ -4,7 +4,7 @@
 
 enum { MOST_EPISODES = 8, MOST_MOVES_AHEAD = 4096, SHORT_EPISODE = 6 };
 
-struct Episodes {
+struct PgEpisodes {
     uint32_t count, taken;
     uint64_t played_at;       /* the step whose policy played them */
     uint64_t moved, replayed; /* in the episodes taken */
@@ -19,10 +19,10 @@ static uint32_t most_episodes(const DynpgConfig *config)
 
 static size_t episodes_size(const DynpgConfig *config)
 {
-    return sizeof(Episodes) + most_episodes(config) * (config->rollout + 1) * sizeof(Move);
+    return sizeof(PgEpisodes) + most_episodes(config) * (config->rollout + 1) * sizeof(Move);
 }
 
-Episodes *episodes_allocate(DynpgRun *run)
+PgEpisodes *pg_episodes_allocate(DynpgRun *run)
 {
     /* A single episode is always over when the run is saved. */
     return (most_episodes(run->config) > 1 ? arena_state : arena_scratch)(&run->arena, 1,
@@ -30,7 +30,7 @@ Episodes *episodes_allocate(DynpgRun *run)
 }
 
 /* Plays episodes to their ends, each from the move at this time, whose state and word are set. */
-ALWAYS_INLINE void play(Episodes *episodes, DynpgRun *run, uint32_t first, uint32_t count, uint64_t time)
+ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uint32_t count, uint64_t time)
 {
     const Simulator *simulator = &run->study->simulator;
     const DynpgMdp mdp = *run->mdp;
@@ -42,7 +42,7 @@ ALWAYS_INLINE void play(Episodes *episodes, DynpgRun *run, uint32_t first, uint3
         const uint64_t *words = random_take(run->random, 2 * (size_t)count);
         for (uint32_t i = count; i-- > 0; words += 2) {
             Move *move = episodes->moves + going_on[i] * (rollout + 1) + time;
-            uint32_t state = move->state, action = learner_draw(&run->learner, state, move->word);
+            uint32_t state = move->state, action = sampled_softmax_draw(&run->sampled, state, move->word);
             uint32_t next, transition = simulator_move(
                                simulator, mdp.first_transition + mdp.first_pair[state] + action, words[0], &next);
             move->action = action;
@@ -58,7 +58,7 @@ ALWAYS_INLINE void play(Episodes *episodes, DynpgRun *run, uint32_t first, uint3
 }
 
 /* Playing ahead does not pay for short episodes, nor where much is played again. */
-static uint32_t next_count(const Episodes *episodes, const DynpgConfig *config)
+static uint32_t next_count(const PgEpisodes *episodes, const DynpgConfig *config)
 {
     if (episodes->moved <= (uint64_t)SHORT_EPISODE * episodes->count || most_episodes(config) == 1)
         return 1;
@@ -66,7 +66,7 @@ static uint32_t next_count(const Episodes *episodes, const DynpgConfig *config)
                                                     : (uint32_t)fewer(episodes->count + 1, most_episodes(config));
 }
 
-static void play_ahead(Episodes *episodes, DynpgRun *run)
+static void play_ahead(PgEpisodes *episodes, DynpgRun *run)
 {
     uint32_t count = episodes->count = next_count(episodes, run->config);
     episodes->taken = 0;
@@ -84,14 +84,15 @@ static void play_ahead(Episodes *episodes, DynpgRun *run)
         play(episodes, run, 0, count, 0);
 }
 
-const Move *episodes_next(Episodes *episodes, DynpgRun *run, uint64_t *length)
+const Move *pg_episodes_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *length)
 {
     if (episodes->taken == episodes->count)
         play_ahead(episodes, run);
     uint32_t episode = episodes->taken++;
     const Move *moves = episodes->moves + episode * (run->config->rollout + 1);
     uint64_t played = episodes->lengths[episode], kept = episodes->played_at == run->at->steps ? played : 0;
-    while (kept < played && learner_draw(&run->learner, moves[kept].state, moves[kept].word) == moves[kept].action)
+    while (kept < played &&
+           sampled_softmax_draw(&run->sampled, moves[kept].state, moves[kept].word) == moves[kept].action)
         kept++;
     if (kept < played)
         play(episodes, run, episode, 1, kept);

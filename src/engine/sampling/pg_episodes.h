@@ -13,12 +13,12 @@ typedef struct {
     uint32_t state, action, transition;
 } Move;
 
-typedef struct Episodes Episodes;
+typedef struct PgEpisodes PgEpisodes;
 
 /* From the run's arena. */
-Episodes *episodes_allocate(DynpgRun *run);
+PgEpisodes *pg_episodes_allocate(DynpgRun *run);
 
 /* The moves are valid until the next call. */
-const Move *episodes_next(Episodes *episodes, DynpgRun *run, uint64_t *length);
+const Move *pg_episodes_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *length);
 
 #endif

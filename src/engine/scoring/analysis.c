@@ -12,8 +12,8 @@
 struct DynpgDecomposition {
     const DynpgMdp *mdp;
     Arena arena;
-    Chain chain;
-    Judge judge;
+    MatrixPattern pattern;
+    Scorer scorer;
     double *q;
     double *learnt, *next_learnt, *optimal, *greedy; /* V_H, V_{H+1}, V*_H and T*V_H */
     double decay, accumulated;                       /* γ^H, and Σ_h γ^{H−h−1}·ε_h */
@@ -26,8 +26,8 @@ static void allocate(DynpgDecomposition *d, const DynpgSolution *solution, const
     for (size_t i = 0; i < 4; i++)
         *vectors[i] = arena_scratch(&d->arena, (size_t)d->mdp->state_count + 1, sizeof(double));
     d->q = arena_scratch(&d->arena, d->mdp->pair_count, sizeof(double));
-    chain_prepare(&d->chain, d->mdp, host, &d->arena);
-    judge_allocate(&d->judge, &d->chain, solution, &d->arena);
+    pattern_prepare(&d->pattern, d->mdp, host, &d->arena);
+    scorer_allocate(&d->scorer, &d->pattern, solution, &d->arena);
 }
 
 /* Workspace for looking ahead. */
@@ -71,8 +71,8 @@ void dynpg_decomposition_free(DynpgDecomposition *decomposition)
 {
     if (!decomposition)
         return;
-    evaluator_release(&decomposition->judge.evaluator);
-    chain_release(&decomposition->chain);
+    evaluator_release(&decomposition->scorer.evaluator);
+    pattern_release(&decomposition->pattern);
     arena_free(&decomposition->arena);
     free(decomposition);
 }
@@ -87,7 +87,7 @@ static double distance(const DynpgMdp *mdp, const double *a, const double *b)
 
 static DynpgErrors errors_of_sequence(const DynpgDecomposition *d)
 {
-    const DynpgSolution *solution = d->judge.solution;
+    const DynpgSolution *solution = d->scorer.solution;
     double truncation = d->decay * d->mdp->largest_reward / (1 - solution->gamma);
     return (DynpgErrors){
         .measured = {distance(d->mdp, solution->values, d->optimal), distance(d->mdp, d->optimal, d->learnt),
@@ -102,7 +102,7 @@ DynpgStatus dynpg_decomposition_add(DynpgDecomposition *decomposition, const dou
 {
     DynpgDecomposition *d = decomposition;
     const DynpgMdp *mdp = d->mdp;
-    double gamma = d->judge.solution->gamma;
+    double gamma = d->scorer.solution->gamma;
     if (errors)
         *errors = errors_of_sequence(d);
     if (!policy)
@@ -113,11 +113,11 @@ DynpgStatus dynpg_decomposition_add(DynpgDecomposition *decomposition, const dou
     double epoch_error = distance(mdp, d->greedy, d->next_learnt);
     if (errors) {
         DynpgScore score;
-        DynpgStatus status = judge_stationary(&d->judge, policy, host, &score);
+        DynpgStatus status = scorer_score(&d->scorer, policy, host, &score);
         if (status != DYNPG_OK)
             return status;
         errors->epoch_error = epoch_error;
-        errors->measured[DYNPG_STATIONARY] = distance(mdp, d->learnt, d->judge.values);
+        errors->measured[DYNPG_STATIONARY] = distance(mdp, d->learnt, d->scorer.values);
         errors->bound[DYNPG_STATIONARY] = distance(mdp, d->next_learnt, d->learnt) / (1 - gamma);
         errors->measured[DYNPG_OVERALL] = score.gap_max;
         errors->bound[DYNPG_OVERALL] = errors->bound[DYNPG_VALUE_TERM] + errors->bound[DYNPG_STATIONARY];
@@ -134,9 +134,9 @@ DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, c
                            const DynpgHost *host, double *values, double *q, DynpgScore *score)
 {
     DynpgDecomposition *d = create(mdp, solution, host);
-    DynpgStatus status = d ? judge_stationary(&d->judge, policy, host, score) : DYNPG_NO_MEMORY;
+    DynpgStatus status = d ? scorer_score(&d->scorer, policy, host, score) : DYNPG_NO_MEMORY;
     if (status == DYNPG_OK)
-        memcpy(values, d->judge.values, (mdp->state_count + (size_t)1) * sizeof *values);
+        memcpy(values, d->scorer.values, (mdp->state_count + (size_t)1) * sizeof *values);
     if (status == DYNPG_OK && q)
         bellman_backup(mdp, solution->gamma, values, q, host);
     dynpg_decomposition_free(d);

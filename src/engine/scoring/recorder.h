@@ -15,11 +15,11 @@ typedef struct {
     uint64_t points;
     uint64_t last_place; /* of the last point, on the trace's axis */
     DynpgStopReason stop_reason;
-} Marks;
+} RecorderState;
 
 typedef struct {
-    Marks *marks;
-    Judge judge;
+    RecorderState *state;
+    Scorer scorer;
     double *current, *q; /* [pairs]: room for π_θ, and for a finite horizon's Q */
     /* The last evaluation, and the policy that it was of. */
     DynpgScore score;
@@ -28,15 +28,15 @@ typedef struct {
     /* Points that were not yet taken. */
     double *points;
     size_t point_count, point_capacity;
-} Meter;
+} Recorder;
 
-void meter_allocate(DynpgRun *run);
-void meter_release(Meter *meter);
+void recorder_allocate(DynpgRun *run);
+void recorder_release(Recorder *recorder);
 
 /* Leaves the policy's values and score in the meter. */
-DynpgStatus meter_evaluate(DynpgRun *run, DynpgTracedPolicy which);
+DynpgStatus recorder_evaluate(DynpgRun *run, DynpgTracedPolicy which);
 
 /* Adds a point to the trace. */
-DynpgStatus meter_record(DynpgRun *run);
+DynpgStatus recorder_record(DynpgRun *run);
 
 #endif

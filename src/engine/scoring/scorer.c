@@ -4,12 +4,12 @@
 
 #include "engine/numeric.h"
 
-void judge_allocate(Judge *judge, const Chain *chain, const DynpgSolution *solution, Arena *arena)
+void scorer_allocate(Scorer *scorer, const MatrixPattern *pattern, const DynpgSolution *solution, Arena *arena)
 {
-    size_t states = chain->mdp->state_count;
-    judge->solution = solution;
-    judge->values = arena_scratch(arena, states + 1, sizeof(double));
-    evaluator_allocate(&judge->evaluator, chain, solution->gamma, chain->entry_count, arena);
+    size_t states = pattern->mdp->state_count;
+    scorer->solution = solution;
+    scorer->values = arena_scratch(arena, states + 1, sizeof(double));
+    evaluator_allocate(&scorer->evaluator, pattern, solution->gamma, pattern->entry_count, arena);
 }
 
 double gap_resolution(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon)
@@ -29,15 +29,15 @@ DynpgScore score_of(const DynpgMdp *mdp, const DynpgSolution *solution, const do
     return score;
 }
 
-DynpgStatus judge_stationary(Judge *judge, const double *policy, const DynpgHost *host, DynpgScore *score)
+DynpgStatus scorer_score(Scorer *scorer, const double *policy, const DynpgHost *host, DynpgScore *score)
 {
-    const DynpgMdp *mdp = judge->evaluator.chain->mdp;
-    if (judge->solution->gamma > DYNPG_MAX_GAMMA)
+    const DynpgMdp *mdp = scorer->evaluator.pattern->mdp;
+    if (scorer->solution->gamma > DYNPG_MAX_GAMMA)
         return DYNPG_IMPRECISE;
-    evaluator_set_policy(&judge->evaluator, policy, host);
+    evaluator_set_policy(&scorer->evaluator, policy, host);
     /* Always from the same guess, so that a policy's values do not depend on what was measured before. */
-    memcpy(judge->values, judge->solution->values, mdp->state_count * sizeof(double));
-    DynpgStatus status = evaluator_values(&judge->evaluator, judge->values, host);
-    *score = score_of(mdp, judge->solution, judge->values);
+    memcpy(scorer->values, scorer->solution->values, mdp->state_count * sizeof(double));
+    DynpgStatus status = evaluator_values(&scorer->evaluator, scorer->values, host);
+    *score = score_of(mdp, scorer->solution, scorer->values);
     return status != DYNPG_OK || isfinite(score->value) ? status : DYNPG_DIVERGED;
 }

@@ -9,12 +9,12 @@ typedef struct {
     const DynpgSolution *solution;
     Evaluator evaluator;
     double *values; /* [states + 1]: of the last policy */
-} Judge;
+} Scorer;
 
 /* The chain must be laid out for all actions. Check arena->failed afterwards. */
-void judge_allocate(Judge *judge, const Chain *chain, const DynpgSolution *solution, Arena *arena);
+void scorer_allocate(Scorer *scorer, const MatrixPattern *pattern, const DynpgSolution *solution, Arena *arena);
 
-DynpgStatus judge_stationary(Judge *judge, const double *policy, const DynpgHost *host, DynpgScore *score);
+DynpgStatus scorer_score(Scorer *scorer, const double *policy, const DynpgHost *host, DynpgScore *score);
 
 /* The smallest gap that can be told from 0. The horizon is the solution's. */
 double gap_resolution(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon);

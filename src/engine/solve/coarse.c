@@ -57,13 +57,13 @@ static void join(const Workspace *work, uint32_t one, uint32_t other)
 }
 
 /* With the likeliest next state whose group has room. An unlikely move does not make two values alike. */
-static void join_likeliest(const Workspace *work, const Chain *chain, const double *entries, uint32_t state,
-                           uint32_t room)
+static void join_likeliest(const Workspace *work, const MatrixPattern *pattern, const double *entries,
+                           uint32_t state, uint32_t room)
 {
     uint32_t own = work->leader[state], best = own;
     double largest = 0, best_chance = 0;
-    for (int32_t e = chain->start[state] + 1; e < chain->start[state + 1]; e++) {
-        uint32_t other = work->leader[chain->column[e]];
+    for (int32_t e = pattern->start[state] + 1; e < pattern->start[state + 1]; e++) {
+        uint32_t other = work->leader[pattern->column[e]];
         largest = larger(largest, -entries[e]);
         if (other != own && work->members[own] + work->members[other] <= room && -entries[e] > best_chance) {
             best = other;
@@ -75,18 +75,18 @@ static void join_likeliest(const Workspace *work, const Chain *chain, const doub
 }
 
 /* Pairs, then pairs of pairs, so that groups stay compact. */
-static void form_groups(Coarse *coarse, const Workspace *work, const Chain *chain, const double *entries,
+static void form_groups(Coarse *coarse, const Workspace *work, const MatrixPattern *pattern, const double *entries,
                         const DynpgHost *host)
 {
-    uint32_t states = chain->mdp->state_count;
+    uint32_t states = pattern->mdp->state_count;
     for (uint32_t s = 0; s < states; s++) {
         work->leader[s] = s;
         work->members[s] = 1;
     }
-    for (uint32_t room = 2; room <= group_size(chain->mdp); room *= 2)
+    for (uint32_t room = 2; room <= group_size(pattern->mdp); room *= 2)
         for (uint32_t s = 0; s < states; s++) {
             offer_turn_at(host, s, STATES_BETWEEN_POLLS);
-            join_likeliest(work, chain, entries, s, room);
+            join_likeliest(work, pattern, entries, s, room);
         }
     for (uint32_t s = 0; s < states; s++)
         coarse->group[s] = work->leader[s] == s ? (uint32_t)coarse->size++ : coarse->group[work->leader[s]];
@@ -94,7 +94,8 @@ static void form_groups(Coarse *coarse, const Workspace *work, const Chain *chai
 
 /* By where the chain is after some steps from everywhere. With equal shares, the groups around a goal would be left
  * far more often than its states are. */
-static void find_shares(const Coarse *coarse, const Chain *chain, const double *entries, const DynpgHost *host)
+static void find_shares(const Coarse *coarse, const MatrixPattern *pattern, const double *entries,
+                        const DynpgHost *host)
 {
     const double least_mass = 1e-12;
     double *mass = coarse->share, *moved = coarse->residual, *total = coarse->by_group;
@@ -104,8 +105,8 @@ static void find_shares(const Coarse *coarse, const Chain *chain, const double *
         memset(moved, 0, coarse->states * sizeof *moved);
         for (uint32_t s = 0; s < coarse->states; s++) {
             offer_turn_at(host, s, STATES_BETWEEN_POLLS);
-            for (int32_t e = chain->start[s]; e < chain->start[s + 1]; e++)
-                moved[chain->column[e]] += mass[s] * entries[e];
+            for (int32_t e = pattern->start[s]; e < pattern->start[s + 1]; e++)
+                moved[pattern->column[e]] += mass[s] * entries[e];
         }
         /* Half of the mass stays, or a periodic chain would not settle. */
         for (uint32_t s = 0; s < coarse->states; s++)
@@ -118,12 +119,12 @@ static void find_shares(const Coarse *coarse, const Chain *chain, const double *
 }
 
 /* Adds a state's row to its group's, which is the last so far. */
-static void add_row(const Coarse *coarse, const Workspace *work, const Chain *chain, const double *entries,
-                    uint32_t state)
+static void add_row(const Coarse *coarse, const Workspace *work, const MatrixPattern *pattern,
+                    const double *entries, uint32_t state)
 {
     int32_t *bounds = work->start + coarse->group[state];
-    for (int32_t e = chain->start[state]; e < chain->start[state + 1]; e++) {
-        uint32_t column = coarse->group[chain->column[e]];
+    for (int32_t e = pattern->start[state]; e < pattern->start[state + 1]; e++) {
+        uint32_t column = coarse->group[pattern->column[e]];
         if (work->last_entry[column] < bounds[0]) {
             work->last_entry[column] = bounds[1]++;
             work->column[work->last_entry[column]] = (int32_t)column;
@@ -132,33 +133,33 @@ static void add_row(const Coarse *coarse, const Workspace *work, const Chain *ch
     }
 }
 
-static void sum_rows(const Coarse *coarse, const Workspace *work, const Chain *chain, const double *entries,
-                     const DynpgHost *host)
+static void sum_rows(const Coarse *coarse, const Workspace *work, const MatrixPattern *pattern,
+                     const double *entries, const DynpgHost *host)
 {
     memset(work->last_entry, -1, (size_t)coarse->size * sizeof *work->last_entry);
-    for (uint32_t s = 0; s < chain->mdp->state_count; s++) {
+    for (uint32_t s = 0; s < pattern->mdp->state_count; s++) {
         offer_turn_at(host, s, STATES_BETWEEN_POLLS);
         if (work->leader[s] != s)
             continue;
         work->start[coarse->group[s] + 1] = work->start[coarse->group[s]];
-        add_row(coarse, work, chain, entries, s);
+        add_row(coarse, work, pattern, entries, s);
         for (uint32_t member = work->next[s]; member; member = work->next[member])
-            add_row(coarse, work, chain, entries, member);
+            add_row(coarse, work, pattern, entries, member);
     }
 }
 
-Coarse coarse_factorise(const Chain *chain, const double *entries, const DynpgHost *host)
+Coarse coarse_factorise(const MatrixPattern *pattern, const double *entries, const DynpgHost *host)
 {
-    Coarse coarse = {.states = chain->mdp->state_count};
-    Workspace work = allocate(&coarse, chain->mdp->state_count, chain->entry_count);
+    Coarse coarse = {.states = pattern->mdp->state_count};
+    Workspace work = allocate(&coarse, pattern->mdp->state_count, pattern->entry_count);
     if (coarse.arena.failed)
         return coarse;
-    form_groups(&coarse, &work, chain, entries, host);
-    find_shares(&coarse, chain, entries, host);
-    sum_rows(&coarse, &work, chain, entries, host);
-    coarse.order = chain_order_pattern(chain->mdp, coarse.size, work.start, work.column, INFINITY);
+    form_groups(&coarse, &work, pattern, entries, host);
+    find_shares(&coarse, pattern, entries, host);
+    sum_rows(&coarse, &work, pattern, entries, host);
+    coarse.order = pattern_order_entries(pattern->mdp, coarse.size, work.start, work.column, INFINITY);
     host_offer_turn(host);
-    klu_common settings = chain_lu_settings();
+    klu_common settings = pattern_lu_settings();
     coarse.factors =
         coarse.order ? klu_factor(work.start, work.column, work.entries, coarse.order, &settings) : NULL;
     return coarse;
@@ -169,7 +170,7 @@ void coarse_correct(const Coarse *coarse, bool transposed, const double *residua
     memset(coarse->by_group, 0, (size_t)coarse->size * sizeof(double));
     for (uint32_t s = 0; s < coarse->states; s++)
         coarse->by_group[coarse->group[s]] += (transposed ? 1 : coarse->share[s]) * residual[s];
-    klu_common settings = chain_lu_settings();
+    klu_common settings = pattern_lu_settings();
     /* KLU takes our rows for columns. */
     if (transposed)
         klu_solve(coarse->order, coarse->factors, coarse->size, 1, coarse->by_group, &settings);
@@ -181,7 +182,7 @@ void coarse_correct(const Coarse *coarse, bool transposed, const double *residua
 
 void coarse_release(Coarse *coarse)
 {
-    klu_common settings = chain_lu_settings();
+    klu_common settings = pattern_lu_settings();
     klu_free_numeric(&coarse->factors, &settings);
     klu_free_symbolic(&coarse->order, &settings);
     arena_free(&coarse->arena);

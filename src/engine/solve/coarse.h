@@ -17,7 +17,7 @@ typedef struct {
     klu_numeric *factors; /* NULL if even the groups fill in too much, or memory is short */
 } Coarse;
 
-Coarse coarse_factorise(const Chain *chain, const double *entries, const DynpgHost *host);
+Coarse coarse_factorise(const MatrixPattern *pattern, const double *entries, const DynpgHost *host);
 
 /* The most that it takes with so many entries in the pattern, apart from its factors. */
 double coarse_most_bytes(const DynpgMdp *mdp, size_t entries);

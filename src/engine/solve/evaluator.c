@@ -17,27 +17,28 @@ enum {
 
 static void expect_factors(const DynpgMdp *mdp, size_t entries, Arena *arena)
 {
-    arena_expect(arena, chain_most_lu_bytes(mdp, entries) +
-                            larger(dominant_most_bytes(mdp), coarse_most_bytes(mdp, entries)));
+    arena_expect(arena, pattern_most_lu_bytes(mdp, entries) +
+                            larger(preconditioner_most_bytes(mdp), coarse_most_bytes(mdp, entries)));
 }
 
-void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, size_t entries, Arena *arena)
+void evaluator_allocate(Evaluator *evaluator, const MatrixPattern *pattern, double gamma, size_t entries,
+                        Arena *arena)
 {
-    size_t states = chain->mdp->state_count;
-    *evaluator = (Evaluator){.chain = chain, .gamma = gamma};
+    size_t states = pattern->mdp->state_count;
+    *evaluator = (Evaluator){.pattern = pattern, .gamma = gamma};
     evaluator->entries = arena_scratch(arena, entries, sizeof(double));
     evaluator->rewards = arena_scratch(arena, states, sizeof(double));
-    evaluator->workspace = arena_scratch(arena, ITERATE_VECTORS * states, sizeof(double));
-    expect_factors(chain->mdp, entries, arena);
+    evaluator->workspace = arena_scratch(arena, SOLVER_VECTORS * states, sizeof(double));
+    expect_factors(pattern->mdp, entries, arena);
 }
 
 void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena)
 {
-    const Chain *chain = evaluator->chain;
+    const MatrixPattern *pattern = evaluator->pattern;
     *twin = *evaluator;
-    twin->by_columns = arena_scratch(arena, chain->cheap_lu ? 0 : chain->entry_count, sizeof(double));
-    twin->workspace = arena_scratch(arena, ITERATE_VECTORS * (size_t)chain->mdp->state_count, sizeof(double));
-    expect_factors(chain->mdp, chain->entry_count, arena);
+    twin->by_columns = arena_scratch(arena, pattern->cheap_lu ? 0 : pattern->entry_count, sizeof(double));
+    twin->workspace = arena_scratch(arena, SOLVER_VECTORS * (size_t)pattern->mdp->state_count, sizeof(double));
+    expect_factors(pattern->mdp, pattern->entry_count, arena);
 }
 
 typedef struct {
@@ -49,55 +50,55 @@ static void fill_rows(void *argument, Range range)
 {
     const Filling *filling = argument;
     const Evaluator *evaluator = filling->evaluator;
-    const Chain *chain = evaluator->chain;
-    const DynpgMdp *mdp = chain->mdp;
+    const MatrixPattern *pattern = evaluator->pattern;
+    const DynpgMdp *mdp = pattern->mdp;
     double *entries = evaluator->entries;
-    memset(entries + chain->start[range.begin], 0,
-           (size_t)(chain->start[range.end] - chain->start[range.begin]) * sizeof *entries);
+    memset(entries + pattern->start[range.begin], 0,
+           (size_t)(pattern->start[range.end] - pattern->start[range.begin]) * sizeof *entries);
     for (uint32_t s = range.begin; s < range.end; s++) {
-        uint32_t first, end = chain_pairs(chain, s, &first);
+        uint32_t first, end = pattern_pairs(pattern, s, &first);
         double reward = 0;
         for (uint32_t pair = first; pair < end; pair++) {
             double share = filling->policy ? filling->policy[pair] : 1, discounted = evaluator->gamma * share;
             reward += share * mdp->mean_reward[pair];
             for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
-                if (chain->entry[t] != NO_ENTRY)
-                    entries[chain->entry[t]] -= discounted * mdp->probability[t];
+                if (pattern->entry[t] != NO_ENTRY)
+                    entries[pattern->entry[t]] -= discounted * mdp->probability[t];
         }
-        entries[chain->start[s]] += 1;
+        entries[pattern->start[s]] += 1;
         evaluator->rewards[s] = reward;
     }
 }
 
 void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host)
 {
-    const DynpgMdp *mdp = evaluator->chain->mdp;
+    const DynpgMdp *mdp = evaluator->pattern->mdp;
     parallel_ranges(host, mdp->state_count, mdp->transition_count, fill_rows, &(Filling){evaluator, policy});
     evaluator->factors_are_current = false;
     evaluator->work += 200 + mdp->transition_count;
 }
 
-static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const System *system)
+static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const LinearSystem *system)
 {
-    const Chain *chain = evaluator->chain;
-    klu_common settings = chain_lu_settings();
+    const MatrixPattern *pattern = evaluator->pattern;
+    klu_common settings = pattern_lu_settings();
     if (!evaluator->factors) {
         /* Ordering, factorising and refactorising each go on without a poll. */
         host_offer_turn(system->host);
-        evaluator->factors = klu_factor(chain->start, chain->column, evaluator->entries, order, &settings);
+        evaluator->factors = klu_factor(pattern->start, pattern->column, evaluator->entries, order, &settings);
         /* Where other policies can follow, the first is refactorised too, so that it is treated as they are. */
-        evaluator->factors_are_current = chain->choice;
+        evaluator->factors_are_current = pattern->choice;
         host_offer_turn(system->host);
     }
     if (!evaluator->factors ||
         (!evaluator->factors_are_current &&
-         !klu_refactor(chain->start, chain->column, evaluator->entries, order, evaluator->factors, &settings)))
+         !klu_refactor(pattern->start, pattern->column, evaluator->entries, order, evaluator->factors, &settings)))
         return settings.status == KLU_SINGULAR ? DYNPG_DIVERGED : DYNPG_NO_MEMORY;
     evaluator->factors_are_current = true;
     evaluator->work += (uint64_t)(order->est_flops / 4 + order->lnz + order->unz);
 
     /* KLU takes our rows for columns, so it holds the factors of the transpose. */
-    int states = (int)chain->mdp->state_count;
+    int states = (int)pattern->mdp->state_count;
     memcpy(system->x, system->right, (size_t)states * sizeof(double));
     (system->transposed ? klu_solve : klu_tsolve)(order, evaluator->factors, states, 1, system->x, &settings);
     return DYNPG_OK;
@@ -106,7 +107,7 @@ static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const 
 static klu_symbolic *order_for_slow_chain(Evaluator *evaluator)
 {
     if (!evaluator->order_was_sought)
-        evaluator->own_order = chain_order(evaluator->chain, INFINITY);
+        evaluator->own_order = pattern_order(evaluator->pattern, INFINITY);
     evaluator->order_was_sought = true;
     return evaluator->own_order;
 }
@@ -114,19 +115,19 @@ static klu_symbolic *order_for_slow_chain(Evaluator *evaluator)
 double evaluator_accuracy(double gamma) { return larger(1e-12, 16 * DBL_EPSILON / (1 - gamma)); }
 
 /* If it may give up when it stalls, it does so with DYNPG_IMPRECISE. */
-static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system, bool may_give_up)
+static DynpgStatus solve_by_iterating(Evaluator *evaluator, const LinearSystem *system, bool may_give_up)
 {
-    const Chain *chain = evaluator->chain;
-    size_t states = chain->mdp->state_count;
+    const MatrixPattern *pattern = evaluator->pattern;
+    size_t states = pattern->mdp->state_count;
     /* Below DBL_MIN rounding no longer shrinks, so neither may the goal. */
     double first_size = larger(larger(max_norm(system->x, states), max_norm(system->right, states)), DBL_MIN);
     /* A residual of this share of the solution's size proves the accuracy, as ‖A⁻¹‖∞ ≤ 1/(1−γ). */
     double share = evaluator_accuracy(evaluator->gamma) * (1 - evaluator->gamma);
-    double residual = system->dominant || system->coarse
-                          ? iterate_residual(system)
-                          : iterate_relax(system, evaluator->gamma, share * first_size),
+    double residual = system->preconditioner || system->coarse
+                          ? linear_residual(system)
+                          : linear_relax(system, evaluator->gamma, share * first_size),
            before = INFINITY, last = INFINITY, slack = 1;
-    evaluator->work += 5 * (uint64_t)chain->start[states];
+    evaluator->work += 5 * (uint64_t)pattern->start[states];
     for (unsigned round = 0; !host_interrupted(system->host); round++) {
         double goal = share * larger(first_size, max_norm(system->x, states));
         bool stuck = residual > before / 2;
@@ -145,38 +146,38 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const System *system
             return DYNPG_IMPRECISE;
         last = residual;
         for (unsigned i = 0; stuck && i < SWEEPS_PER_ROUND && !host_interrupted(system->host); i++)
-            iterate_sweep(system);
-        before = stuck ? iterate_residual(system) : residual;
-        residual = before > goal ? iterate_krylov(system, before, goal, PRODUCTS_PER_ROUND) : before;
-        evaluator->work += 20 * (uint64_t)chain->start[states];
+            linear_sweep(system);
+        before = stuck ? linear_residual(system) : residual;
+        residual = before > goal ? linear_krylov(system, before, goal, PRODUCTS_PER_ROUND) : before;
+        evaluator->work += 20 * (uint64_t)pattern->start[states];
     }
     return DYNPG_INTERRUPTED;
 }
 
-static DynpgStatus solve_on_one_level(Evaluator *evaluator, System system, bool may_give_up)
+static DynpgStatus solve_on_one_level(Evaluator *evaluator, LinearSystem system, bool may_give_up)
 {
-    Dominant dominant = dominant_factorise(evaluator->chain, evaluator->entries);
-    system.dominant = dominant.factors ? &dominant : NULL;
+    Preconditioner preconditioner = preconditioner_factorise(evaluator->pattern, evaluator->entries);
+    system.preconditioner = preconditioner.factors ? &preconditioner : NULL;
     DynpgStatus status = solve_by_iterating(evaluator, &system, may_give_up);
-    dominant_release(&dominant);
+    preconditioner_release(&preconditioner);
     return status;
 }
 
-static DynpgStatus solve_on_two_levels(Evaluator *evaluator, System system)
+static DynpgStatus solve_on_two_levels(Evaluator *evaluator, LinearSystem system)
 {
-    const Chain *chain = evaluator->chain;
-    Coarse coarse = coarse_factorise(chain, evaluator->entries, system.host);
+    const MatrixPattern *pattern = evaluator->pattern;
+    Coarse coarse = coarse_factorise(pattern, evaluator->entries, system.host);
     system.coarse = &coarse;
     DynpgStatus status = coarse.factors ? solve_by_iterating(evaluator, &system, true) : DYNPG_IMPRECISE;
     coarse_release(&coarse);
-    evaluator->has_stalled = status == DYNPG_OK && chain->choice;
+    evaluator->has_stalled = status == DYNPG_OK && pattern->choice;
     return status;
 }
 
-static DynpgStatus solve(Evaluator *evaluator, const System *system)
+static DynpgStatus solve(Evaluator *evaluator, const LinearSystem *system)
 {
-    if (evaluator->chain->cheap_lu)
-        return solve_by_lu(evaluator, evaluator->chain->cheap_lu, system);
+    if (evaluator->pattern->cheap_lu)
+        return solve_by_lu(evaluator, evaluator->pattern->cheap_lu, system);
     DynpgStatus status = evaluator->has_stalled ? DYNPG_IMPRECISE : solve_on_one_level(evaluator, *system, true);
     if (status == DYNPG_IMPRECISE)
         status = solve_on_two_levels(evaluator, *system);
@@ -186,30 +187,31 @@ static DynpgStatus solve(Evaluator *evaluator, const System *system)
 
 DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host)
 {
-    const Chain *chain = evaluator->chain;
-    return solve(evaluator, &(System){chain->mdp, chain->start, chain->column, evaluator->entries, false,
-                                      evaluator->rewards, values, evaluator->workspace, host});
+    const MatrixPattern *pattern = evaluator->pattern;
+    return solve(evaluator, &(LinearSystem){pattern->mdp, pattern->start, pattern->column, evaluator->entries,
+                                            false, evaluator->rewards, values, evaluator->workspace, host});
 }
 
 static void copy_columns(void *argument, Range range)
 {
     const Evaluator *evaluator = argument;
     for (uint32_t e = range.begin; e < range.end; e++)
-        evaluator->by_columns[e] = evaluator->entries[evaluator->chain->columns.entry[e]];
+        evaluator->by_columns[e] = evaluator->entries[evaluator->pattern->columns.entry[e]];
 }
 
 DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *visits, const DynpgHost *host)
 {
-    const Chain *chain = evaluator->chain;
-    uint32_t entries = chain->cheap_lu ? 0 : (uint32_t)chain->start[chain->mdp->state_count];
+    const MatrixPattern *pattern = evaluator->pattern;
+    uint32_t entries = pattern->cheap_lu ? 0 : (uint32_t)pattern->start[pattern->mdp->state_count];
     parallel_ranges(host, entries, entries / 2, copy_columns, evaluator);
-    return solve(evaluator, &(System){chain->mdp, chain->columns.start, chain->columns.row, evaluator->by_columns,
-                                      true, start, visits, evaluator->workspace, host});
+    return solve(evaluator,
+                 &(LinearSystem){pattern->mdp, pattern->columns.start, pattern->columns.row, evaluator->by_columns,
+                                 true, start, visits, evaluator->workspace, host});
 }
 
 void evaluator_release(Evaluator *evaluator)
 {
-    klu_common settings = chain_lu_settings();
+    klu_common settings = pattern_lu_settings();
     klu_free_numeric(&evaluator->factors, &settings);
     klu_free_symbolic(&evaluator->own_order, &settings);
     evaluator->order_was_sought = false;

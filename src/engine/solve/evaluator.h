@@ -6,7 +6,7 @@
 #include "engine/solve/matrix_pattern.h"
 
 typedef struct {
-    const Chain *chain;
+    const MatrixPattern *pattern;
     double gamma;
     double *entries;    /* of I − γP_π */
     double *by_columns; /* a twin's copy of them */
@@ -20,7 +20,8 @@ typedef struct {
 } Evaluator;
 
 /* Room for this many entries of the matrix. Check arena->failed afterwards. */
-void evaluator_allocate(Evaluator *evaluator, const Chain *chain, double gamma, size_t entries, Arena *arena);
+void evaluator_allocate(Evaluator *evaluator, const MatrixPattern *pattern, double gamma, size_t entries,
+                        Arena *arena);
 
 /* Probabilities by pair; NULL for the chain's own choice. */
 void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host);
@@ -33,7 +34,7 @@ static inline void evaluator_follow(Evaluator *twin) { twin->factors_are_current
 DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host);
 
 /* dᵀ = startᵀ·(I − γP_π)⁻¹ on the non-terminal states, starting from a guess in visits. Unless LU is
- * cheap, this needs a twin and chain_transpose. */
+ * cheap, this needs a twin and pattern_transpose. */
 DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *visits, const DynpgHost *host);
 
 /* How far a result may be from the true one, as a share of its largest entry. */

@@ -6,12 +6,12 @@
 #include "engine/parallel.h"
 
 typedef struct {
-    const System *system;
+    const LinearSystem *system;
     const double *in;
     double *out;
 } Product;
 
-ALWAYS_INLINE double row_times(const System *system, uint32_t row, const double *x)
+ALWAYS_INLINE double row_times(const LinearSystem *system, uint32_t row, const double *x)
 {
     int32_t first = system->start[row], count = system->start[row + 1] - first;
     return sparse_dot(system->entries + first, (const uint32_t *)system->column + first, (size_t)count, x);
@@ -24,7 +24,7 @@ static void multiply_rows(void *argument, Range range)
         product.out[s] = row_times(product.system, s, product.in);
 }
 
-static size_t over_rows(const System *system, RangeTask *task, void *argument)
+static size_t over_rows(const LinearSystem *system, RangeTask *task, void *argument)
 {
     uint32_t states = system->mdp->state_count;
     return parallel_ranges(system->host, states, (uint64_t)system->start[states] / 2, task, argument);
@@ -35,7 +35,7 @@ typedef struct {
 } Miss;
 
 typedef struct {
-    const System *system;
+    const LinearSystem *system;
     const double *x;
     Miss misses[MOST_RANGES];
 } Comparison;
@@ -43,7 +43,7 @@ typedef struct {
 static void compare_rows(void *argument, Range range)
 {
     Comparison *comparison = argument;
-    const System system = *comparison->system;
+    const LinearSystem system = *comparison->system;
     double *residual = system.workspace;
     Miss miss = {0};
     for (uint32_t s = range.begin; s < range.end; s++) {
@@ -54,7 +54,7 @@ static void compare_rows(void *argument, Range range)
 }
 
 /* Leaves b − A·x at the start of the workspace. A NaN gives an infinite size. */
-static Miss residual_of(const System *system, const double *x)
+static Miss residual_of(const LinearSystem *system, const double *x)
 {
     Comparison comparison;
     comparison.system = system;
@@ -66,11 +66,11 @@ static Miss residual_of(const System *system, const double *x)
     return (Miss){isnan(all.sum) ? INFINITY : all.size, all.sum};
 }
 
-double iterate_residual(const System *system) { return residual_of(system, system->x).size; }
+double linear_residual(const LinearSystem *system) { return residual_of(system, system->x).size; }
 
 /* x += r, and a move along the slowest mode that takes away r's mean. That mode is constant for values, and
  * for visits close to x itself. */
-static void relax(const System *system, double gamma, double residual_sum)
+static void relax(const LinearSystem *system, double gamma, double residual_sum)
 {
     const DynpgMdp *mdp = system->mdp;
     const double *residual = system->workspace;
@@ -83,7 +83,7 @@ static void relax(const System *system, double gamma, double residual_sum)
         x[s] += residual[s] + growth * x[s] + (mdp->action_count[s] ? shift : 0);
 }
 
-double iterate_relax(const System *system, double gamma, double goal)
+double linear_relax(const LinearSystem *system, double gamma, double goal)
 {
     Miss miss = residual_of(system, system->x);
     /* A step may fall short of the pace while the earlier ones are ahead of it. */
@@ -97,27 +97,27 @@ double iterate_relax(const System *system, double gamma, double goal)
 }
 
 /* x ≈ A⁻¹·b, from 0: a sweep, a correction for each group of states, and another sweep. */
-static void cycle(const System *system)
+static void cycle(const LinearSystem *system)
 {
     double *residual = system->coarse->residual;
     memset(system->x, 0, system->mdp->state_count * sizeof(double));
-    iterate_sweep(system);
+    linear_sweep(system);
     over_rows(system, multiply_rows, &(Product){system, system->x, residual});
     for (uint32_t s = 0; s < system->mdp->state_count; s++)
         residual[s] = system->right[s] - residual[s];
     coarse_correct(system->coarse, system->transposed, residual, system->x);
-    iterate_sweep(system);
+    linear_sweep(system);
 }
 
 /* M⁻¹·in, in the last vector of the workspace; or without a preconditioner, in itself. */
-static const double *precondition(const System *system, const double *in)
+static const double *precondition(const LinearSystem *system, const double *in)
 {
     size_t n = system->mdp->state_count;
-    System inner = *system;
+    LinearSystem inner = *system;
     inner.right = in;
-    inner.x = system->workspace + (ITERATE_VECTORS - 1) * n;
-    if (system->dominant)
-        dominant_solve(system->dominant, system->transposed, memcpy(inner.x, in, n * sizeof *in));
+    inner.x = system->workspace + (SOLVER_VECTORS - 1) * n;
+    if (system->preconditioner)
+        preconditioner_solve(system->preconditioner, system->transposed, memcpy(inner.x, in, n * sizeof *in));
     else if (system->coarse)
         cycle(&inner);
     else
@@ -126,12 +126,12 @@ static const double *precondition(const System *system, const double *in)
 }
 
 /* out = A·M⁻¹·in */
-static void multiply_preconditioned(const System *system, const double *in, double *out)
+static void multiply_preconditioned(const LinearSystem *system, const double *in, double *out)
 {
     over_rows(system, multiply_rows, &(Product){system, precondition(system, in), out});
 }
 
-double iterate_krylov(const System *system, double residual, double goal, unsigned products)
+double linear_krylov(const LinearSystem *system, double residual, double goal, unsigned products)
 {
     size_t n = system->mdp->state_count;
     double *r = system->workspace, *shadow = r + n, *p = shadow + n, *v = p + n, *t = v + n, *z = t + n;
@@ -174,12 +174,12 @@ double iterate_krylov(const System *system, double residual, double goal, unsign
         best[i] = system->x[i] + residual * correction[i];
     double reached = residual_of(system, best).size;
     if (!(reached < residual))
-        return iterate_residual(system);
+        return linear_residual(system);
     memcpy(system->x, best, n * sizeof *best);
     return reached;
 }
 
-void iterate_sweep(const System *system)
+void linear_sweep(const LinearSystem *system)
 {
     uint32_t states = system->mdp->state_count;
     uint32_t stride = poll_stride(states, (uint64_t)system->start[states]);

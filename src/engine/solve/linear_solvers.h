@@ -5,7 +5,7 @@
 #include "engine/solve/coarse.h"
 #include "engine/solve/preconditioner.h"
 
-enum { ITERATE_VECTORS = 8 };
+enum { SOLVER_VECTORS = 8 };
 
 typedef struct {
     const DynpgMdp *mdp;
@@ -14,25 +14,25 @@ typedef struct {
     bool transposed; /* whether that is Aᵀ */
     const double *right;
     double *x;
-    double *workspace; /* [ITERATE_VECTORS · states] */
+    double *workspace; /* [SOLVER_VECTORS · states] */
     const DynpgHost *host;
     /* Preconditioners, of which at most one is not NULL. */
-    const Dominant *dominant;
+    const Preconditioner *preconditioner;
     const Coarse *coarse;
-} System;
+} LinearSystem;
 
 /* ‖b − A·x‖∞ */
-double iterate_residual(const System *system);
+double linear_residual(const LinearSystem *system);
 
 /* BiCGSTAB, until the residual is below the goal or so many products with A are spent. It follows
- * iterate_residual, whose result it takes, and returns the new one. x changes only for the better. */
-double iterate_krylov(const System *system, double residual, double goal, unsigned products);
+ * linear_residual, whose result it takes, and returns the new one. x changes only for the better. */
+double linear_krylov(const LinearSystem *system, double residual, double goal, unsigned products);
 
 /* A Gauss-Seidel sweep in each direction: slow, but it converges whatever the chain. */
-void iterate_sweep(const System *system);
+void linear_sweep(const LinearSystem *system);
 
 /* Richardson's iteration, which wastes no product, for as long as it converges quickly. Returns and leaves the
- * residual, as iterate_residual does. */
-double iterate_relax(const System *system, double gamma, double goal);
+ * residual, as linear_residual does. */
+double linear_relax(const LinearSystem *system, double gamma, double goal);
 
 #endif

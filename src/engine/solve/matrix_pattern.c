@@ -15,51 +15,51 @@ enum {
     MOST_LU_OPERATIONS = 2000000000,
 };
 
-void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena)
+void pattern_allocate(MatrixPattern *pattern, const DynpgMdp *mdp, Arena *arena)
 {
     size_t states = mdp->state_count;
-    *chain = (Chain){.mdp = mdp, .entry_count = fewer(states + mdp->transition_count, states * states)};
-    chain->start = arena_scratch(arena, states + 1, sizeof *chain->start);
-    chain->column = arena_scratch(arena, states + mdp->transition_count, sizeof *chain->column);
-    chain->entry = arena_scratch(arena, mdp->transition_count, sizeof *chain->entry);
-    chain->marks = arena_scratch(arena, 2 * states, sizeof *chain->marks);
+    *pattern = (MatrixPattern){.mdp = mdp, .entry_count = fewer(states + mdp->transition_count, states * states)};
+    pattern->start = arena_scratch(arena, states + 1, sizeof *pattern->start);
+    pattern->column = arena_scratch(arena, states + mdp->transition_count, sizeof *pattern->column);
+    pattern->entry = arena_scratch(arena, mdp->transition_count, sizeof *pattern->entry);
+    pattern->marks = arena_scratch(arena, 2 * states, sizeof *pattern->marks);
 }
 
-void chain_lay_out(Chain *chain, const uint32_t *choice, const DynpgHost *host)
+void pattern_lay_out(MatrixPattern *pattern, const uint32_t *choice, const DynpgHost *host)
 {
-    const DynpgMdp *mdp = chain->mdp;
-    int32_t *last_entry = chain->marks, used = 0;
-    chain_release(chain);
-    chain->choice = choice;
+    const DynpgMdp *mdp = pattern->mdp;
+    int32_t *last_entry = pattern->marks, used = 0;
+    pattern_release(pattern);
+    pattern->choice = choice;
     memset(last_entry, -1, mdp->state_count * sizeof *last_entry);
     uint32_t stride = poll_stride(mdp->state_count, mdp->transition_count);
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         offer_turn_at(host, s, stride);
-        int32_t row = chain->start[s] = last_entry[s] = used;
-        chain->column[used++] = (int32_t)s;
-        uint32_t first, end = chain_pairs(chain, s, &first);
+        int32_t row = pattern->start[s] = last_entry[s] = used;
+        pattern->column[used++] = (int32_t)s;
+        uint32_t first, end = pattern_pairs(pattern, s, &first);
         for (uint32_t t = mdp->first_transition[first]; t < mdp->first_transition[end]; t++) {
             uint32_t next = mdp->next[t];
             if (mdp->can_end ? !mdp->action_count[next] : next == mdp->state_count) {
-                chain->entry[t] = NO_ENTRY;
+                pattern->entry[t] = NO_ENTRY;
                 continue;
             }
             if (last_entry[next] < row) {
                 last_entry[next] = used;
-                chain->column[used++] = (int32_t)next;
+                pattern->column[used++] = (int32_t)next;
             }
-            chain->entry[t] = (uint32_t)last_entry[next];
+            pattern->entry[t] = (uint32_t)last_entry[next];
         }
     }
-    chain->start[mdp->state_count] = used;
-    chain->entry_count = (size_t)used;
+    pattern->start[mdp->state_count] = used;
+    pattern->entry_count = (size_t)used;
 }
 
 /* Whether every level of a breadth-first search is narrow, as on a grid or a line. A random graph has a
  * level as wide as itself, fills in completely, and would even take long to order. */
-static bool is_narrow(const Chain *chain)
+static bool is_narrow(const MatrixPattern *pattern)
 {
-    int32_t states = (int32_t)chain->mdp->state_count, *seen = chain->marks, *queue = seen + states;
+    int32_t states = (int32_t)pattern->mdp->state_count, *seen = pattern->marks, *queue = seen + states;
     int32_t head = 0, tail = 0;
     memset(seen, 0, (size_t)states * sizeof *seen);
     for (int32_t root = 0; root < states; root++) {
@@ -69,63 +69,63 @@ static bool is_narrow(const Chain *chain)
             if ((int64_t)(tail - head) * (tail - head) > 32 * (int64_t)states)
                 return false;
             for (int32_t level_end = tail; head < level_end; head++)
-                for (int32_t e = chain->start[queue[head]]; e < chain->start[queue[head] + 1]; e++)
-                    if (!seen[chain->column[e]])
-                        seen[queue[tail++] = chain->column[e]] = 1;
+                for (int32_t e = pattern->start[queue[head]]; e < pattern->start[queue[head] + 1]; e++)
+                    if (!seen[pattern->column[e]])
+                        seen[queue[tail++] = pattern->column[e]] = 1;
         }
     }
     return true;
 }
 
-void chain_consider_lu(Chain *chain, bool mixes_slowly)
+void pattern_consider_lu(MatrixPattern *pattern, bool mixes_slowly)
 {
-    uint32_t states = chain->mdp->state_count;
+    uint32_t states = pattern->mdp->state_count;
     double slowness = mixes_slowly ? SLOWNESS : 1,
-           operations = slowness * OPERATIONS_PER_ENTRY * chain->start[states];
-    if (states <= ALWAYS_ORDERED || (operations <= slowness * slowness * LARGEST_CHEAP_LU && is_narrow(chain)))
-        chain->cheap_lu = chain_order(chain, operations);
+           operations = slowness * OPERATIONS_PER_ENTRY * pattern->start[states];
+    if (states <= ALWAYS_ORDERED || (operations <= slowness * slowness * LARGEST_CHEAP_LU && is_narrow(pattern)))
+        pattern->cheap_lu = pattern_order(pattern, operations);
 }
 
 /* From klu_analyze.c and amd_order.c. */
 static double ordering_bytes(double states, double entries) { return 2048 + 84 * states + 18 * entries; }
 
-void chain_prepare(Chain *chain, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena)
+void pattern_prepare(MatrixPattern *pattern, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena)
 {
     const double most_cheap_entries = (double)LARGEST_CHEAP_LU / OPERATIONS_PER_ENTRY;
-    chain_allocate(chain, mdp, arena);
+    pattern_allocate(pattern, mdp, arena);
     if (mdp->state_count <= most_cheap_entries)
         arena_expect(arena,
-                     ordering_bytes(mdp->state_count, smaller((double)chain->entry_count, most_cheap_entries)));
+                     ordering_bytes(mdp->state_count, smaller((double)pattern->entry_count, most_cheap_entries)));
     if (arena->failed)
         return;
-    chain_lay_out(chain, NULL, host);
-    chain_consider_lu(chain, false);
+    pattern_lay_out(pattern, NULL, host);
+    pattern_consider_lu(pattern, false);
 }
 
-void chain_transpose(Chain *chain, Arena *arena)
+void pattern_transpose(MatrixPattern *pattern, Arena *arena)
 {
-    size_t states = chain->mdp->state_count, entries = chain->entry_count;
-    Columns columns = chain->columns =
+    size_t states = pattern->mdp->state_count, entries = pattern->entry_count;
+    Columns columns = pattern->columns =
         (Columns){arena_scratch(arena, states + 1, sizeof(int32_t)), arena_scratch(arena, entries, sizeof(int32_t)),
                   arena_scratch(arena, entries, sizeof(uint32_t))};
-    int32_t *filled = chain->marks;
+    int32_t *filled = pattern->marks;
     if (arena->failed)
         return;
     for (size_t e = 0; e < entries; e++)
-        columns.start[chain->column[e] + 1]++;
+        columns.start[pattern->column[e] + 1]++;
     for (size_t s = 0; s < states; s++) {
         columns.start[s + 1] += columns.start[s];
         filled[s] = columns.start[s];
     }
     for (int32_t s = 0; s < (int32_t)states; s++)
-        for (int32_t e = chain->start[s]; e < chain->start[s + 1]; e++) {
-            int32_t place = chain->column[e] == s ? columns.start[s] : ++filled[chain->column[e]];
+        for (int32_t e = pattern->start[s]; e < pattern->start[s + 1]; e++) {
+            int32_t place = pattern->column[e] == s ? columns.start[s] : ++filled[pattern->column[e]];
             columns.row[place] = s;
             columns.entry[place] = (uint32_t)e;
         }
 }
 
-klu_common chain_lu_settings(void)
+klu_common pattern_lu_settings(void)
 {
     klu_common settings;
     klu_defaults(&settings);
@@ -147,38 +147,38 @@ static double most_fill(const DynpgMdp *mdp)
     return states * (1 + smaller(column, states / 2));
 }
 
-klu_symbolic *chain_order_pattern(const DynpgMdp *mdp, int size, int32_t *start, int32_t *column,
-                                  double most_operations)
+klu_symbolic *pattern_order_entries(const DynpgMdp *mdp, int size, int32_t *start, int32_t *column,
+                                    double most_operations)
 {
     if (start[size] > MOST_ORDERED_ENTRIES)
         return NULL;
-    klu_common settings = chain_lu_settings();
+    klu_common settings = pattern_lu_settings();
     klu_symbolic *order = klu_analyze(size, start, column, &settings);
     if (order && (order->est_flops > smaller(most_operations, MOST_LU_OPERATIONS) || order->lnz > most_fill(mdp)))
         klu_free_symbolic(&order, &settings);
     return order;
 }
 
-klu_symbolic *chain_order(const Chain *chain, double most_operations)
+klu_symbolic *pattern_order(const MatrixPattern *pattern, double most_operations)
 {
-    return chain_order_pattern(chain->mdp, (int)chain->mdp->state_count, chain->start, chain->column,
-                               most_operations);
+    return pattern_order_entries(pattern->mdp, (int)pattern->mdp->state_count, pattern->start, pattern->column,
+                                 most_operations);
 }
 
-double chain_lu_bytes(double states, double entries, double fill)
+double pattern_lu_bytes(double states, double entries, double fill)
 {
     /* From klu_factor.c. L and U have an index and a number for each entry. */
     return larger(ordering_bytes(states, entries), 2048 + 136 * states + 12 * entries + 24 * fill);
 }
 
-double chain_most_lu_bytes(const DynpgMdp *mdp, size_t entries)
+double pattern_most_lu_bytes(const DynpgMdp *mdp, size_t entries)
 {
-    return chain_lu_bytes((double)fewer(mdp->state_count, MOST_ORDERED_ENTRIES),
-                          (double)fewer(entries, MOST_ORDERED_ENTRIES), most_fill(mdp));
+    return pattern_lu_bytes((double)fewer(mdp->state_count, MOST_ORDERED_ENTRIES),
+                            (double)fewer(entries, MOST_ORDERED_ENTRIES), most_fill(mdp));
 }
 
-void chain_release(Chain *chain)
+void pattern_release(MatrixPattern *pattern)
 {
-    klu_common settings = chain_lu_settings();
-    klu_free_symbolic(&chain->cheap_lu, &settings);
+    klu_common settings = pattern_lu_settings();
+    klu_free_symbolic(&pattern->cheap_lu, &settings);
 }

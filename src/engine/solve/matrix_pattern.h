@@ -24,49 +24,49 @@ typedef struct {
     uint32_t *entry;        /* [transitions]: where each adds to the matrix; NO_ENTRY if the episode ends */
     int32_t *marks;         /* [2·states] of workspace */
     klu_symbolic *cheap_lu; /* set if factorising costs no more than iterating */
-    Columns columns;        /* after chain_transpose */
-} Chain;
+    Columns columns;        /* after pattern_transpose */
+} MatrixPattern;
 
 /* Check arena->failed afterwards. */
-void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena);
+void pattern_allocate(MatrixPattern *pattern, const DynpgMdp *mdp, Arena *arena);
 
 /* May be called again with another choice, which must stay as it is while the pattern is used. */
-void chain_lay_out(Chain *chain, const uint32_t *choice, const DynpgHost *host);
+void pattern_lay_out(MatrixPattern *pattern, const uint32_t *choice, const DynpgHost *host);
 
 /* Sets cheap_lu where it pays. */
-void chain_consider_lu(Chain *chain, bool mixes_slowly);
+void pattern_consider_lu(MatrixPattern *pattern, bool mixes_slowly);
 
 /* The three calls above, for all actions. Check arena->failed afterwards. */
-void chain_prepare(Chain *chain, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena);
+void pattern_prepare(MatrixPattern *pattern, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena);
 
 /* For a pattern that stays. Check arena->failed afterwards. */
-void chain_transpose(Chain *chain, Arena *arena);
+void pattern_transpose(MatrixPattern *pattern, Arena *arena);
 
 /* An ordering for LU, or NULL if factorising would take more than about so many operations, or too long in any
  * case. */
-klu_symbolic *chain_order(const Chain *chain, double most_operations);
+klu_symbolic *pattern_order(const MatrixPattern *pattern, double most_operations);
 
 /* The same for a pattern by rows that is no larger than the MDP's. */
-klu_symbolic *chain_order_pattern(const DynpgMdp *mdp, int size, int32_t *start, int32_t *column,
-                                  double most_operations);
+klu_symbolic *pattern_order_entries(const DynpgMdp *mdp, int size, int32_t *start, int32_t *column,
+                                    double most_operations);
 
 /* The most that such an ordering and its factors take, with so many entries in the pattern. */
-double chain_most_lu_bytes(const DynpgMdp *mdp, size_t entries);
+double pattern_most_lu_bytes(const DynpgMdp *mdp, size_t entries);
 
 /* The most that KLU takes for a matrix, if L has this fill. */
-double chain_lu_bytes(double states, double entries, double fill);
+double pattern_lu_bytes(double states, double entries, double fill);
 
 /* KLU's settings for these matrices. */
-klu_common chain_lu_settings(void);
+klu_common pattern_lu_settings(void);
 
-void chain_release(Chain *chain);
+void pattern_release(MatrixPattern *pattern);
 
 /* The pairs that a state may take, from *first to the result. */
-static inline uint32_t chain_pairs(const Chain *chain, uint32_t state, uint32_t *first)
+static inline uint32_t pattern_pairs(const MatrixPattern *pattern, uint32_t state, uint32_t *first)
 {
-    uint32_t actions = chain->mdp->action_count[state];
-    *first = chain->mdp->first_pair[state] + (chain->choice ? chain->choice[state] : 0);
-    return *first + (chain->choice && actions ? 1 : actions);
+    uint32_t actions = pattern->mdp->action_count[state];
+    *first = pattern->mdp->first_pair[state] + (pattern->choice ? pattern->choice[state] : 0);
+    return *first + (pattern->choice && actions ? 1 : actions);
 }
 
 #endif

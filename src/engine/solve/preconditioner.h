@@ -10,16 +10,16 @@ typedef struct {
     int size;
     klu_symbolic *order;
     klu_numeric *factors; /* NULL if the chain is not of that kind, or memory is short */
-} Dominant;
+} Preconditioner;
 
-Dominant dominant_factorise(const Chain *chain, const double *entries);
+Preconditioner preconditioner_factorise(const MatrixPattern *pattern, const double *entries);
 
 /* The most that it takes. */
-double dominant_most_bytes(const DynpgMdp *mdp);
+double preconditioner_most_bytes(const DynpgMdp *mdp);
 
 /* x ← M⁻¹·x, or with the transpose. */
-void dominant_solve(const Dominant *dominant, bool transposed, double *x);
+void preconditioner_solve(const Preconditioner *preconditioner, bool transposed, double *x);
 
-void dominant_release(Dominant *dominant);
+void preconditioner_release(Preconditioner *preconditioner);
 
 #endif

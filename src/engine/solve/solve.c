@@ -39,7 +39,7 @@ typedef struct {
     double rounding, goal; /* of the residual */
 
     /* For exact evaluations. */
-    Chain chain;
+    MatrixPattern pattern;
     Evaluator evaluator;
     bool mixes_slowly;
     uint64_t work; /* in transitions that were read */
@@ -156,15 +156,15 @@ static DynpgStatus evaluate(Solver *solver, const uint32_t *actions, double *val
     if (host_interrupted(solver->host))
         return DYNPG_INTERRUPTED;
     solver->work += SWEEPS_PER_EVALUATION * (uint64_t)solver->mdp->transition_count;
-    chain_lay_out(&solver->chain, actions, solver->host);
+    pattern_lay_out(&solver->pattern, actions, solver->host);
     evaluator_set_policy(&solver->evaluator, NULL, solver->host);
     host_offer_turn(solver->host);
-    chain_consider_lu(&solver->chain, solver->mixes_slowly);
+    pattern_consider_lu(&solver->pattern, solver->mixes_slowly);
     DynpgStatus status = host_interrupted(solver->host)
                              ? DYNPG_INTERRUPTED
                              : evaluator_values(&solver->evaluator, values, solver->host);
     evaluator_release(&solver->evaluator);
-    chain_release(&solver->chain);
+    pattern_release(&solver->pattern);
     return status;
 }
 
@@ -195,8 +195,8 @@ static DynpgStatus take_shortcut(Solver *solver)
 
 static void allocate_evaluation(Solver *solver)
 {
-    chain_allocate(&solver->chain, solver->mdp, &solver->arena);
-    evaluator_allocate(&solver->evaluator, &solver->chain, solver->solution->gamma,
+    pattern_allocate(&solver->pattern, solver->mdp, &solver->arena);
+    evaluator_allocate(&solver->evaluator, &solver->pattern, solver->solution->gamma,
                        (size_t)solver->mdp->state_count + solver->greedy.entry_count, &solver->arena);
 }
 

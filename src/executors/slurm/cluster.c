@@ -222,10 +222,10 @@ static void cluster_free(Cluster *cluster)
     g_free(cluster);
 }
 
-Cluster *cluster_start(const Lab *lab, const SlurmSettings *settings, GError **error)
+Cluster *cluster_start(const JobService *service, const SlurmSettings *settings, GError **error)
 {
     Cluster *cluster = g_new(Cluster, 1);
-    *cluster = (Cluster){lab->scheduler,
+    *cluster = (Cluster){service->scheduler,
                          {settings, .folder = g_canonicalize_filename(settings->folder, NULL)},
                          g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_array),
                          g_ptr_array_new()};
@@ -233,7 +233,7 @@ Cluster *cluster_start(const Lab *lab, const SlurmSettings *settings, GError **e
     site->program = settings->program ? g_canonicalize_filename(settings->program, NULL)
                                       : g_file_read_link("/proc/self/exe", error);
     if (!site->program || !(site->slurm = slurm_open(settings, &cluster->is_stopping, error)) ||
-        !find_prefix(site, lab->catalog.store, error) ||
+        !find_prefix(site, service->catalog.store, error) ||
         !(find_arrays(cluster, error) || fail_at(error, "slurm-folder: %s: ", site->folder))) {
         cluster_free(cluster);
         return NULL;

@@ -9,7 +9,7 @@
 typedef struct Cluster Cluster;
 
 /* Keeps both pointers. */
-Cluster *cluster_start(const Lab *lab, const SlurmSettings *settings, GError **error);
+Cluster *cluster_start(const JobService *service, const SlurmSettings *settings, GError **error);
 
 /* After scheduler_stop. The tasks go on, for the next daemon to find. */
 void cluster_stop(Cluster *cluster);
