@@ -4,7 +4,9 @@
 
 /* What lies beyond the steps that a method looks ahead matters if it has more than this share of the weight. */
 static const double most_ignored_weight = 0.25;
-static const double least_closed = 0.5;
+static const double least_closed = 0.5, least_loss = 0.005;
+/* Beyond this discount, an epoch that starts afresh has too few draws for its long episodes. */
+static const double most_gamma_afresh = 0.95;
 
 #define WARN(list, ...) json_array_append_new(list, json_sprintf(__VA_ARGS__))
 
@@ -44,9 +46,8 @@ static void warn_of_short_sight(json_t *list, const DynpgConfig *config, const D
     bool looks_by_epochs = config->algorithm != DYNPG_PG && config->algorithm != DYNPG_POLICY_ITERATION;
     if (looks_by_epochs && config->stop.epochs && epochs >= 1 && pow(config->gamma, epochs) > most_ignored_weight)
         WARN(list,
-             "The run ends after %.0f epochs, so its policy looks only so many steps ahead, and at this discount "
-             "%.0f%% "
-             "of the weight lies beyond them.",
+             "The run ends after epoch %.0f, so its policy looks only so many steps ahead, and at this discount "
+             "%.0f%% of the weight lies beyond them.",
              epochs, 100 * pow(config->gamma, epochs));
 }
 
@@ -60,8 +61,12 @@ static void warn_of_stop(json_t *list, const DynpgConfig *config, DynpgEstimate 
         config->algorithm == DYNPG_DYNPG || (config->algorithm == DYNPG_DYNAC && !stop->interactions);
     if (ends_midway && has_counts && has_planned_steps && !(config->schedule.tolerance > 0) && run.epochs < 1)
         WARN(list,
-             "stop ends the run within its first epoch, so it returns the uniform policy. Give it a larger budget, "
-             "or fewer schedule.steps.");
+             "stop ends the run within its first epoch, so it returns the uniform policy. Give it a larger "
+             "budget%s.",
+             config->schedule.steps ? ", or fewer schedule.steps" : "");
+    if (stop->epochs && stop->epochs < config->horizon)
+        WARN(list, "stop.epochs is less than the horizon. Steps are trained from the last one back, so the first "
+                   "ones stay uniform.");
     if (config->critic_samples && stop->interactions && run.epochs < 1)
         WARN(list,
              "One critic takes more interactions than stop.interactions allows, so the run will exceed it. Give "
@@ -77,6 +82,38 @@ static void warn_of_stop(json_t *list, const DynpgConfig *config, DynpgEstimate 
              "may never converge.");
 }
 
+static void warn_of_fresh_epochs(json_t *list, const DynpgConfig *config)
+{
+    bool is_sampled_auto = config->gradient == DYNPG_SAMPLED && config->schedule.kind == DYNPG_AUTO;
+    if (config->algorithm == DYNPG_DYNPG && is_sampled_auto && !dynpg_races(config) && !config->horizon &&
+        config->gamma > most_gamma_afresh)
+        WARN(list,
+             "Without carry_over and paired, sampled dynpg often learns little at a discount above %g. They are on "
+             "unless you turn them off, or give batch, schedule.steps, entropy, init, warm_start or the plain "
+             "update.",
+             most_gamma_afresh);
+}
+
+static void warn_of_scale(json_t *list, const DynpgConfig *config, const DynpgGapScale *scale)
+{
+    double epsilon = config->epsilon > 0 ? config->epsilon : dynpg_default_epsilon(scale);
+    if (scale->resolution > epsilon)
+        WARN(list,
+             "With values of this size and this discount, float64 cannot tell a gap below %.2g from 0. That is "
+             "above epsilon, so it is not certain which runs are within it.",
+             scale->resolution);
+    if (scale->uniform_gap == 0 && scale->resolution > 0)
+        WARN(list,
+             "From where episodes start, the uniform policy's gap is below %.2g and cannot be told from 0, so any "
+             "policy counts as closing all of it. Judge the runs by gap_max.",
+             scale->resolution);
+    if (scale->uniform_gap > 0 && scale->uniform_gap <= epsilon)
+        WARN(list,
+             "The uniform policy's gap is only %.2g, so a run that learns nothing is within epsilon. Leave epsilon "
+             "out for one that suits the model.",
+             scale->uniform_gap);
+}
+
 json_t *spec_warnings(const Spec *spec, const DynpgGapScale *scale)
 {
     const DynpgConfig *config = &spec->values.config;
@@ -85,15 +122,12 @@ json_t *spec_warnings(const Spec *spec, const DynpgGapScale *scale)
     warn_of_untrained_states(list, config, spec_mdp(spec));
     warn_of_short_sight(list, config, spec_mdp(spec), run.epochs);
     warn_of_stop(list, config, run);
+    warn_of_fresh_epochs(list, config);
     if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA)
         WARN(list, "gamma is above 1 - 1e-10, where float64 cannot measure a policy, so the values and gaps of "
                    "this job may be wrong in every digit.");
-    if (scale && scale->resolution > (config->epsilon > 0 ? config->epsilon : dynpg_default_epsilon(scale)))
-        WARN(list,
-             "With values of this size and this discount, float64 cannot tell a gap below %.2g from 0. That is "
-             "above "
-             "epsilon, so it is not certain which runs are within it.",
-             scale->resolution);
+    if (scale)
+        warn_of_scale(list, config, scale);
     return list;
 }
 
@@ -103,7 +137,11 @@ void job_add_verdict(json_t *row)
     json_t *list = json_object_get(row, "warnings");
     double closed = json_member(row, "gap") ? dynpg_gap_closed(&scale, json_number_at(row, "gap")) : NAN;
     json_object_set_new(row, "closed", json_number_or_null(closed));
-    if (job_state_of(row) == JOB_SUCCEEDED && closed < least_closed)
+    if (job_state_of(row) != JOB_SUCCEEDED || !(closed < least_closed))
+        return;
+    if (closed < -least_loss)
+        WARN(list, "The job has ended, but on average its policies are worse than the uniform one.");
+    else
         WARN(list, "The job has ended, but on average its policies close only %.0f%% of the uniform policy's gap.",
-             floor(100 * closed));
+             floor(100 * fmax(closed, 0)));
 }

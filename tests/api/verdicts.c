@@ -56,6 +56,11 @@ TEST(verdicts, warnings_name_what_will_not_work)
         {"'dynac', 'gradient': 'sampled', 'critic_samples': 100, 'stop': {'interactions': 1000}", "One critic"},
         {"'pg', 'gradient': 'sampled', 'stop': {'converged': true}", "Add a budget"},
         {"'dynpg', 'entropy': 1", "entropy"},
+        {"'dynpg', 'horizon': 9, 'stop': {'epochs': 9}", NULL},
+        {"'dynpg', 'horizon': 9, 'stop': {'epochs': 8}", "stay uniform"},
+        {"'dynpg', 'gradient': 'sampled', 'stop': {'steps': 1}", "a larger budget."},
+        {"'dynpg', 'gradient': 'sampled', 'warm_start': true, 'gamma': 0.95", NULL},
+        {"'dynpg', 'gradient': 'sampled', 'warm_start': true", "Without carry_over"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_test_message("%s", cases[i][0]);
@@ -69,6 +74,24 @@ TEST(verdicts, warnings_name_what_will_not_work)
         get(d, "/jobs/%d", run_job(d, "{'mdp': 1, 'algorithm': 'dynpg', 'train_from': 'initial'}"));
     assert_contains(text_at(job, "warnings.0"), "train_from");
     assert_contains(text_at(job, "warnings.1"), "close only");
+}
+
+TEST(verdicts, a_success_that_means_nothing_is_warned_of)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create_choice(d, 0.01);
+    /* V* is 0.7 to the 119th at the start, far below the rounding of the last states' values. */
+    create(d, "/mdps", "{'generator': 'combination_lock', 'gamma': 0.7, 'params': {'states': 120}}");
+    const char *const cases[][2] = {
+        {"1, 'algorithm': 'policy_iteration', 'epsilon': 0.01", "gap is only 0.005, so a run that learns nothing"},
+        {"2, 'algorithm': 'value_iteration', 'stop': {'steps': 9}", "any policy counts as closing"},
+        {"1, 'algorithm': 'pg', 'init': {'logits': [[9, 0]]}, 'stop': {'steps': 1}", "worse than the uniform"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(json_t) job = get(d, "/jobs/%d", run_job(d, "{'mdp': %s}", cases[i][0]));
+        g_assert_cmpuint(json_array_size(at(job, "warnings")), ==, 1);
+        assert_contains(text_at(job, "warnings.0"), cases[i][1]);
+    }
 }
 
 TEST(verdicts, nothing_is_measured_where_float64_cannot)
