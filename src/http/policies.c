@@ -215,6 +215,14 @@ static bool read_probabilities(const Reading *reading, double epoch, GError **er
                             error);
 }
 
+static void fill_uniform(const Reading *reading)
+{
+    const DynpgMdp *mdp = reading->mdp;
+    for (uint32_t s = reading->span.begin, i = 0; s < reading->span.end; s++)
+        for (uint32_t a = 0; a < mdp->action_count[s]; a++)
+            reading->probabilities[i++] = 1.0 / mdp->action_count[s];
+}
+
 /* By time, so the last epoch comes first. Steps that were not trained yet are uniform. */
 static bool out_sequence(Request *request, GString *out, const Reading *reading, GError **error)
 {
@@ -225,9 +233,7 @@ static bool out_sequence(Request *request, GString *out, const Reading *reading,
                        "the sequence has more than %d probabilities; ask for some states with limit, or for one "
                        "step with epoch",
                        MOST_NUMBERS);
-    for (uint32_t s = reading->span.begin, i = 0; s < reading->span.end; s++)
-        for (uint32_t a = 0; a < mdp->action_count[s]; a++)
-            reading->probabilities[i++] = 1.0 / mdp->action_count[s];
+    fill_uniform(reading);
     out_key(out, "sequence");
     out_open(out, '[');
     for (uint64_t h = horizon; h-- > 0;) {
@@ -301,12 +307,16 @@ bool get_policy(Request *request, GError **error)
         !runs_read_policy(results.snapshot, results.key, part_start(&reading, PART_VALUES) + span.begin, states,
                           values, error))
         return false;
+    /* The values are those of the whole sequence, whose first step is the last to be trained. */
+    bool is_untrained = epoch < 0 && epochs < results.job->horizon;
+    if (is_untrained)
+        fill_uniform(&reading);
     if (request->query.format == AS_CSV)
         return reply_policy_as_csv(request, &reading, epoch < 0 ? values : NULL);
     json_t *head = json_pack("{sI so}", "seed", (json_int_t)results.key.seed, "epoch",
-                             json_number_or_null(epoch >= 0 ? epoch
-                                                 : epochs   ? (double)epochs - 1
-                                                            : NAN));
+                             json_number_or_null(epoch >= 0                ? epoch
+                                                 : epochs && !is_untrained ? (double)epochs - 1
+                                                                           : NAN));
     g_autoptr(GString) out = open_answer(request, head, results.mdp->model, span, epoch < 0 ? values : NULL);
     out_probabilities(request, out, &reading);
     return (epoch >= 0 || !results.job->horizon || out_sequence(request, out, &reading, error)) &&

@@ -110,6 +110,12 @@ TEST(paper, finite_horizons_and_anyones_policy)
         get(d, "/jobs/%d/policy", run_job(d, "{'mdp': 1, 'algorithm': 'value_iteration', 'horizon': 3}"));
     assert_json(at(policy, "sequence"), "[[[1, 0], []], [[1, 0], []], [[0, 1], []]]");
     assert_json(at(policy, "values"), "[5, 0]");
+    g_autoptr(json_t) unfinished =
+        get(d, "/jobs/%d/policy",
+            run_job(d, "{'mdp': 1, 'algorithm': 'value_iteration', 'horizon': 3, 'stop': {'epochs': 2}}"));
+    assert_json(at(unfinished, "sequence"), "[[[0.5, 0.5], []], [[1, 0], []], [[0, 1], []]]");
+    assert_json(at(unfinished, "probabilities"), "[[0.5, 0.5], []]");
+    assert_json(at(unfinished, "epoch"), "null");
     g_autoptr(json_t) solution = get(d, "/mdps/1/solution?horizon=2");
     assert_json(at(solution, "values"), "[4, 0]");
     expect_problem(d, 422, (Call){"GET", "/mdps/1/solution"}, "horizon");
