@@ -182,3 +182,14 @@ test("Proposition 4.1's chart and policy.csv follow an extension and the slider"
     const lines = String(await download(page, 'policy.csv')).trim().split('\n').slice(1);
     assert.deepEqual(lines.map((line) => Number(line.split(',')[2])), probabilities.flat());
 });
+
+test('gaps of a model with tiny rewards are not drawn at 0', async (t) => {
+    const transitions = [['s', 'good', 's', 1, 1e-25], ['s', 'bad', 's', 1, 0]];
+    const tiny = await daemon.call('POST', '/mdps', { gamma: 0.9, states: ['s'], transitions });
+    const { page } = await inKeptTab(t, `/jobs/${(await finished('jobs', { mdp: tiny.id, algorithm: 'pg' })).id}`);
+    await gapChart(page).waitFor();
+    const svg = await gapSvg(page);
+    assert.match(svg, /text-anchor="end">1e-26</);
+    assert.doesNotMatch(svg, /text-anchor="end">0</);
+    assert.ok(firstLine(svg).at(-1)[1] - firstLine(svg)[0][1] > 100);
+});

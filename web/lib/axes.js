@@ -12,8 +12,8 @@ import { tick } from './format.js';
  * @property {(place: number) => string} label
  */
 
-/** Below this, a gap is rounding error. */
-const LEAST_DECADE = -16;
+/** A gap is rounding error if it lies this many decades below both 1 and the largest one. */
+const DECADES = 16;
 
 /** @param {[number, number]} range @param {number} leastStep */
 function roundTicks([low, high], leastStep) {
@@ -39,7 +39,8 @@ function linearAxis(values, margin, leastStep) {
  * @param {number[]} values @returns {Axis}
  */
 export function logAxis(values) {
-    const decades = values.map(Math.log10).filter((decade) => decade > LEAST_DECADE);
+    const rounding = Math.log10(Math.min(extent([0, ...values])[1], 1)) - DECADES;
+    const decades = values.map(Math.log10).filter((decade) => decade > rounding);
     const [least, most] = decades.length ? extent(decades) : [0, 0];
     const bottom = Math.floor(least);
     const top = Math.max(most, bottom + 1);
@@ -47,7 +48,7 @@ export function logAxis(values) {
     const hasZero = decades.length < values.length;
     const margin = (top - bottom) / 40;
     return {
-        place: (value) => (Math.log10(value) > LEAST_DECADE ? Math.log10(value) : zero),
+        place: (value) => (Math.log10(value) > rounding ? Math.log10(value) : zero),
         value: (place) => (place < bottom ? 0 : 10 ** place),
         range: [(hasZero ? zero : bottom) - margin, top + margin],
         ticks: [...(hasZero ? [zero] : []), ...roundTicks([bottom, top], 1)],

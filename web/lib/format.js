@@ -19,6 +19,7 @@ export const number = (x) => rounded(x, 4);
 export function percent(share) {
     if (share === null || share === undefined) return '–';
     if (share > 0.9999 && share < 1 - 1e-12) return '>99.99%';
+    if (share < 0.0001 && share >= 1e-12) return '<0.01%';
     return `${share > 0.99 ? rounded(100 * share, 4) : rounded(Math.abs(share) < 1e-12 ? 0 : 100 * share, 3)}%`;
 }
 
