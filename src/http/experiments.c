@@ -234,11 +234,9 @@ bool import_bundle(Request *request, GError **error)
 bool reproduce_experiment(Request *request, GError **error)
 {
     g_autoptr(Batch) batch = batch_new(&request->services->lab, false);
-    g_autofree char *name = g_strdup_printf("Experiment %" G_GINT64_FORMAT " again", request->id);
     if (!batch_add_repeats(batch, request->id, error))
         return false;
     Submission submission = batch_submission(batch, request_origin(request, NULL));
-    batch->details.name = name;
     submission.new_experiment = &batch->details;
     submission.reproduces = request->id;
     return reply_made(request, control_submit(&request->services->lab, &submission, error), error);

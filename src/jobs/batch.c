@@ -1,5 +1,6 @@
 #include "jobs/batch.h"
 
+#include "formats/draft.h"
 #include <string.h>
 
 #include "formats/json_out.h"
@@ -126,12 +127,23 @@ static bool add_repeat(Batch *batch, Snapshot *snapshot, int64_t id, GError **er
     return true;
 }
 
+/* After the original's name, or its id where it has none that leaves room. */
+static json_t *repeat_name(const char *name, int64_t experiment)
+{
+    if (name && *name && strlen(name) + strlen(" again") <= MAX_NAME_BYTES)
+        return json_sprintf("%s again", name);
+    return json_sprintf("Experiment %" G_GINT64_FORMAT " again", experiment);
+}
+
 bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(batch->lab->catalog.store, error);
     g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
     g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
     json_array_append(batch->borrowed, row);
+    json_t *name = repeat_name(json_text_at(row, "name"), experiment);
+    json_array_append_new(batch->borrowed, name);
+    batch->details.name = json_string_value(name);
     batch->details.view = json_member(row, "view");
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!add_repeat(batch, snapshot, json_integer_at(json_array_get(jobs, i), "id"), error))

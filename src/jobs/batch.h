@@ -30,7 +30,7 @@ bool batch_add_stored_job(Batch *batch, json_t *body, const json_t *posted, GErr
 /* {jobs} or {base, sweep}; for a new experiment, with its labelling. */
 bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **error);
 
-/* Another experiment's view, and its jobs with their names, each noted as repeating its original. */
+/* Another experiment's name and view, and its jobs with their names, each noted as repeating its original. */
 bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error);
 
 /* sweep.c: the base may be NULL, and so may the fields, an object with a list of values for each. */

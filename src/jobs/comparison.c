@@ -220,13 +220,23 @@ static json_t *median_of(const GArray *sample, bool is_counted)
     return json_number_or_null(s[MEDIAN]);
 }
 
-/* Of copies, because resampling takes the gaps in the order of their seeds. */
+/* A copy, because resampling takes the gaps in the order of their seeds. What is mere rounding is 0 in it. */
+static GArray *resolved_gaps(const Entry *entry, double resolution)
+{
+    GArray *gaps = g_array_copy(entry->samples[FINAL_METRIC]);
+    for (guint i = 0; i < gaps->len; i++)
+        if (doubles(gaps)[i] <= resolution)
+            doubles(gaps)[i] = 0;
+    return gaps;
+}
+
 static json_t *chance_to_beat(const Entry *entry, const Entry *baseline)
 {
     if (!baseline)
         return json_null();
-    g_autoptr(GArray) ours = g_array_copy(entry->samples[FINAL_METRIC]);
-    g_autoptr(GArray) theirs = g_array_copy(baseline->samples[FINAL_METRIC]);
+    double resolution = fmax(entry->job->scale.resolution, baseline->job->scale.resolution);
+    g_autoptr(GArray) ours = resolved_gaps(entry, resolution);
+    g_autoptr(GArray) theirs = resolved_gaps(baseline, resolution);
     return json_number_or_null(chance_of_less(doubles(ours), ours->len, doubles(theirs), theirs->len));
 }
 

@@ -50,6 +50,18 @@ TEST(comparisons, a_gap_is_held_only_against_one_of_the_same_problem)
     assert_json(at(mixed, "jobs.1.stop_reasons"), "{'converged': 1}");
 }
 
+TEST(comparisons, gaps_that_cannot_be_told_from_0_tie)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", "{'generator': 'combination_lock', 'gamma': 0.7, 'params': {'states': 120}}");
+    run_experiment(d, "{'base': {'mdp': 1, 'algorithm': 'value_iteration'}, 'sweep': {'stop.steps': [9, 200]}}");
+    g_autoptr(json_t) table = get(d, "/experiments/1/comparison");
+    g_assert_cmpfloat(number_at(table, "jobs.0.gap.mean"), >, number_at(table, "jobs.1.gap.mean"));
+    assert_rows(table, "beats_baseline", "[0.5, 0.5]");
+    g_autoptr(json_t) worst = get(d, "/experiments/1/comparison?metric=gap_max");
+    assert_near(number_at(worst, "jobs.1.beats_baseline"), 1, 0);
+}
+
 TEST(comparisons, within_counts_the_returned_policies)
 {
     g_autoptr(Daemon) d = daemon_running();
@@ -111,12 +123,13 @@ TEST(comparisons, an_epoch_is_not_credited_before_it_has_ended)
 TEST(comparisons, an_agreement_says_what_was_compared)
 {
     g_autoptr(Daemon) d = daemon_with_models();
-    run_experiment(d, "{'view': {'show': 'reached'}, 'base': {'mdp': 1, " SAMPLED_PG
+    run_experiment(d, "{'name': 'Seeds', 'view': {'show': 'reached'}, 'base': {'mdp': 1, " SAMPLED_PG
                       ", 'stop': {'steps': 9}}, 'sweep': "
                       "{'first_seed': [0, 1, 2, 3, 4]}}");
     expect_status(d, 200, (Call){"PATCH", "/jobs/1", "{'name': 'first'}"});
     g_autoptr(json_t) again =
         await_experiment(d, create_as(d, NULL, "/experiments/1/reproduce", NULL), "succeeded");
+    assert_json(at(again, "name"), "'Seeds again'");
     assert_json(at(again, "view"), "{'show': 'reached'}");
     g_autoptr(json_t) table = get(d, "/experiments/2/comparison");
     assert_json(at(table, "swept"), "['first_seed']");
