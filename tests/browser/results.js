@@ -116,6 +116,13 @@ test('labels and the heat map name what was swept, and a baseline counts only on
     assert.deepEqual(errors, []);
 });
 
+test('labels name a discount that differs, even if the methods tell the jobs apart', async (t) => {
+    const jobs = [['dynpg', 0.9], ['pg', 0.5]].map(([algorithm, gamma]) => ({ mdp: twoArms.id, algorithm, gamma }));
+    const { page } = await inKeptTab(t, `/experiments/${(await finished('experiments', { jobs })).id}`);
+    const labels = column(await tableOf(page, 'Comparison'), 'Job').map((text) => text.split(' · ')[1]);
+    assert.deepEqual(labels, ['DynPG, gamma = 0.9', 'Vanilla PG, gamma = 0.5']);
+});
+
 test('a comparison leads with the returned policies, and says what the runs used and why they ended', async (t) => {
     const committal = await daemon.call('POST', '/mdps', { generator: 'committal', gamma: 0.99 });
     const base = { ...sampled, mdp: committal.id, epsilon: 0.01, seeds: 50, stop: { interactions: 1200 } };

@@ -73,7 +73,7 @@ export function Comparison(props) {
     const { data, rows, problem, isStale } = useComparison(props);
     if (!rows) return html`<${Pending} problem=${problem} />`;
     const fields = tellingFields(rows, data.swept);
-    const labels = labelsOf(rows, fields);
+    const labels = labelsOf(rows, fields, data.swept);
     // The gap of a policy in training jumps at every epoch, and says little of what a method has found.
     const usual = rows.every((row) => row.tracesTraining && row.spec.seeds > 1) ? 'reached' : 'median';
     const measure = MEASURES.find(([key]) => key === query.get('measure'))?.[0] ?? usual;

@@ -4,6 +4,7 @@ import { algorithmName, setting, shortField } from './format.js';
 
 /** Where a spec does not give these, the server works them out from its other fields. */
 const OFTEN_DERIVED = /^(schedule\.(?!kind)|batch$|rollout$|critic_samples$|trace\.|epsilon$)/;
+const PROBLEM_FIELDS = ['mdp', 'gamma', 'horizon'];
 
 /**
  * The fields that tell the jobs apart, without those that merely follow from others.
@@ -28,8 +29,12 @@ export const settingOf = (field, value) => (field === 'algorithm' ? algorithmNam
 export const distinct = (texts, ending) =>
     texts.map((text, i) => (texts.indexOf(text) === texts.lastIndexOf(text) ? text : `${text} (${ending(i)})`));
 
-/** @param {Row[]} rows @param {string[]} fields */
-export function labelsOf(rows, fields) {
+/**
+ * Gaps of different problems are on different scales, so a label names its problem even where it need not.
+ * @param {Row[]} rows @param {string[]} telling @param {string[]} swept
+ */
+export function labelsOf(rows, telling, swept) {
+    const fields = [...new Set([...telling, ...swept.filter((field) => PROBLEM_FIELDS.includes(field))])];
     const labels = rows.map(({ job, name, differs }) => {
         const parts = fields.filter((field) => differs[field] !== null).map((field) =>
             (field === 'algorithm' ? '' : `${shortField(field)} = `) + settingOf(field, differs[field]));
