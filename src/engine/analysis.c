@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dynpg/plan.h"
 #include "engine/bellman.h"
 #include "engine/judge.h"
 #include "engine/numeric.h"
@@ -18,22 +19,52 @@ struct DynpgDecomposition {
     double decay, accumulated;                       /* γ^H, and Σ_h γ^{H−h−1}·ε_h */
 };
 
-DynpgDecomposition *dynpg_decomposition_create(const DynpgMdp *mdp, const DynpgSolution *solution)
+static void allocate(DynpgDecomposition *d, const DynpgSolution *solution, const DynpgHost *host)
+{
+    arena_expect(&d->arena, sizeof *d);
+    double **vectors[] = {&d->learnt, &d->next_learnt, &d->optimal, &d->greedy};
+    for (size_t i = 0; i < 4; i++)
+        *vectors[i] = arena_scratch(&d->arena, (size_t)d->mdp->state_count + 1, sizeof(double));
+    d->q = arena_scratch(&d->arena, d->mdp->pair_count, sizeof(double));
+    chain_prepare(&d->chain, d->mdp, host, &d->arena);
+    judge_allocate(&d->judge, &d->chain, solution, &d->arena);
+}
+
+/* Workspace for looking ahead. */
+typedef struct {
+    double *values, *by_pair;
+} Tables;
+
+static Tables allocate_tables(const DynpgMdp *mdp, Arena *arena)
+{
+    return (Tables){arena_scratch(arena, (size_t)mdp->state_count + 1, sizeof(double)),
+                    arena_scratch(arena, mdp->pair_count, sizeof(double))};
+}
+
+double dynpg_estimate_evaluation_bytes(const DynpgMdp *mdp)
+{
+    DynpgDecomposition d = {mdp, COUNTING_ARENA};
+    allocate(&d, &(DynpgSolution){0}, NULL);
+    allocate_tables(mdp, &d.arena);
+    return arena_total(&d.arena);
+}
+
+static DynpgDecomposition *create(const DynpgMdp *mdp, const DynpgSolution *solution, const DynpgHost *host)
 {
     DynpgDecomposition *d = malloc(sizeof *d);
     if (!d)
         return NULL;
     *d = (DynpgDecomposition){.mdp = mdp, .decay = 1};
-    double **vectors[] = {&d->learnt, &d->next_learnt, &d->optimal, &d->greedy};
-    for (size_t i = 0; i < 4; i++)
-        *vectors[i] = arena_scratch(&d->arena, (size_t)mdp->state_count + 1, sizeof(double));
-    d->q = arena_scratch(&d->arena, mdp->pair_count, sizeof(double));
-    if (chain_prepare(&d->chain, mdp, &d->arena))
-        judge_allocate(&d->judge, &d->chain, solution, &d->arena);
+    allocate(d, solution, host);
     if (!d->arena.failed)
         return d;
     dynpg_decomposition_free(d);
     return NULL;
+}
+
+DynpgDecomposition *dynpg_decomposition_create(const DynpgMdp *mdp, const DynpgSolution *solution)
+{
+    return create(mdp, solution, NULL);
 }
 
 void dynpg_decomposition_free(DynpgDecomposition *decomposition)
@@ -102,7 +133,7 @@ DynpgStatus dynpg_decomposition_add(DynpgDecomposition *decomposition, const dou
 DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policy,
                            const DynpgHost *host, double *values, double *q, DynpgScore *score)
 {
-    DynpgDecomposition *d = dynpg_decomposition_create(mdp, solution);
+    DynpgDecomposition *d = create(mdp, solution, host);
     DynpgStatus status = d ? judge_stationary(&d->judge, policy, host, score) : DYNPG_NO_MEMORY;
     if (status == DYNPG_OK)
         memcpy(values, d->judge.values, (mdp->state_count + (size_t)1) * sizeof *values);
@@ -116,8 +147,8 @@ static DynpgStatus score_uniform_policy(const DynpgMdp *mdp, const DynpgSolution
                                         const DynpgHost *host, DynpgScore *score)
 {
     Arena arena = {0};
-    double *values = arena_scratch(&arena, (size_t)mdp->state_count + 1, sizeof(double));
-    double *by_pair = arena_scratch(&arena, mdp->pair_count, sizeof(double));
+    Tables tables = allocate_tables(mdp, &arena);
+    double *values = tables.values, *by_pair = tables.by_pair;
     DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
     for (uint64_t h = 0; status == DYNPG_OK && h < horizon; h++) {
         bellman_backup(mdp, solution->gamma, values, by_pair, host);
@@ -148,8 +179,8 @@ DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *soluti
                                 uint64_t count, const DynpgHost *host, DynpgScore *score)
 {
     Arena arena = {0};
-    double *values = arena_scratch(&arena, (size_t)mdp->state_count + 1, sizeof(double));
-    double *q = arena_scratch(&arena, mdp->pair_count, sizeof(double)), decay = 1;
+    Tables tables = allocate_tables(mdp, &arena);
+    double *values = tables.values, *q = tables.by_pair, decay = 1;
     DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : count ? DYNPG_OK : DYNPG_INVALID;
     /* Whole rounds, until what lies beyond them is discounted below rounding. */
     for (uint64_t t = 0; status == DYNPG_OK && (t % count || decay > DBL_EPSILON); t++) {
