@@ -21,7 +21,7 @@ tests_unit_test_SOURCES = \
     tests/engine/main.c \
     tests/engine/options.c tests/engine/racing.c tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c \
     tests/formats/costs.c tests/formats/dialects.c tests/formats/generators.c tests/formats/grids.c tests/formats/reading.c \
-    tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c tests/formats/terminals.c \
+    tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c tests/scheduler/queue.c tests/formats/terminals.c \
     tests/support/checks.h
 # For tests/engine/heap.c.
 tests_unit_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free

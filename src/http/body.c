@@ -37,9 +37,10 @@ static bool make_room(Request *request, size_t size, GError **error)
     if (is_short)
         return true;
     if ((double)size > request->holding.amount.scratch) {
-        Lack lack = holding_change(&request->holding, (Claim){.scratch = (double)size});
+        Lack lack = account_upload_lack(request->holding.account, request->holding.amount.scratch, (double)size);
         if (lack)
             return refuse_for_lack(lack, error);
+        holding_set(&request->holding, (Claim){.scratch = (double)size});
     }
     if (!request->upload && !(request->upload = scratch_file(store_folder(request->services->store), error)))
         return false;

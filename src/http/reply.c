@@ -109,8 +109,10 @@ bool reply_spill(Request *request, GString *text)
     double spilled = request->spill ? (double)lseek(fileno(request->spill), 0, SEEK_CUR) : 0;
     /* More than is needed yet, so that the work has to start again only a few times. */
     double needed = spilled + (double)text->len, scratch = request->writing.scratch;
-    bool goes_on = cost_go_on(NULL) && claim_memory(&request->writing, 2 * (double)text->len, NULL) &&
-                   (!spills || needed <= scratch || claim_scratch(&request->writing, 1.5 * needed, NULL));
+    if (claim_memory(&request->writing, 2 * (double)text->len, NULL) && spills && needed > scratch)
+        claim_scratch(&request->writing, 1.5 * needed, NULL);
+    /* Work that has changed something goes on without its claims, since its answer must arrive. */
+    bool goes_on = cost_go_on(NULL);
     if (goes_on && spills && !request->spill)
         request->spill = scratch_file(store_folder(request->services->store), NULL);
     /* What a full disk does not take stays in memory, so that reads go on. The last character tells whether a comma

@@ -209,7 +209,7 @@ static bool add_mdp(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spoo
     return json_array_append_new(mdps, entry) == 0;
 }
 
-static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spool *spool, json_t *manifest,
+static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spool *spool, json_t *mdps,
                     GError **error)
 {
     g_autoptr(StoredJob) job = stored_job_get(snapshot, id, error);
@@ -217,17 +217,19 @@ static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spoo
         return fail(error, PROBLEM_CONFLICT, "job %" G_GINT64_FORMAT " has not ended; wait for it, or cancel it",
                     id);
     long before = ftell(spool->files[BUNDLE_RUNS]);
-    if (!job || !add_mdp(catalog, snapshot, job->mdp, spool, json_object_get(manifest, "mdps"), error) ||
+    if (!job || !add_mdp(catalog, snapshot, job->mdp, spool, mdps, error) ||
         !pour_results(snapshot, job, job->seeds, (ResultSink){spool_run, spool_rows, spool}, error))
         return false;
-    json_t *entry = pick(job->row, (const char *[]){"name", "notes", "tags", "state", "error", "numerics",
-                                                    "optimal_value", "uniform_gap", "resolution", NULL});
+    g_autoptr(json_t) entry = pick(job->row, (const char *[]){"name", "notes", "tags", "state", "error", "numerics",
+                                                              "optimal_value", "uniform_gap", "resolution", NULL});
     json_object_update_new(entry, json_pack("{sO sO? so}", "spec", job->spec, "posted", job->posted, "layout",
                                             layout_write(&job->layout)));
     json_object_set_new(
         entry, "runs",
         json_integer((ftell(spool->files[BUNDLE_RUNS]) - before) / (long)(RUN_NUMBERS * sizeof(double))));
-    return json_array_append_new(json_object_get(manifest, "jobs"), entry) == 0;
+    g_autofree char *text = json_to_text(entry);
+    fputs(text, spool->files[BUNDLE_MANIFEST]);
+    return true;
 }
 
 const char *bundle_architecture(void)
@@ -244,15 +246,22 @@ bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError
     g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
     if (!jobs || !spool_open(&spool, catalog, BUNDLE_ARRAYS, error))
         return false;
-    g_autoptr(json_t) manifest =
-        json_pack("{si ss si ss so s[] s[]}", "bundle", BUNDLE_VERSION, "version", PACKAGE_VERSION, "numerics",
+    /* The jobs are written as they come, since their specs may be large. The other members follow them. */
+    FILE *manifest = spool.files[BUNDLE_MANIFEST];
+    g_autoptr(json_t) rest =
+        json_pack("{si ss si ss so s[]}", "bundle", BUNDLE_VERSION, "version", PACKAGE_VERSION, "numerics",
                   DYNPG_NUMERICS_VERSION, "architecture", bundle_architecture(), "experiment",
-                  pick(row, (const char *[]){"name", "notes", "tags", "view", NULL}), "mdps", "jobs");
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (!add_job(catalog, snapshot, json_integer_at(json_array_get(jobs, i), "id"), &spool, manifest, error))
+                  pick(row, (const char *[]){"name", "notes", "tags", "view", NULL}), "mdps");
+    fputs("{\"jobs\":[", manifest);
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        fputs(i ? "," : "", manifest);
+        if (!add_job(catalog, snapshot, json_integer_at(json_array_get(jobs, i), "id"), &spool,
+                     json_object_get(rest, "mdps"), error))
             return false;
-    g_autofree char *text = json_to_text(manifest);
-    fputs(text, spool.files[BUNDLE_MANIFEST]);
+    }
+    g_autoptr(GString) text = g_string_new("]");
+    out_members(text, rest);
+    fprintf(manifest, "%s}", text->str);
     pad(spool.files[BUNDLE_MANIFEST], 0);
     return spool_write(&spool, bundle_array_names, BUNDLE_RUNS, file, error);
 }

@@ -85,6 +85,16 @@ static void note_first_success(void *argument, const TraceChunk *chunk)
         }
 }
 
+/* The jobs of a sweep often have the same large tables, of which one copy is enough. */
+static void share_tables(StoredJob *job, const StoredJob *earlier)
+{
+    for (const Field *field = spec_fields; field->name; field++) {
+        json_t *table = field->type == FIELD_JSON ? json_at_path(earlier->spec, field->name) : NULL;
+        if (table && json_equal(table, json_at_path(job->spec, field->name)))
+            json_set_path(job->spec, field->name, json_incref(table));
+    }
+}
+
 static bool load_entry(Snapshot *snapshot, const ComparisonQuestion *question, int64_t id, GPtrArray *entries,
                        GError **error)
 {
@@ -92,6 +102,8 @@ static bool load_entry(Snapshot *snapshot, const ComparisonQuestion *question, i
     g_autoptr(json_t) mdp = job ? mdps_get(snapshot, job->mdp, error) : NULL;
     if (!mdp)
         return false;
+    if (entries->len)
+        share_tables(job, entry_at(entries, entries->len - 1)->job);
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){
         .problem = g_strdup_printf("%s %a %" G_GUINT64_FORMAT, json_text_at(mdp, "hash"), job->gamma, job->horizon),

@@ -93,7 +93,7 @@ int64_t control_submit(const JobService *service, Submission *submission, GError
 static json_t *read_row(const JobService *service, int64_t id, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(service->catalog.store, error);
-    return snapshot ? jobs_get(snapshot, id, error) : NULL;
+    return snapshot ? jobs_get_without_spec(snapshot, id, error) : NULL;
 }
 
 static bool set_state(const JobService *service, int64_t id, JobState state, bool has_left, GError **error)
@@ -234,24 +234,30 @@ static bool store_extension(const JobService *service, int64_t id, const Spec *o
     return take_up(service, id, error);
 }
 
-bool control_extend(const JobService *service, int64_t id, const json_t *changes, GError **error)
+static bool check_extension(const JobService *service, const StoredJob *stored, const Spec *old, const Spec *wanted,
+                            GError **error)
 {
-    LOCK(&stripes[id % STRIPES]);
-    g_autoptr(StoredJob) stored = stored_job_load(service->catalog.store, id, error);
-    g_autoptr(Spec) old = stored ? spec_of_job(&service->catalog, stored, error) : NULL;
-    g_autoptr(Spec) wanted = old ? extended_spec(service, old, changes, error) : NULL;
-    if (!wanted || !check_larger(service, id, old, wanted, error))
+    if (!check_larger(service, stored->id, old, wanted, error))
         return false;
     if (old->state == JOB_FAILED)
         return fail(error, PROBLEM_CONFLICT, "the job has failed, so it cannot go on");
-    if (old->numerics && !spec_has_own_numerics(old))
-        return fail(error, PROBLEM_CONFLICT,
-                    "other numerics computed the job, and their results would be lost; post its spec as a new job");
-    if (json_equal(old->json, wanted->json) && old->state != JOB_CANCELLED)
-        return true;
-    if (old->state > JOB_PAUSED && !check_room(service, json_text_at(stored->row, "owner"), 1, error))
-        return false;
-    cost_commit();
+    return !old->numerics || spec_has_own_numerics(old) ||
+           fail(error, PROBLEM_CONFLICT,
+                "other numerics computed the job, and their results would be lost; post its spec as a new job");
+}
+
+static bool is_as_it_was(const JobService *service, const StoredJob *stored)
+{
+    g_autoptr(json_t) row = read_row(service, stored->id, NULL);
+    return row && job_state_of(row) == stored->state && (uint64_t)json_integer_at(row, "seeds") == stored->seeds &&
+           json_integer_at(row, "generation") == json_integer_at(stored->row, "generation");
+}
+
+/* With the job's lock. */
+static bool apply_extension(const JobService *service, const StoredJob *stored, const Spec *old, const Spec *wanted,
+                            const json_t *changes, GError **error)
+{
+    int64_t id = stored->id;
     /* A job that is under way leaves the scheduler first, and goes on as it was if the change fails. */
     if (old->state <= JOB_RUNNING)
         scheduler_halt(service->scheduler, id, HALT_REQUEUE);
@@ -261,6 +267,26 @@ bool control_extend(const JobService *service, int64_t id, const json_t *changes
     if (old->state <= JOB_RUNNING && !scheduler_recall(service->scheduler, id))
         take_up(service, id, NULL);
     return false;
+}
+
+bool control_extend(const JobService *service, int64_t id, const json_t *changes, GError **error)
+{
+    /* Reading the specs may take long, and nobody is to wait for that. So it is repeated if the job has changed. */
+    for (;;) {
+        g_autoptr(StoredJob) stored = stored_job_load(service->catalog.store, id, error);
+        g_autoptr(Spec) old = stored ? spec_of_job(&service->catalog, stored, error) : NULL;
+        g_autoptr(Spec) wanted = old ? extended_spec(service, old, changes, error) : NULL;
+        if (!wanted || !check_extension(service, stored, old, wanted, error))
+            return false;
+        if (json_equal(old->json, wanted->json) && old->state != JOB_CANCELLED)
+            return true;
+        if (old->state > JOB_PAUSED && !check_room(service, json_text_at(stored->row, "owner"), 1, error))
+            return false;
+        cost_commit();
+        LOCK(&stripes[id % STRIPES]);
+        if (is_as_it_was(service, stored))
+            return apply_extension(service, stored, old, wanted, changes, error);
+    }
 }
 
 void control_forget(const JobService *service, int64_t id)

@@ -3,19 +3,22 @@
 #include "scheduler/workers.h"
 #include "support/sync.h"
 
-enum { MOST_WAITING = 512 }; /* of one user */
-static const unsigned most_of_user[WORK_KINDS] = {8, 4, UINT_MAX}, most_in_all[WORK_KINDS] = {64, 64, UINT_MAX};
+/* Of one user. Slow requests leave some of the threads to the user's quick ones. */
+enum { MOST_WAITING = 512, MOST_SLOW = 4 };
+static const unsigned most_of_user[WORK_KINDS] = {8, MOST_SLOW + 2, UINT_MAX},
+                      most_in_all[WORK_KINDS] = {64, 64, UINT_MAX};
 
 /* What any work may use without declaring it. */
 static const double first_bytes = 2 << 20;
 static const double slice_seconds = 0.005, short_seconds = 0.02, patrol_seconds = 0.01, patience_seconds = 120;
+static const double slow_seconds = 0.25, most_delay_seconds = 5;
 /* A client that shuts its sending side looks as if it had gone, so quick work is finished without asking. */
 static const double asking_seconds = 0.1;
 
 /* A user at the door. */
 typedef struct {
     double service; /* seconds of long work */
-    unsigned running[WORK_KINDS], waiting;
+    unsigned running[WORK_KINDS], running_slow, waiting;
 } Guest;
 
 typedef struct {
@@ -29,6 +32,7 @@ typedef struct {
     double came, not_before, next_asking, lacks_since;
     double seconds, slice_began; /* of this run */
     double seen;                 /* when long work last asked for a turn; 0 for short work */
+    bool is_slow;
 } Work;
 
 struct Door {
@@ -147,6 +151,16 @@ static void charge(Work *work, double now)
         work->guest->service = MAX(work->guest->service, work->door->clock - short_seconds) + seconds;
 }
 
+/* With the lock. Once it turns out to be slow, it needs one of its user's threads for such work. */
+static bool may_go_on_slowly(Work *work, GError **error)
+{
+    if (work->is_slow || work->seconds < slow_seconds || work->errand.kind != WORK_COSTLY)
+        return true;
+    work->is_slow = true;
+    return ++work->guest->running_slow <= MOST_SLOW || work->payer.is_committed ||
+           fail(error, PROBLEM_LATER, "it waits for its user's other slow requests");
+}
+
 static bool end_slice(Payer *payer, GError **error)
 {
     Work *work = (Work *)payer;
@@ -156,6 +170,8 @@ static bool end_slice(Payer *payer, GError **error)
     LOCK(&door->lock);
     double now = work->seen = monotonic_seconds();
     charge(work, now);
+    if (!may_go_on_slowly(work, error))
+        return false;
     if (!has_place(work, now))
         pthread_cond_broadcast(&door->has_changed);
     bool is_alive;
@@ -200,6 +216,7 @@ static bool leave_place(Work *work)
     charge(work, now);
     g_queue_unlink(&door->running, &work->link);
     work->guest->running[work->errand.kind]--;
+    work->guest->running_slow -= work->is_slow;
     door->threads[work->errand.kind]--;
     bool is_later = g_error_matches(work->payer.failure, PROBLEM, PROBLEM_LATER);
     if (is_later) {
@@ -207,7 +224,7 @@ static bool leave_place(Work *work)
         holding_set(work->errand.holding, work->body);
         work->payer.scratch_is_memory = work->payer.has_met_full_disk;
         /* Trying again may take a tenth of the time, and delay it by a tenth. */
-        work->not_before = now + MAX(10 * work->seconds, MIN(0.1 * (now - work->came), 0.5));
+        work->not_before = now + CLAMP(10 * work->seconds, MIN(0.1 * (now - work->came), 0.5), most_delay_seconds);
         wait_in_line(work);
     }
     start_what_can(door);
@@ -246,6 +263,7 @@ static Lack try_to_start(Work *work)
     g_queue_push_tail_link(&door->running, &work->link);
     work->guest->waiting--;
     work->guest->running[kind]++;
+    work->guest->running_slow += work->is_slow;
     door->threads[kind]++;
     work->lacks_since = 0;
     return LACKS_NOTHING;
@@ -260,7 +278,7 @@ static void start_what_can(Door *door)
         WorkKind kind = work->errand.kind;
         next = link->next;
         if (work->payer.failure || now < work->not_before || work->guest->running[kind] >= most_of_user[kind] ||
-            door->threads[kind] >= most_in_all[kind])
+            door->threads[kind] >= most_in_all[kind] || (work->is_slow && work->guest->running_slow >= MOST_SLOW))
             continue;
         Lack lack = try_to_start(work);
         if (!lack)

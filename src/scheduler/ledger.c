@@ -2,7 +2,7 @@
 
 #include "support/sync.h"
 
-static const double small_pool_bytes = 64 << 20, small_share_bytes = 24 << 20;
+static const double small_pool_bytes = 64 << 20, small_share_bytes = 24 << 20, small_upload_bytes = 256 << 10;
 /* As shares of a budget: what quick jobs may take beyond it, and what is too little to count as a piece of work. */
 static const double quick_extra = 0.02, negligible = 0.01;
 static const double usual_disk_share = 0.9;
@@ -74,14 +74,14 @@ Lack account_request_lack(Account *account, double has, double wanted)
     return ledger->memory[purpose] + more > small_pool_bytes ? LACKS_MEMORY : LACKS_NOTHING;
 }
 
-Lack account_job_lack(Account *account, double more, bool is_quick)
+Lack account_job_lack(Account *account, double has, double more, bool is_quick)
 {
     Ledger *ledger = account->ledger;
     double budget = ledger->budgets->memory_bytes;
     LOCK(&ledger->lock);
     if (is_quick && more <= quick_extra * budget && ledger->memory[FOR_JOBS] + more <= (1 + quick_extra) * budget)
         return LACKS_NOTHING;
-    return memory_lack(account, 0, more, budget);
+    return memory_lack(account, has, more, budget);
 }
 
 /* Sums of whole bytes stay exact, so that nothing is left over once all is given back. */
@@ -155,6 +155,20 @@ Lack account_scratch_lack(Account *account, double has, double wanted)
     bool is_only = account->scratch <= ceil(has);
     return is_only || ledger->scratch - has + wanted <= scratch_allowance(ledger) ? LACKS_NOTHING
                                                                                   : LACKS_DISK_SHARE;
+}
+
+Lack account_upload_lack(Account *account, double has, double wanted)
+{
+    Ledger *ledger = account->ledger;
+    LOCK(&ledger->lock);
+    double in_all = ledger->scratch - has + wanted;
+    if (wanted - has > ledger->disk.free_bytes)
+        return LACKS_DISK;
+    if (wanted <= small_upload_bytes || in_all <= scratch_allowance(ledger))
+        return LACKS_NOTHING;
+    if (account->scratch - has > small_upload_bytes)
+        return LACKS_DISK_SHARE;
+    return in_all <= room(ledger) ? LACKS_NOTHING : LACKS_DISK;
 }
 
 void account_add_scratch(Account *account, double change)

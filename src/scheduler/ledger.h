@@ -34,8 +34,8 @@ double ledger_largest_request(const Ledger *ledger);
 /* Whether a request that holds so much may hold so much instead. */
 Lack account_request_lack(Account *account, double has, double wanted);
 
-/* Whether a job may take so much more. A quick one may go a little beyond the budget. */
-Lack account_job_lack(Account *account, double more, bool is_quick);
+/* Whether a job that needs all that it has may take so much more. A quick one may go a little beyond the budget. */
+Lack account_job_lack(Account *account, double has, double more, bool is_quick);
 
 void account_add_memory(Account *account, Purpose purpose, double change);
 double ledger_memory(Ledger *ledger, Purpose purpose);
@@ -60,6 +60,9 @@ Lack account_storage_lack(Account *account, double running, double more);
 
 /* Whether a request that holds so much scratch space may hold so much instead. LACKS_DISK: the disk is full. */
 Lack account_scratch_lack(Account *account, double has, double wanted);
+
+/* The same for a body that is coming in, which has to fit the budget even if it is the user's only one. */
+Lack account_upload_lack(Account *account, double has, double wanted);
 void account_add_scratch(Account *account, double change);
 
 /* Seconds that the user's requests have computed, which count against their jobs' turns; and taking them over. */

@@ -146,7 +146,7 @@ static Lack lack_of(const Job *job, double unpromised)
 {
     Lack lack = disk_lack(job, disk_to_write(job), unpromised);
     return lack || job->is_for_slurm ? lack
-                                     : account_job_lack(job->user->account, memory_of(job), job_is_small(job));
+                                     : account_job_lack(job->user->account, 0, memory_of(job), job_is_small(job));
 }
 
 static void open_job(Queue *queue, Job *job)
@@ -170,35 +170,57 @@ static int compare_service(const void *a, const void *b, void *unused)
            (((const User *)a)->service < ((const User *)b)->service);
 }
 
+static void add_overtaking(void *argument, void *sum)
+{
+    const Job *job = argument;
+    *(double *)sum += job->has_overtaken ? job->held_memory : 0;
+}
+
+/* One round of admissions. */
+typedef struct {
+    double disk; /* that no job was promised; NAN until a job has a place, which on most turns none has */
+    /* While a long job waits for memory, others may take only what it does not need. NAN while none waits. */
+    double spare_memory;
+} Admission;
+
+static void admit_lane(Queue *queue, const GQueue *lane, bool is_long, Admission *admission)
+{
+    unsigned passed = 0;
+    for (GList *place = lane->head, *next; place && passed < MOST_PASSED && has_place(queue, place->data);
+         place = next) {
+        Job *job = place->data;
+        next = place->next;
+        admission->disk = isnan(admission->disk) ? unpromised_disk(queue) : admission->disk;
+        Lack lack = lack_of(job, admission->disk);
+        bool overtakes = is_long && !isnan(admission->spare_memory);
+        /* Disk does not come free by waiting. */
+        if (lack == LACKS_DISK || lack == LACKS_DISK_SHARE) {
+            passed++;
+            continue;
+        }
+        if (lack == LACKS_MEMORY && is_long && !overtakes) {
+            double taken = memory_of(job);
+            queue_visit_open(queue, add_overtaking, &taken);
+            admission->spare_memory = queue->budgets->memory_bytes - taken;
+        }
+        if (lack || (overtakes && memory_of(job) > admission->spare_memory))
+            return;
+        admission->disk -= disk_to_write(job);
+        admission->spare_memory -= overtakes ? memory_of(job) : 0;
+        job->has_overtaken = overtakes;
+        open_job(queue, job);
+    }
+}
+
 void queue_admit(Queue *queue)
 {
     if (!queue->waiting_count)
         return;
     g_queue_sort(&queue->users, compare_service, NULL);
-    /* While a long job waits for memory, no other takes what comes free. Disk does not come free by waiting. */
-    bool is_held = false;
-    double disk = NAN; /* until a job has a place, which on most turns none has */
+    Admission admission = {NAN, NAN};
     for (const GList *link = queue->users.head; link; link = link->next)
-        for (Lane kind = is_held ? LANE_SMALL : LANE_LONG; kind < LANES; kind++) {
-            GQueue *lane = &((User *)link->data)->waiting[kind];
-            unsigned passed = 0;
-            for (GList *place = lane->head, *next; place && passed < MOST_PASSED && has_place(queue, place->data);
-                 place = next) {
-                Job *job = place->data;
-                next = place->next;
-                disk = isnan(disk) ? unpromised_disk(queue) : disk;
-                Lack lack = lack_of(job, disk);
-                if (lack == LACKS_DISK || lack == LACKS_DISK_SHARE) {
-                    passed++;
-                } else if (!lack) {
-                    disk -= disk_to_write(job);
-                    open_job(queue, job);
-                } else {
-                    is_held |= kind == LANE_LONG && lack == LACKS_MEMORY;
-                    break;
-                }
-            }
-        }
+        for (Lane lane = 0; lane < LANES; lane++)
+            admit_lane(queue, &((User *)link->data)->waiting[lane], lane == LANE_LONG, &admission);
 }
 
 const char *queue_waits_for(const Queue *queue, const Job *job)
@@ -246,7 +268,7 @@ void queue_charge(Job *job, double seconds)
 
 bool job_has_room_for_run(const Job *job)
 {
-    return !job->open_runs || !account_job_lack(job->user->account, job->cost.run_bytes, false);
+    return !job->open_runs || !account_job_lack(job->user->account, 0, job->cost.run_bytes, false);
 }
 
 void queue_count_run(Job *job, int change)
@@ -262,7 +284,7 @@ Lack queue_note_growth(const Queue *queue, Job *job, double written_bytes, doubl
         /* With some room to grow, so that it need not ask at every turn. */
         double before = job->held_memory;
         job->cost.run_bytes = 1.125 * run_bytes;
-        Lack lack = account_job_lack(job->user->account, memory_of(job) - before, false);
+        Lack lack = account_job_lack(job->user->account, before, memory_of(job) - before, false);
         hold_memory(job, memory_of(job));
         if (lack)
             return lack;

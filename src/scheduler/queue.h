@@ -31,6 +31,7 @@ typedef struct {
     double service; /* seconds of work over its weight */
     double seconds; /* of work since it was opened */
     unsigned open_runs;
+    bool has_overtaken; /* one that waited for memory */
     double held_memory, written_bytes;
 
     /* The scheduler's. */

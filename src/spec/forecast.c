@@ -23,13 +23,14 @@ static DynpgSolveEstimate estimate_preparation(const Spec *spec)
     return (DynpgSolveEstimate){2 * solve.seconds, MAX(solve.bytes, evaluation)};
 }
 
-/* The model, V*, and the tables of the spec. */
+/* The model, V*, and the tables of the spec, which a job holds both as JSON and as arrays. */
 static double input_bytes(const Spec *spec)
 {
     const DynpgConfig *config = &spec->values.config;
     double states = spec_mdp(spec)->state_count, pairs = spec_mdp(spec)->pair_count;
     double entries = config->features.count ? config->features.first_entry[spec_mdp(spec)->pair_count] + pairs : 0;
-    return (double)model_size(spec->mdp->model) + (sizeof(double) + sizeof(uint32_t)) * (states + entries) +
+    return json_tree_bytes(spec->json) + (double)model_size(spec->mdp->model) +
+           (sizeof(double) + sizeof(uint32_t)) * (states + entries) +
            sizeof(double) * ((config->train_from ? states : 0) + (config->init.logits ? pairs : 0));
 }
 

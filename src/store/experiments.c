@@ -31,10 +31,11 @@ json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error)
 
 bool experiments_bytes(Snapshot *snapshot, int64_t id, double *bytes, GError **error)
 {
-    *bytes = (double)db_run(snapshot->db,
-                            "SELECT (SELECT total(bytes) FROM jobs WHERE experiment = ?1) + total(bytes) FROM mdps "
-                            "WHERE id IN (SELECT mdp FROM jobs WHERE experiment = ?1)",
-                            INT(id));
+    *bytes =
+        (double)db_run(snapshot->db,
+                       "SELECT (SELECT total(bytes) FROM jobs WHERE experiment = ?1) + 2 * total(bytes) FROM mdps "
+                       "WHERE id IN (SELECT mdp FROM jobs WHERE experiment = ?1)",
+                       INT(id));
     return db_check(snapshot->db, error);
 }
 

@@ -8,7 +8,7 @@
 json_t *experiments_get(Snapshot *snapshot, int64_t id, GError **error);
 json_t *experiments_list(Snapshot *snapshot, const Filter *filter, Page page, GError **error);
 
-/* What its jobs and their MDPs have stored. */
+/* What its jobs have stored, and twice what their MDPs have, which an export may enlarge. */
 bool experiments_bytes(Snapshot *snapshot, int64_t id, double *bytes, GError **error);
 
 /* [{id, owner, name, ended, original}], oldest first. */

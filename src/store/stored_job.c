@@ -23,6 +23,7 @@ StoredJob *stored_job_get(Snapshot *snapshot, int64_t id, GError **error)
     g_autoptr(json_t) spec = description ? json_parse_object(text, strlen(text), error) : NULL;
     if (!spec)
         return NULL;
+    json_object_del(row, "spec");
     g_autoptr(StoredJob) job = g_new(StoredJob, 1);
     *job = (StoredJob){.id = id,
                        .mdp = json_integer_at(spec, "mdp"),

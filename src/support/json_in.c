@@ -5,6 +5,9 @@
 #include "support/cost.h"
 #include "support/json_out.h"
 
+/* What Jansson takes for each, with the allocator's headers. An entry includes its number. */
+enum { OBJECT_BYTES = 240, ARRAY_BYTES = 140, STRING_BYTES = 64, ENTRY_BYTES = 44 };
+
 #define MAX_TREE_BYTES ((size_t)2 << 30)
 enum { MAX_DEPTH = 32, EXCERPT_LENGTH = 60, LONGEST_COMPARED = 64 };
 
@@ -23,12 +26,12 @@ static bool check_size(const char *text, size_t size, GError **error)
         case '"':
             for (i++; i < size && text[i] != '"'; i++)
                 i += text[i] == '\\';
-            tree += 64;
+            tree += STRING_BYTES;
             longest_text = MAX(longest_text, i - start);
             break;
         case '{':
         case '[':
-            tree += text[i] == '{' ? 240 : 140;
+            tree += text[i] == '{' ? OBJECT_BYTES : ARRAY_BYTES;
             depth++;
             break;
         case '}':
@@ -37,7 +40,7 @@ static bool check_size(const char *text, size_t size, GError **error)
             break;
         case ',':
         case ':':
-            tree += 44;
+            tree += ENTRY_BYTES;
             break;
         default:
             break;
@@ -195,4 +198,19 @@ bool json_check_members(const json_t *object, const char *const *known, GError *
         if (!g_strv_contains(known, name))
             return refuse_unknown("field", name, known, error);
     return true;
+}
+
+double json_tree_bytes(const json_t *value)
+{
+    double bytes = json_is_object(value)   ? OBJECT_BYTES
+                   : json_is_array(value)  ? ARRAY_BYTES
+                   : json_is_string(value) ? STRING_BYTES + (double)json_string_length(value)
+                                           : 0;
+    const char *name;
+    json_t *member;
+    json_object_foreach ((json_t *)value, name, member)
+        bytes += 2 * ENTRY_BYTES + STRING_BYTES + json_tree_bytes(member);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        bytes += ENTRY_BYTES + json_tree_bytes(json_array_get(value, i));
+    return bytes;
 }

@@ -21,4 +21,7 @@ bool refuse_unknown(const char *kind, const char *name, const char *const *known
 /* Whether all members of the object have known names. */
 bool json_check_members(const json_t *object, const char *const *known, GError **error);
 
+/* The memory that a parsed value takes. */
+double json_tree_bytes(const json_t *value);
+
 #endif

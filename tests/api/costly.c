@@ -175,3 +175,57 @@ TEST(costly, unread_downloads_hold_no_more_scratch_space_than_the_disk_has)
         close(connections[i]);
     expect_status(d, 200, (Call){"GET", "/jobs/1/traces", .token = token});
 }
+
+TEST(costly, a_users_slow_requests_leave_room_for_their_quick_ones)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", LARGE_GARNET);
+    int connections[8];
+    for (size_t i = 0; i < G_N_ELEMENTS(connections); i++)
+        connections[i] = ask_without_reading(d, d->token, text_of("/mdps/1/solution?horizon=%zu", 1000000 - i));
+    await_work(d);
+    expect_status(d, 200, (Call){"GET", "/jobs?limit=1", .timeout = 60});
+    for (size_t i = 0; i < G_N_ELEMENTS(connections); i++)
+        close(connections[i]);
+}
+
+TEST(costly, a_sweep_with_a_large_table_is_forecast_with_it_and_can_be_compared_and_exported)
+{
+    g_autoptr(Daemon) d = daemon_new("--workers 2 --memory 100M");
+    daemon_start(d);
+    create(d, "/mdps", "{'generator': 'garnet', 'params': {'states': 100, 'actions': 4}}");
+    g_autoptr(GString) matrix = g_string_new(NULL);
+    for (int pair = 0; pair < 400; pair++)
+        for (int feature = 0; feature < 1000; feature++)
+            g_string_append_printf(matrix, "%s%d%s",
+                                   feature ? ","
+                                   : pair  ? ",["
+                                           : "[",
+                                   feature == pair, feature == 999 ? "]" : "");
+    const char *base = text_of("{'mdp': 1, 'algorithm': 'pg', 'schedule': {'kind': 'constant', 'step_size': 1}, "
+                               "'stop': {'steps': 1}, 'features': {'matrix': [%s]}}",
+                               matrix->str);
+    g_autoptr(json_t) plan = expect(d, 200, (Call){"POST", "/jobs?dry_run=true", base});
+    g_assert_cmpfloat(number_at(plan, "plan.estimate.memory_bytes"), >, 400 * 1000 * 40);
+    create(d, "/experiments", "{'base': %s, 'sweep': {'stop.steps': [1, 2, 3, 4, 5, 6, 7, 8]}}", base);
+    json_decref(await_experiment(d, 1, "succeeded"));
+    g_autoptr(json_t) comparison = get(d, "/experiments/1/comparison");
+    assert_json(at(comparison, "swept"), "['stop.steps']");
+    expect_status(d, 200, (Call){"GET", "/experiments/1/bundle"});
+}
+
+TEST(costly, an_upload_must_fit_the_disk_budget_and_a_small_one_always_does)
+{
+    g_autoptr(Daemon) d = daemon_new("--workers 2 --disk 20M");
+    daemon_start(d);
+    const char *head = "POST /api/v1/mdps HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer";
+    int unfinished = daemon_connect(d, text_of("%s %s\r\nContent-Length: 18000000\r\n\r\n{", head, d->token));
+    int too_large = daemon_connect(d, text_of("%s %s\r\nContent-Length: 30000000\r\nExpect: 100-continue\r\n\r\n",
+                                              head, token_for(d, "other", "member").token));
+    char answer[16] = "";
+    g_assert_cmpint(read(too_large, answer, 12), ==, 12);
+    g_assert_cmpstr(answer, ==, "HTTP/1.1 507");
+    create(d, "/mdps", MACHINE);
+    close(unfinished);
+    close(too_large);
+}
