@@ -56,25 +56,34 @@ void chain_lay_out(Chain *chain, const uint32_t *choice, const DynpgHost *host)
 }
 
 /* Whether every level of a breadth-first search is narrow, as on a grid or a line. A random graph has a
- * level as wide as itself, fills in completely, and would even take long to order. */
-static bool is_narrow(const Chain *chain)
+ * level as wide as itself, fills in completely, and would even take long to order. Longer rows are not followed. */
+static bool is_narrow(const Chain *chain, double widest, double longest_row, int32_t *marks)
 {
-    int32_t states = (int32_t)chain->mdp->state_count, *seen = chain->marks, *queue = seen + states;
+    int32_t states = (int32_t)chain->mdp->state_count, *seen = marks, *queue = seen + states;
     int32_t head = 0, tail = 0;
     memset(seen, 0, (size_t)states * sizeof *seen);
     for (int32_t root = 0; root < states; root++) {
         if (!seen[root])
             seen[queue[tail++] = root] = 1;
         while (head < tail) {
-            if ((int64_t)(tail - head) * (tail - head) > 32 * (int64_t)states)
+            if (tail - head > widest)
                 return false;
-            for (int32_t level_end = tail; head < level_end; head++)
-                for (int32_t e = chain->start[queue[head]]; e < chain->start[queue[head] + 1]; e++)
+            for (int32_t level_end = tail; head < level_end; head++) {
+                int32_t first = chain->start[queue[head]], end = chain->start[queue[head] + 1];
+                for (int32_t e = end - first > longest_row ? end : first; e < end; e++)
                     if (!seen[chain->column[e]])
                         seen[queue[tail++] = chain->column[e]] = 1;
+            }
         }
     }
     return true;
+}
+
+bool chain_is_quick_to_order(const Chain *chain, int32_t *marks)
+{
+    double states = chain->mdp->state_count;
+    /* AMD sets rows beyond this length aside, such as that of a state which restarts anywhere. */
+    return states <= MOST_RANDOM_STATES || is_narrow(chain, states / 16, 10 * sqrt(states), marks);
 }
 
 void chain_consider_lu(Chain *chain, bool mixes_slowly)
@@ -82,7 +91,8 @@ void chain_consider_lu(Chain *chain, bool mixes_slowly)
     uint32_t states = chain->mdp->state_count;
     double slowness = mixes_slowly ? SLOWNESS : 1,
            operations = slowness * OPERATIONS_PER_ENTRY * chain->start[states];
-    if (states <= ALWAYS_ORDERED || (operations <= slowness * slowness * LARGEST_CHEAP_LU && is_narrow(chain)))
+    if (states <= ALWAYS_ORDERED || (operations <= slowness * slowness * LARGEST_CHEAP_LU &&
+                                     is_narrow(chain, sqrt(32.0 * states), INFINITY, chain->marks)))
         chain->cheap_lu = chain_order(chain, operations);
 }
 

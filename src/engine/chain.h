@@ -9,6 +9,9 @@
 
 #define NO_ENTRY UINT32_MAX
 
+/* Ordering a random graph of so many states takes about a second, and the time grows almost as their square. */
+enum { MOST_RANDOM_STATES = 100000 };
+
 /* The same pattern by columns. */
 typedef struct {
     int32_t *start, *row; /* each column begins with its diagonal */
@@ -32,6 +35,9 @@ void chain_allocate(Chain *chain, const DynpgMdp *mdp, Arena *arena);
 
 /* May be called again with another choice, which must stay as it is while the pattern is used. */
 void chain_lay_out(Chain *chain, const uint32_t *choice, const DynpgHost *host);
+
+/* False for a large pattern that is like a random graph. The marks are [2·states] of workspace. */
+bool chain_is_quick_to_order(const Chain *chain, int32_t *marks);
 
 /* Sets cheap_lu where it pays. */
 void chain_consider_lu(Chain *chain, bool mixes_slowly);

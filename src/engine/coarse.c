@@ -154,6 +154,8 @@ Coarse coarse_factorise(const Chain *chain, const double *entries, const DynpgHo
     if (coarse.arena.failed)
         return coarse;
     form_groups(&coarse, &work, chain, entries, host);
+    if (coarse.size > MOST_RANDOM_STATES)
+        return coarse;
     find_shares(&coarse, chain, entries, host);
     sum_rows(&coarse, &work, chain, entries, host);
     coarse.order = chain_order_pattern(chain->mdp, coarse.size, work.start, work.column, INFINITY);

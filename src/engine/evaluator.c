@@ -105,7 +105,9 @@ static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const 
 
 static klu_symbolic *order_for_slow_chain(Evaluator *evaluator)
 {
-    if (!evaluator->order_was_sought)
+    /* The workspace's first vector holds the residual. */
+    int32_t *marks = (void *)(evaluator->workspace + evaluator->chain->mdp->state_count);
+    if (!evaluator->order_was_sought && chain_is_quick_to_order(evaluator->chain, marks))
         evaluator->own_order = chain_order(evaluator->chain, INFINITY);
     evaluator->order_was_sought = true;
     return evaluator->own_order;

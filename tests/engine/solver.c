@@ -234,6 +234,26 @@ TEST(solver, ends_soon_wherever_it_is_interrupted)
     }
 }
 
+static bool is_quick_to_order(const Model *model)
+{
+    Arena arena = {0};
+    Chain chain;
+    chain_allocate(&chain, &model->mdp, &arena);
+    chain_lay_out(&chain, NULL, NULL);
+    bool is_quick = chain_is_quick_to_order(&chain, chain.marks);
+    arena_free(&arena);
+    return is_quick;
+}
+
+/* That could not be interrupted. */
+TEST(evaluator, never_orders_a_large_random_graph)
+{
+    g_autoptr(Model) random = random_model(1, (Sizes){MOST_RANDOM_STATES + 1, 2, 2, 1});
+    g_autoptr(Model) river = river_model(MOST_RANDOM_STATES + 1, 7919);
+    g_assert_false(is_quick_to_order(random));
+    g_assert_true(is_quick_to_order(river));
+}
+
 /* As for a grid that is too large to factorise. A random walk mixes so slowly that BiCGSTAB alone stalls. */
 TEST(evaluator, two_levels_agree_with_lu)
 {
