@@ -137,6 +137,11 @@ const DynpgSolution *catalog_solution(const Catalog *catalog, const StoredMdp *m
     return *lease ? lease_value(*lease) : NULL;
 }
 
+double catalog_scale_bytes(const DynpgMdp *mdp, double gamma, uint64_t horizon)
+{
+    return horizon ? dynpg_estimate_solve(mdp, gamma, horizon).bytes : dynpg_estimate_evaluation_bytes(mdp);
+}
+
 static bool find_scale(void *argument, Cached *made, GError **error)
 {
     const Solving *solving = argument;
@@ -144,7 +149,7 @@ static bool find_scale(void *argument, Cached *made, GError **error)
     const DynpgMdp *mdp = &solving->mdp->model->mdp;
     g_auto(Claim) claim = {0};
     DynpgGapScale scale;
-    if (!solution || !claim_memory(&claim, dynpg_estimate_evaluation_bytes(mdp), error) ||
+    if (!solution || !claim_memory(&claim, catalog_scale_bytes(mdp, solving->gamma, solving->horizon), error) ||
         !engine_succeeded(dynpg_gap_scale(mdp, lease_value(solution), solving->horizon, solving->host, &scale),
                           error))
         return false;

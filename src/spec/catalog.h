@@ -36,4 +36,7 @@ bool catalog_scale(const Catalog *catalog, const StoredMdp *mdp, double gamma, u
 /* Whether float64 can measure policies at this discount. */
 bool check_precision(double gamma, uint64_t horizon, GError **error);
 
+/* The memory that finding a scale takes, once the MDP is solved. */
+double catalog_scale_bytes(const DynpgMdp *mdp, double gamma, uint64_t horizon);
+
 #endif

@@ -19,7 +19,7 @@ static DynpgSolveEstimate estimate_preparation(const Spec *spec)
 {
     const DynpgConfig *config = &spec->values.config;
     DynpgSolveEstimate solve = dynpg_estimate_solve(spec_mdp(spec), config->gamma, config->horizon);
-    double evaluation = config->horizon ? solve.bytes : dynpg_estimate_evaluation_bytes(spec_mdp(spec));
+    double evaluation = catalog_scale_bytes(spec_mdp(spec), config->gamma, config->horizon);
     return (DynpgSolveEstimate){2 * solve.seconds, MAX(solve.bytes, evaluation)};
 }
 
