@@ -13,7 +13,8 @@ libengine_a_CFLAGS = $(engine_cflags)
 noinst_LIBRARIES = libengine.a libportable.a
 engine_libraries = libengine.a libportable.a
 libengine_a_SOURCES = \
-    include/dynpg/analysis.h include/dynpg/config.h include/dynpg/host.h include/dynpg/linkage.h \
+    include/dynpg/algorithm.h include/dynpg/analysis.h \
+    include/dynpg/config.h include/dynpg/host.h include/dynpg/linkage.h \
     include/dynpg/mdp.h include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h
 include src/engine/Makefile.inc
 kernel_sources = \
@@ -52,6 +53,7 @@ noinst_LIBRARIES += libdaemon.a
 libdaemon_a_SOURCES =
 include src/support/Makefile.inc
 include src/formats/Makefile.inc
+include src/protocol/Makefile.inc
 include src/store/Makefile.inc
 include src/spec/Makefile.inc
 include src/scheduler/Makefile.inc

@@ -4,15 +4,16 @@
 #ifndef DYNPG_CONFIG_H
 #define DYNPG_CONFIG_H
 
+#include "dynpg/algorithm.h"
 #include "dynpg/mdp.h"
 
 DYNPG_BEGIN_PUBLIC
 
-typedef enum { DYNPG_DYNPG, DYNPG_PG, DYNPG_DYNAC, DYNPG_VALUE_ITERATION, DYNPG_POLICY_ITERATION } DynpgAlgorithm;
 typedef enum { DYNPG_EXACT, DYNPG_SAMPLED } DynpgGradient;
 typedef enum { DYNPG_AUTO, DYNPG_CONSTANT, DYNPG_HORIZON, DYNPG_THEORY } DynpgScheduleKind;
 typedef enum { DYNPG_OVERALL_ERROR, DYNPG_VALUE_ERROR } DynpgGuarantee;
 typedef enum { DYNPG_PLAIN, DYNPG_NATURAL } DynpgUpdate;
+extern const char *const dynpg_update_names[]; /* closed by NULL */
 typedef enum { DYNPG_SAMPLED_ACTOR, DYNPG_EXPECTED_ACTOR } DynpgActor;
 typedef enum { DYNPG_RETURNED, DYNPG_CURRENT } DynpgTracedPolicy;
 
@@ -93,8 +94,13 @@ const char *dynpg_config_flaw(const DynpgConfig *config, const DynpgMdp *mdp);
  * architecture are the same. */
 unsigned dynpg_numerics_version(const DynpgConfig *config);
 
+static inline bool dynpg_has(const DynpgConfig *config, DynpgTrait trait)
+{
+    return dynpg_algorithm_has(config->algorithm, trait);
+}
+
 /* Whether the algorithm has logits; value and policy iteration have none. */
-static inline bool dynpg_has_logits(const DynpgConfig *config) { return config->algorithm <= DYNPG_DYNAC; }
+static inline bool dynpg_has_logits(const DynpgConfig *config) { return dynpg_has(config, DYNPG_HAS_LOGITS); }
 
 static inline bool dynpg_races(const DynpgConfig *config) { return config->carry_over || config->paired; }
 
@@ -103,6 +109,22 @@ const char *dynpg_why_no_race(const DynpgConfig *config);
 
 /* Whether θ moves by draws; if not, by the expectation on exact values or on a critic. */
 bool dynpg_steps_are_sampled(const DynpgConfig *config);
+
+/* Whether its steps reach every state, whatever train_from is. */
+bool dynpg_trains_everywhere(const DynpgConfig *config);
+
+/* The fields whose zero is a value of its own, and which the server chooses where a spec leaves them out. */
+enum {
+    DYNPG_CHOOSE_ACTOR = 1,
+    DYNPG_CHOOSE_UPDATE = 2,
+    DYNPG_CHOOSE_BASELINE = 4,
+    DYNPG_CHOOSE_CARRY_OVER = 8,
+    DYNPG_CHOOSE_PAIRED = 16,
+    DYNPG_CHOOSE_ALL = 0xFFFF,
+};
+
+/* Sets those of these fields that apply as the server would, from the rest of the configuration. */
+void dynpg_config_choose(DynpgConfig *config, unsigned fields);
 
 /* Replaces each zero among steps, batch, rollout, critic_samples and density that the run needs, and an
  * empty stop, by a value that suits the MDP. */

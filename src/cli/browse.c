@@ -8,20 +8,25 @@
 #include "cli/subject.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
-#include "spec/spec.h"
+#include "protocol/query.h"
+#include "spec/fields.h"
 
 static const struct {
-    const char *name, *columns[12];
+    const char *name;
+    const Field *query;
+    const char *columns[12];
 } lists[] = {
     {"jobs",
+     job_list_query,
      {"id", "state", "progress", "spec.algorithm", "spec.mdp", "gap", "closed", "optimal_value", "experiment",
       "owner", "name"}},
-    {"experiments", {"id", "state", "progress", "progress.jobs", "owner", "created", "name"}},
-    {"mdps", {"id", "state_count", "transition_count", "gamma", "owner", "created", "name"}},
-    {"generators", {"name", "gamma", "params"}},
+    {"experiments", list_query, {"id", "state", "progress", "progress.jobs", "owner", "created", "name"}},
+    {"mdps", list_query, {"id", "state_count", "transition_count", "gamma", "owner", "created", "name"}},
+    {"generators", no_query, {"name", "gamma", "params"}},
     {"users",
+     page_query,
      {"name", "role", "status", "last_used", "jobs.running", "jobs.queued", "jobs.paused", "stored_bytes"}},
-    {"tokens", {"id", "kind", "user", "role", "experiment", "last_used", "expires"}},
+    {"tokens", page_query, {"id", "kind", "user", "role", "experiment", "last_used", "expires"}},
 };
 
 static const struct {
@@ -89,10 +94,10 @@ static void print_list(const json_t *page, const char *name, const char *const *
         print_line(stderr, "No %s", name);
 }
 
-static bool check_filters(const json_t *query, const char *path, GError **error)
+static bool check_filters(const json_t *query, const Field *known, const char *path, GError **error)
 {
     g_autoptr(json_t) unknown = json_copy((json_t *)query);
-    for (const Field *field = route_fields("GET", path); field->name; field++)
+    for (const Field *field = known; field->name; field++)
         json_object_del(unknown, field->name);
     return !json_object_size(unknown) ||
            invalid(error, "--%s: does not apply to %s", json_object_iter_key(json_object_iter(unknown)), path + 1);
@@ -100,7 +105,7 @@ static bool check_filters(const json_t *query, const char *path, GError **error)
 
 int list_command(int argc, char **argv)
 {
-    const Field *filters = route_fields("GET", "/jobs");
+    const Field *filters = job_list_query;
     g_autoptr(Client) client = client_new(NULL);
     g_autoptr(GError) error = NULL;
     options_add_fields(client->options, filters);
@@ -119,7 +124,8 @@ int list_command(int argc, char **argv)
     }
     g_autofree char *path = g_strconcat("/", lists[which].name, NULL);
     g_autoptr(json_t) query = options_texts(client->options, filters);
-    g_autoptr(json_t) page = check_filters(query, path, &error) ? client_get(client, path, query, &error) : NULL;
+    g_autoptr(json_t) page =
+        check_filters(query, lists[which].query, path, &error) ? client_get(client, path, query, &error) : NULL;
     if (!page)
         return report_by_cause(error);
     if (client->wants_json) {

@@ -5,8 +5,10 @@
 
 #include "cli/display.h"
 #include "cli/interrupt.h"
-#include "http/routes.h"
+#include "protocol/terms.h"
 #include "support/json_out.h"
+
+enum { HTTP_OK = 200, HTTP_NO_CONTENT = 204 };
 
 enum { CONNECT_SECONDS = 15 };
 
@@ -56,7 +58,7 @@ static long status_of(CURL *curl)
 static size_t receive(char *data, size_t one, size_t size, void *argument)
 {
     Answer *answer = argument;
-    if (!answer->file || status_of(answer->curl) != MHD_HTTP_OK)
+    if (!answer->file || status_of(answer->curl) != HTTP_OK)
         return g_string_append_len(answer->text, data, (gssize)size)->len <= MAX_JSON_BYTES ? size : 0;
     size_t written = fwrite(data, one, size, answer->file);
     answer->file_failure = written < size ? errno : 0;
@@ -151,7 +153,7 @@ static json_t *perform(Client *client, FILE *file, GError **error)
     CURLcode code = curl_easy_perform(client->curl);
     curl_easy_setopt(client->curl, CURLOPT_ERRORBUFFER, NULL);
     long status = status_of(client->curl);
-    g_autoptr(json_t) document = status == MHD_HTTP_NO_CONTENT || (file && status == MHD_HTTP_OK)
+    g_autoptr(json_t) document = status == HTTP_NO_CONTENT || (file && status == HTTP_OK)
                                      ? json_object()
                                      : json_parse_object(text->str, text->len, NULL);
     if (code == CURLE_OK && status / 100 == 2 && document)

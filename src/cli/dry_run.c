@@ -6,7 +6,7 @@
 #include "cli/results.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
-#include "spec/spec.h"
+#include "spec/fields.h"
 
 enum { MOST_PLANNED_UNASKED = 100 };
 static const double long_seconds = 60;

@@ -5,8 +5,9 @@
 #include <unistd.h>
 
 #include "formats/generators/generator.h"
-#include "http/routes.h"
-#include "scheduler/batch.h"
+#include "protocol/labelling.h"
+#include "protocol/query.h"
+#include "spec/fields.h"
 #include "support/json_out.h"
 
 static const Field spec_file = {
@@ -14,8 +15,6 @@ static const Field spec_file = {
     .help = "A JSON file with a job's spec or an experiment, as the API takes it. Other options override it."};
 static const Field generator_params = {
     "params", FIELD_TEXT, .help = "A generator's parameters, as NAME=VALUE,NAME=VALUE or as a JSON object."};
-
-static const Field *upload_fields(void) { return route_fields("POST", "/mdps"); }
 
 static bool is_named(const Field *field, const char *name) { return strcmp(field->name, name) == 0; }
 
@@ -28,7 +27,7 @@ void job_options_add(Options *options)
             options_add_field(options, field, NULL);
     options_add_fields(options, job_labelling_fields);
     options_add_field(options, &spec_file, NULL);
-    for (const Field *field = upload_fields(); field->name; field++)
+    for (const Field *field = upload_query; field->name; field++)
         if (!is_named(field, "gamma"))
             options_add_field(options, field, upload_option(field));
     options_add_field(options, &generator_params, NULL);
@@ -171,7 +170,7 @@ json_t *job_options_request(const Options *options, bool wants_experiment, GErro
         json_object_set(request, "sweep", sweep);
     if (job_request_first(request, "algorithm"))
         return g_steal_pointer(&request);
-    g_autofree char *choices = join_choices(algorithm_names);
+    g_autofree char *choices = join_choices(dynpg_algorithm_names);
     (void)invalid(error, "--algorithm: is missing; it must be %s", choices);
     return NULL;
 }
@@ -231,10 +230,10 @@ MdpInput *job_options_mdp(const Options *options, const char *argument, const js
     const json_t *gamma = job_request_first(request, "gamma");
     g_autofree char *gamma_text = gamma ? json_to_text(gamma) : NULL;
     Query query = {0};
-    input->texts = options_texts(options, upload_fields());
+    input->texts = options_texts(options, upload_query);
     if (gamma)
         json_object_set_new(input->texts, "gamma", json_string(gamma_text));
-    if (!fields_read_query(upload_fields(), input->texts, &query, error))
+    if (!fields_read_query(upload_query, input->texts, &query, error))
         return NULL;
     input->upload = query.upload;
     return open_mdp(input, argument, options_text(options, &generator_params), error) ? g_steal_pointer(&input)
@@ -252,7 +251,7 @@ void mdp_input_free(MdpInput *input)
 bool job_options_lack_mdp(const Options *options, GError **error)
 {
     const char *option = options_text(options, &generator_params) ? generator_params.name : NULL;
-    for (const Field *field = upload_fields(); field->name; field++)
+    for (const Field *field = upload_query; field->name; field++)
         option = options_text(options, field) ? upload_option(field) : option;
     return !option || invalid(error, "--%s: a stored MDP cannot be changed", option);
 }

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/settings.h"
 #include "support/log.h"
 
 static char *note_path(const char *folder) { return g_build_filename(folder, "address", NULL); }
@@ -43,9 +42,23 @@ char *local_url(const char *folder)
     return is_served && lines[0] && g_strcmp0(lines[1], g_get_host_name()) == 0 ? g_strdup(lines[0]) : NULL;
 }
 
+char *local_config_path(void) { return g_build_filename(g_get_user_config_dir(), "dynpg", "dynpg.conf", NULL); }
+
+char *local_default_data(void) { return g_build_filename(g_get_user_state_dir(), "dynpg", NULL); }
+
+static char *configured_data(void)
+{
+    g_autofree char *path = local_config_path();
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    char *data = g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL)
+                     ? g_key_file_get_value(file, "serve", "data", NULL)
+                     : NULL;
+    return data ? g_strstrip(data) : local_default_data();
+}
+
 char *local_folder(void)
 {
-    g_autofree char *link = latest_path(), *usual = settings_usual_data(), *latest = g_file_read_link(link, NULL);
+    g_autofree char *link = latest_path(), *usual = configured_data(), *latest = g_file_read_link(link, NULL);
     const char *const candidates[] = {usual, latest, NULL};
     for (size_t i = 0; candidates[i]; i++) {
         g_autofree char *url = local_url(candidates[i]);

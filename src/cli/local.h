@@ -4,6 +4,10 @@
 
 #include "support/problem.h"
 
+/* Where the settings and the data are unless a flag or a setting says otherwise. The caller frees them. */
+char *local_config_path(void);
+char *local_default_data(void);
+
 /* For the daemon: notes its address in its folder. The note counts until the returned descriptor is closed, so the
  * admin's token never goes to whatever takes the port later. −1 if it could not be written. */
 int local_publish(const char *folder, const char *url);

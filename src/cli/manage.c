@@ -7,7 +7,7 @@
 #include "cli/display.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
-#include "http/routes.h"
+#include "protocol/token_request.h"
 
 static json_t *post_to(Client *client, const Subject *subject, const char *action, const json_t *body,
                        GError **error)

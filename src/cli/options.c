@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
-#include "http/routes.h"
 #include "support/json_out.h"
 
 struct Options {
@@ -122,13 +121,6 @@ json_t *options_values(const Options *options, const Field *fields)
     json_object_foreach (values, name, text)
         json_object_set_new(values, name, option_value(json_string_value(text)));
     return values;
-}
-
-const Field *route_fields(const char *method, const char *path)
-{
-    g_autofree char *whole = g_strconcat(API, path, NULL);
-    g_autoptr(GString) allowed = g_string_new(NULL);
-    return route_find(method, whole, &(int64_t){0}, allowed, NULL)->query;
 }
 
 /* GLib's message ends with the option as it was typed, with a value that may be a secret. */

@@ -33,9 +33,6 @@ json_t *options_values(const Options *options, const Field *fields);
 /* JSON if it can be, and otherwise a text. */
 json_t *option_value(const char *word);
 
-/* The query parameters of a route, by its path under /api/v1. */
-const Field *route_fields(const char *method, const char *path);
-
 /* "a-b-c" for the field a.b_c. The caller frees it. */
 char *option_name(const char *field_name);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "cli/local.h"
-#include "daemon/settings.h"
+#include "protocol/terms.h"
 #include "support/json_out.h"
 
 /* Of a host's name. A token that is given in a server's place is longer. */

@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/display.h"
 #include "cli/terminal.h"
-#include "http/routes.h"
+#include "protocol/terms.h"
 
 /* clang-format off */
 static const Field invitation_options[] = {

@@ -6,7 +6,7 @@
 #include "cli/display.h"
 #include "cli/interrupt.h"
 #include "cli/terminal.h"
-#include "http/routes.h"
+#include "protocol/terms.h"
 #include "support/sync.h"
 
 enum { QUIET_WAIT_SECONDS = 20, TIMEOUT_SECONDS = 60, PATIENCE_MINUTES = 10, RETRY_MICROSECONDS = 250000 };

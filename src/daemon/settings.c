@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/local.h"
 #include "cli/options.h"
 #include "daemon/machine.h"
 
@@ -66,7 +67,7 @@ enum { FIELDS = G_N_ELEMENTS(fields) - 1 };
 
 static bool read_file(const char *given, json_t *texts, GError **error)
 {
-    g_autofree char *usual = g_build_filename(g_get_user_config_dir(), "dynpg", "dynpg.conf", NULL);
+    g_autofree char *usual = local_config_path();
     const char *path = given ? given : usual;
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!given && !g_file_test(path, G_FILE_TEST_EXISTS))
@@ -89,19 +90,6 @@ static bool read_file(const char *given, json_t *texts, GError **error)
     return true;
 }
 
-static json_t *default_texts(void)
-{
-    g_autofree char *data = g_build_filename(g_get_user_state_dir(), "dynpg", NULL);
-    return json_pack("{so}", "data", json_string_nocheck(data));
-}
-
-char *settings_usual_data(void)
-{
-    g_autoptr(json_t) texts = default_texts();
-    read_file(NULL, texts, NULL);
-    return g_strdup(json_text_at(texts, "data"));
-}
-
 bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, const char *arguments,
                    const char *summary)
 {
@@ -115,7 +103,8 @@ bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, 
     if (!options_parse(options, argc, argv, arguments, summary))
         return false;
     g_autoptr(GError) error = NULL;
-    settings->texts = default_texts();
+    g_autofree char *data = local_default_data();
+    settings->texts = json_pack("{so}", "data", json_string_nocheck(data));
     bool is_read = read_file(path, settings->texts, &error);
     json_object_update_new(settings->texts, options_texts(options, fields));
     if (!is_read || !fields_read_query(fields, settings->texts, settings, &error))

@@ -5,8 +5,6 @@
 #include "executors/slurm/commands.h"
 #include "scheduler/control.h"
 
-#define USUAL_ADDRESS "127.0.0.1:8642"
-
 typedef struct {
     const char *data, *listen, *url, *tls_certificate, *tls_key, *memory, *disk, *user_memory, *user_disk;
     uint64_t workers, queue, user_queue;
@@ -23,10 +21,8 @@ bool settings_read(Settings *settings, bool takes_all, int *argc, char ***argv, 
 void settings_clear(Settings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
-/* The data folder if no flag names one. The caller frees it. */
-char *settings_usual_data(void);
-
-/* Gives the lab its budgets, from the settings or else the machine, and its catalog. The caller frees the cache. */
+/* Gives the service its budgets, from the settings or else the machine, and its catalog. The caller frees the
+ * cache. */
 bool settings_equip(const Settings *settings, Store *store, JobService *service, GError **error);
 
 #endif

@@ -1,14 +1,19 @@
 libengine_a_SOURCES += \
-    %D%/arena.c %D%/arena.h %D%/mdp.c %D%/numeric.h %D%/parallel.c %D%/parallel.h %D%/status.c \
-    %D%/algorithms/dynac_exact.c %D%/algorithms/dynamic_programming.c %D%/algorithms/dynpg_exact.c \
-    %D%/algorithms/dynpg_racing.c %D%/algorithms/epoch.c %D%/algorithms/epoch.h %D%/algorithms/pg_exact.c \
-    %D%/algorithms/pg_sampled.c \
+    %D%/arena.c %D%/arena.h %D%/inline.h %D%/mdp.c %D%/numeric.h %D%/parallel.c %D%/parallel.h %D%/status.c \
+    %D%/algorithms/algorithm.c %D%/algorithms/algorithm.h %D%/algorithms/critic.h %D%/algorithms/defaults.c \
+    %D%/algorithms/defaults.h %D%/algorithms/dynac.c %D%/algorithms/dynac_exact.c %D%/algorithms/dynac_sampled.c \
+    %D%/algorithms/dynamic_programming.c %D%/algorithms/dynpg.c %D%/algorithms/dynpg_exact.c \
+    %D%/algorithms/dynpg_racing.c %D%/algorithms/dynpg_sampled.c %D%/algorithms/epoch.c %D%/algorithms/epoch.h \
+    %D%/algorithms/pg.c %D%/algorithms/pg_exact.c %D%/algorithms/pg_sampled.c %D%/algorithms/value_tables.c \
+    %D%/algorithms/value_tables.h \
     %D%/kernels/select.c \
-    %D%/policies/actor.c %D%/policies/actor.h %D%/policies/dense_features.c %D%/policies/dense_features.h \
-    %D%/policies/evidence.c %D%/policies/evidence.h %D%/policies/exact_softmax.c %D%/policies/exact_softmax.h \
-    %D%/policies/features.c %D%/policies/features.h %D%/policies/sampled_softmax.c %D%/policies/sampled_softmax.h \
-    %D%/run/advance.c %D%/run/defaults.c %D%/run/estimate.c %D%/run/flaws.c %D%/run/footprint.h %D%/run/method.h \
-    %D%/run/run.c %D%/run/study.c %D%/run/study.h \
+    %D%/policies/actor.c %D%/policies/actor.h %D%/policies/evidence.c %D%/policies/evidence.h \
+    %D%/policies/exact_actor.c %D%/policies/exact_actor.h %D%/policies/exact_softmax.c %D%/policies/exact_softmax.h \
+    %D%/policies/function.h %D%/policies/linear.c %D%/policies/linear.h %D%/policies/linear_kernel.c \
+    %D%/policies/linear_kernel.h %D%/policies/sampled_actor.c %D%/policies/sampled_actor.h \
+    %D%/policies/sampled_softmax.c %D%/policies/sampled_softmax.h %D%/policies/table.c \
+    %D%/run/advance.c %D%/run/estimate.c %D%/run/flaws.c %D%/run/footprint.h %D%/run/method.h %D%/run/run.c \
+    %D%/run/study.c %D%/run/study.h \
     %D%/sampling/action_returns.c %D%/sampling/action_returns.h %D%/sampling/dynpg_episodes.c \
     %D%/sampling/dynpg_episodes.h %D%/sampling/pg_episodes.c %D%/sampling/pg_episodes.h %D%/sampling/random.c \
     %D%/sampling/random.h %D%/sampling/simulator.c %D%/sampling/simulator.h \
@@ -18,4 +23,6 @@ libengine_a_SOURCES += \
     %D%/solve/evaluator.h %D%/solve/greedy.c %D%/solve/greedy.h %D%/solve/linear_solvers.c \
     %D%/solve/linear_solvers.h %D%/solve/matrix_pattern.c %D%/solve/matrix_pattern.h %D%/solve/preconditioner.c \
     %D%/solve/preconditioner.h %D%/solve/shortcut.c %D%/solve/shortcut.h %D%/solve/solve.c \
-    %D%/updates/sampled_step.c %D%/updates/schedule.c %D%/updates/schedule.h
+    %D%/updates/natural.c %D%/updates/normalised.c %D%/updates/optimiser.c %D%/updates/optimiser.h \
+    %D%/updates/plain.c %D%/updates/schedule.c %D%/updates/schedule.h %D%/updates/sgd.c %D%/updates/update.c \
+    %D%/updates/update.h

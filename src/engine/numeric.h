@@ -7,7 +7,7 @@
 #include <sleef.h>
 #include <stdint.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include "engine/inline.h"
 
 #define UNIT_ROUNDOFF (DBL_EPSILON / 2)
 /* Counts stay exact as float64, in traces and in JSON. */

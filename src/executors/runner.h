@@ -2,29 +2,7 @@
 #ifndef EXECUTORS_RUNNER_H
 #define EXECUTORS_RUNNER_H
 
-#include "dynpg/run.h"
-#include "spec/spec.h"
-
-/* What the runs of a job share. Read-only once made. */
-typedef struct {
-    Store *store;
-    int64_t job;
-    Spec *spec;
-    Lease *solution;
-    DynpgStudy *study;
-    uint8_t *stored; /* a StoredRun by index, as of when this was made; NULL if there were none */
-    uint64_t final_count;
-    double seeds_done; /* the final runs, and the parts of the others that their checkpoints hold */
-} Plan;
-
-typedef enum { RUN_ABSENT, RUN_CHECKPOINTED, RUN_FINAL } StoredRun;
-
-/* Loads the job and notes that it has started. That is enough for one whose runs are computed elsewhere. */
-Plan *plan_load(const Catalog *catalog, int64_t job, GError **error);
-
-/* The same, and solves its MDP. */
-Plan *plan_make(const Catalog *catalog, int64_t job, const DynpgHost *host, GError **error);
-void plan_free(Plan *plan);
+#include "scheduler/plan.h"
 
 /* A run in memory. One thread at a time may use it. */
 typedef struct Runner Runner;

@@ -7,6 +7,20 @@ bool get_health(Request *request, GError **error)
     return reply_json(request, MHD_HTTP_OK, json_pack("{ss}", "status", "ok"));
 }
 
+static json_t *describe_algorithms(void)
+{
+    json_t *list = json_array();
+    for (DynpgAlgorithm algorithm = 0; dynpg_algorithm_names[algorithm]; algorithm++) {
+        json_t *traits = json_array();
+        for (DynpgTrait trait = 0; trait < DYNPG_TRAITS; trait++)
+            if (dynpg_algorithm_has(algorithm, trait))
+                json_array_append_new(traits, json_string(dynpg_trait_names[trait]));
+        json_array_append_new(list, json_pack("{ss ss so}", "name", dynpg_algorithm_names[algorithm], "title",
+                                              dynpg_algorithm_title(algorithm), "traits", traits));
+    }
+    return list;
+}
+
 bool get_server(Request *request, GError **error)
 {
     (void)error;
@@ -15,10 +29,10 @@ bool get_server(Request *request, GError **error)
                        : you->role == ROLE_INVITED ? "invited"
                                                    : role_names[you->role - ROLE_VIEWER];
     return reply_json(request, MHD_HTTP_OK,
-                      json_pack("{ss si ss sb ss? ss so? so}", "version", PACKAGE_VERSION, "numerics",
+                      json_pack("{ss si ss sb ss? ss so? so so}", "version", PACKAGE_VERSION, "numerics",
                                 DYNPG_NUMERICS_VERSION, "kernels", dynpg_kernels_name(), "slurm",
                                 request->services->job_service.budgets.slurm_jobs > 0, "user",
                                 you->role == ROLE_SHARE ? NULL : you->user, "role", role, "experiment",
                                 you->experiment ? json_integer(you->experiment) : NULL, "spec_fields",
-                                fields_describe(spec_fields)));
+                                fields_describe(spec_fields), "algorithms", describe_algorithms()));
 }

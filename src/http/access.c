@@ -10,8 +10,6 @@
 
 enum { SHORTEST_TOKEN = 16 };
 
-const char *const role_names[] = {"viewer", "member", "admin", NULL};
-
 struct Access {
     Store *store;
     char *path;

@@ -8,13 +8,6 @@
 #include "store/tokens.h"
 #include "support/digest.h"
 
-enum { MAX_USER_BYTES = 64 };
-
-/* The last three can each do what those before them can. */
-typedef enum { ROLE_NONE, ROLE_INVITED, ROLE_SHARE, ROLE_VIEWER, ROLE_MEMBER, ROLE_ADMIN } Role;
-/* From ROLE_VIEWER on. */
-extern const char *const role_names[];
-
 typedef struct {
     Role role;
     char user[MAX_USER_BYTES + 1];

@@ -16,7 +16,12 @@ void job_add_progress(Scheduler *scheduler, json_t *job)
     json_int_t seeds = json_integer_at(job, "seeds"), finished = json_integer_at(job, "finished_seeds");
     Progress progress = {false, (uint64_t)finished, json_number_at(job, "seeds_done"), NAN};
     /* The job may have left since the row was read; then the row alone is shown. */
-    if (job_state_of(job) <= JOB_RUNNING && scheduler_progress(scheduler, json_integer_at(job, "id"), &progress))
+    bool is_known =
+        job_state_of(job) <= JOB_PAUSED && scheduler_progress(scheduler, json_integer_at(job, "id"), &progress);
+    /* One that is paused and known is still saving its runs, and only the scheduler has their progress. */
+    if (is_known && job_state_of(job) == JOB_PAUSED)
+        progress = (Progress){false, progress.finished_seeds, progress.seeds_done, NAN};
+    else if (is_known)
         json_object_set_new(job, "state",
                             json_string(job_state_names[progress.is_running ? JOB_RUNNING : JOB_QUEUED]));
     const char *const internal[] = {"seeds", "finished_seeds", "seeds_done", "generation"};
@@ -42,8 +47,9 @@ static json_t *read_job(const Services *services, int64_t id, bool has_spec, GEr
         Progress progress;
         bool was_live = scheduler_progress(services->job_service.scheduler, id, &progress);
         g_autoptr(Snapshot) snapshot = snapshot_take(services->store, error);
-        g_autoptr(json_t) job =
-            snapshot ? (has_spec ? jobs_get : jobs_get_without_spec)(snapshot, id, error) : NULL;
+        g_autoptr(json_t) job = !snapshot  ? NULL
+                                : has_spec ? jobs_get(snapshot, id, error)
+                                           : jobs_get_without_spec(snapshot, id, error);
         if (!job)
             return NULL;
         job_add_progress(services->job_service.scheduler, job);
@@ -102,7 +108,7 @@ bool list_jobs(Request *request, GError **error)
 {
     Query *query = &request->query;
     query->filter.state = query->state == NO_CHOICE ? NULL : job_state_names[query->state];
-    query->filter.algorithm = query->algorithm == NO_CHOICE ? NULL : algorithm_names[query->algorithm];
+    query->filter.algorithm = query->algorithm == NO_CHOICE ? NULL : dynpg_algorithm_names[query->algorithm];
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     int64_t total;
     g_autoptr(GArray) ids =

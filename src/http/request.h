@@ -4,6 +4,7 @@
 
 #include "http/access.h"
 #include "http/parking.h"
+#include "protocol/query.h"
 #include "scheduler/control.h"
 #include "support/embedded.h"
 #include "support/fields.h"
@@ -19,21 +20,6 @@ typedef struct {
     bool has_tls;
     unsigned most_connections;
 } Services;
-
-enum { AS_JSON, AS_CSV, AS_NPZ };
-
-/* The query parameters of all routes; a route's table says which it takes. */
-typedef struct {
-    Page page;
-    Filter filter;
-    unsigned state, algorithm; /* NO_CHOICE for any */
-    double gamma, wait, seed, epoch, epsilon, from, to;
-    uint64_t horizon, every, points, baseline;
-    bool is_dry_run, is_strict, has_neighbours;
-    unsigned format, metric, axis, scale;
-    const char *jobs;
-    UploadOptions upload;
-} Query;
 
 typedef struct Route Route;
 

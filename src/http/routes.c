@@ -9,12 +9,10 @@
     .choices = (const char *const[]) { __VA_ARGS__, NULL }
 
 /* clang-format off */
-#define OFFSET {"offset", FIELD_COUNT, AT(page.offset), "How many entries to skip.", 0, .max = MAX_COUNT}
-#define PAGE {"limit", FIELD_COUNT, AT(page.limit), "The most entries to return.", 0, 1e5, .fallback = 1000}, OFFSET
 #define RUNS {"limit", FIELD_COUNT, AT(page.limit), "The most runs to return. Default: 1000, or as CSV all.", 0, 1e5, \
-              .fallback = MAX_COUNT}, OFFSET
+              .fallback = MAX_COUNT}, QUERY_OFFSET
 #define STATES {"limit", FIELD_COUNT, AT(page.limit), "The most states to return. Default: all.", 0, MAX_COUNT, \
-                .fallback = MAX_COUNT}, OFFSET
+                .fallback = MAX_COUNT}, QUERY_OFFSET
 #define GAMMA {"gamma", FIELD_NUMBER, AT(gamma), "The discount, in place of the MDP's own.", 0, 1, .fallback = NAN}
 #define HORIZON {"horizon", FIELD_COUNT, AT(horizon), "For the problem of so many steps.", 1, .max = 1e6}
 #define SEED {"seed", FIELD_NUMBER, AT(seed), "Which run. Default: the job's first.", 0, MAX_COUNT, .fallback = NAN}
@@ -39,24 +37,9 @@
     {"baseline", FIELD_COUNT, AT(baseline), "The job to beat. Default: the first.", 1, .max = MAX_COUNT}, \
     {"points", FIELD_COUNT, AT(points), "Adds curves with so many points on a shared axis.", 2, .max = 1e4}
 #define JOB_IDS {"jobs", FIELD_TEXT, AT(jobs), "Ids, separated by commas.", .max = 1e4, .flags = FIELD_REQUIRED}
-#define FILTER(orders) PAGE, {"sort", FIELD_CHOICE, AT(filter.order), "A minus sorts downwards.", .choices = (orders)}, \
-    {"owner", FIELD_TEXT, AT(filter.owner), "Only this user's.", .max = MAX_USER_BYTES}, \
-    {"tag", FIELD_TEXT, AT(filter.tag), "Only those with this tag.", .max = 200}, \
-    {"text", FIELD_TEXT, AT(filter.text), "Only those with this in name, notes or tags, in any case.", .max = 200}
-#define JOB_FILTER FILTER(job_list_orders), \
-    {"state", FIELD_CHOICE, AT(state), "Only jobs in this state.", .choices = job_state_names, .fallback = -1}, \
-    {"algorithm", FIELD_CHOICE, AT(algorithm), "Only this algorithm's.", .choices = algorithm_names, .fallback = -1}, \
-    {"mdp", FIELD_COUNT, AT(filter.mdp), "Only jobs on this MDP.", 1, .max = MAX_COUNT}
-#define EXPERIMENT {"experiment", FIELD_COUNT, AT(filter.experiment), "Only this experiment's.", 1, .max = MAX_COUNT}
-#define UPLOAD \
-    {"format", FIELD_CHOICE, AT(upload.format), "Default: by the file's marks.", .choices = readable_format_names}, \
-    {"gamma", FIELD_NUMBER, AT(upload.gamma), "The discount, in place of the file's.", 0, 1, .fallback = NAN}, \
-    {"name", FIELD_TEXT, AT(upload.name), "The MDP's name, in place of the file's.", .max = MAX_NAME_BYTES}, \
-    {"initial", FIELD_TEXT, AT(upload.initial), "Where episodes start: a state, or JSON weights.", .max = 1e9}, \
-    {"grid", FIELD_TEXT, AT(upload.grid), "ROWSxCOLUMNS, if the states are a grid's cells, row by row.", .max = 40}
 #define EXPORT {"format", FIELD_CHOICE, AT(format), "The format to write.", .choices = writable_format_names}
 
-#define NONE ((const Field[]){{0}})
+#define NONE no_query
 #define MDP API "/mdps/{id}"
 #define JOB API "/jobs/{id}"
 #define GROUP API "/experiments/{id}"
@@ -71,8 +54,8 @@ const Route routes[] = {
      NULL, "text/event-stream", NONE, ROUTE_QUICK},
     {"GET", API "/generators", list_generators, NEED_VIEWER, "The built-in models", NULL, "Generators", NONE, ROUTE_QUICK},
 
-    {"POST", API "/mdps", post_mdp, NEED_MEMBER, "Store an MDP", "File", "*Mdp", QUERY(UPLOAD), ROUTE_TAKES_FILE},
-    {"GET", API "/mdps", list_mdps, NEED_VIEWER, "List MDPs", NULL, "Mdps", QUERY(FILTER(list_orders)), 0},
+    {"POST", API "/mdps", post_mdp, NEED_MEMBER, "Store an MDP", "File", "*Mdp", upload_query, ROUTE_TAKES_FILE},
+    {"GET", API "/mdps", list_mdps, NEED_VIEWER, "List MDPs", NULL, "Mdps", list_query, 0},
     {"GET", MDP, get_mdp, NEED_SHARE, "An MDP", NULL, "Mdp", NONE, ROUTE_QUICK},
     {"PATCH", MDP, edit_mdp, NEED_OWNER, "Edit its name, notes or tags", "Labelling", "Mdp", NONE, ROUTE_CONTROL},
     {"DELETE", MDP, delete_mdp, NEED_OWNER, "Delete an MDP that no job uses", NULL, NULL, NONE, ROUTE_CONTROL},
@@ -83,7 +66,7 @@ const Route routes[] = {
      "GivenPolicy", "Evaluation", QUERY(GAMMA, STATES), 0},
 
     {"POST", API "/jobs", post_job, NEED_MEMBER, "Queue a job", "NewJob", "*Job", QUERY(DRY_RUN), 0},
-    {"GET", API "/jobs", list_jobs, NEED_VIEWER, "List jobs", NULL, "Jobs", QUERY(JOB_FILTER, EXPERIMENT), 0},
+    {"GET", API "/jobs", list_jobs, NEED_VIEWER, "List jobs", NULL, "Jobs", job_list_query, 0},
     {"GET", JOB, get_job, NEED_SHARE, "A job", NULL, "Job", QUERY(WAIT), ROUTE_QUICK},
     {"PATCH", JOB, edit_job, NEED_OWNER, "Edit its name, notes, tags or priority", "JobLabelling", "Job", NONE, ROUTE_CONTROL},
     {"DELETE", JOB, delete_job, NEED_OWNER, "Delete a job and its results", NULL, NULL, NONE, ROUTE_CONTROL},
@@ -111,14 +94,14 @@ const Route routes[] = {
     {"POST", API "/experiments/import", import_bundle, NEED_MEMBER, "Import a bundle",
      "File", "*Experiment", NONE, ROUTE_TAKES_FILE},
     {"GET", API "/experiments", list_experiments, NEED_VIEWER, "List experiments",
-     NULL, "Experiments", QUERY(FILTER(list_orders)), 0},
+     NULL, "Experiments", list_query, 0},
     {"GET", GROUP, get_experiment, NEED_SHARE, "An experiment", NULL, "Experiment", QUERY(WAIT), ROUTE_QUICK},
     {"PATCH", GROUP, edit_experiment, NEED_OWNER, "Edit its name, notes, tags or view",
      "ExperimentLabelling", "Experiment", NONE, ROUTE_CONTROL},
     {"DELETE", GROUP, delete_experiment, NEED_OWNER, "Delete it with its jobs", NULL, NULL, NONE, ROUTE_CONTROL},
     {"POST", GROUP "/cancel", cancel_experiment, NEED_OWNER, "Cancel its jobs", NULL, "Experiment", NONE, ROUTE_CONTROL},
     {"POST", GROUP "/jobs", post_experiment, NEED_OWNER, "Add jobs", "MoreJobs", "*Experiment", QUERY(DRY_RUN), 0},
-    {"GET", GROUP "/jobs", list_experiment_jobs, NEED_SHARE, "List its jobs", NULL, "Jobs", QUERY(JOB_FILTER), 0},
+    {"GET", GROUP "/jobs", list_experiment_jobs, NEED_SHARE, "List its jobs", NULL, "Jobs", experiment_job_list_query, 0},
     {"GET", GROUP "/events", stream_experiment, NEED_SHARE, "Its progress and state",
      NULL, "text/event-stream", NONE, ROUTE_QUICK},
     {"GET", GROUP "/comparison", compare_experiment, NEED_SHARE, "Its jobs side by side",
@@ -129,16 +112,16 @@ const Route routes[] = {
     {"GET", GROUP "/agreement", get_agreement, NEED_VIEWER, "Whether a reproduction has its original's bits",
      NULL, "Agreement", NONE, 0},
     {"POST", GROUP "/shares", post_share, NEED_OWNER, "Make a link that reads it", "NewShare", "*Secret", NONE, ROUTE_CONTROL},
-    {"GET", GROUP "/shares", list_shares, NEED_OWNER, "List its share links", NULL, "Shares", QUERY(PAGE), ROUTE_CONTROL},
+    {"GET", GROUP "/shares", list_shares, NEED_OWNER, "List its share links", NULL, "Shares", page_query, ROUTE_CONTROL},
 
     {"GET", API "/users", list_users, NEED_ADMIN, "List users, with what they run and store", NULL, "Users",
-     QUERY(PAGE, {"name", FIELD_TEXT, AT(filter.owner), "Only the user with this name.", .max = MAX_USER_BYTES}),
+     QUERY(QUERY_PAGE, {"name", FIELD_TEXT, AT(filter.owner), "Only the user with this name.", .max = MAX_USER_BYTES}),
      ROUTE_CONTROL},
     {"DELETE", API "/users/{id}", delete_user, NEED_ADMIN, "End a user's access and jobs, keeping their results",
      NULL, "Removal", NONE, ROUTE_CONTROL},
     {"POST", API "/tokens", post_token, NEED_ADMIN, "Make a token", "NewToken", "*Secret", NONE, ROUTE_CONTROL},
     {"GET", API "/tokens", list_tokens, NEED_VIEWER, "List one's own tokens and links; for an admin, all",
-     NULL, "Tokens", QUERY(PAGE), ROUTE_CONTROL},
+     NULL, "Tokens", page_query, ROUTE_CONTROL},
     {"DELETE", API "/tokens/{id}", delete_token, NEED_VIEWER, "Revoke one of those", NULL, NULL, NONE, ROUTE_CONTROL},
     {"POST", API "/invitations", post_invitation, NEED_ADMIN, "Make a link that gives a token once",
      "NewToken", "*Secret", NONE, ROUTE_CONTROL},

@@ -4,9 +4,8 @@
 
 #include "dynpg/analysis.h"
 #include "http/request.h"
+#include "protocol/token_request.h"
 #include "store/runs.h"
-
-#define API "/api/v1"
 
 /* Closed by an entry without a method. */
 extern const Route routes[];
@@ -41,14 +40,12 @@ bool reply_dashboard(Request *request, const char *path);
 
 void metrics_count_request(unsigned status, double seconds);
 
-extern const Field token_fields[], share_fields[], acceptance_fields[];
+extern const Field acceptance_fields[];
 
 /* Stored rows, with the progress that only the scheduler knows. A job's is without its spec. */
 json_t *job_document(const Services *services, int64_t id, GError **error);
 json_t *experiment_document(const Services *services, int64_t id, GError **error);
 void job_add_progress(Scheduler *scheduler, json_t *job);
-
-static inline bool has_ended(const json_t *job_or_experiment) { return json_member(job_or_experiment, "ended"); }
 
 /* Applies the body's name, notes, tags and priority to the path's record. */
 bool edit_record(Request *request, GError **error);

@@ -6,33 +6,6 @@
 enum { SECRET_DIGITS = 64 };
 static const double invitation_seconds = 7 * 24 * 3600;
 
-typedef struct {
-    const char *user;
-    unsigned role;
-    double seconds;
-    bool is_only_new;
-} Wish;
-
-const Field token_fields[] = {
-    {"user", FIELD_TEXT, offsetof(Wish, user), "Whose it is. Tokens of the same user own the same things.",
-     .max = MAX_USER_BYTES, .flags = FIELD_REQUIRED},
-    {"role", FIELD_CHOICE, offsetof(Wish, role),
-     "A viewer reads everything; a member also makes and changes their own; an admin anyone's, and tokens.",
-     .choices = role_names, .flags = FIELD_REQUIRED},
-    {"expires_in", FIELD_NUMBER, offsetof(Wish, seconds),
-     "Seconds until it stops working. Default: never, or for an invitation a week.", 0, 1e10,
-     .flags = FIELD_ABOVE_MIN},
-    {"only_new", FIELD_FLAG, offsetof(Wish, is_only_new),
-     .help = "Refuses a user who exists already, of which the answer otherwise warns."},
-    {0},
-};
-
-const Field share_fields[] = {
-    {"expires_in", FIELD_NUMBER, offsetof(Wish, seconds), "Seconds until it stops working. Default: never.", 0,
-     1e10, .flags = FIELD_ABOVE_MIN},
-    {0},
-};
-
 const Field acceptance_fields[] = {
     {"token", FIELD_TEXT, 0,
      "The token to make: 64 random hexadecimal digits. One that is kept beforehand outlives a lost answer. "
@@ -89,16 +62,16 @@ static bool is_plain_name(const char *user)
 
 static bool issue(Request *request, const char *kind, double usual_seconds, GError **error)
 {
-    Wish wish = {0};
+    TokenRequest wanted = {0};
     g_autoptr(json_t) body = request_json(request, error);
-    if (!body || !fields_read(token_fields, body, &wish, error))
+    if (!body || !fields_read(token_fields, body, &wanted, error))
         return false;
-    if (!is_plain_name(wish.user))
+    if (!is_plain_name(wanted.user))
         return invalid(error, "user: must be a name of printable characters, without spaces around it");
     return reply_secret(request,
-                        (NewToken){kind, wish.user, role_names[wish.role],
-                                   .seconds = wish.seconds > 0 ? wish.seconds : usual_seconds,
-                                   .is_only_for_new_user = wish.is_only_new},
+                        (NewToken){kind, wanted.user, role_names[wanted.role],
+                                   .seconds = wanted.seconds > 0 ? wanted.seconds : usual_seconds,
+                                   .is_only_for_new_user = wanted.is_only_new},
                         NULL, error);
 }
 
@@ -140,11 +113,12 @@ bool accept_invitation(Request *request, GError **error)
 
 bool post_share(Request *request, GError **error)
 {
-    Wish wish = {0};
+    TokenRequest wanted = {0};
     g_autoptr(json_t) body = optional_json(request, error);
-    return body && fields_read(share_fields, body, &wish, error) &&
-           reply_secret(request, (NewToken){"share", request->principal.user, "viewer", request->id, wish.seconds},
-                        NULL, error);
+    return body && fields_read(share_fields, body, &wanted, error) &&
+           reply_secret(request,
+                        (NewToken){"share", request->principal.user, "viewer", request->id, wanted.seconds}, NULL,
+                        error);
 }
 
 static bool reply_tokens(Request *request, json_t *page)

@@ -3,6 +3,7 @@
 #include "formats/draft.h"
 #include <string.h>
 
+#include "spec/validity.h"
 #include "spec/warnings.h"
 #include "store/experiments.h"
 #include "support/cost.h"
@@ -40,20 +41,13 @@ bool batch_take_labelling(Batch *batch, const Field *fields, json_t *object, Lab
     return labelling_read(fields, taken, labelling, error);
 }
 
-static bool check_runs_here(const Batch *batch, const Spec *spec, GError **error)
-{
-    if (spec->values.executor == EXECUTOR_SLURM && !batch->service->budgets.slurm_jobs)
-        return invalid_field(error, "executor",
-                             "Slurm is not configured here; use local, or a server with the setting slurm-folder");
-    return check_precision(spec->values.config.gamma, spec->values.config.horizon, error);
-}
-
 bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
                     GError **error)
 {
     g_autoptr(Spec) spec = spec_read(&batch->service->catalog, json, error);
-    if (!spec || (!batch->is_imported && !check_runs_here(batch, spec, error)) ||
-        !forecast_check(spec, &batch->service->budgets, error))
+    const Budgets *budgets = &batch->service->budgets;
+    if (!spec || !(batch->is_imported ? validity_check_size(spec, budgets, error)
+                                      : validity_check_runs_here(spec, budgets, error)))
         return false;
     NewJob job = {.priority = (int)labelling->priority, .details = labelling->details};
     new_job_from(spec, posted, &job);
@@ -65,10 +59,9 @@ bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labe
     if (seen)
         g_hash_table_add(seen, job.spec);
     if (batch->plans)
-        json_array_append_new(batch->plans,
-                              json_pack("{sO so so}", "spec", spec->json, "plan",
-                                        forecast_document(spec, &batch->service->budgets, batch->asked), "warnings",
-                                        spec_warnings(spec, NULL)));
+        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", spec->json, "plan",
+                                                      forecast_document(spec, budgets, batch->asked), "warnings",
+                                                      spec_warnings(spec, NULL)));
     if (!claim_memory(NULL, (double)(strlen(job.spec) + JOB_BYTES), error))
         return false;
     return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||

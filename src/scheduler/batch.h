@@ -2,8 +2,8 @@
 #ifndef SCHEDULER_BATCH_H
 #define SCHEDULER_BATCH_H
 
+#include "protocol/labelling.h"
 #include "scheduler/control.h"
-#include "spec/labelling.h"
 
 enum { MAX_BATCH_JOBS = 10000 };
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "spec/validity.h"
 #include "spec/warnings.h"
 #include "store/runs.h"
 #include "support/json_out.h"
@@ -23,11 +24,11 @@ void new_job_from(const Spec *spec, const json_t *posted, NewJob *job)
     job->posted = posted ? json_to_text(posted) : NULL;
     job->warnings = json_to_text(warnings);
     job->mdp = spec->mdp->id;
-    job->algorithm = algorithm_names[spec->values.config.algorithm];
+    job->algorithm = dynpg_algorithm_names[spec->values.config.algorithm];
     job->spec = json_to_text(spec->json);
     job->seeds = spec->values.seeds;
     job->cost = forecast_cost(spec);
-    job->is_for_slurm = spec->values.executor == EXECUTOR_SLURM;
+    job->executor = executor_names[spec->values.executor];
 }
 
 void new_job_clear(NewJob *job)
@@ -41,8 +42,8 @@ void new_job_clear(NewJob *job)
 json_t *job_service_spec_again(const JobService *service, json_t *spec)
 {
     json_t *json = json_copy(spec);
-    if (!service->budgets.slurm_jobs)
-        json_object_set_new(json, "executor", json_string("local"));
+    if (!executor_named(json_text_at(spec, "executor"))->capacity(&service->budgets).jobs)
+        json_object_set_new(json, "executor", json_string(executor_names[LOCAL_EXECUTOR]));
     return json;
 }
 
@@ -85,7 +86,7 @@ int64_t control_submit(const JobService *service, Submission *submission, GError
         const NewJob *job = &submission->jobs[i];
         log_line("job %" G_GINT64_FORMAT " queued by %s", job->id, submission->origin.owner);
         scheduler_add(service->scheduler, &(QueueEntry){job->id, submission->origin.owner, job->priority,
-                                                        job->seeds, job->cost, .is_for_slurm = job->is_for_slurm});
+                                                        job->seeds, job->cost, .executor = job->executor});
     }
     return made;
 }
@@ -201,10 +202,7 @@ static Spec *extended_spec(const JobService *service, const Spec *old, const jso
     g_autoptr(json_t) json = job_service_spec_again(service, old->json);
     json_object_update(json, (json_t *)changes);
     g_autoptr(Spec) spec = spec_read(&service->catalog, json, error);
-    return spec && check_precision(spec->values.config.gamma, spec->values.config.horizon, error) &&
-                   forecast_check(spec, &service->budgets, error)
-               ? g_steal_pointer(&spec)
-               : NULL;
+    return spec && validity_check_runs_here(spec, &service->budgets, error) ? g_steal_pointer(&spec) : NULL;
 }
 
 /* As if the job had been posted with the changes. */

@@ -14,7 +14,7 @@ typedef struct {
 void new_job_from(const Spec *spec, const json_t *posted, NewJob *job);
 void new_job_clear(NewJob *job);
 
-/* A copy of a stored spec, to run it again or further. Without Slurm its executor is local. */
+/* A copy of a stored spec, to run it again or further. If the server lacks its executor, that is local. */
 json_t *job_service_spec_again(const JobService *service, json_t *spec);
 
 /* As jobs_insert, and queues the jobs. */

@@ -6,11 +6,9 @@
 /* The settings may have changed since the job came. */
 static const char *why_it_cannot_run(const Job *job, const Budgets *budgets)
 {
-    if (job->is_for_slurm)
-        return budgets->slurm_jobs
-                   ? NULL
-                   : "Slurm is no longer configured; to run the rest on the server, extend the job and resume it";
-    return job->cost.study_bytes + job->cost.run_bytes > budgets->memory_bytes
+    if (!job->executor->capacity(budgets).jobs)
+        return job->executor->pause_reason;
+    return uses_workers(job->executor) && job->cost.study_bytes + job->cost.run_bytes > budgets->memory_bytes
                ? "it needs more memory than the server now has for jobs"
                : NULL;
 }
@@ -18,8 +16,13 @@ static const char *why_it_cannot_run(const Job *job, const Budgets *budgets)
 Job *job_new(const QueueEntry *entry, const Budgets *budgets)
 {
     Job *job = g_new(Job, 1);
-    *job = (Job){entry->id,           entry->priority,       entry->seeds,       entry->cost,
-                 entry->stored_bytes, entry->finished_seeds, entry->is_for_slurm};
+    *job = (Job){entry->id,
+                 entry->priority,
+                 entry->seeds,
+                 entry->cost,
+                 entry->stored_bytes,
+                 entry->finished_seeds,
+                 executor_named(entry->executor)};
     job->seeds_under_way = entry->seeds_done - (double)entry->finished_seeds;
     job->error = g_strdup(why_it_cannot_run(job, budgets));
     job->halt = job->error ? HALT_PAUSE : HALT_NONE;
@@ -39,8 +42,8 @@ void job_start(Job *job, Plan *plan)
 {
     job->plan = plan;
     job->finished_seeds = plan->final_count;
-    /* Slurm runs an unfinished seed again from its start. */
-    job->paced_from = job->is_for_slurm ? (double)plan->final_count : plan->seeds_done;
+    /* Only the workers go on from checkpoints. */
+    job->paced_from = uses_workers(job->executor) ? plan->seeds_done : (double)plan->final_count;
     job->seeds_under_way = job->paced_from - (double)plan->final_count;
     job->paced_since = monotonic_seconds();
     log_line("job %" G_GINT64_FORMAT " running", job->id);
@@ -89,11 +92,12 @@ JobState job_last_state(const Job *job)
 
 static bool is_past(void *deadline) { return monotonic_seconds() > *(double *)deadline; }
 
-void job_save_runs(void *job, void *deadline)
+void job_save_runs(void *argument, void *deadline)
 {
-    for (Runner *runner; (runner = g_queue_pop_head(&((Job *)job)->parked)); runner_free(runner))
-        if (!is_past(deadline))
-            runner_checkpoint(runner, &(DynpgHost){deadline, .interrupted = is_past});
+    Job *job = argument;
+    const DynpgHost host = {deadline, .interrupted = is_past};
+    for (void *run; (run = g_queue_pop_head(&job->parked));)
+        job->executor->close_run(run, is_past(deadline) ? NULL : &host);
 }
 
 const char *job_waits_for(const Job *job)

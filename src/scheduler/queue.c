@@ -2,12 +2,10 @@
 
 #include <string.h>
 
-/* For each user and lane. The rest wait without taking memory, and the first to come are the first to end. */
-enum { OPEN_JOBS_PER_WORKER = 2 };
 enum { MOST_PASSED = 100 }; /* jobs that lack disk, in one look at a lane */
 static const double small_seconds = 1, head_start_seconds = 0.1;
 
-typedef enum { LANE_LONG, LANE_SMALL, LANE_SLURM, LANES } Lane;
+typedef enum { LANE_LONG, LANE_SMALL, LANE_ELSEWHERE, LANES } Lane;
 
 struct User {
     char *name;
@@ -21,7 +19,7 @@ bool job_is_small(const Job *job) { return job->cost.seconds < small_seconds && 
 
 static Lane lane_of(const Job *job)
 {
-    return job->is_for_slurm ? LANE_SLURM : job_is_small(job) ? LANE_SMALL : LANE_LONG;
+    return !uses_workers(job->executor) ? LANE_ELSEWHERE : job_is_small(job) ? LANE_SMALL : LANE_LONG;
 }
 
 static GQueue *list_of(const Job *job)
@@ -55,7 +53,7 @@ void queue_add(Queue *queue, Job *job, const char *owner)
 
 static double memory_of(const Job *job)
 {
-    return job->is_for_slurm ? 0 : job->cost.study_bytes + MAX(job->open_runs, 1) * job->cost.run_bytes;
+    return !uses_workers(job->executor) ? 0 : job->cost.study_bytes + MAX(job->open_runs, 1) * job->cost.run_bytes;
 }
 
 static void hold_memory(Job *job, double bytes)
@@ -106,8 +104,7 @@ static bool has_place(const Queue *queue, const Job *job)
     unsigned rivals = 0;
     for (const GList *link = job->user->open.head; link; link = link->next)
         rivals += lane_of(link->data) == lane_of(job) && ((Job *)link->data)->priority >= job->priority;
-    return rivals < (job->is_for_slurm ? queue->budgets->slurm_jobs
-                                       : OPEN_JOBS_PER_WORKER * MAX(queue->budgets->workers, 2));
+    return rivals < job->executor->capacity(queue->budgets).jobs;
 }
 
 /* What it has written is part of the database already. */
@@ -145,8 +142,9 @@ static Lack disk_lack(const Job *job, double more, double unpromised)
 static Lack lack_of(const Job *job, double unpromised)
 {
     Lack lack = disk_lack(job, disk_to_write(job), unpromised);
-    return lack || job->is_for_slurm ? lack
-                                     : account_job_lack(job->user->account, 0, memory_of(job), job_is_small(job));
+    return lack || !uses_workers(job->executor)
+               ? lack
+               : account_job_lack(job->user->account, 0, memory_of(job), job_is_small(job));
 }
 
 static void open_job(Queue *queue, Job *job)

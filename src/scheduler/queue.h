@@ -6,8 +6,8 @@
 
 #include <stdatomic.h>
 
-#include "executors/runner.h"
 #include "scheduler/ledger.h"
+#include "scheduler/plan.h"
 
 /* Each overrides those before it. The first saves the runs as a pause does, but the job is stored as queued. */
 typedef enum { HALT_NONE, HALT_REQUEUE, HALT_PAUSE, HALT_CANCEL, HALT_DROP } Halt;
@@ -22,7 +22,7 @@ typedef struct {
     JobCost cost;
     double stored_bytes; /* when it came */
     uint64_t finished_seeds;
-    bool is_for_slurm;
+    const Executor *executor;
 
     /* The queue's. */
     User *user;
@@ -45,7 +45,7 @@ typedef struct {
     bool comes_back; /* once it has left for HALT_REQUEUE */
     double seeds_under_way;
     double paced_since, paced_from; /* a time, and the seeds done then */
-    GQueue parked;                  /* of Runner */
+    GQueue parked;                  /* the executor's open runs */
     unsigned turns;                 /* under way */
 } Job;
 

@@ -29,7 +29,7 @@ static Store *store_of(const Scheduler *scheduler) { return scheduler->context.c
 
 static bool has_work(Job *job)
 {
-    if (job->is_for_slurm)
+    if (!uses_workers(job->executor))
         return false;
     if (job->halt || ((Scheduler *)job->scheduler)->disk_is_failing)
         return job->halt && job->parked.length;
@@ -49,7 +49,7 @@ static bool begin_turn(Scheduler *scheduler, bool is_worker, Turn *turn)
     if (!job)
         return false;
     *turn = (Turn){&scheduler->context, job, job->plan, g_queue_pop_head(&job->parked), .closing = job->halt};
-    if (turn->plan && !turn->runner) {
+    if (turn->plan && !turn->run) {
         turn->index = job->next_index++;
         queue_count_run(job, 1);
     }
@@ -70,7 +70,7 @@ static void forget(void *argument)
     if (job->comes_back && job->halt == HALT_REQUEUE && !scheduler->context.is_stopping)
         scheduler_add(scheduler, &(QueueEntry){job->id, job_owner(job), job->priority, job->seeds, job->cost,
                                                job->stored_bytes + job->written_bytes, job->finished_seeds,
-                                               job->is_for_slurm, job_progress(job).seeds_done});
+                                               executor_name(job->executor), job_progress(job).seeds_done});
     scheduler_announce(scheduler, job->id);
     job_free(job);
 }
@@ -97,9 +97,9 @@ static bool end_turn(Scheduler *scheduler, const Turn *turn, bool had_plan)
     Job *job = turn->job;
     if (turn->plan && !had_plan)
         job_start(job, turn->plan);
-    if (turn->runner)
-        g_queue_push_tail(&job->parked, turn->runner);
-    else if (had_plan && !job->is_for_slurm)
+    if (turn->run)
+        g_queue_push_tail(&job->parked, turn->run);
+    else if (had_plan && uses_workers(job->executor))
         queue_count_run(job, -1);
     if (turn->error && !job->halt && !scheduler->context.is_stopping)
         job_note_failure(job, turn->error);
@@ -174,19 +174,25 @@ static bool work_as(Scheduler *scheduler, bool is_worker)
 
 static bool work(void *scheduler) { return work_as(scheduler, true); }
 
-static void note_slurm_job(void *job, void *ids)
+typedef struct {
+    const Executor *executor;
+    GArray *ids;
+} Gathering;
+
+static void gather_job(void *argument, void *gathering)
 {
-    if (((Job *)job)->is_for_slurm)
-        g_array_append_val((GArray *)ids, ((Job *)job)->id);
+    const Job *job = argument;
+    if (job->executor == ((Gathering *)gathering)->executor)
+        g_array_append_val(((Gathering *)gathering)->ids, job->id);
 }
 
-GArray *scheduler_slurm_jobs(Scheduler *scheduler)
+GArray *scheduler_jobs_of(Scheduler *scheduler, const Executor *executor)
 {
-    GArray *ids = g_array_new(false, false, sizeof(int64_t));
+    Gathering gathering = {executor, g_array_new(false, false, sizeof(int64_t))};
     LOCK(&scheduler->lock);
     queue_admit(&scheduler->queue);
-    queue_visit_open(&scheduler->queue, note_slurm_job, ids);
-    return ids;
+    queue_visit_open(&scheduler->queue, gather_job, &gathering);
+    return gathering.ids;
 }
 
 void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, void *argument), void *argument)

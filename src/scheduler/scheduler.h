@@ -43,8 +43,8 @@ void scheduler_announce(Scheduler *scheduler, int64_t id);
 /* Whether the job is queued or running, and nobody has halted it. */
 bool scheduler_is_live(Scheduler *scheduler, int64_t id);
 
-/* The ids, as int64_t, of the jobs for Slurm that may run now. Workers leave them alone. */
-GArray *scheduler_slurm_jobs(Scheduler *scheduler);
+/* For an executor that does not use the workers: the ids, as int64_t, of its jobs that may run now. */
+GArray *scheduler_jobs_of(Scheduler *scheduler, const Executor *executor);
 
 /* Gives the function a turn at such a job, with its plan loaded, unless the job is halted or the disk fails. One
  * thread only may call. */

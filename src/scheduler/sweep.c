@@ -33,10 +33,10 @@ static bool drop_excluded(json_t *spec, json_t *dropped, GError **error)
     SpecValues values = {0};
     if (!fields_drop_excluded(spec_fields, spec, &values, dropped, error))
         return false;
-    if (values.config.gradient == DYNPG_EXACT || dynpg_has_logits(&values.config))
+    if (values.config.gradient == DYNPG_EXACT || dynpg_has(&values.config, DYNPG_CAN_SAMPLE))
         return true;
     json_object_del(spec, "gradient");
-    json_object_set_new(dropped, "gradient", json_string("value and policy iteration are always exact"));
+    json_object_set_new(dropped, "gradient", json_string("their algorithms are always exact"));
     return fields_drop_excluded(spec_fields, spec, &(SpecValues){0}, dropped, error);
 }
 

@@ -12,11 +12,11 @@ typedef struct {
     atomic_bool is_stopping;
 } WorkerContext;
 
-typedef struct {
+struct Turn {
     const WorkerContext *context;
-    Job *job; /* only its id and halt may be read */
+    Job *job; /* only its id, executor and halt may be read */
     Plan *plan;
-    Runner *runner; /* NULL to open the run at index; afterwards, NULL if the run is closed */
+    void *run; /* NULL to open the run at index; afterwards, NULL if the run is closed */
     uint64_t index;
     Halt closing; /* the job's halt when the turn began */
 
@@ -24,7 +24,7 @@ typedef struct {
     double progress, seconds;
     double written_bytes, run_bytes; /* the latter with room for a checkpoint */
     GError *error;
-} Turn;
+};
 
 void turn_take(Turn *turn);
 

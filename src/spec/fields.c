@@ -1,41 +1,62 @@
 /* Every field of a job spec. Whether a field applies may depend only on those above it. */
-#include "spec/spec.h"
+#include "spec/fields.h"
+
+#include <string.h>
 
 #define VALUES(target) ((const SpecValues *)(target))
 #define CONFIG(target) (&VALUES(target)->config)
 #define AT(member) offsetof(SpecValues, member)
 #define CHOICES(...) \
     .choices = (const char *const[]) { __VA_ARGS__, NULL }
-#define IS(algorithm_) (CONFIG(spec)->algorithm == (algorithm_))
+#define HAS(trait) dynpg_has(CONFIG(spec), trait)
 #define UNDER(kind_) (CONFIG(spec)->schedule.kind == (kind_))
 
-const char *const algorithm_names[] = {"dynpg", "pg", "dynac", "value_iteration", "policy_iteration", NULL};
+/* Why an algorithm without a trait does not take a field, with the names of those that have it. */
+static const char *unless_trait(const void *spec, DynpgTrait trait)
+{
+    static const char *const forms[DYNPG_TRAITS] = {
+        [DYNPG_HAS_LOGITS] = "only NAMES take gradient steps",
+        [DYNPG_HAS_EPOCHS] = "this algorithm has no epochs",
+        [DYNPG_TAKES_HORIZON] = "only NAMES build a sequence of policies",
+        [DYNPG_PLAYS_FROZEN] = "only sampled NAMES has it",
+        [DYNPG_PLAYS_ROLLOUTS] = "only sampled NAMES has it",
+        [DYNPG_FITS_CRITIC] = "only sampled NAMES has it",
+    };
+    static char *reasons[DYNPG_TRAITS];
+    if (HAS(trait))
+        return NULL;
+    if (g_once_init_enter(&reasons[trait])) {
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (DynpgAlgorithm algorithm = 0; dynpg_algorithm_names[algorithm]; algorithm++)
+            if (dynpg_algorithm_has(algorithm, trait))
+                g_string_append_printf(names, "%s%s", names->len ? ", " : "", dynpg_algorithm_names[algorithm]);
+        const char *last_comma = strrchr(names->str, ',');
+        if (last_comma)
+            g_string_insert(g_string_erase(names, last_comma - names->str, 1), last_comma - names->str, " and");
+        GString *reason = g_string_new(forms[trait]);
+        g_string_replace(reason, "NAMES", names->str, 1);
+        g_once_init_leave(&reasons[trait], g_string_free(reason, false));
+    }
+    return reasons[trait];
+}
 
 static const char *either(const char *first, const char *second) { return first ? first : second; }
 
-static const char *unless_logits(const void *spec)
-{
-    return dynpg_has_logits(CONFIG(spec)) ? NULL : "value and policy iteration take no gradient steps";
-}
+static const char *unless_logits(const void *spec) { return unless_trait(spec, DYNPG_HAS_LOGITS); }
 
 static const char *unless_sampled(const void *spec)
 {
     return CONFIG(spec)->gradient == DYNPG_SAMPLED ? NULL : "gradient is exact";
 }
 
-static const char *unless_epochs(const void *spec) { return IS(DYNPG_PG) ? "pg has no epochs" : NULL; }
+static const char *unless_epochs(const void *spec) { return unless_trait(spec, DYNPG_HAS_EPOCHS); }
 
 static const char *unless_trained_epochs(const void *spec)
 {
     return either(unless_logits(spec), unless_epochs(spec));
 }
 
-static const char *unless_sequence(const void *spec)
-{
-    return IS(DYNPG_DYNPG) || IS(DYNPG_VALUE_ITERATION)
-               ? NULL
-               : "only dynpg and value_iteration build a sequence of policies";
-}
+static const char *unless_sequence(const void *spec) { return unless_trait(spec, DYNPG_TAKES_HORIZON); }
 
 static const char *unless_theory(const void *spec)
 {
@@ -47,14 +68,14 @@ static const char *unless_sampled_theory(const void *spec)
     return either(unless_theory(spec), unless_sampled(spec));
 }
 
-static const char *unless_episodic_pg(const void *spec)
+static const char *unless_rollouts(const void *spec)
 {
-    return IS(DYNPG_PG) ? unless_sampled(spec) : "only sampled pg has it";
+    return either(unless_trait(spec, DYNPG_PLAYS_ROLLOUTS), unless_sampled(spec));
 }
 
-static const char *unless_sampled_dynac(const void *spec)
+static const char *unless_critic(const void *spec)
 {
-    return IS(DYNPG_DYNAC) ? unless_sampled(spec) : "only sampled dynac has it";
+    return either(unless_trait(spec, DYNPG_FITS_CRITIC), unless_sampled(spec));
 }
 
 static const char *unless_sampled_steps(const void *spec)
@@ -85,7 +106,7 @@ static const char *unless_steps(const void *spec)
 
 static const char *unless_schedule_epochs(const void *spec)
 {
-    return is_sampled_auto(spec) && IS(DYNPG_DYNPG) && !CONFIG(spec)->horizon
+    return is_sampled_auto(spec) && HAS(DYNPG_PLAYS_FROZEN) && !CONFIG(spec)->horizon
                ? NULL
                : "only sampled dynpg has it, under auto and without a horizon; see stop.epochs";
 }
@@ -133,24 +154,28 @@ static const char *unless_default_spacing(const void *spec)
     return CONFIG(spec)->trace.every ? "trace.every is given" : NULL;
 }
 
-static double default_actor(const void *spec)
+/* The configuration as far as it is read. Its tables come later, so one that is given has only a stand-in. */
+static DynpgConfig read_so_far(const void *spec)
 {
-    return UNDER(DYNPG_AUTO) ? DYNPG_EXPECTED_ACTOR : DYNPG_SAMPLED_ACTOR;
+    static const double stand_in = 0;
+    DynpgConfig config = *CONFIG(spec);
+    if (!config.init.logits && (VALUES(spec)->init_logits || VALUES(spec)->init_policy))
+        config.init.logits = &stand_in;
+    return config;
 }
 
-bool spec_needs_natural(const SpecValues *values)
+static DynpgConfig chosen(const void *spec, unsigned field)
 {
-    const DynpgConfig *config = &values->config;
-    bool starts_elsewhere =
-        values->init_logits || values->init_policy || config->init.std > 0 || config->warm_start;
-    return config->schedule.kind == DYNPG_AUTO && config->algorithm != DYNPG_PG &&
-           !dynpg_steps_are_sampled(config) && (starts_elsewhere || config->entropy > 0);
+    DynpgConfig config = read_so_far(spec);
+    dynpg_config_choose(&config, field);
+    return config;
 }
 
-static double default_update(const void *spec)
-{
-    return (is_sampled_auto(spec) && !IS(DYNPG_PG)) || spec_needs_natural(spec) ? DYNPG_NATURAL : DYNPG_PLAIN;
-}
+static double default_actor(const void *spec) { return chosen(spec, DYNPG_CHOOSE_ACTOR).actor; }
+static double default_update(const void *spec) { return chosen(spec, DYNPG_CHOOSE_UPDATE).update; }
+static double default_baseline(const void *spec) { return chosen(spec, DYNPG_CHOOSE_BASELINE).baseline; }
+static double default_carry_over(const void *spec) { return chosen(spec, DYNPG_CHOOSE_CARRY_OVER).carry_over; }
+static double default_paired(const void *spec) { return chosen(spec, DYNPG_CHOOSE_PAIRED).paired; }
 
 static const char *unless_baseline(const void *spec)
 {
@@ -158,21 +183,16 @@ static const char *unless_baseline(const void *spec)
     return has_own ? "the natural step of auto already subtracts each batch's mean" : unless_sampled_steps(spec);
 }
 
-static double default_baseline(const void *spec) { return is_sampled_auto(spec); }
-
 static const char *unless_race(const void *spec)
 {
-    /* The tables are not read yet. */
-    bool has_init = VALUES(spec)->init_logits || VALUES(spec)->init_policy;
-    return either(dynpg_why_no_race(CONFIG(spec)), has_init ? "init is given" : NULL);
+    DynpgConfig config = read_so_far(spec);
+    return dynpg_why_no_race(&config);
 }
 
 static const char *unless_racing(const void *spec)
 {
     return dynpg_races(CONFIG(spec)) ? NULL : "only sampled dynpg has it, with carry_over or paired";
 }
-
-static double default_carry_over(const void *spec) { return !CONFIG(spec)->horizon; }
 
 /* Many seeds share a bounded number of points. */
 static double default_density(const void *spec)
@@ -182,8 +202,7 @@ static double default_density(const void *spec)
 
 const Field spec_fields[] = {
     {"mdp", FIELD_COUNT, AT(mdp), "The id of the MDP.", 1, MAX_COUNT, .flags = FIELD_REQUIRED},
-    {"algorithm", FIELD_CHOICE, AT(config.algorithm),
-     "DynPG (Algorithm 1), vanilla PG, DynAC (Algorithm 2), or a classical yardstick.", .choices = algorithm_names,
+    {"algorithm", FIELD_CHOICE, AT(config.algorithm), "What trains the policy.", .choices = dynpg_algorithm_names,
      .flags = FIELD_REQUIRED},
     {"gradient", FIELD_CHOICE, AT(config.gradient), "Computed from the model, or estimated from draws.",
      CHOICES("exact", "sampled")},
@@ -209,7 +228,7 @@ const Field spec_fields[] = {
      0, 1, .flags = FIELD_REQUIRED | FIELD_ABOVE_MIN | FIELD_BELOW_MAX, .excluded = unless_sampled_theory},
     {"actor", FIELD_CHOICE, AT(config.actor),
      "Whether DynAC's actor learns from draws of its critic or from its expectation. Default: expected under auto.",
-     CHOICES("sampled", "expected"), .fallback_for = default_actor, .excluded = unless_sampled_dynac},
+     CHOICES("sampled", "expected"), .fallback_for = default_actor, .excluded = unless_critic},
     {"schedule.step_size", FIELD_NUMBER, AT(config.schedule.step_size), "The step size η.", 0, 1e300,
      .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL, .excluded = unless_step_size},
     {"schedule.steps", FIELD_COUNT, AT(config.schedule.steps), "The steps N of an epoch.", 1, MAX_COUNT,
@@ -236,7 +255,7 @@ const Field spec_fields[] = {
      .excluded = unless_trained_epochs},
     {"update", FIELD_CHOICE, AT(config.update),
      "The plain or the natural gradient. Default: plain, unless auto needs the natural one.",
-     CHOICES("plain", "natural"), .fallback_for = default_update, .excluded = unless_logits},
+     .choices = dynpg_update_names, .fallback_for = default_update, .excluded = unless_logits},
     {"baseline", FIELD_FLAG, AT(config.baseline),
      "Subtracts from a return the mean of the earlier ones from its state. Default: only under auto.",
      .fallback_for = default_baseline, .excluded = unless_baseline},
@@ -247,16 +266,16 @@ const Field spec_fields[] = {
      "Each epoch goes on from the evidence of the earlier ones. Default: yes, without a horizon.",
      .fallback_for = default_carry_over, .excluded = unless_race},
     {"paired", FIELD_FLAG, AT(config.paired),
-     "The episodes of a state's actions share their random numbers, and end when they have met.", .fallback = 1,
-     .excluded = unless_race},
+     "The episodes of a state's actions share their random numbers, and end when they have met.",
+     .fallback_for = default_paired, .excluded = unless_race},
     {"schedule.interactions", FIELD_COUNT, AT(config.schedule.interactions),
      "The interactions that the epochs share. Default: stop.interactions, or what suits the MDP.", 1, MAX_COUNT,
      .flags = FIELD_OPTIONAL, .excluded = unless_racing},
     {"rollout", FIELD_COUNT, AT(config.rollout), "The most interactions in an episode. Default: until γ^t < 1e-4.",
-     1, 1e7, .excluded = unless_episodic_pg},
+     1, 1e7, .excluded = unless_rollouts},
     {"critic_samples", FIELD_COUNT, AT(config.critic_samples),
      "Draws per state and action for each critic. Default: what suits the budget.", 1, 1e9,
-     .excluded = unless_sampled_dynac},
+     .excluded = unless_critic},
     {"seeds", FIELD_COUNT, AT(seeds), "The number of runs.", 1, 1e7, .fallback = 1, .excluded = unless_random},
     {"first_seed", FIELD_COUNT, AT(first_seed), "The seed of the first run; the others follow it.", 0, 9e15,
      .excluded = unless_random},
@@ -289,6 +308,6 @@ const Field spec_fields[] = {
      .flags = FIELD_OPTIONAL},
     {"executor", FIELD_CHOICE, AT(executor),
      "Where the seeds run: on the server, or on its Slurm cluster. The bits are the same.",
-     CHOICES("local", "slurm")},
+     .choices = executor_names},
     {0},
 };

@@ -3,7 +3,6 @@
 #include "dynpg/plan.h"
 
 enum { MOST_LISTED_EPOCHS = 200000, MOST_LISTED_TOGETHER = 1000000 };
-static const double seconds_per_year = 3.156e7, lifetime_years = 100, most_points = 1e9;
 
 static DynpgEstimate estimate_within(const Spec *spec, DynpgStop limits)
 {
@@ -55,86 +54,6 @@ JobCost forecast_cost(const Spec *spec)
                      1024 + seeds * run.result_bytes + checkpoints};
 }
 
-static bool check_budgets(const Spec *spec, const Budgets *budgets, GError **error)
-{
-    JobCost cost = forecast_cost(spec);
-    double memory = cost.study_bytes + cost.run_bytes;
-    if (memory > budgets->memory_bytes && spec->values.executor == EXECUTOR_LOCAL)
-        return invalid(error, "the job would need about %.4g MB of memory, and the server has %.4g MB for jobs",
-                       memory / 1e6, budgets->memory_bytes / 1e6);
-    return cost.disk_bytes <= budgets->disk_bytes ||
-           invalid(error, "the job would need about %.4g MB of disk, and the server has %.4g MB in all",
-                   cost.disk_bytes / 1e6, budgets->disk_bytes / 1e6);
-}
-
-/* A theorem's steps grow from epoch to epoch, up to the last or the one before it, and its step sizes shrink. */
-static bool fits_float64(const DynpgConfig *config, const DynpgMdp *mdp)
-{
-    DynpgTimetable timetable = dynpg_timetable(config, mdp);
-    bool fits = isfinite(timetable.epochs);
-    if (timetable.epochs > DYNPG_MAX_PLANNED_EPOCHS)
-        return fits;
-    const double epochs[] = {0, MAX(timetable.epochs - 2, 0), MAX(timetable.epochs - 1, 0)};
-    for (size_t i = 0; fits && i < G_N_ELEMENTS(epochs); i++) {
-        DynpgEpochPlan plan = dynpg_timetable_epoch(&timetable, (uint64_t)epochs[i]);
-        fits = isfinite(plan.step_size) && isfinite(plan.steps * timetable.epochs) && isfinite(plan.batch);
-    }
-    return fits;
-}
-
-/* Blames the first of these values that alone, if it were ordinary, would make the plan fit. */
-static bool refuse_overflow(DynpgConfig config, const DynpgMdp *mdp, GError **error)
-{
-    DynpgConfig other_delta = config, other_epsilon = config, other_start = config;
-    other_delta.schedule.delta = 0.5;
-    other_epsilon.epsilon = mdp->largest_reward > 0 ? mdp->largest_reward : 1;
-    other_start.train_from = NULL;
-    const char *field = fits_float64(&other_delta, mdp)     ? "schedule.delta"
-                        : fits_float64(&other_start, mdp)   ? "train_from"
-                        : fits_float64(&other_epsilon, mdp) ? "epsilon"
-                                                            : NULL;
-    return field ? invalid_field(error, field, "is so small that the theorem's plan leaves the range of float64")
-                 : invalid_field(error, "schedule",
-                                 "the theorem's plan leaves the range of float64, because epsilon, delta or the "
-                                 "MDP's rewards are too small");
-}
-
-static bool check_theorem(const DynpgConfig *config, const DynpgMdp *mdp, GError **error)
-{
-    DynpgTimetable timetable = dynpg_timetable(config, mdp);
-    if (isinf(timetable.inverse_mass))
-        return invalid_field(error, "train_from",
-                             "the theorems need every state to have a chance (Assumption 4.5)");
-    if (!fits_float64(config, mdp))
-        return refuse_overflow(*config, mdp, error);
-    return timetable.epochs <= DYNPG_MAX_PLANNED_EPOCHS ||
-           invalid_field(error, "schedule", "the plan has %.3g epochs, and the limit is %.0e", timetable.epochs,
-                         DYNPG_MAX_PLANNED_EPOCHS);
-}
-
-bool forecast_check(const Spec *spec, const Budgets *budgets, GError **error)
-{
-    const DynpgConfig *config = &spec->values.config;
-    if (config->schedule.kind == DYNPG_THEORY && !check_theorem(config, spec_mdp(spec), error))
-        return false;
-    DynpgEstimate run = dynpg_estimate(config, spec_mdp(spec));
-    /* A budget of steps or interactions is the user's own word on how long is too long. */
-    bool is_bounded = config->stop.seconds > 0 || config->stop.interactions ||
-                      (config->stop.steps && !(config->schedule.delta > 0));
-    if (!is_bounded && isfinite(run.epochs) && run.epochs > 0 && !(run.seconds < lifetime_years * seconds_per_year))
-        return invalid_field(error, "schedule",
-                             "the plan has %.0f epochs with %.3g steps in all, and a run would take about %.2g "
-                             "years; bound it with stop.seconds or stop.%s",
-                             run.epochs, run.steps, run.seconds / seconds_per_year,
-                             config->gradient == DYNPG_SAMPLED ? "interactions" : "steps");
-    double points = run.points * (double)spec->values.seeds;
-    if (config->trace.every && isfinite(run.seconds) && points > most_points)
-        return invalid_field(error, "trace.every",
-                             "the job would store %.3g points, and the limit is %.3g; space them wider", points,
-                             most_points);
-    return check_budgets(spec, budgets, error);
-}
-
 static void list_epochs(json_t *plan, const DynpgTimetable *timetable, uint64_t epochs, double budget)
 {
     json_t *step_sizes = json_array(), *steps = json_array(), *batches = json_array();
@@ -181,14 +100,15 @@ json_t *forecast_document(const Spec *spec, const Budgets *budgets, size_t plans
 {
     const DynpgConfig *config = &spec->values.config;
     json_t *plan = json_pack("{sn sn sn sn sn}", "epochs", "step_sizes", "steps", "batches", "total_steps");
-    if (config->algorithm != DYNPG_PG)
+    bool has_epochs = dynpg_has(config, DYNPG_HAS_EPOCHS);
+    if (has_epochs)
         add_epochs(plan, config, spec_mdp(spec), plans);
-    if (config->algorithm == DYNPG_PG && config->schedule.kind == DYNPG_CONSTANT)
+    if (!has_epochs && config->schedule.kind == DYNPG_CONSTANT)
         json_object_set_new(plan, "step_sizes", json_pack("[f]", config->schedule.step_size));
-    if (config->algorithm == DYNPG_PG && config->stop.steps && !config->stop.converged)
+    if (!has_epochs && config->stop.steps && !config->stop.converged)
         json_object_set_new(plan, "total_steps", json_integer((json_int_t)config->stop.steps));
     JobCost forecast = forecast_cost(spec);
-    uint64_t cores = spec->values.executor == EXECUTOR_SLURM ? budgets->slurm_cores : budgets->workers;
+    uint64_t cores = spec_executor(spec)->capacity(budgets).cores;
     double at_once = (double)MIN(cores, spec->values.seeds),
            seconds = (double)spec->values.seeds * dynpg_estimate(config, spec_mdp(spec)).seconds;
     json_object_set_new(plan, "estimate",

@@ -11,8 +11,8 @@ RunLimits run_limits_of(const Spec *spec)
     bool is_sampled = config->gradient == DYNPG_SAMPLED;
     RunLimits limits = {{[DYNPG_STEPS] = MAX_COUNT,
                          [DYNPG_INTERACTIONS] = is_sampled ? MAX_COUNT : 0,
-                         [DYNPG_EPOCHS] = config->algorithm == DYNPG_PG ? 0 : MAX_COUNT},
-                        is_sampled && (config->algorithm == DYNPG_DYNPG || config->algorithm == DYNPG_PG)};
+                         [DYNPG_EPOCHS] = dynpg_has(config, DYNPG_HAS_EPOCHS) ? MAX_COUNT : 0},
+                        is_sampled && !dynpg_has(config, DYNPG_FITS_CRITIC)};
     lower(&limits.most[DYNPG_STEPS], (double)config->stop.steps);
     lower(&limits.most[DYNPG_EPOCHS], (double)config->stop.epochs);
     lower(&limits.most[DYNPG_EPOCHS], dynpg_timetable(config, spec_mdp(spec)).epochs);

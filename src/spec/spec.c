@@ -2,53 +2,11 @@
 
 #include <string.h>
 
+#include "spec/validity.h"
 #include "spec/warnings.h"
 #include "support/cost.h"
 #include "support/digest.h"
 #include "support/json_out.h"
-
-static bool check_stop(const Spec *spec, GError **error)
-{
-    const DynpgStop *stop = &spec->values.config.stop;
-    bool has_budget = stop->epochs || stop->steps || stop->interactions || stop->seconds > 0;
-    if (spec->values.features && !has_budget && !spec->values.config.horizon)
-        return invalid_field(error, "stop",
-                             "features may never come within epsilon, so the job needs a budget of epochs, "
-                             "steps, interactions or seconds");
-    if (spec->values.config.entropy > 0 && stop->converged && !has_budget)
-        return invalid_field(error, "stop",
-                             "with entropy the policy may never come within epsilon, so converged needs a "
-                             "budget of epochs, steps, interactions or seconds beside it");
-    return has_budget || !json_is_false(json_at_path(spec->source, "stop.converged")) ||
-           invalid_field(error, "stop", "nothing would end the run; add epochs, steps, interactions or seconds");
-}
-
-static bool check_config(SpecValues values, const DynpgMdp *mdp, GError **error)
-{
-    values.config.epsilon = 1; /* the table of fields has checked it, and its default comes later */
-    const char *flaw = dynpg_config_flaw(&values.config, mdp);
-    if (flaw) {
-        g_auto(GStrv) field_and_reason = g_strsplit(flaw, ": ", 2);
-        return invalid_field(error, field_and_reason[0], "%s", field_and_reason[1]);
-    }
-    if (values.config.update == DYNPG_PLAIN && spec_needs_natural(&values))
-        return invalid_field(error, "update",
-                             "with entropy, init or warm_start, auto needs natural, because plain steps "
-                             "need not settle; or use a constant schedule");
-    return true;
-}
-
-/* Defaults depend on the MDP and the budget, so they can leave the range that users are held to. */
-static bool check_defaults(const Spec *spec, GError **error)
-{
-    SpecValues again = {0};
-    if (fields_read(spec_fields, spec->json, &again, error))
-        return true;
-    g_autofree char *message = (*error)->message;
-    (*error)->message =
-        g_strconcat(message, ", which is its default for this MDP and discount; set it yourself", NULL);
-    return false;
-}
 
 static bool find_mdp(const Catalog *catalog, Spec *spec, GError **error)
 {
@@ -84,14 +42,15 @@ static bool complete(const Catalog *catalog, Spec *spec, GError **error)
 {
     SpecValues *values = &spec->values;
     DynpgConfig *config = &values->config;
-    if (!fields_read(spec_fields, spec->source, values, error) || !check_stop(spec, error) ||
+    if (!fields_read(spec_fields, spec->source, values, error) || !validity_check_stop(spec, error) ||
         !find_mdp(catalog, spec, error))
         return false;
 
     config->gamma = isnan(config->gamma) ? spec->mdp->gamma : config->gamma;
     values->seeds = MAX(values->seeds, 1);
     double planning_epsilon;
-    if (!spec_read_tables(values, spec->mdp->model, error) || !check_config(*values, spec_mdp(spec), error) ||
+    if (!spec_read_tables(values, spec->mdp->model, error) ||
+        !validity_check_config(*values, spec_mdp(spec), error) ||
         !find_planning_epsilon(catalog, spec, &planning_epsilon, error))
         return false;
     double epsilon = config->epsilon;
@@ -100,7 +59,7 @@ static bool complete(const Catalog *catalog, Spec *spec, GError **error)
     config->epsilon = epsilon;
     spec->json = fields_write(spec_fields, values);
     spec->layout = layout_of(config, spec_mdp(spec));
-    return check_defaults(spec, error);
+    return validity_check_defaults(spec, error);
 }
 
 Spec *spec_read(const Catalog *catalog, json_t *json, GError **error)

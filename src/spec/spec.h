@@ -2,27 +2,10 @@
 #ifndef SPEC_SPEC_H
 #define SPEC_SPEC_H
 
-#include "dynpg/config.h"
 #include "spec/catalog.h"
+#include "spec/executor.h"
+#include "spec/fields.h"
 #include "store/stored_job.h"
-#include "support/fields.h"
-
-typedef enum { EXECUTOR_LOCAL, EXECUTOR_SLURM } Executor;
-
-typedef struct {
-    uint64_t mdp;
-    DynpgConfig config;
-    uint64_t seeds, first_seed;
-    json_t *train_from, *features, *init_logits, *init_policy, *watch;
-    Executor executor;
-} SpecValues;
-
-/* The one description of a spec, over SpecValues. */
-extern const Field spec_fields[];
-extern const char *const algorithm_names[];
-
-/* Whether exact auto's plain gradient could vanish, or have no end to reach. */
-bool spec_needs_natural(const SpecValues *values);
 
 /* Turns the JSON values into the configuration's arrays. Clear them afterwards, even if it fails. */
 bool spec_read_tables(SpecValues *values, const Model *model, GError **error);
@@ -63,6 +46,8 @@ static inline bool spec_has_own_numerics(const Spec *spec)
 
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
+
+static inline const Executor *spec_executor(const Spec *spec) { return executors[spec->values.executor]; }
 
 static inline const DynpgMdp *spec_mdp(const Spec *spec) { return &spec->mdp->model->mdp; }
 

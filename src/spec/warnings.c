@@ -17,14 +17,14 @@ static void warn_of_untrained_states(json_t *list, const DynpgConfig *config, co
         states += mdp->action_count[s] > 1;
         left_out += mdp->action_count[s] > 1 && !(config->train_from[s] > 0);
     }
-    if (!left_out || (config->update == DYNPG_NATURAL && !dynpg_steps_are_sampled(config)))
+    if (!left_out || dynpg_trains_everywhere(config))
         return;
-    if (config->algorithm != DYNPG_PG)
+    if (dynpg_has(config, DYNPG_HAS_EPOCHS))
         WARN(list,
              "train_from leaves out %u of the %u states that have a choice. %s trains only where its episodes "
              "start, so "
              "it may learn nothing that depends on those. Leave train_from out to train everywhere.",
-             left_out, states, algorithm_names[config->algorithm]);
+             left_out, states, dynpg_algorithm_names[config->algorithm]);
     else if (config->stop.converged)
         WARN(list,
              "train_from leaves out %u of the %u states that have a choice, but stop.converged waits for all "
@@ -35,7 +35,7 @@ static void warn_of_untrained_states(json_t *list, const DynpgConfig *config, co
 
 static void warn_of_short_sight(json_t *list, const DynpgConfig *config, const DynpgMdp *mdp, double epochs)
 {
-    if (config->horizon || mdp->can_end)
+    if (config->horizon || mdp->can_end || mdp->largest_reward == 0)
         return;
     if (config->rollout && pow(config->gamma, (double)config->rollout) > most_ignored_weight)
         WARN(list,
@@ -43,7 +43,7 @@ static void warn_of_short_sight(json_t *list, const DynpgConfig *config, const D
              " steps, and at this discount %.0f%% of the weight lies "
              "beyond them, so the gradient is biased.",
              config->rollout, 100 * pow(config->gamma, (double)config->rollout));
-    bool looks_by_epochs = config->algorithm != DYNPG_PG && config->algorithm != DYNPG_POLICY_ITERATION;
+    bool looks_by_epochs = dynpg_has(config, DYNPG_LOOKS_BY_EPOCHS);
     if (looks_by_epochs && config->stop.epochs && epochs >= 1 && pow(config->gamma, epochs) > most_ignored_weight)
         WARN(list,
              "The run ends after epoch %.0f, so its policy looks only so many steps ahead, and at this discount "
@@ -56,9 +56,9 @@ static void warn_of_stop(json_t *list, const DynpgConfig *config, DynpgEstimate 
     const DynpgStop *stop = &config->stop;
     bool has_counts = stop->steps || stop->interactions, is_sampled = config->gradient == DYNPG_SAMPLED;
     bool has_planned_steps = config->schedule.kind != DYNPG_AUTO || dynpg_steps_are_sampled(config);
-    /* DynAC's first epoch goes on whatever interactions it took. */
-    bool ends_midway =
-        config->algorithm == DYNPG_DYNPG || (config->algorithm == DYNPG_DYNAC && !stop->interactions);
+    /* After a critic, the first epoch goes on whatever interactions that took. */
+    bool ends_midway = dynpg_has_logits(config) && dynpg_has(config, DYNPG_HAS_EPOCHS) &&
+                       !(config->critic_samples && stop->interactions);
     if (ends_midway && has_counts && has_planned_steps && !(config->schedule.tolerance > 0) && run.epochs < 1)
         WARN(list,
              "stop ends the run within its first epoch, so it returns the uniform policy. Give it a larger "
@@ -85,7 +85,7 @@ static void warn_of_stop(json_t *list, const DynpgConfig *config, DynpgEstimate 
 static void warn_of_fresh_epochs(json_t *list, const DynpgConfig *config)
 {
     bool is_sampled_auto = config->gradient == DYNPG_SAMPLED && config->schedule.kind == DYNPG_AUTO;
-    if (config->algorithm == DYNPG_DYNPG && is_sampled_auto && !dynpg_races(config) && !config->horizon &&
+    if (dynpg_has(config, DYNPG_PLAYS_FROZEN) && is_sampled_auto && !dynpg_races(config) && !config->horizon &&
         config->gamma > most_gamma_afresh)
         WARN(list,
              "Without carry_over and paired, sampled dynpg often learns little at a discount above %g. They are on "

@@ -24,16 +24,6 @@
 #define SEEDS_DONE \
     "total(CASE WHEN " IS_FINAL " THEN 1 WHEN checkpoint OR jobs.ended IS NOT NULL THEN " RUN_PROGRESS " END)"
 
-const char *const job_state_names[] = {"queued", "running", "paused", "succeeded", "failed", "cancelled", NULL};
-
-JobState job_state_of(const json_t *job)
-{
-    JobState state = 0;
-    while (state + 1 < JOB_STATES && g_strcmp0(job_state_names[state], json_text_at(job, "state")) != 0)
-        state++;
-    return state;
-}
-
 static void write_spec(Db *db, const NewJob *job)
 {
     db_run(db,
@@ -129,7 +119,7 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, QueueEntryVisitor *vi
     "SELECT id, owner, priority, seeds, seconds, run_bytes, study_bytes, disk_bytes, " \
     "bytes, (SELECT total(length(data)) FROM trace_chunks WHERE job = id), " \
     "(SELECT count(*) FROM runs WHERE job = id AND " IS_FINAL "), " \
-    "json_extract(spec, '$.executor') IS 'slurm', seeds_done " \
+    "json_extract(spec, '$.executor'), seeds_done " \
     "FROM jobs JOIN specs ON job = id WHERE state IN ('queued', 'running')"
     Db *db = snapshot->db;
     sqlite3_stmt *rows =
@@ -137,11 +127,12 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, QueueEntryVisitor *vi
     while (db_next(db, rows)) {
         JobCost cost = {sqlite3_column_double(rows, 4), sqlite3_column_double(rows, 5),
                         sqlite3_column_double(rows, 6), sqlite3_column_double(rows, 7)};
-        visit(argument, &(QueueEntry){sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
-                                      sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost,
-                                      MAX(sqlite3_column_double(rows, 8), sqlite3_column_double(rows, 9)),
-                                      (uint64_t)sqlite3_column_int64(rows, 10), sqlite3_column_int(rows, 11),
-                                      sqlite3_column_double(rows, 12)});
+        visit(argument,
+              &(QueueEntry){sqlite3_column_int64(rows, 0), (const char *)sqlite3_column_text(rows, 1),
+                            sqlite3_column_int(rows, 2), (uint64_t)sqlite3_column_int64(rows, 3), cost,
+                            MAX(sqlite3_column_double(rows, 8), sqlite3_column_double(rows, 9)),
+                            (uint64_t)sqlite3_column_int64(rows, 10), (const char *)sqlite3_column_text(rows, 11),
+                            sqlite3_column_double(rows, 12)});
     }
     return db_check(db, error);
 }

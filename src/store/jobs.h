@@ -4,11 +4,6 @@
 #include "dynpg/analysis.h"
 #include "store/records.h"
 
-typedef enum { JOB_QUEUED, JOB_RUNNING, JOB_PAUSED, JOB_SUCCEEDED, JOB_FAILED, JOB_CANCELLED, JOB_STATES } JobState;
-extern const char *const job_state_names[JOB_STATES + 1];
-
-JobState job_state_of(const json_t *job);
-
 /* Forecasts. */
 typedef struct {
     double seconds;     /* that it is likely to take of one core */
@@ -26,7 +21,7 @@ typedef struct {
     int priority;
     JobCost cost;
     Details details;
-    bool is_for_slurm;
+    const char *executor;
 } NewJob;
 
 typedef struct {
@@ -64,7 +59,7 @@ typedef struct {
     JobCost cost;
     double stored_bytes;
     uint64_t finished_seeds;
-    bool is_for_slurm;
+    const char *executor;
     double seeds_done;
 } QueueEntry;
 

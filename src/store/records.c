@@ -4,9 +4,6 @@
 #include "support/number.h"
 
 static const char *const tables[] = {"mdps", "experiments", "jobs"}, *const nouns[] = {"MDP", "experiment", "job"};
-const char *const list_orders[] = {"-created", "created", "-name", "name", NULL};
-const char *const job_list_orders[] = {"-created", "created", "-name", "name", "-gap",
-                                       "gap",      "-state",  "state", NULL};
 
 bool refuse_absent(Db *db, RecordKind kind, int64_t id)
 {

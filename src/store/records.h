@@ -4,19 +4,10 @@
 
 #include "store/store.h"
 
-typedef enum { RECORD_MDP, RECORD_EXPERIMENT, RECORD_JOB } RecordKind;
-
 /* Who makes something. With a key, a second request with the same fingerprint gets what the first one made. */
 typedef struct {
     const char *owner, *key, *fingerprint;
 } Origin;
-
-/* Each may be NULL. */
-typedef struct {
-    const char *name, *notes;
-    json_t *tags; /* a list of texts */
-    json_t *view; /* an experiment's: an object of texts */
-} Details;
 
 /* What a request with this key made; 0 if there was none. False if that request was another. */
 bool records_recall(Snapshot *snapshot, const Origin *origin, int64_t *made, GError **error);
@@ -37,18 +28,6 @@ char *records_owner(Snapshot *snapshot, RecordKind kind, int64_t id, GError **er
 /* Whether the record is the experiment, one of its jobs, or one of their MDPs. Otherwise the error is that of a
  * record that does not exist. */
 bool records_belong(Snapshot *snapshot, RecordKind kind, int64_t id, int64_t experiment, GError **error);
-
-/* For FIELD_CHOICE: a column, after a minus for descending. Jobs have all; the others those that list_orders has.
- */
-extern const char *const list_orders[], *const job_list_orders[];
-
-/* Zero and NULL select all. The last four are for jobs. */
-typedef struct {
-    unsigned order;
-    const char *owner, *tag, *text;
-    const char *state, *algorithm;
-    uint64_t mdp, experiment;
-} Filter;
 
 /* The ids, as int64_t, of a list's page, and how many records pass the filter. */
 GArray *records_page(Snapshot *snapshot, RecordKind kind, const Filter *filter, Page page, int64_t *total,

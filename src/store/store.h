@@ -2,6 +2,7 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
+#include "protocol/terms.h"
 #include "support/json.h"
 #include "support/problem.h"
 
@@ -9,10 +10,6 @@ typedef struct Store Store;
 
 /* A consistent view of the database, for one thread. */
 typedef struct Snapshot Snapshot;
-
-typedef struct {
-    uint64_t limit, offset;
-} Page;
 
 /* Makes the folder if need be, and keeps other daemons out of it until store_close. */
 Store *store_open(const char *folder, GError **error);

@@ -10,21 +10,20 @@ static void command(const Daemon *d, int job, const char *verb, const char *body
         g_assert_cmpstr(text_at(answer, "state"), ==, state);
 }
 
+static void pause_and_restart(Daemon *d, int job)
+{
+    g_autoptr(Reply) pause = send_call(d, (Call){"POST", text_of("/jobs/%d/pause", job)});
+    if (!job_has_ended(d, job))
+        assert_json(at(pause->json, "state"), "'paused'");
+    daemon_restart(d);
+}
+
 TEST(control, a_paused_job_stays_so_and_resumes_to_the_same_bits)
 {
     g_autoptr(Daemon) d = daemon_running();
     create(d, "/mdps", MACHINE);
-    const char *spec = NULL;
-    int job = 0;
-    for (int halves = 1; !job || job_has_ended(d, job); halves *= 2) {
-        spec = spec_that_lasts(d, 0.5 * halves, 4, SAMPLED_PG);
-        job = create(d, "/jobs", "%s", spec);
-        await_checkpoint(d, job);
-        g_autoptr(Reply) pause = send_call(d, (Call){"POST", text_of("/jobs/%d/pause", job)});
-        if (!job_has_ended(d, job))
-            assert_json(at(pause->json, "state"), "'paused'");
-        daemon_restart(d);
-    }
+    const char *spec;
+    int job = interrupt_job_under_way(d, 4, pause_and_restart, &spec);
     int other = run_job(d, "%s", spec);
     g_autoptr(json_t) paused = get(d, "/jobs/%d", job);
     g_assert_cmpstr(text_at(paused, "state"), ==, "paused");

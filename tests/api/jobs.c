@@ -1,3 +1,4 @@
+#include "dynpg/config.h"
 #include "support/daemon.h"
 #include "support/json_out.h"
 #include "support/number.h"
@@ -195,7 +196,7 @@ TEST(jobs, bad_specs_are_refused_with_the_field)
         {"{'mdp': 1}", "algorithm|missing"},
         {"{'mdp': 9, 'algorithm': 'pg'}", "mdp|9"},
         {"{'mdp': 1, 'algorithm': 'ppo'}", "ppo|dynac"},
-        {"{'mdp': 1, 'algorithm': 'pg', 'stop': {'epochs': 1}}", "stop.epochs|pg has no epochs"},
+        {"{'mdp': 1, 'algorithm': 'pg', 'stop': {'epochs': 1}}", "stop.epochs|algorithm has no epochs"},
         {"{'mdp': 1, 'algorithm': 'pg', 'schedule': {'kind': 'horizon', 'step_size': 1}}", "horizon"},
         {JOB("'epsilom': 1"), "epsilom|epsilon?"},
         {JOB("'step_size': 1"), "schedule.step_size?"},
@@ -220,4 +221,37 @@ TEST(jobs, bad_specs_are_refused_with_the_field)
     expect_problem(d, 422, (Call){"GET", "/jobs?limit=-1"}, "limit");
     g_autoptr(json_t) list = get(d, "/jobs");
     assert_json(at(list, "total"), "0");
+}
+
+/* Where a field does not apply, the spec leaves it out and the library leaves it 0. */
+TEST(jobs, the_library_chooses_what_the_server_does)
+{
+    const char *const options[] = {"", ", 'entropy': 0.1", ", 'init': {'std': 1}", ", 'batch': 5",
+                                   ", 'schedule': {'kind': 'constant', 'step_size': 1, 'steps': 3}"};
+    const DynpgConfig given[] = {
+        {0}, {.entropy = 0.1}, {.init.std = 1}, {.batch = 5}, {.schedule = {DYNPG_CONSTANT, 1, 3}}};
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    unsigned compared = 0;
+    for (DynpgAlgorithm algorithm = 0; dynpg_algorithm_names[algorithm]; algorithm++)
+        for (size_t i = 0; i < 2 * G_N_ELEMENTS(options); i++) {
+            const char *body =
+                text_of("{'mdp': 1, 'algorithm': '%s', 'gradient': '%s', 'stop': {'steps': 9}%s}",
+                        dynpg_algorithm_names[algorithm], i % 2 ? "sampled" : "exact", options[i / 2]);
+            g_autoptr(Reply) reply = send_call(d, (Call){"POST", "/jobs?dry_run=true", body});
+            if (reply->status == 422)
+                continue;
+            const json_t *spec = at(reply->json, "spec");
+            DynpgConfig config = given[i / 2];
+            config.algorithm = algorithm;
+            config.gradient = i % 2;
+            dynpg_config_choose(&config, DYNPG_CHOOSE_ALL);
+            g_assert_cmpint(config.update, ==, g_strcmp0(json_text_at(spec, "update"), "natural") == 0);
+            g_assert_cmpint(config.actor, ==, g_strcmp0(json_text_at(spec, "actor"), "expected") == 0);
+            g_assert_cmpint(config.baseline, ==, json_is_true(json_object_get(spec, "baseline")));
+            g_assert_cmpint(config.carry_over, ==, json_is_true(json_object_get(spec, "carry_over")));
+            g_assert_cmpint(config.paired, ==, json_is_true(json_object_get(spec, "paired")));
+            compared++;
+        }
+    g_assert_cmpuint(compared, >=, 24);
 }

@@ -20,18 +20,18 @@ TEST(lifetime, results_survive_a_restart)
     }
 }
 
+static void restart(Daemon *d, int job)
+{
+    (void)job;
+    daemon_restart(d);
+}
+
 TEST(lifetime, an_interrupted_job_ends_with_the_same_bits)
 {
     g_autoptr(Daemon) d = daemon_running();
     create(d, "/mdps", MACHINE);
-    const char *spec = NULL;
-    int job = 0;
-    for (int halves = 1; !job || job_has_ended(d, job); halves *= 2) {
-        spec = spec_that_lasts(d, 0.5 * halves, 3, SAMPLED_PG);
-        job = create(d, "/jobs", "%s", spec);
-        await_checkpoint(d, job);
-        daemon_restart(d);
-    }
+    const char *spec;
+    int job = interrupt_job_under_way(d, 3, restart, &spec);
     g_usleep(100000);
     daemon_signal(d, SIGKILL);
     daemon_start(d);

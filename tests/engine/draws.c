@@ -52,9 +52,9 @@ static void check_actions(uint32_t most_actions)
     g_autoptr(Model) model = random_model(3, (Sizes){4, most_actions, 1, 1});
     const DynpgMdp *mdp = &model->mdp;
     Arena arena = {0};
-    SampledSoftmax sampled;
     DynpgConfig config = {.schedule.kind = DYNPG_CONSTANT, .batch = 1};
-    sampled_softmax_allocate(&sampled, mdp, &config, sampled_softmax_lay_out(mdp, &arena), NULL, &arena);
+    SampledSoftmax sampled = {mdp, &config};
+    sampled_softmax_allocate(&sampled, sampled_softmax_lay_out(mdp, &arena), &arena);
     sampled_softmax_set_logits(&sampled, NULL);
     sampled_softmax_begin(&sampled, 1);
     Random random = {0};
@@ -90,23 +90,24 @@ TEST(draws, episodes_follow_the_policy_of_their_turn)
     DynpgRun *run = trial->run;
     PgEpisodes *episodes = pg_episodes_allocate(run);
     double surplus = 0, variance = 0;
-    sampled_softmax_begin(&run->sampled, 1);
+    sampled_softmax_begin(&run->actor.sampled, 1);
     for (; run->at->steps < 100000; run->at->steps++) {
         uint32_t pushed = (uint32_t)g_rand_int_range(random, 0, 60);
-        sampled_softmax_add_gradient(
-            &run->sampled, pushed, 0,
-            g_rand_double_range(random, -2, 2) - run->sampled.softmaxes.theta[run->study->first_slot[pushed]], 1);
-        g_assert_true(sampled_softmax_step(&run->sampled, &run->work));
+        sampled_softmax_add_gradient(&run->actor.sampled, pushed, 0,
+                                     g_rand_double_range(random, -2, 2) -
+                                         run->actor.sampled.softmaxes.theta[run->study->first_slot[pushed]],
+                                     1);
+        g_assert_true(sampled_softmax_step(&run->actor.sampled, &run->work));
         uint64_t length;
         const Move *moves = pg_episodes_next(episodes, run, &length);
         g_assert_cmpuint(length, ==, 12);
         for (const Move *move = moves; move < moves + length; move++) {
             const uint32_t *outcomes = mdp->first_transition + mdp->first_pair[move->state] + move->action;
-            g_assert_cmpuint(move->action, ==, sampled_softmax_draw(&run->sampled, move->state, move->word));
+            g_assert_cmpuint(move->action, ==, sampled_softmax_draw(&run->actor.sampled, move->state, move->word));
             g_assert_true(outcomes[0] <= move->transition && move->transition < outcomes[1]);
             g_assert_true(move == moves || move->state == mdp->next[move[-1].transition]);
-            double chance = run->sampled.softmaxes.weight[run->study->first_slot[pushed]] *
-                            sampled_softmax_scale(&run->sampled, pushed);
+            double chance = run->actor.sampled.softmaxes.weight[run->study->first_slot[pushed]] *
+                            sampled_softmax_scale(&run->actor.sampled, pushed);
             surplus += move->state == pushed ? ((move->action == 0) - chance) * (chance - 0.5) : 0;
             variance += move->state == pushed ? chance * (1 - chance) * (chance - 0.5) * (chance - 0.5) : 0;
         }

@@ -112,6 +112,12 @@ TEST(options, one_hot_features_give_the_tabular_run)
         config.features = (DynpgFeatures){pairs, index, index, ones};
         g_autoptr(Trial) linear = trial_run(model, config, 3);
         assert_same_policy(tabular, linear, 1e-9);
+
+        /* One-hot features are held in a table. With a feature more, which no pair has, they stay a matrix. */
+        config.features.count++;
+        g_autoptr(Trial) matrix = config.init.std > 0 ? NULL : trial_run(model, config, 3);
+        if (matrix)
+            assert_same_policy(linear, matrix, 0);
     }
 }
 

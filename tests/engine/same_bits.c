@@ -1,69 +1,39 @@
 /* A run's bits depend on nothing but the MDP, the configuration and the seed. */
 #include "engine/fixtures.h"
+#include "spec/spec.h"
+#include "support/json_out.h"
 
-/* Every algorithm, gradient, schedule and update, on models that factorise and that iterate. */
+static json_t *named_table(const char *name)
+{
+    g_autofree char *path = g_build_filename(g_getenv("DYNPG_SOURCE"), "tests", "frozen", name, NULL);
+    json_t *table = json_load_file(path, JSON_REJECT_DUPLICATES, NULL);
+    g_assert_nonnull(table);
+    return table;
+}
+
+/* The released specs, which cover every algorithm and option, and those that have no digest. */
 static void for_each_config(void (*check)(const Model *model, DynpgConfig config))
 {
-    g_autoptr(Model) small = random_model(1, (Sizes){13, 45, 3, 1, .ends = true, .has_noise = true});
-    g_autoptr(Model) large = random_model(2, (Sizes){1500, 7, 9, 1});
-    g_autoptr(Model) narrow = random_model(3, (Sizes){40, 4, 3, 1});
-    for (unsigned i = 0; i < 3 * 2 * 3 * 2; i++) {
-        DynpgConfig config = {i % 3,
-                              i / 3 % 2,
-                              0.9,
-                              .schedule = {i / 6 % 3, 3, 7},
-                              .update = i / 18,
-                              .actor = i / 6 % 2,
-                              .critic_samples = 3};
-        bool is_sampled = config.gradient == DYNPG_SAMPLED, is_large = i % 5 == 0;
-        if (config.algorithm == DYNPG_PG && config.schedule.kind == DYNPG_HORIZON)
-            continue;
-        config.schedule.step_size = is_sampled || config.update == DYNPG_NATURAL ? 0.05 : is_large ? 500 : 5;
-        config.batch = config.schedule.kind == DYNPG_AUTO ? 37 : 1 + i % 4 / 3;
-        config.baseline = i % 7 < 3;
-        config.stop.steps = is_sampled ? 150 : is_large ? 12 : 45;
-        config.trace = (DynpgTrace){is_sampled ? 500 : 4, .policy = i % 4 / 2};
-        check(is_large ? large : small, config);
-        if (is_sampled && i % 4 < 2)
-            check(narrow, config);
-    }
-    for (unsigned options = 1; options <= 3; options++)
-        check(options < 3 ? small : narrow, (DynpgConfig){.gradient = DYNPG_SAMPLED,
-                                                          .gamma = 0.9,
-                                                          .schedule = {.epochs = 5, .interactions = 9000},
-                                                          .update = DYNPG_NATURAL,
-                                                          .stop.steps = 450,
-                                                          .trace = {500, .policy = options % 2},
-                                                          .carry_over = options & 1,
-                                                          .paired = options & 2});
-    uint32_t rows[600], columns[600], halves[600], evens[600];
-    double values[600];
-    for (uint32_t i = 0; i < 600; i++) {
-        rows[i] = i;
-        columns[i] = i % 11;
-        halves[i] = i % 2;
-        evens[i] = 2 * i;
-        values[i] = cos(i);
-    }
-    for (unsigned i = 0; i < 3 * 2 * 2 + 2; i++) {
-        DynpgConfig config = {i % 3,
-                              i / 3 % 2,
-                              0.9,
-                              .schedule = {DYNPG_CONSTANT, 0.2, 9},
-                              .entropy = 0.1,
-                              .warm_start = i % 2,
-                              .keep_policies = true,
-                              .init.std = 1,
-                              .critic_samples = 3,
-                              .stop.steps = 40,
-                              .trace = {4, .policy = DYNPG_CURRENT}};
-        config.features = (DynpgFeatures){i / 6 ? 11 : 0, rows, columns, values};
-        config.horizon = i == 6 || i == 3 ? 4 : 0;
-        check(small, i < 12 ? config : (DynpgConfig){DYNPG_VALUE_ITERATION + i % 2, .gamma = 0.9});
-
-        config.features = (DynpgFeatures){2, evens, halves, values};
-        if (i < 3)
-            check(narrow, config);
+    g_autoptr(json_t) models = named_table("models.json");
+    g_autoptr(json_t) specs = named_table("specs.json");
+    json_object_update_new(specs, named_table("specs-without-digests.json"));
+    const char *name;
+    json_t *entry;
+    json_object_foreach (specs, name, entry) {
+        g_test_message("%s", name);
+        const json_t *given = json_object_get(entry, "model");
+        g_autofree char *text =
+            json_to_text(json_is_string(given) ? json_object_get(models, json_string_value(given)) : given);
+        g_autoptr(Model) model = model_from(text);
+        json_t *spec = json_object_get(entry, "spec");
+        json_object_set_new(spec, "mdp", json_integer(1));
+        SpecValues values = {0};
+        g_autoptr(GError) error = NULL;
+        if (fields_read(spec_fields, spec, &values, &error))
+            spec_read_tables(&values, model, &error);
+        g_assert_no_error(error);
+        check(model, values.config);
+        spec_clear_tables(&values);
     }
 }
 
@@ -80,7 +50,7 @@ static void assert_same(const Trial *a, const Trial *b)
     assert_same_result(a, b);
     g_assert_cmpuint(a->points->len, ==, b->points->len);
     for (guint i = 0; i < a->points->len; i++)
-        if (i % DYNPG_COLUMNS != DYNPG_SECONDS)
+        if (i % a->width != DYNPG_SECONDS)
             assert_near(g_array_index(a->points, double, i), g_array_index(b->points, double, i), 0);
 }
 
@@ -158,14 +128,14 @@ static void check_extending(const Model *model, DynpgConfig config)
     dynpg_config_complete(&config, &model->mdp);
     g_autoptr(Trial) whole = trial_run(model, config, 7);
     g_autoptr(Trial) extended = trial_new(model, config, 7);
-    config.stop.steps = config.stop.steps / 3 + 1;
+    config.stop.steps = (uint64_t)whole->result.point[DYNPG_STEPS] / 3 + 1;
     g_autoptr(Trial) shorter = trial_run(model, config, 7);
     size_t size = dynpg_run_saved_size(shorter->run);
     g_autofree void *bytes = g_malloc(size);
     dynpg_run_save(shorter->run, bytes);
     g_assert_cmpint(dynpg_run_restore(extended->run, bytes, size), ==, DYNPG_OK);
     g_array_append_vals(extended->points, shorter->points->data,
-                        (guint)(dynpg_run_lasting_points(shorter->run) * DYNPG_COLUMNS));
+                        (guint)(dynpg_run_lasting_points(shorter->run) * shorter->width));
     trial_finish(extended);
     assert_same(whole, extended);
 }

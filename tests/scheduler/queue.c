@@ -38,6 +38,7 @@ static Job *submit(Fixture *f, const char *owner, double seconds, double memory_
     Job *job = g_new(Job, 1);
     *job = (Job){.id = f->jobs->len + 1,
                  .seeds = 1,
+                 .executor = executor_named("local"),
                  .cost = {seconds, memory_megabytes * MEGABYTE, .disk_bytes = disk_megabytes * MEGABYTE}};
     g_ptr_array_add(f->jobs, job);
     queue_add(&f->queue, job, owner);

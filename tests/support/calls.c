@@ -210,3 +210,16 @@ void assert_same_results(const Daemon *first, int first_job, const Daemon *secon
                     json_to_text(a), json_to_text(b));
     }
 }
+
+int interrupt_job_under_way(Daemon *daemon, int seeds, void (*interrupt)(Daemon *daemon, int job),
+                            const char **spec)
+{
+    for (int halves = 1;; halves *= 2) {
+        *spec = spec_that_lasts(daemon, 0.5 * halves, seeds, SAMPLED_PG);
+        int job = create(daemon, "/jobs", "%s", *spec);
+        await_checkpoint(daemon, job);
+        interrupt(daemon, job);
+        if (!job_has_ended(daemon, job))
+            return job;
+    }
+}

@@ -137,6 +137,11 @@ bool job_has_ended(const Daemon *daemon, int job);
  * changes, so a test that must catch the job under way looks whether it has, and else tries a longer one. */
 const char *spec_that_lasts(const Daemon *daemon, double seconds, int seeds, const char *method);
 
+/* Posts such a job, waits for its first checkpoint and interrupts it; with longer ones, until it had not ended by
+ * then. Returns the job, and in *spec its spec. */
+int interrupt_job_under_way(Daemon *daemon, int seeds, void (*interrupt)(Daemon *daemon, int job),
+                            const char **spec);
+
 #define MACHINE \
     "{'name': 'machine', 'gamma': 0.9, 'states': ['good', 'worn', 'scrap'], 'initial': {'good': 1}, " \
     "'transitions': [" \

@@ -1,5 +1,6 @@
 /** @import {Job, Mdp} from '../lib/types.js' */
-import { algorithmName, mdpName, number, percent, plural } from '../lib/format.js';
+import { algorithmName } from '../lib/algorithms.js';
+import { mdpName, number, percent, plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';

@@ -1,5 +1,6 @@
 // Calls to the server. Paths are relative, so the dashboard also works under a proxy's prefix.
 /** @import {Server} from './types.js' */
+import { learnAlgorithms } from './algorithms.js';
 import { shareToken } from './router.js';
 
 export const API = 'api/v1';
@@ -39,7 +40,11 @@ async function ask(method, path, { body, token = shareToken, signal, headers: mo
 }
 
 /** Whose the token is, or else the cookie. @param {string} [token] @returns {Promise<Server>} */
-export const identify = async (token) => (await ask('GET', '/server', { token })).json();
+export async function identify(token) {
+    const server = await (await ask('GET', '/server', { token })).json();
+    learnAlgorithms(server.algorithms);
+    return server;
+}
 
 /** Tells the page when the server no longer takes it for the user that it shows. @param {Problem} problem */
 function noteRefusal(problem) {

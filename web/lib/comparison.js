@@ -1,6 +1,7 @@
 // What a comparison's rows are called, and what is asked of the server.
 /** @import {Row} from './types.js' */
-import { algorithmName, setting, shortField } from './format.js';
+import { algorithmName } from './algorithms.js';
+import { setting, shortField } from './format.js';
 
 /** Where a spec does not give these, the server works them out from its other fields. */
 const OFTEN_DERIVED = /^(schedule\.(?!kind)|batch$|rollout$|critic_samples$|trace\.|epsilon$)/;

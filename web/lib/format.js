@@ -1,4 +1,5 @@
 // Numbers and names as people read them.
+import { algorithmName } from './algorithms.js';
 
 /** Ticks are round numbers, so this many digits only hide the rounding errors of their arithmetic. */
 const TICK_DIGITS = 13;
@@ -29,18 +30,6 @@ export function tick(x) {
     const round = Number(x.toPrecision(TICK_DIGITS));
     return x !== 0 && (Math.abs(round) < 1e-3 || Math.abs(x) >= 1e15) ? round.toExponential() : String(round);
 }
-
-/** @type {Record<string, string>} */
-const ALGORITHMS = {
-    dynpg: 'DynPG',
-    pg: 'Vanilla PG',
-    dynac: 'DynAC',
-    value_iteration: 'Value iteration',
-    policy_iteration: 'Policy iteration',
-};
-
-/** @param {string} name */
-export const algorithmName = (name) => ALGORITHMS[name] ?? name;
 
 /** @param {import('./types.js').Job} job */
 export const jobName = (job) => job.name || algorithmName(job.spec.algorithm);

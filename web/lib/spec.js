@@ -1,5 +1,6 @@
 // Between the texts of a form and the JSON of a request.
 /** @import {Field, Problem} from './types.js' */
+import { hasTrait } from './algorithms.js';
 import { API } from './api.js';
 
 /** @param {any} object @param {string} path such as schedule.kind */
@@ -11,7 +12,7 @@ export const valueAt = (object, path) => path.split('.').reduce((inner, key) => 
  */
 export function counts({ algorithm, gradient }, axis) {
     if (axis === 'interactions') return gradient === 'sampled';
-    return axis !== 'epochs' || algorithm !== 'pg';
+    return axis !== 'epochs' || hasTrait(algorithm, 'has_epochs');
 }
 
 /** What is not JSON goes as text, so that the server says what is wrong with it. @param {string} text */

@@ -21,7 +21,8 @@
  * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
  * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
  * @typedef {{user: string | null, role: string, experiment: number | null, slurm: boolean,
- *     spec_fields: Field[]}} Server
+ *     spec_fields: Field[], algorithms: Algorithm[]}} Server
+ * @typedef {{name: string, title: string, traits: string[]}} Algorithm
  * @typedef {{id: number, name: string, role: string | null, status: string, last_used: string | null,
  *     removed: string | null, stored_bytes: number, jobs: {running: number, queued: number, paused: number}}} User
  * @typedef {{id: number, query: URLSearchParams}} PageProps

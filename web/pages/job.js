@@ -6,6 +6,7 @@ import { JobFacts } from '../components/job-facts.js';
 import { Notes } from '../components/notes.js';
 import { PolicyCard } from '../components/policy.js';
 import { Warnings } from '../components/warnings.js';
+import { hasTrait } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
 import { jobName, number, percent, setting } from '../lib/format.js';
 import { useApi, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
@@ -15,7 +16,6 @@ import { html, useState } from '../lib/ui.js';
 
 const RUNS_PAGE = 10;
 const RUN_COLUMNS = ['value', 'gap', 'closed', 'gap_max', 'steps', 'interactions', 'epochs', 'seconds'];
-const DECOMPOSABLE = ['dynpg', 'dynac', 'value_iteration'];
 
 /** @param {{job: Job, onClose: () => void}} props */
 function Extension({ job: { id, spec }, onClose }) {
@@ -124,7 +124,7 @@ function JobView({ job, query }) {
             ? html`<${JobCurves} ...${{ job, query, version }} tracedSeed=${runs.total ? seed : undefined} />`
             : html`<${Pending} />`}
         ${run && mdp && html`<${PolicyCard} ...${{ job, mdp, seed, query, version }} epochs=${run.epochs} />`}
-        ${run?.epochs > 0 && DECOMPOSABLE.includes(spec.algorithm) && !spec.horizon && html`
+        ${run?.epochs > 0 && hasTrait(spec.algorithm, 'looks_by_epochs') && !spec.horizon && html`
             <${Decomposition} key="${stage} ${seed}" job=${job} seed=${seed} query=${query} />`}
         ${runs?.total > 0 && html`<${Runs} ...${{ job, seed, query, version }} />`}
         <section class="card small">

@@ -2,7 +2,8 @@
 import { ViewChoice, WorkState } from '../components/basics.js';
 import { List } from '../components/list.js';
 import { Tags } from '../components/notes.js';
-import { algorithmName, date, jobName, number, percent, plural } from '../lib/format.js';
+import { algorithmName } from '../lib/algorithms.js';
+import { date, jobName, number, percent, plural } from '../lib/format.js';
 import { useSession } from '../lib/hooks.js';
 import { changeView, go, href } from '../lib/router.js';
 import { html } from '../lib/ui.js';

@@ -3,8 +3,9 @@
 import { Copyable, Empty, Facts, Pending, ProblemNote } from '../components/basics.js';
 import { FieldInput } from '../components/field.js';
 import { JobWarnings } from '../components/warnings.js';
+import { algorithmName } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
-import { algorithmName, bytes, duration, mdpName, number, plural } from '../lib/format.js';
+import { bytes, duration, mdpName, number, plural } from '../lib/format.js';
 import { useApi, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { changeView, go, href } from '../lib/router.js';
 import { blamedField, curlCommand, objectFrom, parseValues, valueAt } from '../lib/spec.js';

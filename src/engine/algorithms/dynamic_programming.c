@@ -1,9 +1,12 @@
 /* Value and policy iteration, as yardsticks. An iteration counts as one step and one epoch. */
 #include <string.h>
 
+#include "engine/algorithms/defaults.h"
 #include "engine/algorithms/epoch.h"
+#include "engine/algorithms/value_tables.h"
 #include "engine/numeric.h"
 #include "engine/solve/bellman.h"
+#include "engine/solve/evaluator.h"
 
 typedef struct {
     ValueTables tables;
@@ -11,17 +14,22 @@ typedef struct {
     double *guess;
 } Iteration;
 
-static void allocate(DynpgRun *run)
+static void allocate_tables(DynpgRun *run)
 {
     Iteration *iteration = run->own = arena_struct(&run->arena, sizeof *iteration);
+    if (iteration)
+        value_tables_allocate(&iteration->tables, run);
+}
+
+static void allocate_with_evaluator(DynpgRun *run)
+{
+    allocate_tables(run);
+    Iteration *iteration = run->own;
     if (!iteration)
         return;
-    value_tables_allocate(&iteration->tables, run);
-    if (run->config->algorithm == DYNPG_POLICY_ITERATION) {
-        const MatrixPattern *pattern = &run->study->pattern;
-        evaluator_allocate(&iteration->evaluator, pattern, run->config->gamma, pattern->entry_count, &run->arena);
-        iteration->guess = arena_scratch(&run->arena, run->mdp->state_count, sizeof(double));
-    }
+    const MatrixPattern *pattern = &run->study->pattern;
+    evaluator_allocate(&iteration->evaluator, pattern, run->config->gamma, pattern->entry_count, &run->arena);
+    iteration->guess = arena_scratch(&run->arena, run->mdp->state_count, sizeof(double));
 }
 
 static void release(DynpgRun *run) { evaluator_release(&((Iteration *)run->own)->evaluator); }
@@ -78,7 +86,50 @@ static DynpgStatus iterate_policies(DynpgRun *run, Allowance allowance)
     return epoch_count(run);
 }
 
-const Method value_iteration_method = {
-    .numerics = 1, .has_epochs = true, .allocate = allocate, .train = iterate_values};
-const Method policy_iteration_method = {
-    .numerics = 1, .has_epochs = true, .allocate = allocate, .train = iterate_policies, .release = release};
+static Cost policy_iteration_cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
+{
+    Cost cost = exact_epoch_cost(config, mdp, stretch);
+    cost.nanoseconds += (SWEEPS_PER_SOLVE - 1) * (double)mdp->transition_count;
+    return cost;
+}
+
+static const Method *value_iteration_method(const DynpgConfig *config)
+{
+    (void)config;
+    static const Method method = {
+        .numerics = 1,
+        .complete = complete_exact_epochs,
+        .cost = exact_epoch_cost,
+        .allocate = allocate_tables,
+        .train = iterate_values,
+        .proves_gap = value_tables_are_true,
+    };
+    return &method;
+}
+
+static const Method *policy_iteration_method(const DynpgConfig *config)
+{
+    (void)config;
+    static const Method method = {
+        .numerics = 1,
+        .complete = complete_exact_epochs,
+        .cost = policy_iteration_cost,
+        .allocate = allocate_with_evaluator,
+        .train = iterate_policies,
+        .release = release,
+        .steps_per_measurement = 1,
+    };
+    return &method;
+}
+
+const Algorithm value_iteration_algorithm = {
+    .title = "Value iteration",
+    .traits = TRAIT(DYNPG_HAS_EPOCHS) | TRAIT(DYNPG_LOOKS_BY_EPOCHS) | TRAIT(DYNPG_TAKES_HORIZON),
+    .method = value_iteration_method,
+};
+
+const Algorithm policy_iteration_algorithm = {
+    .title = "Policy iteration",
+    .traits = TRAIT(DYNPG_HAS_EPOCHS),
+    .method = policy_iteration_method,
+};

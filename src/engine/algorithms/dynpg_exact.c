@@ -1,65 +1,50 @@
-/* Algorithm 1. Epoch h trains a fresh policy for the first of h + 1 steps, after which the policies of the
- * earlier epochs, Λ, take over. With exact gradients Λ matters only through its value V_h. */
+/* Algorithm 1 with exact gradients, where Λ matters only through its value V_h. Comments quote its lines. */
+#include "engine/algorithms/defaults.h"
 #include "engine/algorithms/epoch.h"
-#include "engine/sampling/dynpg_episodes.h"
+#include "engine/algorithms/value_tables.h"
+#include "engine/policies/exact_actor.h"
 
-typedef struct {
-    ValueTables tables;      /* exact */
-    DynpgEpisodes *episodes; /* sampled */
-    double *workspace;
-} DynpgState;
-
+/* Set h ← 0 and Λ ← [], so V_0 = 0. */
 static void allocate(DynpgRun *run)
 {
-    DynpgState *dynpg = run->own = arena_struct(&run->arena, sizeof *dynpg);
-    if (dynpg && run->config->gradient == DYNPG_EXACT) {
-        value_tables_allocate(&dynpg->tables, run);
-    } else if (dynpg) {
-        dynpg->episodes = arena_state(&run->arena, 1, sizeof(DynpgEpisodes));
-        dynpg->workspace = arena_scratch(&run->arena, frozen_policy_words(run->config, run->mdp), sizeof(double));
-    }
+    ValueTables *tables = run->own = arena_struct(&run->arena, sizeof *tables);
+    if (tables)
+        value_tables_allocate(tables, run);
 }
 
-/* θ += η_h·G·∇log π_θ(a₀|s₀), averaged over the batch: equations (9) and (10). */
-static DynpgStatus ascend_by_episodes(DynpgRun *run, DynpgEpisodes *episodes, Allowance allowance)
-{
-    do {
-        const Episode *episode = dynpg_episodes_next(episodes, run);
-        if (!episode)
-            return DYNPG_DIVERGED;
-        sampled_softmax_add_gradient(&run->sampled, episode->state, episode->action, episode->episode_return, 1);
-        if (!count_draws(run, 1, episode->length))
-            return DYNPG_DIVERGED;
-    } while (!epoch_is_over(run) && may_go_on(run, allowance));
-    return settle_steps(run) ? DYNPG_OK : DYNPG_DIVERGED;
-}
-
+/* One pass of "while convergence criterion not met", or as much of it as the allowance permits. */
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
-    DynpgState *dynpg = run->own;
-    bool exact = run->config->gradient == DYNPG_EXACT;
+    ValueTables *tables = run->own;
     DynpgStatus status = DYNPG_OK;
 
-    /* Initialise θ₀, and design η_h and N_h. */
     if (!run->at->in_epoch) {
-        if (exact)
-            value_tables_back_up(&dynpg->tables, run);
-        status = epoch_begin(run, dynpg->tables.q);
+        /* The worth of a first action when Λ follows: Q(s,a) = r(s,a) + γ·Σ p(s′|s,a)·V_h(s′). */
+        value_tables_back_up(tables, run);
+        /* Initialise θ₀. Design η_h and N_h. */
+        status = epoch_begin_exact(run, tables->q);
     }
 
-    /* For n = 0, …, N_h − 1: θ += η_h·∇V_{h+1}^{π_θ,Λ}(μ). */
+    /* For n = 0, …, N_h − 1: obtain G = ∇V_{h+1}^{π_θ,Λ}(μ), and update θ ← θ + η_h·G,
+     * where G(s,a) = μ(s)·π_θ(a|s)·(Q(s,a) − Σ_b π_θ(b|s)·Q(s,b)). */
     if (status == DYNPG_OK)
-        status = exact ? epoch_ascend(run, dynpg->tables.q, allowance)
-                       : ascend_by_episodes(run, dynpg->episodes, allowance);
+        status = epoch_ascend_exactly(run, tables->q, allowance);
     if (status != DYNPG_OK || !epoch_is_over(run))
         return status;
 
-    /* π_h ← π_θ, and put it at the front of Λ. */
+    /* Set π_h ← π_θ, and h ← h + 1. */
     status = epoch_end(run);
-    if (exact)
-        value_tables_advance(&dynpg->tables, run);
-    return exact || status != DYNPG_OK ? status : frozen_append(run, dynpg->workspace);
+    /* Attach π_h at the beginning of Λ: V_{h+1}(s) = Σ_a π_h(a|s)·Q(s,a). */
+    value_tables_advance(tables, run);
+    return status;
 }
 
-const Method exact_dynpg_method = {.numerics = 1, .has_epochs = true, .allocate = allocate, .train = train};
-const Method sampled_dynpg_method = {.numerics = 1, .has_epochs = true, .allocate = allocate, .train = train};
+const Method exact_dynpg_method = {
+    .numerics = 1,
+    .actor = &exact_actor,
+    .complete = complete_exact_epochs,
+    .cost = exact_epoch_cost,
+    .allocate = allocate,
+    .train = train,
+    .proves_gap = value_tables_are_true,
+};

@@ -1,5 +1,6 @@
 /* Algorithm 1 with sampled gradients, as auto runs it. A step plays an episode for several actions of one state,
  * and most steps go where the race between actions is still open. */
+#include "engine/algorithms/defaults.h"
 #include "engine/algorithms/epoch.h"
 #include "engine/policies/evidence.h"
 #include "engine/sampling/action_returns.h"
@@ -12,6 +13,9 @@ static const double sweeping_share = 0.25;
 
 /* After so many sweeps in an epoch without an open race, a larger budget is better spent on later epochs. */
 enum { AMPLE_SWEEPS = 256 };
+
+/* The interactions after which paired episodes have met, for forecasts. */
+enum { TYPICAL_MEETING_TIME = 20 };
 
 typedef struct {
     uint64_t swept_interactions, epoch_ends_at, swept_in_epoch;
@@ -125,18 +129,18 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
     Racing *racing = run->own;
 
-    /* Initialise θ₀, and share out the interactions. */
+    /* Initialise θ₀. In place of η_h and N_h, the epoch gets its share of the interactions. */
     if (!run->at->in_epoch)
         begin_epoch(racing, run);
 
-    /* Ascend V_{h+1}^{π_θ,Λ}, one state at a time. */
+    /* Obtain G from episodes of one state's actions, and update θ there: θ ← θ + η·(Â − τ·θ), see evidence.h. */
     do
         take_step(racing, run);
     while (!is_trained(racing, run) && may_go_on(run, allowance));
     if (!is_trained(racing, run))
         return DYNPG_OK;
 
-    /* π_h ← π_θ, and put it at the front of Λ. */
+    /* Set π_h ← π_θ and h ← h + 1, and attach π_h at the beginning of Λ. */
     if (run->config->carry_over && run->at->epochs)
         evidence_weigh(&racing->theta);
     DynpgStatus status = epoch_end(run);
@@ -148,5 +152,51 @@ static void policy(DynpgRun *run, double *probabilities)
     evidence_policy(&((Racing *)run->own)->theta, probabilities);
 }
 
+/* Some hundred episodes for each pair at the length of the horizon. Where nothing is
+ * random, a few would do, but there must be room for the epochs. */
+static double racing_budget(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    double length = config->horizon ? (double)config->horizon : 1 / (1 - config->gamma);
+    double by_pair = (is_random(mdp) ? 1000 : 200) * length * (config->carry_over ? 1 : length);
+    return budget_of(config, mdp, by_pair, MOST_INTERACTIONS);
+}
+
+static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
+{
+    /* Three horizons leave out 5% of the weight. Λ has a word for each pair and epoch. */
+    const double horizons = 3, most_frozen_words = 1 << 25;
+    DynpgSchedule *schedule = &config->schedule;
+    if (!schedule->interactions)
+        schedule->interactions = count_from(racing_budget(config, mdp));
+    /* Playing every pair once in each of H epochs takes up to H²/2 interactions a pair, and far fewer as episodes
+     * meet. */
+    double affordable =
+        smaller(sqrt((config->carry_over ? 3 : 0.01) * (double)schedule->interactions / mdp->pair_count),
+                larger(most_frozen_words / mdp->pair_count, 20));
+    if (!schedule->epochs && !config->horizon)
+        schedule->epochs = config->stop.epochs
+                               ? config->stop.epochs
+                               : count_from(smaller(horizons / (1 - config->gamma) - 1e-6, affordable));
+    return config->horizon ? (DynpgStop){.epochs = config->horizon}
+                           : (DynpgStop){.interactions = schedule->interactions};
+}
+
+static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
+{
+    double interactions = interactions_until(config, stretch.epoch + 1) - interactions_until(config, stretch.epoch);
+    double races = interactions / (2 * smaller(stretch.epoch + 1, TYPICAL_MEETING_TIME));
+    return (Cost){races, interactions, 60.0 * mdp->pair_count + 15 * interactions + 40 * races};
+}
+
+static void prepare(DynpgStudy *study) { simulator_add_landings(&study->simulator, &study->arena); }
+
 const Method racing_dynpg_method = {
-    .numerics = 2, .has_epochs = true, .allocate = allocate, .train = train, .policy = policy};
+    .numerics = 2,
+    .actor = &(const ActorKind){.policy = policy},
+    .complete = complete,
+    .cost = cost,
+    .allocate = allocate,
+    .train = train,
+    .prepare = prepare,
+    .frozen_bytes = frozen_policy_bytes,
+};

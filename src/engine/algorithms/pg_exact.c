@@ -2,10 +2,12 @@
  * where d = μᵀ(I − γP_π)⁻¹. */
 #include <string.h>
 
+#include "engine/algorithms/defaults.h"
 #include "engine/numeric.h"
 #include "engine/parallel.h"
-#include "engine/policies/actor.h"
+#include "engine/policies/exact_actor.h"
 #include "engine/solve/bellman.h"
+#include "engine/solve/evaluator.h"
 
 /* The last solutions of a linear system, from which the next is guessed. */
 enum { REMEMBERED = 6 };
@@ -113,7 +115,7 @@ static void solve_parts(void *argument, Range parts)
     Solving *solving = argument;
     DynpgRun *run = solving->run;
     Gradient *gradient = solving->gradient;
-    if (parts.begin == 0 && (run->config->schedule.kind == DYNPG_AUTO || run->config->update == DYNPG_PLAIN))
+    if (parts.begin == 0 && (run->config->schedule.kind == DYNPG_AUTO || update_of(run->config)->uses_shares))
         solving->of_visits = evaluator_visits(run->study->pattern.cheap_lu ? &gradient->evaluator : &gradient->twin,
                                               run->study->start, history_guess(&gradient->visits, run), run->host);
     if (parts.end == 2) {
@@ -131,14 +133,15 @@ typedef struct {
 static Direction direction_of(const DynpgRun *run, const Gradient *gradient, const double *q)
 {
     const DynpgMdp *mdp = run->mdp;
-    actor_direction(mdp, gradient->policy, q, NULL, true, gradient->direction);
+    advantages_of(mdp, gradient->policy, q, gradient->direction);
+    bool uses_shares = update_of(run->config)->uses_shares;
     /* In units of the largest advantage, so that no square underflows. */
     double unit = max_norm(gradient->direction, mdp->pair_count), squares = 0, rise = 0;
     for (uint32_t s = 0; s < mdp->state_count && unit > 0; s++)
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
             double copies = mdp->copies ? mdp->copies[s] : 1, advantage = gradient->direction[pair] / unit;
             double partial = gradient->visits.now[s] / copies * gradient->policy[pair] * advantage;
-            double move = run->config->update == DYNPG_NATURAL ? advantage : partial;
+            double move = uses_shares ? partial : advantage;
             squares += copies * move * move;
             rise += copies * move * partial;
         }
@@ -160,9 +163,10 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *
            before = dot(start, values, states);
     double length = *gradient->last_length > 0 ? smaller(1, 2 * *gradient->last_length) : 1;
     for (;;) {
-        exact_softmax_copy(&gradient->trial, &run->softmax);
+        exact_softmax_copy(&gradient->trial, &run->actor.exact);
         memcpy(gradient->trial_values, values, states * sizeof *values);
-        DynpgStatus status = actor_step(run, &gradient->trial, q, gradient->visits.now, length / direction.length);
+        DynpgStatus status = exact_actor_step(run, &gradient->trial,
+                                              (Objective){q, gradient->visits.now, length / direction.length});
         status = status == DYNPG_OK ? evaluate(run, gradient, &gradient->trial, gradient->trial_values) : status;
         if (status != DYNPG_OK)
             return status;
@@ -175,7 +179,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *
     if (run->config->entropy > 0 && length < 1e-3 && length * direction.slope < noise)
         run->at->dead_end = DYNPG_STOP_STALLED;
     *gradient->last_length = length;
-    exact_softmax_copy(&run->softmax, &gradient->trial);
+    exact_softmax_copy(&run->actor.exact, &gradient->trial);
     memcpy(gradient->values.now, gradient->trial_values, states * sizeof *values);
     return DYNPG_OK;
 }
@@ -185,14 +189,20 @@ static DynpgStatus step(DynpgRun *run, Gradient *gradient)
     bool is_auto = run->config->schedule.kind == DYNPG_AUTO;
     const MatrixPattern *pattern = &run->study->pattern;
     Solving solving = {run, gradient};
-    set_policy(run, gradient, &run->softmax);
+
+    /* Evaluate π_θ: its visits d = μᵀ(I − γP_π)⁻¹, and Q^π = r + γ·P·V^π. */
+    set_policy(run, gradient, &run->actor.exact);
     parallel_ranges(run->host, 2, pattern->cheap_lu ? 0 : 10 * (uint64_t)pattern->start[run->mdp->state_count],
                     solve_parts, &solving);
     if (solving.of_values != DYNPG_OK || solving.of_visits != DYNPG_OK)
         return solving.of_values != DYNPG_OK ? solving.of_values : solving.of_visits;
-    const double *q = actor_soften(run, &run->softmax, gradient->q);
-    return is_auto ? search_line(run, gradient, q)
-                   : actor_step(run, &run->softmax, q, gradient->visits.now, run->config->schedule.step_size);
+    const double *q = exact_actor_soften(run, &run->actor.exact, gradient->q);
+
+    /* θ(s,a) ← θ(s,a) + η·d(s)·π(a|s)·(Q^π(s,a) − V^π(s)), where auto searches for η. */
+    if (is_auto)
+        return search_line(run, gradient, q);
+    return exact_actor_step(run, &run->actor.exact,
+                            (Objective){q, gradient->visits.now, run->config->schedule.step_size});
 }
 
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
@@ -211,4 +221,33 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     return DYNPG_OK;
 }
 
-const Method exact_pg_method = {.numerics = 1, .allocate = allocate, .train = train, .release = release};
+static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
+{
+    (void)config, (void)mdp;
+    return (DynpgStop){.converged = true, .steps = 1000000};
+}
+
+static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
+{
+    (void)config;
+    return (Cost){stretch.steps, 0, stretch.steps * (1000 + SWEEPS_PER_SOLVE * (double)mdp->transition_count)};
+}
+
+/* The visits solve the transposed system. */
+static void prepare(DynpgStudy *study)
+{
+    if (!study->pattern.cheap_lu)
+        pattern_transpose(&study->pattern, &study->arena);
+}
+
+const Method exact_pg_method = {
+    .numerics = 1,
+    .actor = &exact_actor,
+    .complete = complete,
+    .cost = cost,
+    .allocate = allocate,
+    .train = train,
+    .prepare = prepare,
+    .release = release,
+    .steps_per_measurement = 2,
+};

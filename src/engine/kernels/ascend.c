@@ -1,7 +1,7 @@
 /* Exact gradient ascent on tabular softmax bandits, many steps on a few blocks at a time. */
 #include "engine/kernels/bandit.h"
 
-INLINE Mask out_of_range(Vector total) { return ~((total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL)); }
+ALWAYS_INLINE Mask out_of_range(Vector total) { return ~((total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL)); }
 
 /* A weight that followed a series changes its last bits when it is recomputed, so this takes the whole block,
  * however wide a vector is. */
@@ -18,7 +18,7 @@ static bool restore_range(Bandit bandit)
     return true;
 }
 
-INLINE bool keep_in_range(Bandit bandit)
+ALWAYS_INLINE bool keep_in_range(Bandit bandit)
 {
     Mask wrong = {0};
     EACH (part, BLOCK / LANES)
@@ -33,7 +33,7 @@ typedef struct {
 
 /* No logit moves further than rate·regret, and among many actions most move far less. The way is chosen for the
  * whole block, which is the same in every instruction set. */
-INLINE void plan_fixed_step(Bandit bandit, bool natural, FixedStep *step)
+ALWAYS_INLINE void plan_fixed_step(Bandit bandit, bool natural, FixedStep *step)
 {
     Vector reach = {0};
     EACH (part, BLOCK / LANES) {
@@ -49,7 +49,7 @@ INLINE void plan_fixed_step(Bandit bandit, bool natural, FixedStep *step)
                                                         : FULL_EXP;
 }
 
-INLINE bool take_fixed_step(Bandit bandit, bool natural, const FixedStep *step)
+ALWAYS_INLINE bool take_fixed_step(Bandit bandit, bool natural, const FixedStep *step)
 {
     for (int part = 0, lane = 0; lane < BLOCK; part++, lane += LANES) {
         Vector scale = step->scale[part], regret = step->regret[part];
@@ -65,12 +65,12 @@ INLINE bool take_fixed_step(Bandit bandit, bool natural, const FixedStep *step)
     return step->way <= LONG_SERIES || keep_in_range(bandit);
 }
 
-INLINE Mask is_moving(const BanditBlock *block, int lane, double tolerance)
+ALWAYS_INLINE Mask is_moving(const BanditBlock *block, int lane, double tolerance)
 {
     return (AT(block->lost[lane]) > tolerance * AT(block->total[lane])) & (AT(block->rate[lane]) > 0);
 }
 
-INLINE bool has_settled(const BanditBlock *block, double tolerance)
+ALWAYS_INLINE bool has_settled(const BanditBlock *block, double tolerance)
 {
     Mask moving = {0};
     for (int lane = 0; lane < BLOCK; lane += LANES)
@@ -80,7 +80,7 @@ INLINE bool has_settled(const BanditBlock *block, double tolerance)
 
 /* A plain step has length 1. A natural step has size 1/regret, which lowers each logit by its loss in
  * units of the error that is left. */
-INLINE bool step_adaptively(Bandit bandit, double tolerance, bool natural)
+ALWAYS_INLINE bool step_adaptively(Bandit bandit, double tolerance, bool natural)
 {
     for (int lane = 0; lane < BLOCK; lane += LANES) {
         Mask moving = is_moving(bandit.block, lane, tolerance);
@@ -99,7 +99,7 @@ INLINE bool step_adaptively(Bandit bandit, double tolerance, bool natural)
     return keep_in_range(bandit);
 }
 
-INLINE BanditOutcome ascend_tile(const Bandit *tile, uint32_t count, BanditRule rule, uint64_t steps)
+ALWAYS_INLINE BanditOutcome ascend_tile(const Bandit *tile, uint32_t count, BanditRule rule, uint64_t steps)
 {
     BanditOutcome outcome = {0};
     for (; !outcome.diverged; outcome.steps++) {

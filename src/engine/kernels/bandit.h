@@ -18,7 +18,7 @@ typedef struct {
     double entropy;
 } Bandit;
 
-INLINE Vector soft_loss(Bandit bandit, Vector loss, Vector theta)
+ALWAYS_INLINE Vector soft_loss(Bandit bandit, Vector loss, Vector theta)
 {
     return bandit.entropy > 0 ? loss + bandit.entropy * zero_unless(theta > -INFINITY, theta) : loss;
 }
@@ -33,7 +33,7 @@ typedef struct {
     Vector total, lost;
 } Sums;
 
-INLINE void move_rows(Bandit bandit, BanditRow *rows, int count, int lane, Step step, Sums *sums)
+ALWAYS_INLINE void move_rows(Bandit bandit, BanditRow *rows, int count, int lane, Step step, Sums *sums)
 {
     Vector change[ABREAST], theta[ABREAST], weight[ABREAST];
     EACH (k, count)
@@ -67,7 +67,7 @@ INLINE void move_rows(Bandit bandit, BanditRow *rows, int count, int lane, Step 
 }
 
 /* θ += scale·weight·advantage, or if natural without the weight. */
-INLINE void move(Bandit bandit, int lane, Step step)
+ALWAYS_INLINE void move(Bandit bandit, int lane, Step step)
 {
     Sums sums = {0};
     BanditRow *rows = bandit.rows;
@@ -83,7 +83,7 @@ INLINE void move(Bandit bandit, int lane, Step step)
 
 static inline void recompute(Bandit bandit, int lane) { move(bandit, lane, (Step){.natural = true, FULL_EXP}); }
 
-INLINE Bandit bandit_at(const BanditSpan *span, uint32_t block, double entropy)
+ALWAYS_INLINE Bandit bandit_at(const BanditSpan *span, uint32_t block, double entropy)
 {
     const uint32_t *first = span->first_row + block;
     return (Bandit){span->blocks + block, span->rows + first[0], first[1] - first[0], entropy};

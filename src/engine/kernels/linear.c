@@ -2,7 +2,7 @@
 #include "engine/kernels/bandit.h"
 
 /* θ = Φw, shifted so that the largest is 0. False if it is not finite. */
-INLINE bool set_linear_logits(Bandit bandit, int lane, const double *matrix, const LinearPolicy *policy)
+ALWAYS_INLINE bool set_linear_logits(Bandit bandit, int lane, const double *matrix, const LinearPolicy *policy)
 {
     Vector top = (Vector){0} - INFINITY, check = {0};
     for (BanditRow *row = bandit.rows; row < bandit.rows + bandit.actions;
@@ -21,7 +21,7 @@ INLINE bool set_linear_logits(Bandit bandit, int lane, const double *matrix, con
     return !any(check != 0);
 }
 
-INLINE void add_linear_slopes(Bandit bandit, int lane, const double *matrix, uint32_t count, double *slopes)
+ALWAYS_INLINE void add_linear_slopes(Bandit bandit, int lane, const double *matrix, uint32_t count, double *slopes)
 {
     Vector inverse = 1 / AT(bandit.block->total[lane]), regret = AT(bandit.block->lost[lane]) * inverse;
     Vector scale = AT(bandit.block->rate[lane]) * inverse;

@@ -11,7 +11,7 @@ typedef Quad __attribute__((may_alias)) StoredQuad;
 #define QUAD_AT(element) (*(StoredQuad *)&(element))
 
 /* From the lanes' totals. Returns whether their sum is in range. */
-INLINE bool build_cdf(double *cdf, const double *lanes, int width)
+ALWAYS_INLINE bool build_cdf(double *cdf, const double *lanes, int width)
 {
     const Quad zero = {0};
     Quad sums[BLOCK / HALF_BLOCK], total = zero;
@@ -35,7 +35,7 @@ INLINE bool build_cdf(double *cdf, const double *lanes, int width)
 }
 
 /* θ changes by this times the weight. */
-INLINE double take_pending_sum(const Softmaxes *all, uint32_t state, int width)
+ALWAYS_INLINE double take_pending_sum(const Softmaxes *all, uint32_t state, int width)
 {
     double pending_sum = all->pending_sum[state];
     all->pending_sum[state] = 0;
@@ -43,7 +43,7 @@ INLINE double take_pending_sum(const Softmaxes *all, uint32_t state, int width)
 }
 
 /* The buffer is a whole number of vectors. */
-INLINE void exponentiate(double *buffer, size_t count)
+ALWAYS_INLINE void exponentiate(double *buffer, size_t count)
 {
     Vector x[ABREAST];
     for (; count >= ABREAST * LANES; count -= ABREAST * LANES, buffer += ABREAST * LANES) {
@@ -68,7 +68,7 @@ typedef struct {
 } Rows;
 
 /* Where a logit moves by no more than the limit, a short series is exact to rounding. */
-INLINE void follow_abreast(Rows rows, size_t row, int count, int degree, double limit, Vector *sums)
+ALWAYS_INLINE void follow_abreast(Rows rows, size_t row, int count, int degree, double limit, Vector *sums)
 {
     double *theta = rows.theta + row * BLOCK, *weight = rows.weight + row * BLOCK;
     Vector power[ABREAST], largest = AT(*weight);
@@ -92,7 +92,7 @@ INLINE void follow_abreast(Rows rows, size_t row, int count, int degree, double 
         sums[k % PARTS] += AT(weight[k * LANES]) = power[k];
 }
 
-INLINE void follow_by_series(Rows rows, int degree, double limit, Vector *sums)
+ALWAYS_INLINE void follow_by_series(Rows rows, int degree, double limit, Vector *sums)
 {
     size_t row = 0;
     for (; row + ABREAST / PARTS <= rows.count; row += ABREAST / PARTS)
@@ -102,7 +102,7 @@ INLINE void follow_by_series(Rows rows, int degree, double limit, Vector *sums)
 }
 
 /* Rows with credits need the full exp. Their weights are 0 while a series serves the rest, which leaves them be. */
-INLINE void reweigh_rows(Rows rows, uint64_t changed_rows, Vector *sums)
+ALWAYS_INLINE void reweigh_rows(Rows rows, uint64_t changed_rows, Vector *sums)
 {
     /* Most weights are alike, and the smaller of two is unlikely to be one of the few large ones. */
     double usual_change =
@@ -160,7 +160,7 @@ static bool restore_range(const Softmaxes *all, uint32_t state)
 }
 
 /* A row of a small state: θ takes the pull, and goes to the buffer. */
-INLINE void move_row(const Softmaxes *all, size_t slot, double pending_sum, int width, double *buffer)
+ALWAYS_INLINE void move_row(const Softmaxes *all, size_t slot, double pending_sum, int width, double *buffer)
 {
     if (width < LANES)
         QUAD_AT(*buffer) = QUAD_AT(all->theta[slot]) += pending_sum * QUAD_AT(all->weight[slot]);
@@ -169,13 +169,13 @@ INLINE void move_row(const Softmaxes *all, size_t slot, double pending_sum, int 
             pending_sum * AT(all->weight[slot + (size_t)k * LANES]);
 }
 
-INLINE uint32_t slot_count(const Softmaxes *all, uint32_t state, int width)
+ALWAYS_INLINE uint32_t slot_count(const Softmaxes *all, uint32_t state, int width)
 {
     return width == BLOCK ? all->first_slot[state + 1] - all->first_slot[state] : HALF_BLOCK;
 }
 
 /* The logits of all small states are exponentiated as one array. */
-INLINE bool reweigh_states(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count, int width)
+ALWAYS_INLINE bool reweigh_states(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count, int width)
 {
     const Softmaxes all = *softmaxes;
     _Alignas(Vector) _Alignas(Quad) double buffer[STATES_AT_ONCE * MOST_SMALL_SLOTS + HALF_BLOCK];

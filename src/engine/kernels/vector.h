@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "engine/inline.h"
 #include "engine/kernels/kernels.h"
 
 #if defined(KERNELS_AVX512)
@@ -19,7 +20,6 @@
 #define LANES 2
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): k is a name to declare */
@@ -36,7 +36,7 @@ typedef Vector __attribute__((may_alias)) StoredVector;
 /* The vector that starts at an aligned double. */
 #define AT(element) (*(StoredVector *)&(element))
 
-INLINE bool any(Mask mask)
+ALWAYS_INLINE bool any(Mask mask)
 {
 #if LANES == 8
     return _mm512_movepi64_mask((__m512i)mask) != 0;
@@ -48,7 +48,7 @@ INLINE bool any(Mask mask)
 }
 
 /* Whether any lane does. */
-INLINE bool exceeds(Vector x, double limit)
+ALWAYS_INLINE bool exceeds(Vector x, double limit)
 {
 #if LANES == 8
     return _mm512_cmp_pd_mask(x, _mm512_set1_pd(limit), _CMP_GT_OQ) != 0;
@@ -57,11 +57,14 @@ INLINE bool exceeds(Vector x, double limit)
 #endif
 }
 
-INLINE Vector zero_unless(Mask mask, Vector x) { return (Vector)((Mask)x & mask); }
+ALWAYS_INLINE Vector zero_unless(Mask mask, Vector x) { return (Vector)((Mask)x & mask); }
 
-INLINE Vector choose(Mask mask, Vector yes, Vector no) { return (Vector)(((Mask)yes & mask) | ((Mask)no & ~mask)); }
+ALWAYS_INLINE Vector choose(Mask mask, Vector yes, Vector no)
+{
+    return (Vector)(((Mask)yes & mask) | ((Mask)no & ~mask));
+}
 
-INLINE Vector maximum(Vector a, Vector b)
+ALWAYS_INLINE Vector maximum(Vector a, Vector b)
 {
 #if LANES == 8
     return _mm512_max_pd(a, b);
@@ -72,7 +75,7 @@ INLINE Vector maximum(Vector a, Vector b)
 #endif
 }
 
-INLINE Vector square_root(Vector x)
+ALWAYS_INLINE Vector square_root(Vector x)
 {
     for (int lane = 0; lane < LANES; lane++)
         x[lane] = sqrt(x[lane]);
@@ -80,7 +83,7 @@ INLINE Vector square_root(Vector x)
 }
 
 /* Taylor's polynomial of exp, of an even degree up to 12, in place. Estrin's scheme shortens the chain. */
-INLINE void exp_series(Vector *x, int count, int degree)
+ALWAYS_INLINE void exp_series(Vector *x, int count, int degree)
 {
     static const double inverse_factorial[] = {
         1,          1,           1.0 / 2,      1.0 / 6,       1.0 / 24,       1.0 / 120,      1.0 / 720,
@@ -107,7 +110,7 @@ INLINE void exp_series(Vector *x, int count, int degree)
 
 /* In place, within three units in the last place. A library call here would cost more than the rest of a step.
  * Below −650 it gives 0, which keeps products clear of subnormal numbers; above 650, NaN. */
-INLINE void exp_vectors(Vector *x, int count)
+ALWAYS_INLINE void exp_vectors(Vector *x, int count)
 {
     const double log2_e = 0x1.71547652b82fep0, ln2_high = 0x1.62e42feep-1, ln2_low = 0x1.a39ef35793c76p-33;
     const double rounder = 0x1.8p52 + 1023; /* adding it leaves a biased exponent in the low bits */

@@ -1,31 +1,43 @@
-/* π_θ, the policy in training, with the options that all three algorithms share: its start, features, the natural
- * gradient and entropy. Exact steps go to the run's bandits, and sampled ones to its learner. */
+/* π_θ, the policy in training: a softmax, the function that gives its logits, and the optimiser that moves them. */
 #ifndef ENGINE_POLICIES_ACTOR_H
 #define ENGINE_POLICIES_ACTOR_H
 
-#include "engine/run/method.h"
+#include "dynpg/run.h"
+#include "engine/policies/exact_softmax.h"
+#include "engine/policies/sampled_softmax.h"
 
+typedef struct {
+    /* Without parameters, θ is the softmax's own table of logits, on which kernels take the steps. */
+    Function function;
+    Optimiser optimiser;
+    union {
+        ExactSoftmax exact;
+        SampledSoftmax sampled;
+    };
+    double *by_pair, *by_state; /* workspace: [2·pairs] and [states] */
+    double *kernel_workspace;
+} Actor;
+
+/* A method names the kind that it trains. Any member but the last may be NULL. */
+typedef struct {
+    /* From the study's arena, and then from the run's. */
+    void (*prepare)(DynpgStudy *study);
+    void (*allocate)(DynpgRun *run);
+    /* θ ← θ₀ */
+    DynpgStatus (*initialise)(DynpgRun *run);
+    /* By pair. */
+    void (*policy)(DynpgRun *run, double *probabilities);
+} ActorKind;
+
+/* The rest is what the exact and the sampled actor share. */
+
+/* Chooses the study's function. It stays NULL if the softmax's own table will do. */
+void actor_prepare(DynpgStudy *study);
+
+/* The parameters and the workspace. */
 void actor_allocate(DynpgRun *run);
 
-/* θ ← θ₀ */
-DynpgStatus actor_initialise(DynpgRun *run);
-
-/* By pair. */
-void actor_policy(DynpgRun *run, double *policy);
-
-/* Of the bandits' policy: q − τ·log π, in the run's workspace; without entropy, q itself. */
-const double *actor_soften(DynpgRun *run, const ExactSoftmax *softmax, const double *q);
-
-/* The direction of an exact step, by pair: share(s)·π(a|s)·(Q(s,a) − Σ_b π(b|s)·Q(s,b)), or if it is natural, the
- * bracket alone. */
-void actor_direction(const DynpgMdp *mdp, const double *policy, const double *q, const double *shares, bool natural,
-                     double *direction);
-
-/* One exact step on Σ_s share(s)·Σ_a π(a|s)·Q(s,a). The shares are of whole states, with all their copies. */
-DynpgStatus actor_step(DynpgRun *run, ExactSoftmax *softmax, const double *q, const double *shares,
-                       double step_size);
-
-/* For exact_softmax_pose: the shares of single copies, or NULL where the natural gradient has none. */
-const double *actor_rates(DynpgRun *run, const double *shares);
+/* Sets the function's parameters to θ₀ and returns NULL; or if there are none, returns θ₀ by pair, NULL for 0. */
+const double *actor_restart(DynpgRun *run);
 
 #endif

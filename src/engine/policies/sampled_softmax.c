@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "engine/numeric.h"
-#include "engine/policies/features.h"
 
 static uint32_t row_width(const DynpgMdp *mdp) { return mdp->most_actions > HALF_BLOCK ? BLOCK : HALF_BLOCK; }
 
@@ -22,15 +21,13 @@ static size_t most_slots(const DynpgMdp *mdp)
     return fewer(mdp->pair_count + (width - 1) * states, (mdp->most_actions + width - 1) / width * width * states);
 }
 
-void sampled_softmax_allocate(SampledSoftmax *sampled, const DynpgMdp *mdp, const DynpgConfig *config,
-                              const uint32_t *first_slot, double *feature_weights, Arena *arena)
+void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slot, Arena *arena)
 {
+    const DynpgMdp *mdp = sampled->mdp;
+    const DynpgConfig *config = sampled->config;
     size_t states = mdp->state_count, slots = arena->only_counts ? most_slots(mdp) : first_slot[states];
-    bool holds_back = config->schedule.kind == DYNPG_AUTO || config->features.count;
-    *sampled = (SampledSoftmax){.mdp = mdp,
-                                .config = config,
-                                .softmaxes = {row_width(mdp), first_slot},
-                                .feature_weights = feature_weights};
+    bool holds_back = config->schedule.kind == DYNPG_AUTO || sampled->function;
+    sampled->softmaxes = (Softmaxes){row_width(mdp), first_slot};
     sampled->is_plain = !holds_back && !config->baseline && config->update == DYNPG_PLAIN;
     sampled->counters = arena_state(arena, 1, sizeof *sampled->counters);
     sampled->softmaxes.theta = arena_state(arena, slots, sizeof(double));
@@ -45,11 +42,11 @@ void sampled_softmax_allocate(SampledSoftmax *sampled, const DynpgMdp *mdp, cons
         sampled->term = arena_state(arena, slots, sizeof(double));
         sampled->draws = arena_state(arena, slots, sizeof(double));
     }
-    if (config->features.count)
+    if (sampled->function)
         sampled->version = arena_state(arena, states, sizeof(uint64_t));
 }
 
-/* After any change of θ. A state that has credits keeps its mark. */
+/* After any change of θ. A state that was drawn in this step stays marked as such. */
 static inline bool reweigh(const SampledSoftmax *sampled, uint32_t state)
 {
     uint64_t *changed_rows = sampled->softmaxes.changed_rows + state, mark = *changed_rows;
@@ -88,8 +85,8 @@ void sampled_softmax_update_state(const SampledSoftmax *sampled, uint32_t state)
     if (sampled->version[state] == sampled->counters->version)
         return;
     sampled->version[state] = sampled->counters->version;
-    features_apply(&sampled->config->features, sampled->feature_weights, mdp->first_pair[state],
-                   mdp->action_count[state], sampled->softmaxes.theta + sampled->softmaxes.first_slot[state]);
+    sampled->function->kind->forward(sampled->function, pairs_of(mdp, state),
+                                     sampled->softmaxes.theta + sampled->softmaxes.first_slot[state]);
     sampled->counters->has_diverged |= !reweigh(sampled, state);
 }
 
@@ -116,10 +113,55 @@ double sampled_softmax_surprise(const SampledSoftmax *sampled, uint32_t state, u
                        sampled->softmaxes.weight[sampled->softmaxes.first_slot[state] + action]);
 }
 
+void sampled_softmax_add_with_options(SampledSoftmax *sampled, uint32_t state, uint32_t action,
+                                      double episode_return, double discount)
+{
+    Returns *returns = sampled->returns + state;
+    if (returns->count++ == 0)
+        returns->origin = episode_return;
+    double deviation = episode_return - returns->origin;
+    returns->sum += deviation;
+    returns->squares += deviation * deviation;
+    double term = discount * (sampled->config->baseline ? episode_return - returns->earlier_mean : episode_return);
+    sampled->update->add_draw(sampled,
+                              (Draw){state, sampled->softmaxes.first_slot[state] + action, term, deviation});
+}
+
+void sampled_softmax_follow_terms(SampledSoftmax *sampled, double square)
+{
+    SampledCounters *counters = sampled->counters;
+    Accumulator gradient = optimiser_begin(sampled->optimiser, counters->rate, square);
+    for (uint32_t i = 0; i < counters->touched_count; i++) {
+        uint32_t state = sampled->touched[i], first = sampled->softmaxes.first_slot[state];
+        PairRange pairs = pairs_of(sampled->mdp, state);
+        if (sampled->function)
+            sampled->function->kind->backward(sampled->function, pairs, sampled->term + first, gradient);
+        /* With a function, these logits are replaced before they are used. */
+        for (uint32_t slot = first; slot < first + pairs.count; slot++) {
+            sampled->softmaxes.theta[slot] += gradient.scale * sampled->term[slot];
+            sampled->term[slot] = 0;
+        }
+    }
+    optimiser_end(sampled->optimiser, counters->rate);
+    counters->version++;
+}
+
+static void step_with_options(SampledSoftmax *sampled)
+{
+    if (sampled->term)
+        sampled->update->step(sampled);
+    /* The baseline takes in a step's returns only now: within an episode they depend on the action. */
+    for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
+        Returns *returns = sampled->returns + sampled->touched[i];
+        *returns = returns_merged(returns);
+        returns->count = returns->sum = returns->squares = 0;
+    }
+}
+
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work)
 {
     if (!sampled->is_plain)
-        sampled_softmax_apply_options(sampled);
+        step_with_options(sampled);
     uint32_t count = sampled->counters->touched_count;
     for (uint32_t i = 0; sampled->version && i < count; i++)
         sampled->softmaxes.changed_rows[sampled->touched[i]] = 0;

@@ -3,9 +3,8 @@
 #ifndef ENGINE_POLICIES_SAMPLED_SOFTMAX_H
 #define ENGINE_POLICIES_SAMPLED_SOFTMAX_H
 
-#include "dynpg/config.h"
-#include "engine/arena.h"
-#include "engine/sampling/random.h"
+#include "engine/policies/function.h"
+#include "engine/updates/update.h"
 
 /* The returns from one state: in this step, and before it. */
 typedef struct {
@@ -13,35 +12,54 @@ typedef struct {
     double earlier_count, earlier_mean, earlier_deviations;
 } Returns;
 
+/* A copy in which the earlier returns include this step's. */
+static inline Returns returns_merged(const Returns *returns)
+{
+    Returns all = *returns;
+    double mean = returns->sum / returns->count, shift = returns->origin + mean - returns->earlier_mean;
+    all.earlier_count += returns->count;
+    all.earlier_mean += shift * returns->count / all.earlier_count;
+    all.earlier_deviations += returns->squares - mean * returns->sum +
+                              shift * shift * returns->count * returns->earlier_count / all.earlier_count;
+    return all;
+}
+
+enum { SPARE_COUNTERS = 2 };
+
 typedef struct {
-    double rate;               /* the step size over the batch */
-    double mean_square, steps; /* auto: of the gradients so far */
-    uint64_t version;          /* of the features' weights */
+    double rate;                  /* the step size over the batch */
+    double spare[SPARE_COUNTERS]; /* for the optimiser */
+    uint64_t version;             /* of the function's parameters */
     uint32_t touched_count;
     bool has_diverged;
 } SampledCounters;
 
-typedef struct {
+struct SampledSoftmax {
     const DynpgMdp *mdp;
     const DynpgConfig *config;
 
-    bool is_plain; /* no option applies */
+    bool is_plain; /* the plain update on its own table, without a baseline: the case that is inline */
     SampledCounters *counters;
     Softmaxes softmaxes;
-    uint32_t *touched;    /* the states with credits in this step */
-    Returns *returns;     /* [states], for a baseline and for auto */
-    double *term, *draws; /* [slots], where θ cannot take a credit at once */
-    /* With features a step changes every state, so each is brought up to date when it is next needed. */
-    double *feature_weights;
-    uint64_t *version; /* [states] */
-} SampledSoftmax;
+    uint32_t *touched; /* the states that were drawn in this step */
+    Returns *returns;  /* [states], unless it is plain */
+    /* [slots]: the sums of terms and the counts of draws, if they are held back until the step; else NULL. */
+    double *term, *draws;
+    /* [states], if the logits come from a function. A step then changes every state, so each is brought up to date
+     * when it is next needed. */
+    uint64_t *version;
 
-/* Check arena->failed after each. */
+    const Update *update;
+    const Function *function;
+    Optimiser *optimiser;
+};
+
+/* Check arena->failed after each. The softmax has its MDP and configuration and the three parts set already; its
+ * function is NULL if the logits are its own. */
 uint32_t *sampled_softmax_lay_out(const DynpgMdp *mdp, Arena *arena);
-void sampled_softmax_allocate(SampledSoftmax *sampled, const DynpgMdp *mdp, const DynpgConfig *config,
-                              const uint32_t *first_slot, double *feature_weights, Arena *arena);
+void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slot, Arena *arena);
 
-/* Between steps. By pair; NULL for 0, or for what the features' weights give. False if they are not finite. */
+/* Between steps. By pair; NULL for 0, or for what the function gives. False if they are not finite. */
 bool sampled_softmax_set_logits(SampledSoftmax *sampled, const double *logits);
 
 /* Sets the step size over the batch, and forgets all returns. */
@@ -94,7 +112,7 @@ static inline double sampled_softmax_bonus(const SampledSoftmax *sampled, uint32
 void sampled_softmax_add_with_options(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                       double episode_return, double discount);
 
-/* Adds discount·gain·∇log π(action|state) to the step's gradient. */
+/* Adds discount·return·∇log π(action|state) to the step's gradient. */
 static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                                 double episode_return, double discount)
 {
@@ -122,7 +140,8 @@ static inline double sampled_softmax_scale(const SampledSoftmax *sampled, uint32
     return sampled->softmaxes.cdf[((size_t)state + 1) * sampled->softmaxes.width - 1];
 }
 
-/* sampled_softmax_options.c: moves θ or the features' weights by the credits that were held back. */
-void sampled_softmax_apply_options(SampledSoftmax *sampled);
+/* For an update whose held-back terms are now the direction, of this squared length: lets the optimiser follow it,
+ * and clears them. */
+void sampled_softmax_follow_terms(SampledSoftmax *sampled, double square);
 
 #endif

@@ -2,7 +2,7 @@
 #include <time.h>
 
 #include "engine/numeric.h"
-#include "engine/run/method.h"
+#include "engine/scoring/recorder.h"
 
 static double now(void)
 {
@@ -21,21 +21,14 @@ static uint64_t grid_place(const DynpgRun *run, const DynpgGrid *grid)
     return grid->counts_epochs ? run->at->epochs : axis_place(run);
 }
 
-/* Sampled DynAC draws all of an epoch's interactions before its first step. */
-static bool axis_moves_by_epochs(const DynpgRun *run)
-{
-    return run->config->algorithm == DYNPG_DYNAC && run->config->gradient == DYNPG_SAMPLED;
-}
+static bool axis_moves_by_epochs(const DynpgRun *run) { return run->study->method->draws_before_epochs; }
 
 static bool axis_is_in_view(const DynpgRun *run) { return !(axis_moves_by_epochs(run) && run->at->in_epoch); }
 
 /* Exact auto and value iteration prove convergence as they go; all else is measured. */
 static bool measures_convergence(const DynpgRun *run)
 {
-    const DynpgConfig *config = run->config;
-    bool is_proven =
-        proves_gap(config) && config->schedule.kind == DYNPG_AUTO && config->algorithm != DYNPG_POLICY_ITERATION;
-    return config->stop.converged && !is_proven;
+    return run->config->stop.converged && !(run->config->schedule.kind == DYNPG_AUTO && proves_gap(run));
 }
 
 static DynpgStopReason budget_met(const DynpgRun *run)
@@ -53,7 +46,7 @@ static DynpgStopReason budget_met(const DynpgRun *run)
         return DYNPG_STOP_INTERACTIONS;
     if (stop->seconds > 0 && at->seconds >= stop->seconds)
         return DYNPG_STOP_SECONDS;
-    return run->recorder.state->is_cancelled ? DYNPG_STOP_CANCELLED : DYNPG_RUNNING;
+    return recorder_state(run->recorder)->is_cancelled ? DYNPG_STOP_CANCELLED : DYNPG_RUNNING;
 }
 
 static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason, double *checked_gap)
@@ -68,18 +61,19 @@ static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason, doub
         *reason = DYNPG_STOP_CONVERGED;
         return DYNPG_OK;
     }
-    bool at_mark =
-        measures_convergence(run) && grid_place(run, &study->convergence_grid) >= run->recorder.state->next_check;
+    bool at_mark = measures_convergence(run) &&
+                   grid_place(run, &study->convergence_grid) >= recorder_state(run->recorder)->next_check;
     if (!at_mark && !at->dead_end)
         return DYNPG_OK;
-    DynpgStatus status = recorder_evaluate(run, DYNPG_RETURNED);
+    Distance distance;
+    DynpgStatus status = recorder_measure(run, &distance);
     if (status != DYNPG_OK)
         return status;
-    double gap = run->recorder.score.gap_max;
-    if (gap + study->resolution <= epsilon)
+    double gap = distance.gap;
+    if (gap + distance.resolution <= epsilon)
         *reason = DYNPG_STOP_CONVERGED;
-    else if (!*reason && epsilon < 2 * study->resolution && gap <= study->resolution &&
-             gap >= run->recorder.state->checked_gap)
+    else if (!*reason && epsilon < 2 * distance.resolution && gap <= distance.resolution &&
+             gap >= recorder_state(run->recorder)->checked_gap)
         *reason = DYNPG_STOP_PRECISION;
     else if (!*reason)
         *reason = at->dead_end;
@@ -95,7 +89,7 @@ static void pass_mark(const DynpgRun *run, const DynpgGrid *grid, uint64_t *mark
 
 static bool trace_lacks_place(const DynpgRun *run)
 {
-    return !run->recorder.state->points || axis_place(run) != run->recorder.state->last_place;
+    return !recorder_state(run->recorder)->points || axis_place(run) != recorder_state(run->recorder)->last_place;
 }
 
 /* Changes the marks only once nothing can be interrupted any more. The look that ends a run leaves them as they
@@ -103,7 +97,7 @@ static bool trace_lacks_place(const DynpgRun *run)
 static DynpgStatus look(DynpgRun *run)
 {
     const DynpgStudy *study = run->study;
-    RecorderState *state = run->recorder.state;
+    RecorderState *state = recorder_state(run->recorder);
     DynpgStopReason reason;
     double checked_gap = state->checked_gap;
     DynpgStatus status = find_stop_reason(run, &reason, &checked_gap);
@@ -126,7 +120,7 @@ static DynpgStatus look(DynpgRun *run)
 static Allowance allowance_for(const DynpgRun *run, uint64_t work)
 {
     const DynpgStop *stop = &run->config->stop;
-    const RecorderState *state = run->recorder.state;
+    const RecorderState *state = recorder_state(run->recorder);
     Allowance allowance = {stop->steps ? stop->steps : UINT64_MAX,
                            stop->interactions ? stop->interactions : UINT64_MAX, work};
     uint64_t *on_axis = run->config->gradient == DYNPG_EXACT ? &allowance.steps : &allowance.interactions;
@@ -136,14 +130,19 @@ static Allowance allowance_for(const DynpgRun *run, uint64_t work)
         *on_axis = fewer(*on_axis, state->next_check);
     if (axis_moves_by_epochs(run))
         allowance.interactions = UINT64_MAX;
+    /* The draws of a theorem's batch count before it is full, which training does not look at. Each is at least a
+     * unit of work. */
+    uint64_t drawn = run->at->interactions + run->at->drawn_interactions;
+    if (run->config->schedule.kind == DYNPG_THEORY && stop->interactions > drawn)
+        allowance.work = fewer(allowance.work, run->work + stop->interactions - drawn);
     if (stop->seconds > 0)
-        allowance.work = fewer(work, run->work + count_from((stop->seconds - run->at->seconds) * 2e8));
+        allowance.work = fewer(allowance.work, run->work + count_from((stop->seconds - run->at->seconds) * 2e8));
     return allowance;
 }
 
 DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *host)
 {
-    RecorderState *state = run->recorder.state;
+    RecorderState *state = recorder_state(run->recorder);
     run->host = host;
     run->work = 0;
     for (;;) {
@@ -163,7 +162,7 @@ DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *hos
 
 void dynpg_run_cancel(DynpgRun *run)
 {
-    RecorderState *state = run->recorder.state;
+    RecorderState *state = recorder_state(run->recorder);
     if (!state->stop_reason)
         state->is_cancelled = state->is_due = true;
 }
@@ -178,7 +177,7 @@ DynpgStatus dynpg_run_closing_point(DynpgRun *run, const DynpgHost *host, const 
     return status;
 }
 
-DynpgStopReason dynpg_run_stop_reason(const DynpgRun *run) { return run->recorder.state->stop_reason; }
+DynpgStopReason dynpg_run_stop_reason(const DynpgRun *run) { return recorder_state(run->recorder)->stop_reason; }
 
 static double share(double spent, double budget) { return budget > 0 ? spent / budget : 0; }
 
@@ -193,4 +192,4 @@ double dynpg_run_progress(const DynpgRun *run)
     return smaller(larger(by_counts, by_cost), 1);
 }
 
-uint64_t dynpg_run_lasting_points(const DynpgRun *run) { return run->recorder.state->points; }
+uint64_t dynpg_run_lasting_points(const DynpgRun *run) { return recorder_state(run->recorder)->points; }

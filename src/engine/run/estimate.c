@@ -1,63 +1,20 @@
-/* Costs, from the sizes alone. Times are rough: their constants are nanoseconds on one core of a current server. */
+/* A run's costs, summed from what its method says of an epoch or a step. */
 #include "dynpg/plan.h"
 #include "dynpg/run.h"
+#include "engine/algorithms/algorithm.h"
 #include "engine/run/footprint.h"
-#include "engine/sampling/dynpg_episodes.h"
-#include "engine/updates/schedule.h"
 
 enum {
     TYPICAL_AUTO_STEPS = 25,
-    SWEEPS_PER_SOLVE = 20,
-    TYPICAL_MEETING_TIME = 20,
     POINTS_PER_SLICE = 100000, /* a point is at least 100 units of work */
 };
 
 /* A theorem's costs can leave the range of float64. Those that are cut to this can still be summed. */
 static const double largest_cost = 1e280;
 
-typedef struct {
-    double steps, interactions, nanoseconds;
-} Cost;
-
-static double feature_entries(const DynpgConfig *config, const DynpgMdp *mdp)
-{
-    return config->features.count ? config->features.first_entry[mdp->pair_count] : 0;
-}
-
-/* An epoch of so many steps. For PG, the steps alone. */
-static Cost uncut_cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch, double steps, double batch)
-{
-    double pairs = mdp->pair_count, transitions = mdp->transition_count,
-           actions = pairs / (mdp->state_count - mdp->terminal_count);
-    double features = feature_entries(config, mdp), update = 20 + actions / 2 + 2 * features / mdp->state_count;
-    bool is_sampled = config->gradient == DYNPG_SAMPLED,
-         is_stepwise = config->schedule.tolerance > 0 || features > 0;
-    if (config->algorithm == DYNPG_PG) {
-        double interactions = is_sampled ? steps * batch * (double)config->rollout : 0;
-        return (Cost){steps, interactions,
-                      is_sampled ? interactions * (10 + update) : steps * (1000 + SWEEPS_PER_SOLVE * transitions)};
-    }
-    if (dynpg_races(config)) {
-        double interactions = interactions_until(config, epoch + 1) - interactions_until(config, epoch);
-        double races = interactions / (2 * smaller(epoch + 1, TYPICAL_MEETING_TIME));
-        return (Cost){races, interactions, 60 * pairs + 15 * interactions + 40 * races};
-    }
-    Cost cost = {steps, 0,
-                 200 + 10 * pairs +
-                     transitions * (config->algorithm == DYNPG_POLICY_ITERATION ? SWEEPS_PER_SOLVE : 1)};
-    if (is_sampled)
-        cost.interactions =
-            config->algorithm == DYNPG_DYNAC ? pairs * (double)config->critic_samples : steps * batch * (epoch + 1);
-    double step = dynpg_steps_are_sampled(config) ? batch * update
-                  : is_stepwise                   ? 100 + 5 * pairs + 2 * features
-                                                  : 20 + 0.4 * pairs;
-    cost.nanoseconds += 5 * cost.interactions + steps * step;
-    return cost;
-}
-
 static Cost cost_of(const DynpgConfig *config, const DynpgMdp *mdp, double epoch, double steps, double batch)
 {
-    Cost cost = uncut_cost_of(config, mdp, epoch, steps, batch);
+    Cost cost = method_of(config)->cost(config, mdp, (Stretch){epoch, steps, batch});
     return (Cost){smaller(cost.steps, largest_cost), smaller(cost.interactions, largest_cost),
                   smaller(cost.nanoseconds, largest_cost)};
 }
@@ -118,7 +75,7 @@ static double count_points(const DynpgGrid *grid, double length)
 static double most_waiting_points(const DynpgConfig *config, const DynpgGrid *grid, double length)
 {
     bool is_guess = config->schedule.kind == DYNPG_AUTO && config->gradient == DYNPG_EXACT &&
-                    config->algorithm != DYNPG_PG && !grid->counts_epochs;
+                    dynpg_has(config, DYNPG_HAS_EPOCHS) && !grid->counts_epochs;
     double most_length = is_guess ? (double)LARGEST_COUNT : smaller(length, (double)LARGEST_COUNT);
     return smaller(count_points(grid, most_length), POINTS_PER_SLICE);
 }
@@ -127,7 +84,7 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     Cost spent = {0};
     double epochs = 0, states = mdp->state_count, pairs = mdp->pair_count;
-    if (config->algorithm == DYNPG_PG) {
+    if (!dynpg_has(config, DYNPG_HAS_EPOCHS)) {
         Cost step = cost_of(config, mdp, 0, 1, larger((double)config->batch, 1));
         double times = affordable(&config->stop, spent, step);
         add(&spent, step, config->stop.seconds > 0 ? times : ceil(times));
@@ -141,9 +98,8 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
     double points = smaller(count_points(&grid, smaller(length, (double)LARGEST_COUNT)), 2 + spent.steps);
 
     double kept = config->keep_policies || config->horizon ? sizeof(double) * pairs * epochs : 0;
-    double frozen = config->gradient == DYNPG_SAMPLED && config->algorithm == DYNPG_DYNPG
-                        ? sizeof(Alias) * (double)frozen_policy_words(config, mdp) * (epochs + 1)
-                        : 0;
+    const Method *method = method_of(config);
+    double frozen = method->frozen_bytes ? (double)method->frozen_bytes(config, mdp) * (epochs + 1) : 0;
     double point_bytes = (double)(sizeof(double) * dynpg_trace_width(config));
     double growing = (1 + 1.0 / GROWING_SPARE) * (kept + frozen) +
                      point_bytes * (16 + 2 * most_waiting_points(config, &grid, length));

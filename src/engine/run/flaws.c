@@ -1,13 +1,13 @@
 /* Configurations that the engine cannot run. */
 #include <math.h>
 
-#include "dynpg/config.h"
+#include "engine/algorithms/algorithm.h"
 
 static const char *range_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    if (config->algorithm > DYNPG_POLICY_ITERATION || config->gradient > DYNPG_SAMPLED ||
+    if (!algorithm_of(config->algorithm) || !update_of(config) || config->gradient > DYNPG_SAMPLED ||
         config->schedule.kind > DYNPG_THEORY)
-        return "algorithm, gradient or schedule.kind: is none of its choices";
+        return "algorithm, update, gradient or schedule.kind: is none of its choices";
     if (!(config->gamma >= 0 && config->gamma <= 1))
         return "gamma: must be from 0 to 1";
     if (config->gamma == 1 && !config->horizon)
@@ -25,7 +25,7 @@ static const char *range_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 static const char *theory_flaw(const DynpgConfig *config)
 {
     bool is_sampled = config->gradient == DYNPG_SAMPLED;
-    if (config->algorithm == DYNPG_PG || (config->algorithm == DYNPG_DYNAC && is_sampled))
+    if (!dynpg_has(config, DYNPG_HAS_EPOCHS) || (is_sampled && !dynpg_has(config, DYNPG_PLAYS_FROZEN)))
         return "schedule.kind: the theorems are about dynpg, and exact dynac, which equals it";
     if (config->horizon)
         return "horizon: the theorems choose their own, to approach the infinite one";
@@ -42,37 +42,22 @@ static const char *schedule_flaw(const DynpgConfig *config)
         return NULL;
     if (config->schedule.kind == DYNPG_THEORY)
         return theory_flaw(config);
-    if (config->schedule.kind == DYNPG_HORIZON && config->algorithm == DYNPG_PG)
-        return "schedule.kind: horizon does not apply here, because pg has no epochs; use auto or constant";
     if (!(config->schedule.step_size > 0))
         return "schedule.step_size: is missing; this schedule needs it";
-    if (config->algorithm != DYNPG_PG && !config->schedule.steps)
+    if (dynpg_has(config, DYNPG_HAS_EPOCHS) && !config->schedule.steps)
         return "schedule.steps: is missing; this schedule needs it";
-    return NULL;
-}
-
-const char *dynpg_why_no_race(const DynpgConfig *config)
-{
-    if (config->algorithm != DYNPG_DYNPG || config->gradient != DYNPG_SAMPLED ||
-        config->schedule.kind != DYNPG_AUTO)
-        return "only sampled dynpg has it, under auto";
-    if (config->batch || config->schedule.steps)
-        return "batch or schedule.steps is given, which draws first actions from the policy instead";
-    bool starts_elsewhere = config->warm_start || config->init.logits || config->init.std > 0;
-    if (config->update != DYNPG_NATURAL || config->entropy > 0 || config->features.count || starts_elsewhere)
-        return "it takes natural steps on a table, without entropy, init or warm_start";
     return NULL;
 }
 
 /* Values that are right by themselves, and have no meaning together. */
 static const char *combination_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    if (config->gradient == DYNPG_SAMPLED && !dynpg_has_logits(config))
-        return "gradient: value and policy iteration need the model, so it must be exact";
+    if (config->gradient == DYNPG_SAMPLED && !dynpg_has(config, DYNPG_CAN_SAMPLE))
+        return "gradient: this algorithm needs the model, so it must be exact";
     if (dynpg_races(config) && dynpg_why_no_race(config))
         return "carry_over, paired: dynpg_why_no_race says why they do not apply";
-    if (config->update == DYNPG_NATURAL && config->features.count)
-        return "update: with features, Φᵀ times the tabular natural step is no natural gradient; use plain";
+    if (update_of(config)->flaw && update_of(config)->flaw(config))
+        return update_of(config)->flaw(config);
     if (mdp->copies && config->features.count)
         return "features: one row cannot describe all copies of this MDP's states";
     if (mdp->copies && config->init.std > 0)
@@ -85,6 +70,8 @@ static const char *combination_flaw(const DynpgConfig *config, const DynpgMdp *m
 const char *dynpg_config_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     const char *flaw = range_flaw(config, mdp);
+    if (!flaw && algorithm_of(config->algorithm)->flaw)
+        flaw = algorithm_of(config->algorithm)->flaw(config);
     flaw = flaw ? flaw : schedule_flaw(config);
     return flaw ? flaw : combination_flaw(config, mdp);
 }

@@ -1,11 +1,10 @@
-/* What an algorithm implements, and the run that it works on. */
+/* A method is one way to run an algorithm, such as DynPG with exact gradients. This is what it implements, and the
+ * run that it works on. */
 #ifndef ENGINE_RUN_METHOD_H
 #define ENGINE_RUN_METHOD_H
 
-#include "engine/policies/sampled_softmax.h"
+#include "engine/policies/actor.h"
 #include "engine/run/study.h"
-#include "engine/scoring/recorder.h"
-#include "engine/solve/evaluator.h"
 
 /* Where a run stands. */
 typedef struct {
@@ -36,6 +35,9 @@ typedef struct {
     size_t size, capacity;
 } GrowingBuffer;
 
+/* Measures the run. Only scoring/ can look inside. */
+typedef struct Recorder Recorder;
+
 struct DynpgRun {
     const DynpgStudy *study;
     const DynpgMdp *mdp;
@@ -47,38 +49,61 @@ struct DynpgRun {
 
     Position *at;
     Random *random;
-    ExactSoftmax softmax;   /* π_θ, if steps are exact */
-    SampledSoftmax sampled; /* π_θ, if steps are sampled */
-    double *returned;       /* [pairs]: the last completed epoch's policy; NULL without epochs */
-    double *weights;        /* of the features, or NULL */
-    double *dense_workspace;
-    double *by_pair, *by_state; /* workspace of the actor's options: [2·pairs] and [states] */
-    GrowingBuffer frozen;       /* Λ as sampled DynPG plays it */
-    GrowingBuffer kept;         /* Λ as probabilities, if it is to be kept */
-    void *own;                  /* the method's */
+    Actor actor;          /* π_θ, unless the method holds it itself */
+    double *returned;     /* [pairs]: the last completed epoch's policy; NULL without epochs */
+    GrowingBuffer frozen; /* Λ as sampled DynPG plays it */
+    GrowingBuffer kept;   /* Λ as probabilities, if it is to be kept */
+    void *own;            /* the method's */
 
-    Recorder recorder;
+    Recorder *recorder;
 };
+
+/* An epoch of so many steps and draws for each; without epochs, those steps alone. */
+typedef struct {
+    double epoch, steps, batch;
+} Stretch;
+
+typedef struct {
+    double steps, interactions;
+    double nanoseconds; /* roughly, on one core of a current server */
+} Cost;
 
 struct Method {
     /* Rises when a configuration gives other bits than it did in a release. */
     uint32_t numerics;
     /* Rises when the regions of a run's state change in order or meaning, also the regions that methods share. */
     uint32_t state_layout;
-    bool has_epochs;
+    const ActorKind *actor; /* NULL without logits */
+
+    /* Fills in the sizes that are 0, and returns the stop of a run that is given none. */
+    DynpgStop (*complete)(DynpgConfig *config, const DynpgMdp *mdp);
+    Cost (*cost)(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch);
     /* Sets run->own, from run->arena. Whatever changes from call to call must be arena_state. The
      * arena may be one that only counts. */
     void (*allocate)(DynpgRun *run);
     /* Takes steps, and returns at the end of an epoch at the latest. */
     DynpgStatus (*train)(DynpgRun *run, Allowance allowance);
-    /* π_θ by pair, if the method holds it itself. With NULL it is in the run's bandits or learner. */
-    void (*policy)(DynpgRun *run, double *probabilities);
-    /* Frees what is not in the arena. May be NULL. */
+
+    /* The rest may be left out. */
+
+    /* Adds what its runs share to the study, from the study's arena. */
+    void (*prepare)(DynpgStudy *study);
+    /* Frees what is not in the run's arena. */
     void (*release)(DynpgRun *run);
+    /* What each epoch adds to run->frozen, in bytes. */
+    size_t (*frozen_bytes)(const DynpgConfig *config, const DynpgMdp *mdp);
+    /* Whether an epoch's Q is the true one of an infinite horizon, from which the policy's gap can be bounded. */
+    bool (*proves_gap)(const DynpgConfig *config);
+    /* Whether all of an epoch's interactions come before its first step. */
+    bool draws_before_epochs;
+    /* Where a step costs about as much as a measurement: the steps between two. */
+    uint64_t steps_per_measurement;
 };
 
-extern const Method exact_dynpg_method, sampled_dynpg_method, racing_dynpg_method, exact_pg_method,
-    sampled_pg_method, exact_dynac_method, sampled_dynac_method, value_iteration_method, policy_iteration_method;
+static inline bool proves_gap(const DynpgRun *run)
+{
+    return run->study->method->proves_gap && run->study->method->proves_gap(run->config);
+}
 
 static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
 {
@@ -86,40 +111,7 @@ static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
            run->work < allowance.work;
 }
 
-/* Plain steps of one draw at different states do not affect each other, and are cheaper together. */
-static inline bool defers_steps(const DynpgRun *run) { return run->at->batch == 1 && run->sampled.is_plain; }
-
-/* Counts draws, and takes a step when the batch is full. They must fit into the batch, unless steps are deferred.
- * False if the policy diverged. */
-static inline bool count_draws(DynpgRun *run, uint64_t count, uint64_t interactions)
-{
-    Position *at = run->at;
-    at->drawn_interactions += interactions;
-    run->work += 8 * count + 4 * interactions;
-    if ((at->draws += count) < at->batch)
-        return true;
-    uint64_t steps = at->batch == 1 ? count : 1;
-    at->steps += steps;
-    at->steps_left -= steps;
-    at->interactions += at->drawn_interactions;
-    at->draws = at->drawn_interactions = 0;
-    return defers_steps(run) || sampled_softmax_step(&run->sampled, &run->work);
-}
-
-/* Completes the deferred steps: before another draw from one of their states, and before training returns. */
-static inline bool settle_steps(DynpgRun *run)
-{
-    return !defers_steps(run) || sampled_softmax_step(&run->sampled, &run->work);
-}
-
 /* Adds size bytes at the end, and returns them. NULL without memory. */
 void *growing_append(GrowingBuffer *growing, size_t size);
-
-/* Whether an epoch's Q is the true one of an infinite horizon, from which the policy's gap can be bounded. */
-static inline bool proves_gap(const DynpgConfig *config)
-{
-    return config->gradient == DYNPG_EXACT && config->algorithm != DYNPG_PG && !config->horizon &&
-           !(config->entropy > 0) && !(config->algorithm == DYNPG_DYNAC && config->features.count);
-}
 
 #endif

@@ -2,14 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/policies/actor.h"
 #include "engine/run/footprint.h"
+#include "engine/scoring/recorder.h"
 #include "engine/solve/bellman.h"
-
-static bool has_actor(const DynpgStudy *study)
-{
-    return dynpg_has_logits(&study->config) && !study->method->policy;
-}
 
 static void allocate(DynpgRun *run, const DynpgStudy *study, Arena arena)
 {
@@ -17,9 +12,10 @@ static void allocate(DynpgRun *run, const DynpgStudy *study, Arena arena)
     arena_expect(&run->arena, sizeof *run);
     run->at = arena_state(&run->arena, 1, sizeof *run->at);
     run->random = arena_state(&run->arena, 1, sizeof *run->random);
-    if (has_actor(study))
-        actor_allocate(run);
-    if (study->method->has_epochs)
+    const ActorKind *actor = study->method->actor;
+    if (actor && actor->allocate)
+        actor->allocate(run);
+    if (dynpg_has(run->config, DYNPG_HAS_EPOCHS))
         run->returned = arena_state(&run->arena, run->mdp->pair_count, sizeof(double));
     study->method->allocate(run);
     recorder_allocate(run);
@@ -38,10 +34,11 @@ DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed)
 
     run->seed = run->random->seed = seed;
     run->at->proven_gap = INFINITY;
-    run->recorder.state->is_due = true;
-    run->recorder.state->checked_gap = INFINITY;
-    if (has_actor(study))
-        actor_initialise(run);
+    recorder_state(run->recorder)->is_due = true;
+    recorder_state(run->recorder)->checked_gap = INFINITY;
+    const ActorKind *actor = study->method->actor;
+    if (actor && actor->initialise)
+        actor->initialise(run);
     if (run->returned)
         uniform_policy(run->mdp, run->returned);
     return run;
@@ -53,7 +50,8 @@ void dynpg_run_free(DynpgRun *run)
         return;
     if (run->own && run->study->method->release)
         run->study->method->release(run);
-    recorder_release(&run->recorder);
+    if (run->recorder)
+        recorder_release(run->recorder);
     free(run->frozen.data);
     free(run->kept.data);
     arena_free(&run->arena);
@@ -125,9 +123,9 @@ DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size)
         return DYNPG_INVALID;
     const unsigned char *state = (const unsigned char *)bytes + sizeof header, *frozen = state + header.state_size;
     arena_restore(&run->arena, state);
-    run->recorder.policy = NULL;
-    run->recorder.state->stop_reason = DYNPG_RUNNING;
-    run->recorder.state->is_cancelled = false;
+    recorder_forget(run->recorder);
+    recorder_state(run->recorder)->stop_reason = DYNPG_RUNNING;
+    recorder_state(run->recorder)->is_cancelled = false;
     return restore_growing(&run->frozen, frozen, header.frozen_size) &&
                    restore_growing(&run->kept, frozen + header.frozen_size, header.kept_size)
                ? DYNPG_OK

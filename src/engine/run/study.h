@@ -5,10 +5,15 @@
 #include "dynpg/plan.h"
 #include "dynpg/run.h"
 #include "engine/policies/exact_softmax.h"
+#include "engine/policies/function.h"
 #include "engine/sampling/simulator.h"
 #include "engine/solve/matrix_pattern.h"
 
 typedef struct Method Method;
+typedef struct ExactAscent ExactAscent;
+
+/* V*, and what follows from it. Only scoring/ can look inside, so no training can depend on it. */
+typedef struct Reference Reference;
 
 struct DynpgStudy {
     const DynpgMdp *mdp;
@@ -17,20 +22,20 @@ struct DynpgStudy {
     Arena arena;
 
     DynpgTimetable timetable;
-    uint32_t *linked_state;  /* with features: states that share any have the same entry */
-    bool has_dense_features; /* for exact steps, unless they are sparse */
-    double *dense_features;
     double *start; /* [states]: μ */
     bool trains_everywhere;
-    BlockLayout block_layout; /* for exact steps */
-    uint32_t *first_slot;     /* for sampled steps */
-    Simulator simulator;      /* for sampled gradients */
+    Simulator simulator; /* for sampled gradients */
     MatrixPattern pattern;
 
-    /* For measurement only. */
-    const DynpgSolution *solution;
-    bool *is_optimal;  /* [pairs], if the trace needs it */
-    double resolution; /* the smallest gap that can be told from 0 */
+    /* The actor's. */
+    const FunctionKind *function; /* NULL if θ is the softmax's own table */
+    BlockLayout block_layout;     /* this and the next two for exact steps */
+    const ExactAscent *ascent;
+    double *dense_features;
+    uint32_t *first_slot;   /* this and the next for sampled steps */
+    uint32_t *linked_state; /* with features: states that share any have the same entry */
+
+    const Reference *reference;
     DynpgGrid trace_grid, convergence_grid;
 };
 

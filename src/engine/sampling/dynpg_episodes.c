@@ -33,10 +33,15 @@ static bool draws_jointly(const DynpgConfig *config, const DynpgMdp *mdp)
     return mdp->transition_count <= MOST_JOINT_TRANSITIONS && !(config->entropy > 0) && !dynpg_races(config);
 }
 
-size_t frozen_policy_words(const DynpgConfig *config, const DynpgMdp *mdp)
+static size_t frozen_policy_words(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     return draws_jointly(config, mdp) ? mdp->transition_count
                                       : (size_t)mdp->pair_count * (config->entropy > 0 ? 2 : 1);
+}
+
+size_t frozen_policy_bytes(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    return frozen_policy_words(config, mdp) * sizeof(Alias);
 }
 
 /* The episodes that are still under way. */
@@ -115,8 +120,8 @@ void dynpg_episodes_play(DynpgEpisodes *episodes, DynpgRun *run)
     const uint64_t *words = random_take(run->random, episodes->count);
     for (uint32_t e = 0; e < episodes->count; e++) {
         Episode *episode = &episodes->episodes[e];
-        episode->action = sampled_softmax_draw(&run->sampled, episode->state, words[e]);
-        episode->episode_return = sampled_softmax_bonus(&run->sampled, episode->state, episode->action);
+        episode->action = sampled_softmax_draw(&run->actor.sampled, episode->state, words[e]);
+        episode->episode_return = sampled_softmax_bonus(&run->actor.sampled, episode->state, episode->action);
         episode->length = run->at->epochs + 1;
         walk.episode[e] = e;
         walk.variance[e] = 0;
@@ -146,7 +151,7 @@ static void freeze_jointly(const DynpgRun *run, double *chances, Alias *table)
 DynpgStatus frozen_append(DynpgRun *run, double *chances)
 {
     const DynpgMdp *mdp = run->mdp;
-    Alias *policy = growing_append(&run->frozen, frozen_policy_words(run->config, mdp) * sizeof(Alias));
+    Alias *policy = growing_append(&run->frozen, frozen_policy_bytes(run->config, mdp));
     if (!policy)
         return DYNPG_NO_MEMORY;
     if (draws_jointly(run->config, mdp)) {

@@ -2,7 +2,7 @@
 #ifndef ENGINE_SAMPLING_DYNPG_EPISODES_H
 #define ENGINE_SAMPLING_DYNPG_EPISODES_H
 
-#include "engine/run/method.h"
+#include "engine/policies/sampled_actor.h"
 
 enum { EPISODES_AT_ONCE = 16 };
 
@@ -32,11 +32,10 @@ static inline const Episode *dynpg_episodes_next(DynpgEpisodes *episodes, DynpgR
     return &episodes->episodes[episodes->taken++];
 }
 
-/* The size of one policy of Λ, in words of eight bytes. */
-size_t frozen_policy_words(const DynpgConfig *config, const DynpgMdp *mdp);
+/* The size of one policy of Λ. */
+size_t frozen_policy_bytes(const DynpgConfig *config, const DynpgMdp *mdp);
 
-/* Appends the returned policy to Λ. Unless the run races, it needs a workspace with as many words as that policy.
- */
+/* Appends the returned policy to Λ. Unless the run races, it needs a workspace as large as that policy. */
 DynpgStatus frozen_append(DynpgRun *run, double *chances);
 
 #endif

@@ -25,8 +25,9 @@ static size_t episodes_size(const DynpgConfig *config)
 PgEpisodes *pg_episodes_allocate(DynpgRun *run)
 {
     /* A single episode is always over when the run is saved. */
-    return (most_episodes(run->config) > 1 ? arena_state : arena_scratch)(&run->arena, 1,
-                                                                          episodes_size(run->config));
+    if (most_episodes(run->config) == 1)
+        return arena_scratch(&run->arena, 1, episodes_size(run->config));
+    return arena_state(&run->arena, 1, episodes_size(run->config));
 }
 
 /* Plays episodes to their ends, each from the move at this time, whose state and word are set. */
@@ -42,7 +43,7 @@ ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uin
         const uint64_t *words = random_take(run->random, 2 * (size_t)count);
         for (uint32_t i = count; i-- > 0; words += 2) {
             Move *move = episodes->moves + going_on[i] * (rollout + 1) + time;
-            uint32_t state = move->state, action = sampled_softmax_draw(&run->sampled, state, move->word);
+            uint32_t state = move->state, action = sampled_softmax_draw(&run->actor.sampled, state, move->word);
             uint32_t next, transition = simulator_move(
                                simulator, mdp.first_transition + mdp.first_pair[state] + action, words[0], &next);
             move->action = action;
@@ -92,7 +93,7 @@ const Move *pg_episodes_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *leng
     const Move *moves = episodes->moves + episode * (run->config->rollout + 1);
     uint64_t played = episodes->lengths[episode], kept = episodes->played_at == run->at->steps ? played : 0;
     while (kept < played &&
-           sampled_softmax_draw(&run->sampled, moves[kept].state, moves[kept].word) == moves[kept].action)
+           sampled_softmax_draw(&run->actor.sampled, moves[kept].state, moves[kept].word) == moves[kept].action)
         kept++;
     if (kept < played)
         play(episodes, run, episode, 1, kept);

@@ -5,19 +5,59 @@
 
 #include "engine/numeric.h"
 #include "engine/parallel.h"
-#include "engine/policies/actor.h"
+#include "engine/scoring/scorer.h"
 #include "engine/solve/bellman.h"
+
+struct Reference {
+    const DynpgSolution *solution;
+    double resolution; /* the smallest gap that can be told from 0 */
+    bool *is_optimal;  /* [pairs], if the trace needs it */
+};
+
+const Reference *reference_make(const DynpgMdp *mdp, const DynpgConfig *config, const DynpgSolution *solution,
+                                Arena *arena)
+{
+    Reference *reference = arena_struct(arena, sizeof *reference);
+    if (!reference)
+        return NULL;
+    reference->solution = solution;
+    if (config->trace.optimal_probability)
+        reference->is_optimal = arena_scratch(arena, mdp->pair_count, sizeof(bool));
+    if (arena->failed)
+        return reference;
+    reference->resolution = gap_resolution(mdp, solution, config->horizon);
+    for (uint32_t s = 0; reference->is_optimal && s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            reference->is_optimal[pair] = pair_value(mdp, config->gamma, solution->values, pair) >=
+                                          solution->values[s] - 2 * reference->resolution;
+    return reference;
+}
+
+struct Recorder {
+    RecorderState *state;
+    Scorer scorer;
+    double *current, *q; /* [pairs]: room for π_θ, and for a finite horizon's Q */
+    /* The last evaluation, and the policy that it was of. */
+    DynpgScore score;
+    const double *policy; /* NULL if there is none */
+    uint64_t count;       /* of epochs or of steps */
+    /* Points that were not yet taken. */
+    double *points;
+    size_t point_count, point_capacity;
+};
 
 void recorder_allocate(DynpgRun *run)
 {
-    Recorder *recorder = &run->recorder;
+    Recorder *recorder = run->recorder = arena_struct(&run->arena, sizeof *recorder);
+    if (!recorder || !run->study->reference)
+        return;
     recorder->state = arena_state(&run->arena, 1, sizeof(RecorderState));
     recorder->current = arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double));
     if (run->config->horizon) {
         recorder->q = arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double));
         recorder->scorer.values = arena_scratch(&run->arena, (size_t)run->mdp->state_count + 1, sizeof(double));
     } else {
-        scorer_allocate(&recorder->scorer, &run->study->pattern, run->study->solution, &run->arena);
+        scorer_allocate(&recorder->scorer, &run->study->pattern, run->study->reference->solution, &run->arena);
     }
 }
 
@@ -27,12 +67,16 @@ void recorder_release(Recorder *recorder)
     free(recorder->points);
 }
 
+RecorderState *recorder_state(const Recorder *recorder) { return recorder->state; }
+
+void recorder_forget(Recorder *recorder) { recorder->policy = NULL; }
+
 /* V_H of the sequence: Λ for the last steps, before them the policy in training if it is given, and before that
  * the uniform policy. */
 static DynpgStatus evaluate_sequence(DynpgRun *run, const double *in_training)
 {
     const DynpgMdp *mdp = run->mdp;
-    Recorder *recorder = &run->recorder;
+    Recorder *recorder = run->recorder;
     memset(recorder->scorer.values, 0, mdp->state_count * sizeof(double));
     for (uint64_t h = 0; h < run->config->horizon; h++) {
         const double *policy = h < run->at->epochs    ? (const double *)run->kept.data + h * mdp->pair_count
@@ -44,13 +88,14 @@ static DynpgStatus evaluate_sequence(DynpgRun *run, const double *in_training)
         bellman_average(mdp, recorder->q, policy, recorder->scorer.values);
         run->work += 20 + mdp->transition_count;
     }
-    recorder->score = score_of(mdp, run->study->solution, recorder->scorer.values);
+    recorder->score = score_of(mdp, run->study->reference->solution, recorder->scorer.values);
     return DYNPG_OK;
 }
 
-DynpgStatus recorder_evaluate(DynpgRun *run, DynpgTracedPolicy which)
+/* Leaves the policy's values and score in the recorder. */
+static DynpgStatus evaluate(DynpgRun *run, DynpgTracedPolicy which)
 {
-    Recorder *recorder = &run->recorder;
+    Recorder *recorder = run->recorder;
     const Position *at = run->at;
     /* Between epochs, the policy in training is the returned one. */
     bool of_epoch = run->returned &&
@@ -60,7 +105,7 @@ DynpgStatus recorder_evaluate(DynpgRun *run, DynpgTracedPolicy which)
     if (recorder->policy == policy && recorder->count == count)
         return DYNPG_OK;
     if (!of_epoch)
-        actor_policy(run, recorder->current);
+        run->study->method->actor->policy(run, recorder->current);
     DynpgStatus status = run->config->horizon
                              ? evaluate_sequence(run, of_epoch ? NULL : policy)
                              : scorer_score(&recorder->scorer, policy, run->host, &recorder->score);
@@ -70,15 +115,22 @@ DynpgStatus recorder_evaluate(DynpgRun *run, DynpgTracedPolicy which)
     return status;
 }
 
+DynpgStatus recorder_measure(DynpgRun *run, Distance *distance)
+{
+    DynpgStatus status = evaluate(run, DYNPG_RETURNED);
+    *distance = (Distance){run->recorder->score.gap_max, run->study->reference->resolution};
+    return status;
+}
+
 static void write_position(const DynpgRun *run, double *point)
 {
     point[DYNPG_STEPS] = (double)run->at->steps;
     point[DYNPG_INTERACTIONS] = (double)run->at->interactions;
     point[DYNPG_EPOCHS] = (double)run->at->epochs;
     point[DYNPG_SECONDS] = run->at->seconds;
-    point[DYNPG_VALUE] = run->recorder.score.value;
-    point[DYNPG_GAP] = run->recorder.score.gap;
-    point[DYNPG_GAP_MAX] = run->recorder.score.gap_max;
+    point[DYNPG_VALUE] = run->recorder->score.value;
+    point[DYNPG_GAP] = run->recorder->score.gap;
+    point[DYNPG_GAP_MAX] = run->recorder->score.gap_max;
 }
 
 static double mean_entropy(const DynpgStudy *study, const double *policy)
@@ -97,7 +149,7 @@ static double optimal_probability(const DynpgStudy *study, const double *policy)
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         double mass = !mdp->action_count[s];
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
-            mass += study->is_optimal[pair] ? policy[pair] : 0;
+            mass += study->reference->is_optimal[pair] ? policy[pair] : 0;
         least = smaller(least, mass);
     }
     return least;
@@ -111,10 +163,10 @@ size_t dynpg_trace_width(const DynpgConfig *config)
 
 DynpgStatus recorder_record(DynpgRun *run)
 {
-    Recorder *recorder = &run->recorder;
+    Recorder *recorder = run->recorder;
     const DynpgTrace *trace = &run->config->trace;
     size_t width = dynpg_trace_width(run->config);
-    DynpgStatus status = recorder_evaluate(run, trace->policy);
+    DynpgStatus status = evaluate(run, trace->policy);
     if (status != DYNPG_OK)
         return status;
     if (recorder->point_count == recorder->point_capacity) {
@@ -140,17 +192,17 @@ DynpgStatus recorder_record(DynpgRun *run)
 
 const double *dynpg_run_take_points(DynpgRun *run, size_t *count)
 {
-    *count = run->recorder.point_count;
-    run->recorder.point_count = 0;
-    return run->recorder.points;
+    *count = run->recorder->point_count;
+    run->recorder->point_count = 0;
+    return run->recorder->points;
 }
 
 DynpgStatus dynpg_run_result(DynpgRun *run, const DynpgHost *host, DynpgResult *result)
 {
     run->host = host;
-    DynpgStatus status = recorder_evaluate(run, DYNPG_RETURNED);
-    *result = (DynpgResult){.probabilities = run->recorder.policy,
-                            .values = run->recorder.scorer.values,
+    DynpgStatus status = evaluate(run, DYNPG_RETURNED);
+    *result = (DynpgResult){.probabilities = run->recorder->policy,
+                            .values = run->recorder->scorer.values,
                             .kept = run->kept.data,
                             .kept_size = run->kept.size};
     write_position(run, result->point);

@@ -2,8 +2,7 @@
 #ifndef ENGINE_SCORING_RECORDER_H
 #define ENGINE_SCORING_RECORDER_H
 
-#include "dynpg/run.h"
-#include "engine/scoring/scorer.h"
+#include "engine/run/method.h"
 
 /* What a saved run remembers of its measurement. */
 typedef struct {
@@ -17,24 +16,26 @@ typedef struct {
     DynpgStopReason stop_reason;
 } RecorderState;
 
-typedef struct {
-    RecorderState *state;
-    Scorer scorer;
-    double *current, *q; /* [pairs]: room for π_θ, and for a finite horizon's Q */
-    /* The last evaluation, and the policy that it was of. */
-    DynpgScore score;
-    const double *policy; /* NULL if there is none */
-    uint64_t count;       /* of epochs or of steps */
-    /* Points that were not yet taken. */
-    double *points;
-    size_t point_count, point_capacity;
-} Recorder;
+/* Check arena->failed afterwards. The solution must outlive it. */
+const Reference *reference_make(const DynpgMdp *mdp, const DynpgConfig *config, const DynpgSolution *solution,
+                                Arena *arena);
 
+/* Sets run->recorder, from the run's arena. */
 void recorder_allocate(DynpgRun *run);
 void recorder_release(Recorder *recorder);
 
-/* Leaves the policy's values and score in the meter. */
-DynpgStatus recorder_evaluate(DynpgRun *run, DynpgTracedPolicy which);
+RecorderState *recorder_state(const Recorder *recorder);
+
+/* After the run's state was replaced. */
+void recorder_forget(Recorder *recorder);
+
+typedef struct {
+    double gap;        /* of the returned policy, in its worst state */
+    double resolution; /* the smallest gap that can be told from 0 */
+} Distance;
+
+/* For deciding whether the run has converged. */
+DynpgStatus recorder_measure(DynpgRun *run, Distance *distance);
 
 /* Adds a point to the trace. */
 DynpgStatus recorder_record(DynpgRun *run);

@@ -1,7 +1,7 @@
 /* Where a run is measured. Marks thin out as the run grows, so their number follows its logarithm. */
 #include "engine/scoring/trace_spacing.h"
 
-#include "engine/numeric.h"
+#include "engine/algorithms/algorithm.h"
 
 enum {
     CONVERGENCE_DENSITY = 32,
@@ -36,10 +36,10 @@ static uint64_t affordable_spacing(const DynpgConfig *config, const DynpgMdp *md
     double sweeps = config->horizon ? (double)config->horizon : smaller(1 + mdp->state_count / 4.0, 30);
     if (config->gradient == DYNPG_SAMPLED && !counts_epochs)
         return round_spacing(larger(10, transitions * sweeps / 100 * (transitions > SMALL_MDP ? 30 : 3)));
-    if (transitions * sweeps <= 30 * SMALL_MDP || config->algorithm == DYNPG_POLICY_ITERATION)
+    if (transitions * sweeps <= 30 * SMALL_MDP)
         return 1;
-    if (config->algorithm == DYNPG_PG)
-        return 2;
+    if (method_of(config)->steps_per_measurement)
+        return method_of(config)->steps_per_measurement;
     double steps = config->schedule.steps ? (double)config->schedule.steps : dynpg_has_logits(config) ? 20 : 1;
     return round_spacing(transitions * sweeps / (counts_epochs ? transitions + steps * pairs : pairs));
 }
@@ -48,13 +48,13 @@ DynpgGrid dynpg_trace_grid(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     if (config->trace.every)
         return (DynpgGrid){config->trace.every, CHOSEN_DENSITY, false};
-    bool by_epochs =
-        config->gradient == DYNPG_EXACT && config->algorithm != DYNPG_PG && config->trace.policy == DYNPG_RETURNED;
+    bool by_epochs = config->gradient == DYNPG_EXACT && dynpg_has(config, DYNPG_HAS_EPOCHS) &&
+                     config->trace.policy == DYNPG_RETURNED;
     return (DynpgGrid){affordable_spacing(config, mdp, by_epochs), config->trace.density, by_epochs};
 }
 
 DynpgGrid convergence_grid(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    bool by_epochs = config->algorithm != DYNPG_PG;
+    bool by_epochs = dynpg_has(config, DYNPG_HAS_EPOCHS);
     return (DynpgGrid){affordable_spacing(config, mdp, by_epochs), CONVERGENCE_DENSITY, by_epochs};
 }

@@ -39,34 +39,22 @@ ALWAYS_INLINE double row_value(const Greedy *greedy, const double *values, uint3
     return row.reward + sparse_dot(greedy->weight + row.first, greedy->next + row.first, row.count, values);
 }
 
-/* Of the changes that a pass makes to the values. */
-typedef struct {
-    double least, most;
-    uint32_t new_actions;
-} Change;
-
-static const Change no_change = {INFINITY, -INFINITY};
-
-static inline void widen(Change *all, Change part)
-{
-    *all = (Change){smaller(all->least, part.least), larger(all->most, part.most),
-                    all->new_actions + part.new_actions};
-}
-
 typedef struct {
     const Greedy *greedy;
     const double *in;
     double *out;
-    Change changes[MOST_RANGES];
+    Extent changes[MOST_RANGES]; /* of the values */
+    uint32_t new_actions[MOST_RANGES];
+    size_t ranges;
 } Pass;
 
-static Change make_pass(RangeTask *task, uint64_t work, Pass *pass)
+static Extent make_pass(RangeTask *task, uint64_t work, Pass *pass)
 {
     const DynpgMdp *mdp = pass->greedy->mdp;
-    size_t ranges = parallel_ranges(pass->greedy->host, mdp->state_count, work, task, pass);
-    Change all = mdp->can_end ? (Change){0} : no_change;
-    for (size_t i = 0; i < ranges; i++)
-        widen(&all, pass->changes[i]);
+    pass->ranges = parallel_ranges(pass->greedy->host, mdp->state_count, work, task, pass);
+    Extent all = mdp->can_end ? (Extent){0} : no_extent;
+    for (size_t i = 0; i < pass->ranges; i++)
+        extent_join(&all, pass->changes[i]);
     return all;
 }
 
@@ -88,7 +76,8 @@ static void improve_states(void *argument, Range range)
     Pass *pass = argument;
     const Greedy greedy = *pass->greedy;
     const DynpgMdp mdp = *greedy.mdp;
-    Change change = no_change;
+    Extent change = no_extent;
+    uint32_t new_actions = 0;
     for (uint32_t s = range.begin; s < range.end; s++) {
         bool is_new = false;
         if (greedy.safe_until[s] > greedy.drift || !mdp.action_count[s]) {
@@ -101,18 +90,20 @@ static void improve_states(void *argument, Range range)
                 copy_row(&greedy, s, choice.action);
             pass->out[s] = choice.value;
         }
-        widen(&change, (Change){pass->out[s] - pass->in[s], pass->out[s] - pass->in[s], is_new});
+        extent_add(&change, pass->out[s] - pass->in[s]);
+        new_actions += is_new;
     }
+    pass->new_actions[range.index] = new_actions;
     pass->changes[range.index] = change;
 }
 
 Improvement greedy_improve(Greedy *greedy, const double *values)
 {
     const DynpgMdp *mdp = greedy->mdp;
-    Change moved = mdp->can_end ? (Change){0} : no_change;
+    Extent moved = mdp->can_end ? (Extent){0} : no_extent;
     double size = 0;
     for (uint32_t s = 0; s < mdp->state_count; s++) {
-        widen(&moved, (Change){values[s] - greedy->last_values[s], values[s] - greedy->last_values[s]});
+        extent_add(&moved, values[s] - greedy->last_values[s]);
         size = larger(size, fabs(greedy->last_values[s] = values[s]));
     }
     /* Hastings' test: two actions' values have moved apart by at most γ times the span of the states' moves.
@@ -120,8 +111,11 @@ Improvement greedy_improve(Greedy *greedy, const double *values)
     double reach = size + larger(moved.most, -moved.least) + mdp->largest_reward + greedy->drift;
     greedy->drift += greedy->gamma * (moved.most - moved.least) + 8 * bellman_rounding(mdp, reach);
     Pass pass = {greedy, values, greedy->spare};
-    Change change = make_pass(improve_states, mdp->transition_count, &pass);
-    return (Improvement){larger(change.most, -change.least), size, change.new_actions};
+    Extent change = make_pass(improve_states, mdp->transition_count, &pass);
+    uint32_t new_actions = 0;
+    for (size_t i = 0; i < pass.ranges; i++)
+        new_actions += pass.new_actions[i];
+    return (Improvement){larger(change.most, -change.least), size, new_actions};
 }
 
 static void step_states(void *argument, Range range)
@@ -130,16 +124,16 @@ static void step_states(void *argument, Range range)
     const Greedy greedy = *pass->greedy;
     const double *in = pass->in;
     double *out = pass->out;
-    Change change = no_change;
+    Extent change = no_extent;
     for (uint32_t s = range.begin; s < range.end; s++) {
         double rise = (out[s] = row_value(&greedy, in, s)) - in[s];
-        widen(&change, (Change){rise, rise});
+        extent_add(&change, rise);
     }
     pass->changes[range.index] = change;
 }
 
 /* out ← T^π·in */
-static Change step(const Greedy *greedy, const double *in, double *out)
+static Extent step(const Greedy *greedy, const double *in, double *out)
 {
     return make_pass(step_states, (greedy->entry_count + 2 * (uint64_t)greedy->mdp->state_count) / 2,
                      &(Pass){greedy, in, out});
@@ -149,7 +143,7 @@ bool greedy_relax(Greedy *greedy, double *values, double goal)
 {
     const DynpgMdp *mdp = greedy->mdp;
     double *in = greedy->spare, *out = values, span, expected = INFINITY;
-    Change change;
+    Extent change;
     do {
         change = step(greedy, in, out);
         double *newest = out;
@@ -206,8 +200,8 @@ static const uint32_t *find_anchors(const Greedy *greedy)
     return from;
 }
 
-/* On a cycle the changes soon shrink by a fixed ratio, so their sum is known (Aitken). Elsewhere they are waves on
- * their way out, which tell nothing; such a state gets the sum of the cycle that it leads to. */
+/* For a state on a cycle, the changes soon shrink by a fixed ratio, so the sum of all later ones is known (Aitken).
+ * The changes of a state that only leads to a cycle are not regular yet, so it gets the sum of that cycle. */
 void greedy_extrapolate(Greedy *greedy, double *values, double floor)
 {
     size_t states = greedy->mdp->state_count;

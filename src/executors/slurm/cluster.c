@@ -164,7 +164,7 @@ static void *make_rounds(void *argument)
 {
     Cluster *cluster = argument;
     while (!cluster->is_stopping) {
-        g_autoptr(GArray) jobs = scheduler_slurm_jobs(cluster->scheduler);
+        g_autoptr(GArray) jobs = scheduler_jobs_of(cluster->scheduler, executor_named("slurm"));
         g_ptr_array_set_size(cluster->attended, 0);
         for (guint i = 0; i < jobs->len; i++)
             scheduler_lend(cluster->scheduler, g_array_index(jobs, int64_t, i), attend, cluster);
@@ -254,3 +254,11 @@ void cluster_stop(Cluster *cluster)
     pthread_join(cluster->thread, NULL);
     cluster_free(cluster);
 }
+
+static Capacity capacity(const Budgets *budgets) { return (Capacity){budgets->slurm_jobs, budgets->slurm_cores}; }
+
+const Executor slurm_executor = {
+    capacity,
+    "Slurm is not configured here; use local, or a server with the setting slurm-folder",
+    "Slurm is no longer configured; to run the rest on the server, extend the job and resume it",
+};

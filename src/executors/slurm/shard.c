@@ -9,7 +9,7 @@ json_t *shard_spec(const Spec *whole, Shard shard)
     uint64_t start = shard_start(shard, values.seeds);
     values.first_seed += start;
     values.seeds = shard_end(shard, values.seeds) - start;
-    values.executor = EXECUTOR_LOCAL;
+    values.executor = LOCAL_EXECUTOR;
     return fields_write(spec_fields, &values);
 }
 

@@ -1,4 +1,4 @@
-#include "spec/labelling.h"
+#include "protocol/labelling.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What people may edit of an MDP, a job or an experiment. */
-#ifndef SPEC_LABELLING_H
-#define SPEC_LABELLING_H
+#ifndef PROTOCOL_LABELLING_H
+#define PROTOCOL_LABELLING_H
 
-#include "store/records.h"
+#include "protocol/terms.h"
 #include "support/fields.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "engine/policies/features.h"
+#include "engine/policies/linear.h"
 
 #include <string.h>
 
@@ -18,8 +18,9 @@ static inline Row row_of(const DynpgFeatures *features, uint32_t pair)
     return (Row){features->value + first, own, count, count >= 4 && own[count - 1] - own[0] == count - 1};
 }
 
-void features_apply(const DynpgFeatures *features, const double *weights, uint32_t first, uint32_t count,
-                    double *out)
+/* out[i] = (Φ·weights)[first + i] */
+static void features_apply(const DynpgFeatures *features, const double *weights, uint32_t first, uint32_t count,
+                           double *out)
 {
     for (uint32_t i = 0; i < count; i++) {
         Row row = row_of(features, first + i);
@@ -28,8 +29,9 @@ void features_apply(const DynpgFeatures *features, const double *weights, uint32
     }
 }
 
-void features_add(const DynpgFeatures *features, double scale, const double *by_pair, uint32_t first,
-                  uint32_t count, double *weights)
+/* weights += scale·Σ_i by_pair[i]·φ(first + i) */
+static void features_add(const DynpgFeatures *features, double scale, const double *by_pair, uint32_t first,
+                         uint32_t count, double *weights)
 {
     for (uint32_t i = 0; i < count; i++) {
         Row row = row_of(features, first + i);
@@ -40,6 +42,15 @@ void features_add(const DynpgFeatures *features, double scale, const double *by_
         for (; e < row.count; e++)
             weights[row.features[e]] += factor * row.values[e];
     }
+}
+
+bool features_are_one_hot(const DynpgFeatures *features, const DynpgMdp *mdp)
+{
+    bool is_identity = features->count == mdp->pair_count;
+    for (uint32_t pair = 0; is_identity && pair < mdp->pair_count; pair++)
+        is_identity = features->first_entry[pair + 1] == pair + 1 && features->feature[pair] == pair &&
+                      features->value[pair] == 1;
+    return is_identity;
 }
 
 static uint32_t root_of(uint32_t *link, uint32_t state)
@@ -68,10 +79,12 @@ uint32_t *features_link_states(const DynpgFeatures *features, const DynpgMdp *md
     return link;
 }
 
-/* Conjugate gradients on the normal equations, with columns scaled to length 1. Features that are orthogonal, as
- * those of an aggregation are, take one round; dependent ones do no harm. */
-uint64_t features_project(const DynpgFeatures *features, uint32_t pairs, double *numbers, double *workspace)
+/* Least squares, by conjugate gradients on the normal equations, with columns scaled to length 1. Features that are
+ * orthogonal, as those of an aggregation are, take one round; dependent ones do no harm. */
+static uint64_t fit(const Function *linear, double *numbers, double *workspace)
 {
+    const DynpgFeatures *features = &linear->config->features;
+    uint32_t pairs = linear->mdp->pair_count;
     size_t count = features->count, entries = features->first_entry[pairs];
     double *residual = workspace, *image = residual + pairs, *squares = image + pairs, *slope = squares + count,
            *direction = slope + count;
@@ -101,3 +114,28 @@ uint64_t features_project(const DynpgFeatures *features, uint32_t pairs, double 
         numbers[pair] -= residual[pair];
     return 2 * (round + 1) * entries;
 }
+
+static size_t parameter_count(const Function *linear) { return linear->config->features.count; }
+
+static size_t fit_workspace(const Function *linear)
+{
+    return 2 * (size_t)linear->mdp->pair_count + 3 * parameter_count(linear);
+}
+
+static void forward(const Function *linear, PairRange pairs, double *outputs)
+{
+    features_apply(&linear->config->features, linear->parameters, pairs.first, pairs.count, outputs);
+}
+
+static void backward(const Function *linear, PairRange pairs, const double *slopes, Accumulator gradient)
+{
+    features_add(&linear->config->features, gradient.scale, slopes, pairs.first, pairs.count, gradient.sum);
+}
+
+static uint64_t work(const Function *linear)
+{
+    return linear->config->features.first_entry[linear->mdp->pair_count];
+}
+
+const FunctionKind linear_function = {parameter_count, draw_parameters, forward, backward, work, fit,
+                                      fit_workspace};

@@ -1,11 +1,11 @@
-#include "engine/policies/dense_features.h"
+#include "engine/policies/linear_kernel.h"
 
 #include <string.h>
 
 #include "engine/numeric.h"
 #include "engine/parallel.h"
 
-enum { MOST_PARTS = 32, MOST_PADDING = 4 };
+enum { MOST_PARTS = 32, MOST_PADDING = 4, MOST_STEPS_AT_ONCE = 16 };
 
 static size_t padded_count(const DynpgFeatures *features)
 {
@@ -17,14 +17,14 @@ static size_t largest_matrix(const DynpgFeatures *features, const DynpgMdp *mdp)
     return MOST_PADDING * (size_t)features->first_entry[mdp->pair_count];
 }
 
-bool dense_suits(const DynpgFeatures *features, const BlockLayout *layout, const Arena *arena)
+static bool are_dense(const DynpgFeatures *features, const BlockLayout *layout, const Arena *arena)
 {
     /* A layout that was only counted may have too many rows, so the answer would err towards less memory. */
     size_t lanes = arena->only_counts ? layout->mdp->pair_count : BLOCK * layout->row_count;
     return padded_count(features) * lanes <= largest_matrix(features, layout->mdp);
 }
 
-double *dense_lay_out(const DynpgFeatures *features, const BlockLayout *layout, Arena *arena)
+static double *lay_out(const DynpgFeatures *features, const BlockLayout *layout, Arena *arena)
 {
     const DynpgMdp *mdp = layout->mdp;
     size_t count = padded_count(features);
@@ -41,6 +41,16 @@ double *dense_lay_out(const DynpgFeatures *features, const BlockLayout *layout, 
     return matrix;
 }
 
+bool linear_kernel_prepare(DynpgStudy *study)
+{
+    const DynpgConfig *config = &study->config;
+    if (!config->features.count || config->update != DYNPG_PLAIN || optimiser_kind(config)->vectors ||
+        !are_dense(&config->features, &study->block_layout, &study->arena))
+        return false;
+    study->dense_features = lay_out(&config->features, &study->block_layout, &study->arena);
+    return true;
+}
+
 /* Each part of the blocks sums its own slopes. */
 static uint32_t part_count(const DynpgRun *run)
 {
@@ -48,7 +58,7 @@ static uint32_t part_count(const DynpgRun *run)
     return (uint32_t)fewer(fewer(layout->row_count / 256 * 2 + 2, layout->block_count), MOST_PARTS);
 }
 
-double *dense_allocate_workspace(DynpgRun *run)
+double *linear_kernel_allocate(DynpgRun *run)
 {
     return arena_scratch(&run->arena, padded_count(&run->config->features) * (BLOCK * part_count(run) + 1),
                          sizeof(double));
@@ -75,17 +85,21 @@ static void find_slopes(void *argument, Range range)
     }
 }
 
-BanditOutcome dense_ascend(DynpgRun *run, ExactSoftmax *softmax, double entropy, uint64_t steps)
+static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
 {
+    exact_softmax_pose(softmax, objective->q, objective->shares, objective->step_size, run->host);
+    steps = fewer(steps, MOST_STEPS_AT_ONCE);
     size_t features = run->config->features.count, count = padded_count(&run->config->features);
     uint32_t parts = part_count(run);
-    double *weights = run->dense_workspace + count * BLOCK * parts;
-    Pass pass = {
-        softmax, {run->study->dense_features, weights, (uint32_t)count, entropy}, parts, run->dense_workspace};
+    double *weights = run->actor.kernel_workspace + count * BLOCK * parts;
+    Pass pass = {softmax,
+                 {run->study->dense_features, weights, (uint32_t)count, objective->entropy},
+                 parts,
+                 run->actor.kernel_workspace};
     uint64_t work = (8 + count) * softmax->layout->first_row[softmax->layout->block_count];
     /* A pass finds both the logits after one step and the slopes for the next. */
     for (uint64_t step = 0;; step++) {
-        memcpy(weights, run->weights, features * sizeof *weights);
+        memcpy(weights, run->actor.function.parameters, features * sizeof *weights);
         parallel_ranges(run->host, parts, work, find_slopes, &pass);
         run->work += work;
         bool diverged = memchr(pass.is_finite, false, parts);
@@ -96,7 +110,9 @@ BanditOutcome dense_ascend(DynpgRun *run, ExactSoftmax *softmax, double entropy,
             for (size_t part = 0; part < parts; part++)
                 for (size_t lane = 0; lane < BLOCK; lane++)
                     slope += pass.slopes[(part * count + f) * BLOCK + lane];
-            run->weights[f] += slope;
+            run->actor.function.parameters[f] += slope;
         }
     }
 }
+
+const ExactAscent linear_kernel_ascent = {.ascend = ascend};

@@ -1,0 +1,36 @@
+/* The algorithms, and what each is like. Code that depends on the algorithm asks for a trait, not for its name. */
+#ifndef DYNPG_ALGORITHM_H
+#define DYNPG_ALGORITHM_H
+
+#include <stdbool.h>
+
+#include "dynpg/linkage.h"
+
+DYNPG_BEGIN_PUBLIC
+
+typedef enum { DYNPG_DYNPG, DYNPG_PG, DYNPG_DYNAC, DYNPG_VALUE_ITERATION, DYNPG_POLICY_ITERATION } DynpgAlgorithm;
+
+typedef enum {
+    DYNPG_HAS_LOGITS, /* it takes gradient steps on a softmax */
+    DYNPG_HAS_EPOCHS,
+    DYNPG_LOOKS_BY_EPOCHS, /* each epoch adds one step to its horizon, so Proposition 4.1 is about it */
+    DYNPG_TAKES_HORIZON,   /* it can return a policy for each time */
+    DYNPG_CAN_SAMPLE,
+    /* How it samples: */
+    DYNPG_PLAYS_FROZEN,   /* episodes of one action of π_θ, and then of the earlier epochs' policies */
+    DYNPG_PLAYS_ROLLOUTS, /* whole episodes of π_θ, of at most rollout interactions */
+    DYNPG_FITS_CRITIC,    /* critic_samples draws for each pair, before each epoch */
+    DYNPG_TRAITS,
+} DynpgTrait;
+
+/* By DynpgAlgorithm and by DynpgTrait, each closed by NULL. */
+extern const char *const dynpg_algorithm_names[], *const dynpg_trait_names[];
+
+/* For people, such as "DynPG". */
+const char *dynpg_algorithm_title(DynpgAlgorithm algorithm);
+
+bool dynpg_algorithm_has(DynpgAlgorithm algorithm, DynpgTrait trait);
+
+DYNPG_END_PUBLIC
+
+#endif

@@ -1,0 +1,79 @@
+#include "engine/algorithms/defaults.h"
+
+/* Epochs, in units of 1/(1−γ): the truncation γ^H is then below 1%. */
+enum { HORIZONS = 5 };
+
+uint64_t time_to_decay(double gamma, double level)
+{
+    return gamma > 0 && level < 1 ? count_from(floor(stable_log(level) / stable_log(gamma)) + 1) : 1;
+}
+
+double depth_of(const DynpgConfig *config)
+{
+    return config->horizon ? (double)config->horizon : HORIZONS / (1 - config->gamma);
+}
+
+double wanted_epochs(const DynpgConfig *config)
+{
+    if (config->horizon || config->stop.epochs)
+        return (double)(config->horizon ? config->horizon : config->stop.epochs);
+    return (double)count_from(depth_of(config) - 1e-6);
+}
+
+double budget_of(const DynpgConfig *config, const DynpgMdp *mdp, double by_pair, double most)
+{
+    double least = larger(1e7, 2e4 * mdp->pair_count);
+    return config->stop.interactions ? (double)config->stop.interactions
+                                     : floor(larger(smaller(by_pair * mdp->pair_count, most), least) + 0.5);
+}
+
+DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp)
+{
+    double gap = 1 - config->gamma, level = gap * gap * config->epsilon / (6 * mdp->largest_reward);
+    uint64_t epochs = time_to_decay(config->gamma, larger(level, 1e-30));
+    return (DynpgStop){.converged = true, .epochs = count_from(2 * (double)epochs + 10)};
+}
+
+/* Under auto, sampled steps are natural because those work alike at any scale. Exact plain ones could vanish where
+ * θ does not start at 0, and have no end to reach with entropy. */
+void choose_epoch_update(DynpgConfig *config, unsigned fields)
+{
+    bool starts_elsewhere = config->init.logits || config->init.std > 0 || config->warm_start;
+    bool needs_natural = dynpg_steps_are_sampled(config) || starts_elsewhere || config->entropy > 0;
+    if (fields & DYNPG_CHOOSE_UPDATE)
+        config->update = config->schedule.kind == DYNPG_AUTO && needs_natural ? DYNPG_NATURAL : DYNPG_PLAIN;
+}
+
+void choose_baseline(DynpgConfig *config, unsigned fields)
+{
+    if (fields & DYNPG_CHOOSE_BASELINE)
+        config->baseline =
+            config->schedule.kind == DYNPG_AUTO && dynpg_steps_are_sampled(config) && config->update == DYNPG_PLAIN;
+}
+
+static double feature_entries(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    return config->features.count ? config->features.first_entry[mdp->pair_count] : 0;
+}
+
+double draw_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    double actions = (double)mdp->pair_count / (mdp->state_count - mdp->terminal_count);
+    return 20 + actions / 2 + 2 * feature_entries(config, mdp) / mdp->state_count;
+}
+
+Cost epoch_cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch, double interactions)
+{
+    double pairs = mdp->pair_count, features = feature_entries(config, mdp);
+    bool is_stepwise = config->schedule.tolerance > 0 || features > 0;
+    double step = dynpg_steps_are_sampled(config) ? stretch.batch * draw_nanoseconds(config, mdp)
+                  : is_stepwise                   ? 100 + 5 * pairs + 2 * features
+                                                  : 20 + 0.4 * pairs;
+    return (Cost){stretch.steps, interactions,
+                  200 + 10 * pairs + mdp->transition_count + 5 * interactions + stretch.steps * step};
+}
+
+Cost exact_epoch_cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
+{
+    return epoch_cost(config, mdp, stretch, 0);
+}

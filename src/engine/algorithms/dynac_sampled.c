@@ -1,0 +1,177 @@
+/* Algorithm 2 with a critic from draws. The actor learns from draws of that critic, as in the paper, or from its
+ * expectation. Comments in train quote the algorithm's lines. */
+#include "engine/algorithms/critic.h"
+#include "engine/algorithms/defaults.h"
+#include "engine/algorithms/epoch.h"
+#include "engine/policies/exact_actor.h"
+#include "engine/policies/sampled_actor.h"
+
+enum { DRAWS_AT_ONCE = 1024, TARGETS_AT_ONCE = RANDOM_WORDS / 8 };
+enum { CRITIC_SAMPLES = 2000, FEWEST_CRITIC_SAMPLES = 100 }; /* by default */
+
+/* How far the sampled critic of the coming epoch is. */
+typedef struct {
+    uint32_t pair;
+    uint64_t draws;
+    double sum, variance;
+} Fitting;
+
+typedef struct {
+    Critic critic;
+    Fitting *fitting;
+} SampledCritic;
+
+static void allocate(DynpgRun *run)
+{
+    SampledCritic *sampled = run->own = arena_struct(&run->arena, sizeof *sampled);
+    if (!sampled)
+        return;
+    critic_allocate(&sampled->critic, run);
+    sampled->fitting = arena_state(&run->arena, 1, sizeof(Fitting));
+}
+
+static inline double target_of(const DynpgRun *run, const double *values, uint32_t transition)
+{
+    return run->mdp->reward[transition] + run->config->gamma * values[run->mdp->next[transition]];
+}
+
+static void draw_targets(DynpgRun *run, const double *values, Fitting *fitting)
+{
+    const DynpgMdp *mdp = run->mdp;
+    size_t count = fewer(run->config->critic_samples - fitting->draws, TARGETS_AT_ONCE);
+    const uint64_t *words = random_take(run->random, count);
+    uint32_t first = mdp->first_transition[fitting->pair],
+             outcomes = mdp->first_transition[fitting->pair + 1] - first;
+    const Alias *table = run->study->simulator.outcomes + first;
+    double sum = 0, variance = 0, targets[TARGETS_AT_ONCE];
+    /* Where there are fewer outcomes than draws, each one's target is worked out once. */
+    bool is_tabled = outcomes <= count;
+    for (uint32_t i = 0; is_tabled && i < outcomes; i++)
+        targets[i] = target_of(run, values, first + i);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t outcome = alias_draw(table, outcomes, words[i]);
+        sum += is_tabled ? targets[outcome] : target_of(run, values, first + outcome);
+        if (mdp->reward_std)
+            variance += mdp->reward_std[first + outcome] * mdp->reward_std[first + outcome];
+    }
+    *fitting = (Fitting){fitting->pair, fitting->draws + count, fitting->sum + sum, fitting->variance + variance};
+    run->work += 5 + 2 * count;
+}
+
+/* Q(s,a) ← the mean of r + γ·V(s′) over fresh draws. False if the work ran out first. */
+static bool fit_by_draws(DynpgRun *run, SampledCritic *sampled, Allowance allowance)
+{
+    Fitting *fitting = sampled->fitting;
+    uint64_t samples = run->config->critic_samples;
+    do {
+        draw_targets(run, sampled->critic.tables.values, fitting);
+        if (fitting->draws < samples)
+            continue;
+        double noise = simulator_noise(&run->study->simulator, run->random, fitting->variance);
+        sampled->critic.tables.q[fitting->pair] = (fitting->sum + noise) / (double)samples;
+        *fitting = (Fitting){.pair = fitting->pair + 1};
+        if (fitting->pair == run->mdp->pair_count) {
+            fitting->pair = 0;
+            run->at->interactions += samples * run->mdp->pair_count;
+            return true;
+        }
+    } while (run->work < allowance.work);
+    return false;
+}
+
+/* Sample S ~ μ and A ~ π_θ(·|S), set G = ∇log π_θ(A|S)·Q(S,A), and update θ ← θ + α_h·G. */
+static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance allowance)
+{
+    const Position *at = run->at;
+    do {
+        uint64_t count =
+            fewer(defers_steps(run) ? fewer(at->steps_left, allowance.steps - at->steps) : at->batch - at->draws,
+                  DRAWS_AT_ONCE);
+        for (uint64_t i = 0; i < count; i++) {
+            const uint64_t *words = random_take(run->random, 2);
+            uint32_t state = simulator_start(&run->study->simulator, words[0]);
+            if (defers_steps(run) && run->actor.sampled.softmaxes.changed_rows[state] && !settle_steps(run))
+                return DYNPG_DIVERGED;
+            uint32_t action = sampled_softmax_draw(&run->actor.sampled, state, words[1]);
+            sampled_softmax_add_gradient(&run->actor.sampled, state, action,
+                                         q[run->mdp->first_pair[state] + action] +
+                                             sampled_softmax_bonus(&run->actor.sampled, state, action),
+                                         1);
+        }
+        if (!count_draws(run, count, 0))
+            return DYNPG_DIVERGED;
+    } while (!epoch_is_over(run) && may_go_on(run, allowance));
+    return settle_steps(run) ? DYNPG_OK : DYNPG_DIVERGED;
+}
+
+/* One pass of "while convergence criterion not met", or as much of it as the allowance permits. */
+static DynpgStatus train(DynpgRun *run, Allowance allowance)
+{
+    SampledCritic *sampled = run->own;
+    Critic *critic = &sampled->critic;
+    const double *q = critic->tables.q;
+    bool actor_draws = run->config->actor == DYNPG_SAMPLED_ACTOR;
+    DynpgStatus status = DYNPG_OK;
+
+    if (!run->at->in_epoch) {
+        /* Train the critic: Q(s,a) ≈ r(s,a) + γ·E[Q_old(S,A)], S ~ p(·|s,a), A ~ π_{h−1}; at first, Q ≈ r. */
+        if (!fit_by_draws(run, sampled, allowance))
+            return DYNPG_OK;
+        critic_fit(critic, run);
+        /* Initialise θ₀. Choose α_h and N_h. */
+        status = actor_draws ? epoch_begin_sampled(run) : epoch_begin_exact(run, q);
+    }
+
+    /* For n = 0, …, N_h − 1: update θ ← θ + α_h·∇log π_θ(A|S)·Q(S,A), or by its expectation. */
+    if (status == DYNPG_OK)
+        status = actor_draws ? ascend_by_draws(run, q, allowance) : epoch_ascend_exactly(run, q, allowance);
+    if (status != DYNPG_OK || !epoch_is_over(run))
+        return status;
+
+    /* Set π_h = π_θ, and h = h + 1. The next critic's targets need Σ_a π_h(a|s)·Q(s,a). */
+    status = epoch_end(run);
+    value_tables_advance(&critic->tables, run);
+    return status;
+}
+
+static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
+{
+    double epochs = wanted_epochs(config), draws = epochs * mdp->pair_count;
+    if (!config->critic_samples && config->stop.interactions)
+        config->critic_samples = count_from((double)config->stop.interactions / draws);
+    else if (!config->critic_samples && is_random(mdp))
+        config->critic_samples =
+            count_from(larger(FEWEST_CRITIC_SAMPLES, smaller(floor(MOST_INTERACTIONS / draws), CRITIC_SAMPLES)));
+    else if (!config->critic_samples)
+        config->critic_samples = 1;
+    if (dynpg_steps_are_sampled(config) && !config->schedule.steps)
+        config->schedule.steps = STEPS_PER_EPOCH;
+    if (dynpg_steps_are_sampled(config) && !config->batch)
+        config->batch = config->schedule.kind == DYNPG_AUTO ? 20 * (uint64_t)mdp->pair_count : 1;
+    return (DynpgStop){.epochs = (uint64_t)epochs};
+}
+
+static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
+{
+    return epoch_cost(config, mdp, stretch, mdp->pair_count * (double)config->critic_samples);
+}
+
+const Method sampled_dynac_method = {
+    .numerics = 1,
+    .actor = &sampled_actor,
+    .complete = complete,
+    .cost = cost,
+    .allocate = allocate,
+    .train = train,
+    .draws_before_epochs = true,
+};
+
+const Method expected_dynac_method = {
+    .numerics = 1,
+    .actor = &exact_actor,
+    .complete = complete,
+    .cost = cost,
+    .allocate = allocate,
+    .train = train,
+    .draws_before_epochs = true,
+};

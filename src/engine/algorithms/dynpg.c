@@ -1,0 +1,45 @@
+/* DynPG, Algorithm 1 of the paper. Epoch h trains a fresh policy for the first of h + 1 steps, after which the
+ * policies of the earlier epochs, Λ, take over. Each of its three methods has a file: dynpg_exact.c,
+ * dynpg_sampled.c and dynpg_racing.c. The loop over the epochs, until a stop is met, is run/advance.c. */
+#include "engine/algorithms/defaults.h"
+
+extern const Method exact_dynpg_method, sampled_dynpg_method, racing_dynpg_method;
+
+static const Method *method(const DynpgConfig *config)
+{
+    if (config->gradient == DYNPG_EXACT)
+        return &exact_dynpg_method;
+    return dynpg_races(config) ? &racing_dynpg_method : &sampled_dynpg_method;
+}
+
+const char *dynpg_why_no_race(const DynpgConfig *config)
+{
+    if (!dynpg_has(config, DYNPG_PLAYS_FROZEN) || config->gradient != DYNPG_SAMPLED ||
+        config->schedule.kind != DYNPG_AUTO)
+        return "only sampled dynpg has it, under auto";
+    if (config->batch || config->schedule.steps)
+        return "batch or schedule.steps is given, which draws first actions from the policy instead";
+    bool starts_elsewhere = config->warm_start || config->init.logits || config->init.std > 0;
+    if (config->update != DYNPG_NATURAL || config->entropy > 0 || config->features.count || starts_elsewhere)
+        return "it takes natural steps on a table, without entropy, init or warm_start";
+    return NULL;
+}
+
+static void choose(DynpgConfig *config, unsigned fields)
+{
+    choose_epoch_update(config, fields);
+    choose_baseline(config, fields);
+    bool may_race = !dynpg_why_no_race(config);
+    if (fields & DYNPG_CHOOSE_CARRY_OVER)
+        config->carry_over = may_race && !config->horizon;
+    if (fields & DYNPG_CHOOSE_PAIRED)
+        config->paired = may_race;
+}
+
+const Algorithm dynpg_algorithm = {
+    .title = "DynPG",
+    .traits = TRAIT(DYNPG_HAS_LOGITS) | TRAIT(DYNPG_HAS_EPOCHS) | TRAIT(DYNPG_LOOKS_BY_EPOCHS) |
+              TRAIT(DYNPG_TAKES_HORIZON) | TRAIT(DYNPG_CAN_SAMPLE) | TRAIT(DYNPG_PLAYS_FROZEN),
+    .method = method,
+    .choose = choose,
+};

@@ -1,0 +1,91 @@
+#include "engine/algorithms/value_tables.h"
+
+#include "engine/parallel.h"
+#include "engine/solve/bellman.h"
+
+void value_tables_allocate(ValueTables *tables, DynpgRun *run)
+{
+    tables->values = arena_state(&run->arena, (size_t)run->mdp->state_count + 1, sizeof(double));
+    tables->q = arena_state(&run->arena, run->mdp->pair_count, sizeof(double));
+}
+
+void value_tables_back_up(ValueTables *tables, DynpgRun *run)
+{
+    bellman_backup(run->mdp, run->config->gamma, tables->values, tables->q, run->host);
+    run->work += run->mdp->transition_count;
+}
+
+/* Over the states. */
+typedef struct {
+    Extent rise;      /* V_{h+1} − V_h */
+    Extent best_rise; /* T*V_h − V_h */
+    double size;
+} Progress;
+
+typedef struct {
+    const ValueTables *tables;
+    const DynpgRun *run;
+    Progress parts[MOST_RANGES];
+} Averaging;
+
+static void average_states(void *argument, Range range)
+{
+    Averaging *averaging = argument;
+    const DynpgMdp *mdp = averaging->run->mdp;
+    const double *q = averaging->tables->q, *policy = averaging->run->returned;
+    double *values = averaging->tables->values, entropy = averaging->run->config->entropy;
+    Progress progress = {no_extent, no_extent};
+    for (uint32_t s = range.begin; s < range.end; s++) {
+        if (!mdp->action_count[s])
+            continue;
+        /* As best − regret, the mean does not suffer from probabilities that sum to 1 only nearly. */
+        Standing standing = standing_of(mdp, policy, q, s);
+        double before = values[s];
+        values[s] = standing.best - standing.regret +
+                    (entropy > 0 ? entropy * entropy_of(policy + mdp->first_pair[s], mdp->action_count[s]) : 0);
+        extent_add(&progress.rise, values[s] - before);
+        extent_add(&progress.best_rise, standing.best - before);
+        progress.size = larger(progress.size, larger(fabs(before), fabs(values[s])));
+    }
+    averaging->parts[range.index] = progress;
+}
+
+/* For any V, ‖V* − V^π‖∞ ≤ (max(T*V − V) − min(T^πV − V))/(1−γ), where the end counts as a state. */
+static void certify(DynpgRun *run, Progress progress)
+{
+    const DynpgConfig *config = run->config;
+    double rounding = 2 * bellman_rounding(run->mdp, progress.size);
+    if (proves_gap(run))
+        run->at->proven_gap = (progress.best_rise.most - progress.rise.least + rounding) / (1 - config->gamma);
+
+    /* Once V only shifts, each epoch poses the same bandit; at the latest, once γ^h is below rounding. */
+    bool is_auto = config->schedule.kind == DYNPG_AUTO,
+         is_steady = is_auto || config->schedule.kind == DYNPG_CONSTANT;
+    bool repeats = progress.rise.most - progress.rise.least <= rounding && is_steady;
+    /* A warm or random start can still do better on the same bandit. */
+    bool starts_alike = is_auto || !(config->warm_start || config->init.std > 0);
+    if (starts_alike && config->schedule.kind != DYNPG_THEORY &&
+        (repeats || (double)run->at->epochs * (1 - config->gamma) > 50)) {
+        bool lacks_digits = is_auto && run->study->trains_everywhere && proves_gap(run);
+        run->at->dead_end = lacks_digits ? DYNPG_STOP_PRECISION : DYNPG_STOP_STALLED;
+    }
+}
+
+void value_tables_advance(ValueTables *tables, DynpgRun *run)
+{
+    Averaging averaging;
+    averaging.tables = tables;
+    averaging.run = run;
+    size_t ranges = parallel_ranges(run->host, run->mdp->state_count, 2 * (uint64_t)run->mdp->pair_count,
+                                    average_states, &averaging);
+    Progress all = run->mdp->can_end ? (Progress){0} : (Progress){no_extent, no_extent};
+    for (size_t i = 0; i < ranges; i++) {
+        extent_join(&all.rise, averaging.parts[i].rise);
+        extent_join(&all.best_rise, averaging.parts[i].best_rise);
+        all.size = larger(all.size, averaging.parts[i].size);
+    }
+    if (run->config->gradient == DYNPG_EXACT && !run->config->horizon)
+        certify(run, all);
+}
+
+bool value_tables_are_true(const DynpgConfig *config) { return !config->horizon && !(config->entropy > 0); }

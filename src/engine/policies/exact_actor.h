@@ -1,0 +1,42 @@
+/* An actor whose steps follow the exact gradient of Σ_s share(s)·Σ_a π(a|s)·Q(s,a), for a Q that is given. */
+#ifndef ENGINE_POLICIES_EXACT_ACTOR_H
+#define ENGINE_POLICIES_EXACT_ACTOR_H
+
+#include "engine/run/method.h"
+
+extern const ActorKind exact_actor;
+
+typedef struct {
+    const double *q;
+    const double *shares; /* of whole states, with all their copies */
+    double step_size;
+    double entropy; /* τ, unless it is in Q already */
+    /* Auto, on the softmax's own table: each state scales its steps, and stops at this optimisation error. */
+    bool is_adaptive;
+    double tolerance;
+} Objective;
+
+/* A way to take such steps. A study chooses one: a kernel where one fits, and else the general way. */
+struct ExactAscent {
+    /* Before the first step on an objective. May be NULL. */
+    void (*pose)(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective);
+    /* At least one step, and at most so many. */
+    BanditOutcome (*ascend)(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps);
+};
+
+/* Of the softmax's policy: Q − τ·log π, in the actor's workspace; without entropy, Q itself. */
+const double *exact_actor_soften(DynpgRun *run, const ExactSoftmax *softmax, const double *q);
+
+static inline void exact_actor_pose(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
+{
+    if (run->study->ascent->pose)
+        run->study->ascent->pose(run, softmax, objective);
+}
+
+/* One step on an objective of its own. */
+DynpgStatus exact_actor_step(DynpgRun *run, ExactSoftmax *softmax, Objective objective);
+
+/* The most that a state of μ could still gain on this Q. */
+double exact_actor_error(DynpgRun *run, const double *q);
+
+#endif

@@ -1,0 +1,13 @@
+/* Linear function approximation: a pair's output is its row of Φ times a vector of weights. */
+#ifndef ENGINE_POLICIES_LINEAR_H
+#define ENGINE_POLICIES_LINEAR_H
+
+#include "engine/policies/function.h"
+
+/* Whether Φ is the identity, so that a table does the same without it. */
+bool features_are_one_hot(const DynpgFeatures *features, const DynpgMdp *mdp);
+
+/* For each state, the first state that a chain of shared features links it with. Check arena->failed. */
+uint32_t *features_link_states(const DynpgFeatures *features, const DynpgMdp *mdp, Arena *arena);
+
+#endif

@@ -1,0 +1,31 @@
+#include "engine/updates/update.h"
+
+/* In the order of DynpgUpdate. Each NAME is the NAME_update of a file beside this one. */
+#define EACH_UPDATE(X) X(plain) X(natural)
+
+#define DECLARE(name) extern const Update name##_update;
+#define ADDRESS(name) &name##_update,
+#define NAME(name) #name,
+
+EACH_UPDATE(DECLARE)
+static const Update *const updates[] = {EACH_UPDATE(ADDRESS)};
+const char *const dynpg_update_names[] = {EACH_UPDATE(NAME) NULL};
+
+const Update *update_of(const DynpgConfig *config)
+{
+    return config->update < sizeof updates / sizeof updates[0] ? updates[config->update] : NULL;
+}
+
+bool dynpg_trains_everywhere(const DynpgConfig *config)
+{
+    return !update_of(config)->uses_shares && !dynpg_steps_are_sampled(config);
+}
+
+void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, double *advantages)
+{
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        Standing standing = standing_of(mdp, policy, q, s);
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            advantages[pair] = advantage_of(standing, q[pair]);
+    }
+}

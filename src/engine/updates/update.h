@@ -1,0 +1,59 @@
+/* What is done with advantages: the direction in which a step moves the logits. An update is one file here, and one
+ * line of the table in update.c. */
+#ifndef ENGINE_UPDATES_UPDATE_H
+#define ENGINE_UPDATES_UPDATE_H
+
+#include "dynpg/config.h"
+#include "engine/numeric.h"
+
+typedef struct SampledSoftmax SampledSoftmax;
+
+/* One first action and what came of it. */
+typedef struct {
+    uint32_t state, slot;
+    double term;      /* its return, less the baseline, times the discount of its time */
+    double deviation; /* its return, less the first one of its state in this step */
+} Draw;
+
+typedef struct {
+    /* Whether a state moves by its share of the objective. If not, every state trains, wherever episodes start. */
+    bool uses_shares;
+    /* Whether kernels/ascend.c takes this update's exact steps on a table. Others go through direction. */
+    bool has_kernel;
+    /* Why it cannot go with the rest of the configuration, or NULL. May be NULL itself. */
+    const char *(*flaw)(const DynpgConfig *config);
+
+    /* Exact: for the objective Σ_s share(s)·Σ_a π(a|s)·Q(s,a). The direction may be written over the policy. */
+    void (*direction)(const DynpgMdp *mdp, const double *policy, const double *q, const double *shares,
+                      double *direction);
+
+    /* Sampled: takes in a draw, which moves the logits at once unless the softmax holds its terms back; and then
+     * moves them, or the parameters behind them, by those terms. */
+    void (*add_draw)(SampledSoftmax *sampled, Draw draw);
+    void (*step)(SampledSoftmax *sampled);
+} Update;
+
+const Update *update_of(const DynpgConfig *config);
+
+/* A(s,a) = Q(s,a) − Σ_b π(b|s)·Q(s,b), by pair. */
+void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, double *advantages);
+
+/* A state's best Q, and what the policy loses against it. Counting from the best action keeps a small loss from
+ * vanishing beside large values. */
+typedef struct {
+    double best, regret;
+} Standing;
+
+static inline Standing standing_of(const DynpgMdp *mdp, const double *policy, const double *q, uint32_t state)
+{
+    Standing standing = {-INFINITY, 0};
+    for (uint32_t pair = mdp->first_pair[state]; pair < mdp->first_pair[state + 1]; pair++)
+        standing.best = larger(standing.best, q[pair]);
+    for (uint32_t pair = mdp->first_pair[state]; pair < mdp->first_pair[state + 1]; pair++)
+        standing.regret += policy[pair] * (standing.best - q[pair]);
+    return standing;
+}
+
+static inline double advantage_of(Standing standing, double q) { return standing.regret - (standing.best - q); }
+
+#endif

@@ -1,0 +1,29 @@
+#include "spec/executor.h"
+#include "spec/fields.h"
+
+/* Each NAME is the NAME_executor of a file in this folder. */
+#define EACH_EXECUTOR(X) X(local) X(slurm)
+
+#define DECLARE(name) extern const Executor name##_executor;
+#define ADDRESS(name) &name##_executor,
+#define NAME(name) #name,
+
+EACH_EXECUTOR(DECLARE)
+const Executor *const executors[] = {EACH_EXECUTOR(ADDRESS)};
+const char *const executor_names[] = {EACH_EXECUTOR(NAME) NULL};
+
+const Executor *executor_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(executors); i++)
+        if (g_strcmp0(executor_names[i], name) == 0)
+            return executors[i];
+    return executors[0];
+}
+
+const char *executor_name(const Executor *executor)
+{
+    size_t i = 0;
+    while (executors[i] != executor)
+        i++;
+    return executor_names[i];
+}
