@@ -110,7 +110,7 @@ CLEANFILES = embedded.c dynpg.service dynpg.pc dynpg.1
 EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md bench docs examples \
     package.json package-lock.json eslint.config.js tsconfig.json .clang-format .clang-tidy .npmrc \
     web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts \
-    build-aux/conda-env build-aux/dynpg.pc.in clients debian mypy.ini ruff.toml
+    build-aux/conda-env build-aux/install-packages build-aux/dynpg.pc.in clients debian mypy.ini ruff.toml
 
 include tests/Makefile.inc
 
@@ -119,7 +119,7 @@ our_c = $(shell cd $(srcdir) && find bench examples include src tests -name '*.[
 lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
 	cd $(srcdir) && shellcheck -x setup bench/run bench/slurm .ci/run build-aux/conda-env build-aux/embed \
-	    build-aux/manual completion/dynpg tests/*.sh tests/install/*.sh
+	    build-aux/install-packages build-aux/manual completion/dynpg tests/*.sh tests/install/*.sh
 	cd $(srcdir) && npx eslint . && npx tsc
 	cd $(srcdir) && .python-env/bin/ruff check --no-cache -q && .python-env/bin/ruff format --no-cache -q --diff
 	cd $(srcdir) && .python-env/bin/mypy --strict --no-error-summary --cache-dir='$(abs_builddir)/tidy/mypy'

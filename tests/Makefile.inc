@@ -6,14 +6,20 @@ TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_srcdir)' CC='$(CC)' CFLAGS='$(CFLAGS)' \
     TSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/thread-sanitizer.supp';
 
-script_tests = tests/browser.sh tests/cli.sh tests/full_disk.sh tests/library.sh tests/machine.sh \
-    tests/openapi.sh tests/operating.sh tests/proxy.sh \
-    tests/python.sh tests/readme.sh tests/run.sh tests/slurm.sh tests/study.sh
-concurrent_tests = tests/api-test tests/slurm.sh
-check_PROGRAMS = tests/api-test tests/unit-test
-TESTS = $(check_PROGRAMS) $(script_tests)
-EXTRA_DIST += $(script_tests) tests/browser tests/faults tests/frozen tests/fuzz.sh tests/install tests/openapi.js tests/python \
-    tests/stored tests/support tests/thread-sanitizer.supp
+# "./setup test" runs the quick tests, which need no other server and no namespaces, and "./setup test all" both lists.
+# The longest come first, so that no core waits for them at the end.
+quick_tests = tests/browser.sh tests/api-test tests/unit-test tests/cli.sh tests/docs.sh tests/openapi.sh \
+    tests/operating.sh tests/readme.sh tests/run.sh
+further_tests = tests/browser_details.sh tests/slurm.sh tests/load-test tests/python.sh tests/full_disk.sh \
+    tests/library.sh tests/machine.sh tests/proxy.sh tests/service.sh tests/setup.sh tests/study.sh
+all_tests = $(quick_tests) $(further_tests)
+# Those left out spend their time in other programs, and ask nothing of the daemon that the rest do not.
+address_tests = $(filter-out tests/browser%.sh tests/service.sh tests/setup.sh tests/study.sh,$(all_tests))
+thread_tests = tests/api-test tests/load-test tests/slurm.sh
+check_PROGRAMS = tests/api-test tests/load-test tests/unit-test
+TESTS = $(all_tests)
+EXTRA_DIST += $(filter %.sh,$(all_tests)) tests/browser tests/faults tests/frozen tests/fuzz.sh tests/install \
+    tests/openapi.js tests/python tests/stored tests/support tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
@@ -27,16 +33,20 @@ tests_unit_test_SOURCES = \
 tests_unit_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 tests_unit_test_LDADD = $(LDADD) -lsuitesparseconfig
 
-tests_api_test_SOURCES = \
+api_harness = tests/api/main.c tests/support/calls.c tests/support/checks.h tests/support/daemon.c \
+    tests/support/daemon.h tests/support/process.c tests/support/team.c tests/support/team.h
+tests_api_test_SOURCES = $(api_harness) \
     tests/api/access.c tests/api/comparisons.c tests/api/control.c tests/api/crashes.c tests/api/defaults.c tests/api/edits.c \
     tests/api/experiments.c tests/api/upgrade.c tests/api/users.c tests/api/verdicts.c \
-    tests/api/exports.c tests/api/files.c tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/main.c \
-    tests/api/mdps.c tests/api/model_sizes.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c \
-    tests/support/calls.c tests/support/checks.h tests/support/daemon.c tests/support/daemon.h \
-    tests/api/costly.c tests/api/neighbours.c tests/api/shares.c tests/support/process.c \
-    tests/support/team.c tests/support/team.h
+    tests/api/exports.c tests/api/files.c tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c \
+    tests/api/mdps.c tests/api/operating.c tests/api/paper.c tests/api/statistics.c tests/api/team.c
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so
+
+# The daemon at the limits of its time, memory and disk.
+tests_load_test_SOURCES = $(api_harness) \
+    tests/api/costly.c tests/api/model_sizes.c tests/api/neighbours.c tests/api/shares.c
+tests_load_test_LDADD = $(tests_api_test_LDADD)
 
 # Preloaded into the daemon, so it is built without CFLAGS, which may hold sanitizers.
 tests/faults.so: tests/faults/shim.c

@@ -1,13 +1,12 @@
 #!/bin/sh
-# The commands that look after a data folder, stored databases, the unit, and the metrics.
+# The commands that look after a data folder, and stored databases.
 set -eu
 # shellcheck source=tests/support/tap.sh
 . "$DYNPG_SOURCE/tests/support/tap.sh"
 # shellcheck source=tests/support/daemon.sh
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
-need curl jq sqlite3 promtool systemd-analyze
+need curl jq sqlite3
 serve_new_home
-build=$(dirname "$DYNPG")
 
 # serving FOLDER COMMAND...: runs the command against a second daemon.
 serving() (
@@ -82,18 +81,5 @@ each_stored_format_opens() {
     done
 }
 
-promtool_accepts_the_metrics() {
-    api /metrics >exposed
-    promtool check metrics <exposed
-    grep -x 'dynpg_jobs_stopped_total{state="succeeded"} 1' exposed
-}
-
-the_unit_is_valid_and_hardened() {
-    sed "s|@bindir@|$build|" "$DYNPG_SOURCE/systemd/dynpg.service.in" >dynpg.service
-    systemd-analyze verify ./dynpg.service
-    systemd-analyze security --offline=true --threshold=19 ./dynpg.service
-}
-
 run_tests a_backup_of_a_busy_server_restores a_newer_database_is_refused_untouched \
-    a_damaged_database_is_refused_untouched check_finds_a_missing_part each_stored_format_opens \
-    promtool_accepts_the_metrics the_unit_is_valid_and_hardened
+    a_damaged_database_is_refused_untouched check_finds_a_missing_part each_stored_format_opens
