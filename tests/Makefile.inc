@@ -14,7 +14,7 @@ further_tests = tests/browser_details.sh tests/slurm.sh tests/load-test tests/py
     tests/library.sh tests/machine.sh tests/proxy.sh tests/service.sh tests/setup.sh tests/study.sh
 all_tests = $(quick_tests) $(further_tests)
 # Those left out spend their time in other programs, and ask nothing of the daemon that the rest do not.
-address_tests = $(filter-out tests/browser%.sh tests/service.sh tests/setup.sh tests/study.sh,$(all_tests))
+address_tests = $(filter-out tests/browser%.sh tests/service.sh tests/setup.sh,$(all_tests))
 thread_tests = tests/api-test tests/load-test tests/slurm.sh
 check_PROGRAMS = tests/api-test tests/load-test tests/unit-test
 TESTS = $(all_tests)
