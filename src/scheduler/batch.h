@@ -8,7 +8,7 @@
 enum { MAX_BATCH_JOBS = 10000 };
 
 typedef struct {
-    const Lab *lab;
+    const JobService *service;
     GArray *jobs;     /* of NewJob */
     Details details;  /* of the experiment */
     json_t *borrowed; /* keeps alive what the details point to */
@@ -17,7 +17,7 @@ typedef struct {
     bool is_imported; /* its jobs come with their results, so they need not be fit to run here */
 } Batch;
 
-Batch *batch_new(const Lab *lab, bool is_dry_run);
+Batch *batch_new(const JobService *service, bool is_dry_run);
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
@@ -30,7 +30,7 @@ bool batch_add_stored_job(Batch *batch, json_t *body, const json_t *posted, GErr
 /* {jobs} or {base, sweep}; for a new experiment, with its labelling. */
 bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **error);
 
-/* Another experiment's view, and its jobs with their names, each noted as repeating its original. */
+/* Another experiment's name and view, and its jobs with their names, each noted as repeating its original. */
 bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error);
 
 /* sweep.c: the base may be NULL, and so may the fields, an object with a list of values for each. */
