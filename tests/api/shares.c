@@ -76,7 +76,7 @@ TEST(shares, what_a_running_job_has_written_counts_once)
 {
     g_autoptr(Daemon) d = daemon_new("--workers 2 --disk 60M");
     daemon_start(d);
-    create(d, "/mdps", "{'generator': 'garnet', 'params': {'states': 100, 'actions': 4, 'branches': 3}}");
+    create(d, "/mdps", "{'generator': 'garnet', 'params': {'states': 24, 'actions': 4, 'branches': 3}}");
     int writer = create_as(d, token_for(d, "careless", "member").token, "/jobs", TRACED_JOB("8e5"));
     AWAIT(database_bytes(d) > 20e6);
     run_job(d, TRACED_JOB("100"));
