@@ -155,6 +155,8 @@ Coarse coarse_factorise(const MatrixPattern *pattern, const double *entries, con
     if (coarse.arena.failed)
         return coarse;
     form_groups(&coarse, &work, pattern, entries, host);
+    if (coarse.size > MOST_RANDOM_STATES)
+        return coarse;
     find_shares(&coarse, pattern, entries, host);
     sum_rows(&coarse, &work, pattern, entries, host);
     coarse.order = pattern_order_entries(pattern->mdp, coarse.size, work.start, work.column, INFINITY);

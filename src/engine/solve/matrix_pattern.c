@@ -56,25 +56,34 @@ void pattern_lay_out(MatrixPattern *pattern, const uint32_t *choice, const Dynpg
 }
 
 /* Whether every level of a breadth-first search is narrow, as on a grid or a line. A random graph has a
- * level as wide as itself, fills in completely, and would even take long to order. */
-static bool is_narrow(const MatrixPattern *pattern)
+ * level as wide as itself, fills in completely, and would even take long to order. Longer rows are not followed. */
+static bool is_narrow(const MatrixPattern *pattern, double widest, double longest_row, int32_t *marks)
 {
-    int32_t states = (int32_t)pattern->mdp->state_count, *seen = pattern->marks, *queue = seen + states;
+    int32_t states = (int32_t)pattern->mdp->state_count, *seen = marks, *queue = seen + states;
     int32_t head = 0, tail = 0;
     memset(seen, 0, (size_t)states * sizeof *seen);
     for (int32_t root = 0; root < states; root++) {
         if (!seen[root])
             seen[queue[tail++] = root] = 1;
         while (head < tail) {
-            if ((int64_t)(tail - head) * (tail - head) > 32 * (int64_t)states)
+            if (tail - head > widest)
                 return false;
-            for (int32_t level_end = tail; head < level_end; head++)
-                for (int32_t e = pattern->start[queue[head]]; e < pattern->start[queue[head] + 1]; e++)
+            for (int32_t level_end = tail; head < level_end; head++) {
+                int32_t first = pattern->start[queue[head]], end = pattern->start[queue[head] + 1];
+                for (int32_t e = end - first > longest_row ? end : first; e < end; e++)
                     if (!seen[pattern->column[e]])
                         seen[queue[tail++] = pattern->column[e]] = 1;
+            }
         }
     }
     return true;
+}
+
+bool pattern_is_quick_to_order(const MatrixPattern *pattern, int32_t *marks)
+{
+    double states = pattern->mdp->state_count;
+    /* AMD sets rows beyond this length aside, such as that of a state which restarts anywhere. */
+    return states <= MOST_RANDOM_STATES || is_narrow(pattern, states / 16, 10 * sqrt(states), marks);
 }
 
 void pattern_consider_lu(MatrixPattern *pattern, bool mixes_slowly)
@@ -82,7 +91,8 @@ void pattern_consider_lu(MatrixPattern *pattern, bool mixes_slowly)
     uint32_t states = pattern->mdp->state_count;
     double slowness = mixes_slowly ? SLOWNESS : 1,
            operations = slowness * OPERATIONS_PER_ENTRY * pattern->start[states];
-    if (states <= ALWAYS_ORDERED || (operations <= slowness * slowness * LARGEST_CHEAP_LU && is_narrow(pattern)))
+    if (states <= ALWAYS_ORDERED || (operations <= slowness * slowness * LARGEST_CHEAP_LU &&
+                                     is_narrow(pattern, sqrt(32.0 * states), INFINITY, pattern->marks)))
         pattern->cheap_lu = pattern_order(pattern, operations);
 }
 
