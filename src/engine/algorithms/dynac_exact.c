@@ -5,14 +5,6 @@
 #include "engine/algorithms/epoch.h"
 #include "engine/policies/exact_actor.h"
 
-/* Set h = 0. */
-static void allocate(DynpgRun *run)
-{
-    Critic *critic = run->own = arena_struct(&run->arena, sizeof *critic);
-    if (critic)
-        critic_allocate(critic, run);
-}
-
 /* One pass of "while convergence criterion not met", or as much of it as the allowance permits. */
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
@@ -46,11 +38,10 @@ static bool critic_is_true(const DynpgConfig *config)
 
 const Method exact_dynac_method = {
     .numerics = 1,
-    .state_layout = 1,
     .actor = &exact_actor,
     .complete = complete_exact_epochs,
     .cost = exact_epoch_cost,
-    .allocate = allocate,
+    .allocate = critic_allocate,
     .train = train,
     .proves_gap = critic_is_true,
 };

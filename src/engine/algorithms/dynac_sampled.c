@@ -9,27 +9,6 @@
 enum { DRAWS_AT_ONCE = 1024, TARGETS_AT_ONCE = RANDOM_WORDS / 8 };
 enum { CRITIC_SAMPLES = 2000, FEWEST_CRITIC_SAMPLES = 100 }; /* by default */
 
-/* How far the sampled critic of the coming epoch is. */
-typedef struct {
-    uint32_t pair;
-    uint64_t draws;
-    double sum, variance;
-} Fitting;
-
-typedef struct {
-    Critic critic;
-    Fitting *fitting;
-} SampledCritic;
-
-static void allocate(DynpgRun *run)
-{
-    SampledCritic *sampled = run->own = arena_struct(&run->arena, sizeof *sampled);
-    if (!sampled)
-        return;
-    critic_allocate(&sampled->critic, run);
-    sampled->fitting = arena_state(&run->arena, 1, sizeof(Fitting));
-}
-
 static inline double target_of(const DynpgRun *run, const double *values, uint32_t transition)
 {
     return run->mdp->reward[transition] + run->config->gamma * values[run->mdp->next[transition]];
@@ -59,16 +38,16 @@ static void draw_targets(DynpgRun *run, const double *values, Fitting *fitting)
 }
 
 /* Q(s,a) ← the mean of r + γ·V(s′) over fresh draws. False if the work ran out first. */
-static bool fit_by_draws(DynpgRun *run, SampledCritic *sampled, Allowance allowance)
+static bool fit_by_draws(DynpgRun *run, Critic *critic, Allowance allowance)
 {
-    Fitting *fitting = sampled->fitting;
+    Fitting *fitting = critic->fitting;
     uint64_t samples = run->config->critic_samples;
     do {
-        draw_targets(run, sampled->critic.tables.values, fitting);
+        draw_targets(run, critic->tables.values, fitting);
         if (fitting->draws < samples)
             continue;
         double noise = simulator_noise(&run->study->simulator, run->random, fitting->variance);
-        sampled->critic.tables.q[fitting->pair] = (fitting->sum + noise) / (double)samples;
+        critic->tables.q[fitting->pair] = (fitting->sum + noise) / (double)samples;
         *fitting = (Fitting){.pair = fitting->pair + 1};
         if (fitting->pair == run->mdp->pair_count) {
             fitting->pair = 0;
@@ -107,15 +86,14 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
 /* One pass of "while convergence criterion not met", or as much of it as the allowance permits. */
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
-    SampledCritic *sampled = run->own;
-    Critic *critic = &sampled->critic;
+    Critic *critic = run->own;
     const double *q = critic->tables.q;
     bool actor_draws = run->config->actor == DYNPG_SAMPLED_ACTOR;
     DynpgStatus status = DYNPG_OK;
 
     if (!run->at->in_epoch) {
         /* Train the critic: Q(s,a) ≈ r(s,a) + γ·E[Q_old(S,A)], S ~ p(·|s,a), A ~ π_{h−1}; at first, Q ≈ r. */
-        if (!fit_by_draws(run, sampled, allowance))
+        if (!fit_by_draws(run, critic, allowance))
             return DYNPG_OK;
         critic_fit(critic, run);
         /* Initialise θ₀. Choose α_h and N_h. */
@@ -161,7 +139,7 @@ const Method sampled_dynac_method = {
     .actor = &sampled_actor,
     .complete = complete,
     .cost = cost,
-    .allocate = allocate,
+    .allocate = critic_allocate,
     .train = train,
     .draws_before_epochs = true,
 };
@@ -171,7 +149,7 @@ const Method expected_dynac_method = {
     .actor = &exact_actor,
     .complete = complete,
     .cost = cost,
-    .allocate = allocate,
+    .allocate = critic_allocate,
     .train = train,
     .draws_before_epochs = true,
 };
