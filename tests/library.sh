@@ -24,9 +24,13 @@ link_program() { compile -o program "$@" $libraries; }
 # shellcheck disable=SC2086
 include_all() { printf '#include <%s>\n' $headers; }
 
-# Those that the headers define have a body, not a semicolon, after their parameters.
-declared_functions() {
-    include_all | compile -E -P - | tr '\n;' ' \n' | sed -n 's/.*\(dynpg_[a-z0-9_]*\)([^{}]*) *$/\1/p' | sort
+# Functions and tables. Functions that the headers define have a body, not a semicolon, after their parameters.
+declared_symbols() {
+    include_all | compile -E -P - | tr '\n;' ' \n' >declarations
+    {
+        sed -n 's/.*\(dynpg_[a-z0-9_]*\)([^{}]*) *$/\1/p' declarations
+        grep -o 'dynpg_[a-z_]*\[\]' declarations | tr -d '[]'
+    } | sort
 }
 
 each_header_compiles_alone_in_c_and_cpp() {
@@ -37,8 +41,8 @@ each_header_compiles_alone_in_c_and_cpp() {
     done
 }
 
-just_the_declared_functions_are_exported() {
-    declared_functions >declared
+just_the_declared_symbols_are_exported() {
+    declared_symbols >declared
     grep -x dynpg_solve declared
     nm -D --defined-only --format=just-symbols "$LD_LIBRARY_PATH/libdynpg.so" | sort | diff declared -
 }
@@ -46,7 +50,7 @@ just_the_declared_functions_are_exported() {
 cpp_links_to_each_function() {
     {
         include_all
-        declared_functions | sed 's/.*/auto *use_& = &;/'
+        declared_symbols | sed 's/.*/auto *use_& = &;/'
         echo 'int main() {}'
     } >all.cc
     link_program -std=c++11 all.cc
@@ -82,5 +86,5 @@ uninstall_leaves_no_file() {
     [ -z "$(find root ! -type d)" ]
 }
 
-run_tests each_header_compiles_alone_in_c_and_cpp just_the_declared_functions_are_exported cpp_links_to_each_function \
+run_tests each_header_compiles_alone_in_c_and_cpp just_the_declared_symbols_are_exported cpp_links_to_each_function \
     the_example_finds_the_optimal_policy the_best_kernels_need_no_call uninstall_leaves_no_file
