@@ -24,7 +24,8 @@ typedef enum {
 } DynpgTrait;
 
 /* By DynpgAlgorithm and by DynpgTrait, each closed by NULL. */
-extern const char *const dynpg_algorithm_names[], *const dynpg_trait_names[];
+extern const char *const dynpg_algorithm_names[];
+extern const char *const dynpg_trait_names[];
 
 /* For people, such as "DynPG". */
 const char *dynpg_algorithm_title(DynpgAlgorithm algorithm);

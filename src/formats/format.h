@@ -23,8 +23,8 @@ typedef struct {
     const char *media_type, *extension;
 } Format;
 
-extern const Format native_format, generator_format, gymnasium_format, mdptoolbox_format, quantecon_format,
-    csv_format, npz_format, cassandra_format;
+/* Those that other code names. All are in the table of formats.c. */
+extern const Format csv_format, npz_format;
 
 /* For FIELD_CHOICE. The first readable name, "auto", stands for the format whose marks a source has. */
 extern const char *const readable_format_names[], *const writable_format_names[];

@@ -1,14 +1,18 @@
 #include "formats/format.h"
 #include "support/json_in.h"
 
-static const Format *const formats[] = {&native_format,    &csv_format,        &npz_format,
-                                        &gymnasium_format, &mdptoolbox_format, &quantecon_format,
-                                        &cassandra_format, &generator_format};
-const char *const readable_format_names[] = {"auto",       "native",    "csv",       "npz",       "gymnasium",
-                                             "mdptoolbox", "quantecon", "cassandra", "generator", NULL};
-const char *const writable_format_names[] = {"native", "csv", "npz", NULL};
+/* Each NAME is the NAME_format of a file in this folder. */
+#define EACH_WRITABLE_FORMAT(X) X(native) X(csv) X(npz)
+#define EACH_FORMAT(X) EACH_WRITABLE_FORMAT(X) X(gymnasium) X(mdptoolbox) X(quantecon) X(cassandra) X(generator)
 
-G_STATIC_ASSERT(G_N_ELEMENTS(readable_format_names) == G_N_ELEMENTS(formats) + 2);
+#define DECLARE(name) extern const Format name##_format;
+#define ADDRESS(name) &name##_format,
+#define NAME(name) #name,
+
+EACH_FORMAT(DECLARE)
+static const Format *const formats[] = {EACH_FORMAT(ADDRESS)};
+const char *const readable_format_names[] = {"auto", EACH_FORMAT(NAME) NULL};
+const char *const writable_format_names[] = {EACH_WRITABLE_FORMAT(NAME) NULL};
 
 const Format *format_to_write(unsigned choice) { return formats[choice]; }
 

@@ -21,10 +21,6 @@ typedef struct {
     void (*generate)(const void *params, Maker *maker);
 } Generator;
 
-extern const Generator committal_generator, lower_bound_generator, garnet_generator, gridworld_generator,
-    frozen_lake_generator, cliff_walking_generator, river_swim_generator, chain_generator,
-    combination_lock_generator, forest_generator, inventory_generator;
-
 /* Comes first. States and actions are numbered from 0; the actions get these names, unless that is NULL.
  * With 0 states, the caller declares them. False if the model would be too large, or there is no room
  * for it. Until the generator returns, that room has 12 bytes a transition to spare for it. */

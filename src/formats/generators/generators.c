@@ -3,11 +3,17 @@
 #include "formats/format.h"
 #include "formats/generators/generator.h"
 
-static const Generator *const generators[] = {
-    &committal_generator,        &lower_bound_generator,   &garnet_generator,     &gridworld_generator,
-    &frozen_lake_generator,      &cliff_walking_generator, &river_swim_generator, &chain_generator,
-    &combination_lock_generator, &forest_generator,        &inventory_generator,
-};
+/* Each NAME is the NAME_generator of a file beside this one. */
+#define EACH_GENERATOR(X) \
+    X(committal) \
+    X(lower_bound) X(garnet) X(gridworld) X(frozen_lake) X(cliff_walking) X(river_swim) X(chain) \
+        X(combination_lock) X(forest) X(inventory)
+
+#define DECLARE(name) extern const Generator name##_generator;
+#define ADDRESS(name) &name##_generator,
+
+EACH_GENERATOR(DECLARE)
+static const Generator *const generators[] = {EACH_GENERATOR(ADDRESS)};
 
 bool maker_begin(Maker *maker, double states, double actions, const char *const *action_names, double transitions)
 {
