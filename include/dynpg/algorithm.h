@@ -23,7 +23,7 @@ typedef enum {
     DYNPG_TRAITS,
 } DynpgTrait;
 
-/* By DynpgAlgorithm and by DynpgTrait, each closed by NULL. */
+/* Indexed by DynpgAlgorithm and by DynpgTrait. Each ends with NULL. */
 extern const char *const dynpg_algorithm_names[], *const dynpg_trait_names[];
 
 /* For people, such as "DynPG". */

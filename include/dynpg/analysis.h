@@ -12,11 +12,11 @@ typedef struct {
     double gap_max; /* ‖V* − V^π‖∞ */
 } DynpgScore;
 
-/* Of a stationary policy. Fills values, of states + 1 entries, and unless it is NULL q, by pair. */
+/* Evaluates a stationary policy. Fills values, which has states + 1 entries, and q by pair unless it is NULL. */
 DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policy,
                            const DynpgHost *host, double *values, double *q, DynpgScore *score);
 
-/* What a gap is to be held against. */
+/* Reference points that say whether a gap is large or small. */
 typedef struct {
     double optimal_value; /* V*(ρ) */
     double uniform_gap;   /* the uniform policy's; 0 if it is within the resolution */
@@ -33,13 +33,14 @@ static inline double dynpg_gap_closed(const DynpgGapScale *scale, double gap)
     return scale->uniform_gap == 0 ? 1 : 1 - gap / scale->uniform_gap;
 }
 
-/* The server's ε: small enough that doing nothing is no success, however small the values are. */
+/* The server's default ε: small enough that the uniform policy does not meet it, however small the values are. */
 static inline double dynpg_default_epsilon(const DynpgGapScale *scale)
 {
     return scale->uniform_gap > 0 && scale->uniform_gap < 1 ? scale->uniform_gap / 100 : 0.01;
 }
 
-/* Of playing π_{count−1}, …, π_0, one step each, again and again. The policies are in the order of their epochs. */
+/* Evaluates the periodic policy that plays π_{count−1}, …, π_0, one step each, and repeats. The policies are given
+ * in the order of their epochs. */
 DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policies,
                                 uint64_t count, const DynpgHost *host, DynpgScore *score);
 
@@ -58,7 +59,7 @@ typedef struct {
     double epoch_error; /* ε_H = ‖T*V_H − V_{H+1}‖ */
 } DynpgErrors;
 
-/* Follows Λ epoch by epoch. One thread at a time may use it. */
+/* Computes the errors of Proposition 4.1 from Λ, epoch by epoch. One thread at a time may use it. */
 typedef struct DynpgDecomposition DynpgDecomposition;
 
 /* NULL without memory. */

@@ -1,6 +1,6 @@
 /* What a run does: everything that decides its result, except the MDP and the seed. Set gamma and epsilon; any
- * other zeroed field is the plain algorithm. Arrays are the caller's, and must outlive every use of the
- * configuration. */
+ * other field that is left at zero selects the plain algorithm. Arrays are the caller's, and must outlive every use
+ * of the configuration. */
 #ifndef DYNPG_CONFIG_H
 #define DYNPG_CONFIG_H
 
@@ -24,7 +24,8 @@ typedef struct {
     double tolerance;     /* an epoch of exact steps ends early at this optimisation error */
     DynpgGuarantee error; /* theory: Theorem D.8 or D.6 */
     double delta;         /* theory with sampled gradients: Theorem D.14 */
-    /* Sampled DynPG under auto: the epochs that share the budget, and if it races, that budget. */
+    /* For sampled DynPG under the auto schedule: how many epochs share the budget, and for a racing run the budget
+     * itself. */
     uint64_t epochs, interactions;
 } DynpgSchedule;
 
@@ -81,7 +82,8 @@ typedef struct {
     uint64_t critic_samples; /* sampled DynAC: draws per pair for each critic */
     DynpgStop stop;
     DynpgTrace trace;
-    /* Sampled DynPG under auto. With either it races the actions of each state, and takes no batch. */
+    /* For sampled DynPG under the auto schedule. With either of these the run races: it takes no batch, and samples
+     * mostly the actions that could still be their state's best. */
     bool carry_over; /* each epoch goes on from the evidence of the earlier ones */
     bool paired;     /* the episodes of a state's actions share their random numbers */
 } DynpgConfig;
@@ -90,8 +92,8 @@ typedef struct {
  * freed. Functions that return no status take only configurations without a flaw. */
 const char *dynpg_config_flaw(const DynpgConfig *config, const DynpgMdp *mdp);
 
-/* Of the algorithm with its kind of gradient. Its results have the same bits wherever this number and the processor
- * architecture are the same. */
+/* The version of the numerics of the configured algorithm and kind of gradient. Results are bit for bit the same
+ * wherever this number and the processor architecture are the same. */
 unsigned dynpg_numerics_version(const DynpgConfig *config);
 
 static inline bool dynpg_has(const DynpgConfig *config, DynpgTrait trait)
@@ -107,13 +109,14 @@ static inline bool dynpg_races(const DynpgConfig *config) { return config->carry
 /* Why the configuration can take neither carry_over nor paired, or NULL if it can. */
 const char *dynpg_why_no_race(const DynpgConfig *config);
 
-/* Whether θ moves by draws; if not, by the expectation on exact values or on a critic. */
+/* Whether θ moves by sampled gradients. If not, it moves by their expectation under exact values or a critic. */
 bool dynpg_steps_are_sampled(const DynpgConfig *config);
 
 /* Whether its steps reach every state, whatever train_from is. */
 bool dynpg_trains_everywhere(const DynpgConfig *config);
 
-/* The fields whose zero is a value of its own, and which the server chooses where a spec leaves them out. */
+/* The fields in which zero is a valid choice, so that dynpg_config_complete cannot tell that they were left out.
+ * The server chooses them where a job's spec omits them. */
 enum {
     DYNPG_CHOOSE_ACTOR = 1,
     DYNPG_CHOOSE_UPDATE = 2,
@@ -123,14 +126,16 @@ enum {
     DYNPG_CHOOSE_ALL = 0xFFFF,
 };
 
-/* Sets those of these fields that apply as the server would, from the rest of the configuration. */
+/* Gives the selected fields the server's defaults, which depend on the rest of the configuration. Fields that do
+ * not apply stay as they are. */
 void dynpg_config_choose(DynpgConfig *config, unsigned fields);
 
 /* Replaces each zero among steps, batch, rollout, critic_samples and density that the run needs, and an
  * empty stop, by a value that suits the MDP. */
 void dynpg_config_complete(DynpgConfig *config, const DynpgMdp *mdp);
 
-/* Marks along an axis: the multiples of spacing, which doubles whenever 2·density of them lie behind. */
+/* The positions at which a run is measured: the multiples of spacing, which doubles whenever the position reaches
+ * 2·density times it. */
 typedef struct {
     uint64_t spacing, density;
     bool counts_epochs; /* otherwise steps for exact gradients, and interactions for sampled ones */
@@ -139,7 +144,7 @@ typedef struct {
 /* Where the trace of a complete configuration has its points. */
 DynpgGrid dynpg_trace_grid(const DynpgConfig *config, const DynpgMdp *mdp);
 
-/* The first mark beyond a position. */
+/* The first grid position after the given one. */
 uint64_t dynpg_grid_next(const DynpgGrid *grid, uint64_t position);
 
 DYNPG_END_PUBLIC

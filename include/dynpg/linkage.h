@@ -1,5 +1,5 @@
-/* Each public header puts its declarations between these marks. They give C linkage, and export the functions
- * from the shared library, in which all else is hidden. */
+/* Each public header puts its declarations between these macros. They give C linkage, and export the functions from
+ * the shared library, in which all else is hidden. */
 #ifndef DYNPG_LINKAGE_H
 #define DYNPG_LINKAGE_H
 

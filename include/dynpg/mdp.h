@@ -1,4 +1,5 @@
-/* A finite MDP in compressed rows: states own pairs of state and action, and pairs own transitions. */
+/* A finite MDP in compressed sparse rows. A "pair" is a state with one of its actions. Each state has a range of
+ * pairs, and each pair a range of transitions. */
 #ifndef DYNPG_MDP_H
 #define DYNPG_MDP_H
 
@@ -23,7 +24,7 @@ typedef struct {
     double *probability;        /* [transitions] */
     double *reward;             /* [transitions] */
     double *reward_std;         /* [transitions], or NULL without noise */
-    double *initial;            /* [states]: ρ, where policies are judged */
+    double *initial;            /* [states]: ρ, the start distribution on which policies are scored */
     double *copies;             /* [states]: for how many identical states each stands; or NULL */
 
     /* dynpg_mdp_prepare derives these. */

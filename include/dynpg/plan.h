@@ -24,14 +24,15 @@ DynpgTimetable dynpg_timetable(const DynpgConfig *config, const DynpgMdp *mdp);
 
 typedef struct {
     double step_size; /* η_h; 1 where auto chooses each step */
-    double steps;     /* N_h; infinite where auto goes on until the bandits are solved */
+    double steps;     /* N_h; infinite where the auto schedule decides when the epoch ends */
     double batch;     /* K_h */
 } DynpgEpochPlan;
 
 /* Epochs count from 0. */
 DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t epoch);
 
-/* Of one run that uses up its budgets, in episodes that never end early. Infinite where nothing bounds it. */
+/* The forecast for one run that uses up its budgets, in episodes that never end early. A figure is infinite where
+ * nothing bounds it. */
 typedef struct {
     double epochs, steps, interactions, seconds;
     double points;
@@ -50,7 +51,7 @@ typedef struct {
     double bytes;   /* an upper bound */
 } DynpgSolveEstimate;
 
-/* Of dynpg_solve, the solution included. */
+/* The forecast for dynpg_solve. Its bytes include the solution. */
 DynpgSolveEstimate dynpg_estimate_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon);
 
 /* An upper bound for a decomposition, or for one call of dynpg_evaluate, dynpg_evaluate_loop or dynpg_gap_scale. */

@@ -3,7 +3,7 @@
  *     while (dynpg_run_stop_reason(run) == DYNPG_RUNNING && dynpg_run_advance(run, work, host) == DYNPG_OK)
  *         ...
  *
- * A run's bits depend on neither the host, the amounts of work, nor on being saved and restored. */
+ * Results are bit for bit the same on any host, with any amounts of work, and across saving and restoring. */
 #ifndef DYNPG_RUN_H
 #define DYNPG_RUN_H
 
@@ -93,9 +93,10 @@ void dynpg_run_save(const DynpgRun *run, void *bytes);
 /* The points so far, without the one that closes the trace of a run that has ended. */
 uint64_t dynpg_run_lasting_points(const DynpgRun *run);
 
-/* Into a new run of the same seed, of a study that is equal but perhaps for a larger stop. A run that had ended
- * goes on from its lasting points. DYNPG_INVALID, which leaves the run as it was, if a version with other numerics
- * or another layout of the state saved the bytes. */
+/* Restores saved bytes into a new run of the same seed. The study must be the same, except that its stop may be
+ * larger. A run that had ended continues its trace after dynpg_run_lasting_points. Returns DYNPG_INVALID, and
+ * leaves the run as it was, if the bytes were saved by a version with other numerics or another layout of the
+ * state. */
 DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size);
 
 DYNPG_END_PUBLIC

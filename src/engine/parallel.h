@@ -15,8 +15,8 @@ typedef struct {
 
 typedef void RangeTask(void *argument, Range range);
 
-/* Covers 0 to count by as many ranges as the work (in nanoseconds) pays for, and returns their number.
- * The cuts depend on count and work alone. A long loop offers the host turns. */
+/* Splits [0, count) into as many ranges as the work (in nanoseconds) justifies, runs the task on each, and returns
+ * their number. The split depends on count and work alone. A long loop calls host_offer_turn. */
 size_t parallel_ranges(const DynpgHost *host, uint32_t count, uint64_t work, RangeTask *task, void *argument);
 
 static inline bool host_interrupted(const DynpgHost *host)
@@ -28,7 +28,7 @@ static inline bool host_interrupted(const DynpgHost *host)
  * an interruption at its next real poll. */
 static inline void host_offer_turn(const DynpgHost *host) { (void)host_interrupted(host); }
 
-/* A power of two: so many of a loop's items are at most a millisecond's work, or they are one. */
+/* How many of a loop's items to process between polls: a power of two that takes at most a millisecond, or 1. */
 uint32_t poll_stride(uint32_t count, uint64_t work);
 
 /* Polls at the first item of each stride. */

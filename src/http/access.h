@@ -37,7 +37,7 @@ Access *access_open(Store *store, GError **error);
 /* Before the store is closed. */
 void access_free(Access *access);
 
-/* access_identify notes them. */
+/* When tokens and users were last seen, as access_identify records it. */
 LastUses *access_last_uses(Access *access);
 
 /* Writes a new admin.token. A daemon that runs on the folder drops the old one at once. */
@@ -58,8 +58,8 @@ bool access_permit(Access *access, const Principal *principal, Need need, Record
 /* Returns the stored row, with the secret under "token". */
 json_t *access_issue(Access *access, const Origin *origin, NewToken token, const char *secret, GError **error);
 
-/* Opens a session for the principal's token, in place of the one that the browser had; and ends that. Both wait for
- * the disk, and return the value of a Set-Cookie header, which the caller frees. */
+/* The first opens a session for the principal's token, in place of the one that the browser had. The second ends
+ * the session. Both wait for the disk, and return the value of a Set-Cookie header, which the caller frees. */
 char *access_sign_in(Access *access, const Principal *principal, bool is_secure, GError **error);
 char *access_sign_out(Access *access, const Principal *principal, bool is_secure, GError **error);
 

@@ -18,7 +18,7 @@ bool body_take(Request *request, Form *form, const char *part, size_t size, size
 /* Before each run of the handler: a file is at its end, and any other body in request->body. */
 bool body_prepare(Request *request, GError **error);
 
-/* After it: frees what body_prepare has read. */
+/* After each run of the handler: frees what body_prepare has read. */
 void body_put_away(Request *request);
 
 #endif

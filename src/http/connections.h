@@ -1,5 +1,5 @@
 /* Keeps idle and slow clients from using up the connections. When they run short, the one that has gone longest
- * without a request being served is closed; strangers' go first. The HTTP threads call these. */
+ * without a request being served is closed, unauthenticated ones first. The HTTP threads call these. */
 #ifndef HTTP_CONNECTIONS_H
 #define HTTP_CONNECTIONS_H
 
@@ -16,7 +16,8 @@ void connections_notify(void *unused, struct MHD_Connection *connection, void **
 
 typedef enum { CONNECTION_STRANGE, CONNECTION_KNOWN, CONNECTION_SERVED, CONNECTION_STANDINGS } Standing;
 
-/* It has shown a valid token or sent more of a body; or it is being served, and must stay. */
+/* CONNECTION_KNOWN notes that it has shown a valid token or sent more of a body. CONNECTION_SERVED notes that it is
+ * being served, and must stay open. */
 void connections_note(struct MHD_Connection *connection, Standing standing);
 
 /* Whether the client has closed its side. A suspended connection does not notice that by itself. */

@@ -13,18 +13,19 @@ enum { ANY_JOB = -1 };
 
 Parking *parking_new(void);
 
-/* Take one before looking at the job, so that no change between the look and parking_park is missed. */
+/* Returns a count of the job's changes, for parking_park. Call it before reading the job, so that no change in
+ * between is missed. */
 uint64_t parking_ticket(Parking *parking, int64_t job);
 
-/* From a callback of the connection. Suspends it, and it is called again when there is news: at once, if there was
- * some since the ticket. False, with nothing done, once the parking is closed. */
+/* Call it from the connection's callback. Suspends the connection until the job changes or the deadline passes, and
+ * resumes it at once if the job has changed since parking_ticket. False, with nothing done, after parking_close. */
 bool parking_park(Parking *parking, struct MHD_Connection *connection, int64_t job, uint64_t ticket,
                   double deadline);
 
 /* A Listener for the scheduler, whose argument is the parking. */
 void parking_wake(void *argument, int64_t job);
 
-/* Has all look again, since a token was revoked. */
+/* Resumes all connections, so that they notice a revoked token. */
 void parking_wake_all(Parking *parking);
 
 /* Resumes all. */

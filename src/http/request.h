@@ -59,7 +59,7 @@ typedef struct {
 typedef bool Handler(Request *request, GError **error);
 
 enum {
-    /* Without either of the next two, a route is costly work (jobs/door.h). */
+    /* Without either of the next two, a route is costly work (scheduler/door.h). */
     ROUTE_QUICK = 1,   /* runs on an HTTP thread: it waits for nothing, and its work is small */
     ROUTE_CONTROL = 8, /* its work is small, but it waits for the disk or for a job */
     ROUTE_TAKES_FILE = 2,
@@ -128,7 +128,8 @@ typedef struct {
 } Span;
 Span request_span(const Request *request, uint32_t total);
 
-/* Counts the request among those that stay open for long, unless there are too many; and ends that. */
+/* request_hold counts the request among those that stay open for long, and fails if there are too many.
+ * request_let_go undoes it. */
 bool request_hold(Request *request, GError **error);
 void request_let_go(Request *request);
 

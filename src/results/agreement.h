@@ -1,4 +1,4 @@
-/* Whether a reproduction has the bits of the experiment that it repeats. */
+/* Whether a reproduction's results are bit for bit those of the experiment that it repeats. */
 #ifndef RESULTS_AGREEMENT_H
 #define RESULTS_AGREEMENT_H
 

@@ -1,4 +1,4 @@
-/* Results on their way out of a server and into another. Writing a file takes as much scratch space again. */
+/* Export and import of results. Writing a file needs as much scratch space again as its size. */
 #ifndef RESULTS_ARCHIVE_H
 #define RESULTS_ARCHIVE_H
 
@@ -27,7 +27,7 @@ int64_t bundle_read(const JobService *service, FILE *file, Origin origin, GError
 bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const Layout *layout,
                       FILE *file, GError **error);
 
-/* Of everything that a job has stored for so many of its seeds, but the timings. */
+/* A digest of everything that a job has stored for so many of its seeds, except the timings. */
 bool results_digest(Snapshot *snapshot, const StoredJob *job, uint64_t seeds, Digest *digest, GError **error);
 
 #endif

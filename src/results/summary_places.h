@@ -1,7 +1,8 @@
-/* The places on an axis at which a job's runs are held against each other, and what each run stands at there.
+/* Aligns a job's runs on common positions along an axis, called places, so that they can be compared there.
  *
- * A point counts from the place that is nearest to it, until the run's next point does. A run that has ended keeps
- * its last values; one that is still under way counts as far as it has come. */
+ * A point of a trace counts from the place nearest to it until the run's next point takes over. At "strict" places,
+ * a point never counts before its own position. A run that has ended keeps its last values; one that is still under
+ * way counts as far as it has come. */
 #ifndef RESULTS_SUMMARY_PLACES_H
 #define RESULTS_SUMMARY_PLACES_H
 
@@ -18,18 +19,18 @@ static inline SummaryPlace *place_at(const GArray *places, size_t index)
     return &g_array_index(places, SummaryPlace, index);
 }
 
-/* So many strict places from the start to the end, evenly spaced, or so in their logarithms. */
+/* So many strict places from start to end, evenly spaced on a linear or a logarithmic scale. */
 GArray *places_even(double start, double end, size_t count, bool is_logarithmic);
 
-/* The marks of the job's grid, closed by the longest run's end. With is_strict, no point counts early. */
+/* The positions of the job's trace grid, and then the end of its longest run. */
 GArray *places_of_job(Snapshot *snapshot, const StoredJob *job, const TraceExtent *extent, bool is_strict,
                       GError **error);
 
-/* One run stands at this point, a trace's row, at the places from first to end. */
+/* The row of one run's trace that counts at the places from first to end − 1. */
 typedef struct {
     size_t first, end;
     const double *point;
-    bool is_within, has_reached; /* ε: now, and at any point so far */
+    bool is_within, has_reached; /* whether the metric is within ε now, and has been at any point so far */
 } Stand;
 typedef void StandVisitor(void *argument, const Stand *stand);
 

@@ -14,12 +14,13 @@ typedef struct {
 
 void window_measure(Window *window, const double *columns, size_t points);
 
-/* Once it is measured. */
+/* Call it after window_measure has seen all points. */
 void window_add_neighbours(Window *window);
 
 typedef struct {
     Window window;
-    /* 0 for all, or at least 2. Of more, the ends stay, and in each bucket the spiky columns' extremes. */
+    /* The most points to keep: 0 for all, or at least 2. A longer curve keeps its ends, and in each bucket the
+     * extremes of the columns in spiky. */
     size_t most;
     size_t width;
     size_t spiky[MOST_COLUMNS], spiky_count;

@@ -39,7 +39,7 @@ bool batch_add_sweep(Batch *batch, const json_t *base, const json_t *fields, GEr
 /* Moves the labelling out of the object. The batch keeps alive what it points to. */
 bool batch_take_labelling(Batch *batch, const Field *fields, json_t *object, Labelling *labelling, GError **error);
 
-/* With a set of the specs so far, one that is in it is left out. */
+/* If seen is not NULL, it is the set of the specs added so far, and a duplicate is left out. */
 bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
                     GError **error);
 

@@ -42,8 +42,8 @@ static inline uint32_t job_service_most_transitions(const JobService *service)
 /* A large job shows as cancelled before its last results are stored. Whoever reads them waits here. */
 void control_settle(const JobService *service, const int64_t *ids, size_t count);
 
-/* What a request with the origin's key has made before, or 0. A retry is answered so even if it would now be
- * refused. */
+/* Sets *made to the id that an earlier request with the origin's idempotency key made, or to 0. A retry gets that
+ * answer even if the request would now be refused. */
 bool job_service_recall(const JobService *service, const Origin *origin, int64_t *made, GError **error);
 
 #endif

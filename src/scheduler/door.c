@@ -15,7 +15,7 @@ static const double slow_seconds = 0.25, most_delay_seconds = 5;
 /* A client that shuts its sending side looks as if it had gone, so quick work is finished without asking. */
 static const double asking_seconds = 0.1;
 
-/* A user at the door. */
+/* One user's running and waiting work. */
 typedef struct {
     double service; /* seconds of long work */
     unsigned running[WORK_KINDS], running_slow, waiting;
@@ -126,7 +126,8 @@ static bool may_store(Payer *payer, double bytes, GError **error)
     return !lack || refuse_for_lack(lack, error);
 }
 
-/* With the lock. Work that has not asked for some time is busy with something else than computing. */
+/* With the lock. Whether the work is among those that may compute now. Work that has not ended a slice for some
+ * time is taken to be blocked, and does not count. */
 static bool has_place(const Work *work, double now)
 {
     unsigned ahead = 0;
@@ -146,7 +147,7 @@ static void charge(Work *work, double now)
     work->seconds += seconds;
     if (work->errand.kind == WORK_COSTLY)
         account_bill(work->errand.holding->account, seconds);
-    /* Time that a user has not asked for is not owed later. */
+    /* A user cannot save up idle time to spend later. */
     if (work->seen > 0)
         work->guest->service = MAX(work->guest->service, work->door->clock - short_seconds) + seconds;
 }
@@ -223,7 +224,7 @@ static bool leave_place(Work *work)
         g_clear_error(&work->payer.failure);
         holding_set(work->errand.holding, work->body);
         work->payer.scratch_is_memory = work->payer.has_met_full_disk;
-        /* Trying again may take a tenth of the time, and delay it by a tenth. */
+        /* Retries should use at most a tenth of the time, and add about a tenth to the time waited so far. */
         work->not_before = now + CLAMP(10 * work->seconds, MIN(0.1 * (now - work->came), 0.5), most_delay_seconds);
         wait_in_line(work);
     }
@@ -250,7 +251,7 @@ static Lack try_to_start(Work *work)
 {
     Door *door = work->door;
     WorkKind kind = work->errand.kind;
-    /* Control needs next to nothing, and must not wait for it. */
+    /* Control requests need almost no memory, and must never wait for it. */
     Lack lack = kind == WORK_CONTROL ? LACKS_NOTHING : take(work, work->wanted);
     if (kind == WORK_CONTROL)
         work->payer.covered = (Claim){INFINITY, INFINITY};
@@ -291,7 +292,8 @@ static void start_what_can(Door *door)
         pthread_cond_signal(&door->has_waiting);
 }
 
-/* Takes out what is no longer to wait. False once the door is closed and all has ended. */
+/* Starts what can start, and moves failed or abandoned work from the queue to ended. False once the door is closed
+ * and all work has ended. */
 static bool look_at_line(Door *door, GQueue *ended)
 {
     LOCK(&door->lock);

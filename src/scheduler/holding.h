@@ -11,13 +11,13 @@ typedef struct {
     Claim amount;
 } Holding;
 
-/* Changes the amount, unless it would grow beyond what there is. */
+/* Changes the amount, unless it would exceed a budget or the user's share. */
 Lack holding_change(Holding *holding, Claim wanted);
 
-/* Changes it whatever there is: for what exists already, and to give all back. */
+/* Sets the amount without any check: for what is allocated already, or to release everything. */
 void holding_set(Holding *holding, Claim amount);
 
-/* Says why a request cannot be served. Always false. */
+/* Sets the error that explains the lack to the client, and returns false. */
 bool refuse_for_lack(Lack lack, GError **error);
 
 #endif

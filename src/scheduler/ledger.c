@@ -51,7 +51,7 @@ Account *ledger_account(Ledger *ledger, const char *user)
 
 double ledger_largest_request(const Ledger *ledger) { return MAX(ledger->budgets->memory_bytes, small_pool_bytes); }
 
-/* With the lock. The piece of work has a part of the account's memory already. */
+/* With the lock. own is the part of the account's memory that this job or request holds already. */
 static Lack memory_lack(const Account *account, double own, double more, double budget)
 {
     const Ledger *ledger = account->ledger;

@@ -1,16 +1,16 @@
-/* Who holds how much of the server's memory and disk, for jobs and for requests alike. A user may exceed a share
- * only with a single piece of work. Any thread may call; a lack that was not found may arise before the bytes are
- * added. */
+/* Accounts for each user's memory and disk, for jobs and requests alike. A user may exceed their share only with a
+ * single job or request. Any thread may call. Checking for a Lack and adding the bytes are separate calls, so a
+ * limit can be overshot between them. */
 #ifndef SCHEDULER_LEDGER_H
 #define SCHEDULER_LEDGER_H
 
 #include "spec/forecast.h"
 
 typedef struct Ledger Ledger;
-/* A user's. It lives as long as the ledger. */
+/* What one user holds. It lives as long as the ledger. */
 typedef struct Account Account;
 
-/* Keeps the pointer. */
+/* The budgets must outlive the ledger. */
 Ledger *ledger_new(const Budgets *budgets);
 void ledger_free(Ledger *ledger);
 
@@ -19,7 +19,7 @@ Account *ledger_account(Ledger *ledger, const char *user);
 /* Why something has to wait. */
 typedef enum { LACKS_NOTHING, LACKS_MEMORY, LACKS_MEMORY_SHARE, LACKS_DISK, LACKS_DISK_SHARE } Lack;
 
-/* Requests of up to SMALL_REQUEST_BYTES have memory of their own, so that jobs never keep anyone from looking. */
+/* Requests of up to SMALL_REQUEST_BYTES have a separate pool of memory, so that jobs can never starve them. */
 typedef enum { FOR_JOBS, FOR_REQUESTS, FOR_SMALL_REQUESTS, PURPOSES } Purpose;
 enum { SMALL_REQUEST_BYTES = 8 << 20 };
 
@@ -31,10 +31,11 @@ static inline Purpose purpose_of_request(double bytes)
 /* The most that one request can ever get. */
 double ledger_largest_request(const Ledger *ledger);
 
-/* Whether a request that holds so much may hold so much instead. */
+/* What keeps a request that has so many bytes of memory from holding the wanted number instead. */
 Lack account_request_lack(Account *account, double has, double wanted);
 
-/* Whether a job that needs all that it has may take so much more. A quick one may go a little beyond the budget. */
+/* What keeps a job that has so many bytes of memory from taking more. A quick job may go a little beyond the
+ * budget. */
 Lack account_job_lack(Account *account, double has, double more, bool is_quick);
 
 void account_add_memory(Account *account, Purpose purpose, double change);
@@ -46,26 +47,28 @@ typedef struct {
     double promised_bytes;             /* that running jobs are still to write */
 } DiskView;
 
-/* With an object of the bytes that each user has stored, or NULL if they are not known. */
+/* Updates the view of the disk. stored maps each user's name to their stored bytes, and is NULL if they are not
+ * known. */
 void ledger_note_disk(Ledger *ledger, DiskView view, const json_t *stored);
 
-/* For what has been stored since. */
+/* Adds bytes that were stored since the last ledger_note_disk. */
 void account_add_stored(Account *account, double bytes);
 
-/* What is left for results, whatever was promised. */
+/* The disk space left for results, without subtracting what running jobs are still to write. */
 double ledger_free_disk(Ledger *ledger);
 
-/* Whether a user whose running jobs add so much to what is stored may store so much more. */
+/* What keeps the user from storing more bytes. running is what their running jobs have written and will write. */
 Lack account_storage_lack(Account *account, double running, double more);
 
-/* Whether a request that holds so much scratch space may hold so much instead. LACKS_DISK: the disk is full. */
+/* As account_request_lack, for scratch space. LACKS_DISK means that the disk is full. */
 Lack account_scratch_lack(Account *account, double has, double wanted);
 
 /* The same for a body that is coming in, which has to fit the budget even if it is the user's only one. */
 Lack account_upload_lack(Account *account, double has, double wanted);
 void account_add_scratch(Account *account, double change);
 
-/* Seconds that the user's requests have computed, which count against their jobs' turns; and taking them over. */
+/* account_bill adds seconds that the user's requests have computed. account_settle returns and clears the sum,
+ * which the queue counts against the user's share of time. */
 void account_bill(Account *account, double seconds);
 double account_settle(Account *account);
 

@@ -57,7 +57,7 @@ bool job_has_seeds_left(Job *job)
     return job->next_index < job->seeds;
 }
 
-/* A failure of the machine is not the job's: it is paused, and can be resumed. */
+/* If the fault is the machine's and not the job's, the job is paused, so that it can be resumed. */
 void job_note_failure(Job *job, const GError *error)
 {
     job->error = g_strdup(error->message);

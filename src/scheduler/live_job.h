@@ -1,11 +1,11 @@
-/* One job in the scheduler, apart from all others: how far it is, and how it ends. Once the scheduler has it, the
- * caller holds the scheduler's lock. */
+/* The state of a single job in the scheduler: its progress, and how it ends. Once the job has been added to the
+ * scheduler, callers hold the scheduler's lock. */
 #ifndef SCHEDULER_LIVE_JOB_H
 #define SCHEDULER_LIVE_JOB_H
 
 #include "scheduler/queue.h"
 
-/* It is halted from the start, with the reason, if it cannot run within these budgets. */
+/* A job that cannot run within these budgets starts out paused, with the reason as its error. */
 Job *job_new(const QueueEntry *entry, const Budgets *budgets);
 void job_free(void *argument);
 
@@ -24,7 +24,8 @@ void job_note_lack(Job *job, Lack lack);
 bool job_is_done(const Job *job);
 JobState job_last_state(const Job *job);
 
-/* Frees its parked runs, with a checkpoint of each until the deadline, a double. */
+/* Frees the job's parked runs, and checkpoints each first until the deadline has passed. deadline points to a
+ * double, so that this is a GFunc. */
 void job_save_runs(void *job, void *deadline);
 
 enum { MOST_SENTENCE_BYTES = 400 };
@@ -37,7 +38,7 @@ typedef struct {
     char waiting_for[MOST_SENTENCE_BYTES]; /* empty if it waits for nothing */
 } Progress;
 
-/* Of an open job: a sentence, or NULL. */
+/* A sentence that says what an open job waits for, or NULL. */
 const char *job_waits_for(const Job *job);
 
 Progress job_progress(const Job *job);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_PASSED = 100 }; /* jobs that lack disk, in one look at a lane */
+enum { MOST_PASSED = 100 }; /* how many jobs that lack disk one scan of a lane may skip */
 static const double small_seconds = 1, head_start_seconds = 0.1;
 
 typedef enum { LANE_LONG, LANE_SMALL, LANE_ELSEWHERE, LANES } Lane;
@@ -11,7 +11,7 @@ struct User {
     char *name;
     Account *account;
     double service; /* seconds of work */
-    double clock;   /* the highest service at which one of the user's jobs has gone */
+    double clock;   /* the highest service at which one of the user's jobs got a turn */
     GQueue open, waiting[LANES];
 };
 
@@ -130,7 +130,7 @@ static double unpromised_disk(const Queue *queue)
 
 static Lack disk_lack(const Job *job, double more, double unpromised)
 {
-    /* A user's stored bytes take in a job's only when it stops. */
+    /* A job's bytes are added to its user's stored bytes only when it stops. */
     double running = 0;
     for (const GList *link = job->user->open.head; link; link = link->next)
         running += ((Job *)link->data)->written_bytes + disk_to_write(link->data);
@@ -153,7 +153,7 @@ static void open_job(Queue *queue, Job *job)
     g_queue_unlink(list_of(job), &job->link);
     job->phase = PHASE_OPEN;
     job->service = user->clock - (job_is_small(job) ? head_start_seconds : 0);
-    /* Time that a user has not asked for is not owed later. */
+    /* A user cannot save up idle time to spend later. */
     user->service = user->open.length ? user->service : MAX(user->service, queue->clock);
     g_queue_push_tail_link(&user->open, &job->link);
     queue->waiting_count--;
@@ -176,7 +176,7 @@ static void add_overtaking(void *argument, void *sum)
 
 /* One round of admissions. */
 typedef struct {
-    double disk; /* that no job was promised; NAN until a job has a place, which on most turns none has */
+    double disk; /* not promised to any job; NAN until it is needed, which in most rounds it is not */
     /* While a long job waits for memory, others may take only what it does not need. NAN while none waits. */
     double spare_memory;
 } Admission;
@@ -191,7 +191,7 @@ static void admit_lane(Queue *queue, const GQueue *lane, bool is_long, Admission
         admission->disk = isnan(admission->disk) ? unpromised_disk(queue) : admission->disk;
         Lack lack = lack_of(job, admission->disk);
         bool overtakes = is_long && !isnan(admission->spare_memory);
-        /* Disk does not come free by waiting. */
+        /* Unlike memory, disk is not freed when jobs end, so this job must not hold up those behind it. */
         if (lack == LACKS_DISK || lack == LACKS_DISK_SHARE) {
             passed++;
             continue;

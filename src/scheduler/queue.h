@@ -1,6 +1,6 @@
-/* Who goes next. Time is shared equally between users, and by priority between a user's open jobs. A job is opened
- * when its memory and disk fit; small ones and Slurm's have lanes of their own. The caller holds the scheduler's
- * lock. */
+/* Fair queueing of jobs. Time is shared equally between users, and by priority between a user's open jobs. A job is
+ * opened, which lets it run, once its memory and disk fit. Small jobs and Slurm jobs wait in separate queues,
+ * called lanes. The caller holds the scheduler's lock. */
 #ifndef SCHEDULER_QUEUE_H
 #define SCHEDULER_QUEUE_H
 
@@ -9,7 +9,8 @@
 #include "scheduler/ledger.h"
 #include "scheduler/plan.h"
 
-/* Each overrides those before it. The first saves the runs as a pause does, but the job is stored as queued. */
+/* Why a job is to stop. Each value overrides those before it. HALT_REQUEUE saves the runs as a pause does, but the
+ * job is stored as queued. */
 typedef enum { HALT_NONE, HALT_REQUEUE, HALT_PAUSE, HALT_CANCEL, HALT_DROP } Halt;
 
 typedef enum { PHASE_WAITING, PHASE_OPEN, PHASE_CLOSED } Phase;
@@ -20,21 +21,21 @@ typedef struct {
     int priority;
     uint64_t seeds;
     JobCost cost;
-    double stored_bytes; /* when it came */
+    double stored_bytes; /* when it entered the queue */
     uint64_t finished_seeds;
     const Executor *executor;
 
-    /* The queue's. */
+    /* Maintained by queue.c. */
     User *user;
     Phase phase;
     GList link;
-    double service; /* seconds of work over its weight */
+    double service; /* virtual time: seconds of work divided by 2^priority */
     double seconds; /* of work since it was opened */
     unsigned open_runs;
-    bool has_overtaken; /* one that waited for memory */
+    bool has_overtaken; /* it was opened ahead of a job that waited for memory */
     double held_memory, written_bytes;
 
-    /* The scheduler's. */
+    /* Maintained by the scheduler. */
     void *scheduler;
     _Atomic Halt halt;
     char *error;       /* with HALT_CANCEL, it has failed */
@@ -42,10 +43,10 @@ typedef struct {
     double solving_since;
     Plan *plan;
     uint64_t next_index;
-    bool comes_back; /* once it has left for HALT_REQUEUE */
+    bool comes_back; /* it is queued again once it has left for HALT_REQUEUE */
     double seeds_under_way;
     double paced_since, paced_from; /* a time, and the seeds done then */
-    GQueue parked;                  /* the executor's open runs */
+    GQueue parked;                  /* its open runs that no thread is working on */
     unsigned turns;                 /* under way */
 } Job;
 
@@ -73,7 +74,8 @@ void queue_admit(Queue *queue);
 /* Why a job has not been opened: a sentence, never to be freed. */
 const char *queue_waits_for(const Queue *queue, const Job *job);
 
-/* The open job that is furthest behind among those that are wanted; or NULL. */
+/* Among the open jobs that is_wanted accepts: one that is halted, or else the one with the least service of the
+ * user with the least service. NULL if there is none. */
 Job *queue_next(Queue *queue, bool (*is_wanted)(Job *job));
 
 void queue_charge(Job *job, double seconds);
@@ -81,7 +83,8 @@ void queue_charge(Job *job, double seconds);
 /* Whether it was expected to be quick, and has been so far. */
 bool job_is_small(const Job *job);
 
-/* Whether there is memory for one more run of the job; and counting one more or one fewer. */
+/* The first says whether there is memory for one more run of the job. The second changes its count of open runs,
+ * and with it the memory that it holds. */
 bool job_has_room_for_run(const Job *job);
 void queue_count_run(Job *job, int change);
 

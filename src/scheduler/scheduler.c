@@ -126,7 +126,7 @@ static void finish_turn(Scheduler *scheduler, Turn *turn, bool had_plan, bool wa
     g_clear_error(&turn->error);
 }
 
-/* Making a job's plan solves its MDP, which no worker waits for. */
+/* Making a job's plan solves its MDP, so it runs through the door, on a thread that is not a worker. */
 typedef struct {
     Scheduler *scheduler;
     Turn turn;

@@ -8,7 +8,7 @@
 
 typedef struct Scheduler Scheduler;
 
-/* Told, on any thread and with no lock held, that a job has changed its state. */
+/* Called when a job has changed its state, on any thread and with no lock held. */
 typedef struct {
     void (*changed)(void *context, int64_t job);
     void *context;
@@ -37,7 +37,7 @@ bool scheduler_await(Scheduler *scheduler, int64_t id, double deadline);
 
 void scheduler_set_priority(Scheduler *scheduler, int64_t id, int priority);
 
-/* Tells the listener of a change that was made past the scheduler. */
+/* Tells the listener of a change that did not go through the scheduler. */
 void scheduler_announce(Scheduler *scheduler, int64_t id);
 
 /* Whether the job is queued or running, and nobody has halted it. */
@@ -46,8 +46,8 @@ bool scheduler_is_live(Scheduler *scheduler, int64_t id);
 /* For an executor that does not use the workers: the ids, as int64_t, of its jobs that may run now. */
 GArray *scheduler_jobs_of(Scheduler *scheduler, const Executor *executor);
 
-/* Gives the function a turn at such a job, with its plan loaded, unless the job is halted or the disk fails. One
- * thread only may call. */
+/* Calls take with a turn at such a job, with its plan loaded, unless the job is halted or the disk fails. Only one
+ * thread may call. */
 void scheduler_lend(Scheduler *scheduler, int64_t id, void (*take)(Turn *turn, void *argument), void *argument);
 
 /* What an open job waits for elsewhere: a sentence, which is copied; or NULL while it is being computed. A job
@@ -71,7 +71,7 @@ uint64_t scheduler_count_of(Scheduler *scheduler, const char *owner);
 Door *scheduler_door(Scheduler *scheduler);
 Ledger *scheduler_ledger(Scheduler *scheduler);
 
-/* For work outside jobs: idle workers help, and it takes the door's turns. */
+/* A host for computing outside jobs: idle workers help with its parallel loops, and its polls call cost_go_on. */
 DynpgHost scheduler_host(Scheduler *scheduler);
 
 #endif

@@ -27,7 +27,7 @@ static json_t *combination(const json_t *sweep, size_t count, size_t index)
     return chosen;
 }
 
-/* Sampling does not apply to value and policy iteration, which a sweep may have as yardsticks. */
+/* Sampling does not apply to value and policy iteration, which a sweep may include for comparison. */
 static bool drop_excluded(json_t *spec, json_t *dropped, GError **error)
 {
     SpecValues values = {0};

@@ -1,4 +1,5 @@
-/* One thread's go at one job: making its plan, a slice of one of its runs, or closing a run. It takes no lock. */
+/* A turn is one thread's unit of work on one job: making its plan, training a run for a time slice, or closing a
+ * run. The scheduler's lock is not held meanwhile. */
 #ifndef SCHEDULER_TURN_H
 #define SCHEDULER_TURN_H
 

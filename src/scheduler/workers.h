@@ -23,7 +23,8 @@ void workers_parallel_for(Workers *workers, size_t count, DynpgTask *task, void 
 void workers_stop(Workers *workers);
 void workers_free(Workers *workers);
 
-/* Gives the calling thread the priority of a worker, for good: quick requests and the writer go first. */
+/* Lowers the calling thread's priority to that of a worker, permanently, so that quick requests and the database's
+ * writer go first. */
 void workers_yield_to_requests(void);
 
 #endif

@@ -20,8 +20,8 @@ typedef bool CacheMaker(void *argument, Cached *made, GError **error);
 Cache *cache_new(size_t capacity);
 void cache_free(Cache *cache);
 
-/* Makes the value if it is absent. If another thread is making it, the door's work is run again later, and other
- * callers wait until the host interrupts. */
+/* Makes the value if it is absent. If another thread is making it, work that can be requeued is run again later
+ * (cost_wait_elsewhere). Other callers block until it is made or the host interrupts. */
 Lease *cache_lease(Cache *cache, const char *key, CacheMaker *make, void *argument, const DynpgHost *host,
                    GError **error);
 

@@ -17,10 +17,10 @@ typedef struct {
     /* On a server without it: why a job is refused, and why one that was stored before is paused. */
     const char *refusal, *pause_reason;
 
-    /* For an executor whose runs take the server's workers and memory. The first takes one slice of a run, which
-     * it leaves in the turn while it is open. The second stores and frees such a run when the server stops; without
-     * a host it only frees it.
-     * Both are NULL for one that has a thread of its own, and borrows its turns through scheduler_lend. */
+    /* For an executor that computes on the server's workers. take_turn trains a run for one time slice, and leaves
+     * it in turn->run until it is closed. close_run stores and frees such a run when the server stops; with a NULL
+     * host it only frees it. Both are NULL for an executor that has a thread of its own, and gets its turns from
+     * scheduler_lend. */
     void (*take_turn)(Turn *turn, const DynpgHost *host);
     void (*close_run)(void *run, const DynpgHost *host);
 } Executor;
@@ -30,7 +30,7 @@ static inline bool uses_workers(const Executor *executor) { return executor->tak
 /* In the order of executor_names. The first is the server itself. */
 extern const Executor *const executors[];
 
-/* The first for NULL. */
+/* NULL gives the local executor. */
 const Executor *executor_named(const char *name);
 const char *executor_name(const Executor *executor);
 

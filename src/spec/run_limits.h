@@ -1,4 +1,4 @@
-/* The counts that a run of a spec can have, for results that were computed elsewhere. */
+/* Upper bounds on a run's steps, interactions and epochs, for checking results that were computed elsewhere. */
 #ifndef SPEC_RUN_LIMITS_H
 #define SPEC_RUN_LIMITS_H
 
@@ -14,7 +14,7 @@ typedef struct {
 
 RunLimits run_limits_of(const Spec *spec);
 
-/* Of a run's result, or a point of its trace. */
+/* Checks a run's result, or a point of its trace. */
 bool run_limits_check(const RunLimits *limits, const double point[DYNPG_COLUMNS], GError **error);
 
 static inline bool is_count(double x, double least, double most)

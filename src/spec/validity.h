@@ -11,10 +11,11 @@ bool validity_check_stop(const Spec *spec, GError **error);
 bool validity_check_config(SpecValues values, const DynpgMdp *mdp, GError **error);
 bool validity_check_defaults(const Spec *spec, GError **error);
 
-/* Refuses a job that could never fit the budgets, or end in a lifetime. */
+/* Refuses a job that could never fit the budgets, or would not end within a lifetime. */
 bool validity_check_size(const Spec *spec, const Budgets *budgets, GError **error);
 
-/* The same, and one that this server cannot compute. A job that comes with its results need not pass it. */
+/* The same, and also refuses a job that this server cannot compute. An imported job, which comes with its results,
+ * need not pass it. */
 bool validity_check_runs_here(const Spec *spec, const Budgets *budgets, GError **error);
 
 #endif

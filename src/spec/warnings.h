@@ -4,7 +4,7 @@
 
 #include "spec/spec.h"
 
-/* A list of those that follow from the spec, and unless it is NULL from the scale of its gaps. */
+/* Lists the warnings that follow from the spec, and from the scale of its gaps unless that is NULL. */
 json_t *spec_warnings(const Spec *spec, const DynpgGapScale *scale);
 
 /* Adds to a job's row the share of the gap that it has closed, and the warnings that follow from its results. */

@@ -3,7 +3,7 @@
 
 #include "store/writer.h"
 
-/* The writer's chore: deletes a little of what nothing refers to, and gives the space back. */
+/* Deletes a little of what nothing refers to, and gives the space back. The writer calls it when it has time. */
 Chores collect_garbage(Db *db, Space *space);
 
 #endif

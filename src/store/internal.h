@@ -38,7 +38,7 @@ bool refuse_absent(Db *db, RecordKind kind, int64_t id);
 
 void details_write(Db *db, RecordKind kind, int64_t id, const Details *details);
 
-/* What the origin's key has made, or 0; and noting it. */
+/* The first returns the id that the origin's idempotency key has made, or 0. The second records it. */
 int64_t origin_recall(Db *db, const Origin *origin);
 void origin_remember(Db *db, const Origin *origin, int64_t made);
 

@@ -4,7 +4,7 @@
 #include "dynpg/analysis.h"
 #include "store/records.h"
 
-/* Forecasts. */
+/* A job's forecast costs. */
 typedef struct {
     double seconds;     /* that it is likely to take of one core */
     double run_bytes;   /* of memory, for each run that is open */
@@ -41,7 +41,7 @@ int64_t jobs_insert(Store *store, Submission *submission, GError **error);
 /* The row, with its spec as text. */
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error);
 
-/* For frequent looks, since a spec may take megabytes. */
+/* For frequent polling, since a spec may take megabytes. */
 json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error);
 
 /* {layout, posted}, which the row leaves out. */
@@ -87,7 +87,7 @@ bool jobs_delete(Store *store, int64_t id, GError **error);
 
 /* The next three join the queue of results, in order. */
 
-/* Drops all that other numerics computed, and their layout. */
+/* Notes that the job has started. Results from another version of the numerics are dropped, with their layout. */
 void jobs_record_start(Store *store, int64_t id, unsigned numerics, const char *layout);
 
 /* Also gives the spec its default ε, unless it has one. Takes the warnings, which are JSON. */

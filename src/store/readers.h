@@ -10,8 +10,8 @@ typedef struct Readers Readers;
 Readers *readers_new(const char *path, unsigned most);
 void readers_free(Readers *readers);
 
-/* Waits for one that is free. Work that may be long leaves some to the others, and soon waits elsewhere instead
- * (support/cost.h). The same thread puts it back, with the same flag. */
+/* Waits for a free connection. Work that may be long leaves some connections to others, and after a short wait is
+ * requeued (cost_wait_elsewhere). The same thread puts the connection back, with the same flag. */
 Db *readers_take(Readers *readers, bool may_be_long, GError **error);
 void readers_put_back(Readers *readers, Db *db, bool may_be_long);
 

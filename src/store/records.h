@@ -4,12 +4,14 @@
 
 #include "store/store.h"
 
-/* Who makes something. With a key, a second request with the same fingerprint gets what the first one made. */
+/* Who makes something. With an idempotency key, a second request with the same fingerprint gets what the first one
+ * made. */
 typedef struct {
     const char *owner, *key, *fingerprint;
 } Origin;
 
-/* What a request with this key made; 0 if there was none. False if that request was another. */
+/* Sets *made to the id that a request with this key made, or to 0. Fails if that request had another
+ * fingerprint. */
 bool records_recall(Snapshot *snapshot, const Origin *origin, int64_t *made, GError **error);
 
 enum { ANY_REVISION = -1 };

@@ -156,7 +156,7 @@ static void commit_somehow(const Transaction *transaction)
 
 bool space_transact(Space *space, Db *db, Urgency urgency, ChangeFunction *apply, void *argument, GError **error)
 {
-    /* Behind a long reader, sweeping would fill the log with what is left for deleting. */
+    /* While a long read keeps the write-ahead log from being reset, garbage collection would only fill the log. */
     if (urgency == URGENCY_SWEEPING && space_is_tight(space) &&
         !fold_log(db, !has_reserve(space), SHORT_WAIT_MILLISECONDS))
         return fail(error, PROBLEM_UNAVAILABLE, "the log cannot be folded into the database now");

@@ -1,6 +1,6 @@
-/* Transactions on a disk that may be full. Two rules keep a way out open:
+/* Transactions on a disk that may be full. Two rules make sure that space can always be freed:
  *
- * 1. The database's file grows before a commit, so the log can always be folded into it and then be written again.
+ * 1. The database's file grows before a commit, so the write-ahead log can always be checkpointed and reused.
  * 2. A file named "reserve" holds some space. Only transactions that lead out of a full disk may use it, and others
  *    are refused until it is whole again.
  *

@@ -33,7 +33,7 @@ uint64_t store_revision(const Store *store);
 /* Whether results are waiting because the disk does not take them. */
 bool store_is_failing(const Store *store);
 
-/* Waits while all readers are in use. Long work is sent back to the door instead. */
+/* Waits while all read connections are in use. Work that may be long is requeued instead (cost_wait_elsewhere). */
 Snapshot *snapshot_take(Store *store, GError **error);
 void snapshot_release(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_release)

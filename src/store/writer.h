@@ -10,7 +10,7 @@ typedef struct {
     ChangeFunction *apply;
     void *argument;
     size_t size;            /* about how many bytes it writes */
-    bool is_awaited;        /* somebody waits for it, so it does not wait for company */
+    bool is_awaited;        /* somebody waits for it, so it is not delayed to fill a group */
     GDestroyNotify release; /* called with the argument once the change is on disk, or is given up */
     int64_t job;            /* whose it is, or 0 */
     bool is_essential;      /* small, and part of the way out of a full disk, so it may use the reserve */

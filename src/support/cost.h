@@ -1,9 +1,9 @@
-/* How code that may take much memory, disk or time declares it. All of it goes to the account of the work that this
- * thread is doing (jobs/door.h). On a thread without such work, each call succeeds.
+/* How code that may take much memory, disk or time declares it. The costs are charged to the "work" that this
+ * thread is doing: a request, or the planning of a job (scheduler/door.h). On any other thread, each call succeeds.
  *
- * Until the work commits, a call that fails makes all later ones fail too. The work is then to end as after any
- * error; if others merely have the memory for now, it is run again from its start. So declare costs before changing
- * anything. */
+ * Until the work commits, a call that fails makes all later ones fail too. The caller should then return as after
+ * any error. If the resource is only busy for now, the work is run again from its start, so declare costs before
+ * changing anything. */
 #ifndef SUPPORT_COST_H
 #define SUPPORT_COST_H
 
@@ -14,13 +14,13 @@ typedef struct {
     double memory, scratch;
 } Claim;
 
-/* Before allocating or writing: sets that part of a claim, which starts zeroed, to so many bytes. Without a claim,
- * the bytes are held until the work ends. JSON values are counted by themselves. */
+/* Call these before allocating or writing. Each sets its part of the claim, which starts zeroed, to so many bytes.
+ * With a NULL claim, the bytes are held until the work ends. JSON values are counted automatically. */
 bool claim_memory(Claim *claim, double bytes, GError **error);
 bool claim_scratch(Claim *claim, double bytes, GError **error);
 
-/* For values that work uses one after the other, such as cached ones: it holds as much as the largest, until it
- * ends. */
+/* For values that are used one at a time, such as cached ones. The work is charged for the largest of them, until
+ * it ends. */
 bool claim_shared_memory(double bytes, GError **error);
 
 void claim_clear(Claim *claim);
@@ -35,11 +35,11 @@ double cost_most_memory(void);
 /* Whether the user may store so many bytes more. */
 bool cost_may_store(double bytes, GError **error);
 
-/* Call it every few milliseconds of a long loop; it takes some nanoseconds. It waits while it is others' turn, and
- * is false once nobody wants the result. Reading a row from the database calls it. */
+/* Call it every few milliseconds of a long loop; it takes some nanoseconds. It blocks while other work has the
+ * processors, and returns false once nobody wants the result. Reading a row from the database calls it. */
 bool cost_go_on(GError **error);
 
-/* The same for a loop whose steps take a microsecond or less: it asks at every few thousandth. */
+/* The same for a loop whose steps take a microsecond or less: it checks once in 4096 steps. */
 static inline bool cost_go_on_at(size_t step, GError **error) { return step % 4096 != 4095 || cost_go_on(error); }
 
 /* Before each of many small additions: makes the claim cover so many bytes, and calls cost_go_on as it grows. */
@@ -51,11 +51,11 @@ static inline bool claim_growth(Claim *claim, double bytes, GError **error)
 /* What an entry of a GHashTable takes at most, with the allocator's overhead for a key of its own. */
 enum { HASH_ENTRY_BYTES = 64 };
 
-/* Fails the work so that it is run again, once another thread has come further. False on a thread without work,
- * which has to wait by itself. */
+/* Instead of blocking on another thread, fails the work so that it is queued and run again later. Returns false if
+ * there is no work, or it has committed; the caller must then block. */
 bool cost_wait_elsewhere(GError **error);
 
-/* Whether this thread's work takes turns with others, and can wait elsewhere. */
+/* Whether this thread's work is time-sliced and has not committed, so that cost_wait_elsewhere can requeue it. */
 bool cost_may_be_long(void);
 
 /* The work is about to change something, so from now on it is neither abandoned nor run again. Committing to the
@@ -69,11 +69,11 @@ bool cost_scratch_is_memory(void);
  * that it is run again with them in memory, once. */
 void cost_retry_in_memory(void);
 
-/* The rest is for the door. */
+/* The rest is for scheduler/door.c, which gives each piece of work a Payer. */
 
 typedef struct Payer Payer;
 struct Payer {
-    /* Makes sure that the work may hold its memory and scratch; and ends a slice of its time. */
+    /* cover reserves the memory and scratch space in used. end_slice ends a time slice, and waits for the next. */
     bool (*cover)(Payer *payer, GError **error);
     bool (*end_slice)(Payer *payer, GError **error);
     bool (*may_store)(Payer *payer, double bytes, GError **error);
@@ -86,10 +86,10 @@ struct Payer {
     Claim shared;    /* a part of what is used */
 };
 
-/* Before any JSON value is made, and before any thread starts. */
+/* Makes JSON allocations count as used memory. Call it before any JSON value is made or any thread starts. */
 void cost_count_json(void);
 
-/* Makes it this thread's, or with NULL ends that. */
+/* Charges this thread's costs to the payer from now on, or with NULL to nobody. */
 void cost_set_payer(Payer *payer);
 
 #endif

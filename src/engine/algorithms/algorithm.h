@@ -1,5 +1,5 @@
-/* What an algorithm says of itself. It is one file here, one line of the table in algorithm.c, and a name in
- * DynpgAlgorithm. */
+/* The descriptor of an algorithm. A new algorithm is one file here, one entry of the table in algorithm.c, and a
+ * name in DynpgAlgorithm. */
 #ifndef ENGINE_ALGORITHMS_ALGORITHM_H
 #define ENGINE_ALGORITHMS_ALGORITHM_H
 
@@ -10,9 +10,9 @@
 typedef struct {
     const char *title;
     unsigned traits;
-    /* For a configuration without a flaw. */
+    /* Chooses the method that runs a valid configuration. */
     const Method *(*method)(const DynpgConfig *config);
-    /* Its own rules, beyond those that follow from the traits: as dynpg_config_flaw. May be NULL. */
+    /* As dynpg_config_flaw, for the checks that do not follow from the traits. May be NULL. */
     const char *(*flaw)(const DynpgConfig *config);
     /* As dynpg_config_choose. May be NULL. */
     void (*choose)(DynpgConfig *config, unsigned fields);

@@ -1,10 +1,10 @@
-/* DynAC's critic: Q for each pair, kept to what its function can give. */
+/* DynAC's critic: a Q-value for each pair, held in a table or projected onto the features. */
 #ifndef ENGINE_ALGORITHMS_CRITIC_H
 #define ENGINE_ALGORITHMS_CRITIC_H
 
 #include "engine/algorithms/value_tables.h"
 
-/* How far the draws for the coming epoch are. */
+/* The progress of sampling the next epoch's critic, which may take several calls of train. */
 typedef struct {
     uint32_t pair;
     uint64_t draws;
@@ -32,7 +32,7 @@ static inline void critic_allocate(DynpgRun *run)
             arena_scratch(&run->arena, critic->function.kind->fit_workspace(&critic->function), sizeof(double));
 }
 
-/* Once the table's Q holds the targets. */
+/* Replaces the regression targets in tables.q by their least-squares fit. A tabular critic keeps them. */
 static inline void critic_fit(Critic *critic, DynpgRun *run)
 {
     if (critic->function.kind->fit)

@@ -34,8 +34,9 @@ DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp)
     return (DynpgStop){.converged = true, .epochs = count_from(2 * (double)epochs + 10)};
 }
 
-/* Under auto, sampled steps are natural because those work alike at any scale. Exact plain ones could vanish where
- * θ does not start at 0, and have no end to reach with entropy. */
+/* Under the auto schedule, sampled steps use the natural gradient, which works alike at any scale of the rewards.
+ * So do exact steps if θ does not start at 0, where the plain gradient can vanish, and with entropy, where one
+ * natural step reaches the optimum. */
 void choose_epoch_update(DynpgConfig *config, unsigned fields)
 {
     bool starts_elsewhere = config->init.logits || config->init.std > 0 || config->warm_start;

@@ -16,13 +16,14 @@ static inline bool is_random(const DynpgMdp *mdp) { return mdp->most_outcomes > 
 /* The first t with γ^t < level. */
 uint64_t time_to_decay(double gamma, double level);
 
-/* The epochs that a run looks ahead, and the length of its longest episodes. */
+/* How many steps a run looks ahead: its horizon, or else 5/(1−γ). */
 double depth_of(const DynpgConfig *config);
 
-/* Those of the horizon or the stop, or else the depth. */
+/* The number of epochs: the horizon, or else stop.epochs, or else depth_of. */
 double wanted_epochs(const DynpgConfig *config);
 
-/* That of the stop, or else so many interactions for each pair, up to some seconds' work. */
+/* The budget of interactions: stop.interactions, or else by_pair for each pair, capped at most. A minimum that
+ * grows with the model overrides the cap. */
 double budget_of(const DynpgConfig *config, const DynpgMdp *mdp, double by_pair, double most);
 
 /* A Method's complete for exact epochs: until convergence, within twice the epochs of Theorem D.8. */
@@ -32,7 +33,8 @@ DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp);
 void choose_epoch_update(DynpgConfig *config, unsigned fields);
 void choose_baseline(DynpgConfig *config, unsigned fields);
 
-/* Parts of a Method's cost: taking in one draw; and an epoch with its steps and so many interactions. */
+/* Parts of a Method's cost: the time to add one sample to the gradient, and the cost of an epoch with so many
+ * interactions. */
 double draw_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp);
 Cost epoch_cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch, double interactions);
 

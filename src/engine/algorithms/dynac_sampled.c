@@ -1,5 +1,5 @@
-/* Algorithm 2 with a critic from draws. The actor learns from draws of that critic, as in the paper, or from its
- * expectation. Comments in train quote the algorithm's lines. */
+/* Algorithm 2 with a critic that is fitted to sampled transitions. The actor's gradient is sampled too, as in the
+ * paper, or is its exact expectation under that critic. Comments in train quote the algorithm's lines. */
 #include "engine/algorithms/critic.h"
 #include "engine/algorithms/defaults.h"
 #include "engine/algorithms/epoch.h"

@@ -1,4 +1,4 @@
-/* Value and policy iteration, as yardsticks. An iteration counts as one step and one epoch. */
+/* Value and policy iteration, for comparison. An iteration counts as one step and one epoch. */
 #include <string.h>
 
 #include "engine/algorithms/defaults.h"
@@ -34,7 +34,7 @@ static void allocate_with_evaluator(DynpgRun *run)
 
 static void release(DynpgRun *run) { evaluator_release(&((Iteration *)run->own)->evaluator); }
 
-/* An action that is chosen already stays unless another beats it by the margin, or ties would never settle.
+/* A state keeps its action unless another beats it by the margin; otherwise tied actions could alternate for ever.
  * Returns whether any state changed. */
 static bool make_greedy(DynpgRun *run, const double *q, double margin)
 {

@@ -19,7 +19,7 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     DynpgStatus status = DYNPG_OK;
 
     if (!run->at->in_epoch) {
-        /* The worth of a first action when Λ follows: Q(s,a) = r(s,a) + γ·Σ p(s′|s,a)·V_h(s′). */
+        /* The value of a first action when Λ follows is Q(s,a) = r(s,a) + γ·Σ p(s′|s,a)·V_h(s′). */
         value_tables_back_up(tables, run);
         /* Initialise θ₀. Design η_h and N_h. */
         status = epoch_begin_exact(run, tables->q);

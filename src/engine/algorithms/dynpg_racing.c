@@ -1,5 +1,6 @@
-/* Algorithm 1 with sampled gradients, as auto runs it. A step plays an episode for several actions of one state,
- * and most steps go where the race between actions is still open. */
+/* Algorithm 1 with sampled gradients, as the auto schedule runs it. The actions of a state race, as in best-arm
+ * identification: a step plays one episode for each action that could still be the best, and most steps go to the
+ * states that have several such actions. */
 #include "engine/algorithms/defaults.h"
 #include "engine/algorithms/epoch.h"
 #include "engine/policies/evidence.h"
@@ -7,20 +8,20 @@
 #include "engine/sampling/dynpg_episodes.h"
 #include "engine/updates/schedule.h"
 
-/* Of the interactions, this share goes to sweeps through all states and actions, since one that has lost its race
- * may win once the horizon is longer. */
+/* This share of the interactions goes to sweeps through all states and actions, since an action that has lost its
+ * race may win once the horizon is longer. */
 static const double sweeping_share = 0.25;
 
 /* After so many sweeps in an epoch without an open race, a larger budget is better spent on later epochs. */
 enum { AMPLE_SWEEPS = 256 };
 
-/* The interactions after which paired episodes have met, for forecasts. */
+/* Forecasts assume that paired episodes reach the same state after this many steps. */
 enum { TYPICAL_MEETING_TIME = 20 };
 
 typedef struct {
     uint64_t swept_interactions, epoch_ends_at, swept_in_epoch;
     uint32_t next_swept;       /* among the trained states */
-    uint32_t first, contested; /* the ring's start and length */
+    uint32_t first, contested; /* the start and length of the ring buffer */
 } Turns;
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
     ActionReturns *episodes;
     uint32_t *trained, trained_count; /* the states of μ that have a choice */
     Turns *turns;
-    uint32_t *ring; /* [states]: those whose race is open, in turn */
+    uint32_t *ring; /* [states]: a queue of the states whose race is undecided */
     bool *is_in_ring;
     uint32_t *pairs; /* of the step under way */
 } Racing;
@@ -152,8 +153,8 @@ static void policy(DynpgRun *run, double *probabilities)
     evidence_policy(&((Racing *)run->own)->theta, probabilities);
 }
 
-/* Some hundred episodes for each pair at the length of the horizon. Where nothing is
- * random, a few would do, but there must be room for the epochs. */
+/* The default budget allows some hundred episodes per pair, each as long as the horizon. A deterministic MDP would
+ * need only a few, but the budget must still cover all epochs. */
 static double racing_budget(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     double length = config->horizon ? (double)config->horizon : 1 / (1 - config->gamma);
@@ -163,7 +164,7 @@ static double racing_budget(const DynpgConfig *config, const DynpgMdp *mdp)
 
 static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
-    /* Three horizons leave out 5% of the weight. Λ has a word for each pair and epoch. */
+    /* After 3/(1−γ) epochs, γ^H is about 5%. Λ takes one word for each pair and epoch. */
     const double horizons = 3, most_frozen_words = 1 << 25;
     DynpgSchedule *schedule = &config->schedule;
     if (!schedule->interactions)

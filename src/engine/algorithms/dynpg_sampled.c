@@ -55,8 +55,8 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     return status == DYNPG_OK ? frozen_append(run, dynpg->workspace) : status;
 }
 
-/* An episode of epoch h has up to h + 1 interactions, so with their larger last one, H epochs cost about H² times
- * an epoch's episodes. */
+/* An episode of epoch h has up to h + 1 interactions, and the last epoch has about H/2 times as many episodes as
+ * the others. So H epochs of n episodes cost about H²·n interactions. */
 static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     double budget = budget_of(config, mdp, 3000 * depth_of(config) * depth_of(config), MOST_INTERACTIONS);

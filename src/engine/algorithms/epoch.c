@@ -5,7 +5,7 @@
 #include "engine/policies/exact_actor.h"
 #include "engine/policies/sampled_actor.h"
 
-/* Fewer steps at a time would leave a large model waiting for memory. */
+/* With fewer steps per call, a large model would spend its time loading its logits from memory. */
 enum { FEWEST_STEPS_AT_ONCE = 16 };
 
 static DynpgStatus begin(DynpgRun *run, DynpgEpochPlan plan)
@@ -27,7 +27,8 @@ DynpgStatus epoch_begin_sampled(DynpgRun *run)
     return status;
 }
 
-/* Where exact auto stops a state. With a looser tolerance the epochs could cycle for ever. */
+/* The optimisation error at which the auto schedule stops a state's exact steps. With a looser tolerance the epochs
+ * could cycle for ever. */
 static double auto_tolerance(const DynpgConfig *config)
 {
     return config->horizon ? config->epsilon / (2 * (double)config->horizon)

@@ -8,8 +8,9 @@
 DynpgStatus epoch_begin_exact(DynpgRun *run, const double *q);
 DynpgStatus epoch_begin_sampled(DynpgRun *run);
 
-/* θ(s,a) += η_h·μ(s)·π(a|s)·(Q(s,a) − Σ_b π(b|s)·Q(s,b)), or what the configuration puts in its place; as often as
- * the epoch has steps left and the allowance permits. */
+/* The inner loop with exact gradients: θ(s,a) += η_h·μ(s)·π(a|s)·(Q(s,a) − Σ_b π(b|s)·Q(s,b)), or the configured
+ * variant of it, until the epoch's steps or the allowance run out. The steps are taken in policies/exact_actor.c,
+ * and for a table in kernels/ascend.c. */
 DynpgStatus epoch_ascend_exactly(DynpgRun *run, const double *q, Allowance allowance);
 
 static inline bool epoch_is_over(const DynpgRun *run) { return run->at->steps_left == 0; }
@@ -17,7 +18,7 @@ static inline bool epoch_is_over(const DynpgRun *run) { return run->at->steps_le
 /* π_h ← π_θ, which the run now returns, and h ← h + 1. */
 DynpgStatus epoch_end(DynpgRun *run);
 
-/* The rest of epoch_end, once the returned policy is set. */
+/* As epoch_end, for a caller that has written π_h to run->returned itself. */
 DynpgStatus epoch_count(DynpgRun *run);
 
 #endif

@@ -13,14 +13,14 @@
 enum { REMEMBERED = 6 };
 typedef struct {
     double *now;  /* [states + 1] of workspace */
-    double *past; /* [REMEMBERED][states], by the step's remainder */
+    double *past; /* [REMEMBERED][states], indexed by the step modulo REMEMBERED */
 } History;
 
 typedef struct {
-    Evaluator evaluator, twin; /* the twin finds the visits, unless factors are shared */
+    Evaluator evaluator, twin; /* the twin solves for d, unless one LU serves both systems */
     History values, visits;
     double *policy, *q; /* [pairs] */
-    /* Auto: the direction, and where a step along it would lead. */
+    /* For the line search of the auto schedule: the direction, and the policy and values of a trial step. */
     ExactSoftmax trial;
     double *direction, *trial_values, *last_length;
 } Gradient;
@@ -65,7 +65,8 @@ static double *past_of(const History *history, const DynpgRun *run, uint64_t ste
     return history->past + (run->at->steps - steps_ago) % REMEMBERED * run->mdp->state_count;
 }
 
-/* Equal steps follow a smooth curve, so the polynomial through the last solutions nearly gives the next. */
+/* With a constant step size the solutions follow a smooth curve, so polynomial extrapolation from the last ones is
+ * a good first guess. */
 static double *history_guess(const History *history, const DynpgRun *run)
 {
     uint64_t known =
@@ -85,7 +86,7 @@ static void history_keep(History *history, const DynpgRun *run)
     memcpy(past_of(history, run, 0), history->now, run->mdp->state_count * sizeof(double));
 }
 
-/* With the entropy's reward. */
+/* Gives the evaluators the softmax's policy, and adds the entropy bonus to its rewards. */
 static void set_policy(DynpgRun *run, Gradient *gradient, const ExactSoftmax *softmax)
 {
     const DynpgMdp *mdp = run->mdp;
@@ -125,7 +126,7 @@ static void solve_parts(void *argument, Range parts)
     }
 }
 
-/* Of a step of size 1: its length, and the rise of V(μ) that it promises per length. */
+/* The length of a step of size 1, and the derivative of V(μ) along its unit vector. */
 typedef struct {
     double length, slope;
 } Direction;
@@ -148,7 +149,8 @@ static Direction direction_of(const DynpgRun *run, const Gradient *gradient, con
     return (Direction){unit * sqrt(squares), squares > 0 ? unit * rise / sqrt(squares) : 0};
 }
 
-/* Auto: backtracks from a move of length 1 at most; longer moves commit to an action too early. */
+/* Backtracking line search with Armijo's condition. A move has length 1 at most, because longer ones commit to an
+ * action too early. */
 static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *q)
 {
     size_t states = run->mdp->state_count;
@@ -158,7 +160,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *
         run->at->dead_end = DYNPG_STOP_STALLED;
         return DYNPG_OK;
     }
-    /* A change that evaluation cannot resolve passes, or no plateau could be crossed. */
+    /* The condition allows for the error of evaluation; otherwise no plateau could be crossed. */
     double noise = evaluator_accuracy(run->config->gamma) * max_norm(values, states),
            before = dot(start, values, states);
     double length = *gradient->last_length > 0 ? smaller(1, 2 * *gradient->last_length) : 1;
@@ -175,7 +177,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const double *
             break;
         length /= 2;
     }
-    /* With entropy the optimum lies inside, where the search has to shorten its steps until they gain nothing. */
+    /* With entropy the optimum has finite logits, and near it the steps shrink until they gain nothing. */
     if (run->config->entropy > 0 && length < 1e-3 && length * direction.slope < noise)
         run->at->dead_end = DYNPG_STOP_STALLED;
     *gradient->last_length = length;

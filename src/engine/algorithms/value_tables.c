@@ -15,7 +15,7 @@ void value_tables_back_up(ValueTables *tables, DynpgRun *run)
     run->work += run->mdp->transition_count;
 }
 
-/* Over the states. */
+/* How the values changed in one epoch, as ranges over the states. */
 typedef struct {
     Extent rise;      /* V_{h+1} − V_h */
     Extent best_rise; /* T*V_h − V_h */
@@ -38,7 +38,7 @@ static void average_states(void *argument, Range range)
     for (uint32_t s = range.begin; s < range.end; s++) {
         if (!mdp->action_count[s])
             continue;
-        /* As best − regret, the mean does not suffer from probabilities that sum to 1 only nearly. */
+        /* Computing the mean as best − regret keeps it accurate when the probabilities do not sum to exactly 1. */
         Standing standing = standing_of(mdp, policy, q, s);
         double before = values[s];
         values[s] = standing.best - standing.regret +
@@ -58,7 +58,8 @@ static void certify(DynpgRun *run, Progress progress)
     if (proves_gap(run))
         run->at->proven_gap = (progress.best_rise.most - progress.rise.least + rounding) / (1 - config->gamma);
 
-    /* Once V only shifts, each epoch poses the same bandit; at the latest, once γ^h is below rounding. */
+    /* Once V changes by the same amount in every state, each epoch solves the same bandit problem. That happens at
+     * the latest when γ^h falls below the rounding error. */
     bool is_auto = config->schedule.kind == DYNPG_AUTO,
          is_steady = is_auto || config->schedule.kind == DYNPG_CONSTANT;
     bool repeats = progress.rise.most - progress.rise.least <= rounding && is_steady;

@@ -3,8 +3,8 @@
 
 ALWAYS_INLINE Mask out_of_range(Vector total) { return ~((total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL)); }
 
-/* A weight that followed a series changes its last bits when it is recomputed, so this takes the whole block,
- * however wide a vector is. */
+/* Recentres the logits of the states whose total is out of range. Recomputing changes the last bits of a weight
+ * that came from a series, so it covers the whole block, to give the same bits at any vector width. */
 static bool restore_range(Bandit bandit)
 {
     for (int lane = 0; lane < BLOCK; lane += LANES) {
@@ -130,11 +130,11 @@ BanditOutcome KERNEL(ascend)(const BanditSpan *span, const BanditRule *rule, uin
         for (uint32_t first_row = span->first_row[b];
              count < TILE && b < span->count && span->first_row[b] - first_row < TILE_ROWS; b++)
             tile[count++] = bandit_at(span, b, rule->entropy);
-        /* The block's sums were posed without the bonus. */
+        /* The block's sums were computed without the entropy bonus. */
         for (uint32_t i = 0; rule->entropy > 0 && i < count; i++)
             for (int lane = 0; lane < BLOCK; lane += LANES)
                 recompute(tile[i], lane);
-        /* The constant rule gives the plain algorithm a copy of the loops without tests of options. */
+        /* Passing a constant rule makes the compiler specialise the loops for the plain algorithm. */
         BanditOutcome outcome = rule->natural || rule->adaptive || rule->entropy > 0
                                     ? ascend_tile(tile, count, *rule, steps)
                                     : ascend_tile(tile, count, (BanditRule){0}, steps);

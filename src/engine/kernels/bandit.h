@@ -6,8 +6,8 @@
 
 #include "engine/kernels/vector.h"
 
-/* How weights follow their logits. A series is exact to rounding up to its limit; a guarded one gives way to the
- * full exp in the lanes that go beyond. */
+/* How a weight exp(θ) is updated: times a Taylor series of exp(Δθ), or by the full exp. A series is exact to
+ * rounding while |Δθ| is within its limit; a guarded one falls back to the full exp in lanes beyond it. */
 typedef enum { SHORT_SERIES, LONG_SERIES, GUARDED_SERIES, FULL_EXP } Way;
 static const double short_limit = 0.018, long_limit = 0.07;
 

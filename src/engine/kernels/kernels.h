@@ -14,7 +14,7 @@ enum {
     HALF_BLOCK = 4,
     TILE = 6, /* blocks that step in turn: enough to hide each other's latency, few enough to stay in cache */
     TILE_ROWS = 96,
-    ABREAST = 4, /* long chains of operations that the source interleaves, as a processor overlaps only about two */
+    ABREAST = 4, /* dependency chains that the source interleaves, as a processor overlaps only about two */
     RANDOM_WORDS = 256,
 };
 
@@ -79,12 +79,13 @@ typedef struct {
     const uint32_t *first_slot; /* [states + 1] */
     double *theta, *weight;     /* [slots] */
     double *cdf;         /* [states][width]: 1 + the chance of each lane and those before it; last, 1/Σ weight */
-    double *pending_sum; /* [states]: Σ of the credits that θ has got; it still has to lose that times π */
+    double *pending_sum; /* [states]: Σ of the terms added to θ; θ −= pending_sum·π is still to be applied */
     uint64_t *changed_rows; /* [states]: bit row % 64 is set where θ has changed since the weights were made */
 } Softmaxes;
 #define ALL_ROWS UINT64_MAX
 
-/* For these distinct states: θ −= pull·π, then new weights and ladders. False if a logit is no longer finite. */
+/* For these distinct states, applies θ −= pending_sum·π and recomputes the weights and the CDF. Returns false if a
+ * logit is no longer finite. */
 typedef bool SoftmaxKernel(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count);
 
 /* The page-th RANDOM_WORDS words of a seed's stream. */

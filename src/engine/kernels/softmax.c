@@ -10,7 +10,7 @@ typedef double Quad __attribute__((vector_size(HALF_BLOCK * sizeof(double))));
 typedef Quad __attribute__((may_alias)) StoredQuad;
 #define QUAD_AT(element) (*(StoredQuad *)&(element))
 
-/* From the lanes' totals. Returns whether their sum is in range. */
+/* Builds a state's CDF from the total weight in each lane. Returns whether their sum is in range. */
 ALWAYS_INLINE bool build_cdf(double *cdf, const double *lanes, int width)
 {
     const Quad zero = {0};
@@ -34,7 +34,7 @@ ALWAYS_INLINE bool build_cdf(double *cdf, const double *lanes, int width)
     return total[0] >= SMALLEST_TOTAL && total[0] <= LARGEST_TOTAL;
 }
 
-/* θ changes by this times the weight. */
+/* Clears the state's pending sum and returns −pending_sum/Σ weight. Each logit changes by this times its weight. */
 ALWAYS_INLINE double take_pending_sum(const Softmaxes *all, uint32_t state, int width)
 {
     double pending_sum = all->pending_sum[state];
@@ -101,7 +101,8 @@ ALWAYS_INLINE void follow_by_series(Rows rows, int degree, double limit, Vector 
         follow_abreast(rows, row, PARTS, degree, limit, sums);
 }
 
-/* Rows with credits need the full exp. Their weights are 0 while a series serves the rest, which leaves them be. */
+/* Rows in which an action was drawn need the full exp. Their weights are set to 0 meanwhile, so that the series
+ * which updates the other rows leaves them unchanged. */
 ALWAYS_INLINE void reweigh_rows(Rows rows, uint64_t changed_rows, Vector *sums)
 {
     /* Most weights are alike, and the smaller of two is unlikely to be one of the few large ones. */
@@ -128,7 +129,7 @@ ALWAYS_INLINE void reweigh_rows(Rows rows, uint64_t changed_rows, Vector *sums)
             sums[part] += AT(rows.weight[__builtin_ctzll(afresh) * BLOCK + part * LANES]) = AT(power[part * LANES]);
 }
 
-/* A state of many rows, with its ladder. Returns whether the total is in range. */
+/* Recomputes the weights and the CDF of a state with many rows. Returns whether the total is in range. */
 static bool reweigh_wide(const Softmaxes *all, uint32_t state)
 {
     Vector sums[PARTS] = {{0}};
@@ -159,7 +160,7 @@ static bool restore_range(const Softmaxes *all, uint32_t state)
     return KERNEL(softmax)(all, &state, 1);
 }
 
-/* A row of a small state: θ takes the pull, and goes to the buffer. */
+/* Applies the pending sum to one row of a small state, and copies the new logits to the buffer. */
 ALWAYS_INLINE void move_row(const Softmaxes *all, size_t slot, double pending_sum, int width, double *buffer)
 {
     if (width < LANES)

@@ -7,7 +7,7 @@
 #include "engine/policies/sampled_softmax.h"
 
 typedef struct {
-    /* Without parameters, θ is the softmax's own table of logits, on which kernels take the steps. */
+    /* If function.kind is NULL, θ is the softmax's own table of logits, which the kernels update in place. */
     Function function;
     Optimiser optimiser;
     union {
@@ -18,14 +18,14 @@ typedef struct {
     double *kernel_workspace;
 } Actor;
 
-/* A method names the kind that it trains. Any member but the last may be NULL. */
+/* The operations of an exact or a sampled actor; each Method names one. Any member but the last may be NULL. */
 typedef struct {
-    /* From the study's arena, and then from the run's. */
+    /* prepare allocates from the study's arena, and allocate from the run's. */
     void (*prepare)(DynpgStudy *study);
     void (*allocate)(DynpgRun *run);
     /* θ ← θ₀ */
     DynpgStatus (*initialise)(DynpgRun *run);
-    /* By pair. */
+    /* Writes π_θ(a|s) for each pair. */
     void (*policy)(DynpgRun *run, double *probabilities);
 } ActorKind;
 
@@ -37,7 +37,8 @@ void actor_prepare(DynpgStudy *study);
 /* The parameters and the workspace. */
 void actor_allocate(DynpgRun *run);
 
-/* Sets the function's parameters to θ₀ and returns NULL; or if there are none, returns θ₀ by pair, NULL for 0. */
+/* Resets the optimiser and θ. With a function, sets its parameters to θ₀ and returns NULL. Without one, returns θ₀
+ * by pair for the caller to set, or NULL if θ₀ = 0. */
 const double *actor_restart(DynpgRun *run);
 
 #endif

@@ -6,11 +6,11 @@
 
 enum {
     FEWEST_DRAWS = 4,   /* fewer say nothing of their variance */
-    SETTLING_RATIO = 3, /* advantages settle at the epochs 1, 3, 9, … */
+    SETTLING_RATIO = 3, /* the settled advantages are snapshots from the epochs 1, 3, 9, … */
 };
 
-/* In standard errors: the temperature; how far behind an action still contends; and how far the settled advantage
- * may pull an estimate from the recent one. */
+/* All three are in standard errors: the softmax's temperature; how far behind the leader an action stays in the
+ * race; and how far an estimate may be shrunk from the recent advantage towards the settled one. */
 static const double temperature = 0.125, contending = 2.5, most_pending_sum = 3;
 
 void evidence_allocate(Evidence *evidence, const DynpgMdp *mdp, Arena *arena)
@@ -60,7 +60,7 @@ uint32_t evidence_contenders(const Evidence *evidence, uint32_t state, bool take
     return count;
 }
 
-/* How many draws of equal weight would be worth as much. */
+/* The effective sample size, (Σw)²/Σw². */
 static double effective_draws(const PairEvidence *known) { return known->weight * known->weight / known->squares; }
 
 /* Longer episodes are noisier, and in a model that mixes quickly they tell nothing new. So the estimate moves from
@@ -75,7 +75,8 @@ static void estimate(PairEvidence *known, const PairEvidence *leader, double dri
     known->error = error * sqrt(1 - pending_sum);
 }
 
-/* The difference between two actions is as well known, whichever of them leads. */
+/* The old leader takes over the new one's variance and weights, since they describe the difference between the
+ * two. */
 static void choose_leader(Evidence *evidence, uint32_t state)
 {
     PairEvidence *row = evidence->pairs + evidence->mdp->first_pair[state], *old = row + evidence->leaders[state];
@@ -107,7 +108,8 @@ void evidence_step(Evidence *evidence, uint32_t state, const uint32_t *pairs, co
     choose_leader(evidence, state);
 }
 
-/* Without drift, each pair's move since it settled is noise of one standard error. */
+/* Estimates the drift. Without any, each pair's change since its snapshot would be noise of one standard error, so
+ * what the squared z-scores have above 1 is put down to drift. */
 static double measure_drift(const Evidence *evidence)
 {
     const double largest_square = 100, doubt = 1.5;

@@ -29,7 +29,7 @@ typedef struct {
 /* θ = 0. Check arena->failed afterwards. */
 void evidence_allocate(Evidence *evidence, const DynpgMdp *mdp, Arena *arena);
 
-/* θ₀ of an epoch that carries nothing over; and of epoch h, which does. */
+/* Each sets θ₀ of an epoch: the first to 0, and the second to the last epoch's θ, with its draws down-weighted. */
 void evidence_clear(Evidence *evidence);
 void evidence_carry_over(Evidence *evidence, uint64_t epoch);
 

@@ -2,7 +2,8 @@
 
 #include "engine/policies/linear_kernel.h"
 
-/* The softmax's own table. Its kernel wants the shares of single copies. */
+/* For the softmax's own table. A state that stands for several copies moves as one of them would, so its share is
+ * divided by their number. */
 static void pose_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
 {
     const DynpgMdp *mdp = run->mdp;

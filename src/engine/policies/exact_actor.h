@@ -8,10 +8,11 @@ extern const ActorKind exact_actor;
 
 typedef struct {
     const double *q;
-    const double *shares; /* of whole states, with all their copies */
+    const double *shares; /* [states]: μ, or d in vanilla PG, summed over a state's copies */
     double step_size;
     double entropy; /* τ, unless it is in Q already */
-    /* Auto, on the softmax's own table: each state scales its steps, and stops at this optimisation error. */
+    /* For the auto schedule on a table: each state normalises its own steps, and stops once its optimisation error
+     * is within the tolerance. */
     bool is_adaptive;
     double tolerance;
 } Objective;
@@ -24,7 +25,7 @@ struct ExactAscent {
     BanditOutcome (*ascend)(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps);
 };
 
-/* Of the softmax's policy: Q − τ·log π, in the actor's workspace; without entropy, Q itself. */
+/* Returns Q − τ·log π for the softmax's policy, in the actor's workspace; without entropy, Q itself. */
 const double *exact_actor_soften(DynpgRun *run, const ExactSoftmax *softmax, const double *q);
 
 static inline void exact_actor_pose(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
@@ -33,10 +34,10 @@ static inline void exact_actor_pose(DynpgRun *run, ExactSoftmax *softmax, const 
         run->study->ascent->pose(run, softmax, objective);
 }
 
-/* One step on an objective of its own. */
+/* Sets a new objective, and takes one step on it. */
 DynpgStatus exact_actor_step(DynpgRun *run, ExactSoftmax *softmax, Objective objective);
 
-/* The most that a state of μ could still gain on this Q. */
+/* The optimisation error: the most that any state in the support of μ could still gain on this Q. */
 double exact_actor_error(DynpgRun *run, const double *q);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct {
 void exact_softmax_lay_out(BlockLayout *layout, const DynpgMdp *mdp, Arena *arena);
 void exact_softmax_allocate(ExactSoftmax *softmax, const BlockLayout *layout, Arena *arena);
 
-/* By pair; NULL for 0. False if they are not finite. */
+/* The logits are by pair, and NULL sets all to 0. Returns false if they are not finite. */
 bool exact_softmax_set_logits(ExactSoftmax *softmax, const double *logits, const DynpgHost *host);
 
 /* Sets the objective Σ_s share(s)·Σ_a π(a|s)·Q(s,a), and the step size. Without shares, each is 1. */

@@ -1,4 +1,5 @@
-/* What holds a policy's logits or a critic's values: a number for each pair, as a function of parameters. */
+/* A function approximator for a policy's logits or a critic's values: it maps parameters to a number for each
+ * pair. */
 #ifndef ENGINE_POLICIES_FUNCTION_H
 #define ENGINE_POLICIES_FUNCTION_H
 
@@ -18,13 +19,13 @@ typedef struct {
     void (*initialise)(Function *function, Random *random, const Ziggurat *ziggurat);
     /* The outputs of these pairs. */
     void (*forward)(const Function *function, PairRange pairs, double *outputs);
-    /* Turns a gradient by those outputs into one by the parameters, and adds that. */
+    /* Backpropagates slopes, the gradient with respect to those outputs, and adds the result to the accumulator. */
     void (*backward)(const Function *function, PairRange pairs, const double *slopes, Accumulator gradient);
-    /* Of one pass over all pairs. */
+    /* The work of one forward pass over all pairs. */
     uint64_t (*work)(const Function *function);
 
-    /* As a critic: replaces a target for each pair by the nearest outputs that it can give, and returns the work.
-     * Both are NULL if it can give any. */
+    /* For a critic: replaces the target of each pair by its least-squares fit, and returns the work. Both are NULL
+     * if the function can represent any targets, as a table can. */
     uint64_t (*fit)(const Function *function, double *targets, double *workspace);
     size_t (*fit_workspace)(const Function *function);
 } FunctionKind;

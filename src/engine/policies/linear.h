@@ -7,7 +7,8 @@
 /* Whether Φ is the identity, so that a table does the same without it. */
 bool features_are_one_hot(const DynpgFeatures *features, const DynpgMdp *mdp);
 
-/* For each state, the first state that a chain of shared features links it with. Check arena->failed. */
+/* Groups the states that share features, directly or through others, and returns the first state of each state's
+ * group. Check arena->failed afterwards. */
 uint32_t *features_link_states(const DynpgFeatures *features, const DynpgMdp *mdp, Arena *arena);
 
 #endif

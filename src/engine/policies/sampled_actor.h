@@ -29,7 +29,8 @@ static inline bool count_draws(DynpgRun *run, uint64_t count, uint64_t interacti
     return defers_steps(run) || sampled_softmax_step(&run->actor.sampled, &run->work);
 }
 
-/* Completes the deferred steps: before another draw from one of their states, and before training returns. */
+/* Completes the deferred steps. Call it before another draw from one of their states, and before training
+ * returns. */
 static inline bool settle_steps(DynpgRun *run)
 {
     return !defers_steps(run) || sampled_softmax_step(&run->actor.sampled, &run->work);

@@ -46,7 +46,8 @@ void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slo
         sampled->version = arena_state(arena, states, sizeof(uint64_t));
 }
 
-/* After any change of θ. A state that was drawn in this step stays marked as such. */
+/* Recomputes a state's weights from θ. It keeps changed_rows, which also says that the state was drawn in this
+ * step. */
 static inline bool reweigh(const SampledSoftmax *sampled, uint32_t state)
 {
     uint64_t *changed_rows = sampled->softmaxes.changed_rows + state, mark = *changed_rows;

@@ -27,7 +27,7 @@ static inline Returns returns_merged(const Returns *returns)
 enum { SPARE_COUNTERS = 2 };
 
 typedef struct {
-    double rate;                  /* the step size over the batch */
+    double rate;                  /* the step size divided by the batch size */
     double spare[SPARE_COUNTERS]; /* for the optimiser */
     uint64_t version;             /* of the function's parameters */
     uint32_t touched_count;
@@ -54,22 +54,23 @@ struct SampledSoftmax {
     Optimiser *optimiser;
 };
 
-/* Check arena->failed after each. The softmax has its MDP and configuration and the three parts set already; its
- * function is NULL if the logits are its own. */
+/* Check arena->failed after each. The caller sets mdp, config, update, function and optimiser before allocating;
+ * function is NULL if the softmax holds the logits itself. */
 uint32_t *sampled_softmax_lay_out(const DynpgMdp *mdp, Arena *arena);
 void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slot, Arena *arena);
 
-/* Between steps. By pair; NULL for 0, or for what the function gives. False if they are not finite. */
+/* Call it between steps. The logits are by pair; with NULL they are 0, or the function's outputs if there is one.
+ * Returns false if they are not finite. */
 bool sampled_softmax_set_logits(SampledSoftmax *sampled, const double *logits);
 
-/* Sets the step size over the batch, and forgets all returns. */
+/* Sets the rate, which is the step size divided by the batch size, and forgets all returns. */
 void sampled_softmax_begin(SampledSoftmax *sampled, double rate);
 
 void sampled_softmax_update_state(const SampledSoftmax *sampled, uint32_t state);
 uint32_t sampled_softmax_draw_in_lane(const SampledSoftmax *sampled, uint32_t state, uint32_t lane,
                                       double position);
 
-/* Numbers from 1 to 2 are in the order of their bits, and integers compare sooner. */
+/* The CDF is stored plus 1. Doubles in [1, 2) are ordered as their bits are, and integers compare faster. */
 typedef uint64_t __attribute__((may_alias)) CdfBits;
 
 static inline uint32_t cdf_entries_below(const CdfBits *cdf, int width, uint64_t position)
@@ -81,7 +82,7 @@ static inline uint32_t cdf_entries_below(const CdfBits *cdf, int width, uint64_t
     return count;
 }
 
-/* An action of the state, counted within it. */
+/* Draws an action from π_θ(·|state) with a random word, and returns its index within the state. */
 static inline uint32_t sampled_softmax_draw(const SampledSoftmax *sampled, uint32_t state, uint64_t word)
 {
     if (sampled->version)
@@ -140,8 +141,8 @@ static inline double sampled_softmax_scale(const SampledSoftmax *sampled, uint32
     return sampled->softmaxes.cdf[((size_t)state + 1) * sampled->softmaxes.width - 1];
 }
 
-/* For an update whose held-back terms are now the direction, of this squared length: lets the optimiser follow it,
- * and clears them. */
+/* Passes the direction that an update has left in term to the optimiser, and clears term. square is the direction's
+ * squared norm. */
 void sampled_softmax_follow_terms(SampledSoftmax *sampled, double square);
 
 #endif

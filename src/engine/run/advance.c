@@ -1,4 +1,5 @@
-/* The loop around every algorithm: train as far as the next mark or budget, then look at the run. */
+/* The loop around every algorithm: train until a measurement or a budget is due, then test the stopping rules and
+ * record a point of the trace. */
 #include <time.h>
 
 #include "engine/numeric.h"
@@ -25,7 +26,8 @@ static bool axis_moves_by_epochs(const DynpgRun *run) { return run->study->metho
 
 static bool axis_is_in_view(const DynpgRun *run) { return !(axis_moves_by_epochs(run) && run->at->in_epoch); }
 
-/* Exact auto and value iteration prove convergence as they go; all else is measured. */
+/* Exact epochs under the auto schedule prove convergence as they go, as value iteration does. Other runs are
+ * compared with V*. */
 static bool measures_convergence(const DynpgRun *run)
 {
     return run->config->stop.converged && !(run->config->schedule.kind == DYNPG_AUTO && proves_gap(run));
@@ -40,7 +42,7 @@ static DynpgStopReason budget_met(const DynpgRun *run)
         return DYNPG_STOP_EPOCHS;
     if (stop->steps && at->steps >= stop->steps)
         return DYNPG_STOP_STEPS;
-    /* A theorem's batch would never be full, so there the budget does not wait for it. */
+    /* The theory schedule's batches are too large ever to fill, so their draws count against the budget at once. */
     uint64_t drawn = at->interactions + (run->config->schedule.kind == DYNPG_THEORY ? at->drawn_interactions : 0);
     if (stop->interactions && drawn >= stop->interactions && axis_is_in_view(run))
         return DYNPG_STOP_INTERACTIONS;
@@ -92,8 +94,9 @@ static bool trace_lacks_place(const DynpgRun *run)
     return !recorder_state(run->recorder)->points || axis_place(run) != recorder_state(run->recorder)->last_place;
 }
 
-/* Changes the marks only once nothing can be interrupted any more. The look that ends a run leaves them as they
- * were, so that the run can be restored under a larger stop and look again. */
+/* Tests the stopping rules, and records a point if one is due. The next grid positions advance only after all that
+ * can be interrupted, and not at all if the run ends, so a run that is restored with a larger budget repeats this
+ * call. */
 static DynpgStatus look(DynpgRun *run)
 {
     const DynpgStudy *study = run->study;
@@ -130,8 +133,8 @@ static Allowance allowance_for(const DynpgRun *run, uint64_t work)
         *on_axis = fewer(*on_axis, state->next_check);
     if (axis_moves_by_epochs(run))
         allowance.interactions = UINT64_MAX;
-    /* The draws of a theorem's batch count before it is full, which training does not look at. Each is at least a
-     * unit of work. */
+    /* Under the theory schedule the draws of an unfinished batch count, but train does not compare them with the
+     * allowance. Each costs at least a unit of work, so limiting the work limits them. */
     uint64_t drawn = run->at->interactions + run->at->drawn_interactions;
     if (run->config->schedule.kind == DYNPG_THEORY && stop->interactions > drawn)
         allowance.work = fewer(allowance.work, run->work + stop->interactions - drawn);

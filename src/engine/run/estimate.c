@@ -30,7 +30,7 @@ static double affordable(const DynpgStop *stop, Cost spent, Cost cost)
 
 static void add(Cost *spent, Cost cost, double times)
 {
-    /* Never nothing times infinity. */
+    /* times may be infinite, and 0·∞ would be NaN. */
     spent->steps += cost.steps > 0 ? times * cost.steps : 0;
     spent->interactions += cost.interactions > 0 ? times * cost.interactions : 0;
     spent->nanoseconds += times * cost.nanoseconds;
@@ -71,7 +71,8 @@ static double count_points(const DynpgGrid *grid, double length)
     return 2 + (state <= 2 * density ? floor(state) : density * (1 + stable_log(state / density) / stable_log(2)));
 }
 
-/* Of those that are not yet taken. The length is a mere guess where auto goes on until the bandits are solved. */
+/* The most points that can wait for dynpg_run_take_points. Where the auto schedule runs each epoch to a tolerance,
+ * the run's length is only a guess, so the largest is assumed. */
 static double most_waiting_points(const DynpgConfig *config, const DynpgGrid *grid, double length)
 {
     bool is_guess = config->schedule.kind == DYNPG_AUTO && config->gradient == DYNPG_EXACT &&

@@ -14,10 +14,10 @@ typedef struct {
 /* The configuration must be complete. */
 Footprint study_footprint(const DynpgConfig *config, const DynpgMdp *mdp);
 
-/* The part of it that is a run's. The study is one that was only counted. */
+/* Fills in only run and saved. The study must have been prepared on an arena that only counts. */
 Footprint run_footprint(const DynpgStudy *study);
 
-/* The solution included. */
+/* The bytes that dynpg_solve takes, including the solution. */
 double solver_footprint(const DynpgMdp *mdp, uint64_t horizon);
 
 #endif

@@ -11,14 +11,14 @@ typedef struct {
     uint64_t steps, interactions, epochs;
     double seconds;
 
-    /* Of the step under way. Its interactions count once it is taken. */
+    /* The gradient step under way. Its drawn_interactions are added to interactions when its batch is full. */
     uint64_t batch, draws, drawn_interactions;
     /* Of the epoch under way. */
     bool in_epoch;
     uint64_t steps_left;
     double step_size;
 
-    /* What training itself can tell. */
+    /* What training knows about its progress without V*. */
     double proven_gap;        /* ‖V* − V^π‖∞ of the returned policy is at most this */
     DynpgStopReason dead_end; /* why more training would not help; DYNPG_RUNNING while it would */
 } Position;
@@ -53,12 +53,13 @@ struct DynpgRun {
     double *returned;     /* [pairs]: the last completed epoch's policy; NULL without epochs */
     GrowingBuffer frozen; /* Λ as sampled DynPG plays it */
     GrowingBuffer kept;   /* Λ as probabilities, if it is to be kept */
-    void *own;            /* the method's */
+    void *own;            /* the method's private state */
 
     Recorder *recorder;
 };
 
-/* An epoch of so many steps and draws for each; without epochs, those steps alone. */
+/* A part of a run whose cost is forecast: the epoch's number, its steps, and the batch size. An algorithm without
+ * epochs ignores the number. */
 typedef struct {
     double epoch, steps, batch;
 } Stretch;
@@ -69,17 +70,18 @@ typedef struct {
 } Cost;
 
 struct Method {
-    /* Rises when a configuration gives other bits than it did in a release. */
+    /* Increase it when a configuration's results are no longer bit for bit those of a release. */
     uint32_t numerics;
-    /* Rises when the regions of a run's state change in order or meaning, also the regions that methods share. */
+    /* Increase it when the regions of a run's saved state change in order or meaning, including the regions that
+     * methods share. */
     uint32_t state_layout;
     const ActorKind *actor; /* NULL without logits */
 
-    /* Fills in the sizes that are 0, and returns the stop of a run that is given none. */
+    /* Gives the sizes that are 0 their defaults, and returns the default stopping rule. */
     DynpgStop (*complete)(DynpgConfig *config, const DynpgMdp *mdp);
     Cost (*cost)(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch);
-    /* Sets run->own, from run->arena. Whatever changes from call to call must be arena_state. The
-     * arena may be one that only counts. */
+    /* Allocates run->own from run->arena. Whatever lasts from call to call must be arena_state, so that it is
+     * saved. The arena may be one that only counts. */
     void (*allocate)(DynpgRun *run);
     /* Takes steps, and returns at the end of an epoch at the latest. */
     DynpgStatus (*train)(DynpgRun *run, Allowance allowance);
@@ -96,7 +98,7 @@ struct Method {
     bool (*proves_gap)(const DynpgConfig *config);
     /* Whether all of an epoch's interactions come before its first step. */
     bool draws_before_epochs;
-    /* Where a step costs about as much as a measurement: the steps between two. */
+    /* The steps between two measurements, for a method whose step costs about as much as one. */
     uint64_t steps_per_measurement;
 };
 

@@ -27,7 +27,7 @@ struct DynpgStudy {
     Simulator simulator; /* for sampled gradients */
     MatrixPattern pattern;
 
-    /* The actor's. */
+    /* What the actor's prepare sets. */
     const FunctionKind *function; /* NULL if θ is the softmax's own table */
     BlockLayout block_layout;     /* this and the next two for exact steps */
     const ExactAscent *ascent;

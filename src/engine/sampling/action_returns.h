@@ -13,8 +13,8 @@ typedef struct ActionReturns ActionReturns;
 /* From the run's arena. */
 ActionReturns *action_returns_allocate(DynpgRun *run);
 
-/* The return of each pair, but for a constant that they share; valid until the next call. Adds the interactions
- * that it took to the run's. */
+/* Returns each pair's sampled return, up to a constant that all share; valid until the next call. Adds its
+ * interactions to the run's count. */
 const double *action_returns_play(ActionReturns *workspace, DynpgRun *run, const uint32_t *pairs, uint32_t count);
 
 #endif

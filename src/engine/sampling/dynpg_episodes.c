@@ -66,8 +66,8 @@ static void draw_actions(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, con
             walk->discount * ((const double *)(policy + run->mdp->pair_count))[walk->place[i]];
 }
 
-/* Each place has its transitions from first[place] on. Without noise and endings, there is less to keep track of.
- */
+/* Takes one step in every episode. A place's transitions begin at first[place]. is_simple says that rewards have no
+ * noise and episodes cannot end, which saves bookkeeping. */
 ALWAYS_INLINE void interact(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, const uint32_t *first,
                             const Alias *table, bool is_simple)
 {

@@ -12,7 +12,7 @@ typedef struct {
     double episode_return; /* the discounted return */
 } Episode;
 
-/* Episodes that do not depend on each other are played side by side, which hides the wait for each draw. */
+/* Independent episodes are played side by side, which hides the latency of each draw. */
 typedef struct {
     Episode episodes[EPISODES_AT_ONCE];
     uint32_t count, taken;

@@ -24,7 +24,7 @@ static size_t episodes_size(const DynpgConfig *config)
 
 PgEpisodes *pg_episodes_allocate(DynpgRun *run)
 {
-    /* A single episode is always over when the run is saved. */
+    /* With one episode at a time, none is under way when the run is saved, so scratch memory will do. */
     if (most_episodes(run->config) == 1)
         return arena_scratch(&run->arena, 1, episodes_size(run->config));
     return arena_state(&run->arena, 1, episodes_size(run->config));

@@ -10,9 +10,9 @@
 
 typedef struct {
     const DynpgMdp *mdp;
-    Alias *starts;      /* [states] */
-    Alias *outcomes;    /* [transitions] */
-    uint64_t *landings; /* [transitions]: the next state of each entry of outcomes, and above it its alias's */
+    Alias *starts;            /* [states] */
+    Alias *outcomes;          /* [transitions] */
+    uint64_t *landings;       /* [transitions]: the next state of each entry; in the high half, of its alias */
     uint32_t *first_of_state; /* [states + 1]: its first transition */
     Ziggurat ziggurat;
 } Simulator;
@@ -28,7 +28,8 @@ static inline uint32_t simulator_start(const Simulator *simulator, uint64_t word
     return alias_draw(simulator->starts, simulator->mdp->state_count, word);
 }
 
-/* A transition of the pair whose offsets are at first, and its next state, which does not wait for it. */
+/* Draws one of a pair's transitions, first[0] to first[1] − 1. The next state comes from landings, so that loading
+ * it need not wait for the transition's index. */
 static inline uint32_t simulator_move(const Simulator *simulator, const uint32_t *first, uint64_t word,
                                       uint32_t *next)
 {

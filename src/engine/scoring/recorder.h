@@ -6,7 +6,7 @@
 
 /* What a saved run remembers of its measurement. */
 typedef struct {
-    bool is_due; /* there was an update, or the start, since the last look */
+    bool is_due; /* the run has just started, or has taken a step since the stopping rules were tested */
     bool is_cancelled;
     uint64_t next_point; /* on the trace's grid */
     uint64_t next_check; /* on the convergence grid */
@@ -26,7 +26,7 @@ void recorder_release(Recorder *recorder);
 
 RecorderState *recorder_state(const Recorder *recorder);
 
-/* After the run's state was replaced. */
+/* Drops the cached evaluation. Call it after restoring the run's state. */
 void recorder_forget(Recorder *recorder);
 
 typedef struct {

@@ -11,7 +11,7 @@ typedef struct {
     double *values; /* [states + 1]: of the last policy */
 } Scorer;
 
-/* The chain must be laid out for all actions. Check arena->failed afterwards. */
+/* The pattern must be laid out for all actions. Check arena->failed afterwards. */
 void scorer_allocate(Scorer *scorer, const MatrixPattern *pattern, const DynpgSolution *solution, Arena *arena);
 
 DynpgStatus scorer_score(Scorer *scorer, const double *policy, const DynpgHost *host, DynpgScore *score);

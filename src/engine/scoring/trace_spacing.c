@@ -1,4 +1,5 @@
-/* Where a run is measured. Marks thin out as the run grows, so their number follows its logarithm. */
+/* When a run is measured. The spacing widens as the run grows, so the number of points is logarithmic in its
+ * length. */
 #include "engine/scoring/trace_spacing.h"
 
 #include "engine/algorithms/algorithm.h"
@@ -29,7 +30,7 @@ static uint64_t round_spacing(double least)
     return decade * (multiple <= 2 ? multiple : multiple <= 5 ? 5 : 10);
 }
 
-/* So wide that evaluating a policy costs less than the training between two marks. */
+/* A spacing so wide that evaluating a policy costs less than the training between two points. */
 static uint64_t affordable_spacing(const DynpgConfig *config, const DynpgMdp *mdp, bool counts_epochs)
 {
     double transitions = mdp->transition_count, pairs = mdp->pair_count;

@@ -86,7 +86,8 @@ static DynpgStatus solve_by_lu(Evaluator *evaluator, klu_symbolic *order, const 
         /* Ordering, factorising and refactorising each go on without a poll. */
         host_offer_turn(system->host);
         evaluator->factors = klu_factor(pattern->start, pattern->column, evaluator->entries, order, &settings);
-        /* Where other policies can follow, the first is refactorised too, so that it is treated as they are. */
+        /* If the pattern serves many policies, the first is refactorised too, so that a policy's bits do not depend
+         * on whether it came first. */
         evaluator->factors_are_current = pattern->choice;
         host_offer_turn(system->host);
     }
@@ -116,7 +117,7 @@ static klu_symbolic *order_for_slow_chain(Evaluator *evaluator)
 
 double evaluator_accuracy(double gamma) { return larger(1e-12, 16 * DBL_EPSILON / (1 - gamma)); }
 
-/* If it may give up when it stalls, it does so with DYNPG_IMPRECISE. */
+/* With may_give_up, returns DYNPG_IMPRECISE when the iteration stalls. */
 static DynpgStatus solve_by_iterating(Evaluator *evaluator, const LinearSystem *system, bool may_give_up)
 {
     const MatrixPattern *pattern = evaluator->pattern;
@@ -183,7 +184,7 @@ static DynpgStatus solve(Evaluator *evaluator, const LinearSystem *system)
     DynpgStatus status = evaluator->has_stalled ? DYNPG_IMPRECISE : solve_on_one_level(evaluator, *system, true);
     if (status == DYNPG_IMPRECISE)
         status = solve_on_two_levels(evaluator, *system);
-    /* Its sweeps get there in the end. */
+    /* The last resort is slow, but its Gauss-Seidel sweeps always converge. */
     return status == DYNPG_IMPRECISE ? solve_on_one_level(evaluator, *system, false) : status;
 }
 

@@ -1,5 +1,6 @@
-/* Exact evaluation of stationary policies: by sparse LU where that is cheap or the chain mixes slowly,
- * else by iteration. Unless the chain has a choice, a result depends on the policy and the guess alone. */
+/* Exact evaluation of stationary policies: by sparse LU where that is cheap or the Markov chain mixes slowly, else
+ * by iteration. If the pattern is laid out for all actions, a result depends only on the policy and the first
+ * guess, not on earlier calls. */
 #ifndef ENGINE_SOLVE_EVALUATOR_H
 #define ENGINE_SOLVE_EVALUATOR_H
 
@@ -15,7 +16,7 @@ typedef struct {
     klu_symbolic *own_order;
     klu_numeric *factors;
     bool order_was_sought, factors_are_current;
-    bool has_stalled; /* so that the policies which a solver chooses next begin on two levels */
+    bool has_stalled; /* one level was too slow, so the next policies start with the two-level preconditioner */
     uint64_t work;    /* spent since evaluator_take_work */
 } Evaluator;
 
@@ -23,7 +24,7 @@ typedef struct {
 void evaluator_allocate(Evaluator *evaluator, const MatrixPattern *pattern, double gamma, size_t entries,
                         Arena *arena);
 
-/* Probabilities by pair; NULL for the chain's own choice. */
+/* The policy is probabilities by pair, or NULL for the deterministic policy in pattern->choice. */
 void evaluator_set_policy(Evaluator *evaluator, const double *policy, const DynpgHost *host);
 
 /* A second evaluator of the same matrix, to work at the same time. Call evaluator_follow after each change. */
@@ -40,7 +41,7 @@ DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *
 /* How far a result may be from the true one, as a share of its largest entry. */
 double evaluator_accuracy(double gamma);
 
-/* Frees the factors. Also needed after the chain is laid out again. */
+/* Frees the factors. Also call it after the pattern is laid out again. */
 void evaluator_release(Evaluator *evaluator);
 
 static inline uint64_t evaluator_take_work(Evaluator *evaluator)

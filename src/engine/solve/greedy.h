@@ -22,7 +22,7 @@ typedef struct {
     double *weight; /* γ·p */
     uint32_t entry_count;
 
-    /* An action stays the best until the values have drifted apart by its lead over the others. */
+    /* An action stays greedy until the span of the values' changes exceeds its lead over the other actions. */
     double drift, *safe_until, *last_values;
     double *spare, *earlier, *rest; /* [states + 1] */
     uint32_t *anchors;              /* [2][states + 1] */

@@ -1,4 +1,4 @@
-/* The pattern of I − γP_π, which all policies on the same actions share. */
+/* The sparsity pattern of I − γP_π, which all policies on the same actions share. */
 #ifndef ENGINE_SOLVE_MATRIX_PATTERN_H
 #define ENGINE_SOLVE_MATRIX_PATTERN_H
 
@@ -36,16 +36,17 @@ void pattern_allocate(MatrixPattern *pattern, const DynpgMdp *mdp, Arena *arena)
 /* May be called again with another choice, which must stay as it is while the pattern is used. */
 void pattern_lay_out(MatrixPattern *pattern, const uint32_t *choice, const DynpgHost *host);
 
-/* False for a large pattern that is like a random graph. The marks are [2·states] of workspace. */
+/* False for a large pattern that is like a random graph, for which a fill-reducing ordering takes too long. marks
+ * is a workspace of 2·states entries. */
 bool pattern_is_quick_to_order(const MatrixPattern *pattern, int32_t *marks);
 
 /* Sets cheap_lu where it pays. */
 void pattern_consider_lu(MatrixPattern *pattern, bool mixes_slowly);
 
-/* The three calls above, for all actions. Check arena->failed afterwards. */
+/* Allocates the pattern, lays it out for all actions, and considers LU. Check arena->failed afterwards. */
 void pattern_prepare(MatrixPattern *pattern, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena);
 
-/* For a pattern that stays. Check arena->failed afterwards. */
+/* Fills in columns. The pattern must not be laid out again. Check arena->failed afterwards. */
 void pattern_transpose(MatrixPattern *pattern, Arena *arena);
 
 /* An ordering for LU, or NULL if factorising would take more than about so many operations, or too long in any

@@ -1,6 +1,7 @@
-/* A guess at a better policy, for models on which policy iteration creeps. Along a corridor with a current, a gain
- * fades below rounding within some hundred states, so a round improves only those. This search carries it all the
- * way. The guess is proved by nothing: it has to be evaluated. */
+/* A heuristic guess at a better policy, for models on which policy iteration is slow. In a long corridor whose
+ * drift opposes the goal, an improvement falls below the rounding error within some hundred states, so each round
+ * improves only those. This search propagates it all the way. The guess has no guarantee, so it must be
+ * evaluated. */
 #ifndef ENGINE_SOLVE_SHORTCUT_H
 #define ENGINE_SOLVE_SHORTCUT_H
 
@@ -29,9 +30,9 @@ void shortcut_allocate(Shortcut *shortcut, const DynpgMdp *mdp, Arena *arena);
 /* Once, before the first search. */
 void shortcut_prepare(Shortcut *shortcut, const DynpgHost *host);
 
-/* From a policy and its values. A bold search expects to recover from every setback, and a cautious one only from
- * those that a single step can undo. It spreads only gains above the least, since its errors would spoil the
- * actions that are right already. False if it was interrupted. */
+/* Searches from a known policy and its values. A bold search assumes that the agent recovers from every bad
+ * outcome, and a cautious one only from those that one step can undo. Only gains above least_gain are propagated,
+ * since the search's errors would spoil actions that are right already. False if it was interrupted. */
 bool shortcut_search(Shortcut *shortcut, const DynpgSolution *known, double least_gain, bool is_bold,
                      const DynpgHost *host);
 

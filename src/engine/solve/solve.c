@@ -22,8 +22,8 @@ enum {
     SWEEPS_BEFORE_FACTORISING = 96,
     FEWEST_RELAXED_STATES = 64,
     FEWEST_EXTRAPOLATED_STATES = 1000,
-    /* Exact evaluations creep if so many of them have not halved the residual, after so much work. A model that is
-     * solved before that does not depend on the shortcut, in any bit. */
+    /* The shortcut is tried once so many rounds have failed to halve the residual and so much work is spent. It has
+     * no effect on a model that is solved before that. */
     PATIENT_ROUNDS = 6,
     PATIENT_WORK = 30000000,
     SWEEPS_PER_EVALUATION = 24, /* the least that one costs */
@@ -57,7 +57,7 @@ static bool improve(Solver *solver, double slack)
     return solver->last.residual <= slack * solver->goal;
 }
 
-/* From the best rewards of a single step. */
+/* Starts from V(s) = max_a r(s,a). */
 static bool start(Solver *solver)
 {
     bellman_maximum(solver->mdp, solver->mdp->mean_reward, solver->solution->values, NULL);
@@ -95,7 +95,7 @@ static void sweep(Solver *solver, int most, double margin)
     }
 }
 
-/* Each way starts after an improvement, and ends with one. */
+/* Each solve_by function expects a call of improve before it, and ends with one. */
 
 /* Where the chain mixes quickly this is Newton's method, whose early steps need little accuracy. */
 static bool solve_by_relaxing(Solver *solver)
@@ -121,7 +121,7 @@ static bool solve_by_extrapolating(Solver *solver)
         sweep(solver, SWEEPS_BETWEEN_EXTRAPOLATIONS, 0);
         if (improve(solver, 1))
             return true;
-        /* No policy has such values: the guesses feed on each other, and would grow until they overflow. */
+        /* No policy has values this large: the extrapolation is diverging, so start again. */
         if (solver->last.size * (1 - solver->solution->gamma) > 4 * solver->mdp->largest_reward)
             return start(solver);
         bool advances = solver->last.residual < least / 2 || solver->last.changes > solver->mdp->state_count / 500;
@@ -227,7 +227,6 @@ static DynpgStatus solve_by_evaluating(Solver *solver)
             break;
         idle_rounds += solver->last.residual > least / 2;
         least = solver->last.residual > least / 2 ? least : solver->last.residual;
-        // DEBUG
     }
     return status;
 }

@@ -28,14 +28,15 @@ static void add_draw(SampledSoftmax *sampled, Draw draw)
         (sampled_softmax_scale(sampled, draw.state) * sampled->softmaxes.weight[draw.slot]);
 }
 
-/* Auto: θ(s,a) += clip(½·(Ḡ_sa − Ḡ_s)/σ_s·√(n_s/|A_s|), ±2), which is half the evidence for the action in
- * standard errors, and so the same at any scale of the rewards. */
+/* The auto schedule's step: θ(s,a) += clip(½·(Ḡ_sa − Ḡ_s)/σ_s·√(n_s/|A_s|), ±2), where Ḡ is a mean of returns, σ
+ * their standard deviation and n their count. This is half the action's z-score, and so the same at any scale of
+ * the rewards. */
 static void step_by_evidence(SampledSoftmax *sampled, uint32_t state)
 {
     const Returns *returns = sampled->returns + state;
     uint32_t first = sampled->softmaxes.first_slot[state], actions = sampled->mdp->action_count[state];
     double mean = returns->sum / returns->count, variance = returns->squares / returns->count - mean * mean;
-    /* A few returns cannot be their own yardstick. */
+    /* So few returns give no reliable mean and variance, so the earlier steps' are included. */
     if (returns->count < 8) {
         Returns all = returns_merged(returns);
         mean = all.earlier_mean - returns->origin;

@@ -1,5 +1,5 @@
-/* θ ← θ + ℓ·g/√(mean ‖g‖²), over the recent steps. This is sampled auto's step: it has the length ℓ on average, at
- * any scale of the rewards. */
+/* θ ← θ + ℓ·g/√(mean ‖g‖²), with the mean over the recent steps. The auto schedule uses it for sampled gradients: a
+ * step has the length ℓ on average, at any scale of the rewards. */
 #include "engine/numeric.h"
 #include "engine/updates/optimiser.h"
 

@@ -1,8 +1,9 @@
-/* How parameters move, given the gradient of a step.
+/* An optimiser moves the parameters, given the gradient of a step. A new one is an OptimiserKind in a file here,
+ * and a case in optimiser_kind.
  *
- * A step is optimiser_begin, then adding the gradient to the accumulator that it returns, then optimiser_end. A
- * rule that only scales the gradient hands out the parameters themselves; one that remembers gradients hands out a
- * vector of its state, and moves the parameters at the end. */
+ * A step calls optimiser_begin, adds the gradient to the accumulator that it returns, and calls optimiser_end. A
+ * rule that only scales the gradient, such as SGD, returns the parameters themselves as the accumulator. One that
+ * remembers gradients, as momentum does, returns a vector of its state, and moves the parameters at the end. */
 #ifndef ENGINE_UPDATES_OPTIMISER_H
 #define ENGINE_UPDATES_OPTIMISER_H
 
@@ -18,9 +19,9 @@ typedef struct {
 typedef struct Optimiser Optimiser;
 
 typedef struct {
-    /* Its state: so many numbers, and after them so many vectors as long as the parameters. It starts zeroed. */
+    /* The size of its state: so many scalars, then so many vectors as long as the parameters. It starts zeroed. */
     size_t scalars, vectors;
-    /* The square is ‖g‖² of the gradient by the logits; it is known only where steps are sampled. */
+    /* square is ‖g‖² of the gradient with respect to the logits, or NAN where steps are exact. */
     Accumulator (*begin)(Optimiser *optimiser, double step_size, double square);
     void (*end)(Optimiser *optimiser, double step_size); /* may be NULL */
 } OptimiserKind;
@@ -28,7 +29,7 @@ typedef struct {
 struct Optimiser {
     const OptimiserKind *kind;
     const DynpgConfig *config;
-    double *parameters; /* NULL for a softmax's own logits, which a kind without vectors can serve by the scale */
+    double *parameters; /* NULL if θ is the softmax's own table; only the accumulator's scale is then used */
     size_t count;
     double *state;
 };

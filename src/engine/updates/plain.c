@@ -12,7 +12,7 @@ static void direction(const DynpgMdp *mdp, const double *policy, const double *q
     }
 }
 
-/* ∇log π(a|s) is 1 at a, less π(·|s). The second part is subtracted once for all of a state's draws. */
+/* ∂log π(a|s)/∂θ(s,b) = 1{a = b} − π(b|s). The second term is applied later, once for all of a state's draws. */
 static void add_draw(SampledSoftmax *sampled, Draw draw)
 {
     if (sampled->term) {

@@ -4,11 +4,11 @@
 #include "dynpg/config.h"
 #include "engine/numeric.h"
 
-/* Sampled auto: the errors of the policy that is returned count at every step, and those of the others only once.
- * So its batches are larger, by a factor that gives it about half of the budget. */
+/* Under the auto schedule, the last epoch's batches are larger by this factor, which gives it about half of the
+ * budget. Its policy is returned and acts at every step, whereas each earlier policy acts only once. */
 static inline double final_batch_factor(double epochs) { return ceil(epochs / 2); }
 
-/* Of a run that races: the interactions by which so many epochs have ended. */
+/* The interactions that a racing run (algorithms/dynpg_racing.c) may spend on its first so many epochs. */
 double interactions_until(const DynpgConfig *config, double epochs);
 
 #endif

@@ -1,5 +1,6 @@
-/* What is done with advantages: the direction in which a step moves the logits. An update is one file here, and one
- * line of the table in update.c. */
+/* An update rule gives the direction in which a step moves the logits, such as the plain or the natural gradient;
+ * how far they move is up to optimiser.h. A new rule is one file here, one entry of the table in update.c, and a
+ * name in DynpgUpdate. */
 #ifndef ENGINE_UPDATES_UPDATE_H
 #define ENGINE_UPDATES_UPDATE_H
 
@@ -8,7 +9,7 @@
 
 typedef struct SampledSoftmax SampledSoftmax;
 
-/* One first action and what came of it. */
+/* One sampled action and its return. */
 typedef struct {
     uint32_t state, slot;
     double term;      /* its return, less the baseline, times the discount of its time */
@@ -16,7 +17,8 @@ typedef struct {
 } Draw;
 
 typedef struct {
-    /* Whether a state moves by its share of the objective. If not, every state trains, wherever episodes start. */
+    /* Whether a state's step is weighted by its share of the objective: μ(s), or d(s) in vanilla PG. If not, every
+     * state trains, wherever episodes start. */
     bool uses_shares;
     /* Whether kernels/ascend.c takes this update's exact steps on a table. Others go through direction. */
     bool has_kernel;
@@ -27,8 +29,8 @@ typedef struct {
     void (*direction)(const DynpgMdp *mdp, const double *policy, const double *q, const double *shares,
                       double *direction);
 
-    /* Sampled: takes in a draw, which moves the logits at once unless the softmax holds its terms back; and then
-     * moves them, or the parameters behind them, by those terms. */
+    /* Sampled: add_draw applies one draw to the logits, or adds it to sampled->term if that is not NULL. In the
+     * latter case, step applies those sums at the end of the batch. */
     void (*add_draw)(SampledSoftmax *sampled, Draw draw);
     void (*step)(SampledSoftmax *sampled);
 } Update;
@@ -38,8 +40,8 @@ const Update *update_of(const DynpgConfig *config);
 /* A(s,a) = Q(s,a) − Σ_b π(b|s)·Q(s,b), by pair. */
 void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, double *advantages);
 
-/* A state's best Q, and what the policy loses against it. Counting from the best action keeps a small loss from
- * vanishing beside large values. */
+/* A state's largest Q, and the policy's regret max Q − Σ π·Q. Measuring from the best action keeps a small regret
+ * from being rounded away beside large values. */
 typedef struct {
     double best, regret;
 } Standing;

@@ -1,5 +1,5 @@
-/* How many tasks sbatch is offered, and when, after refusals that pass by themselves. Slurm's limits are on the
- * daemon's user, so all arrays share one. */
+/* Limits how many tasks are offered to sbatch, and how soon, after transient refusals. Slurm's limits apply to the
+ * daemon's user, so all arrays share one Backoff. */
 #ifndef EXECUTORS_SLURM_BACKOFF_H
 #define EXECUTORS_SLURM_BACKOFF_H
 

@@ -15,7 +15,7 @@ typedef struct {
 const SlurmEnd *slurm_end_of_state(const char *state);
 const SlurmEnd *slurm_end_of_log(const char *words);
 
-/* Of a state that is no end. */
+/* For a state that is not final: whether the task is waiting rather than running. */
 bool slurm_state_is_waiting(const char *state);
 
 /* Whether a task that is pending for this reason asks for what it will never be given. */

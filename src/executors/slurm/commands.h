@@ -5,7 +5,7 @@
 #include "executors/slurm/codes.h"
 #include "support/child.h"
 
-/* The operator's. Texts are NULL where they are not set. */
+/* The operator's settings. Texts are NULL where they are not set. */
 typedef struct {
     const char *folder, *partition, *account, *time, *memory, *options, *program;
     uint64_t cpus, tasks, jobs, attempts;
@@ -18,8 +18,8 @@ typedef struct Slurm Slurm;
 Slurm *slurm_open(const SlurmSettings *settings, const atomic_bool *is_stopping, GError **error);
 void slurm_free(Slurm *slurm);
 
-/* Submits these tasks, given as "0-3,7", of a script that runs in the folder. A task's messages go to INDEX.log.
- * A refusal that passes by itself is PROBLEM_BUSY; the tasks may then have been submitted all the same. */
+/* Submits these tasks, given as "0-3,7", of a script that runs in the folder. A task's messages go to INDEX.log. A
+ * transient refusal is PROBLEM_BUSY; the tasks may then have been submitted all the same. */
 bool slurm_submit(const Slurm *slurm, const char *name, const char *indices, const char *folder,
                   const char *const *script_and_arguments, GError **error);
 

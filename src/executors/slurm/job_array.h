@@ -53,13 +53,13 @@ void job_array_free(JobArray *array);
 /* Lays out the folder the first time, and takes in the shards that have arrived. */
 void job_array_collect(JobArray *array, Turn *turn);
 
-/* After a call of squeue: forgetting its last answer, noting what it says of each task, and then finding the tasks
- * that are due, being new or lost. */
+/* Call these in order after squeue: the first forgets its last answer, the second notes each listed task, and the
+ * third finds the tasks that are due for submission because they are new or lost. */
 void job_array_begin_poll(JobArray *array);
 void job_array_note(JobArray *array, const SlurmTask *listed);
 void job_array_review(JobArray *array);
 
-/* As many as Slurm takes. */
+/* Submits as many of the due tasks as Slurm accepts. */
 void job_array_submit_due(JobArray *array);
 
 static inline bool job_array_is_busy(const JobArray *array) { return array->live.running || array->live.waiting; }
