@@ -28,7 +28,7 @@ include_all() { printf '#include <%s>\n' $headers; }
 declared_symbols() {
     include_all | compile -E -P - | tr '\n;' ' \n' >declarations
     {
-        sed -n 's/.*\(dynpg_[a-z0-9_]*\)([^{}]*) *$/\1/p' declarations
+        sed -n '/return /!s/.*\(dynpg_[a-z0-9_]*\)([^{}]*) *$/\1/p' declarations
         grep -o 'dynpg_[a-z_]*\[\]' declarations | tr -d '[]'
     } | sort
 }

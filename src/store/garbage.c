@@ -58,7 +58,7 @@ Chores collect_garbage(Db *db, Space *space)
     if (!db_check(db, NULL))
         return CHORES_LATER;
     if (step.has_garbage || step.has_spare_pages)
-        return space_transact(space, db, URGENCY_SWEEPING, take_step, &step, NULL) ? CHORES_GO_ON : CHORES_LATER;
+        return space_transact(space, db, URGENCY_COLLECTING, take_step, &step, NULL) ? CHORES_GO_ON : CHORES_LATER;
     if ((db->has_shrunk || step.is_tight) && !space_give_back(space, db))
         return CHORES_LATER;
     db->has_shrunk = false;

@@ -144,7 +144,7 @@ static void commit_somehow(const Transaction *transaction)
     bool is_folded = fold_log(db, !has_reserve(space), SHORT_WAIT_MILLISECONDS);
     if (is_folded && !lacks_space(transaction))
         return;
-    if (transaction->urgency == URGENCY_ORDINARY || (transaction->urgency == URGENCY_SWEEPING && !is_folded))
+    if (transaction->urgency == URGENCY_ORDINARY || (transaction->urgency == URGENCY_COLLECTING && !is_folded))
         return;
     bool lacks = true;
     for (off_t step = RESERVE_STEP_BYTES; lacks && spend_reserve(space, step); step *= 2)
@@ -157,7 +157,7 @@ static void commit_somehow(const Transaction *transaction)
 bool space_transact(Space *space, Db *db, Urgency urgency, ChangeFunction *apply, void *argument, GError **error)
 {
     /* While a long read keeps the write-ahead log from being reset, garbage collection would only fill the log. */
-    if (urgency == URGENCY_SWEEPING && space_is_tight(space) &&
+    if (urgency == URGENCY_COLLECTING && space_is_tight(space) &&
         !fold_log(db, !has_reserve(space), SHORT_WAIT_MILLISECONDS))
         return fail(error, PROBLEM_UNAVAILABLE, "the log cannot be folded into the database now");
     commit_somehow(&(Transaction){space, db, urgency, apply, argument});

@@ -26,8 +26,8 @@ bool space_attach(Space *space, const char *database, GError **error);
 
 typedef enum {
     URGENCY_ORDINARY,
-    URGENCY_SWEEPING,  /* may use the reserve, unless a reader keeps the log from being written again */
-    URGENCY_ESSENTIAL, /* may use the reserve, and waits for such a reader once that is spent */
+    URGENCY_COLLECTING, /* may use the reserve, unless a reader keeps the log from being written again */
+    URGENCY_ESSENTIAL,  /* may use the reserve, and waits for such a reader once that is spent */
 } Urgency;
 
 bool space_transact(Space *space, Db *db, Urgency urgency, ChangeFunction *apply, void *argument, GError **error);

@@ -39,12 +39,12 @@ static void average_states(void *argument, Range range)
         if (!mdp->action_count[s])
             continue;
         /* Computing the mean as best − regret keeps it accurate when the probabilities do not sum to exactly 1. */
-        Standing standing = standing_of(mdp, policy, q, s);
+        StateRegret state = state_regret(mdp, policy, q, s);
         double before = values[s];
-        values[s] = standing.best - standing.regret +
+        values[s] = state.best - state.regret +
                     (entropy > 0 ? entropy * entropy_of(policy + mdp->first_pair[s], mdp->action_count[s]) : 0);
         extent_add(&progress.rise, values[s] - before);
-        extent_add(&progress.best_rise, standing.best - before);
+        extent_add(&progress.best_rise, state.best - before);
         progress.size = larger(progress.size, larger(fabs(before), fabs(values[s])));
     }
     averaging->parts[range.index] = progress;

@@ -11,7 +11,7 @@ enum {
 
 /* All three are in standard errors: the softmax's temperature; how far behind the leader an action stays in the
  * race; and how far an estimate may be shrunk from the recent advantage towards the settled one. */
-static const double temperature = 0.125, contending = 2.5, most_pending_sum = 3;
+static const double temperature = 0.125, contending = 2.5, most_shift = 3;
 
 void evidence_allocate(Evidence *evidence, const DynpgMdp *mdp, Arena *arena)
 {
@@ -69,10 +69,10 @@ static void estimate(PairEvidence *known, const PairEvidence *leader, double dri
 {
     double recent = known->recent - leader->recent, settled = known->settled - leader->settled;
     double draws = known->weight > 0 ? effective_draws(known) : 1, error = sqrt(known->variance / draws);
-    double pending_sum = draws < FEWEST_DRAWS ? 0 : 1 / (1 + drift * draws);
-    known->advantage = recent + larger(-most_pending_sum * error,
-                                       smaller(pending_sum * (settled - recent), most_pending_sum * error));
-    known->error = error * sqrt(1 - pending_sum);
+    double shrinkage = draws < FEWEST_DRAWS ? 0 : 1 / (1 + drift * draws);
+    known->advantage =
+        recent + larger(-most_shift * error, smaller(shrinkage * (settled - recent), most_shift * error));
+    known->error = error * sqrt(1 - shrinkage);
 }
 
 /* The old leader takes over the new one's variance and weights, since they describe the difference between the

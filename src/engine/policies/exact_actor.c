@@ -16,7 +16,7 @@ static void pose_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *ob
 
 static BanditOutcome ascend_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
 {
-    BanditRule rule = {.natural = !update_of(run->config)->uses_shares,
+    BanditRule rule = {.natural = run->config->update == DYNPG_NATURAL,
                        objective->is_adaptive,
                        objective->tolerance,
                        objective->entropy};

@@ -67,8 +67,8 @@ static double sum_epochs(const DynpgConfig *config, const DynpgMdp *mdp, Cost *s
 
 static double count_points(const DynpgGrid *grid, double length)
 {
-    double state = length / (double)grid->spacing, density = (double)grid->density;
-    return 2 + (state <= 2 * density ? floor(state) : density * (1 + stable_log(state / density) / stable_log(2)));
+    double marks = length / (double)grid->spacing, density = (double)grid->density;
+    return 2 + (marks <= 2 * density ? floor(marks) : density * (1 + stable_log(marks / density) / stable_log(2)));
 }
 
 /* The most points that can wait for dynpg_run_take_points. Where the auto schedule runs each epoch to a tolerance,

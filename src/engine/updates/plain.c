@@ -6,9 +6,9 @@ static void direction(const DynpgMdp *mdp, const double *policy, const double *q
                       double *gradient)
 {
     for (uint32_t s = 0; s < mdp->state_count; s++) {
-        Standing standing = standing_of(mdp, policy, q, s);
+        StateRegret state = state_regret(mdp, policy, q, s);
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
-            gradient[pair] = shares[s] * policy[pair] * advantage_of(standing, q[pair]);
+            gradient[pair] = shares[s] * policy[pair] * advantage_of(state, q[pair]);
     }
 }
 

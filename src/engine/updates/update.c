@@ -24,8 +24,8 @@ bool dynpg_trains_everywhere(const DynpgConfig *config)
 void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, double *advantages)
 {
     for (uint32_t s = 0; s < mdp->state_count; s++) {
-        Standing standing = standing_of(mdp, policy, q, s);
+        StateRegret state = state_regret(mdp, policy, q, s);
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
-            advantages[pair] = advantage_of(standing, q[pair]);
+            advantages[pair] = advantage_of(state, q[pair]);
     }
 }

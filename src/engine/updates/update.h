@@ -44,18 +44,18 @@ void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, d
  * from being rounded away beside large values. */
 typedef struct {
     double best, regret;
-} Standing;
+} StateRegret;
 
-static inline Standing standing_of(const DynpgMdp *mdp, const double *policy, const double *q, uint32_t state)
+static inline StateRegret state_regret(const DynpgMdp *mdp, const double *policy, const double *q, uint32_t state)
 {
-    Standing standing = {-INFINITY, 0};
+    StateRegret found = {-INFINITY, 0};
     for (uint32_t pair = mdp->first_pair[state]; pair < mdp->first_pair[state + 1]; pair++)
-        standing.best = larger(standing.best, q[pair]);
+        found.best = larger(found.best, q[pair]);
     for (uint32_t pair = mdp->first_pair[state]; pair < mdp->first_pair[state + 1]; pair++)
-        standing.regret += policy[pair] * (standing.best - q[pair]);
-    return standing;
+        found.regret += policy[pair] * (found.best - q[pair]);
+    return found;
 }
 
-static inline double advantage_of(Standing standing, double q) { return standing.regret - (standing.best - q); }
+static inline double advantage_of(StateRegret found, double q) { return found.regret - (found.best - q); }
 
 #endif
