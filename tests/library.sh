@@ -44,7 +44,8 @@ each_header_compiles_alone_in_c_and_cpp() {
 just_the_declared_symbols_are_exported() {
     declared_symbols >declared
     grep -x dynpg_solve declared
-    nm -D --defined-only --format=just-symbols "$LD_LIBRARY_PATH/libdynpg.so" | sort | diff declared -
+    nm -D --defined-only --format=just-symbols "$LD_LIBRARY_PATH/libdynpg.so" | grep -v '^__odr_asan' | sort |
+        diff declared -
 }
 
 cpp_links_to_each_function() {

@@ -23,7 +23,7 @@ const Executor *executor_named(const char *name)
 const char *executor_name(const Executor *executor)
 {
     size_t i = 0;
-    while (executors[i] != executor)
+    while (i + 1 < G_N_ELEMENTS(executors) && executors[i] != executor)
         i++;
     return executor_names[i];
 }

@@ -6,6 +6,7 @@
 #include "dynpg/mdp.h"
 #include "support/cost.h"
 #include "support/json_in.h"
+#include "support/json_out.h"
 #include "support/number.h"
 
 #define MAX_TEXT_BYTES ((size_t)1 << 30)
@@ -198,4 +199,20 @@ Labels label_set_view(const LabelSet *set)
 int compare_integers(const void *a, const void *b)
 {
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+void out_label(GString *out, Label label)
+{
+    if (label.text)
+        out_text(out, label.text);
+    else
+        out_integer(out, label.number);
+}
+
+void out_labels(GString *out, const Labels *labels, uint32_t begin, uint32_t end)
+{
+    out_open(out, '[');
+    for (uint32_t i = begin; i < end; i++)
+        out_label(out, labels_at(labels, i));
+    out_close(out, ']');
 }

@@ -70,4 +70,8 @@ Labels label_set_view(const LabelSet *set);
 /* For qsort, on int64_t. */
 int compare_integers(const void *a, const void *b);
 
+/* As JSON, for support/json_out.h. */
+void out_label(GString *out, Label label);
+void out_labels(GString *out, const Labels *labels, uint32_t begin, uint32_t end);
+
 #endif

@@ -118,8 +118,10 @@ static int64_t *job_ids(const Request *request, const char *owner, size_t *count
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     g_autoptr(json_t) jobs = snapshot ? experiments_jobs(snapshot, request->id, error) : NULL;
-    int64_t *ids = jobs ? g_new(int64_t, json_array_size(jobs) + 1) : NULL;
     *count = 0;
+    if (!jobs)
+        return NULL;
+    int64_t *ids = g_new(int64_t, json_array_size(jobs) + 1);
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!owner || strcmp(owner, json_text_at(json_array_get(jobs, i), "owner")) == 0)
             ids[(*count)++] = json_integer_at(json_array_get(jobs, i), "id");

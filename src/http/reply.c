@@ -190,12 +190,12 @@ static void out_spilling(Request *request, GString *out, json_t *value, unsigned
 
 bool reply_json(Request *request, unsigned status, json_t *value)
 {
-    g_autoptr(json_t) owned = value;
     if (!value)
         return false;
     request_note_revision(request, value);
     GString *text = g_string_sized_new(1024);
     out_spilling(request, text, value, 2);
+    json_decref(value);
     return reply_text(request, status, "application/json", g_string_append_c(text, '\n'));
 }
 

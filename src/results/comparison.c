@@ -294,6 +294,7 @@ static json_t *row_of(const Entry *entry, const Entry *baseline, const json_t *f
         {"interactions", median_of(samples[FINAL_INTERACTIONS], interacts)},
         {"stop_reasons", json_incref(entry->stop_reasons)},
         {"warnings", json_incref(json_object_get(job->row, "warnings"))},
+        {"resolution", json_number_or_null(job->scale.resolution)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(row, members[i].name, members[i].value);

@@ -21,7 +21,7 @@ typedef struct {
 } Decomposition;
 
 /* With a row for every so many epochs; 0 chooses. It ends if the job is deleted meanwhile. */
-Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, const StoredMdp *mdp, RunKey key,
+Decomposition *decomposition_make(const Catalog *catalog, const StoredJob *job, const StoredMdp *model, RunKey key,
                                   uint64_t every, DynpgHost host, GError **error);
 void decomposition_free(Decomposition *decomposition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decomposition, decomposition_free)

@@ -26,7 +26,7 @@ JobState job_last_state(const Job *job);
 
 /* Frees the job's parked runs, and checkpoints each first until the deadline has passed. deadline points to a
  * double, so that this is a GFunc. */
-void job_save_runs(void *job, void *deadline);
+void job_save_runs(void *argument, void *deadline);
 
 enum { MOST_SENTENCE_BYTES = 400 };
 

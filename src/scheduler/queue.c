@@ -228,8 +228,7 @@ const char *queue_waits_for(const Queue *queue, const Job *job)
         [LACKS_MEMORY] = "It waits for memory, which other work is using.",
         [LACKS_MEMORY_SHARE] = "It waits for memory, since its owner's other work is using their share.",
         [LACKS_DISK] = "It waits for disk space, since its results would not fit; deleting others makes room.",
-        [LACKS_DISK_SHARE] = "It waits for disk space, since its results would exceed its owner's share; deleting "
-                             "some of theirs makes room.",
+        [LACKS_DISK_SHARE] = "It waits for disk space, since its results would exceed its owner's share.",
     };
     return has_place(queue, job) ? sentences[lack_of(job, unpromised_disk(queue))]
                                  : "It waits for its owner's earlier jobs to end.";

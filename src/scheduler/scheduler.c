@@ -323,6 +323,12 @@ Scheduler *scheduler_start(const Catalog *catalog, const Budgets *budgets, Liste
     return scheduler;
 }
 
+static void close_job_if_done(void *id, void *job, void *scheduler)
+{
+    (void)id;
+    close_if_done(scheduler, job);
+}
+
 void scheduler_stop(Scheduler *scheduler)
 {
     {
@@ -339,6 +345,8 @@ void scheduler_stop(Scheduler *scheduler)
     /* What cannot be saved quickly goes on from its last checkpoint. */
     LOCK(&scheduler->lock);
     queue_visit_open(&scheduler->queue, job_save_runs, &(double){monotonic_seconds() + 0.3});
+    /* A job that was paused or cancelled just now has its last runs counted. */
+    g_hash_table_foreach(scheduler->jobs, close_job_if_done, scheduler);
 }
 
 void scheduler_free(Scheduler *scheduler)

@@ -59,21 +59,7 @@ void out_text(GString *out, const char *text)
     out_close(out, '"');
 }
 
-void out_label(GString *out, Label label)
-{
-    if (label.text)
-        out_text(out, label.text);
-    else
-        out_word(out, integer_text(label.number).text);
-}
-
-void out_labels(GString *out, const Labels *labels, uint32_t begin, uint32_t end)
-{
-    out_open(out, '[');
-    for (uint32_t i = begin; i < end; i++)
-        out_label(out, labels_at(labels, i));
-    out_close(out, ']');
-}
+void out_integer(GString *out, int64_t x) { out_word(out, integer_text(x).text); }
 
 void out_members(GString *out, const json_t *object)
 {
@@ -96,8 +82,10 @@ void out_json(GString *out, const json_t *value)
         for (size_t i = 0; i < json_array_size(value); i++)
             out_json(out, json_array_get(value, i));
         out_close(out, ']');
-    } else if (json_is_string(value) || json_is_integer(value)) {
-        out_label(out, (Label){json_string_value(value), json_integer_value(value)});
+    } else if (json_is_string(value)) {
+        out_text(out, json_string_value(value));
+    } else if (json_is_integer(value)) {
+        out_integer(out, json_integer_value(value));
     } else if (json_is_real(value)) {
         out_number(out, json_real_value(value));
     } else {

@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "formats/labels.h"
 #include "support/json.h"
+#include "support/problem.h"
 
 void out_open(GString *out, char bracket);
 void out_close(GString *out, char bracket);
@@ -16,9 +16,8 @@ void out_null(GString *out);
 /* null unless it is finite */
 void out_number(GString *out, double x);
 void out_numbers(GString *out, const double *numbers, size_t count);
+void out_integer(GString *out, int64_t x);
 void out_text(GString *out, const char *text);
-void out_label(GString *out, Label label);
-void out_labels(GString *out, const Labels *labels, uint32_t begin, uint32_t end);
 void out_json(GString *out, const json_t *value);
 
 /* The members of an object, without its braces. */

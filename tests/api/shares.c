@@ -14,6 +14,12 @@ static bool is_running(const Daemon *d, int job)
     return strcmp(text_at(found, "state"), "running") == 0;
 }
 
+static bool is_accepted(const Daemon *d, const char *token)
+{
+    g_autoptr(Reply) reply = send_call(d, (Call){"POST", "/jobs", ENDLESS_JOB, .token = token});
+    return reply->status == 201;
+}
+
 TEST(shares, one_user_cannot_fill_the_queue)
 {
     g_autoptr(Daemon) d = daemon_new("--workers 1 --queue 8");
@@ -25,7 +31,8 @@ TEST(shares, one_user_cannot_fill_the_queue)
     expect_problem(d, 429, (Call){"POST", "/jobs", QUICK_JOB, .token = token}, "careless|share is 6 jobs");
     run_job(d, QUICK_JOB);
     expect_status(d, 200, (Call){"POST", "/jobs/1/pause"});
-    create_as(d, token, "/jobs", ENDLESS_JOB);
+    /* The place is free once the paused job has saved its run. */
+    AWAIT(is_accepted(d, token));
     expect_problem(d, 429, (Call){"POST", "/jobs/1/resume"}, "careless|share");
 }
 

@@ -64,7 +64,7 @@ test('a zoom between two points shows the curve, and does not call its edge the 
     await gapChart(page).getByText('at 25,000 steps').waitFor();
     assert.deepEqual((await drawnPoints(page))['from the start'], [[15_000, held], [20_000, next], [25_000, next]]);
     const trace = String(await download(page, 'trace.csv')).trim().split('\n');
-    assert.deepEqual(trace.slice(1).map((line) => Number(line.split(',')[0])), [20_000]);
+    assert.deepEqual(trace.slice(1).map((line) => Number(line.split(',')[0])), [10_000, 20_000, 30_000]);
 
     await button(page, 'Reset zoom').click();
     await gapChart(page).getByText('at the end').waitFor();

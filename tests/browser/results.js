@@ -246,3 +246,16 @@ test("a problem is shown beside the field that it names, in a sweep and in a gen
     await button(page, 'Generate').click();
     await problemAt('states');
 });
+
+test('a heat map does not rank gaps that are only rounding', async (t) => {
+    const lock = await daemon.call('POST', '/mdps', { generator: 'combination_lock', params: { states: 120 }, gamma: 0.7 });
+    const sweep = await finished('experiments', {
+        base: { mdp: lock.id },
+        sweep: { algorithm: ['dynpg', 'pg'], 'stop.steps': [3, 3000] },
+    });
+    const { jobs } = await daemon.call('GET', `/experiments/${sweep.id}/comparison`);
+    assert.ok(new Set(jobs.map((row) => row.gap.mean)).size > 1);
+    const { page } = await inKeptTab(t, `/experiments/${sweep.id}`);
+    await page.locator('.heat-cell').nth(3).waitFor();
+    assert.equal(new Set((await heatCells(page)).map((cell) => cell.fill)).size, 1);
+});

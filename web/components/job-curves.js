@@ -24,7 +24,8 @@ function epochMarks(trace, axis) {
 export function windowOf(spec, query) {
     const [chosen, { xRange }] = [query.get('axis'), chartView(query)];
     const usual = spec.gradient === 'sampled' ? 'interactions' : 'steps';
-    return { axis: chosen && counts(spec, chosen) ? chosen : usual, from: xRange?.[0], to: xRange?.[1] };
+    const axis = chosen && counts(spec, chosen) ? chosen : usual;
+    return { axis, from: xRange?.[0], to: xRange?.[1], neighbours: xRange && true };
 }
 
 /** @param {any} data a summary or a trace @param {string} axis @param {any} spec */
@@ -57,7 +58,7 @@ export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed
     const hasResults = tracedSeed !== undefined;
     const isBand = spec.seeds > 1 && !seed;
     const view = chartView(query);
-    const zoom = { ...windowOf(spec, query), points: POINTS, neighbours: view.xRange && true };
+    const zoom = { ...windowOf(spec, query), points: POINTS };
     const { axis } = zoom;
     const trace = useApi(hasResults ? withQuery(`/jobs/${id}/trace`, { ...zoom, seed: tracedSeed }) : null, version);
     const summary = useApi(hasResults && isBand ? withQuery(`/jobs/${id}/summary`, zoom) : null, version);

@@ -15,6 +15,8 @@ import { HeatKey, Table, ViewChoice } from './basics.js';
  * @property {(row: Row) => string} [remark]
  */
 
+/** Rounding is no reason to call one job better. @param {Row} row */
+const resolvedGap = ({ gap: { mean }, resolution }) => (mean !== null && mean <= (resolution ?? 0) ? 0 : mean);
 const closedText = (/** @type {Row} */ row) => `closed ${percent(row.closed.mean)}`;
 const gapText = (/** @type {Row} */ row) => `gap ${number(row.gap.mean)}`;
 const reachedText = (/** @type {Row} */ row) =>
@@ -22,7 +24,7 @@ const reachedText = (/** @type {Row} */ row) =>
 
 /** @type {Score[]} */
 const SCORES = [
-    { name: 'mean final gap', of: (row) => row.gap.mean, remark: closedText },
+    { name: 'mean final gap', of: resolvedGap, remark: closedText },
     { name: 'share of the gap closed', of: (row) => row.closed.mean, isShare: true, remark: gapText },
     { name: 'share that ends within ε', of: (row) => (row.seeds ? row.within / row.seeds : null), isShare: true },
     {

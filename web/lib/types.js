@@ -6,7 +6,8 @@
  * @typedef {{id: number, owner: string, name: string | null, notes: string | null, tags: string[], created: string}} Stored
  * @typedef {{fraction: number, seconds_left?: number | null, [count: string]: any}} Progress
  * @typedef {Stored & {state: string, ended: string | null, progress: Progress}} Work
- * @typedef {{optimal_value: number | null, uniform_gap: number | null, warnings: string[]}} Judged
+ * @typedef {{optimal_value: number | null, uniform_gap: number | null, resolution: number | null,
+ *     warnings: string[]}} Judged
  * @typedef {Work & Judged & {spec: any, gap: number | null, closed: number | null, error: string | null,
  *     waiting_for: string | null, experiment: number | null}} Job
  * @typedef {Work & {jobs: number[], reproduces: number | null, view: Record<string, string> | null}} Experiment

@@ -187,8 +187,10 @@ static bool sum_later_rounds(const DynpgMdp *mdp, double gamma, uint64_t count, 
         return false;
     /* 1 − γ^count as (1 − γ)·Σ γ^t, which loses no digits. */
     double decay = 1, weight = 0;
-    for (uint64_t t = 0; t < count; t++, decay *= gamma)
+    for (uint64_t t = 0; t < count; t++) {
         weight += (1 - gamma) * decay;
+        decay *= gamma;
+    }
     for (uint32_t s = 0; s < mdp->state_count && !mdp->can_end; s++)
         values[s] += decay / weight * (rise.least + rise.most) / 2;
     return true;
@@ -204,7 +206,8 @@ DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *soluti
     /* Whole rounds, at most until what lies beyond them is discounted below rounding. */
     while (status == DYNPG_OK && decay > DBL_EPSILON) {
         memcpy(before, values, mdp->state_count * sizeof *values);
-        for (uint64_t t = 0; status == DYNPG_OK && t < count; t++, decay *= solution->gamma) {
+        for (uint64_t t = 0; status == DYNPG_OK && t < count; t++) {
+            decay *= solution->gamma;
             bellman_backup(mdp, solution->gamma, values, tables.by_pair, host);
             bellman_average(mdp, tables.by_pair, policies + t * mdp->pair_count, values);
             status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;

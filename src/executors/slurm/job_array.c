@@ -281,15 +281,21 @@ void job_array_review(JobArray *array)
                    live->state, live->reason);
 }
 
-/* Its result can still arrive after it was found lost. */
-static bool is_to_submit(const Task *task) { return task->is_due && !task->is_done; }
+/* Its result can still arrive after it was found lost, or after a restart that never saw it run. */
+static bool is_to_submit(const JobArray *array, uint64_t index)
+{
+    if (!array->tasks[index].is_due || array->tasks[index].is_done)
+        return false;
+    g_autofree char *result = task_path(array, index, "npz");
+    return !g_file_test(result, G_FILE_TEST_EXISTS);
+}
 
 /* The first tasks that are due, up to so many. */
 static GArray *choose_tasks(const JobArray *array, uint64_t most)
 {
     GArray *chosen = g_array_new(false, false, sizeof(uint64_t));
     for (uint64_t i = 0; i < array->task_count && chosen->len < most; i++)
-        if (is_to_submit(&array->tasks[i]))
+        if (is_to_submit(array, i))
             g_array_append_val(chosen, i);
     return chosen;
 }
