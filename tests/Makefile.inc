@@ -18,7 +18,7 @@ address_tests = $(filter-out tests/browser%.sh tests/service.sh tests/setup.sh,$
 thread_tests = tests/api-test tests/load-test tests/slurm.sh
 check_PROGRAMS = tests/api-test tests/load-test tests/unit-test
 TESTS = $(all_tests)
-EXTRA_DIST += $(filter %.sh,$(all_tests)) tests/browser tests/faults tests/frozen tests/fuzz.sh tests/install \
+EXTRA_DIST += $(filter %.sh,$(all_tests)) tests/.clang-tidy tests/browser tests/faults tests/frozen tests/fuzz.sh tests/install \
     tests/openapi.js tests/python tests/stored tests/support tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \

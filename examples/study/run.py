@@ -13,8 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import dynpg
 import gymnasium
+
+import dynpg
 
 Json = dict[str, Any]
 STANDARD_MODELS: dict[str, tuple[str, Json]] = {

@@ -64,8 +64,8 @@ bool layout_read(const json_t *json, Layout *layout, GError **error)
         if ((is_sound = json_is_string(json_array_get(columns, i))))
             add_column(layout, json_string_value(json_array_get(columns, i)));
     for (size_t i = 0; is_sound && i < layout->part_count; i++)
-        is_sound =
-            (layout->parts[i] = position_of(json_array_get(parts, i), part_names, POLICY_PARTS)) < POLICY_PARTS;
+        is_sound = (layout->parts[i] =
+                        (PolicyPart)position_of(json_array_get(parts, i), part_names, POLICY_PARTS)) < POLICY_PARTS;
     return is_sound || fail(error, PROBLEM_INTERNAL, "database: the description of a job's results is damaged");
 }
 

@@ -77,7 +77,8 @@ TEST(costly, solving_for_jobs_holds_no_worker_and_ends_with_them)
            "'sweep': {'horizon': [999997, 999998, 999999, 1000000]}}");
     await_work(d);
     const char *token = token_for(d, "other", "member").token;
-    await_state(d, create_as(d, token, "/jobs", "{'mdp': 1, " SAMPLED_PG ", 'stop': {'seconds': 1.1}}"), "succeeded");
+    await_state(d, create_as(d, token, "/jobs", "{'mdp': 1, " SAMPLED_PG ", 'stop': {'seconds': 1.1}}"),
+                "succeeded");
     g_autoptr(json_t) solving = get(d, "/jobs/1");
     assert_contains(text_at(solving, "waiting_for"), "V*");
     expect_status(d, 200, (Call){"POST", "/experiments/1/cancel"});

@@ -192,7 +192,8 @@ TEST(paper, combinations_without_a_meaning_are_refused)
         {JOB("'trace': {'watch': [['good', 'sell']]}"), "trace.watch|sell"},
         {"{'mdp': 1, 'algorithm': 'pg', 'horizon': 3}", "horizon|sequence"},
         {"{'mdp': 1, 'algorithm': 'pg', 'gradient': 'sampled', 'gamma': 0.9999999}", "rollout|its default"},
-        {"{'mdp': 1, 'algorithm': 'policy_iteration', 'entropy': 1}", "entropy|only dynpg, pg and dynac take gradient steps"},
+        {"{'mdp': 1, 'algorithm': 'policy_iteration', 'entropy': 1}",
+         "entropy|only dynpg, pg and dynac take gradient steps"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_problem(d, 422, (Call){"POST", "/jobs", cases[i][0]}, cases[i][1]);

@@ -24,7 +24,7 @@ TEST(verdicts, the_default_epsilon_follows_the_uniform_gap)
             assert_near(number_at(job, "optimal_value"), rewards[i], 0);
             assert_near(number_at(job, "uniform_gap"), rewards[i] / 2, 0);
             double gap = number_at(runs, "runs.0.gap");
-            assert_near(number_at(runs, "runs.0.closed"), rewards[i] ? 1 - 2 * gap / rewards[i] : 1, 1e-15);
+            assert_near(number_at(runs, "runs.0.closed"), rewards[i] != 0 ? 1 - 2 * gap / rewards[i] : 1, 1e-15);
             g_assert_cmpfloat(number_at(job, "closed"), >=, 0.99);
             assert_json(at(job, "warnings"), "[]");
         }

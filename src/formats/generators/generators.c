@@ -4,10 +4,11 @@
 #include "formats/generators/generator.h"
 
 /* Each NAME is the NAME_generator of a file beside this one. */
+/* clang-format off */
 #define EACH_GENERATOR(X) \
-    X(committal) \
-    X(lower_bound) X(garnet) X(gridworld) X(frozen_lake) X(cliff_walking) X(river_swim) X(chain) \
-        X(combination_lock) X(forest) X(inventory)
+    X(committal) X(lower_bound) X(garnet) X(gridworld) X(frozen_lake) X(cliff_walking) X(river_swim) X(chain) \
+    X(combination_lock) X(forest) X(inventory)
+/* clang-format on */
 
 #define DECLARE(name) extern const Generator name##_generator;
 #define ADDRESS(name) &name##_generator,
