@@ -14,11 +14,12 @@ further_tests = tests/browser_details.sh tests/slurm.sh tests/load-test tests/py
     tests/library.sh tests/machine.sh tests/proxy.sh tests/service.sh tests/setup.sh tests/study.sh
 all_tests = $(quick_tests) $(further_tests)
 # Those left out spend their time in other programs, and ask nothing of the daemon that the rest do not.
-address_tests = $(filter-out tests/browser%.sh tests/service.sh tests/setup.sh,$(all_tests))
-thread_tests = tests/api-test tests/load-test tests/slurm.sh
+address_tests = tests/api-test tests/unit-test tests/load-test tests/slurm.sh tests/full_disk.sh tests/cli.sh \
+    tests/machine.sh tests/openapi.sh tests/run.sh
+thread_tests = tests/threads.sh tests/threads_under_load.sh tests/slurm.sh
 check_PROGRAMS = tests/api-test tests/load-test tests/unit-test
 TESTS = $(all_tests)
-EXTRA_DIST += $(filter %.sh,$(all_tests)) tests/.clang-tidy tests/browser tests/faults tests/frozen tests/fuzz.sh tests/install \
+EXTRA_DIST += $(sort $(filter %.sh,$(all_tests) $(thread_tests))) tests/.clang-tidy tests/browser tests/faults tests/frozen tests/fuzz.sh tests/install \
     tests/openapi.js tests/python tests/stored tests/support tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \

@@ -56,6 +56,7 @@ static int check_output(int status)
 int main(int argc, char **argv)
 {
     cost_count_json();
+    problem_error_quark(); /* its first call registers the domain, which threads must not race for */
     if (argc == 3 && strcmp(argv[1], "help") == 0) {
         argv[1] = argv[2];
         argv[2] = "--help";

@@ -3,6 +3,7 @@
 
 #include "support/daemon.h"
 #include "support/json_out.h"
+#include "support/sync.h"
 
 #define FORMATTED(name, format) \
     va_list values; \
@@ -13,6 +14,9 @@
 const char *text_of(const char *format, ...)
 {
     FORMATTED(text, format);
+    /* The thread sanitizer cannot see GLib's own lock. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    LOCK(&lock);
     return g_intern_string(text);
 }
 

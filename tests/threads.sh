@@ -1,0 +1,3 @@
+#!/bin/sh
+# For the thread sanitizer, which is slow: those of the API's tests in which threads meet.
+exec tests/api-test -p /control -p /lifetime -p /team -p /users -p /operating -p /verdicts -p /edits
