@@ -45,7 +45,7 @@ TEST(comparisons, a_gap_is_held_only_against_one_of_the_same_problem)
     g_autoptr(json_t) mixed = get(d, "/comparison?jobs=3,5,6,2");
     assert_rows(mixed, "baseline", "[3, 3, null, null]");
     assert_json(at(mixed, "jobs.2.beats_baseline"), "null");
-    assert_json(at(mixed, "jobs.1.interactions"), "null");
+    assert_json(at(mixed, "jobs.1.interactions_used"), "null");
     assert_json(at(mixed, "jobs.1.interactions_to_epsilon.median"), "null");
     assert_json(at(mixed, "jobs.1.stop_reasons"), "{'converged': 1}");
 }
@@ -78,12 +78,12 @@ TEST(comparisons, within_counts_the_returned_policies)
     for (int i = 0; i < 101; i++) {
         within += number_at(runs, text_of("runs.%d.gap", i)) <= 0.01;
         closed += number_at(runs, text_of("runs.%d.closed", i)) / 101;
-        fewer_steps += number_at(runs, text_of("runs.%d.steps", i)) < number_at(row, "steps");
+        fewer_steps += number_at(runs, text_of("runs.%d.steps", i)) < number_at(row, "steps_used");
     }
     assert_near(number_at(row, "within"), within, 0);
     g_assert_cmpfloat(number_at(row, "reached"), >, within);
     g_assert_cmpfloat(fewer_steps, <=, 50);
-    assert_near(number_at(row, "interactions"), 1200, 4);
+    assert_near(number_at(row, "interactions_used"), 1200, 4);
     assert_near(number_at(row, "closed.mean"), closed, 1e-12);
     assert_near(number_at(row, "closed.ci_low"), 1 - number_at(row, "gap.ci_high") / number_at(row, "uniform_gap"),
                 1e-15);

@@ -139,7 +139,7 @@ test('a comparison leads with the returned policies, and says what the runs used
         ['Ends within ε', `${row.within} of 50`],
         ['Ever reached ε', `${row.reached} of 50`],
     ]);
-    const used = Math.round(row.interactions).toLocaleString('en');
+    const used = Math.round(row.interactions_used).toLocaleString('en');
     assert.deepEqual(column(rows, 'Median interactions used'), [used, '–']);
     assert.deepEqual(column(rows, 'State, and why runs ended'), ['succeeded interactions ×50', 'succeeded stalled']);
     assert.equal(rows[1].update, 'natural');

@@ -34,7 +34,7 @@ const stateCell = ({ state, stop_reasons: reasons }) => html`
 /** @param {Row} row @param {string} cost */
 function costCell(row, cost) {
     const { median, q25, q75 } = row[`${cost}_to_epsilon`];
-    if (row[cost] === null) return '–';
+    if (row[`${cost}_used`] === null) return '–';
     if (median === null) return html`<span class="muted">not reached</span>`;
     return q75 === null ? stacked(number(median), `from ${number(q25)}`) : spread(median, q25, q75);
 }
@@ -53,7 +53,7 @@ function baselineCell({ job, baseline, beats_baseline: chance }, chosen) {
  */
 export function ComparisonTable({ comparison: { jobs: rows, fields, baseline, metric }, labels, labelled }) {
     const varies = (/** @type {string} */ name) => rows.some((row) => row[name] !== rows[0][name]);
-    const costs = ['interactions', 'steps'].filter((cost) => rows.some((row) => row[cost] !== null));
+    const costs = ['interactions', 'steps'].filter((cost) => rows.some((row) => row[`${cost}_used`] !== null));
     const columns = /** @type {Column[]} */ ([
         ['Job', (row, i) => html`<a class="whole" href=${href(`/jobs/${row.job}`)}>${row.job} · ${labels[i]}</a>`],
         ...METHOD_FIELDS.filter((field) => fields.includes(field) && !labelled.includes(field)).map((field) =>
@@ -67,7 +67,7 @@ export function ComparisonTable({ comparison: { jobs: rows, fields, baseline, me
         ['Beats baseline', (row) => baselineCell(row, baseline)],
         ['Ever reached ε', (row) => `${number(row.reached)} of ${number(row.reached + row.unreached)}`],
         ...costs.flatMap((cost) => [
-            [`Median ${cost} used`, (/** @type {Row} */ row) => number(row[cost])],
+            [`Median ${cost} used`, (/** @type {Row} */ row) => number(row[`${cost}_used`])],
             [`Median ${cost} to ε`, (/** @type {Row} */ row) => costCell(row, cost)],
         ]),
     ]);

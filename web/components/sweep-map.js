@@ -36,7 +36,7 @@ const SCORES = [
     {
         name: 'median interactions to ε',
         of: (row) => row.interactions_to_epsilon.median,
-        remark: (row) => (row.interactions === null ? 'not sampled' : reachedText(row)),
+        remark: (row) => (row.interactions_used === null ? 'not sampled' : reachedText(row)),
     },
 ];
 

@@ -26,8 +26,8 @@ LEADING_RESULTS = (
     "closed",
     "optimal_value",
     "epsilon",
-    "interactions",
-    "steps",
+    "interactions_used",
+    "steps_used",
     "stop_reasons",
 )
 
@@ -110,10 +110,7 @@ def from_comparison(comparison: Json) -> Table:
     def column(name: str) -> Array:
         if name.startswith("stop_reasons."):
             return np.array([count or 0 for count in columns[name]], np.int64)
-        # Here they are medians, which may be halves.
-        return (
-            np.array(columns[name], np.float64) if name in ("steps", "interactions") else _column(name, columns[name])
-        )
+        return _column(name, columns[name])
 
     info = {name: value for name, value in comparison.items() if name != "jobs"}
     return Table({name: column(name) for name in sorted(columns, key=place)}, info)
