@@ -5,8 +5,8 @@
 Secret secret_from(const Daemon *daemon, const char *token, const char *path, const char *body)
 {
     g_autoptr(json_t) made = expect(daemon, 201, (Call){"POST", path, body, .token = token});
-    return (Secret){(int)number_at(made, "id"), g_intern_string(text_at(made, "token")),
-                    g_intern_string(text_at(made, "url"))};
+    return (Secret){(int)number_at(made, "id"), text_of("%s", text_at(made, "token")),
+                    text_of("%s", text_at(made, "url"))};
 }
 
 Secret token_for(const Daemon *daemon, const char *user, const char *role)
