@@ -251,14 +251,7 @@ static bool read_csv(const Source *source, Draft *draft, GError **error)
     return is_read;
 }
 
-static size_t label_width(Label label)
-{
-    if (!label.text)
-        return integer_text(label.number).length + 1;
-    g_autoptr(GString) out = g_string_new(NULL);
-    cell_write_label(out, label);
-    return out->len + 1;
-}
+static size_t label_width(Label label) { return written_width(label, cell_write_label); }
 
 static bool ends_episodes(const DynpgMdp *mdp)
 {

@@ -209,6 +209,15 @@ void out_label(GString *out, Label label)
         out_integer(out, label.number);
 }
 
+size_t written_width(Label label, void (*write_label)(GString *, Label))
+{
+    if (!label.text)
+        return integer_text(label.number).length + 1;
+    g_autoptr(GString) out = g_string_new(NULL);
+    write_label(out, label);
+    return out->len + 1;
+}
+
 void out_labels(GString *out, const Labels *labels, uint32_t begin, uint32_t end)
 {
     out_open(out, '[');

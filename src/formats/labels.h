@@ -72,6 +72,8 @@ int compare_integers(const void *a, const void *b);
 
 /* As JSON, for support/json_out.h. */
 void out_label(GString *out, Label label);
+/* The bytes that a label takes in a text format, with its separator. */
+size_t written_width(Label label, void (*write_label)(GString *, Label));
 void out_labels(GString *out, const Labels *labels, uint32_t begin, uint32_t end);
 
 #endif

@@ -110,14 +110,7 @@ static bool read_native(const Source *source, Draft *draft, GError **error)
     return true;
 }
 
-static size_t label_width(Label label)
-{
-    if (!label.text)
-        return integer_text(label.number).length + 1;
-    g_autoptr(GString) out = g_string_new(NULL);
-    out_label(out, label);
-    return out->len + 1;
-}
+static size_t label_width(Label label) { return written_width(label, out_label); }
 
 static double native_size(const Export *export)
 {
