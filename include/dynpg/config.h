@@ -10,10 +10,26 @@
 DYNPG_BEGIN_PUBLIC
 
 typedef enum { DYNPG_EXACT, DYNPG_SAMPLED } DynpgGradient;
-typedef enum { DYNPG_AUTO, DYNPG_CONSTANT, DYNPG_HORIZON, DYNPG_THEORY } DynpgScheduleKind;
+typedef enum {
+    DYNPG_AUTO,
+    DYNPG_CONSTANT,
+    DYNPG_HORIZON,
+    DYNPG_THEORY,
+    DYNPG_POWER,
+    DYNPG_GEOMETRIC,
+    DYNPG_LIST,
+} DynpgScheduleKind;
 typedef enum { DYNPG_OVERALL_ERROR, DYNPG_VALUE_ERROR } DynpgGuarantee;
-typedef enum { DYNPG_PLAIN, DYNPG_NATURAL } DynpgUpdate;
-extern const char *const dynpg_update_names[]; /* closed by NULL */
+typedef enum {
+    DYNPG_PLAIN,
+    DYNPG_NATURAL,
+    DYNPG_PROJECTED,
+    DYNPG_GREEDY,
+    DYNPG_CLIP,
+    DYNPG_TRUST_REGION,
+} DynpgUpdate;
+typedef enum { DYNPG_SGD, DYNPG_MOMENTUM, DYNPG_ADAM } DynpgOptimizerKind;
+extern const char *const dynpg_update_names[], *const dynpg_optimizer_names[]; /* each closed by NULL */
 typedef enum { DYNPG_SAMPLED_ACTOR, DYNPG_EXPECTED_ACTOR } DynpgActor;
 typedef enum { DYNPG_RETURNED, DYNPG_CURRENT } DynpgTracedPolicy;
 
@@ -24,10 +40,23 @@ typedef struct {
     double tolerance;     /* an epoch of exact steps ends early at this optimisation error */
     DynpgGuarantee error; /* theory: Theorem D.8 or D.6 */
     double delta;         /* theory with sampled gradients: Theorem D.14 */
-    /* For sampled DynPG under the auto schedule: how many epochs share the budget, and for a racing run the budget
-     * itself. */
+    /* For sampled runs under the auto schedule: the budget that they plan for, and in DynPG how many epochs share
+     * it. */
     uint64_t epochs, interactions;
+    /* Step n has the size step_size·(n + 1)^−power, or step_size·ratio^n. It counts from 0, within its epoch. */
+    double power, ratio;
+    /* list: by epoch, or without epochs step_sizes by step. The last entry repeats. */
+    const double *step_sizes;
+    const uint64_t *epoch_steps;
+    size_t step_size_count, epoch_step_count;
+    double longest_move; /* of θ, in the line search of exact PG under auto */
 } DynpgSchedule;
+
+typedef struct {
+    DynpgOptimizerKind kind;
+    double beta;              /* momentum */
+    double beta1, beta2, eps; /* Adam */
+} DynpgOptimizer;
 
 /* The first rule that is met ends the run. Zero means no such rule. */
 typedef struct {
@@ -46,12 +75,16 @@ typedef struct {
     bool entropy;                                       /* of the policy, averaged over μ */
     bool optimal_probability;                           /* the least that any state gives to its optimal actions */
     uint32_t watched_count, watched[DYNPG_MAX_WATCHED]; /* pairs */
+    /* The columns of these two come before the watched pairs'. */
+    bool gradient_norm;   /* ‖g‖₂ of the exact gradient */
+    bool regularised_gap; /* V*_τ(ρ) − V_τ^π(ρ) */
 } DynpgTrace;
 
 /* Where θ starts, in every epoch. */
 typedef struct {
-    const double *logits; /* [pairs] */
-    double std;           /* or normal draws from the run's seed */
+    const double *logits;  /* [pairs] */
+    double std;            /* or normal draws from the run's seed */
+    const double *weights; /* [features.count] */
 } DynpgInit;
 
 /* Φ in compressed rows, one row per pair, in rising order of the features: logits are Φw. */
@@ -77,8 +110,8 @@ typedef struct {
     bool keep_policies; /* Λ; always so with a horizon */
     DynpgInit init;
     DynpgFeatures features;
-    uint64_t batch;          /* episodes or draws per step */
-    uint64_t rollout;        /* sampled PG: the most interactions in an episode */
+    uint64_t batch;          /* episodes, draws or interactions per step */
+    uint64_t rollout;        /* the most interactions in an episode */
     uint64_t critic_samples; /* sampled DynAC: draws per pair for each critic */
     DynpgStop stop;
     DynpgTrace trace;
@@ -86,7 +119,30 @@ typedef struct {
      * mostly the actions that could still be their state's best. */
     bool carry_over; /* each epoch goes on from the evidence of the earlier ones */
     bool paired;     /* the episodes of a state's actions share their random numbers */
+
+    DynpgOptimizer optimizer;
+    /* The clip update: ratios count within 1 ± clip, and a batch is gone through passes times, in minibatches of so
+     * many draws. Without minibatch, all draws are one. */
+    double clip;
+    uint64_t passes, minibatch;
+    double kl; /* the trust region's size */
+
+    uint64_t streams; /* episodes that are played side by side */
+    /* Actor-critic. Without max_gradient_norm, gradients are not shortened. */
+    double lambda, entropy_bonus, max_gradient_norm;
+    double exploration; /* Q-learning's chance of a random action */
+
+    /* For γ = 1 without a horizon: what defaults take for 1/(1−γ). A study takes the solution's if it is 0. */
+    double episode_length;
 } DynpgConfig;
+
+/* γ; or at γ = 1, the discount that looks as far ahead as episodes are long. */
+static inline double dynpg_effective_gamma(const DynpgConfig *config)
+{
+    return config->gamma == 1 && config->episode_length > 0 ? 1 - 1 / config->episode_length : config->gamma;
+}
+
+static inline double dynpg_discount_gap(const DynpgConfig *config) { return 1 - dynpg_effective_gamma(config); }
 
 /* Why the configuration cannot run on the MDP, or NULL if it can. The text names the field, and is never to be
  * freed. Functions that return no status take only configurations without a flaw. */
@@ -101,7 +157,7 @@ static inline bool dynpg_has(const DynpgConfig *config, DynpgTrait trait)
     return dynpg_algorithm_has(config->algorithm, trait);
 }
 
-/* Whether the algorithm has logits; value and policy iteration have none. */
+/* Whether the algorithm has logits; value and policy iteration and Q-learning have none. */
 static inline bool dynpg_has_logits(const DynpgConfig *config) { return dynpg_has(config, DYNPG_HAS_LOGITS); }
 
 static inline bool dynpg_races(const DynpgConfig *config) { return config->carry_over || config->paired; }
@@ -111,6 +167,12 @@ const char *dynpg_why_no_race(const DynpgConfig *config);
 
 /* Whether θ moves by sampled gradients. If not, it moves by their expectation under exact values or a critic. */
 bool dynpg_steps_are_sampled(const DynpgConfig *config);
+
+/* Whether the schedule's step sizes mean anything. The greedy and trust-region updates find their own. */
+bool dynpg_takes_step_size(const DynpgConfig *config);
+
+/* Whether the auto schedule finds exact step sizes by a line search, unless each state can take its own. */
+bool dynpg_searches_line(const DynpgConfig *config);
 
 /* Whether its steps reach every state, whatever train_from is. */
 bool dynpg_trains_everywhere(const DynpgConfig *config);
@@ -123,6 +185,11 @@ enum {
     DYNPG_CHOOSE_BASELINE = 4,
     DYNPG_CHOOSE_CARRY_OVER = 8,
     DYNPG_CHOOSE_PAIRED = 16,
+    DYNPG_CHOOSE_GRADIENT = 32,
+    DYNPG_CHOOSE_OPTIMIZER = 64, /* its kind */
+    DYNPG_CHOOSE_BETAS = 128,
+    DYNPG_CHOOSE_LAMBDA = 256,
+    DYNPG_CHOOSE_EXPLORATION = 512,
     DYNPG_CHOOSE_ALL = 0xFFFF,
 };
 
@@ -130,8 +197,8 @@ enum {
  * not apply stay as they are. */
 void dynpg_config_choose(DynpgConfig *config, unsigned fields);
 
-/* Replaces each zero among steps, batch, rollout, critic_samples and density that the run needs, and an
- * empty stop, by a value that suits the MDP. */
+/* Replaces each other zero that the run cannot do with, such as of steps, batch, rollout, clip or eps, and an empty
+ * stop, by a value that suits the MDP. */
 void dynpg_config_complete(DynpgConfig *config, const DynpgMdp *mdp);
 
 /* The positions at which a run is measured: the multiples of spacing, which doubles whenever the position reaches

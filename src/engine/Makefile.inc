@@ -1,11 +1,11 @@
 libengine_a_SOURCES += \
     %D%/arena.c %D%/arena.h %D%/inline.h %D%/mdp.c %D%/numeric.h %D%/parallel.c %D%/parallel.h %D%/status.c \
-    %D%/algorithms/algorithm.c %D%/algorithms/algorithm.h %D%/algorithms/critic.h %D%/algorithms/defaults.c \
-    %D%/algorithms/defaults.h %D%/algorithms/dynac.c %D%/algorithms/dynac_exact.c %D%/algorithms/dynac_sampled.c \
-    %D%/algorithms/dynamic_programming.c %D%/algorithms/dynpg.c %D%/algorithms/dynpg_exact.c \
-    %D%/algorithms/dynpg_racing.c %D%/algorithms/dynpg_sampled.c %D%/algorithms/epoch.c %D%/algorithms/epoch.h \
-    %D%/algorithms/pg.c %D%/algorithms/pg_exact.c %D%/algorithms/pg_sampled.c %D%/algorithms/value_tables.c \
-    %D%/algorithms/value_tables.h \
+    %D%/algorithms/actor_critic.c %D%/algorithms/algorithm.c %D%/algorithms/algorithm.h %D%/algorithms/critic.h \
+    %D%/algorithms/defaults.c %D%/algorithms/defaults.h %D%/algorithms/dynac.c %D%/algorithms/dynac_exact.c \
+    %D%/algorithms/dynac_sampled.c %D%/algorithms/dynamic_programming.c %D%/algorithms/dynpg.c \
+    %D%/algorithms/dynpg_exact.c %D%/algorithms/dynpg_racing.c %D%/algorithms/dynpg_sampled.c %D%/algorithms/epoch.c \
+    %D%/algorithms/epoch.h %D%/algorithms/pg.c %D%/algorithms/pg_exact.c %D%/algorithms/pg_sampled.c \
+    %D%/algorithms/presets.c %D%/algorithms/q_learning.c %D%/algorithms/value_tables.c %D%/algorithms/value_tables.h \
     %D%/kernels/select.c \
     %D%/policies/actor.c %D%/policies/actor.h %D%/policies/evidence.c %D%/policies/evidence.h \
     %D%/policies/exact_actor.c %D%/policies/exact_actor.h %D%/policies/exact_softmax.c %D%/policies/exact_softmax.h \

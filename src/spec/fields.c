@@ -1,226 +1,36 @@
 /* Every field of a job spec. Whether a field applies may depend only on those above it. */
 #include "spec/fields.h"
 
-#include <string.h>
+#include "spec/conditions.h"
 
-#define VALUES(target) ((const SpecValues *)(target))
-#define CONFIG(target) (&VALUES(target)->config)
 #define AT(member) offsetof(SpecValues, member)
 #define CHOICES(...) \
     .choices = (const char *const[]) { __VA_ARGS__, NULL }
-#define HAS(trait) dynpg_has(CONFIG(spec), trait)
-#define UNDER(kind_) (CONFIG(spec)->schedule.kind == (kind_))
-
-/* Why an algorithm without a trait does not take a field, with the names of those that have it. */
-static const char *unless_trait(const void *spec, DynpgTrait trait)
-{
-    static const char *const forms[DYNPG_TRAITS] = {
-        [DYNPG_HAS_LOGITS] = "only NAMES take gradient steps",
-        [DYNPG_HAS_EPOCHS] = "this algorithm has no epochs",
-        [DYNPG_TAKES_HORIZON] = "only NAMES build a sequence of policies",
-        [DYNPG_PLAYS_FROZEN] = "only sampled NAMES has it",
-        [DYNPG_PLAYS_ROLLOUTS] = "only sampled NAMES has it",
-        [DYNPG_FITS_CRITIC] = "only sampled NAMES has it",
-    };
-    static char *reasons[DYNPG_TRAITS];
-    if (HAS(trait))
-        return NULL;
-    if (g_once_init_enter(&reasons[trait])) {
-        g_autoptr(GString) names = g_string_new(NULL);
-        for (DynpgAlgorithm algorithm = 0; dynpg_algorithm_names[algorithm]; algorithm++)
-            if (dynpg_algorithm_has(algorithm, trait))
-                g_string_append_printf(names, "%s%s", names->len ? ", " : "", dynpg_algorithm_names[algorithm]);
-        const char *last_comma = strrchr(names->str, ',');
-        if (last_comma)
-            g_string_insert(g_string_erase(names, last_comma - names->str, 1), last_comma - names->str, " and");
-        GString *reason = g_string_new(forms[trait]);
-        g_string_replace(reason, "NAMES", names->str, 1);
-        g_once_init_leave(&reasons[trait], g_string_free(reason, false));
-    }
-    return reasons[trait];
-}
-
-static const char *either(const char *first, const char *second) { return first ? first : second; }
-
-static const char *unless_logits(const void *spec) { return unless_trait(spec, DYNPG_HAS_LOGITS); }
-
-static const char *unless_sampled(const void *spec)
-{
-    return CONFIG(spec)->gradient == DYNPG_SAMPLED ? NULL : "gradient is exact";
-}
-
-static const char *unless_epochs(const void *spec) { return unless_trait(spec, DYNPG_HAS_EPOCHS); }
-
-static const char *unless_trained_epochs(const void *spec)
-{
-    return either(unless_logits(spec), unless_epochs(spec));
-}
-
-static const char *unless_sequence(const void *spec) { return unless_trait(spec, DYNPG_TAKES_HORIZON); }
-
-static const char *unless_theory(const void *spec)
-{
-    return UNDER(DYNPG_THEORY) ? NULL : "schedule.kind is not theory";
-}
-
-static const char *unless_sampled_theory(const void *spec)
-{
-    return either(unless_theory(spec), unless_sampled(spec));
-}
-
-static const char *unless_rollouts(const void *spec)
-{
-    return either(unless_trait(spec, DYNPG_PLAYS_ROLLOUTS), unless_sampled(spec));
-}
-
-static const char *unless_critic(const void *spec)
-{
-    return either(unless_trait(spec, DYNPG_FITS_CRITIC), unless_sampled(spec));
-}
-
-static const char *unless_sampled_steps(const void *spec)
-{
-    return either(unless_sampled(spec), dynpg_steps_are_sampled(CONFIG(spec))
-                                            ? NULL
-                                            : "actor is expected, so its steps draw nothing; set actor to sampled");
-}
-
-static const char *unless_batch(const void *spec)
-{
-    return either(unless_sampled_steps(spec), UNDER(DYNPG_THEORY) ? "the theorem sets it" : NULL);
-}
-
-static const char *unless_step_size(const void *spec)
-{
-    return either(unless_logits(spec), UNDER(DYNPG_AUTO)     ? "the schedule is auto; set schedule.kind to constant"
-                                       : UNDER(DYNPG_THEORY) ? "the theorem sets it"
-                                                             : NULL);
-}
-
-static bool is_sampled_auto(const void *spec) { return UNDER(DYNPG_AUTO) && dynpg_steps_are_sampled(CONFIG(spec)); }
-
-static const char *unless_steps(const void *spec)
-{
-    return either(unless_epochs(spec), is_sampled_auto(spec) ? NULL : unless_step_size(spec));
-}
-
-static const char *unless_schedule_epochs(const void *spec)
-{
-    return is_sampled_auto(spec) && HAS(DYNPG_PLAYS_FROZEN) && !CONFIG(spec)->horizon
-               ? NULL
-               : "only sampled dynpg has it, under auto and without a horizon; see stop.epochs";
-}
-
-static const char *unless_tolerance(const void *spec)
-{
-    return either(unless_trained_epochs(spec), dynpg_steps_are_sampled(CONFIG(spec))
-                                                   ? "sampled steps do not know their optimisation error"
-                                               : UNDER(DYNPG_AUTO) ? "auto has its own, which follows epsilon"
-                                                                   : NULL);
-}
-
-static const char *unless_features(const void *spec)
-{
-    return either(unless_logits(spec), UNDER(DYNPG_AUTO) || UNDER(DYNPG_THEORY)
-                                           ? "they couple the states, which needs a constant or horizon schedule"
-                                           : NULL);
-}
-
-static const char *unless_tabular(const void *spec)
-{
-    return either(unless_logits(spec),
-                  VALUES(spec)->features ? "features cannot give every table; use init.std" : NULL);
-}
-
-static const char *unless_random(const void *spec)
-{
-    return unless_sampled(spec) && !(CONFIG(spec)->init.std > 0)
-               ? "gradient is exact and there is no init.std, so nothing is random"
-               : NULL;
-}
-
-static const char *unless_keepable(const void *spec)
-{
-    return either(unless_epochs(spec), CONFIG(spec)->horizon ? "a horizon always keeps them" : NULL);
-}
-
-static const char *unless_stationary(const void *spec)
-{
-    return CONFIG(spec)->horizon ? "with a horizon, the optimal actions change with time" : NULL;
-}
-
-static const char *unless_default_spacing(const void *spec)
-{
-    return CONFIG(spec)->trace.every ? "trace.every is given" : NULL;
-}
-
-/* The configuration as far as it is read. Its tables come later, so one that is given has only a stand-in. */
-static DynpgConfig read_so_far(const void *spec)
-{
-    static const double stand_in = 0;
-    DynpgConfig config = *CONFIG(spec);
-    if (!config.init.logits && (VALUES(spec)->init_logits || VALUES(spec)->init_policy))
-        config.init.logits = &stand_in;
-    return config;
-}
-
-static DynpgConfig chosen(const void *spec, unsigned field)
-{
-    DynpgConfig config = read_so_far(spec);
-    dynpg_config_choose(&config, field);
-    return config;
-}
-
-static double default_actor(const void *spec) { return chosen(spec, DYNPG_CHOOSE_ACTOR).actor; }
-static double default_update(const void *spec) { return chosen(spec, DYNPG_CHOOSE_UPDATE).update; }
-static double default_baseline(const void *spec) { return chosen(spec, DYNPG_CHOOSE_BASELINE).baseline; }
-static double default_carry_over(const void *spec) { return chosen(spec, DYNPG_CHOOSE_CARRY_OVER).carry_over; }
-static double default_paired(const void *spec) { return chosen(spec, DYNPG_CHOOSE_PAIRED).paired; }
-
-static const char *unless_baseline(const void *spec)
-{
-    bool has_own = is_sampled_auto(spec) && CONFIG(spec)->update == DYNPG_NATURAL;
-    return has_own ? "the natural step of auto already subtracts each batch's mean" : unless_sampled_steps(spec);
-}
-
-static const char *unless_race(const void *spec)
-{
-    DynpgConfig config = read_so_far(spec);
-    return dynpg_why_no_race(&config);
-}
-
-static const char *unless_racing(const void *spec)
-{
-    return dynpg_races(CONFIG(spec)) ? NULL : "only sampled dynpg has it, with carry_over or paired";
-}
-
-/* Many seeds share a bounded number of points. */
-static double default_density(const void *spec)
-{
-    return VALUES(spec)->seeds > 100000 ? 2 : VALUES(spec)->seeds > 10000 ? 8 : 0;
-}
-
 const Field spec_fields[] = {
     {"mdp", FIELD_COUNT, AT(mdp), "The id of the MDP.", 1, MAX_COUNT, .flags = FIELD_REQUIRED},
     {"algorithm", FIELD_CHOICE, AT(config.algorithm), "What trains the policy.", .choices = dynpg_algorithm_names,
      .flags = FIELD_REQUIRED},
-    {"gradient", FIELD_CHOICE, AT(config.gradient), "Computed from the model, or estimated from draws.",
-     CHOICES("exact", "sampled")},
-    {"gamma", FIELD_NUMBER, AT(config.gamma), "The discount; 1 needs a horizon. Default: the MDP's.", 0, 1,
-     .fallback = NAN},
+    {"gradient", FIELD_CHOICE, AT(config.gradient),
+     "Computed from the model, or estimated from draws. Default: exact, if the algorithm can be.",
+     CHOICES("exact", "sampled"), .fallback_for = default_gradient},
+    {"gamma", FIELD_NUMBER, AT(config.gamma),
+     "The discount; 1 needs a horizon, or episodes that end. Default: the MDP's.", 0, 1, .fallback = NAN},
     {"epsilon", FIELD_NUMBER, AT(config.epsilon),
      "How near to optimal counts as success. Default: a hundredth of the uniform policy's gap, and at most 0.01.",
      0, 1e300, .flags = FIELD_ABOVE_MIN | FIELD_NULLABLE},
     {"horizon", FIELD_COUNT, AT(config.horizon),
      "Solves the problem of so many steps, with a policy for each. Default: an infinite horizon.", 1, 1e6,
      .flags = FIELD_OPTIONAL, .excluded = unless_sequence},
+    {"episode_length", FIELD_NUMBER, AT(config.episode_length),
+     "What defaults take for 1/(1−γ) at γ = 1. Default: the length of an optimal policy's episodes.", 1, 1e15,
+     .flags = FIELD_OPTIONAL, .excluded = unless_undiscounted},
     {"train_from", FIELD_JSON, AT(train_from),
      "Where training starts: \"uniform\", \"initial\", or a distribution over the states.",
-     .fallback_text = "uniform", .excluded = unless_logits},
+     .fallback_text = "uniform", .excluded = unless_schedule},
     {"schedule.kind", FIELD_CHOICE, AT(config.schedule.kind),
      "auto needs no tuning; constant keeps step_size and steps; horizon scales both as Appendix B does; theory "
-     "follows the theorems.",
-     CHOICES("auto", "constant", "horizon", "theory"), .excluded = unless_logits},
+     "follows the theorems; power, geometric and list change the step size as it goes.",
+     CHOICES("auto", "constant", "horizon", "theory", "power", "geometric", "list"), .excluded = unless_schedule},
     {"schedule.error", FIELD_CHOICE, AT(config.schedule.error),
      "Which error is to be at most epsilon: Theorem D.8 or D.6.", CHOICES("overall", "value"),
      .excluded = unless_theory},
@@ -229,16 +39,6 @@ const Field spec_fields[] = {
     {"actor", FIELD_CHOICE, AT(config.actor),
      "Whether DynAC's actor learns from draws of its critic or from its expectation. Default: expected under auto.",
      CHOICES("sampled", "expected"), .fallback_for = default_actor, .excluded = unless_critic},
-    {"schedule.step_size", FIELD_NUMBER, AT(config.schedule.step_size), "The step size η.", 0, 1e300,
-     .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL, .excluded = unless_step_size},
-    {"schedule.steps", FIELD_COUNT, AT(config.schedule.steps), "The steps N of an epoch.", 1, MAX_COUNT,
-     .flags = FIELD_OPTIONAL, .excluded = unless_steps},
-    {"schedule.epochs", FIELD_COUNT, AT(config.schedule.epochs),
-     "The epochs that share the budget. Default: what suits γ and the budget.", 1, 1e9, .flags = FIELD_OPTIONAL,
-     .excluded = unless_schedule_epochs},
-    {"schedule.tolerance", FIELD_NUMBER, AT(config.schedule.tolerance),
-     "Ends an epoch early once its optimisation error is this small.", 0, 1e300,
-     .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL, .excluded = unless_tolerance},
     {"entropy", FIELD_NUMBER, AT(config.entropy),
      "τ: training adds −τ·log π(a|s) to every reward. Measurement does not.", 0, DYNPG_MAX_REWARD,
      .excluded = unless_logits},
@@ -249,19 +49,80 @@ const Field spec_fields[] = {
      .flags = FIELD_OPTIONAL, .excluded = unless_tabular},
     {"init.policy", FIELD_JSON, AT(init_policy), "The policy at the start, by state and action.",
      .flags = FIELD_OPTIONAL, .excluded = unless_tabular},
+    {"init.weights", FIELD_JSON, AT(init_weights),
+     "The features' weights at the start: a list, or what /weights answers.", .flags = FIELD_OPTIONAL,
+     .excluded = unless_weights},
     {"init.std", FIELD_NUMBER, AT(config.init.std), "Starts from normal draws of this standard deviation.", 0, 1e6,
      .flags = FIELD_OPTIONAL, .excluded = unless_logits},
     {"warm_start", FIELD_FLAG, AT(config.warm_start), "Each epoch starts from the last one's θ.",
      .excluded = unless_trained_epochs},
     {"update", FIELD_CHOICE, AT(config.update),
-     "The plain or the natural gradient. Default: plain, unless auto needs the natural one.",
+     "What a step does with the advantages: the plain or natural gradient, projected mirror ascent, greedy, "
+     "PPO's clip or TRPO's trust region. Default: the preset's, or plain unless auto needs natural.",
      .choices = dynpg_update_names, .fallback_for = default_update, .excluded = unless_logits},
+    {"schedule.step_size", FIELD_NUMBER, AT(config.schedule.step_size), "The step size η.", 0, 1e300,
+     .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL, .excluded = unless_step_size},
+    {"schedule.steps", FIELD_COUNT, AT(config.schedule.steps), "The steps N of an epoch.", 1, MAX_COUNT,
+     .flags = FIELD_OPTIONAL, .excluded = unless_steps},
+    {"schedule.epochs", FIELD_COUNT, AT(config.schedule.epochs),
+     "The epochs that share the budget. Default: what suits γ and the budget.", 1, 1e9, .flags = FIELD_OPTIONAL,
+     .excluded = unless_schedule_epochs},
+    {"schedule.tolerance", FIELD_NUMBER, AT(config.schedule.tolerance),
+     "Ends an epoch early once its optimisation error is this small.", 0, 1e300,
+     .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL, .excluded = unless_tolerance},
+    {"schedule.power", FIELD_NUMBER, AT(config.schedule.power), "Step n has the size η·(n+1)^−power.", 0, 100,
+     .flags = FIELD_REQUIRED, .excluded = unless_power},
+    {"schedule.ratio", FIELD_NUMBER, AT(config.schedule.ratio), "Step n has the size η·ratio^n.", 0, 1e6,
+     .flags = FIELD_REQUIRED | FIELD_ABOVE_MIN, .excluded = unless_geometric},
+    {"schedule.step_sizes", FIELD_JSON, AT(step_sizes),
+     "A list of step sizes by epoch, or without epochs by step. The last repeats.", .flags = FIELD_OPTIONAL,
+     .excluded = unless_list},
+    {"schedule.epoch_steps", FIELD_JSON, AT(epoch_steps), "A list of each epoch's steps. The last repeats.",
+     .flags = FIELD_OPTIONAL, .excluded = unless_listed_epochs},
+    {"clip", FIELD_NUMBER, AT(config.clip), "A ratio of probabilities counts within 1 ± this. Default: 0.2.", 0,
+     1e6, .flags = FIELD_ABOVE_MIN, .excluded = unless_clip},
+    {"passes", FIELD_COUNT, AT(config.passes), "How often the same advantages are gone through. Default: 4.", 1,
+     1e6, .excluded = unless_clip},
+    {"minibatch", FIELD_COUNT, AT(config.minibatch), "The draws of one ascent. Default: the whole batch.", 1, 1e9,
+     .flags = FIELD_OPTIONAL, .excluded = unless_minibatch},
+    {"kl", FIELD_NUMBER, AT(config.kl), "The largest mean KL divergence of a step. Default: 0.01.", 0, 1e6,
+     .flags = FIELD_ABOVE_MIN, .excluded = unless_trust_region},
     {"baseline", FIELD_FLAG, AT(config.baseline),
-     "Subtracts from a return the mean of the earlier ones from its state. Default: only under auto.",
+     "Subtracts from a return the mean of the earlier ones from its state. Default: under auto, and with clip or "
+     "trust_region.",
      .fallback_for = default_baseline, .excluded = unless_baseline},
     {"batch", FIELD_COUNT, AT(config.batch),
-     "Episodes or draws per step. Default: 1; under auto what suits the budget, or for dynpg none, since it races.",
-     1, 1e12, .flags = FIELD_OPTIONAL, .excluded = unless_batch},
+     "Episodes or draws per step; for actor_critic, interactions. Default: 1, or what suits the budget.", 1, 1e12,
+     .flags = FIELD_OPTIONAL, .excluded = unless_batch},
+    {"optimizer.kind", FIELD_CHOICE, AT(config.optimizer.kind),
+     "How θ follows the gradient. Default: sgd; adam for ppo, and under auto for actor_critic and sampled pg.",
+     .choices = dynpg_optimizer_names, .fallback_for = default_optimizer, .excluded = unless_optimiser},
+    {"optimizer.beta", FIELD_NUMBER, AT(config.optimizer.beta), "The decay of the momentum. Default: 0.9.", 0, 1,
+     .flags = FIELD_BELOW_MAX, .fallback_for = default_beta, .excluded = unless_momentum},
+    {"optimizer.beta1", FIELD_NUMBER, AT(config.optimizer.beta1), "The decay of Adam's first moment. Default: 0.9.",
+     0, 1, .flags = FIELD_BELOW_MAX, .fallback_for = default_beta1, .excluded = unless_adam},
+    {"optimizer.beta2", FIELD_NUMBER, AT(config.optimizer.beta2),
+     "The decay of Adam's second moment. Default: 0.999.", 0, 1, .flags = FIELD_BELOW_MAX,
+     .fallback_for = default_beta2, .excluded = unless_adam},
+    {"optimizer.eps", FIELD_NUMBER, AT(config.optimizer.eps),
+     "What Adam adds to the root of its second moment. Default: 1e-8; for ppo 1e-5.", 1e-150, 1e100,
+     .excluded = unless_adam},
+    {"schedule.longest_move", FIELD_NUMBER, AT(config.schedule.longest_move),
+     "How far the line search may move θ in a step. Default: 1; for npg on a table, 1e9.", 0, 1e100,
+     .flags = FIELD_ABOVE_MIN, .excluded = unless_line_search},
+    {"streams", FIELD_COUNT, AT(config.streams), "The episodes that are played side by side. Default: up to 16.", 1,
+     1e6, .excluded = unless_streams},
+    {"lambda", FIELD_NUMBER, AT(config.lambda),
+     "GAE's λ: 0 trusts the critic, and 1 the returns. Default: 0.95; under auto 0.8.", 0, 1,
+     .fallback_for = default_lambda, .excluded = unless_running_critic},
+    {"entropy_bonus", FIELD_NUMBER, AT(config.entropy_bonus),
+     "The weight of the policy's entropy in each step's objective. The critic does not see it.", 0,
+     DYNPG_MAX_REWARD, .excluded = unless_critic_gradient},
+    {"max_gradient_norm", FIELD_NUMBER, AT(config.max_gradient_norm),
+     "A longer gradient is shortened to this length.", 0, 1e300, .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL,
+     .excluded = unless_critic_gradient},
+    {"exploration", FIELD_NUMBER, AT(config.exploration), "The chance that Q-learning acts at random.", 0, 1,
+     .fallback_for = default_exploration, .excluded = unless_exploring},
     {"carry_over", FIELD_FLAG, AT(config.carry_over),
      "Each epoch goes on from the evidence of the earlier ones. Default: yes, without a horizon.",
      .fallback_for = default_carry_over, .excluded = unless_race},
@@ -269,10 +130,10 @@ const Field spec_fields[] = {
      "The episodes of a state's actions share their random numbers, and end when they have met.",
      .fallback_for = default_paired, .excluded = unless_race},
     {"schedule.interactions", FIELD_COUNT, AT(config.schedule.interactions),
-     "The interactions that the epochs share. Default: stop.interactions, or what suits the MDP.", 1, MAX_COUNT,
-     .flags = FIELD_OPTIONAL, .excluded = unless_racing},
-    {"rollout", FIELD_COUNT, AT(config.rollout), "The most interactions in an episode. Default: until γ^t < 1e-4.",
-     1, 1e7, .excluded = unless_rollouts},
+     "The interactions that auto plans for. Default: stop.interactions, or what suits the MDP.", 1, MAX_COUNT,
+     .flags = FIELD_OPTIONAL, .excluded = unless_planned},
+    {"rollout", FIELD_COUNT, AT(config.rollout),
+     "The most interactions in an episode. Default: what suits the discount.", 1, 1e7, .excluded = unless_rollouts},
     {"critic_samples", FIELD_COUNT, AT(config.critic_samples),
      "Draws per state and action for each critic. Default: what suits the budget.", 1, 1e9,
      .excluded = unless_critic},
@@ -304,6 +165,10 @@ const Field spec_fields[] = {
     {"trace.optimal_probability", FIELD_FLAG, AT(config.trace.optimal_probability),
      "Also traces the least probability that any state gives to its optimal actions.", .flags = FIELD_OPTIONAL,
      .excluded = unless_stationary},
+    {"trace.gradient_norm", FIELD_FLAG, AT(config.trace.gradient_norm),
+     "Also traces the length of the exact gradient.", .flags = FIELD_OPTIONAL, .excluded = unless_logits},
+    {"trace.regularised_gap", FIELD_FLAG, AT(config.trace.regularised_gap),
+     "Also traces the gap to the optimum with entropy.", .flags = FIELD_OPTIONAL, .excluded = unless_entropy},
     {"trace.watch", FIELD_JSON, AT(watch), "Pairs [state, action] whose probabilities are traced.",
      .flags = FIELD_OPTIONAL},
     {"executor", FIELD_CHOICE, AT(executor),

@@ -1,10 +1,11 @@
-/* The fields of a spec that name states and actions. */
+/* The fields of a spec that are lists or tables. */
 #include <sleef.h>
 #include <string.h>
 
 #include "formats/distribution.h"
 #include "formats/features.h"
 #include "formats/pair_table.h"
+#include "spec/run_limits.h"
 #include "spec/spec.h"
 
 /* Stands for a probability of 0, which no softmax has. */
@@ -29,10 +30,63 @@ static bool read_train_from(SpecValues *values, const Model *model, GError **err
     return invalid(error, "all of its mass is on terminal states, so there is nothing to train");
 }
 
+static bool read_numbers(const json_t *list, const double **numbers, GError **error)
+{
+    if (!json_array_size(list))
+        return invalid(error, "must be a list of numbers that is not empty");
+    double *read = g_new(double, json_array_size(list));
+    *numbers = read;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!json_is_number(json_array_get(list, i)))
+            return invalid(error, "entry %zu must be a number", i);
+        read[i] = json_number_value(json_array_get(list, i));
+    }
+    return true;
+}
+
+/* A list, or the answer of /weights that holds it. */
+static bool read_weights(const json_t *given, DynpgConfig *config, GError **error)
+{
+    const json_t *list = json_is_object(given) ? json_member(given, "weights") : given;
+    return read_numbers(list, &config->init.weights, error) &&
+           (json_array_size(list) == config->features.count ||
+            invalid(error, "has %zu weights, and there are %u features", json_array_size(list),
+                    config->features.count));
+}
+
+static bool read_epoch_steps(const json_t *list, DynpgSchedule *schedule, GError **error)
+{
+    g_autofree const double *numbers = NULL;
+    if (!read_numbers(list, &numbers, error))
+        return false;
+    uint64_t *counts = g_new(uint64_t, schedule->epoch_step_count = json_array_size(list));
+    schedule->epoch_steps = counts;
+    for (size_t i = 0; i < schedule->epoch_step_count; i++) {
+        if (!is_count(numbers[i], 1, MAX_COUNT))
+            return invalid(error, "entry %zu must be a whole number that is at least 1", i);
+        counts[i] = (uint64_t)numbers[i];
+    }
+    return true;
+}
+
+static bool read_lists(SpecValues *values, GError **error)
+{
+    DynpgSchedule *schedule = &values->config.schedule;
+    schedule->step_size_count = json_array_size(values->step_sizes);
+    if (values->step_sizes && !read_numbers(values->step_sizes, &schedule->step_sizes, error))
+        return fail_in(error, "schedule.step_sizes");
+    return !values->epoch_steps || read_epoch_steps(values->epoch_steps, schedule, error) ||
+           fail_in(error, "schedule.epoch_steps");
+}
+
 static bool read_init(SpecValues *values, const Model *model, GError **error)
 {
-    if ((values->init_logits != NULL) + (values->init_policy != NULL) + (values->config.init.std > 0) > 1)
-        return invalid_field(error, "init", "takes one of logits, policy and std");
+    if ((values->init_logits != NULL) + (values->init_policy != NULL) + (values->init_weights != NULL) +
+            (values->config.init.std > 0) >
+        1)
+        return invalid_field(error, "init", "takes one of logits, policy, weights and std");
+    if (values->init_weights)
+        return read_weights(values->init_weights, &values->config, error) || fail_in(error, "init.weights");
     if (values->init_logits)
         return (values->config.init.logits = pair_numbers_read(values->init_logits, model, error)) ||
                fail_in(error, "init.logits");
@@ -75,12 +129,15 @@ bool spec_read_tables(SpecValues *values, const Model *model, GError **error)
         return fail_in(error, "features");
     if (values->watch && !read_watch(values->watch, model, &values->config.trace, error))
         return fail_in(error, "trace.watch");
-    return read_init(values, model, error);
+    return read_lists(values, error) && read_init(values, model, error);
 }
 
 void spec_clear_tables(SpecValues *values)
 {
     g_free((void *)values->config.train_from);
     g_free((void *)values->config.init.logits);
+    g_free((void *)values->config.init.weights);
+    g_free((void *)values->config.schedule.step_sizes);
+    g_free((void *)values->config.schedule.epoch_steps);
     features_clear(&values->config.features);
 }

@@ -1,7 +1,10 @@
 #include "engine/algorithms/algorithm.h"
 
 /* In the order of DynpgAlgorithm. Each NAME is the NAME_algorithm of a file beside this one. */
-#define EACH_ALGORITHM(X) X(dynpg) X(pg) X(dynac) X(value_iteration) X(policy_iteration)
+#define EACH_ALGORITHM(X) \
+    X(dynpg) \
+    X(pg) X(dynac) X(value_iteration) X(policy_iteration) X(actor_critic) X(q_learning) X(npg) X(psdp) X(ppo) \
+        X(trpo)
 
 #define DECLARE(name) extern const Algorithm name##_algorithm;
 #define ADDRESS(name) &name##_algorithm,
@@ -16,14 +19,27 @@ const char *const dynpg_trait_names[DYNPG_TRAITS + 1] = {
     [DYNPG_LOOKS_BY_EPOCHS] = "looks_by_epochs", [DYNPG_TAKES_HORIZON] = "takes_horizon",
     [DYNPG_CAN_SAMPLE] = "can_sample",           [DYNPG_PLAYS_FROZEN] = "plays_frozen",
     [DYNPG_PLAYS_ROLLOUTS] = "plays_rollouts",   [DYNPG_FITS_CRITIC] = "fits_critic",
+    [DYNPG_PLAYS_STREAMS] = "plays_streams",     [DYNPG_HAS_SCHEDULE] = "has_schedule",
+    [DYNPG_RUNS_CRITIC] = "runs_critic",         [DYNPG_EXPLORES] = "explores",
 };
 
 const Algorithm *algorithm_of(DynpgAlgorithm algorithm)
 {
-    return algorithm < sizeof algorithms / sizeof algorithms[0] ? algorithms[algorithm] : NULL;
+    if (algorithm >= sizeof algorithms / sizeof algorithms[0])
+        return NULL;
+    return algorithms[algorithm]->base ? algorithms[algorithm]->base : algorithms[algorithm];
 }
 
-const char *dynpg_algorithm_title(DynpgAlgorithm algorithm) { return algorithm_of(algorithm)->title; }
+const char *algorithm_flaw(const DynpgConfig *config)
+{
+    const Algorithm *named = algorithms[config->algorithm], *algorithm = algorithm_of(config->algorithm);
+    if (named->base && config->update != named->update)
+        return "update: the algorithm's name already says which it is; for another, use dynpg, dynac, pg or "
+               "actor_critic";
+    return algorithm->flaw ? algorithm->flaw(config) : NULL;
+}
+
+const char *dynpg_algorithm_title(DynpgAlgorithm algorithm) { return algorithms[algorithm]->title; }
 
 bool dynpg_algorithm_has(DynpgAlgorithm algorithm, DynpgTrait trait)
 {
@@ -41,15 +57,31 @@ bool dynpg_steps_are_sampled(const DynpgConfig *config)
 void dynpg_config_choose(DynpgConfig *config, unsigned fields)
 {
     const Algorithm *algorithm = algorithm_of(config->algorithm);
-    if (algorithm && algorithm->choose)
-        algorithm->choose(config, fields);
+    if (!algorithm)
+        return;
+    const Algorithm *named = algorithms[config->algorithm];
+    if (fields & DYNPG_CHOOSE_GRADIENT && dynpg_has(config, DYNPG_PLAYS_STREAMS))
+        config->gradient = DYNPG_SAMPLED;
+    if (fields & DYNPG_CHOOSE_UPDATE && named->base)
+        config->update = named->update;
+    if (algorithm->choose)
+        algorithm->choose(config, named->base ? fields & ~(unsigned)DYNPG_CHOOSE_UPDATE : fields);
+    if (named->base && named->choose)
+        named->choose(config, fields);
+    if (fields & DYNPG_CHOOSE_BETAS)
+        optimiser_choose_betas(&config->optimizer);
 }
 
 void dynpg_config_complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     const DynpgStop *given = &config->stop;
+    const Algorithm *named = algorithms[config->algorithm];
+    if (named->complete)
+        named->complete(config);
+    update_complete(config);
     bool has_planned_end =
-        config->schedule.kind == DYNPG_THEORY || (config->horizon && config->gradient == DYNPG_EXACT);
+        dynpg_has(config, DYNPG_HAS_EPOCHS) &&
+        (config->schedule.kind == DYNPG_THEORY || (config->horizon && config->gradient == DYNPG_EXACT));
     DynpgStop stop = has_planned_end ? (DynpgStop){.epochs = count_from(dynpg_timetable(config, mdp).epochs)}
                                      : method_of(config)->complete(config, mdp);
     if (!given->epochs && !given->steps && !given->interactions && !(given->seconds > 0) && !given->converged)

@@ -7,8 +7,16 @@
 
 #define TRAIT(trait) (1u << (trait))
 
-typedef struct {
+typedef struct Algorithm Algorithm;
+
+struct Algorithm {
     const char *title;
+    /* A preset is its base with this update. Its choose follows its base's, and its complete comes before the
+     * method's; it has none of the other members. */
+    const Algorithm *base;
+    DynpgUpdate update;
+    void (*complete)(DynpgConfig *config);
+
     unsigned traits;
     /* Chooses the method that runs a valid configuration. */
     const Method *(*method)(const DynpgConfig *config);
@@ -16,10 +24,13 @@ typedef struct {
     const char *(*flaw)(const DynpgConfig *config);
     /* As dynpg_config_choose. May be NULL. */
     void (*choose)(DynpgConfig *config, unsigned fields);
-} Algorithm;
+};
 
-/* NULL if there is none of that number. */
+/* For a preset, its base. NULL if there is none of that number. */
 const Algorithm *algorithm_of(DynpgAlgorithm algorithm);
+
+/* As dynpg_config_flaw, for what only the algorithm or its preset knows. */
+const char *algorithm_flaw(const DynpgConfig *config);
 
 static inline const Method *method_of(const DynpgConfig *config)
 {

@@ -10,7 +10,7 @@ uint64_t time_to_decay(double gamma, double level)
 
 double depth_of(const DynpgConfig *config)
 {
-    return config->horizon ? (double)config->horizon : HORIZONS / (1 - config->gamma);
+    return config->horizon ? (double)config->horizon : HORIZONS / dynpg_discount_gap(config);
 }
 
 double wanted_epochs(const DynpgConfig *config)
@@ -29,8 +29,8 @@ double budget_of(const DynpgConfig *config, const DynpgMdp *mdp, double by_pair,
 
 DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp)
 {
-    double gap = 1 - config->gamma, level = gap * gap * config->epsilon / (6 * mdp->largest_reward);
-    uint64_t epochs = time_to_decay(config->gamma, larger(level, 1e-30));
+    double gap = dynpg_discount_gap(config), level = gap * gap * config->epsilon / (6 * mdp->largest_reward);
+    uint64_t epochs = time_to_decay(dynpg_effective_gamma(config), larger(level, 1e-30));
     return (DynpgStop){.converged = true, .epochs = count_from(2 * (double)epochs + 10)};
 }
 

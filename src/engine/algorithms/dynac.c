@@ -21,8 +21,9 @@ static void choose(DynpgConfig *config, unsigned fields)
 
 const Algorithm dynac_algorithm = {
     .title = "DynAC",
-    .traits = TRAIT(DYNPG_HAS_LOGITS) | TRAIT(DYNPG_HAS_EPOCHS) | TRAIT(DYNPG_LOOKS_BY_EPOCHS) |
-              TRAIT(DYNPG_CAN_SAMPLE) | TRAIT(DYNPG_FITS_CRITIC),
+    .traits = TRAIT(DYNPG_HAS_LOGITS) | TRAIT(DYNPG_HAS_SCHEDULE) | TRAIT(DYNPG_TAKES_HORIZON) |
+              TRAIT(DYNPG_HAS_EPOCHS) | TRAIT(DYNPG_LOOKS_BY_EPOCHS) | TRAIT(DYNPG_CAN_SAMPLE) |
+              TRAIT(DYNPG_FITS_CRITIC),
     .method = method,
     .choose = choose,
 };

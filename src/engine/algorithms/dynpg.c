@@ -38,8 +38,9 @@ static void choose(DynpgConfig *config, unsigned fields)
 
 const Algorithm dynpg_algorithm = {
     .title = "DynPG",
-    .traits = TRAIT(DYNPG_HAS_LOGITS) | TRAIT(DYNPG_HAS_EPOCHS) | TRAIT(DYNPG_LOOKS_BY_EPOCHS) |
-              TRAIT(DYNPG_TAKES_HORIZON) | TRAIT(DYNPG_CAN_SAMPLE) | TRAIT(DYNPG_PLAYS_FROZEN),
+    .traits = TRAIT(DYNPG_HAS_LOGITS) | TRAIT(DYNPG_HAS_SCHEDULE) | TRAIT(DYNPG_HAS_EPOCHS) |
+              TRAIT(DYNPG_LOOKS_BY_EPOCHS) | TRAIT(DYNPG_TAKES_HORIZON) | TRAIT(DYNPG_CAN_SAMPLE) |
+              TRAIT(DYNPG_PLAYS_FROZEN),
     .method = method,
     .choose = choose,
 };

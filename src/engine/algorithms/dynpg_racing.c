@@ -157,7 +157,7 @@ static void policy(DynpgRun *run, double *probabilities)
  * need only a few, but the budget must still cover all epochs. */
 static double racing_budget(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    double length = config->horizon ? (double)config->horizon : 1 / (1 - config->gamma);
+    double length = config->horizon ? (double)config->horizon : 1 / dynpg_discount_gap(config);
     double by_pair = (is_random(mdp) ? 1000 : 200) * length * (config->carry_over ? 1 : length);
     return budget_of(config, mdp, by_pair, MOST_INTERACTIONS);
 }
@@ -177,7 +177,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     if (!schedule->epochs && !config->horizon)
         schedule->epochs = config->stop.epochs
                                ? config->stop.epochs
-                               : count_from(smaller(horizons / (1 - config->gamma) - 1e-6, affordable));
+                               : count_from(smaller(horizons / dynpg_discount_gap(config) - 1e-6, affordable));
     return config->horizon ? (DynpgStop){.epochs = config->horizon}
                            : (DynpgStop){.interactions = schedule->interactions};
 }

@@ -32,7 +32,7 @@ DynpgStatus epoch_begin_sampled(DynpgRun *run)
 static double auto_tolerance(const DynpgConfig *config)
 {
     return config->horizon ? config->epsilon / (2 * (double)config->horizon)
-                           : config->epsilon * (1 - config->gamma) * (1 - config->gamma) / 4;
+                           : config->epsilon * dynpg_discount_gap(config) * dynpg_discount_gap(config) / 4;
 }
 
 static Objective objective_of(const DynpgRun *run, const double *q)
@@ -80,6 +80,8 @@ DynpgStatus epoch_ascend_exactly(DynpgRun *run, const double *q, Allowance allow
 DynpgStatus epoch_end(DynpgRun *run)
 {
     run->study->method->actor->policy(run, run->returned);
+    if (run->returned_weights)
+        memcpy(run->returned_weights, run->actor.function.parameters, run->config->features.count * sizeof(double));
     return epoch_count(run);
 }
 

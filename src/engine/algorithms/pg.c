@@ -11,9 +11,9 @@ static const Method *method(const DynpgConfig *config)
 
 static const char *flaw(const DynpgConfig *config)
 {
-    return config->schedule.kind == DYNPG_HORIZON
-               ? "schedule.kind: horizon does not apply here, because pg has no epochs; use auto or constant"
-               : NULL;
+    return config->horizon && config->features.count ? "features: with a horizon, pg has logits for each time, and "
+                                                       "features know no time; use dynpg or dynac"
+                                                     : NULL;
 }
 
 static void choose(DynpgConfig *config, unsigned fields)
@@ -25,7 +25,8 @@ static void choose(DynpgConfig *config, unsigned fields)
 
 const Algorithm pg_algorithm = {
     .title = "Vanilla PG",
-    .traits = TRAIT(DYNPG_HAS_LOGITS) | TRAIT(DYNPG_CAN_SAMPLE) | TRAIT(DYNPG_PLAYS_ROLLOUTS),
+    .traits = TRAIT(DYNPG_HAS_LOGITS) | TRAIT(DYNPG_HAS_SCHEDULE) | TRAIT(DYNPG_TAKES_HORIZON) |
+              TRAIT(DYNPG_CAN_SAMPLE) | TRAIT(DYNPG_PLAYS_ROLLOUTS),
     .method = method,
     .flaw = flaw,
     .choose = choose,

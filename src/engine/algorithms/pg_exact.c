@@ -225,7 +225,9 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
 
 static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
-    (void)config, (void)mdp;
+    (void)mdp;
+    if (config->schedule.longest_move == 0)
+        config->schedule.longest_move = 1;
     return (DynpgStop){.converged = true, .steps = 1000000};
 }
 

@@ -60,7 +60,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     double budget = budget_of(config, mdp, 200 * depth_of(config) * depth_of(config), MOST_INTERACTIONS / 3.0);
     if (!config->rollout)
-        config->rollout = time_to_decay(config->gamma, 1e-4);
+        config->rollout = time_to_decay(dynpg_effective_gamma(config), 1e-4);
     if (!config->batch)
         config->batch = config->schedule.kind == DYNPG_AUTO
                             ? count_from(floor(budget / (USUAL_STEPS * (double)config->rollout)))

@@ -66,7 +66,7 @@ static void certify(DynpgRun *run, Progress progress)
     /* A warm or random start can still do better on the same bandit. */
     bool starts_alike = is_auto || !(config->warm_start || config->init.std > 0);
     if (starts_alike && config->schedule.kind != DYNPG_THEORY &&
-        (repeats || (double)run->at->epochs * (1 - config->gamma) > 50)) {
+        (repeats || (double)run->at->epochs * dynpg_discount_gap(config) > 50)) {
         bool lacks_digits = is_auto && run->study->trains_everywhere && proves_gap(run);
         run->at->dead_end = lacks_digits ? DYNPG_STOP_PRECISION : DYNPG_STOP_STALLED;
     }
@@ -89,4 +89,7 @@ void value_tables_advance(ValueTables *tables, DynpgRun *run)
         certify(run, all);
 }
 
-bool value_tables_are_true(const DynpgConfig *config) { return !config->horizon && !(config->entropy > 0); }
+bool value_tables_are_true(const DynpgConfig *config)
+{
+    return !config->horizon && config->gamma < 1 && !(config->entropy > 0);
+}

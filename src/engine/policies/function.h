@@ -51,12 +51,13 @@ static inline PairRange pairs_of(const DynpgMdp *mdp, uint32_t state)
     return (PairRange){mdp->first_pair[state], mdp->action_count[state]};
 }
 
-/* 0, or normal draws if the configuration asks for them. */
+/* 0, or the weights or normal draws that the configuration asks for. */
 static inline void draw_parameters(Function *function, Random *random, const Ziggurat *ziggurat)
 {
     double std = function->config->init.std;
+    const double *weights = function->config->init.weights;
     for (size_t i = 0, count = function->kind->parameter_count(function); i < count; i++)
-        function->parameters[i] = std > 0 ? std * random_normal(random, ziggurat) : 0;
+        function->parameters[i] = std > 0 ? std * random_normal(random, ziggurat) : weights ? weights[i] : 0;
 }
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t batch, draws, drawn_interactions;
     /* Of the epoch under way. */
     bool in_epoch;
+    bool in_update; /* interactions were counted whose steps are still to come, so a run must not end on them */
     uint64_t steps_left;
     double step_size;
 
@@ -49,11 +50,12 @@ struct DynpgRun {
 
     Position *at;
     Random *random;
-    Actor actor;          /* π_θ, unless the method holds it itself */
-    double *returned;     /* [pairs]: the last completed epoch's policy; NULL without epochs */
-    GrowingBuffer frozen; /* Λ as sampled DynPG plays it */
-    GrowingBuffer kept;   /* Λ as probabilities, if it is to be kept */
-    void *own;            /* the method's private state */
+    Actor actor;              /* π_θ, unless the method holds it itself */
+    double *returned;         /* [pairs]: the last completed epoch's policy; NULL without epochs */
+    double *returned_weights; /* its weights, if it has features */
+    GrowingBuffer frozen;     /* Λ as sampled DynPG plays it */
+    GrowingBuffer kept;       /* Λ as probabilities, if it is to be kept */
+    void *own;                /* the method's private state */
 
     Recorder *recorder;
 };
@@ -107,10 +109,18 @@ static inline bool proves_gap(const DynpgRun *run)
     return run->study->method->proves_gap && run->study->method->proves_gap(run->config);
 }
 
+/* The weights of the policy that the run would return; NULL without features. */
+static inline const double *returned_weights(const DynpgRun *run)
+{
+    if (!run->config->features.count)
+        return NULL;
+    return run->returned ? run->returned_weights : run->actor.function.parameters;
+}
+
 static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
 {
-    return run->at->steps < allowance.steps && run->at->interactions < allowance.interactions &&
-           run->work < allowance.work;
+    return run->at->steps < allowance.steps &&
+           (run->at->interactions < allowance.interactions || run->at->in_update) && run->work < allowance.work;
 }
 
 /* Adds size bytes at the end, and returns them. NULL without memory. */

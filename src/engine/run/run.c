@@ -17,6 +17,8 @@ static void allocate(DynpgRun *run, const DynpgStudy *study, Arena arena)
         actor->allocate(run);
     if (dynpg_has(run->config, DYNPG_HAS_EPOCHS))
         run->returned = arena_state(&run->arena, run->mdp->pair_count, sizeof(double));
+    if (dynpg_has(run->config, DYNPG_HAS_EPOCHS) && run->config->features.count)
+        run->returned_weights = arena_state(&run->arena, run->config->features.count, sizeof(double));
     study->method->allocate(run);
     recorder_allocate(run);
 }

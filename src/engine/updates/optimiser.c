@@ -4,6 +4,14 @@
 
 extern const OptimiserKind sgd_optimiser, normalised_optimiser;
 
+const char *const dynpg_optimizer_names[] = {"sgd", "momentum", "adam", NULL};
+
+void optimiser_choose_betas(DynpgOptimizer *optimizer)
+{
+    optimizer->beta = optimizer->beta1 = 0.9;
+    optimizer->beta2 = 0.999;
+}
+
 const OptimiserKind *optimiser_kind(const DynpgConfig *config)
 {
     return config->schedule.kind == DYNPG_AUTO && dynpg_steps_are_sampled(config) ? &normalised_optimiser

@@ -34,6 +34,9 @@ struct Optimiser {
     double *state;
 };
 
+/* The usual decays of the moments. */
+void optimiser_choose_betas(DynpgOptimizer *optimizer);
+
 const OptimiserKind *optimiser_kind(const DynpgConfig *config);
 
 /* The state goes into the spare numbers if it fits, and else into the arena. Check arena->failed afterwards. */

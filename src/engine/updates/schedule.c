@@ -30,7 +30,8 @@ static double error_allowed(const DynpgConfig *config)
 
 DynpgTimetable dynpg_timetable(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    DynpgTimetable t = {config, (double)config->horizon};
+    bool has_epochs = dynpg_has(config, DYNPG_HAS_EPOCHS);
+    DynpgTimetable t = {config, has_epochs ? (double)config->horizon : 0};
     if (config->schedule.kind != DYNPG_THEORY)
         return t;
     double gamma = config->gamma, level = (1 - gamma) * error_allowed(config) / mdp->largest_reward;
@@ -39,6 +40,8 @@ DynpgTimetable dynpg_timetable(const DynpgConfig *config, const DynpgMdp *mdp)
     t.reward = mdp->largest_reward > 0 ? mdp->largest_reward : config->epsilon;
     t.actions = mdp->most_actions;
     t.inverse_mass = inverse_mass(config, mdp);
+    if (!has_epochs)
+        return t;
     t.depth = level >= 1 ? !is_overall : gamma > 0 ? larger(ceil(stable_log(level) / stable_log(gamma)), 1) : 1;
     t.epochs = t.depth + is_overall;
     /* Σ_t √((1 − γ^{t+1})·γ^{H−t−1}), by Horner's rule. */
@@ -66,6 +69,37 @@ static DynpgEpochPlan theorem_epoch(const DynpgTimetable *t, double h)
                             ceil(5 * squared_actions * steps * steps * steps / (delta * delta))};
 }
 
+/* Mei, Xiao, Szepesvári and Schuurmans (2020): V(μ) is 8R* / (1−γ)³-smooth in θ. */
+static DynpgEpochPlan mei_plan(const DynpgTimetable *t)
+{
+    double gap = 1 - t->config->gamma;
+    return (DynpgEpochPlan){gap * gap * gap / (8 * t->reward), INFINITY, 1};
+}
+
+bool schedule_varies(const DynpgConfig *config)
+{
+    DynpgScheduleKind kind = config->schedule.kind;
+    return kind == DYNPG_POWER || kind == DYNPG_GEOMETRIC ||
+           (kind == DYNPG_LIST && !dynpg_has(config, DYNPG_HAS_EPOCHS));
+}
+
+double schedule_step_size(const DynpgConfig *config, uint64_t n)
+{
+    /* Steps that grow for ever would overflow, long after they have made the policy greedy. */
+    const double largest_growth = 1e100;
+    const DynpgSchedule *schedule = &config->schedule;
+    switch (schedule->kind) {
+    case DYNPG_POWER:
+        return schedule->step_size * stable_pow((double)n + 1, -schedule->power);
+    case DYNPG_GEOMETRIC:
+        return schedule->step_size * smaller(stable_pow(schedule->ratio, (double)n), largest_growth);
+    case DYNPG_LIST:
+        return schedule->step_sizes[fewer(n, schedule->step_size_count - 1)];
+    default:
+        return schedule->step_size;
+    }
+}
+
 double interactions_until(const DynpgConfig *config, double epochs)
 {
     /* With carry-over, this share is spread evenly over the doublings of the horizon, since short episodes teach
@@ -88,7 +122,12 @@ DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t e
     const DynpgSchedule *schedule = &config->schedule;
     DynpgEpochPlan plan = {schedule->step_size, (double)schedule->steps, larger((double)config->batch, 1)};
     if (schedule->kind == DYNPG_THEORY)
-        return theorem_epoch(timetable, (double)epoch);
+        return dynpg_has(config, DYNPG_HAS_EPOCHS) ? theorem_epoch(timetable, (double)epoch) : mei_plan(timetable);
+    if (schedule->kind == DYNPG_LIST) {
+        size_t counts = schedule->epoch_step_count;
+        return (DynpgEpochPlan){schedule_step_size(config, epoch),
+                                counts ? (double)schedule->epoch_steps[fewer(epoch, counts - 1)] : 0, plan.batch};
+    }
     if (schedule->kind == DYNPG_HORIZON) {
         double horizon = effective_horizon(config->gamma, (double)epoch);
         return (DynpgEpochPlan){plan.step_size / horizon, larger(ceil(plan.steps * horizon - 1e-9), 1), plan.batch};
@@ -97,7 +136,9 @@ DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t e
         return (DynpgEpochPlan){1, INFINITY, 1};
     if (schedule->epochs && epoch + 1 >= schedule->epochs)
         plan.batch *= final_batch_factor((double)schedule->epochs);
-    if (schedule->kind == DYNPG_CONSTANT || dynpg_steps_are_sampled(config))
+    if (config->update == DYNPG_GREEDY)
+        return (DynpgEpochPlan){1, 1, plan.batch};
+    if (schedule->kind != DYNPG_AUTO || dynpg_steps_are_sampled(config))
         return plan;
     /* A natural step of size 1/τ lands on the regularised optimum. */
     if (config->entropy > 0 || !dynpg_has_logits(config))

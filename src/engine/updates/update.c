@@ -16,6 +16,26 @@ const Update *update_of(const DynpgConfig *config)
     return config->update < sizeof updates / sizeof updates[0] ? updates[config->update] : NULL;
 }
 
+void update_complete(DynpgConfig *config)
+{
+    config->clip = config->clip > 0 ? config->clip : 0.2;
+    config->passes = config->passes ? config->passes : 4;
+    config->kl = config->kl > 0 ? config->kl : 0.01;
+    config->optimizer.eps = config->optimizer.eps > 0 ? config->optimizer.eps : 1e-8;
+}
+
+bool dynpg_takes_step_size(const DynpgConfig *config)
+{
+    return config->update != DYNPG_GREEDY && config->update != DYNPG_TRUST_REGION;
+}
+
+bool dynpg_searches_line(const DynpgConfig *config)
+{
+    return config->schedule.kind == DYNPG_AUTO && !dynpg_steps_are_sampled(config) &&
+           config->optimizer.kind == DYNPG_SGD &&
+           (config->update == DYNPG_PLAIN || config->update == DYNPG_NATURAL);
+}
+
 bool dynpg_trains_everywhere(const DynpgConfig *config)
 {
     return !update_of(config)->uses_shares && !dynpg_steps_are_sampled(config);

@@ -37,6 +37,9 @@ typedef struct {
 
 const Update *update_of(const DynpgConfig *config);
 
+/* Gives the constants of the update and the optimiser their defaults, where they are 0. */
+void update_complete(DynpgConfig *config);
+
 /* A(s,a) = Q(s,a) − Σ_b π(b|s)·Q(s,b), by pair. */
 void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, double *advantages);
 
