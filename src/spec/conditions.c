@@ -129,7 +129,8 @@ const char *unless_line_search(const void *spec)
 
 const char *unless_rollouts(const void *spec)
 {
-    return either(unless_trait(spec, DYNPG_PLAYS_ROLLOUTS), unless_sampled(spec));
+    return either(either(unless_trait(spec, DYNPG_PLAYS_ROLLOUTS), unless_sampled(spec)),
+                  CONFIG(spec)->horizon ? "episodes last as long as the horizon" : NULL);
 }
 
 const char *unless_critic(const void *spec)

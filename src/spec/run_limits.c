@@ -12,7 +12,7 @@ RunLimits run_limits_of(const Spec *spec)
     RunLimits limits = {{[DYNPG_STEPS] = MAX_COUNT,
                          [DYNPG_INTERACTIONS] = is_sampled ? MAX_COUNT : 0,
                          [DYNPG_EPOCHS] = dynpg_has(config, DYNPG_HAS_EPOCHS) ? MAX_COUNT : 0},
-                        is_sampled && !dynpg_has(config, DYNPG_FITS_CRITIC)};
+                        is_sampled && !dynpg_has(config, DYNPG_FITS_CRITIC) && config->update != DYNPG_CLIP};
     lower(&limits.most[DYNPG_STEPS], (double)config->stop.steps);
     lower(&limits.most[DYNPG_EPOCHS], (double)config->stop.epochs);
     lower(&limits.most[DYNPG_EPOCHS], dynpg_timetable(config, spec_mdp(spec)).epochs);

@@ -31,7 +31,8 @@ bool validity_check_config(SpecValues values, const DynpgMdp *mdp, GError **erro
     }
     DynpgConfig usual = values.config;
     dynpg_config_choose(&usual, DYNPG_CHOOSE_UPDATE);
-    if (values.config.update == DYNPG_PLAIN && usual.update == DYNPG_NATURAL && !dynpg_steps_are_sampled(&usual))
+    if (values.config.update == DYNPG_PLAIN && usual.update == DYNPG_NATURAL && !dynpg_steps_are_sampled(&usual) &&
+        !usual.features.count)
         return invalid_field(error, "update",
                              "with entropy, init or warm_start, auto needs natural, because plain steps "
                              "need not settle; or use a constant schedule");

@@ -80,7 +80,7 @@ TEST(racing, logits_are_the_weighted_mean_advantage_over_its_error)
     evidence_carry_over(&theta, 1);
     evidence_step(&theta, 0, pairs, (double[]){0, 0.25}, 2);
     double mean = -0.2, variance = 2.25 * 2.25 / 1.25, draws = 1.25 * 1.25 / (1 + 1.0 / 16), policy[2];
-    evidence_policy(&theta, policy);
+    evidence_policy(&theta, false, policy);
     assert_near(log(policy[1] / policy[0]), 8 * mean / sqrt(variance / draws), 1e-12);
     arena_free(&arena);
 }

@@ -1,5 +1,7 @@
 #include "engine/algorithms/defaults.h"
 
+#include "engine/updates/schedule.h"
+
 /* Epochs, in units of 1/(1−γ): the truncation γ^H is then below 1%. */
 enum { HORIZONS = 5 };
 
@@ -36,10 +38,11 @@ DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp)
 
 /* Under the auto schedule, sampled steps use the natural gradient, which works alike at any scale of the rewards.
  * So do exact steps if θ does not start at 0, where the plain gradient can vanish, and with entropy, where one
- * natural step reaches the optimum. */
+ * natural step reaches the optimum; and with features, whose scales it does not depend on. */
 void choose_epoch_update(DynpgConfig *config, unsigned fields)
 {
-    bool starts_elsewhere = config->init.logits || config->init.std > 0 || config->warm_start;
+    bool starts_elsewhere =
+        config->init.logits || config->init.std > 0 || config->warm_start || config->features.count;
     bool needs_natural = dynpg_steps_are_sampled(config) || starts_elsewhere || config->entropy > 0;
     if (fields & DYNPG_CHOOSE_UPDATE)
         config->update = config->schedule.kind == DYNPG_AUTO && needs_natural ? DYNPG_NATURAL : DYNPG_PLAIN;
@@ -47,9 +50,26 @@ void choose_epoch_update(DynpgConfig *config, unsigned fields)
 
 void choose_baseline(DynpgConfig *config, unsigned fields)
 {
+    bool is_auto_plain = config->schedule.kind == DYNPG_AUTO && config->update == DYNPG_PLAIN;
     if (fields & DYNPG_CHOOSE_BASELINE)
-        config->baseline =
-            config->schedule.kind == DYNPG_AUTO && dynpg_steps_are_sampled(config) && config->update == DYNPG_PLAIN;
+        config->baseline = dynpg_steps_are_sampled(config) &&
+                           (is_auto_plain || config->update == DYNPG_CLIP || config->update == DYNPG_TRUST_REGION);
+}
+
+/* A plain gradient is small where states are rare or values are, and Adam makes up for both. */
+void choose_sampled_optimiser(DynpgConfig *config, unsigned fields)
+{
+    bool needs_adam =
+        config->schedule.kind == DYNPG_AUTO && dynpg_steps_are_sampled(config) && update_of(config)->uses_shares;
+    if (fields & DYNPG_CHOOSE_OPTIMIZER)
+        config->optimizer.kind = needs_adam ? DYNPG_ADAM : DYNPG_SGD;
+}
+
+double step_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    return update_is_local(config)
+               ? 0
+               : 100 + 6.0 * (config->features.count ? config->features.count : mdp->pair_count);
 }
 
 static double feature_entries(const DynpgConfig *config, const DynpgMdp *mdp)
@@ -67,9 +87,12 @@ Cost epoch_cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch,
 {
     double pairs = mdp->pair_count, features = feature_entries(config, mdp);
     bool is_stepwise = config->schedule.tolerance > 0 || features > 0;
-    double step = dynpg_steps_are_sampled(config) ? stretch.batch * draw_nanoseconds(config, mdp)
-                  : is_stepwise                   ? 100 + 5 * pairs + 2 * features
-                                                  : 20 + 0.4 * pairs;
+    double table_step = update_is_local(config) ? 20 + 0.4 * pairs : 50 + 1.5 * pairs;
+    double step = dynpg_steps_are_sampled(config)
+                      ? stretch.batch / (double)ascents_per_batch(config) * draw_nanoseconds(config, mdp) +
+                            step_nanoseconds(config, mdp)
+                  : is_stepwise ? 100 + 5 * pairs + 2 * features
+                                : table_step;
     return (Cost){stretch.steps, interactions,
                   200 + 10 * pairs + mdp->transition_count + 5 * interactions + stretch.steps * step};
 }

@@ -32,6 +32,15 @@ DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp);
 /* Parts of an Algorithm's choose. The first is for those that train a fresh policy in each epoch. */
 void choose_epoch_update(DynpgConfig *config, unsigned fields);
 void choose_baseline(DynpgConfig *config, unsigned fields);
+void choose_sampled_optimiser(DynpgConfig *config, unsigned fields);
+
+/* Whether the update compares a state's draws with each other, so that a batch of one would teach it nothing. */
+static inline bool update_needs_batches(const DynpgConfig *config) { return !dynpg_takes_step_size(config); }
+
+static inline uint64_t least_useful_batch(const DynpgMdp *mdp) { return 20 * (uint64_t)mdp->pair_count; }
+
+/* What a sampled step costs beyond its draws, where it moves every parameter. */
+double step_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp);
 
 /* Parts of a Method's cost: the time to add one sample to the gradient, and the cost of an epoch with so many
  * interactions. */

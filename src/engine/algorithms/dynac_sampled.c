@@ -77,7 +77,7 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
                                              sampled_softmax_bonus(&run->actor.sampled, state, action),
                                          1);
         }
-        if (!count_draws(run, count, 0))
+        if (!(at->in_update ? sampled_actor_step(run) : count_draws(run, count, 0)))
             return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
     return settle_steps(run) ? DYNPG_OK : DYNPG_DIVERGED;
@@ -123,9 +123,10 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     else if (!config->critic_samples)
         config->critic_samples = 1;
     if (dynpg_steps_are_sampled(config) && !config->schedule.steps)
-        config->schedule.steps = STEPS_PER_EPOCH;
+        config->schedule.steps = STEPS_PER_EPOCH * (config->update == DYNPG_CLIP ? config->passes : 1);
     if (dynpg_steps_are_sampled(config) && !config->batch)
-        config->batch = config->schedule.kind == DYNPG_AUTO ? 20 * (uint64_t)mdp->pair_count : 1;
+        config->batch =
+            config->schedule.kind == DYNPG_AUTO || update_needs_batches(config) ? least_useful_batch(mdp) : 1;
     return (DynpgStop){.epochs = (uint64_t)epochs};
 }
 

@@ -20,8 +20,10 @@ const char *dynpg_why_no_race(const DynpgConfig *config)
     if (config->batch || config->schedule.steps)
         return "batch or schedule.steps is given, which draws first actions from the policy instead";
     bool starts_elsewhere = config->warm_start || config->init.logits || config->init.std > 0;
-    if (config->update != DYNPG_NATURAL || config->entropy > 0 || config->features.count || starts_elsewhere)
-        return "it takes natural steps on a table, without entropy, init or warm_start";
+    bool is_own_step =
+        (config->update == DYNPG_NATURAL || config->update == DYNPG_GREEDY) && config->optimizer.kind == DYNPG_SGD;
+    if (!is_own_step || config->entropy > 0 || config->features.count || starts_elsewhere)
+        return "it takes natural or greedy steps on a table, without an optimizer, entropy, init or warm_start";
     return NULL;
 }
 

@@ -82,6 +82,9 @@ static uint32_t next_state(Racing *racing, bool sweeps)
     return state;
 }
 
+/* PSDP races alike, but its policy changes only once, when the epoch ends. That is its one step. */
+static bool is_greedy(const DynpgConfig *config) { return config->update == DYNPG_GREEDY; }
+
 static void take_step(Racing *racing, DynpgRun *run)
 {
     Turns *turns = racing->turns;
@@ -98,7 +101,7 @@ static void take_step(Racing *racing, DynpgRun *run)
     queue_if_contested(racing, state);
     turns->swept_interactions += sweeps ? run->at->interactions - before : 0;
     turns->swept_in_epoch += sweeps;
-    run->at->steps++;
+    run->at->steps += !is_greedy(run->config);
 }
 
 static void begin_epoch(Racing *racing, DynpgRun *run)
@@ -114,6 +117,7 @@ static void begin_epoch(Racing *racing, DynpgRun *run)
         count_from(larger(interactions_until(run->config, (double)at->epochs + 1), (double)at->interactions + 1));
     racing->turns->swept_in_epoch = 0;
     at->in_epoch = true;
+    at->in_update = is_greedy(run->config);
     run->work += 100 + 60 * (uint64_t)run->mdp->pair_count;
 }
 
@@ -144,13 +148,15 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     /* Set π_h ← π_θ and h ← h + 1, and attach π_h at the beginning of Λ. */
     if (run->config->carry_over && run->at->epochs)
         evidence_weigh(&racing->theta);
+    run->at->steps += is_greedy(run->config);
+    run->at->in_update = false;
     DynpgStatus status = epoch_end(run);
     return status == DYNPG_OK ? frozen_append(run, NULL) : status;
 }
 
 static void policy(DynpgRun *run, double *probabilities)
 {
-    evidence_policy(&((Racing *)run->own)->theta, probabilities);
+    evidence_policy(&((Racing *)run->own)->theta, is_greedy(run->config), probabilities);
 }
 
 /* The default budget allows some hundred episodes per pair, each as long as the horizon. A deterministic MDP would
@@ -186,7 +192,8 @@ static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch
 {
     double interactions = interactions_until(config, stretch.epoch + 1) - interactions_until(config, stretch.epoch);
     double races = interactions / (2 * smaller(stretch.epoch + 1, TYPICAL_MEETING_TIME));
-    return (Cost){races, interactions, 60.0 * mdp->pair_count + 15 * interactions + 40 * races};
+    return (Cost){is_greedy(config) ? 1 : races, interactions,
+                  60.0 * mdp->pair_count + 15 * interactions + 40 * races};
 }
 
 static void prepare(DynpgStudy *study) { simulator_add_landings(&study->simulator, &study->arena); }

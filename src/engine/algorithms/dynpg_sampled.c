@@ -33,6 +33,11 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
 
     /* For n = 0, …, N_h − 1: */
     do {
+        if (run->at->in_update) {
+            if (!sampled_actor_step(run))
+                return DYNPG_DIVERGED;
+            continue;
+        }
         /* Obtain G. An episode starts in s₀ ~ μ, takes a₀ ~ π_θ, and then follows Λ for h steps. */
         const Episode *episode = dynpg_episodes_next(episodes, run);
         if (!episode)
@@ -62,7 +67,12 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     double budget = budget_of(config, mdp, 3000 * depth_of(config) * depth_of(config), MOST_INTERACTIONS);
     double epochs = wanted_epochs(config), fewest = 64 + 2.0 * mdp->pair_count;
     if (config->schedule.kind == DYNPG_AUTO) {
-        double steps = config->schedule.steps ? (double)config->schedule.steps : STEPS_PER_EPOCH;
+        /* Here, steps are counted in batches. */
+        double ascents = config->update == DYNPG_CLIP ? (double)config->passes : 1;
+        if (config->update == DYNPG_GREEDY)
+            config->schedule.steps = 1;
+        double steps =
+            config->schedule.steps ? larger((double)config->schedule.steps / ascents, 1) : STEPS_PER_EPOCH;
         /* Late epochs with thin batches would follow noise, so where the budget is short there are fewer. */
         double affordable = floor(sqrt(budget / (steps * (config->batch ? (double)config->batch : fewest))));
         if (!config->horizon && !config->stop.epochs)
@@ -73,20 +83,23 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
         double episodes =
             budget / (epochs * (epochs - 1) / 2 + epochs * (config->horizon ? 1 : final_batch_factor(epochs)));
         if (!config->schedule.steps)
-            config->schedule.steps =
-                count_from(config->batch ? episodes / (double)config->batch : smaller(steps, sqrt(episodes)));
+            config->schedule.steps = (uint64_t)ascents * count_from(config->batch ? episodes / (double)config->batch
+                                                                                  : smaller(steps, sqrt(episodes)));
         if (!config->batch)
-            config->batch = count_from(
-                floor(larger(episodes / (double)config->schedule.steps, config->stop.interactions ? 1 : fewest)));
+            config->batch = count_from(floor(larger(episodes / ceil((double)config->schedule.steps / ascents),
+                                                    config->stop.interactions ? 1 : fewest)));
     }
-    config->batch = config->batch ? config->batch : 1;
+    if (!config->batch)
+        config->batch = update_needs_batches(config) ? least_useful_batch(mdp) : 1;
     bool has_budget = config->schedule.kind != DYNPG_AUTO && !config->horizon;
     return (DynpgStop){.epochs = (uint64_t)epochs, .interactions = has_budget ? (uint64_t)budget : 0};
 }
 
 static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
 {
-    return epoch_cost(config, mdp, stretch, stretch.steps * stretch.batch * (stretch.epoch + 1));
+    return epoch_cost(config, mdp, stretch,
+                      ceil(stretch.steps / (double)ascents_per_batch(config)) * stretch.batch *
+                          (stretch.epoch + 1));
 }
 
 const Method sampled_dynpg_method = {

@@ -4,6 +4,7 @@
 
 #include "engine/policies/exact_actor.h"
 #include "engine/policies/sampled_actor.h"
+#include "engine/updates/step_size.h"
 
 /* With fewer steps per call, a large model would spend its time loading its logits from memory. */
 enum { FEWEST_STEPS_AT_ONCE = 16 };
@@ -13,7 +14,7 @@ static DynpgStatus begin(DynpgRun *run, DynpgEpochPlan plan)
     Position *at = run->at;
     at->in_epoch = true;
     at->step_size = plan.step_size;
-    at->steps_left = count_from(plan.steps);
+    at->steps_left = most_epoch_steps(run->config, plan);
     run->work += 100 + 8 * (uint64_t)run->mdp->pair_count;
     /* The first epoch's start was set when the run was made. */
     return at->epochs && !run->config->warm_start ? run->study->method->actor->initialise(run) : DYNPG_OK;
@@ -27,14 +28,6 @@ DynpgStatus epoch_begin_sampled(DynpgRun *run)
     return status;
 }
 
-/* The optimisation error at which the auto schedule stops a state's exact steps. With a looser tolerance the epochs
- * could cycle for ever. */
-static double auto_tolerance(const DynpgConfig *config)
-{
-    return config->horizon ? config->epsilon / (2 * (double)config->horizon)
-                           : config->epsilon * dynpg_discount_gap(config) * dynpg_discount_gap(config) / 4;
-}
-
 static Objective objective_of(const DynpgRun *run, const double *q)
 {
     const DynpgConfig *config = run->config;
@@ -42,7 +35,8 @@ static Objective objective_of(const DynpgRun *run, const double *q)
                        run->study->start,
                        run->at->step_size,
                        config->entropy,
-                       .is_adaptive = config->schedule.kind == DYNPG_AUTO && !(config->entropy > 0),
+                       .is_adaptive = config->schedule.kind == DYNPG_AUTO &&
+                                      (!(config->entropy > 0) || config->features.count),
                        auto_tolerance(config)};
 }
 
@@ -64,6 +58,7 @@ DynpgStatus epoch_ascend_exactly(DynpgRun *run, const double *q, Allowance allow
         uint64_t affordable =
             (allowance.work - fewer(run->work, allowance.work)) / step_work + FEWEST_STEPS_AT_ONCE;
         uint64_t most = tolerance > 0 ? 1 : fewer(fewer(at->steps_left, allowance.steps - at->steps), affordable);
+        objective.step = steps_taken(run);
         BanditOutcome outcome = run->study->ascent->ascend(run, &run->actor.exact, &objective, most);
         if (outcome.diverged)
             return DYNPG_DIVERGED;

@@ -1,31 +1,6 @@
 /* Exact gradient ascent on tabular softmax bandits, many steps on a few blocks at a time. */
 #include "engine/kernels/bandit.h"
 
-ALWAYS_INLINE Mask out_of_range(Vector total) { return ~((total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL)); }
-
-/* Recentres the logits of the states whose total is out of range. Recomputing changes the last bits of a weight
- * that came from a series, so it covers the whole block, to give the same bits at any vector width. */
-static bool restore_range(Bandit bandit)
-{
-    for (int lane = 0; lane < BLOCK; lane += LANES) {
-        Mask wrong = out_of_range(AT(bandit.block->total[lane]));
-        for (int i = 0; i < LANES; i++)
-            if (wrong[i] &&
-                !recentre(&bandit.rows->theta[lane + i], bandit.actions, sizeof(BanditRow) / sizeof(double)))
-                return false;
-        recompute(bandit, lane);
-    }
-    return true;
-}
-
-ALWAYS_INLINE bool keep_in_range(Bandit bandit)
-{
-    Mask wrong = {0};
-    EACH (part, BLOCK / LANES)
-        wrong |= out_of_range(AT(bandit.block->total[part * LANES]));
-    return !any(wrong) || restore_range(bandit);
-}
-
 typedef struct {
     Vector scale[BLOCK / LANES], regret[BLOCK / LANES];
     Way way;
@@ -33,11 +8,12 @@ typedef struct {
 
 /* No logit moves further than rate·regret, and among many actions most move far less. The way is chosen for the
  * whole block, which is the same in every instruction set. */
-ALWAYS_INLINE void plan_fixed_step(Bandit bandit, bool natural, FixedStep *step)
+ALWAYS_INLINE void plan_fixed_step(Bandit bandit, bool natural, double size, FixedStep *step)
 {
     Vector reach = {0};
     EACH (part, BLOCK / LANES) {
-        Vector rate = AT(bandit.block->rate[part * LANES]), inverse = 1 / AT(bandit.block->total[part * LANES]);
+        Vector rate = size * AT(bandit.block->rate[part * LANES]),
+               inverse = 1 / AT(bandit.block->total[part * LANES]);
         step->regret[part] = AT(bandit.block->lost[part * LANES]) * inverse;
         step->scale[part] = natural ? rate : rate * inverse;
         reach = part ? maximum(reach, rate * step->regret[part]) : rate * step->regret[part];
@@ -63,19 +39,6 @@ ALWAYS_INLINE bool take_fixed_step(Bandit bandit, bool natural, const FixedStep 
             move(bandit, lane, (Step){scale, regret, natural, FULL_EXP});
     }
     return step->way <= LONG_SERIES || keep_in_range(bandit);
-}
-
-ALWAYS_INLINE Mask is_moving(const BanditBlock *block, int lane, double tolerance)
-{
-    return (AT(block->lost[lane]) > tolerance * AT(block->total[lane])) & (AT(block->rate[lane]) > 0);
-}
-
-ALWAYS_INLINE bool has_settled(const BanditBlock *block, double tolerance)
-{
-    Mask moving = {0};
-    for (int lane = 0; lane < BLOCK; lane += LANES)
-        moving |= is_moving(block, lane, tolerance);
-    return !any(moving);
 }
 
 /* A plain step has length 1. A natural step has size 1/regret, which lowers each logit by its loss in
@@ -111,7 +74,7 @@ ALWAYS_INLINE BanditOutcome ascend_tile(const Bandit *tile, uint32_t count, Band
         FixedStep planned[TILE];
         for (uint32_t i = 0; i < count && !rule.adaptive; i++)
             plan_fixed_step((Bandit){tile[i].block, NULL, tile[i].actions, rule.entropy}, rule.natural,
-                            planned + i);
+                            rule.sizes ? rule.sizes[outcome.steps] : 1, planned + i);
         for (uint32_t i = 0; i < count; i++) {
             Bandit bandit = {tile[i].block, tile[i].rows, tile[i].actions, rule.entropy};
             outcome.diverged |= rule.adaptive ? !step_adaptively(bandit, rule.tolerance, rule.natural)
@@ -126,18 +89,12 @@ BanditOutcome KERNEL(ascend)(const BanditSpan *span, const BanditRule *rule, uin
     BanditOutcome all = {.settled = true};
     for (uint32_t b = 0; b < span->count;) {
         Bandit tile[TILE];
-        uint32_t count = 0;
-        for (uint32_t first_row = span->first_row[b];
-             count < TILE && b < span->count && span->first_row[b] - first_row < TILE_ROWS; b++)
-            tile[count++] = bandit_at(span, b, rule->entropy);
-        /* The block's sums were computed without the entropy bonus. */
-        for (uint32_t i = 0; rule->entropy > 0 && i < count; i++)
-            for (int lane = 0; lane < BLOCK; lane += LANES)
-                recompute(tile[i], lane);
+        uint32_t count = take_tile(span, &b, rule->entropy, tile);
         /* Passing a constant rule makes the compiler specialise the loops for the plain algorithm. */
         BanditOutcome outcome = rule->natural || rule->adaptive || rule->entropy > 0
                                     ? ascend_tile(tile, count, *rule, steps)
-                                    : ascend_tile(tile, count, (BanditRule){0}, steps);
+                                : rule->sizes ? ascend_tile(tile, count, (BanditRule){.sizes = rule->sizes}, steps)
+                                              : ascend_tile(tile, count, (BanditRule){0}, steps);
         merge_outcomes(&all, outcome);
     }
     return all;

@@ -83,10 +83,62 @@ ALWAYS_INLINE void move(Bandit bandit, int lane, Step step)
 
 static inline void recompute(Bandit bandit, int lane) { move(bandit, lane, (Step){.natural = true, FULL_EXP}); }
 
+ALWAYS_INLINE Mask out_of_range(Vector total) { return ~((total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL)); }
+
+/* Recentres the logits of the states whose total is out of range. Recomputing changes the last bits of a weight
+ * that came from a series, so it covers the whole block, to give the same bits at any vector width. */
+static __attribute__((noinline, unused)) bool restore_range(Bandit bandit)
+{
+    for (int lane = 0; lane < BLOCK; lane += LANES) {
+        Mask wrong = out_of_range(AT(bandit.block->total[lane]));
+        for (int i = 0; i < LANES; i++)
+            if (wrong[i] &&
+                !recentre(&bandit.rows->theta[lane + i], bandit.actions, sizeof(BanditRow) / sizeof(double)))
+                return false;
+        recompute(bandit, lane);
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool keep_in_range(Bandit bandit)
+{
+    Mask wrong = {0};
+    EACH (part, BLOCK / LANES)
+        wrong |= out_of_range(AT(bandit.block->total[part * LANES]));
+    return !any(wrong) || restore_range(bandit);
+}
+
+ALWAYS_INLINE Mask is_moving(const BanditBlock *block, int lane, double tolerance)
+{
+    return (AT(block->lost[lane]) > tolerance * AT(block->total[lane])) & (AT(block->rate[lane]) > 0);
+}
+
+ALWAYS_INLINE bool has_settled(const BanditBlock *block, double tolerance)
+{
+    Mask moving = {0};
+    for (int lane = 0; lane < BLOCK; lane += LANES)
+        moving |= is_moving(block, lane, tolerance);
+    return !any(moving);
+}
+
 ALWAYS_INLINE Bandit bandit_at(const BanditSpan *span, uint32_t block, double entropy)
 {
     const uint32_t *first = span->first_row + block;
     return (Bandit){span->blocks + block, span->rows + first[0], first[1] - first[0], entropy};
+}
+
+/* Fills in the next blocks that step in turn, from *block on, and returns their number. */
+ALWAYS_INLINE uint32_t take_tile(const BanditSpan *span, uint32_t *block, double entropy, Bandit *tile)
+{
+    uint32_t count = 0;
+    for (uint32_t first_row = span->first_row[*block];
+         count < TILE && *block < span->count && span->first_row[*block] - first_row < TILE_ROWS; ++*block)
+        tile[count++] = bandit_at(span, *block, entropy);
+    /* The block's sums were computed without the entropy bonus. */
+    for (uint32_t i = 0; entropy > 0 && i < count; i++)
+        for (int lane = 0; lane < BLOCK; lane += LANES)
+            recompute(tile[i], lane);
+    return count;
 }
 
 #endif

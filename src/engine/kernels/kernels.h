@@ -36,7 +36,8 @@ typedef struct {
     /* Scales each state's step, and stops a state whose optimisation error is within the tolerance. */
     bool adaptive;
     double tolerance;
-    double entropy; /* τ; not with adaptive */
+    double entropy;      /* τ; not with adaptive */
+    const double *sizes; /* a factor on the rates for each step, or NULL */
 } BanditRule;
 
 typedef struct {
@@ -61,6 +62,48 @@ static inline void merge_outcomes(BanditOutcome *all, BanditOutcome part)
 
 /* Up to so many exact gradient steps on every state of the span. */
 typedef BanditOutcome AscendKernel(const BanditSpan *span, const BanditRule *rule, uint64_t steps);
+
+/* What an optimiser remembers of the gradients. Without moments a move is size·g. With one it is size·m, where
+ * m ← first_decay·m + g. With two it is size·m/(√v + eps), where m and v are running means of g and g². */
+typedef struct {
+    uint32_t count;
+    double first_decay, second_decay;
+    double *first, *second;
+} Moments;
+
+typedef struct {
+    double size, eps;
+} MoveSize;
+
+/* Adds the move to the parameters, and clears the gradient. It and the moments are padded to whole blocks. */
+typedef void MoveKernel(const Moments *moments, MoveSize size, double *gradient, double *parameters, size_t count);
+
+/* What the clip update keeps of a row: π_old, and the advantage times the state's share. */
+typedef struct {
+    double probability[BLOCK], advantage[BLOCK];
+} FrozenRow;
+
+/* Steps that are more than a multiple of the gradient. The blocks' rates hold only the states' shares. */
+typedef struct {
+    BanditRule rule;
+    const MoveSize *sizes; /* by step */
+    Moments moments;       /* by row and lane */
+    bool projects;         /* the weights are probabilities, and θ only marks the lanes in use */
+    FrozenRow *frozen;     /* NULL unless it clips */
+    double clip;
+    uint64_t passes, first_step;
+} Stepwise;
+
+typedef BanditOutcome StepwiseKernel(const BanditSpan *span, const Stepwise *how, uint64_t steps);
+
+/* In a trust region's step, no logit falls further than this behind its state's best action. */
+#define LONGEST_FALL 30.0
+
+typedef enum { REGION_CURVATURE, REGION_DIVERGENCE, REGION_MOVE } RegionPass;
+
+/* For the natural step of this size, returns Σ_s rate·Var_π(A) or Σ_s rate·KL(π ‖ π_new); or takes it, and returns
+ * NAN if θ is no longer finite. */
+typedef double RegionKernel(const BanditSpan *span, RegionPass pass, double size, double entropy);
 
 typedef struct {
     const double *matrix; /* Φ as [rows][count][BLOCK], padded with 0 */
@@ -94,6 +137,9 @@ typedef void RandomKernel(uint64_t seed, uint64_t page, uint64_t *words);
 typedef struct {
     const char *name;
     AscendKernel *ascend;
+    StepwiseKernel *stepwise;
+    RegionKernel *region;
+    MoveKernel *move;
     LinearKernel *linear;
     SoftmaxKernel *softmax;
     RandomKernel *random;
@@ -104,6 +150,9 @@ extern const Kernels *kernels;
 
 #define DECLARE_KERNELS(set) \
     AscendKernel ascend_##set; \
+    StepwiseKernel stepwise_##set; \
+    RegionKernel region_##set; \
+    MoveKernel move_##set; \
     LinearKernel linear_##set; \
     SoftmaxKernel softmax_##set; \
     RandomKernel random_##set

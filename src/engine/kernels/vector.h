@@ -77,9 +77,28 @@ ALWAYS_INLINE Vector maximum(Vector a, Vector b)
 
 ALWAYS_INLINE Vector square_root(Vector x)
 {
-    for (int lane = 0; lane < LANES; lane++)
-        x[lane] = sqrt(x[lane]);
-    return x;
+#if LANES == 8
+    return _mm512_sqrt_pd(x);
+#elif LANES == 4
+    return _mm256_sqrt_pd(x);
+#else
+    return (Vector){sqrt(x[0]), sqrt(x[1])};
+#endif
+}
+
+ALWAYS_INLINE Vector magnitude(Vector x) { return (Vector)((Mask)x & INT64_MAX); }
+
+/* Of positive, normal numbers, to about 10⁻¹⁵: x = 2^e·m with m within a factor √2 of 1, and
+ * log m = 2·artanh((m − 1)/(m + 1)). */
+ALWAYS_INLINE Vector logarithm(Vector x)
+{
+    const uint64_t one = 0x3FF0000000000000, root_half = 0x3FE6A09E667F3BCD, two_to_52 = 0x4330000000000000;
+    Bits biased = ((Bits)x + (one - root_half)) >> 52;
+    Vector m = (Vector)((Bits)x - (biased << 52) + one), e = (Vector)(biased | two_to_52) - (0x1p52 + 1023);
+    Vector s = (m - 1) / (m + 1), series = {0};
+    EACH (k, 9)
+        series = series * (s * s) + 2.0 / (17 - 2 * k);
+    return e * M_LN2 + s * series;
 }
 
 /* Taylor's polynomial of exp, of an even degree up to 12, in place. Estrin's scheme shortens the chain. */

@@ -4,13 +4,11 @@
 void actor_prepare(DynpgStudy *study)
 {
     const DynpgConfig *config = &study->config;
-    bool has_kernel = update_of(config)->has_kernel && !optimiser_kind(config)->vectors;
-    study->function = function_kind(config);
-    if (study->function == &table_function && has_kernel)
-        study->function = NULL;
-    else if (!study->arena.only_counts && !config->init.logits &&
-             features_are_one_hot(&config->features, study->mdp))
-        study->function = &table_function;
+    if (!config->features.count)
+        return;
+    bool is_table =
+        !study->arena.only_counts && !config->init.logits && features_are_one_hot(&config->features, study->mdp);
+    study->function = is_table ? &table_function : function_kind(config);
 }
 
 void actor_allocate(DynpgRun *run)
@@ -23,11 +21,39 @@ void actor_allocate(DynpgRun *run)
     size_t count = function->kind ? function->kind->parameter_count(function) : 0;
     if (count)
         function->parameters = arena_state(&run->arena, count, sizeof(double));
-    actor->optimiser = (Optimiser){optimiser_kind(config), config, function->parameters, count};
-    if (count || config->entropy > 0 || config->init.std > 0 || mdp->copies) {
+    actor->optimiser = (Optimiser){config, function->parameters, count};
+    bool has_ray = config->update == DYNPG_TRUST_REGION
+                       ? count || dynpg_steps_are_sampled(config)
+                       : count && (config->update == DYNPG_NATURAL || config->schedule.kind == DYNPG_AUTO);
+    if (has_ray)
+        actor->ray_room = ray_room_allocate(mdp, count, &run->arena);
+    if (count || has_ray || config->entropy > 0 || config->init.std > 0 || mdp->copies ||
+        config->update == DYNPG_GREEDY) {
         actor->by_pair = arena_scratch(&run->arena, 2 * (size_t)mdp->pair_count, sizeof(double));
         actor->by_state = arena_scratch(&run->arena, mdp->state_count, sizeof(double));
     }
+}
+
+void actor_allocate_update(DynpgRun *run, double *logits, size_t count)
+{
+    Actor *actor = &run->actor;
+    if (!actor->function.kind)
+        actor->optimiser = (Optimiser){run->config, logits, count};
+    optimiser_allocate(&actor->optimiser, &run->arena);
+    if (update_of(run->config)->allocate)
+        actor->update_state = update_of(run->config)->allocate(run);
+}
+
+bool actor_fits_direction(const DynpgRun *run)
+{
+    return !update_of(run->config)->uses_shares && run->actor.function.kind &&
+           run->actor.function.kind->add_squares;
+}
+
+void actor_add_parameter_moves(const DynpgRun *run, Accumulator gradient)
+{
+    for (size_t i = 0; i < run->actor.optimiser.count; i++)
+        gradient.sum[i] += gradient.scale * run->actor.ray_room.parameter_moves[i];
 }
 
 const double *actor_restart(DynpgRun *run)

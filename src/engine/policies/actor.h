@@ -4,6 +4,7 @@
 
 #include "dynpg/run.h"
 #include "engine/policies/exact_softmax.h"
+#include "engine/policies/ray.h"
 #include "engine/policies/sampled_softmax.h"
 
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
     };
     double *by_pair, *by_state; /* workspace: [2·pairs] and [states] */
     double *kernel_workspace;
+    RayRoom ray_room;
+    void *update_state;
 } Actor;
 
 /* The operations of an exact or a sampled actor; each Method names one. Any member but the last may be NULL. */
@@ -36,6 +39,15 @@ void actor_prepare(DynpgStudy *study);
 
 /* The parameters and the workspace. */
 void actor_allocate(DynpgRun *run);
+
+/* The optimiser and the update's state, after the softmax. Without a function, the optimiser moves these logits. */
+void actor_allocate_update(DynpgRun *run, double *logits, size_t count);
+
+/* Whether the update's step on the logits is fitted by the function (fisher.h), and not passed back through it. */
+bool actor_fits_direction(const DynpgRun *run);
+
+/* Adds ray_room.parameter_moves to a gradient. */
+void actor_add_parameter_moves(const DynpgRun *run, Accumulator gradient);
 
 /* Resets the optimiser and θ. With a function, sets its parameters to θ₀ and returns NULL. Without one, returns θ₀
  * by pair for the caller to set, or NULL if θ₀ = 0. */

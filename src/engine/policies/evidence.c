@@ -145,7 +145,7 @@ void evidence_weigh(Evidence *evidence)
 }
 
 /* π(a|s) ∝ exp θ(s,a), with θ = advantage/(temperature·error). */
-void evidence_policy(const Evidence *evidence, double *policy)
+void evidence_policy(const Evidence *evidence, bool is_greedy, double *policy)
 {
     const DynpgMdp *mdp = evidence->mdp;
     for (uint32_t s = 0; s < mdp->state_count; s++) {
@@ -153,7 +153,9 @@ void evidence_policy(const Evidence *evidence, double *policy)
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
             const PairEvidence *known = evidence->pairs + pair;
             double behind = evidence->pairs[leading_pair(evidence, s)].advantage - known->advantage;
-            total += policy[pair] = behind > 0 ? stable_exp(-behind / (temperature * known->error)) : 1;
+            total += policy[pair] = !(behind > 0) ? 1
+                                    : is_greedy   ? 0
+                                                  : stable_exp(-behind / (temperature * known->error));
         }
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
             policy[pair] /= total;

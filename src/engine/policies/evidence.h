@@ -44,7 +44,7 @@ void evidence_step(Evidence *evidence, uint32_t state, const uint32_t *pairs, co
 /* Measures the drift, and with it weighs the recent evidence against the settled. */
 void evidence_weigh(Evidence *evidence);
 
-/* Probabilities by pair. */
-void evidence_policy(const Evidence *evidence, double *policy);
+/* Probabilities by pair; or those of the greedy policy, which is the limit at a temperature of 0. */
+void evidence_policy(const Evidence *evidence, bool is_greedy, double *policy);
 
 #endif

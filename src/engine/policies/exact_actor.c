@@ -1,62 +1,14 @@
 #include "engine/policies/exact_actor.h"
 
+#include "engine/policies/function_ascent.h"
 #include "engine/policies/linear_kernel.h"
-
-/* For the softmax's own table. A state that stands for several copies moves as one of them would, so its share is
- * divided by their number. */
-static void pose_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
-{
-    const DynpgMdp *mdp = run->mdp;
-    const double *shares = update_of(run->config)->uses_shares ? objective->shares : NULL;
-    for (uint32_t s = 0; shares && mdp->copies && s < mdp->state_count; s++)
-        run->actor.by_state[s] = shares[s] / mdp->copies[s];
-    exact_softmax_pose(softmax, objective->q, shares && mdp->copies ? run->actor.by_state : shares,
-                       objective->step_size, run->host);
-}
-
-static BanditOutcome ascend_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
-{
-    BanditRule rule = {.natural = run->config->update == DYNPG_NATURAL,
-                       objective->is_adaptive,
-                       objective->tolerance,
-                       objective->entropy};
-    return exact_softmax_ascend(softmax, rule, steps, run->host);
-}
-
-static const ExactAscent table_kernel_ascent = {pose_table, ascend_table};
-
-static bool follow_parameters(DynpgRun *run, ExactSoftmax *softmax)
-{
-    const Function *function = &run->actor.function;
-    function->kind->forward(function, all_pairs(run->mdp), run->actor.by_pair);
-    run->work += function->kind->work(function);
-    return exact_softmax_set_logits(softmax, run->actor.by_pair, run->host);
-}
-
-/* Any function, update and optimiser. */
-static BanditOutcome ascend_generally(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective,
-                                      uint64_t steps)
-{
-    (void)steps;
-    Actor *actor = &run->actor;
-    const double *q = objective->entropy > 0 ? exact_actor_soften(run, softmax, objective->q) : objective->q;
-    double *direction = actor->by_pair;
-    exact_softmax_policy(softmax, direction, run->host);
-    update_of(run->config)->direction(run->mdp, direction, q, objective->shares, direction);
-    Accumulator gradient = optimiser_begin(&actor->optimiser, objective->step_size, NAN);
-    actor->function.kind->backward(&actor->function, all_pairs(run->mdp), direction, gradient);
-    optimiser_end(&actor->optimiser, objective->step_size);
-    run->work += 4 * (uint64_t)run->mdp->pair_count;
-    return (BanditOutcome){.steps = 1, .diverged = !follow_parameters(run, softmax)};
-}
-
-static const ExactAscent general_ascent = {.ascend = ascend_generally};
 
 static void prepare(DynpgStudy *study)
 {
+    const Update *update = update_of(&study->config);
     actor_prepare(study);
-    exact_softmax_lay_out(&study->block_layout, study->mdp, &study->arena);
-    study->ascent = study->function ? &general_ascent : &table_kernel_ascent;
+    exact_softmax_lay_out(&study->block_layout, study->trained_mdp, &study->arena);
+    study->ascent = study->function ? update->on_function : update->on_table;
     if (linear_kernel_prepare(study))
         study->ascent = &linear_kernel_ascent;
 }
@@ -66,7 +18,7 @@ static void allocate(DynpgRun *run)
     Actor *actor = &run->actor;
     actor_allocate(run);
     exact_softmax_allocate(&actor->exact, &run->study->block_layout, &run->arena);
-    optimiser_allocate(&actor->optimiser, NULL, 0, &run->arena);
+    actor_allocate_update(run, NULL, BLOCK * run->study->block_layout.row_count);
     if (run->study->ascent == &linear_kernel_ascent)
         actor->kernel_workspace = linear_kernel_allocate(run);
 }
@@ -75,7 +27,7 @@ static DynpgStatus initialise(DynpgRun *run)
 {
     Actor *actor = &run->actor;
     const double *logits = actor_restart(run);
-    bool is_finite = actor->function.kind ? follow_parameters(run, &actor->exact)
+    bool is_finite = actor->function.kind ? function_follow(run, &actor->exact)
                                           : exact_softmax_set_logits(&actor->exact, logits, run->host);
     return is_finite ? DYNPG_OK : DYNPG_DIVERGED;
 }
@@ -98,11 +50,11 @@ const double *exact_actor_soften(DynpgRun *run, const ExactSoftmax *softmax, con
     return soft;
 }
 
-DynpgStatus exact_actor_step(DynpgRun *run, ExactSoftmax *softmax, Objective objective)
+BanditOutcome exact_actor_step(DynpgRun *run, ExactSoftmax *softmax, Objective objective)
 {
     run->work += 100 + 4 * (uint64_t)run->mdp->pair_count;
     exact_actor_pose(run, softmax, &objective);
-    return run->study->ascent->ascend(run, softmax, &objective, 1).diverged ? DYNPG_DIVERGED : DYNPG_OK;
+    return run->study->ascent->ascend(run, softmax, &objective, 1);
 }
 
 /* With entropy, the best that a state can get is τ·log Σ_a exp(Q/τ). */

@@ -6,18 +6,22 @@
 
 extern const ActorKind exact_actor;
 
-typedef struct {
+struct Objective {
     const double *q;
     const double *shares; /* [states]: μ, or d in vanilla PG, summed over a state's copies */
     double step_size;
     double entropy; /* τ, unless it is in Q already */
-    /* For the auto schedule on a table: each state normalises its own steps, and stops once its optimisation error
+    /* For the auto schedule: steps are normalised, on a table state by state, and stop once the optimisation error
      * is within the tolerance. */
     bool is_adaptive;
     double tolerance;
-} Objective;
+    uint64_t step; /* the number of the next, as steps_taken counts */
+};
 
-/* A way to take such steps. A study chooses one: a kernel where one fits, and else the general way. */
+/* Of an ascent that needs room for each step. */
+enum { MOST_STEPS_AT_ONCE = 256 };
+
+/* A way to take such steps. A study chooses one: its update's, or a kernel for dense features. */
 struct ExactAscent {
     /* Before the first step on an objective. May be NULL. */
     void (*pose)(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective);
@@ -35,7 +39,7 @@ static inline void exact_actor_pose(DynpgRun *run, ExactSoftmax *softmax, const 
 }
 
 /* Sets a new objective, and takes one step on it. */
-DynpgStatus exact_actor_step(DynpgRun *run, ExactSoftmax *softmax, Objective objective);
+BanditOutcome exact_actor_step(DynpgRun *run, ExactSoftmax *softmax, Objective objective);
 
 /* The optimisation error: the most that any state in the support of μ could still gain on this Q. */
 double exact_actor_error(DynpgRun *run, const double *q);

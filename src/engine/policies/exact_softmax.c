@@ -135,6 +135,35 @@ void exact_softmax_pose(ExactSoftmax *softmax, const double *q, const double *sh
     over_blocks(pose_blocks, (Pass){.softmax = softmax, .q = q, .shares = shares, .step_size = step_size}, host);
 }
 
+typedef struct {
+    const ExactSoftmax *softmax;
+    const double *policy;
+    bool has_changed[MOST_RANGES];
+} Writing;
+
+static void write_blocks(void *argument, Range range)
+{
+    Writing *writing = argument;
+    bool has_changed = false;
+    for (uint32_t position = range.begin * BLOCK; position < range.end * BLOCK; position++) {
+        Lane lane = lane_at(writing->softmax, position);
+        for (uint32_t a = 0; a < lane.actions; a++) {
+            has_changed |= lane.rows[a].weight[lane.index] != writing->policy[lane.first_pair + a];
+            lane.rows[a].weight[lane.index] = writing->policy[lane.first_pair + a];
+        }
+        lane.block->total[lane.index] = 1;
+    }
+    writing->has_changed[range.index] = has_changed;
+}
+
+bool exact_softmax_set_policy(ExactSoftmax *softmax, const double *policy, const DynpgHost *host)
+{
+    Writing writing = {softmax, policy};
+    size_t ranges = parallel_ranges(host, softmax->layout->block_count, BLOCK * softmax->layout->row_count,
+                                    write_blocks, &writing);
+    return memchr(writing.has_changed, true, ranges);
+}
+
 static void read_blocks(void *argument, Range range)
 {
     const Pass *pass = argument;
@@ -179,6 +208,7 @@ double exact_softmax_error(const ExactSoftmax *softmax)
 typedef struct {
     const ExactSoftmax *softmax;
     BanditRule rule;
+    const Stepwise *stepwise; /* or NULL */
     uint64_t steps;
     BanditOutcome outcomes[MOST_RANGES];
 } Ascent;
@@ -195,14 +225,17 @@ static void ascend_tiles(void *argument, Range range)
     uint32_t tile = blocks_per_tile(softmax->layout);
     BanditSpan span = exact_softmax_span(softmax, range.begin * tile,
                                          (uint32_t)fewer((uint64_t)range.end * tile, softmax->layout->block_count));
-    ascent->outcomes[range.index] = kernels->ascend(&span, &ascent->rule, ascent->steps);
+    ascent->outcomes[range.index] = ascent->stepwise ? kernels->stepwise(&span, ascent->stepwise, ascent->steps)
+                                                     : kernels->ascend(&span, &ascent->rule, ascent->steps);
 }
 
-BanditOutcome exact_softmax_ascend(ExactSoftmax *softmax, BanditRule rule, uint64_t steps, const DynpgHost *host)
+static BanditOutcome ascend(ExactSoftmax *softmax, BanditRule rule, const Stepwise *stepwise, uint64_t steps,
+                            const DynpgHost *host)
 {
     Ascent ascent;
     ascent.softmax = softmax;
     ascent.rule = rule;
+    ascent.stepwise = stepwise;
     ascent.steps = steps;
     uint64_t work = fewer(steps, rule.adaptive ? 64 : UINT32_MAX) * exact_softmax_step_work(softmax->layout);
     uint32_t tiles = (softmax->layout->block_count - 1) / blocks_per_tile(softmax->layout) + 1;
@@ -211,4 +244,40 @@ BanditOutcome exact_softmax_ascend(ExactSoftmax *softmax, BanditRule rule, uint6
     for (size_t i = 0; i < ranges; i++)
         merge_outcomes(&all, ascent.outcomes[i]);
     return all;
+}
+
+BanditOutcome exact_softmax_ascend(ExactSoftmax *softmax, BanditRule rule, uint64_t steps, const DynpgHost *host)
+{
+    return ascend(softmax, rule, NULL, steps, host);
+}
+
+BanditOutcome exact_softmax_step(ExactSoftmax *softmax, const Stepwise *how, uint64_t steps, const DynpgHost *host)
+{
+    return ascend(softmax, how->rule, how, steps, host);
+}
+
+typedef struct {
+    const ExactSoftmax *softmax;
+    RegionPass pass;
+    double size, entropy;
+    double sums[MOST_RANGES];
+} RegionSearch;
+
+static void search_blocks(void *argument, Range range)
+{
+    RegionSearch *search = argument;
+    BanditSpan span = exact_softmax_span(search->softmax, range.begin, range.end);
+    search->sums[range.index] = kernels->region(&span, search->pass, search->size, search->entropy);
+}
+
+double exact_softmax_region(ExactSoftmax *softmax, RegionPass pass, double size, double entropy,
+                            const DynpgHost *host)
+{
+    RegionSearch search = {softmax, pass, size, entropy};
+    size_t ranges = parallel_ranges(host, softmax->layout->block_count, exact_softmax_step_work(softmax->layout),
+                                    search_blocks, &search);
+    double sum = 0;
+    for (size_t i = 0; i < ranges; i++)
+        sum += search.sums[i];
+    return sum;
 }

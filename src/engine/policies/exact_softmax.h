@@ -34,6 +34,16 @@ void exact_softmax_pose(ExactSoftmax *softmax, const double *q, const double *sh
 
 BanditOutcome exact_softmax_ascend(ExactSoftmax *softmax, BanditRule rule, uint64_t steps, const DynpgHost *host);
 
+/* The same with the kernel for any other step than a multiple of the gradient. */
+BanditOutcome exact_softmax_step(ExactSoftmax *softmax, const Stepwise *how, uint64_t steps, const DynpgHost *host);
+
+/* A RegionKernel's pass over all states. */
+double exact_softmax_region(ExactSoftmax *softmax, RegionPass pass, double size, double entropy,
+                            const DynpgHost *host);
+
+/* Sets the probabilities, by pair, and leaves θ behind. Returns whether any has changed. */
+bool exact_softmax_set_policy(ExactSoftmax *softmax, const double *policy, const DynpgHost *host);
+
 /* Probabilities by pair. */
 void exact_softmax_policy(const ExactSoftmax *softmax, double *policy, const DynpgHost *host);
 void exact_softmax_log_policy(const ExactSoftmax *softmax, double *logs, const DynpgHost *host);

@@ -21,6 +21,11 @@ typedef struct {
     void (*forward)(const Function *function, PairRange pairs, double *outputs);
     /* Backpropagates slopes, the gradient with respect to those outputs, and adds the result to the accumulator. */
     void (*backward)(const Function *function, PairRange pairs, const double *slopes, Accumulator gradient);
+    /* How the outputs change, to first order, when the parameters change by this vector. */
+    void (*tangent)(const Function *function, PairRange pairs, const double *change, double *moves);
+    /* Adds each output's squared gradient, entry by entry and times its weight, to the accumulator. NULL for a
+     * table, whose natural gradient needs no fit. */
+    void (*add_squares)(const Function *function, PairRange pairs, const double *weights, Accumulator squares);
     /* The work of one forward pass over all pairs. */
     uint64_t (*work)(const Function *function);
 

@@ -132,10 +132,24 @@ static void backward(const Function *linear, PairRange pairs, const double *slop
     features_add(&linear->config->features, gradient.scale, slopes, pairs.first, pairs.count, gradient.sum);
 }
 
+static void tangent(const Function *linear, PairRange pairs, const double *change, double *moves)
+{
+    features_apply(&linear->config->features, change, pairs.first, pairs.count, moves);
+}
+
+static void add_squares(const Function *linear, PairRange pairs, const double *weights, Accumulator squares)
+{
+    for (uint32_t i = 0; i < pairs.count; i++) {
+        Row row = row_of(&linear->config->features, pairs.first + i);
+        for (size_t e = 0; e < row.count; e++)
+            squares.sum[row.features[e]] += squares.scale * weights[i] * row.values[e] * row.values[e];
+    }
+}
+
 static uint64_t work(const Function *linear)
 {
     return linear->config->features.first_entry[linear->mdp->pair_count];
 }
 
-const FunctionKind linear_function = {parameter_count, draw_parameters, forward, backward, work, fit,
-                                      fit_workspace};
+const FunctionKind linear_function = {
+    parameter_count, draw_parameters, forward, backward, tangent, add_squares, work, fit, fit_workspace};

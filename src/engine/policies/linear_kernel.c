@@ -4,8 +4,10 @@
 
 #include "engine/numeric.h"
 #include "engine/parallel.h"
+#include "engine/updates/schedule.h"
+#include "engine/updates/step_size.h"
 
-enum { MOST_PARTS = 32, MOST_PADDING = 4, MOST_STEPS_AT_ONCE = 16 };
+enum { MOST_PARTS = 32, MOST_PADDING = 4, MOST_DENSE_STEPS = 16 };
 
 static size_t padded_count(const DynpgFeatures *features)
 {
@@ -44,8 +46,8 @@ static double *lay_out(const DynpgFeatures *features, const BlockLayout *layout,
 bool linear_kernel_prepare(DynpgStudy *study)
 {
     const DynpgConfig *config = &study->config;
-    if (!config->features.count || config->update != DYNPG_PLAIN || optimiser_kind(config)->vectors ||
-        !are_dense(&config->features, &study->block_layout, &study->arena))
+    if (!config->features.count || config->update != DYNPG_PLAIN || !optimiser_is_local(config) ||
+        config->schedule.kind == DYNPG_AUTO || !are_dense(&config->features, &study->block_layout, &study->arena))
         return false;
     study->dense_features = lay_out(&config->features, &study->block_layout, &study->arena);
     return true;
@@ -87,8 +89,8 @@ static void find_slopes(void *argument, Range range)
 
 static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
 {
-    exact_softmax_pose(softmax, objective->q, objective->shares, objective->step_size, run->host);
-    steps = fewer(steps, MOST_STEPS_AT_ONCE);
+    exact_softmax_pose(softmax, objective->q, objective->shares, scheduled_step_size(run, 0), run->host);
+    steps = schedule_varies(run->config) ? 1 : fewer(steps, MOST_DENSE_STEPS);
     size_t features = run->config->features.count, count = padded_count(&run->config->features);
     uint32_t parts = part_count(run);
     double *weights = run->actor.kernel_workspace + count * BLOCK * parts;

@@ -1,11 +1,13 @@
 #include "engine/policies/sampled_actor.h"
 
+#include "engine/policies/fisher.h"
 #include "engine/policies/linear.h"
+#include "engine/updates/step_size.h"
 
 static void prepare(DynpgStudy *study)
 {
     actor_prepare(study);
-    study->first_slot = sampled_softmax_lay_out(study->mdp, &study->arena);
+    study->first_slot = sampled_softmax_lay_out(study->trained_mdp, &study->arena);
     if (study->config.features.count)
         study->linked_state = features_link_states(&study->config.features, study->mdp, &study->arena);
 }
@@ -15,10 +17,10 @@ static void allocate(DynpgRun *run)
     Actor *actor = &run->actor;
     actor_allocate(run);
     actor->sampled = (SampledSoftmax){run->mdp, run->config, .update = update_of(run->config),
-                                      actor->function.kind ? &actor->function : NULL, &actor->optimiser};
+                                      actor->function.kind ? &actor->function : NULL};
     sampled_softmax_allocate(&actor->sampled, run->study->first_slot, &run->arena);
-    SampledCounters *counters = actor->sampled.counters;
-    optimiser_allocate(&actor->optimiser, counters ? counters->spare : NULL, SPARE_COUNTERS, &run->arena);
+    actor_allocate_update(run, actor->sampled.softmaxes.theta, actor->sampled.slot_count);
+    actor->sampled.update_state = actor->update_state;
 }
 
 static DynpgStatus initialise(DynpgRun *run)
@@ -37,4 +39,142 @@ void sampled_actor_begin(DynpgRun *run, double step_size, double batch)
 {
     run->at->batch = count_from(batch);
     sampled_softmax_begin(&run->actor.sampled, step_size / batch);
+}
+
+bool sampled_actor_step(DynpgRun *run)
+{
+    Position *at = run->at;
+    SampledSoftmax *sampled = &run->actor.sampled;
+    at->interactions += at->drawn_interactions;
+    at->drawn_interactions = 0;
+    at->in_update = sampled->term && sampled->update->step(run);
+    at->draws = at->in_update ? at->draws : 0;
+    at->steps++;
+    at->steps_left--;
+    return sampled_softmax_step(sampled, &run->work);
+}
+
+/* The entropy's gradient is −π·(θ − Σ π·θ), once for each draw. */
+static void add_entropy_gradient(const SampledSoftmax *sampled, uint32_t state)
+{
+    uint32_t first = sampled->softmaxes.first_slot[state], end = first + sampled->mdp->action_count[state];
+    const double *theta = sampled->softmaxes.theta;
+    double draws = 0, mean = 0;
+    for (uint32_t slot = first; slot < end; slot++) {
+        draws += sampled->draws[slot];
+        mean += sampled_softmax_probability(sampled, state, slot) * theta[slot];
+    }
+    for (uint32_t slot = first; slot < end; slot++)
+        sampled->term[slot] -= sampled->config->entropy_bonus * draws *
+                               sampled_softmax_probability(sampled, state, slot) * (theta[slot] - mean);
+}
+
+/* Turns a state's terms into its part of the gradient, and returns that part's squared length. */
+static double terms_to_gradient(const SampledSoftmax *sampled, uint32_t state)
+{
+    uint32_t first = sampled->softmaxes.first_slot[state], actions = sampled->mdp->action_count[state];
+    double *gradient = sampled->term + first, all = 0;
+    for (uint32_t a = 0; a < actions; a++)
+        all += gradient[a];
+    all *= sampled_softmax_scale(sampled, state);
+    for (uint32_t a = 0; a < actions; a++)
+        gradient[a] -= all * sampled->softmaxes.weight[first + a];
+    if (sampled->config->entropy_bonus > 0)
+        add_entropy_gradient(sampled, state);
+    return dot(gradient, gradient, actions);
+}
+
+void sampled_actor_follow_gradient(DynpgRun *run, double share)
+{
+    enum { REMEMBERED_STEPS = 20 };
+    SampledSoftmax *sampled = &run->actor.sampled;
+    SampledCounters *counters = sampled->counters;
+    double square = 0;
+    for (uint32_t i = 0; i < counters->touched_count; i++)
+        square += terms_to_gradient(sampled, sampled->touched[i]);
+    if (run->config->schedule.kind != DYNPG_AUTO) {
+        sampled_actor_follow_terms(run, scheduled_step_size(run, 0), share * (double)run->at->draws);
+        return;
+    }
+    /* Dividing by the recent lengths makes the steps the same at any scale of the rewards. */
+    counters->mean_square += (square - counters->mean_square) / smaller(++counters->squares_seen, REMEMBERED_STEPS);
+    sampled_actor_follow_terms(run, sampled_auto_step_size(run),
+                               counters->mean_square > 0 ? sqrt(counters->mean_square) : INFINITY);
+}
+
+/* Moves the terms to the ray's room, by pair, and returns their states. Each weighs as much as its draws. */
+static WeightedStates take_terms(DynpgRun *run)
+{
+    const SampledSoftmax *sampled = &run->actor.sampled;
+    const RayRoom *room = &run->actor.ray_room;
+    for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
+        uint32_t state = sampled->touched[i], slot = sampled->softmaxes.first_slot[state];
+        run->actor.by_state[state] = 0;
+        for (uint32_t pair = run->mdp->first_pair[state]; pair < run->mdp->first_pair[state + 1]; pair++, slot++) {
+            room->policy[pair] = sampled_softmax_probability(sampled, state, slot);
+            room->moves[pair] = sampled->term[slot];
+            run->actor.by_state[state] += sampled->draws[slot];
+            sampled->term[slot] = sampled->draws[slot] = 0;
+        }
+    }
+    return (WeightedStates){run->mdp, sampled->touched, sampled->counters->touched_count, run->actor.by_state,
+                            room->policy};
+}
+
+static void add_terms(const SampledSoftmax *sampled, Accumulator gradient)
+{
+    for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
+        uint32_t state = sampled->touched[i], first = sampled->softmaxes.first_slot[state];
+        PairRange pairs = pairs_of(sampled->mdp, state);
+        if (sampled->function)
+            sampled->function->kind->backward(sampled->function, pairs, sampled->term + first, gradient);
+        for (uint32_t slot = first; slot < first + pairs.count; slot++) {
+            if (!sampled->function)
+                gradient.sum[slot] += gradient.scale * sampled->term[slot];
+            sampled->term[slot] = sampled->draws[slot] = 0;
+        }
+    }
+}
+
+void sampled_actor_follow_terms(DynpgRun *run, double step_size, double divisor)
+{
+    Actor *actor = &run->actor;
+    Accumulator gradient = optimiser_begin(&actor->optimiser, step_size, divisor);
+    if (actor_fits_direction(run)) {
+        WeightedStates drawn = take_terms(run);
+        run->work += fisher_fit(&actor->function, &drawn, &actor->ray_room, true);
+        actor_add_parameter_moves(run, gradient);
+    } else {
+        add_terms(&actor->sampled, gradient);
+    }
+    run->work += optimiser_end(&actor->optimiser, step_size);
+    if (actor->optimiser.gradient && !actor->function.kind)
+        sampled_softmax_touch_all(&actor->sampled);
+    actor->sampled.counters->version++;
+}
+
+Ray sampled_actor_ray(DynpgRun *run)
+{
+    WeightedStates drawn = take_terms(run);
+    if (actor_fits_direction(run))
+        run->work += fisher_fit(&run->actor.function, &drawn, &run->actor.ray_room, true);
+    return ray_make(drawn, &run->actor.ray_room, &run->work);
+}
+
+void sampled_actor_move(DynpgRun *run, const Ray *ray, double size)
+{
+    Actor *actor = &run->actor;
+    actor->sampled.counters->version++;
+    if (size == 0)
+        return;
+    if (actor_fits_direction(run)) {
+        actor_add_parameter_moves(run, (Accumulator){actor->function.parameters, size / ray->length});
+        return;
+    }
+    for (uint32_t i = 0; i < ray->where.count; i++) {
+        uint32_t state = ray->where.states[i], slot = actor->sampled.softmaxes.first_slot[state];
+        for (uint32_t pair = run->mdp->first_pair[state]; pair < run->mdp->first_pair[state + 1]; pair++)
+            actor->sampled.term[slot++] = ray_move(ray, pair, size);
+    }
+    add_terms(&actor->sampled, (Accumulator){actor->optimiser.parameters, 1});
 }

@@ -12,6 +12,10 @@ void sampled_actor_begin(DynpgRun *run, double step_size, double batch);
 /* Plain steps of one draw at different states do not affect each other, and are cheaper together. */
 static inline bool defers_steps(const DynpgRun *run) { return run->at->batch == 1 && run->actor.sampled.is_plain; }
 
+/* Takes the next step on a full batch. While at->in_update, the batch has more, and nothing may be drawn. False if
+ * the policy diverged. */
+bool sampled_actor_step(DynpgRun *run);
+
 /* Counts draws, and takes a step when the batch is full. They must fit into the batch, unless steps are deferred.
  * False if the policy diverged. */
 static inline bool count_draws(DynpgRun *run, uint64_t count, uint64_t interactions)
@@ -21,12 +25,13 @@ static inline bool count_draws(DynpgRun *run, uint64_t count, uint64_t interacti
     run->work += 8 * count + 4 * interactions;
     if ((at->draws += count) < at->batch)
         return true;
-    uint64_t steps = at->batch == 1 ? count : 1;
-    at->steps += steps;
-    at->steps_left -= steps;
+    if (!defers_steps(run))
+        return sampled_actor_step(run);
+    at->steps += count;
+    at->steps_left -= count;
     at->interactions += at->drawn_interactions;
     at->draws = at->drawn_interactions = 0;
-    return defers_steps(run) || sampled_softmax_step(&run->actor.sampled, &run->work);
+    return true;
 }
 
 /* Completes the deferred steps. Call it before another draw from one of their states, and before training
@@ -35,5 +40,17 @@ static inline bool settle_steps(DynpgRun *run)
 {
     return !defers_steps(run) || sampled_softmax_step(&run->actor.sampled, &run->work);
 }
+
+/* The rest is for an Update's step. Each takes what it has left in the softmax's terms, and clears them. */
+
+/* Steps along Σ term·∇log π, where the terms are those of this share of the batch. */
+void sampled_actor_follow_gradient(DynpgRun *run, double share);
+
+/* Has the optimiser follow the terms over the divisor, which are a step on the logits. */
+void sampled_actor_follow_terms(DynpgRun *run, double step_size, double divisor);
+
+/* The ray of such a step, over the states that were drawn; and a move along it. */
+Ray sampled_actor_ray(DynpgRun *run);
+void sampled_actor_move(DynpgRun *run, const Ray *ray, double size);
 
 #endif

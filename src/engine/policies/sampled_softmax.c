@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/numeric.h"
+#include "engine/updates/schedule.h"
 
 static uint32_t row_width(const DynpgMdp *mdp) { return mdp->most_actions > HALF_BLOCK ? BLOCK : HALF_BLOCK; }
 
@@ -26,7 +27,14 @@ void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slo
     const DynpgMdp *mdp = sampled->mdp;
     const DynpgConfig *config = sampled->config;
     size_t states = mdp->state_count, slots = arena->only_counts ? most_slots(mdp) : first_slot[states];
-    bool holds_back = config->schedule.kind == DYNPG_AUTO || sampled->function;
+    bool holds_back = config->schedule.kind == DYNPG_AUTO || sampled->function || schedule_varies(config) ||
+                      !update_is_local(config) || config->entropy_bonus > 0;
+    sampled->slot_count = slots;
+    /* A planned run has a better baseline of its own. */
+    sampled->is_planned = is_planned(config);
+    sampled->subtracts_mean = config->baseline && !sampled->is_planned;
+    sampled->keeps_returns =
+        sampled->subtracts_mean || (config->schedule.kind == DYNPG_AUTO && config->update == DYNPG_NATURAL);
     sampled->softmaxes = (Softmaxes){row_width(mdp), first_slot};
     sampled->is_plain = !holds_back && !config->baseline && config->update == DYNPG_PLAIN;
     sampled->counters = arena_state(arena, 1, sizeof *sampled->counters);
@@ -60,17 +68,25 @@ static inline bool reweigh(const SampledSoftmax *sampled, uint32_t state)
 bool sampled_softmax_set_logits(SampledSoftmax *sampled, const double *logits)
 {
     const DynpgMdp *mdp = sampled->mdp;
-    uint32_t count = 0;
     sampled->counters->version++;
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         double *theta = sampled->softmaxes.theta + sampled->softmaxes.first_slot[s];
         for (uint32_t a = 0; a < sampled->softmaxes.first_slot[s + 1] - sampled->softmaxes.first_slot[s]; a++)
             theta[a] = a >= mdp->action_count[s] ? -INFINITY : logits ? logits[mdp->first_pair[s] + a] : 0;
-        sampled->touched[count] = s;
-        sampled->softmaxes.changed_rows[s] = mdp->action_count[s] ? ALL_ROWS : 0;
-        count += mdp->action_count[s] > 0;
     }
+    sampled_softmax_touch_all(sampled);
+    uint32_t count = sampled->counters->touched_count;
+    sampled->counters->touched_count = 0;
     return kernels->softmax(&sampled->softmaxes, sampled->touched, count);
+}
+
+void sampled_softmax_touch_all(SampledSoftmax *sampled)
+{
+    Touches touches = sampled_softmax_touches(sampled);
+    for (uint32_t s = 0; s < sampled->mdp->state_count; s++)
+        if (sampled->mdp->action_count[s])
+            touch(&touches, s);
+    sampled->counters->touched_count = touches.count;
 }
 
 void sampled_softmax_begin(SampledSoftmax *sampled, double rate)
@@ -110,59 +126,65 @@ uint32_t sampled_softmax_draw_in_lane(const SampledSoftmax *sampled, uint32_t st
 
 double sampled_softmax_surprise(const SampledSoftmax *sampled, uint32_t state, uint32_t action)
 {
-    return -stable_log(sampled_softmax_scale(sampled, state) *
-                       sampled->softmaxes.weight[sampled->softmaxes.first_slot[state] + action]);
+    return -stable_log(sampled_softmax_probability(sampled, state, sampled->softmaxes.first_slot[state] + action));
+}
+
+/* Takes a draw whose term is its return. Among the returns, only a planned run weighs it by its time. */
+static inline void weigh_return(SampledSoftmax *sampled, Draw *draw)
+{
+    double discount = draw->weight;
+    if (sampled->keeps_returns) {
+        Returns *returns = sampled->returns + draw->state;
+        double weight = sampled->is_planned ? discount : 1;
+        if (returns->count == 0)
+            returns->origin = draw->term;
+        draw->deviation = draw->term - returns->origin;
+        returns->count += weight;
+        returns->sum += weight * draw->deviation;
+        returns->squares += weight * draw->deviation * draw->deviation;
+        draw->term -= sampled->subtracts_mean ? returns->earlier_mean : 0;
+        draw->weight = sampled->subtracts_mean ? discount : weight;
+    }
+    draw->term *= discount;
 }
 
 void sampled_softmax_add_with_options(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                       double episode_return, double discount)
 {
-    Returns *returns = sampled->returns + state;
-    if (returns->count++ == 0)
-        returns->origin = episode_return;
-    double deviation = episode_return - returns->origin;
-    returns->sum += deviation;
-    returns->squares += deviation * deviation;
-    double term = discount * (sampled->config->baseline ? episode_return - returns->earlier_mean : episode_return);
-    sampled->update->add_draw(sampled,
-                              (Draw){state, sampled->softmaxes.first_slot[state] + action, term, deviation});
+    Draw draw = {state, sampled->softmaxes.first_slot[state] + action, episode_return, discount};
+    weigh_return(sampled, &draw);
+    sampled->update->add_draws(sampled, &draw, 1);
 }
 
-void sampled_softmax_follow_terms(SampledSoftmax *sampled, double square)
+void sampled_softmax_add_draws(SampledSoftmax *sampled, Draw *draws, size_t count)
 {
-    SampledCounters *counters = sampled->counters;
-    Accumulator gradient = optimiser_begin(sampled->optimiser, counters->rate, square);
-    for (uint32_t i = 0; i < counters->touched_count; i++) {
-        uint32_t state = sampled->touched[i], first = sampled->softmaxes.first_slot[state];
-        PairRange pairs = pairs_of(sampled->mdp, state);
-        if (sampled->function)
-            sampled->function->kind->backward(sampled->function, pairs, sampled->term + first, gradient);
-        /* With a function, these logits are replaced before they are used. */
-        for (uint32_t slot = first; slot < first + pairs.count; slot++) {
-            sampled->softmaxes.theta[slot] += gradient.scale * sampled->term[slot];
-            sampled->term[slot] = 0;
-        }
-    }
-    optimiser_end(sampled->optimiser, counters->rate);
-    counters->version++;
+    Touches touches = sampled_softmax_touches(sampled);
+    for (size_t i = 0; i < count; i++)
+        touch(&touches, draws[i].state);
+    sampled->counters->touched_count = touches.count;
+    for (size_t i = 0; sampled->keeps_returns && i < count; i++)
+        weigh_return(sampled, draws + i);
+    sampled->update->add_draws(sampled, draws, count);
 }
 
-static void step_with_options(SampledSoftmax *sampled)
+void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
 {
-    if (sampled->term)
-        sampled->update->step(sampled);
-    /* The baseline takes in a step's returns only now: within an episode they depend on the action. */
-    for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
-        Returns *returns = sampled->returns + sampled->touched[i];
-        *returns = returns_merged(returns);
-        returns->count = returns->sum = returns->squares = 0;
+    double *terms = sampled->term, *weights = sampled->draws;
+    for (const Draw *draw = draws; draw < draws + count; draw++) {
+        terms[draw->slot] += draw->term;
+        weights[draw->slot] += draw->weight;
     }
 }
 
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work)
 {
-    if (!sampled->is_plain)
-        step_with_options(sampled);
+    /* The baseline takes in a step's returns only now: within an episode they depend on the action. */
+    for (uint32_t i = 0; sampled->keeps_returns && i < sampled->counters->touched_count; i++) {
+        Returns *returns = sampled->returns + sampled->touched[i];
+        if (returns->count > 0)
+            *returns = returns_merged(returns);
+        returns->count = returns->sum = returns->squares = 0;
+    }
     uint32_t count = sampled->counters->touched_count;
     for (uint32_t i = 0; sampled->version && i < count; i++)
         sampled->softmaxes.changed_rows[sampled->touched[i]] = 0;

@@ -24,12 +24,10 @@ static inline Returns returns_merged(const Returns *returns)
     return all;
 }
 
-enum { SPARE_COUNTERS = 2 };
-
 typedef struct {
-    double rate;                  /* the step size divided by the batch size */
-    double spare[SPARE_COUNTERS]; /* for the optimiser */
-    uint64_t version;             /* of the function's parameters */
+    double rate;                      /* the step size divided by the batch size */
+    double mean_square, squares_seen; /* of the recent gradients, by which auto divides */
+    uint64_t version;                 /* of the function's parameters */
     uint32_t touched_count;
     bool has_diverged;
 } SampledCounters;
@@ -51,10 +49,12 @@ struct SampledSoftmax {
 
     const Update *update;
     const Function *function;
-    Optimiser *optimiser;
+    void *update_state;
+    size_t slot_count;
+    bool is_planned, keeps_returns, subtracts_mean;
 };
 
-/* Check arena->failed after each. The caller sets mdp, config, update, function and optimiser before allocating;
+/* Check arena->failed after each. The caller sets mdp, config, update and function before allocating;
  * function is NULL if the softmax holds the logits itself. */
 uint32_t *sampled_softmax_lay_out(const DynpgMdp *mdp, Arena *arena);
 void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slot, Arena *arena);
@@ -113,6 +113,30 @@ static inline double sampled_softmax_bonus(const SampledSoftmax *sampled, uint32
 void sampled_softmax_add_with_options(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                       double episode_return, double discount);
 
+/* The states that were drawn in this step, as a loop holds them. It must store the count back. */
+typedef struct {
+    uint32_t *states, count;
+    uint64_t *changed_rows;
+} Touches;
+
+static inline Touches sampled_softmax_touches(const SampledSoftmax *sampled)
+{
+    return (Touches){sampled->touched, sampled->counters->touched_count, sampled->softmaxes.changed_rows};
+}
+
+static inline void touch(Touches *touches, uint32_t state)
+{
+    touches->states[touches->count] = state;
+    touches->count += !touches->changed_rows[state];
+    touches->changed_rows[state] = ALL_ROWS;
+}
+
+/* As sampled_softmax_add_gradient, for many draws of weight 1 whose terms are their returns. It may change them. */
+void sampled_softmax_add_draws(SampledSoftmax *sampled, Draw *draws, size_t count);
+
+/* An Update's add_draws: sums the terms and the weights of each slot. */
+void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count);
+
 /* Adds discount·return·∇log π(action|state) to the step's gradient. */
 static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                                 double episode_return, double discount)
@@ -129,8 +153,11 @@ static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_
     sampled->softmaxes.pending_sum[state] += term;
 }
 
-/* False if the policy diverged. Adds what it cost to *work. */
+/* Ends a step, once the update has moved θ. False if the policy diverged. Adds what it cost to *work. */
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work);
+
+/* Counts every state as drawn, after a step that has changed them all. */
+void sampled_softmax_touch_all(SampledSoftmax *sampled);
 
 /* Probabilities by pair. */
 void sampled_softmax_policy(const SampledSoftmax *sampled, double *policy);
@@ -141,8 +168,9 @@ static inline double sampled_softmax_scale(const SampledSoftmax *sampled, uint32
     return sampled->softmaxes.cdf[((size_t)state + 1) * sampled->softmaxes.width - 1];
 }
 
-/* Passes the direction that an update has left in term to the optimiser, and clears term. square is the direction's
- * squared norm. */
-void sampled_softmax_follow_terms(SampledSoftmax *sampled, double square);
+static inline double sampled_softmax_probability(const SampledSoftmax *sampled, uint32_t state, uint32_t slot)
+{
+    return sampled_softmax_scale(sampled, state) * sampled->softmaxes.weight[slot];
+}
 
 #endif

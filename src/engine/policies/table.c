@@ -26,6 +26,12 @@ static void backward(const Function *table, PairRange pairs, const double *slope
         gradient.sum[pairs.first + i] += gradient.scale * slopes[i];
 }
 
+static void tangent(const Function *table, PairRange pairs, const double *change, double *moves)
+{
+    (void)table;
+    memcpy(moves, change + pairs.first, pairs.count * sizeof(double));
+}
+
 static uint64_t work(const Function *table) { return table->mdp->pair_count; }
 
-const FunctionKind table_function = {parameter_count, initialise, forward, backward, work};
+const FunctionKind table_function = {parameter_count, initialise, forward, backward, tangent, .work = work};

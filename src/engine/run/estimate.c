@@ -3,6 +3,7 @@
 #include "dynpg/run.h"
 #include "engine/algorithms/algorithm.h"
 #include "engine/run/footprint.h"
+#include "engine/run/unrolled.h"
 
 enum {
     TYPICAL_AUTO_STEPS = 25,
@@ -98,7 +99,9 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
                                                       : spent.interactions;
     double points = smaller(count_points(&grid, smaller(length, (double)LARGEST_COUNT)), 2 + spent.steps);
 
-    double kept = config->keep_policies || config->horizon ? sizeof(double) * pairs * epochs : 0;
+    double kept = config->keep_policies || config->horizon
+                      ? sizeof(double) * pairs * (is_unrolled(config) ? (double)config->horizon : epochs)
+                      : 0;
     const Method *method = method_of(config);
     double frozen = method->frozen_bytes ? (double)method->frozen_bytes(config, mdp) * (epochs + 1) : 0;
     double point_bytes = (double)(sizeof(double) * dynpg_trace_width(config));

@@ -2,11 +2,12 @@
 #include <math.h>
 
 #include "engine/algorithms/algorithm.h"
+#include "engine/run/unrolled.h"
 
 static const char *range_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     if (!algorithm_of(config->algorithm) || !update_of(config) || config->gradient > DYNPG_SAMPLED ||
-        config->schedule.kind > DYNPG_LIST || config->optimizer.kind > DYNPG_ADAM)
+        config->schedule.kind > DYNPG_LIST || !optimiser_kind(config))
         return "algorithm, update, gradient, schedule.kind or optimizer.kind: is none of its choices";
     if (!(config->gamma >= 0 && config->gamma <= 1))
         return "gamma: must be from 0 to 1";
@@ -80,6 +81,22 @@ static const char *schedule_flaw(const DynpgConfig *config)
     return NULL;
 }
 
+static const char *optimiser_flaw(const DynpgConfig *config)
+{
+    const DynpgOptimizer *settings = &config->optimizer;
+    const double decays[] = {settings->beta, settings->beta1, settings->beta2};
+    for (size_t i = 0; i < sizeof decays / sizeof decays[0]; i++)
+        if (!(decays[i] >= 0 && decays[i] < 1))
+            return "optimizer: beta, beta1 and beta2 must be at least 0 and below 1";
+    if (settings->kind != DYNPG_SGD && (!dynpg_takes_step_size(config) || config->update == DYNPG_PROJECTED))
+        return "optimizer.kind: only the updates plain, natural and clip move by an optimiser";
+    bool is_exact_auto = config->schedule.kind == DYNPG_AUTO && !dynpg_steps_are_sampled(config);
+    if (is_exact_auto && config->entropy > 0 && !dynpg_searches_line(config))
+        return "entropy: under auto, exact steps need sgd and the plain or natural update to settle; or use a "
+               "constant schedule";
+    return NULL;
+}
+
 /* Values that are right by themselves, and have no meaning together. */
 static const char *combination_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 {
@@ -90,6 +107,9 @@ static const char *combination_flaw(const DynpgConfig *config, const DynpgMdp *m
                "exact gradients";
     if (config->horizon && !dynpg_has(config, DYNPG_TAKES_HORIZON))
         return "horizon: this algorithm has no policy for each time; dynpg, dynac and pg have";
+    if (unrolled_blocks(config) * (mdp->pair_count + 8.0 * mdp->state_count) > INT32_MAX)
+        return "horizon: logits for each time of this MDP would be more than 2³¹ numbers; use a shorter one, or "
+               "dynpg";
     if (config->entropy > 0 && config->gamma == 1 && !config->horizon)
         return "entropy: at a gamma of 1 it can pay never to end; use a gamma below 1, or a horizon";
     if (dynpg_races(config) && dynpg_why_no_race(config))
@@ -110,5 +130,6 @@ const char *dynpg_config_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
     const char *flaw = range_flaw(config, mdp);
     flaw = flaw ? flaw : algorithm_flaw(config);
     flaw = flaw ? flaw : schedule_flaw(config);
-    return flaw ? flaw : combination_flaw(config, mdp);
+    flaw = flaw ? flaw : combination_flaw(config, mdp);
+    return flaw ? flaw : optimiser_flaw(config);
 }

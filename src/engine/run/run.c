@@ -8,7 +8,7 @@
 
 static void allocate(DynpgRun *run, const DynpgStudy *study, Arena arena)
 {
-    *run = (DynpgRun){.study = study, .mdp = study->mdp, .config = &study->config, .arena = arena};
+    *run = (DynpgRun){.study = study, .mdp = study->trained_mdp, .config = &study->config, .arena = arena};
     arena_expect(&run->arena, sizeof *run);
     run->at = arena_state(&run->arena, 1, sizeof *run->at);
     run->random = arena_state(&run->arena, 1, sizeof *run->random);

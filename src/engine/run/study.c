@@ -1,5 +1,6 @@
 #include "engine/algorithms/algorithm.h"
 #include "engine/run/footprint.h"
+#include "engine/run/unrolled.h"
 #include "engine/scoring/recorder.h"
 #include "engine/scoring/trace_spacing.h"
 
@@ -12,7 +13,7 @@ static bool spread_start(DynpgStudy *study, const double *weights)
     for (uint32_t s = 0; s < mdp->state_count; s++)
         if (mdp->action_count[s]) {
             total += study->start[s] = weights ? weights[s] : mdp->copies ? mdp->copies[s] : 1;
-            study->trains_everywhere &= study->start[s] > 0 || !update_of(&study->config)->uses_shares;
+            study->trains_everywhere &= study->start[s] > 0 || dynpg_trains_everywhere(&study->config);
         }
     for (uint32_t s = 0; s < mdp->state_count && total > 0; s++)
         study->start[s] /= total;
@@ -28,6 +29,9 @@ static DynpgStatus prepare(DynpgStudy *study, const DynpgSolution *solution)
     study->start = arena_scratch(arena, mdp->state_count, sizeof(double));
     if (study->start && !spread_start(study, config->train_from))
         return DYNPG_INVALID;
+    unroll(study);
+    if (arena->failed && !arena->only_counts)
+        return DYNPG_NO_MEMORY;
     pattern_prepare(&study->pattern, mdp, NULL, arena);
     if (config->gradient == DYNPG_SAMPLED)
         simulator_build(&study->simulator, mdp, study->start, arena);

@@ -8,7 +8,7 @@ enum { MOST_JOINT_TRANSITIONS = 16384 };
  * because a step changes π_θ only at its own state, and at those that share features with it. */
 static uint32_t draw_starts(DynpgEpisodes *episodes, DynpgRun *run)
 {
-    bool is_batched = run->at->batch > 1;
+    bool is_batched = run->at->batch > 1 || !update_is_local(run->config);
     const uint32_t *linked = run->study->linked_state;
     uint64_t left = is_batched ? run->at->batch - run->at->draws : run->at->steps_left, seen = 0;
     uint32_t count = 0;

@@ -34,7 +34,8 @@ PgEpisodes *pg_episodes_allocate(DynpgRun *run)
 ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uint32_t count, uint64_t time)
 {
     const Simulator *simulator = &run->study->simulator;
-    const DynpgMdp mdp = *run->mdp;
+    const DynpgMdp mdp = *run->study->mdp;
+    const uint32_t block = pg_block_size(run);
     const uint64_t rollout = run->config->rollout;
     uint32_t going_on[MOST_EPISODES];
     for (uint32_t i = 0; i < count; i++)
@@ -43,7 +44,9 @@ ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uin
         const uint64_t *words = random_take(run->random, 2 * (size_t)count);
         for (uint32_t i = count; i-- > 0; words += 2) {
             Move *move = episodes->moves + going_on[i] * (rollout + 1) + time;
-            uint32_t state = move->state, action = sampled_softmax_draw(&run->actor.sampled, state, move->word);
+            uint32_t state = move->state,
+                     action = sampled_softmax_draw(&run->actor.sampled,
+                                                   state + block * (uint32_t)(rollout - 1 - time), move->word);
             uint32_t next, transition = simulator_move(
                                simulator, mdp.first_transition + mdp.first_pair[state] + action, words[0], &next);
             move->action = action;
@@ -92,8 +95,11 @@ const Move *pg_episodes_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *leng
     uint32_t episode = episodes->taken++;
     const Move *moves = episodes->moves + episode * (run->config->rollout + 1);
     uint64_t played = episodes->lengths[episode], kept = episodes->played_at == run->at->steps ? played : 0;
+    const uint32_t block = pg_block_size(run);
+    const uint64_t last = run->config->rollout - 1;
     while (kept < played &&
-           sampled_softmax_draw(&run->actor.sampled, moves[kept].state, moves[kept].word) == moves[kept].action)
+           sampled_softmax_draw(&run->actor.sampled, moves[kept].state + block * (uint32_t)(last - kept),
+                                moves[kept].word) == moves[kept].action)
         kept++;
     if (kept < played)
         play(episodes, run, episode, 1, kept);

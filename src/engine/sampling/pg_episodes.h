@@ -15,6 +15,12 @@ typedef struct {
 
 typedef struct PgEpisodes PgEpisodes;
 
+/* The actor knows a state at time t as state + block size·(rollout − 1 − t). The size is 0 without a horizon. */
+static inline uint32_t pg_block_size(const DynpgRun *run)
+{
+    return run->config->horizon ? run->study->mdp->state_count : 0;
+}
+
 /* From the run's arena. */
 PgEpisodes *pg_episodes_allocate(DynpgRun *run);
 

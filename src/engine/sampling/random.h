@@ -26,6 +26,12 @@ static inline uint64_t random_word(Random *random) { return *random_take(random,
 /* In [0, 1) */
 static inline double unit_from(uint64_t word) { return (double)(int64_t)(word >> 11) * 0x1p-53; }
 
+/* From 0 to count − 1 */
+static inline uint64_t random_below(uint64_t word, uint64_t count)
+{
+    return (uint64_t)(__extension__(unsigned __int128) word * count >> 64);
+}
+
 /* An entry of Walker's alias table: the chance of keeping its own index in the high 40 bits, and the
  * other index in the low 24. */
 typedef uint64_t Alias;

@@ -2,35 +2,82 @@
 
 #include <string.h>
 
-extern const OptimiserKind sgd_optimiser, normalised_optimiser;
+#include "engine/numeric.h"
 
-const char *const dynpg_optimizer_names[] = {"sgd", "momentum", "adam", NULL};
+/* In the order of DynpgOptimizerKind. Each NAME is the NAME_optimiser of a file beside this one. */
+#define EACH_OPTIMISER(X) X(sgd) X(momentum) X(adam)
 
-void optimiser_choose_betas(DynpgOptimizer *optimizer)
-{
-    optimizer->beta = optimizer->beta1 = 0.9;
-    optimizer->beta2 = 0.999;
-}
+#define DECLARE(name) extern const OptimiserKind name##_optimiser;
+#define ADDRESS(name) &name##_optimiser,
+#define NAME(name) #name,
+
+EACH_OPTIMISER(DECLARE)
+static const OptimiserKind *const kinds[] = {EACH_OPTIMISER(ADDRESS)};
+const char *const dynpg_optimizer_names[] = {EACH_OPTIMISER(NAME) NULL};
 
 const OptimiserKind *optimiser_kind(const DynpgConfig *config)
 {
-    return config->schedule.kind == DYNPG_AUTO && dynpg_steps_are_sampled(config) ? &normalised_optimiser
-                                                                                  : &sgd_optimiser;
+    return config->optimizer.kind < sizeof kinds / sizeof kinds[0] ? kinds[config->optimizer.kind] : NULL;
 }
 
-static size_t state_count(const Optimiser *optimiser)
+void optimiser_choose_betas(DynpgOptimizer *settings)
 {
-    return optimiser->kind->scalars + optimiser->kind->vectors * optimiser->count;
+    settings->beta = settings->beta1 = 0.9;
+    settings->beta2 = 0.999;
 }
 
-void optimiser_allocate(Optimiser *optimiser, double *spare, size_t spare_count, Arena *arena)
+bool optimiser_is_local(const DynpgConfig *config)
 {
-    size_t count = state_count(optimiser);
-    optimiser->state = count <= spare_count ? spare : arena_state(arena, count, sizeof(double));
+    return !optimiser_kind(config)->moments(&config->optimizer).count && !(config->max_gradient_norm > 0);
+}
+
+static size_t padded_count(const Optimiser *optimiser) { return (optimiser->count + BLOCK - 1) / BLOCK * BLOCK; }
+
+void optimiser_allocate(Optimiser *optimiser, Arena *arena)
+{
+    Moments *moments = &optimiser->moments;
+    *moments = optimiser_kind(optimiser->config)->moments(&optimiser->config->optimizer);
+    if (moments->count > 0) {
+        optimiser->corrections = arena_state(arena, CORRECTIONS, sizeof(double));
+        moments->first = arena_state(arena, padded_count(optimiser), sizeof(double));
+    }
+    if (moments->count > 1)
+        moments->second = arena_state(arena, padded_count(optimiser), sizeof(double));
+    if (!optimiser_is_local(optimiser->config))
+        optimiser->gradient = arena_scratch(arena, padded_count(optimiser), sizeof(double));
 }
 
 void optimiser_restart(Optimiser *optimiser)
 {
-    if (state_count(optimiser))
-        memset(optimiser->state, 0, state_count(optimiser) * sizeof(double));
+    if (optimiser->moments.count > 0) {
+        memset(optimiser->corrections, 0, CORRECTIONS * sizeof(double));
+        memset(optimiser->moments.first, 0, padded_count(optimiser) * sizeof(double));
+    }
+    if (optimiser->moments.count > 1)
+        memset(optimiser->moments.second, 0, padded_count(optimiser) * sizeof(double));
+}
+
+MoveSize optimiser_next(const DynpgConfig *config, double *corrections, double step_size)
+{
+    const OptimiserKind *kind = optimiser_kind(config);
+    return kind->next ? kind->next(&config->optimizer, corrections, step_size) : (MoveSize){step_size};
+}
+
+Accumulator optimiser_begin(const Optimiser *optimiser, double step_size, double divisor)
+{
+    return optimiser->gradient ? (Accumulator){optimiser->gradient, 1 / divisor}
+                               : (Accumulator){optimiser->parameters, step_size / divisor};
+}
+
+uint64_t optimiser_end(Optimiser *optimiser, double step_size)
+{
+    double *gradient = optimiser->gradient, longest = optimiser->config->max_gradient_norm;
+    if (!gradient)
+        return 0;
+    double length = longest > 0 ? sqrt(dot(gradient, gradient, optimiser->count)) : 0;
+    for (size_t i = 0; length > longest && i < optimiser->count; i++)
+        gradient[i] *= longest / length;
+    kernels->move(&optimiser->moments, optimiser_next(optimiser->config, optimiser->corrections, step_size),
+                  gradient, optimiser->parameters, optimiser->count);
+    return 2 * optimiser->count;
 }

@@ -1,14 +1,14 @@
 /* An optimiser moves the parameters, given the gradient of a step. A new one is an OptimiserKind in a file here,
- * and a case in optimiser_kind.
+ * one entry of the table in optimiser.c, and a name in DynpgOptimizerKind; its arithmetic is in kernels/moments.h.
  *
- * A step calls optimiser_begin, adds the gradient to the accumulator that it returns, and calls optimiser_end. A
- * rule that only scales the gradient, such as SGD, returns the parameters themselves as the accumulator. One that
- * remembers gradients, as momentum does, returns a vector of its state, and moves the parameters at the end. */
+ * A step calls optimiser_begin, adds the gradient to the accumulator that it returns, and calls optimiser_end. For
+ * SGD the accumulator is the parameters themselves, so a step costs only as much as its gradient has entries. */
 #ifndef ENGINE_UPDATES_OPTIMISER_H
 #define ENGINE_UPDATES_OPTIMISER_H
 
 #include "dynpg/config.h"
 #include "engine/arena.h"
+#include "engine/kernels/kernels.h"
 
 /* sum[i] += scale·gradient[i] */
 typedef struct {
@@ -19,40 +19,50 @@ typedef struct {
 typedef struct Optimiser Optimiser;
 
 typedef struct {
-    /* The size of its state: so many scalars, then so many vectors as long as the parameters. It starts zeroed. */
-    size_t scalars, vectors;
-    /* square is ‖g‖² of the gradient with respect to the logits, or NAN where steps are exact. */
-    Accumulator (*begin)(Optimiser *optimiser, double step_size, double square);
-    void (*end)(Optimiser *optimiser, double step_size); /* may be NULL */
+    /* How many moments it keeps, and their decays. */
+    Moments (*moments)(const DynpgOptimizer *settings);
+    /* Counts a step of this size. May be NULL if the move has that size. */
+    MoveSize (*next)(const DynpgOptimizer *settings, double *corrections, double step_size);
+    /* The step size that moves a parameter about so far, if its gradients are about so large. */
+    double (*step_for)(const DynpgOptimizer *settings, double move, double gradient);
 } OptimiserKind;
 
-struct Optimiser {
-    const OptimiserKind *kind;
-    const DynpgConfig *config;
-    double *parameters; /* NULL if θ is the softmax's own table; only the accumulator's scale is then used */
-    size_t count;
-    double *state;
-};
+enum { CORRECTIONS = 2 };
 
-/* The usual decays of the moments. */
-void optimiser_choose_betas(DynpgOptimizer *optimizer);
+struct Optimiser {
+    const DynpgConfig *config;
+    double *parameters; /* NULL if a kernel moves them */
+    size_t count;
+    Moments moments;
+    double *corrections; /* with moments: [CORRECTIONS] for the kind's own use, which start at 0 */
+    double *gradient;    /* NULL if it goes straight to the parameters */
+};
 
 const OptimiserKind *optimiser_kind(const DynpgConfig *config);
 
-/* The state goes into the spare numbers if it fits, and else into the arena. Check arena->failed afterwards. */
-void optimiser_allocate(Optimiser *optimiser, double *spare, size_t spare_count, Arena *arena);
+/* The usual decays of the moments. */
+void optimiser_choose_betas(DynpgOptimizer *settings);
+
+/* Whether a step changes only the parameters that have a gradient, each by a multiple of it. */
+bool optimiser_is_local(const DynpgConfig *config);
+
+/* The caller sets config, parameters and count before. Check arena->failed afterwards. */
+void optimiser_allocate(Optimiser *optimiser, Arena *arena);
 
 void optimiser_restart(Optimiser *optimiser);
 
-static inline Accumulator optimiser_begin(Optimiser *optimiser, double step_size, double square)
-{
-    return optimiser->kind->begin(optimiser, step_size, square);
-}
+/* The gradient is the sum of what is added, over the divisor. */
+Accumulator optimiser_begin(const Optimiser *optimiser, double step_size, double divisor);
 
-static inline void optimiser_end(Optimiser *optimiser, double step_size)
+/* Returns its work. */
+uint64_t optimiser_end(Optimiser *optimiser, double step_size);
+
+/* For a caller that applies the moments itself: counts a step in the corrections, and returns its size. */
+MoveSize optimiser_next(const DynpgConfig *config, double *corrections, double step_size);
+
+static inline double optimiser_step_for(const DynpgConfig *config, double move, double gradient)
 {
-    if (optimiser->kind->end)
-        optimiser->kind->end(optimiser, step_size);
+    return optimiser_kind(config)->step_for(&config->optimizer, move, gradient);
 }
 
 #endif

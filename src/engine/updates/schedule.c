@@ -76,6 +76,32 @@ static DynpgEpochPlan mei_plan(const DynpgTimetable *t)
     return (DynpgEpochPlan){gap * gap * gap / (8 * t->reward), INFINITY, 1};
 }
 
+uint64_t planned_batch(const DynpgConfig *config)
+{
+    /* A trust region's steps do not shrink with their number, so it needs fewer and better ones. */
+    double batches = config->update == DYNPG_TRUST_REGION ? 200 : config->update == DYNPG_CLIP ? 1000 : 2000;
+    return count_from((double)config->schedule.interactions / batches);
+}
+
+size_t most_draws_in_batch(const DynpgConfig *config)
+{
+    double batch = larger((double)config->batch, 1);
+    if (dynpg_has(config, DYNPG_HAS_EPOCHS))
+        return count_from(config->schedule.epochs ? batch * final_batch_factor((double)config->schedule.epochs)
+                                                  : batch);
+    if (dynpg_has(config, DYNPG_PLAYS_STREAMS))
+        return count_from(batch);
+    return config->batch ? count_from(batch * (double)config->rollout) : planned_batch(config) + config->rollout;
+}
+
+uint64_t ascents_per_batch(const DynpgConfig *config)
+{
+    if (config->update != DYNPG_CLIP)
+        return 1;
+    double draws = (double)(dynpg_has(config, DYNPG_HAS_EPOCHS) ? config->batch : most_draws_in_batch(config));
+    return config->passes * (config->minibatch ? count_from(draws / (double)config->minibatch) : 1);
+}
+
 bool schedule_varies(const DynpgConfig *config)
 {
     DynpgScheduleKind kind = config->schedule.kind;
@@ -140,8 +166,8 @@ DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t e
         return (DynpgEpochPlan){1, 1, plan.batch};
     if (schedule->kind != DYNPG_AUTO || dynpg_steps_are_sampled(config))
         return plan;
-    /* A natural step of size 1/τ lands on the regularised optimum. */
-    if (config->entropy > 0 || !dynpg_has_logits(config))
+    /* On a table, a natural step of size 1/τ lands on the regularised optimum. */
+    if ((config->entropy > 0 && !config->features.count) || !dynpg_has_logits(config))
         return (DynpgEpochPlan){config->entropy > 0 ? 1 / config->entropy : 1, 1, 1};
     return (DynpgEpochPlan){1, INFINITY, 1};
 }

@@ -4,6 +4,22 @@
 #include "dynpg/config.h"
 #include "engine/numeric.h"
 
+/* Auto divides the budget of a sampled run without epochs into about so many steps if the run has no plan. */
+enum { UNPLANNED_STEPS = 40000 };
+
+/* Whether a sampled run without epochs fits its steps to a budget, schedule.interactions. */
+static inline bool is_planned(const DynpgConfig *config)
+{
+    return config->schedule.interactions && !dynpg_has(config, DYNPG_HAS_EPOCHS);
+}
+
+/* The interactions after which a planned run that has no batch takes a step. */
+uint64_t planned_batch(const DynpgConfig *config);
+
+/* The most draws that a sampled batch holds, and about how many steps it makes. */
+size_t most_draws_in_batch(const DynpgConfig *config);
+uint64_t ascents_per_batch(const DynpgConfig *config);
+
 /* Whether the size changes from step to step, not only from epoch to epoch. */
 bool schedule_varies(const DynpgConfig *config);
 

@@ -1,10 +1,16 @@
 /* θ ← θ + η·g */
 #include "engine/updates/optimiser.h"
 
-static Accumulator begin(Optimiser *optimiser, double step_size, double square)
+static Moments moments(const DynpgOptimizer *settings)
 {
-    (void)square;
-    return (Accumulator){optimiser->parameters, step_size};
+    (void)settings;
+    return (Moments){0};
 }
 
-const OptimiserKind sgd_optimiser = {.begin = begin};
+static double step_for(const DynpgOptimizer *settings, double move, double gradient)
+{
+    (void)settings;
+    return move / gradient;
+}
+
+const OptimiserKind sgd_optimiser = {moments, .step_for = step_for};

@@ -1,7 +1,9 @@
 #include "engine/updates/update.h"
 
+#include "engine/updates/optimiser.h"
+
 /* In the order of DynpgUpdate. Each NAME is the NAME_update of a file beside this one. */
-#define EACH_UPDATE(X) X(plain) X(natural)
+#define EACH_UPDATE(X) X(plain) X(natural) X(projected) X(greedy) X(clip) X(trust_region)
 
 #define DECLARE(name) extern const Update name##_update;
 #define ADDRESS(name) &name##_update,
@@ -38,7 +40,17 @@ bool dynpg_searches_line(const DynpgConfig *config)
 
 bool dynpg_trains_everywhere(const DynpgConfig *config)
 {
-    return !update_of(config)->uses_shares && !dynpg_steps_are_sampled(config);
+    return !update_of(config)->uses_shares && !config->features.count && !dynpg_steps_are_sampled(config);
+}
+
+bool update_needs_shares(const DynpgConfig *config)
+{
+    return !dynpg_trains_everywhere(config) || config->update == DYNPG_TRUST_REGION || dynpg_searches_line(config);
+}
+
+bool update_is_local(const DynpgConfig *config)
+{
+    return (config->update == DYNPG_PLAIN || config->update == DYNPG_NATURAL) && optimiser_is_local(config);
 }
 
 void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, double *advantages)
@@ -47,5 +59,15 @@ void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, d
         StateRegret state = state_regret(mdp, policy, q, s);
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
             advantages[pair] = advantage_of(state, q[pair]);
+    }
+}
+
+void plain_gradient(const DynpgMdp *mdp, const double *policy, const double *q, const double *shares,
+                    double *gradient)
+{
+    for (uint32_t s = 0; s < mdp->state_count; s++) {
+        StateRegret state = state_regret(mdp, policy, q, s);
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            gradient[pair] = (shares ? shares[s] : 1) * policy[pair] * advantage_of(state, q[pair]);
     }
 }

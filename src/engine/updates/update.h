@@ -1,47 +1,63 @@
-/* An update rule gives the direction in which a step moves the logits, such as the plain or the natural gradient;
- * how far they move is up to optimiser.h. A new rule is one file here, one entry of the table in update.c, and a
- * name in DynpgUpdate. */
+/* An update rule says what a step does with the advantages, such as follow the plain or the natural gradient; how
+ * far the parameters then move is mostly up to optimiser.h. A new rule is one file here, one entry of the table in
+ * update.c, and a name in DynpgUpdate. */
 #ifndef ENGINE_UPDATES_UPDATE_H
 #define ENGINE_UPDATES_UPDATE_H
 
 #include "dynpg/config.h"
 #include "engine/numeric.h"
 
+typedef struct DynpgRun DynpgRun;
 typedef struct SampledSoftmax SampledSoftmax;
+typedef struct ExactAscent ExactAscent;
+typedef struct Objective Objective;
 
 /* One sampled action and its return. */
 typedef struct {
     uint32_t state, slot;
-    double term;      /* its return, less the baseline, times the discount of its time */
-    double deviation; /* its return, less the first one of its state in this step */
+    double term;      /* its return, less the baseline, times its weight */
+    double weight;    /* the discount of its time */
+    double deviation; /* its return, less the first one of its state in this step; only if returns are kept */
 } Draw;
 
 typedef struct {
     /* Whether a state's step is weighted by its share of the objective: μ(s), or d(s) in vanilla PG. If not, every
-     * state trains, wherever episodes start. */
+     * state of a table trains, wherever episodes start, and a function fits the direction by least squares. */
     bool uses_shares;
-    /* Whether kernels/ascend.c takes this update's exact steps on a table. Others go through direction. */
-    bool has_kernel;
     /* Why it cannot go with the rest of the configuration, or NULL. May be NULL itself. */
     const char *(*flaw)(const DynpgConfig *config);
+    /* Returns the actor's update_state, from the run's arena. May be NULL. */
+    void *(*allocate)(DynpgRun *run);
 
-    /* Exact: for the objective Σ_s share(s)·Σ_a π(a|s)·Q(s,a). The direction may be written over the policy. */
-    void (*direction)(const DynpgMdp *mdp, const double *policy, const double *q, const double *shares,
-                      double *direction);
+    /* Exact: its steps on the softmax's own table, and with a function. */
+    const ExactAscent *on_table, *on_function;
+    /* For function_ascent: its step on the logits, by pair, for Σ_s share(s)·Σ_a π(a|s)·Q(s,a). */
+    void (*direction)(DynpgRun *run, const Objective *objective, const double *policy, double *direction);
 
-    /* Sampled: add_draw applies one draw to the logits, or adds it to sampled->term if that is not NULL. In the
-     * latter case, step applies those sums at the end of the batch. */
-    void (*add_draw)(SampledSoftmax *sampled, Draw draw);
-    void (*step)(SampledSoftmax *sampled);
+    /* Sampled: add_draws applies draws to the logits, or holds them back if sampled->term is not NULL. In the
+     * latter case step follows at the end of the batch, and again for as long as it returns true. */
+    void (*add_draws)(SampledSoftmax *sampled, const Draw *draws, size_t count);
+    bool (*step)(DynpgRun *run);
 } Update;
 
 const Update *update_of(const DynpgConfig *config);
+
+/* Whether exact steps need the states' shares of the objective. */
+bool update_needs_shares(const DynpgConfig *config);
+
+/* Whether a sampled step changes only the states that were drawn and those that share features with them, and each
+ * batch makes one step. */
+bool update_is_local(const DynpgConfig *config);
 
 /* Gives the constants of the update and the optimiser their defaults, where they are 0. */
 void update_complete(DynpgConfig *config);
 
 /* A(s,a) = Q(s,a) − Σ_b π(b|s)·Q(s,b), by pair. */
 void advantages_of(const DynpgMdp *mdp, const double *policy, const double *q, double *advantages);
+
+/* share(s)·π(a|s)·A(s,a), by pair; without shares, each is 1. It may be written over Q or the policy. */
+void plain_gradient(const DynpgMdp *mdp, const double *policy, const double *q, const double *shares,
+                    double *gradient);
 
 /* A state's largest Q, and the policy's regret max Q − Σ π·Q. Measuring from the best action keeps a small regret
  * from being rounded away beside large values. */

@@ -1,0 +1,91 @@
+#include "engine/policies/function_ascent.h"
+
+#include <string.h>
+
+#include "engine/policies/fisher.h"
+#include "engine/updates/step_size.h"
+
+bool function_follow(DynpgRun *run, ExactSoftmax *softmax)
+{
+    const Function *function = &run->actor.function;
+    function->kind->forward(function, all_pairs(run->mdp), run->actor.by_pair);
+    run->work += function->kind->work(function) + 4 * (uint64_t)run->mdp->pair_count;
+    return exact_softmax_set_logits(softmax, run->actor.by_pair, run->host);
+}
+
+/* Writes the policy and the update's step on the logits, and returns the objective with the entropy in its Q. */
+static Objective find_direction(DynpgRun *run, const ExactSoftmax *softmax, Objective objective, double *policy,
+                                double *direction)
+{
+    objective.q = objective.entropy > 0 ? exact_actor_soften(run, softmax, objective.q) : objective.q;
+    exact_softmax_policy(softmax, policy, run->host);
+    update_of(run->config)->direction(run, &objective, policy, direction);
+    return objective;
+}
+
+Ray function_ray(DynpgRun *run, const ExactSoftmax *softmax, const Objective *objective)
+{
+    const DynpgMdp *mdp = run->mdp;
+    const Function *function = &run->actor.function;
+    const RayRoom *room = &run->actor.ray_room;
+    Objective soft = find_direction(run, softmax, *objective, room->policy, room->moves);
+    plain_gradient(mdp, room->policy, soft.q, soft.shares, room->slopes);
+    WeightedStates all = {mdp, NULL, mdp->state_count, soft.shares, room->policy};
+    if (actor_fits_direction(run)) {
+        run->work += fisher_fit(function, &all, room, false);
+    } else {
+        memset(room->parameter_moves, 0, run->actor.optimiser.count * sizeof(double));
+        function->kind->backward(function, all_pairs(mdp), room->moves, (Accumulator){room->parameter_moves, 1});
+        function->kind->tangent(function, all_pairs(mdp), room->parameter_moves, room->moves);
+    }
+    return ray_make(all, room, &run->work);
+}
+
+bool function_move(DynpgRun *run, ExactSoftmax *softmax, const double *from, const Ray *ray, double size)
+{
+    for (size_t i = 0; i < run->actor.optimiser.count; i++)
+        run->actor.function.parameters[i] =
+            from[i] + (size > 0 ? size * (ray->room->parameter_moves[i] / ray->length) : 0);
+    return function_follow(run, softmax);
+}
+
+/* Backtracking with Armijo's condition, on an epoch's bandits. Plain steps stay short, because long ones commit to
+ * an action too early. */
+static BanditOutcome search_line(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
+{
+    Ray ray = function_ray(run, softmax, objective);
+    double size = run->config->update == DYNPG_PLAIN ? 2 : LONGEST_FALL, slope = ray_slope(&ray);
+    for (; ray.length > 0 && size * slope > objective->tolerance; size /= 2) {
+        RayPoint point = ray_measure(&ray, size);
+        if (point.gain - objective->entropy * point.surprise >= size * slope / 4)
+            return (BanditOutcome){1, .diverged =
+                                          !function_move(run, softmax, run->actor.function.parameters, &ray, size)};
+    }
+    return (BanditOutcome){.settled = true};
+}
+
+static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
+{
+    (void)steps;
+    Actor *actor = &run->actor;
+    bool is_auto = run->config->schedule.kind == DYNPG_AUTO;
+    if (dynpg_searches_line(run->config))
+        return search_line(run, softmax, objective);
+    /* Without a line search, auto's steps shrink so that they settle. */
+    double step_size = is_auto ? exact_auto_step_size(run->config) / sqrt(1 + (double)objective->step / 10)
+                               : scheduled_step_size(run, 0);
+    if (is_auto || actor_fits_direction(run)) {
+        Ray ray = function_ray(run, softmax, objective);
+        actor_add_parameter_moves(
+            run, optimiser_begin(&actor->optimiser, step_size, is_auto && ray.length > 0 ? ray.length : 1));
+    } else {
+        double *direction = actor->by_pair + run->mdp->pair_count;
+        find_direction(run, softmax, *objective, actor->by_pair, direction);
+        actor->function.kind->backward(&actor->function, all_pairs(run->mdp), direction,
+                                       optimiser_begin(&actor->optimiser, step_size, 1));
+    }
+    run->work += optimiser_end(&actor->optimiser, step_size);
+    return (BanditOutcome){.steps = 1, .diverged = !function_follow(run, softmax)};
+}
+
+const ExactAscent function_ascent = {.ascend = ascend};

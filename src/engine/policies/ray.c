@@ -1,0 +1,86 @@
+#include "engine/policies/ray.h"
+
+#include "engine/policies/fisher.h"
+
+RayRoom ray_room_allocate(const DynpgMdp *mdp, size_t parameters, Arena *arena)
+{
+    return (RayRoom){arena_scratch(arena, mdp->pair_count, sizeof(double)),
+                     arena_scratch(arena, mdp->pair_count, sizeof(double)),
+                     arena_scratch(arena, mdp->pair_count, sizeof(double)),
+                     arena_scratch(arena, parameters, sizeof(double)),
+                     arena_scratch(arena, FISHER_VECTORS * parameters, sizeof(double))};
+}
+
+Ray ray_make(WeightedStates where, const RayRoom *room, uint64_t *work)
+{
+    Ray ray = {where, room, .work = work};
+    const uint32_t *first = where.mdp->first_pair;
+    for (uint32_t i = 0; i < where.count; i++) {
+        uint32_t s = weighted_state(&where, i);
+        Extent moves = no_extent;
+        for (uint32_t pair = first[s]; pair < first[s + 1]; pair++)
+            extent_add(&moves, room->moves[pair]);
+        for (uint32_t pair = first[s]; pair < first[s + 1]; pair++)
+            room->moves[pair] -= moves.most;
+        ray.length = larger(ray.length, moves.most - moves.least);
+        ray.total_weight += where.mdp->action_count[s] ? where.weights[s] : 0;
+    }
+    for (uint32_t i = 0; i < where.count && ray.length > 0; i++)
+        for (uint32_t s = weighted_state(&where, i), pair = first[s]; pair < first[s + 1]; pair++)
+            room->moves[pair] /= ray.length;
+    return ray;
+}
+
+/* Σ_s Σ_a of the slope times the centred move, and of the weight times the policy times its square. */
+typedef struct {
+    double slope, curvature;
+} Derivatives;
+
+static Derivatives derivatives(const Ray *ray)
+{
+    const WeightedStates *where = &ray->where;
+    Derivatives sums = {0};
+    for (uint32_t i = 0; i < where->count; i++) {
+        uint32_t s = weighted_state(where, i), first = where->mdp->first_pair[s],
+                 actions = where->mdp->action_count[s];
+        double mean = dot(where->policy + first, ray->room->moves + first, actions);
+        for (uint32_t pair = first; pair < first + actions; pair++) {
+            double move = ray->room->moves[pair] - mean;
+            sums.slope += ray->room->slopes[pair] * move;
+            sums.curvature += where->weights[s] * where->policy[pair] * move * move;
+        }
+    }
+    return sums;
+}
+
+double ray_slope(const Ray *ray) { return derivatives(ray).slope; }
+
+double ray_curvature(const Ray *ray) { return derivatives(ray).curvature / ray->total_weight; }
+
+RayPoint ray_measure(const Ray *ray, double size)
+{
+    const WeightedStates *where = &ray->where;
+    RayPoint point = {0};
+    for (uint32_t i = 0; i < where->count; i++) {
+        uint32_t s = weighted_state(where, i), first = where->mdp->first_pair[s],
+                 actions = where->mdp->action_count[s];
+        if (actions < 2)
+            continue;
+        /* A ratio is its factor exp(move) over the total of π·factor. */
+        double total = 0, moved = 0, moved_after = 0, gained = 0, slopes = 0;
+        for (uint32_t pair = first; pair < first + actions; pair++) {
+            double move = ray_move(ray, pair, size), factor = move < 0 ? stable_exp(move) : 1;
+            total += where->policy[pair] * factor;
+            moved += where->policy[pair] * move;
+            moved_after += where->policy[pair] * factor * move;
+            gained += ray->room->slopes[pair] * factor;
+            slopes += ray->room->slopes[pair];
+        }
+        double log_total = stable_log(total);
+        point.gain += gained / total - slopes;
+        point.divergence += where->weights[s] / ray->total_weight * (log_total - moved);
+        point.surprise += where->weights[s] * (moved_after / total - log_total);
+        *ray->work += 15 * (uint64_t)(actions + 1);
+    }
+    return point;
+}

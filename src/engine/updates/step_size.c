@@ -1,0 +1,86 @@
+#include "engine/updates/step_size.h"
+
+#include "engine/updates/schedule.h"
+
+/* Auto ends an epoch after so many exact steps at the latest. A function may never come within the tolerance. */
+enum { MOST_TABLE_STEPS = 100000, MOST_FUNCTION_STEPS = 100 };
+
+uint64_t most_epoch_steps(const DynpgConfig *config, DynpgEpochPlan plan)
+{
+    if (isinf(plan.steps) && config->schedule.kind == DYNPG_AUTO)
+        return config->features.count ? MOST_FUNCTION_STEPS : MOST_TABLE_STEPS;
+    return count_from(plan.steps);
+}
+
+uint64_t steps_taken(const DynpgRun *run)
+{
+    if (!run->at->in_epoch)
+        return run->at->steps;
+    return most_epoch_steps(run->config, dynpg_timetable_epoch(&run->study->timetable, run->at->epochs)) -
+           run->at->steps_left;
+}
+
+double scheduled_step_size(const DynpgRun *run, uint64_t later)
+{
+    if (schedule_varies(run->config))
+        return schedule_step_size(run->config, steps_taken(run) + later);
+    return run->at->in_epoch ? run->at->step_size : dynpg_timetable_epoch(&run->study->timetable, 0).step_size;
+}
+
+/* With a looser tolerance the epochs could cycle for ever. */
+double auto_tolerance(const DynpgConfig *config)
+{
+    return config->horizon ? config->epsilon / (2 * (double)config->horizon)
+                           : config->epsilon * dynpg_discount_gap(config) * dynpg_discount_gap(config) / 4;
+}
+
+double exact_auto_step_size(const DynpgConfig *config)
+{
+    /* Clipped steps stay short enough for several to fit within the limit. */
+    double move = config->update == DYNPG_CLIP ? smaller(config->clip / 2, 1) : 1;
+    return optimiser_step_for(config, move, 1);
+}
+
+/* Steps shrink towards the end of the budget, so that the last policy averages over much of the noise. */
+static double annealing(const DynpgRun *run)
+{
+    const double least = 0.02;
+    if (!is_planned(run->config))
+        return 1;
+    return larger(1 - (double)run->at->interactions / (double)run->config->schedule.interactions, least);
+}
+
+/* The share of the epoch's or the run's batches that one is. */
+static double batch_share(const DynpgRun *run)
+{
+    const DynpgConfig *config = run->config;
+    double ascents = (double)ascents_per_batch(config);
+    if (is_planned(config))
+        return smaller((double)run->at->interactions / floor((double)run->at->steps / ascents + 1) /
+                           (double)config->schedule.interactions,
+                       1);
+    return run->at->in_epoch ? smaller(ascents / (double)config->schedule.steps, 1) : 1.0 / UNPLANNED_STEPS;
+}
+
+/* Noise alone would carry a logit as far as the root of the sum of its squared moves. That is held to a constant,
+ * so a larger budget buys finer decisions, and no earlier commitment. */
+double sampled_auto_move(const DynpgRun *run)
+{
+    const DynpgConfig *config = run->config;
+    if (config->update == DYNPG_NATURAL && !is_planned(config))
+        return 0.5;
+    double reach = config->update == DYNPG_NATURAL ? 4 : config->update == DYNPG_CLIP ? 4 : 4;
+    double passes = config->update == DYNPG_CLIP ? (double)config->passes : 1;
+    return smaller(reach * sqrt(batch_share(run) * passes / (double)ascents_per_batch(config)) / passes, 0.5) *
+           annealing(run);
+}
+
+double sampled_auto_step_size(const DynpgRun *run)
+{
+    const DynpgConfig *config = run->config;
+    if (update_is_local(config) && !is_planned(config))
+        return 0.15;
+    return optimiser_step_for(config, sampled_auto_move(run), 1 / sqrt((double)run->mdp->pair_count));
+}
+
+double sampled_kl(const DynpgRun *run) { return run->config->kl * stable_pow(annealing(run), 2); }

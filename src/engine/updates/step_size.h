@@ -1,0 +1,33 @@
+/* The size of the step that a run is about to take. */
+#ifndef ENGINE_UPDATES_STEP_SIZE_H
+#define ENGINE_UPDATES_STEP_SIZE_H
+
+#include "engine/run/method.h"
+
+/* The steps that the epoch under way has taken, or without epochs the run. */
+uint64_t steps_taken(const DynpgRun *run);
+
+/* How many steps an epoch with this plan takes at most. */
+uint64_t most_epoch_steps(const DynpgConfig *config, DynpgEpochPlan plan);
+
+/* Under a schedule other than auto: of the next step, or of one so many later. */
+double scheduled_step_size(const DynpgRun *run, uint64_t later);
+
+/* The rest is for auto. */
+
+/* The optimisation error at which a state's exact steps stop. */
+double auto_tolerance(const DynpgConfig *config);
+
+/* For exact gradients that were scaled to a length of 1, where there is no line search. */
+double exact_auto_step_size(const DynpgConfig *config);
+
+/* How far a sampled step should move a logit, typically. */
+double sampled_auto_move(const DynpgRun *run);
+
+/* For sampled gradients that were scaled to a mean length of 1. */
+double sampled_auto_step_size(const DynpgRun *run);
+
+/* The size of a sampled trust region, which shrinks as the steps of a planned run do. */
+double sampled_kl(const DynpgRun *run);
+
+#endif
