@@ -6,6 +6,9 @@
 
 DYNPG_BEGIN_PUBLIC
 
+/* At γ = 1 without a horizon, a policy's value is NAN in the states from which it does not end for sure, or takes
+ * so long that float64 cannot tell. So are value and gap if ρ starts in such a state, and gap_max if there is any.
+ */
 typedef struct {
     double value;   /* V^π(ρ) */
     double gap;     /* V*(ρ) − V^π(ρ) */
@@ -16,10 +19,17 @@ typedef struct {
 DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policy,
                            const DynpgHost *host, double *values, double *q, DynpgScore *score);
 
+/* The same over the solution's horizon, with values and q of time 0. The count of policies is 1, for the same at
+ * all times, or the horizon. They are in the order of epochs: number h has h + 1 steps to go, so the last is time
+ * 0's. */
+DynpgStatus dynpg_evaluate_sequence(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon,
+                                    const double *policies, uint64_t count, const DynpgHost *host, double *values,
+                                    double *q, DynpgScore *score);
+
 /* Reference points that say whether a gap is large or small. */
 typedef struct {
     double optimal_value; /* V*(ρ) */
-    double uniform_gap;   /* the uniform policy's; 0 if it is within the resolution */
+    double uniform_gap;   /* the uniform policy's; 0 if it is within the resolution, and NAN if it has no value */
     double resolution;    /* the smallest gap that can be told from 0 */
 } DynpgGapScale;
 
@@ -53,7 +63,7 @@ typedef enum {
     DYNPG_TERMS,
 } DynpgTerm;
 
-/* Proposition 4.1 after H epochs. */
+/* Proposition 4.1 after H epochs. At γ = 1 the bounds are NAN. */
 typedef struct {
     double measured[DYNPG_TERMS], bound[DYNPG_TERMS];
     double epoch_error; /* ε_H = ‖T*V_H − V_{H+1}‖ */

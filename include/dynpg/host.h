@@ -18,7 +18,8 @@ typedef enum {
     DYNPG_NO_MEMORY,
     DYNPG_INVALID,   /* dynpg_mdp_flaw and dynpg_config_flaw give reasons */
     DYNPG_DIVERGED,  /* a logit left the range of float64 */
-    DYNPG_IMPRECISE, /* γ is above DYNPG_MAX_GAMMA */
+    DYNPG_IMPRECISE, /* γ is between DYNPG_MAX_GAMMA and 1, or is 1 and episodes are that long */
+    DYNPG_ENDLESS,   /* γ = 1 needs a horizon on this model; dynpg_why_endless gives the reason */
 } DynpgStatus;
 
 /* A sentence without its full stop, never to be freed. */

@@ -51,6 +51,7 @@ typedef struct {
     const double *values;        /* [states]: V^π; with a horizon, of the whole sequence */
     const double *kept;          /* Λ, epoch after epoch, if the run keeps it */
     size_t kept_size;            /* in bytes */
+    const double *weights;       /* [features.count]; NULL without features */
 } DynpgResult;
 
 /* The MDP and its solution at the same discount and horizon must outlive the study; the configuration is copied

@@ -143,6 +143,26 @@ DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, c
     return status;
 }
 
+DynpgStatus dynpg_evaluate_sequence(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon,
+                                    const double *policies, uint64_t count, const DynpgHost *host, double *values,
+                                    double *q, DynpgScore *score)
+{
+    if (!horizon || (count != 1 && count != horizon))
+        return DYNPG_INVALID;
+    Arena arena = {0};
+    q = q ? q : arena_scratch(&arena, mdp->pair_count, sizeof(double));
+    DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
+    memset(values, 0, (mdp->state_count + (size_t)1) * sizeof *values);
+    for (uint64_t h = 0; status == DYNPG_OK && h < horizon; h++) {
+        bellman_backup(mdp, solution->gamma, values, q, host);
+        bellman_average(mdp, q, policies + h % count * mdp->pair_count, values);
+        status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
+    }
+    *score = score_of(mdp, solution, values);
+    arena_free(&arena);
+    return status;
+}
+
 static DynpgStatus score_uniform_policy(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon,
                                         const DynpgHost *host, DynpgScore *score)
 {

@@ -319,3 +319,10 @@ void dynpg_solution_free(DynpgSolution *solution)
     free(solution->greedy);
     free(solution);
 }
+
+DynpgStatus dynpg_why_endless(const DynpgMdp *mdp, const DynpgHost *host, DynpgEndless *why)
+{
+    (void)host;
+    *why = (DynpgEndless){mdp->can_end ? DYNPG_ENDS : DYNPG_CANNOT_END};
+    return DYNPG_OK;
+}
