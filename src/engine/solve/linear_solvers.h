@@ -19,6 +19,7 @@ typedef struct {
     /* Preconditioners, of which at most one is not NULL. */
     const Preconditioner *preconditioner;
     const Coarse *coarse;
+    bool is_rough; /* a few digits will do, and even those may be out of reach */
 } LinearSystem;
 
 /* ‖b − A·x‖∞ */

@@ -8,13 +8,6 @@
 #include "engine/parallel.h"
 #include "engine/solve/bellman.h"
 
-enum { ARRIVALS_BETWEEN_POLLS = 16384 };
-
-struct Arrival {
-    uint32_t state, pair, transition;
-    bool is_reversible; /* the next state has a transition back */
-};
-
 /* An action is worth the quotient. */
 struct Outlook {
     double earnings, leaving;
@@ -28,40 +21,23 @@ void shortcut_allocate(Shortcut *shortcut, const DynpgMdp *mdp, Arena *arena)
     shortcut->action = arena_scratch(arena, states, sizeof(uint32_t));
     shortcut->values = arena_scratch(arena, states, sizeof(double));
     shortcut->order = arena_scratch(arena, states, sizeof(uint32_t));
-    shortcut->first_arrival = arena_scratch(arena, states + 2, sizeof(uint32_t));
-    shortcut->arrivals = arena_scratch(arena, mdp->transition_count, sizeof(Arrival));
+    shortcut->arrivals = arrivals_allocate(mdp, arena);
+    shortcut->is_reversible = arena_scratch(arena, mdp->transition_count, sizeof(bool));
     shortcut->outlooks = arena_scratch(arena, mdp->pair_count, sizeof(Outlook));
     shortcut->place = arena_scratch(arena, states + 1, sizeof(uint32_t));
-}
-
-static uint32_t first_of_state(const DynpgMdp *mdp, uint32_t state)
-{
-    return mdp->first_transition[mdp->first_pair[state]];
 }
 
 void shortcut_prepare(Shortcut *shortcut, const DynpgHost *host)
 {
     const DynpgMdp *mdp = shortcut->mdp;
-    uint32_t *first = shortcut->first_arrival, *reached_from = shortcut->place;
-    /* A counting sort, filled from the back. */
-    for (uint32_t t = 0; t < mdp->transition_count; t++) {
-        offer_turn_at(host, t, ARRIVALS_BETWEEN_POLLS);
-        first[mdp->next[t]]++;
-    }
-    for (uint32_t s = 0; s <= mdp->state_count; s++)
-        first[s + 1] += first[s];
-    for (uint32_t s = 0; s < mdp->state_count; s++)
-        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
-            for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++) {
-                offer_turn_at(host, t, ARRIVALS_BETWEEN_POLLS);
-                shortcut->arrivals[--first[mdp->next[t]]] = (Arrival){s, pair, t};
-            }
+    uint32_t *first = shortcut->arrivals.first, *reached_from = shortcut->place;
+    arrivals_sort(&shortcut->arrivals, mdp, host);
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         for (uint32_t t = first_of_state(mdp, s); t < first_of_state(mdp, s + 1); t++)
             reached_from[mdp->next[t]] = s + 1;
         for (uint32_t i = first[s]; i < first[s + 1]; i++) {
             offer_turn_at(host, i, ARRIVALS_BETWEEN_POLLS);
-            shortcut->arrivals[i].is_reversible = reached_from[shortcut->arrivals[i].state] == s + 1;
+            shortcut->is_reversible[i] = reached_from[shortcut->arrivals.list[i].state] == s + 1;
         }
     }
 }
@@ -96,9 +72,10 @@ static uint32_t take_best(Shortcut *shortcut)
 }
 
 /* Other outcomes count with their known values until they are settled. */
-static bool counts_as_staying(const DynpgMdp *mdp, Arrival arrival, bool is_bold)
+static bool counts_as_staying(const Shortcut *shortcut, uint32_t arrival, bool is_bold)
 {
-    return mdp->action_count[mdp->next[arrival.transition]] && (is_bold || arrival.is_reversible);
+    uint32_t next = shortcut->mdp->next[shortcut->arrivals.list[arrival].transition];
+    return shortcut->mdp->action_count[next] && (is_bold || shortcut->is_reversible[arrival]);
 }
 
 static void open_all(Shortcut *shortcut, const DynpgSolution *known, double least_gain, bool is_bold,
@@ -118,8 +95,8 @@ static void open_all(Shortcut *shortcut, const DynpgSolution *known, double leas
         }
     for (uint32_t i = 0; i < mdp->transition_count; i++) {
         offer_turn_at(host, i, ARRIVALS_BETWEEN_POLLS);
-        Arrival arrival = shortcut->arrivals[i];
-        if (counts_as_staying(mdp, arrival, is_bold))
+        Arrival arrival = shortcut->arrivals.list[i];
+        if (counts_as_staying(shortcut, i, is_bold))
             continue;
         double weight = known->gamma * mdp->probability[arrival.transition];
         shortcut->outlooks[arrival.pair].earnings += weight * known->values[mdp->next[arrival.transition]];
@@ -129,13 +106,12 @@ static void open_all(Shortcut *shortcut, const DynpgSolution *known, double leas
 
 /* Tells an open state that one of its outcomes is settled. */
 static void pass_back(Shortcut *shortcut, const DynpgSolution *known, Arrival arrival, double least_gain,
-                      bool is_bold)
+                      bool was_staying)
 {
     const DynpgMdp *mdp = shortcut->mdp;
     Outlook *outlook = &shortcut->outlooks[arrival.pair];
     uint32_t settled = mdp->next[arrival.transition], state = arrival.state;
     double weight = known->gamma * mdp->probability[arrival.transition];
-    bool was_staying = counts_as_staying(mdp, arrival, is_bold);
     outlook->earnings += weight * (shortcut->values[settled] - (was_staying ? 0 : known->values[settled]));
     outlook->leaving += was_staying ? weight : 0;
     double value = outlook->earnings / outlook->leaving;
@@ -153,11 +129,11 @@ bool shortcut_search(Shortcut *shortcut, const DynpgSolution *known, double leas
     open_all(shortcut, known, least_gain, is_bold, host);
     for (uint32_t seen = 0; shortcut->open_count;) {
         uint32_t state = take_best(shortcut);
-        for (uint32_t i = shortcut->first_arrival[state]; i < shortcut->first_arrival[state + 1]; i++) {
+        for (uint32_t i = shortcut->arrivals.first[state]; i < shortcut->arrivals.first[state + 1]; i++) {
             if (seen++ % ARRIVALS_BETWEEN_POLLS == 0 && host_interrupted(host))
                 return false;
-            if (shortcut->place[shortcut->arrivals[i].state] < shortcut->open_count)
-                pass_back(shortcut, known, shortcut->arrivals[i], least_gain, is_bold);
+            if (shortcut->place[shortcut->arrivals.list[i].state] < shortcut->open_count)
+                pass_back(shortcut, known, shortcut->arrivals.list[i], least_gain, counts_as_staying(shortcut, i, is_bold));
         }
     }
     return true;

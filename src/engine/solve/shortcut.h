@@ -6,9 +6,8 @@
 #define ENGINE_SOLVE_SHORTCUT_H
 
 #include "dynpg/solve.h"
-#include "engine/arena.h"
+#include "engine/solve/arrivals.h"
 
-typedef struct Arrival Arrival;
 typedef struct Outlook Outlook;
 
 typedef struct {
@@ -17,8 +16,8 @@ typedef struct {
     double *values;   /* [states]: what the search expects of it */
     uint32_t *order;  /* [states]: as the search settled them, the last one first */
 
-    uint32_t *first_arrival; /* [states + 2] */
-    Arrival *arrivals;       /* [transitions], by next state */
+    Arrivals arrivals;
+    bool *is_reversible; /* by arrival: the next state has a transition back */
     Outlook *outlooks;       /* [pairs] */
     uint32_t *place;         /* [states]: in order, which begins with a heap of the open states */
     uint32_t open_count;

@@ -11,6 +11,7 @@
 #include "engine/solve/evaluator.h"
 #include "engine/solve/greedy.h"
 #include "engine/solve/shortcut.h"
+#include "engine/solve/undiscounted.h"
 
 enum {
     MOST_RELAXED_ROUNDS = 16,
@@ -284,11 +285,11 @@ double solver_footprint(const DynpgMdp *mdp, uint64_t horizon)
     return arena_total(&solver.arena);
 }
 
-DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,
-                        DynpgSolution **solution)
+static DynpgStatus solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,
+                        DynpgSolution **solution, DynpgEndless *why)
 {
     *solution = NULL;
-    if (!mdp->mean_reward || !(gamma >= 0 && (gamma < 1 || (horizon && gamma == 1))))
+    if (!mdp->mean_reward || !(gamma >= 0 && gamma <= 1))
         return DYNPG_INVALID;
     Solver solver = {.mdp = mdp, .host = host, .solution = calloc(1, sizeof(DynpgSolution))};
     if (!solver.solution)
@@ -300,7 +301,7 @@ DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, con
     bool has_memory = solver.solution->values && solver.solution->greedy;
     DynpgStatus status = !has_memory ? DYNPG_NO_MEMORY
                          : horizon   ? induct_backwards(&solver, horizon)
-                                     : iterate_policies(&solver);
+ : gamma == 1 ? undiscounted_solve(mdp, host, solver.solution, why) : iterate_policies(&solver);
     if (status == DYNPG_OK)
         solver.solution->start_value = dot(mdp->initial, solver.solution->values, mdp->state_count);
     arena_free(&solver.arena);
@@ -311,6 +312,21 @@ DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, con
     return status;
 }
 
+DynpgStatus dynpg_solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,
+                        DynpgSolution **solution)
+{
+    return solve(mdp, gamma, horizon, host, solution, &(DynpgEndless){0});
+}
+
+DynpgStatus dynpg_why_endless(const DynpgMdp *mdp, const DynpgHost *host, DynpgEndless *why)
+{
+    DynpgSolution *solution;
+    *why = (DynpgEndless){DYNPG_ENDS};
+    DynpgStatus status = solve(mdp, 1, 0, host, &solution, why);
+    dynpg_solution_free(solution);
+    return status == DYNPG_ENDLESS ? DYNPG_OK : status;
+}
+
 void dynpg_solution_free(DynpgSolution *solution)
 {
     if (!solution)
@@ -318,11 +334,4 @@ void dynpg_solution_free(DynpgSolution *solution)
     free(solution->values);
     free(solution->greedy);
     free(solution);
-}
-
-DynpgStatus dynpg_why_endless(const DynpgMdp *mdp, const DynpgHost *host, DynpgEndless *why)
-{
-    (void)host;
-    *why = (DynpgEndless){mdp->can_end ? DYNPG_ENDS : DYNPG_CANNOT_END};
-    return DYNPG_OK;
 }
