@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "support/field_advice.h"
 #include "support/number.h"
 
 #define SLOT(type, field, target) (*(type *)((char *)(target) + (field)->offset))
@@ -24,19 +25,6 @@ void json_set_path(json_t *object, const char *path, json_t *value)
     json_object_set_new(object, path, value);
 }
 
-static bool refuse_name(const Field *fields, const char *kind, const char *name, GError **error)
-{
-    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
-    for (const Field *field = fields; field->name; field++) {
-        g_ptr_array_add(known, g_strndup(field->name, strcspn(field->name, ".")));
-        g_ptr_array_add(known, g_strdup(field->name));
-    }
-    g_ptr_array_add(known, NULL);
-    if (strchr(name, '.') && g_strv_contains((const char *const *)known->pdata, name))
-        return invalid_field(error, name, "write it as an object within an object, without the dot");
-    return refuse_unknown(kind, name, (const char *const *)known->pdata, error);
-}
-
 static bool check_names(const Field *fields, const json_t *object, const char *prefix, GError **error)
 {
     const char *key;
@@ -50,12 +38,14 @@ static bool check_names(const Field *fields, const json_t *object, const char *p
                !(strncmp(field->name, path, length) == 0 && (!field->name[length] || field->name[length] == '.')))
             field++;
         if (!field->name || strchr(key, '.'))
-            return refuse_name(fields, "field", path, error);
+            return refuse_unknown_field(fields, path, error);
         if (!field->name[length] || json_is_null(member))
             continue;
-        if (!json_is_object(member))
-            return invalid_field(error, path, "must be an object, with members such as %s",
-                                 field->name + length + 1);
+        if (!json_is_object(member)) {
+            g_autofree char *advice = advice_on_value(fields, path, member);
+            return invalid_field(error, path, "must be an object, with members such as %s%s",
+                                 field->name + length + 1, advice);
+        }
         if (!check_names(fields, member, path, error))
             return false;
     }
@@ -128,7 +118,7 @@ static bool store_value(const Field *field, json_t *value, void *target)
     }
 }
 
-static bool read_field(const Field *field, json_t *value, void *target, GError **error)
+static bool read_field(const Field *fields, const Field *field, json_t *value, void *target, GError **error)
 {
     const char *reason = field->excluded ? field->excluded(target) : NULL;
     if (reason)
@@ -143,7 +133,9 @@ static bool read_field(const Field *field, json_t *value, void *target, GError *
     g_autofree char *wanted = describe_values(field), *given = value ? json_excerpt(value) : NULL;
     if (!value)
         return invalid_field(error, field->name, "is missing; it must be %s", wanted);
-    return invalid_field(error, field->name, "must be %s, not %s", wanted, given);
+    g_autofree char *advice =
+        field->type == FIELD_CHOICE ? advice_on_value(fields, field->name, value) : g_strdup("");
+    return invalid_field(error, field->name, "must be %s, not %s%s", wanted, given, advice);
 }
 
 bool fields_read(const Field *fields, const json_t *object, void *target, GError **error)
@@ -151,7 +143,7 @@ bool fields_read(const Field *fields, const json_t *object, void *target, GError
     if (!check_names(fields, object, NULL, error))
         return false;
     for (const Field *field = fields; field->name; field++)
-        if (!read_field(field, json_at_path(object, field->name), target, error))
+        if (!read_field(fields, field, json_at_path(object, field->name), target, error))
             return false;
     return true;
 }
@@ -164,7 +156,7 @@ bool fields_drop_excluded(const Field *fields, json_t *object, void *target, jso
             json_set_path(object, field->name, json_null());
             json_object_set_new(dropped, field->name, json_string(reason));
         }
-        if (!read_field(field, json_at_path(object, field->name), target, error))
+        if (!read_field(fields, field, json_at_path(object, field->name), target, error))
             return false;
     }
     return true;
@@ -179,7 +171,7 @@ bool fields_read_query(const Field *fields, const json_t *query, void *target, G
         while (field->name && strcmp(field->name, name) != 0)
             field++;
         if (!field->name)
-            return refuse_name(fields, "query parameter", name, error);
+            return refuse_unknown_parameter(fields, name, error);
     }
     for (const Field *field = fields; field->name; field++) {
         text = json_object_get(query, field->name);
@@ -190,7 +182,7 @@ bool fields_read_query(const Field *fields, const json_t *query, void *target, G
             g_autofree char *spelled = g_strconcat(lower[0] == '.' ? "0" : "", lower, NULL);
             parsed = json_loads(spelled, JSON_DECODE_ANY, NULL);
         }
-        if (!read_field(field, parsed ? parsed : text, target, error))
+        if (!read_field(fields, field, parsed ? parsed : text, target, error))
             return false;
     }
     return true;

@@ -9,7 +9,7 @@
 enum { OBJECT_BYTES = 240, ARRAY_BYTES = 140, STRING_BYTES = 64, ENTRY_BYTES = 44 };
 
 #define MAX_TREE_BYTES ((size_t)2 << 30)
-enum { MAX_DEPTH = 32, EXCERPT_LENGTH = 60, LONGEST_COMPARED = 64 };
+enum { MAX_DEPTH = 32, EXCERPT_LENGTH = 60 };
 
 /* Jansson's tree can be eighty times the text, so its size is estimated before it is built. */
 static bool check_size(const char *text, size_t size, GError **error)
@@ -141,53 +141,6 @@ char *json_excerpt(const json_t *value)
         return g_steal_pointer(&text);
     *g_utf8_offset_to_pointer(text, EXCERPT_LENGTH) = '\0';
     return g_strconcat(text, "…", NULL);
-}
-
-char *join_choices(const char *const *names)
-{
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; names[i]; i++)
-        g_string_append_printf(text, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
-    return g_string_free(text, false);
-}
-
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t row[LONGEST_COMPARED + 1], columns = strnlen(b, LONGEST_COMPARED);
-    for (size_t j = 0; j <= columns; j++)
-        row[j] = j;
-    for (size_t i = 0; a[i] && i < LONGEST_COMPARED; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 0; j < columns; j++) {
-            size_t replaced = diagonal + (g_ascii_tolower(a[i]) != g_ascii_tolower(b[j]));
-            diagonal = row[j + 1];
-            row[j + 1] = MIN(replaced, 1 + MIN(row[j], diagonal));
-        }
-    }
-    return row[columns];
-}
-
-static const char *last_part(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot ? dot + 1 : name;
-}
-
-bool refuse_unknown(const char *kind, const char *name, const char *const *known, GError **error)
-{
-    const char *nearest = NULL;
-    size_t least = SIZE_MAX;
-    for (size_t i = 0; known[i]; i++) {
-        /* A name at the wrong level is as likely as a slip of the finger. */
-        size_t distance =
-            MIN(edit_distance(name, known[i]), 1 + edit_distance(last_part(name), last_part(known[i])));
-        nearest = distance < least ? known[i] : nearest;
-        least = MIN(least, distance);
-    }
-    g_autofree char *start = g_utf8_make_valid(name, (gssize)strnlen(name, 100));
-    if (!nearest)
-        return invalid_field(error, start, "unknown %s; none is taken here", kind);
-    return invalid_field(error, start, "unknown %s; did you mean %s?", kind, nearest);
 }
 
 bool json_check_members(const json_t *object, const char *const *known, GError **error)
