@@ -103,6 +103,24 @@ test('jobs', async () => {
     await call('delete', '/jobs/6');
 });
 
+test('weights, diagnostics, and policies without a value', async () => {
+    const run = async (spec) => {
+        const { id } = await call('post', '/jobs', spec);
+        await read(`/jobs/${id}`, '?wait=100', '/runs', '/policy', '/trace', '/summary');
+        return id;
+    };
+    const linear = await run({ ...sampled, features: 'one_hot', stop: { steps: 3 } });
+    await read(`/jobs/${linear}/weights`, '', '?format=csv', '?format=npz');
+    const trace = { gradient_norm: true, regularised_gap: true };
+    await run({ mdp: 1, algorithm: 'npg', entropy: 0.1, trace, stop: { steps: 3 } });
+    const transitions = [['hall', 'pace', 'hall', 1, -1], ['hall', 'leave', null, 1, -2]];
+    const { id: mdp } = await call('post', '/mdps', { gamma: 1, transitions });
+    await call('post', `/mdps/${mdp}/evaluate`, { greedy: ['pace'] });
+    await call('post', `/mdps/${mdp}/evaluate?horizon=1`, { sequence: [[[1, 0]]] });
+    const pacing = await run({ mdp, algorithm: 'value_iteration', stop: { epochs: 1 } });
+    await read('', `/jobs/${pacing}/decomposition`, `/comparison?jobs=${pacing}&points=2`);
+});
+
 test('experiments', async () => {
     const sweep = { base: { ...sampled, stop: { steps: 9 } }, sweep: { seeds: [1, 2] } };
     await call('post', '/experiments?dry_run=true', sweep);

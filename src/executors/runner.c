@@ -92,7 +92,8 @@ static void flush_points(Runner *runner, uint64_t boundary)
 
 static GBytes *pack_policy(const Spec *spec, const DynpgResult *result)
 {
-    const double *const parts[POLICY_PARTS] = {result->probabilities, result->values, result->kept};
+    const double *const parts[POLICY_PARTS] = {result->probabilities, result->values, result->kept,
+                                               result->weights};
     const Layout *layout = &spec->layout;
     size_t end = (size_t)layout_start(layout, spec_mdp(spec), result->point[DYNPG_EPOCHS], POLICY_PARTS),
            count = end;

@@ -29,9 +29,9 @@ void job_add_progress(Scheduler *scheduler, json_t *job)
         json_object_del(job, internal[i]);
     json_object_set_new(job, "waiting_for",
                         *progress.waiting_for ? json_string(progress.waiting_for) : json_null());
-    /* The stored gap is that of when the job last stopped. */
+    /* The stored tally is that of when the job last stopped. */
     if (job_state_of(job) == JOB_RUNNING)
-        json_object_set_new(job, "gap", json_null());
+        json_object_update_new(job, json_pack("{sn sn}", "gap", "without_value"));
     job_add_verdict(job);
     json_object_set_new(job, "progress",
                         json_pack("{sI sI sf so}", "seeds", seeds, "finished_seeds",

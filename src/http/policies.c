@@ -1,193 +1,9 @@
-/* Policies: a run's, the optimal one, and anyone's. */
-#include "dynpg/analysis.h"
-#include "dynpg/plan.h"
-#include "formats/pair_table.h"
+/* A run's policy, and the weights of its features. */
+#include "formats/npy.h"
+#include "http/by_state.h"
 #include "http/routes.h"
 
 enum { MOST_NUMBERS = 50000000 };
-
-static double table_bytes(size_t pairs, size_t states) { return (double)(pairs + 2 * states) * sizeof(double); }
-
-/* A list for each state, of numbers that start at the span's first pair. */
-static void out_by_state(Request *request, GString *out, const DynpgMdp *mdp, Span span, const double *numbers)
-{
-    out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++) {
-        out_open(out, '[');
-        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1] && reply_spill(request, out); pair++)
-            out_number(out, numbers[pair - mdp->first_pair[span.begin]]);
-        out_close(out, ']');
-        reply_spill(request, out);
-    }
-    out_close(out, ']');
-}
-
-static void out_actions(Request *request, GString *out, const Model *model, Span span)
-{
-    out_key(out, "actions");
-    out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++) {
-        out_open(out, '[');
-        for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++) {
-            out_label(out, model_action(model, pair));
-            reply_spill(request, out);
-        }
-        out_close(out, ']');
-        reply_spill(request, out);
-    }
-    out_close(out, ']');
-}
-
-/* The choices are counted within their states, and start at the span's first. */
-static void out_greedy(Request *request, GString *out, const Model *model, Span span, const uint32_t *choices)
-{
-    out_key(out, "greedy");
-    out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++) {
-        if (model->mdp.action_count[s])
-            out_label(out, model_action(model, model->mdp.first_pair[s] + choices[s - span.begin]));
-        else
-            out_null(out);
-        reply_spill(request, out);
-    }
-    out_close(out, ']');
-}
-
-/* Opens the answer with the head's members, the states and, unless it is NULL, their values. Takes the head. */
-static GString *open_answer(Request *request, json_t *head, const Model *model, Span span, const double *values)
-{
-    GString *out = g_string_new("{");
-    json_object_set_new(head, "total", json_integer(model->mdp.state_count));
-    out_members(out, head);
-    json_decref(head);
-    out_key(out, "states");
-    out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++) {
-        out_label(out, labels_at(&model->states, s));
-        reply_spill(request, out);
-    }
-    out_close(out, ']');
-    out_key(out, "values");
-    if (!values) {
-        out_null(out);
-        return out;
-    }
-    out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++) {
-        out_number(out, values[s - span.begin]);
-        reply_spill(request, out);
-    }
-    out_close(out, ']');
-    return out;
-}
-
-typedef struct {
-    Lease *mdp_lease, *solution_lease;
-    const StoredMdp *mdp;
-    const DynpgSolution *solution;
-} Solved;
-
-static void solved_clear(Solved *solved)
-{
-    lease_release(solved->solution_lease);
-    lease_release(solved->mdp_lease);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Solved, solved_clear)
-
-static bool solve(const Request *request, Solved *solved, GError **error)
-{
-    const Catalog *catalog = &request->services->job_service.catalog;
-    DynpgHost host = scheduler_host(request->services->job_service.scheduler);
-    const StoredMdp *mdp = catalog_mdp(catalog, request->id, &solved->mdp_lease, error);
-    if (!mdp)
-        return false;
-    double gamma = isnan(request->query.gamma) ? mdp->gamma : request->query.gamma;
-    solved->mdp = mdp;
-    return (solved->solution = catalog_solution(catalog, mdp, gamma, request->query.horizon, &host,
-                                                &solved->solution_lease, error));
-}
-
-bool get_solution(Request *request, GError **error)
-{
-    g_auto(Solved) solved = {0};
-    if (!solve(request, &solved, error))
-        return false;
-    const DynpgSolution *solution = solved.solution;
-    Span span = request_span(request, solved.mdp->model->mdp.state_count);
-    json_t *head = json_pack("{sf sf so}", "gamma", solution->gamma, "value", solution->start_value, "error_bound",
-                             json_number_or_null(solution->error_bound));
-    GString *out = open_answer(request, head, solved.mdp->model, span, solution->values + span.begin);
-    out_greedy(request, out, solved.mdp->model, span, solution->greedy + span.begin);
-    return reply_json_text(request, g_string_append_c(out, '}'));
-}
-
-static double *read_given_policy(const json_t *body, const Model *model, GError **error)
-{
-    /* The rest of what /policy and /solution answer may come along. */
-    static const char *const members[] = {"probabilities", "greedy", "states", "actions", "values",      "seed",
-                                          "epoch",         "total",  "gamma",  "value",   "error_bound", NULL};
-    const json_t *probabilities = json_member(body, "probabilities"), *greedy = json_member(body, "greedy");
-    if (!json_check_members(body, members, error))
-        return NULL;
-    double *policy = probabilities ? policy_read(probabilities, model, error)
-                     : greedy      ? greedy_policy_read(greedy, model, error)
-                                   : NULL;
-    if (!probabilities && !greedy)
-        (void)invalid(error,
-                      "give the policy as probabilities, by state and action, or as greedy, an action by state");
-    else if (!policy)
-        (void)fail_in(error, probabilities ? "probabilities" : "greedy");
-    return policy;
-}
-
-static bool check_order(const json_t *states, const Model *model, GError **error)
-{
-    for (uint32_t s = 0; states && s < model->states.count; s++) {
-        g_autoptr(json_t) label = label_to_json(labels_at(&model->states, s));
-        if (!json_equal(label, json_array_get(states, s)))
-            return invalid_field(error, "states",
-                                 "must be the MDP's, in its order; for another order, give the policy as "
-                                 "an object by state");
-    }
-    return true;
-}
-
-bool evaluate_policy(Request *request, GError **error)
-{
-    g_auto(Solved) solved = {0};
-    g_autoptr(json_t) body = request_json(request, error);
-    if (!body || !solve(request, &solved, error) ||
-        !check_order(json_member(body, "states"), solved.mdp->model, error))
-        return false;
-    const DynpgMdp *mdp = &solved.mdp->model->mdp;
-    if (!claim_memory(NULL, 2 * table_bytes(mdp->pair_count, mdp->state_count), error))
-        return false;
-    g_autofree double *policy = read_given_policy(body, solved.mdp->model, error);
-    g_autofree double *values = g_new(double, mdp->state_count + 1), *q = g_new(double, mdp->pair_count);
-    DynpgHost host = scheduler_host(request->services->job_service.scheduler);
-    DynpgScore score;
-    DynpgGapScale scale;
-    if (!policy ||
-        !catalog_scale(&request->services->job_service.catalog, solved.mdp, solved.solution->gamma, 0, &host,
-                       &scale, error) ||
-        !claim_memory(NULL, dynpg_estimate_evaluation_bytes(mdp), error) ||
-        !engine_succeeded(dynpg_evaluate(mdp, solved.solution, policy, &host, values, q, &score), error))
-        return false;
-    json_t *head = score_document(&score);
-    json_object_update_new(head, json_pack("{sf sf sf}", "closed", dynpg_gap_closed(&scale, score.gap),
-                                           "optimal_value", scale.optimal_value, "resolution", scale.resolution));
-    Span span = request_span(request, mdp->state_count);
-    GString *out = open_answer(request, head, solved.mdp->model, span, values + span.begin);
-    out_actions(request, out, solved.mdp->model, span);
-    out_key(out, "q");
-    out_by_state(request, out, mdp, span, q + mdp->first_pair[span.begin]);
-    return reply_json_text(request, g_string_append_c(out, '}'));
-}
-
-json_t *score_document(const DynpgScore *score)
-{
-    return json_pack("{sf sf sf}", "value", score->value, "gap", score->gap, "gap_max", score->gap_max);
-}
 
 /* A part of a run's stored policies. */
 typedef struct {
@@ -195,7 +11,7 @@ typedef struct {
     const DynpgMdp *mdp;
     Span span;
     size_t pairs;
-    uint64_t epochs;
+    uint64_t epochs, kept;
     double *probabilities;
 } Reading;
 
@@ -237,7 +53,7 @@ static bool out_sequence(Request *request, GString *out, const Reading *reading,
     out_key(out, "sequence");
     out_open(out, '[');
     for (uint64_t h = horizon; h-- > 0;) {
-        if (!cost_go_on(error) || (h < reading->epochs && !read_probabilities(reading, (double)h, error)))
+        if (!cost_go_on(error) || (h < reading->kept && !read_probabilities(reading, (double)h, error)))
             return false;
         out_by_state(request, out, mdp, reading->span, reading->probabilities);
     }
@@ -277,14 +93,18 @@ static bool reply_policy_as_csv(Request *request, const Reading *reading, const 
     return reply_csv(request, "policy", out);
 }
 
-static bool check_epoch(const Layout *layout, double epoch, uint64_t epochs, GError **error)
+static bool check_epoch(const Layout *layout, double epoch, uint64_t kept, GError **error)
 {
     if (!layout_has(layout, PART_KEPT))
         return fail_field(error, PROBLEM_CONFLICT, "epoch",
                           "the job did not keep its policies; run it with keep_policies");
-    return (epoch == floor(epoch) && epoch < (double)epochs) ||
-           fail_field(error, PROBLEM_NOT_FOUND, "epoch",
-                      "the run has completed %" G_GUINT64_FORMAT " epochs, which count from 0", epochs);
+    if (epoch == floor(epoch) && epoch < (double)kept)
+        return true;
+    if (layout->kept_count)
+        return fail_field(error, PROBLEM_NOT_FOUND, "epoch",
+                          "the run has %" G_GUINT64_FORMAT " policies, which count from 0 for the last step", kept);
+    return fail_field(error, PROBLEM_NOT_FOUND, "epoch",
+                      "the run has completed %" G_GUINT64_FORMAT " epochs, which count from 0", kept);
 }
 
 bool get_policy(Request *request, GError **error)
@@ -293,8 +113,11 @@ bool get_policy(Request *request, GError **error)
     g_autoptr(json_t) run =
         results_open_with_mdp(request, &results, error) ? runs_get(results.snapshot, results.key, error) : NULL;
     double epoch = isnan(request->query.epoch) ? -1 : request->query.epoch;
-    uint64_t epochs = (uint64_t)json_integer_at(run, "epochs");
-    if (!run || (epoch >= 0 && !check_epoch(&results.job->layout, epoch, epochs, error)))
+    if (!run)
+        return false;
+    uint64_t epochs = (uint64_t)json_integer_at(run, "epochs"),
+             kept = (uint64_t)layout_kept(&results.job->layout, (double)epochs);
+    if (epoch >= 0 && !check_epoch(&results.job->layout, epoch, kept, error))
         return false;
     const DynpgMdp *mdp = &results.mdp->model->mdp;
     Span span = request_span(request, mdp->state_count);
@@ -302,13 +125,13 @@ bool get_policy(Request *request, GError **error)
     if (!claim_memory(NULL, table_bytes(pairs, states), error))
         return false;
     g_autofree double *probabilities = g_new(double, pairs + 1), *values = g_new(double, states + 1);
-    Reading reading = {&results, mdp, span, pairs, epochs, probabilities};
+    Reading reading = {&results, mdp, span, pairs, epochs, kept, probabilities};
     if (!read_probabilities(&reading, epoch, error) ||
         !runs_read_policy(results.snapshot, results.key, part_start(&reading, PART_VALUES) + span.begin, states,
                           values, error))
         return false;
     /* The values are those of the whole sequence, whose first step is the last to be trained. */
-    bool is_untrained = epoch < 0 && epochs < results.job->horizon;
+    bool is_untrained = epoch < 0 && kept < results.job->horizon;
     if (is_untrained)
         fill_uniform(&reading);
     if (request->query.format == AS_CSV)
@@ -321,4 +144,54 @@ bool get_policy(Request *request, GError **error)
     out_probabilities(request, out, &reading);
     return (epoch >= 0 || !results.job->horizon || out_sequence(request, out, &reading, error)) &&
            reply_json_text(request, g_string_append_c(g_steal_pointer(&out), '}'));
+}
+
+static bool check_has_weights(const StoredJob *job, GError **error)
+{
+    if (!json_member(job->spec, "features"))
+        return fail(error, PROBLEM_CONFLICT, "the job has no features, and so no weights; its table is at /policy");
+    return job->layout.weight_count ||
+           fail(error, PROBLEM_CONFLICT, "the job was stored before weights were kept; post its spec as a new job");
+}
+
+static bool reply_weights_as_npz(Request *request, const double *weights, size_t count, GError **error)
+{
+    NpyMember member = {"weights", "<f8", sizeof(double), {1, {count}, count}, npy_fill_number, &weights};
+    g_autoptr(FILE) file = reply_scratch(request, (double)count * sizeof(double), error);
+    return file && npz_write(&member, 1, file, error) && reply_file(request, "application/zip", file) &&
+           reply_name(request, "weights", "npz");
+}
+
+static bool reply_weights_as_csv(Request *request, const double *weights, size_t count)
+{
+    GString *out = g_string_new("feature,weight");
+    for (size_t i = 0; csv_end_row(request, out) && i < count; i++) {
+        csv_number(out, (double)i);
+        csv_number(out, weights[i]);
+    }
+    return reply_csv(request, "weights", out);
+}
+
+bool get_weights(Request *request, GError **error)
+{
+    g_auto(Results) results = {0};
+    if (!results_open_with_mdp(request, &results, error) || !check_has_weights(results.job, error))
+        return false;
+    const Layout *layout = &results.job->layout;
+    size_t count = layout->weight_count;
+    g_autoptr(json_t) run = runs_get(results.snapshot, results.key, error);
+    if (!run || !claim_memory(NULL, (double)count * sizeof(double), error))
+        return false;
+    double start = layout_start(layout, &results.mdp->model->mdp, json_number_at(run, "epochs"), PART_WEIGHTS);
+    g_autofree double *weights = g_new(double, count);
+    if (!runs_read_policy(results.snapshot, results.key, (size_t)start, count, weights, error))
+        return false;
+    if (request->query.format == AS_NPZ)
+        return reply_weights_as_npz(request, weights, count, error);
+    if (request->query.format == AS_CSV)
+        return reply_weights_as_csv(request, weights, count);
+    GString *out = g_string_new("{\"weights\":[");
+    for (size_t i = 0; i < count && reply_spill(request, out); i++)
+        out_number(out, weights[i]);
+    return reply_json_text(request, g_string_append(out, "]}"));
 }

@@ -16,7 +16,7 @@ static json_t *page_of_runs(Snapshot *snapshot, const json_t *job, Page page, GE
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_t *run = json_array_get(runs, i);
         json_object_set_new(run, "closed",
-                            json_number_or_null(dynpg_gap_closed(&scale, json_number_at(run, "gap"))));
+                            json_number_or_null(dynpg_gap_closed(&scale, json_number_or_nan(run, "gap"))));
     }
     return list;
 }
@@ -103,8 +103,7 @@ static Points points_of_rows(GArray *rows)
 
 static Points points_of_summary(const Summary *summary)
 {
-    return (Points){summary->numbers, summary->length, summary_position(summary, summary->end_column, 0), 1,
-                    summary->length};
+    return (Points){summary->numbers, summary->length, summary_width(summary), 1, summary->length};
 }
 
 static double number_at(Points points, size_t point, size_t column)
@@ -229,6 +228,7 @@ static bool reply_summary_as_csv(Request *request, const Layout *layout, size_t 
     for (size_t column = DYNPG_VALUE; column < layout->width; column++)
         for (size_t i = 0; i < STATISTICS; i++)
             csv_title(out, layout, column, statistic_names[i]);
+    csv_label(out, (Label){.text = "without_value"});
     return reply_points_as_csv(request, "summary", out, points);
 }
 
@@ -257,6 +257,8 @@ bool get_summary(Request *request, GError **error)
         out_key(out, summary_series_names[i]);
         out_column(request, out, points, i);
     }
+    out_key(out, "without_value");
+    out_column(request, out, points, summary_without_value(summary));
     for (size_t column = DYNPG_VALUE; column < layout->width; column++) {
         open_column(out, layout, column);
         out_open(out, '{');
@@ -301,6 +303,10 @@ bool get_decomposition(Request *request, GError **error)
     g_autoptr(json_t) head = json_pack("{sI so so?}", "seed", (json_int_t)results.key.seed, "stationary_policy",
                                        score_document(&made->stationary), "looped_policy",
                                        made->has_loop ? score_document(&made->loop) : NULL);
+    if (results.job->gamma == 1)
+        json_object_set_new(
+            head, "no_bounds",
+            json_string("Proposition 4.1's bounds divide by 1 − γ, so they do not apply at γ = 1."));
     GString *out = g_string_new("{");
     out_members(out, head);
     out_rows(request, out, "epochs", made->rows, offsetof(DecompositionRow, epoch));

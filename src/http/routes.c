@@ -21,7 +21,7 @@
 #define WAIT {"wait", FIELD_NUMBER, AT(wait), "Answers at the end, or after this many seconds.", 0, .max = 3600}
 #define DRY_RUN {"dry_run", FIELD_FLAG, AT(is_dry_run), .help = "Validates and plans, and stores nothing."}
 #define TABLE {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv")}
-#define TRACE_TABLE {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv", "npz")}
+#define ARRAYS {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv", "npz")}
 #define AXIS {"axis", FIELD_CHOICE, AT(axis), "The column that x, from and to refer to.", \
               CHOICES("auto", "steps", "interactions", "epochs", "seconds")}
 #define WINDOW AXIS, {"from", FIELD_NUMBER, AT(from), "Leaves out what lies before this place.", 0, .max = 1e300}, \
@@ -63,7 +63,7 @@ const Route routes[] = {
     {"GET", MDP "/solution", get_solution, NEED_SHARE, "The optimal values and actions",
      NULL, "Solution", QUERY(GAMMA, HORIZON, STATES), 0},
     {"POST", MDP "/evaluate", evaluate_policy, NEED_VIEWER, "Score any policy",
-     "GivenPolicy", "Evaluation", QUERY(GAMMA, STATES), 0},
+     "GivenPolicy", "Evaluation", QUERY(GAMMA, HORIZON, STATES), 0},
 
     {"POST", API "/jobs", post_job, NEED_MEMBER, "Queue a job", "NewJob", "*Job", QUERY(DRY_RUN), 0},
     {"GET", API "/jobs", list_jobs, NEED_VIEWER, "List jobs", NULL, "Jobs", job_list_query, 0},
@@ -78,8 +78,10 @@ const Route routes[] = {
     {"GET", JOB "/runs", list_runs, NEED_SHARE, "Each seed's result", NULL, "Runs", QUERY(RUNS, TABLE), ROUTE_RESULTS},
     {"GET", JOB "/policy", get_policy, NEED_SHARE, "A run's policy",
      NULL, "Policy", QUERY(SEED, EPOCH, STATES, TABLE), ROUTE_RESULTS},
+    {"GET", JOB "/weights", get_weights, NEED_SHARE, "The weights of a run's features",
+     NULL, "Weights", QUERY(SEED, ARRAYS), ROUTE_RESULTS},
     {"GET", JOB "/trace", get_trace, NEED_SHARE, "A run's trace",
-     NULL, "Trace", QUERY(SEED, ZOOM, TRACE_TABLE), ROUTE_RESULTS},
+     NULL, "Trace", QUERY(SEED, ZOOM, ARRAYS), ROUTE_RESULTS},
     {"GET", JOB "/traces", get_traces, NEED_SHARE, "All seeds' traces as .npz",
      NULL, "application/zip", NONE, ROUTE_RESULTS},
     {"GET", JOB "/summary", get_summary, NEED_SHARE, "Curves over the seeds",

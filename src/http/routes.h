@@ -30,8 +30,10 @@ Handler post_experiment, list_experiments, get_experiment, edit_experiment, dele
     get_agreement;
 /* results.c */
 Handler list_runs, get_trace, get_traces, get_summary, get_decomposition;
+/* solutions.c */
+Handler get_solution, evaluate_policy;
 /* policies.c */
-Handler get_solution, evaluate_policy, get_policy;
+Handler get_policy, get_weights;
 /* events.c */
 Handler stream_job, stream_experiment, stream_server;
 

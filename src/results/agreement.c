@@ -36,10 +36,9 @@ static bool compare(Snapshot *snapshot, int64_t id, int64_t original_id, Verdict
     } else if (repeat->state <= JOB_PAUSED || original->state <= JOB_PAUSED) {
         *verdict = (Verdict){WAITING};
     } else {
-        uint64_t seeds = MIN(repeat->seeds, original->seeds);
         Digest ours, theirs;
-        if (!results_digest(snapshot, repeat, seeds, &ours, error) ||
-            !results_digest(snapshot, original, seeds, &theirs, error))
+        if (!results_digest(snapshot, repeat, original, &ours, error) ||
+            !results_digest(snapshot, original, repeat, &theirs, error))
             return false;
         if (strcmp(ours.text, theirs.text) != 0)
             *verdict = (Verdict){DIFFERS, why_bits_may_differ(repeat, original)};

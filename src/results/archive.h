@@ -7,7 +7,7 @@
 #include "store/trace.h"
 
 /* A bundle is an .npz of five flat arrays, which docs/experiments.md describes. */
-enum { BUNDLE_VERSION = 1 };
+enum { OLDEST_BUNDLE_VERSION = 1, BUNDLE_VERSION = 2 };
 enum { BUNDLE_MANIFEST, BUNDLE_MDPS, BUNDLE_RUNS, BUNDLE_POLICIES, BUNDLE_TRACES, BUNDLE_ARRAYS };
 extern const char *const bundle_array_names[BUNDLE_ARRAYS];
 
@@ -27,7 +27,9 @@ int64_t bundle_read(const JobService *service, FILE *file, Origin origin, GError
 bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange range, const Layout *layout,
                       FILE *file, GError **error);
 
-/* A digest of everything that a job has stored for so many of its seeds, except the timings. */
-bool results_digest(Snapshot *snapshot, const StoredJob *job, uint64_t seeds, Digest *digest, GError **error);
+/* A digest of everything that a job has stored and another could have stored too: the seeds and the parts of a
+ * policy that both have, without the timings. */
+bool results_digest(Snapshot *snapshot, const StoredJob *job, const StoredJob *other, Digest *digest,
+                    GError **error);
 
 #endif

@@ -65,7 +65,7 @@ static void record_scale(const Import *import, const json_t *entry, const Spec *
     const DynpgConfig *config = &spec->values.config;
     DynpgHost host = scheduler_host(import->service->scheduler);
     DynpgGapScale scale = scale_read(entry);
-    if (scale.uniform_gap >= 0 ||
+    if (scale_is_known(&scale) ||
         catalog_scale(&import->service->catalog, spec->mdp, config->gamma, config->horizon, &host, &scale, NULL))
         spec_record_scale(import->service->catalog.store, job, spec, &scale);
 }
@@ -90,7 +90,10 @@ static bool read_job(Import *import, const json_t *entry, int64_t job, GError **
     if (end.state <= JOB_PAUSED ||
         (end.state == JOB_SUCCEEDED && (uint64_t)json_integer_at(entry, "runs") != spec->values.seeds))
         return invalid(error, "it has not ended, or lacks runs");
-    bundle_begin_job(import->reader, spec);
+    if (!bundle_has_weights(entry))
+        layout_drop_weights(&spec->layout);
+    if (!bundle_begin_job(import->reader, entry, spec, error))
+        return false;
     double run[RUN_NUMBERS];
     for (json_int_t i = 0; i < json_integer_at(entry, "runs"); i++)
         if (!bundle_next_run(import->reader, run, error) || !bundle_take_run(import->reader, run, job, error))
@@ -102,7 +105,11 @@ static bool read_job(Import *import, const json_t *entry, int64_t job, GError **
     }
     json_object_update_new(json, labelling_of(entry));
     g_autoptr(json_t) posted = posted_of(entry, json);
-    return batch_add_stored_job(import->batch, json, posted, error);
+    if (!batch_add_stored_job(import->batch, json, posted, error))
+        return false;
+    GArray *jobs = import->batch->jobs;
+    new_job_set_layout(&g_array_index(jobs, NewJob, jobs->len - 1), &spec->layout);
+    return true;
 }
 
 static bool read_jobs(Import *import, bool stores, GError **error)

@@ -113,7 +113,7 @@ static bool pour_run(Snapshot *snapshot, const StoredJob *job, uint64_t seed, Re
                                  (double)g_bytes_get_size(policy) / sizeof(double),
                                  (double)points};
     for (size_t column = 0; column < DYNPG_COLUMNS; column++)
-        entry[column] = json_number_at(run, column_names[column]);
+        entry[column] = json_number_or_nan(run, column_names[column]);
     for (size_t reason = 1; reason < G_N_ELEMENTS(stop_reason_names); reason++)
         if (g_strcmp0(stop_reason_names[reason], json_text_at(run, "stop_reason")) == 0)
             entry[RUN_STOP_REASON] = (double)reason;
@@ -138,25 +138,36 @@ static bool pour_results(Snapshot *snapshot, const StoredJob *job, uint64_t coun
     return true;
 }
 
-static void digest_rows(void *digester, double *rows, size_t count, size_t width)
+typedef struct {
+    Digester digester;
+    size_t left_out; /* the numbers at the end of each policy */
+} Digesting;
+
+static void digest_rows(void *argument, double *rows, size_t count, size_t width)
 {
+    Digesting *digesting = argument;
     for (size_t i = 0; i < count; i++)
         rows[i * width + DYNPG_SECONDS] = 0;
-    digester_add(digester, rows, count * width * sizeof *rows);
+    digester_add(&digesting->digester, rows, count * width * sizeof *rows);
 }
 
-static void digest_run(void *digester, double *entry, GBytes *policy)
+static void digest_run(void *argument, double *entry, GBytes *policy)
 {
-    digest_rows(digester, entry, 1, RUN_NUMBERS);
-    digester_add(digester, g_bytes_get_data(policy, NULL), g_bytes_get_size(policy));
+    Digesting *digesting = argument;
+    size_t size = g_bytes_get_size(policy), left_out = MIN(digesting->left_out * sizeof(double), size);
+    entry[RUN_POLICY_SIZE] -= (double)digesting->left_out;
+    digest_rows(digesting, entry, 1, RUN_NUMBERS);
+    digester_add(&digesting->digester, g_bytes_get_data(policy, NULL), size - left_out);
 }
 
-bool results_digest(Snapshot *snapshot, const StoredJob *job, uint64_t seeds, Digest *digest, GError **error)
+bool results_digest(Snapshot *snapshot, const StoredJob *job, const StoredJob *other, Digest *digest,
+                    GError **error)
 {
-    Digester digester;
-    digester_start(&digester);
-    bool is_read = pour_results(snapshot, job, seeds, (ResultSink){digest_run, digest_rows, &digester}, error);
-    *digest = digester_finish(&digester);
+    Digesting digesting = {.left_out = other->layout.weight_count ? 0 : job->layout.weight_count};
+    digester_start(&digesting.digester);
+    bool is_read = pour_results(snapshot, job, MIN(job->seeds, other->seeds),
+                                (ResultSink){digest_run, digest_rows, &digesting}, error);
+    *digest = digester_finish(&digesting.digester);
     return is_read;
 }
 

@@ -39,8 +39,10 @@ static bool read_manifest(BundleReader *reader, GError **error)
     if (!npy_words(reader->arrays[BUNDLE_MANIFEST], text, size / sizeof(double), error) ||
         !(reader->manifest = json_parse_object(text, size, error)))
         return false;
-    if (json_integer_at(reader->manifest, "bundle") != BUNDLE_VERSION)
-        return invalid(error, "the bundle is from another release; this one reads version %d", BUNDLE_VERSION);
+    json_int_t version = json_integer_at(reader->manifest, "bundle");
+    if (version < OLDEST_BUNDLE_VERSION || version > BUNDLE_VERSION)
+        return invalid(error, "the bundle is from another release; this one reads versions %d to %d",
+                       OLDEST_BUNDLE_VERSION, BUNDLE_VERSION);
     return json_array_size(json_object_get(reader->manifest, "jobs")) - 1 < 10 * (size_t)MAX_BATCH_JOBS ||
            invalid(error, "the bundle has no jobs, or too many");
 }
@@ -61,13 +63,22 @@ void bundle_close(BundleReader *reader)
     g_free(reader);
 }
 
-static bool read_finite(Npy *array, double *numbers, size_t count, GError **error)
+static bool read_numbers(Npy *array, double *numbers, size_t count, GError **error)
 {
     for (size_t first = 0; first < count; first += BLOCK_NUMBERS)
         if (!cost_go_on(error) || !npy_numbers(array, numbers + first, MIN(count - first, BLOCK_NUMBERS), error))
             return false;
+    return true;
+}
+
+/* All must be finite, except that the measures of a policy are NAN where the job allows it to have no value. */
+static bool check_numbers(const BundleReader *reader, const double *numbers, size_t count, size_t first_measure,
+                          size_t end_measure, GError **error)
+{
+    bool may_lack_value = spec_is_undiscounted(reader->spec);
     for (size_t i = 0; i < count; i++)
-        if (!isfinite(numbers[i]))
+        if (!isfinite(numbers[i]) &&
+            !(may_lack_value && isnan(numbers[i]) && i >= first_measure && i < end_measure))
             return invalid(error, "a result is not a finite number");
     return true;
 }
@@ -86,7 +97,7 @@ static bool read_entry(BundleReader *reader, double entry[RUN_NUMBERS], GError *
     if (reader->left[BUNDLE_RUNS] < RUN_NUMBERS)
         return invalid(error, "it claims more runs than the bundle holds");
     reader->left[BUNDLE_RUNS] -= RUN_NUMBERS;
-    return read_finite(reader->arrays[BUNDLE_RUNS], entry, RUN_NUMBERS, error);
+    return read_numbers(reader->arrays[BUNDLE_RUNS], entry, RUN_NUMBERS, error);
 }
 
 static bool blame_run(const double entry[RUN_NUMBERS], GError **error)
@@ -126,16 +137,25 @@ bool bundle_declare_costs(BundleReader *reader, GError **error)
            claim_scratch(NULL, largest_mdp_bytes(reader), error) && bundle_rewind(reader, error);
 }
 
-void bundle_begin_job(BundleReader *reader, const Spec *spec)
+bool bundle_has_weights(const json_t *job) { return json_at_path(job, "layout.weights"); }
+
+bool bundle_begin_job(BundleReader *reader, const json_t *job, const Spec *spec, GError **error)
 {
     reader->spec = spec;
+    reader->layout = layout_of(&spec->values.config, spec_mdp(spec));
     reader->limits = run_limits_of(spec);
     reader->least_seed = spec->values.first_seed;
+    if (bundle_has_weights(job))
+        return true;
+    layout_drop_weights(&reader->layout);
+    return !spec->layout.weight_count || invalid(error, "it lacks the weights of the features");
 }
 
 static bool check_entry(BundleReader *reader, const double entry[RUN_NUMBERS], GError **error)
 {
     const Spec *spec = reader->spec;
+    if (!check_numbers(reader, entry, RUN_NUMBERS, DYNPG_VALUE, DYNPG_COLUMNS, error))
+        return false;
     if (!is_count(entry[RUN_SEED], (double)reader->least_seed,
                   (double)(spec->values.first_seed + spec->values.seeds - 1)))
         return invalid(error, "its seed is out of order, or not one of its job's");
@@ -143,7 +163,7 @@ static bool check_entry(BundleReader *reader, const double entry[RUN_NUMBERS], G
         return invalid(error, "its stop reason is unknown");
     if (!run_limits_check(&reader->limits, entry, error))
         return false;
-    double policy_size = layout_start(&spec->layout, spec_mdp(spec), entry[DYNPG_EPOCHS], POLICY_PARTS);
+    double policy_size = layout_start(&reader->layout, spec_mdp(spec), entry[DYNPG_EPOCHS], POLICY_PARTS);
     if (entry[RUN_POLICY_SIZE] != policy_size)
         return invalid(error, "its policy has %.16g numbers, and should have %.0f", entry[RUN_POLICY_SIZE],
                        policy_size);
@@ -167,7 +187,9 @@ bool bundle_next_run(BundleReader *reader, double entry[RUN_NUMBERS], GError **e
 static bool follow_point(const BundleReader *reader, const double *point, double counts[COUNT_COLUMNS],
                          GError **error)
 {
-    if (!run_limits_check(&reader->limits, point, error))
+    const Layout *layout = &reader->layout;
+    if (!check_numbers(reader, point, layout->width, DYNPG_VALUE, layout->first_watched, error) ||
+        !run_limits_check(&reader->limits, point, error))
         return fail_at(error, "in its trace, ");
     for (size_t column = 0; column < COUNT_COLUMNS; column++) {
         if (point[column] < counts[column])
@@ -195,7 +217,7 @@ static bool read_trace(BundleReader *reader, const double entry[RUN_NUMBERS], Ru
     double counts[COUNT_COLUMNS] = {0};
     for (uint64_t first = 0, count; first < points; first += count) {
         count = MIN(points - first, CHUNK_POINTS);
-        if (!read_finite(reader->arrays[BUNDLE_TRACES], rows, count * layout->width, error))
+        if (!read_numbers(reader->arrays[BUNDLE_TRACES], rows, count * layout->width, error))
             return false;
         for (size_t i = 0; i < count; i++)
             if (!follow_point(reader, rows + i * layout->width, counts, error))
@@ -206,20 +228,29 @@ static bool read_trace(BundleReader *reader, const double entry[RUN_NUMBERS], Ru
     return check_trace_end(entry, counts, error);
 }
 
+static bool read_policy(BundleReader *reader, const double entry[RUN_NUMBERS], double *policy, GError **error)
+{
+    const DynpgMdp *mdp = spec_mdp(reader->spec);
+    size_t count = (size_t)entry[RUN_POLICY_SIZE],
+           values = (size_t)layout_start(&reader->layout, mdp, entry[DYNPG_EPOCHS], PART_VALUES);
+    return read_numbers(reader->arrays[BUNDLE_POLICIES], policy, count, error) &&
+           check_numbers(reader, policy, count, values, values + mdp->state_count, error);
+}
+
 bool bundle_take_run(BundleReader *reader, const double entry[RUN_NUMBERS], int64_t job, GError **error)
 {
     RunRecord record = {{job, (uint64_t)entry[RUN_SEED]},
                         .stop_reason = stop_reason_names[(size_t)entry[RUN_STOP_REASON]],
                         reader->spec->generation};
-    size_t count = (size_t)entry[RUN_POLICY_SIZE];
-    g_autofree double *policy = g_try_new(double, count);
+    g_autofree double *policy = g_try_new(double, (size_t)entry[RUN_POLICY_SIZE]);
     if (!policy)
         return engine_succeeded(DYNPG_NO_MEMORY, error);
-    if (!read_finite(reader->arrays[BUNDLE_POLICIES], policy, count, error) ||
-        !read_trace(reader, entry, record.key, error))
+    if (!read_policy(reader, entry, policy, error) || !read_trace(reader, entry, record.key, error))
         return blame_run(entry, error);
     memcpy(record.point, entry, sizeof record.point);
     if (job) {
+        const Spec *spec = reader->spec;
+        size_t count = (size_t)layout_start(&spec->layout, spec_mdp(spec), entry[DYNPG_EPOCHS], POLICY_PARTS);
         record.policy = g_bytes_new_take(g_steal_pointer(&policy), count * sizeof(double));
         runs_record(reader->store, &record);
     }

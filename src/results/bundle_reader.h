@@ -15,6 +15,7 @@ typedef struct {
 
     /* Of the job whose runs are being read. */
     const Spec *spec;
+    Layout layout; /* of its results in the bundle */
     RunLimits limits;
     uint64_t least_seed; /* of the next run */
 } BundleReader;
@@ -30,8 +31,12 @@ bool bundle_declare_costs(BundleReader *reader, GError **error);
 /* Goes back to the first run. */
 bool bundle_rewind(BundleReader *reader, GError **error);
 
-/* The runs that follow are of this spec, which must outlive them. */
-void bundle_begin_job(BundleReader *reader, const Spec *spec);
+/* Whether the runs of a job of the manifest have their weights. Those from before weights were kept have not. */
+bool bundle_has_weights(const json_t *job);
+
+/* The runs that follow are of this job of the manifest. They are stored in the layout of the spec, which must
+ * outlive them. */
+bool bundle_begin_job(BundleReader *reader, const json_t *job, const Spec *spec, GError **error);
 
 /* The next run's entry. */
 bool bundle_next_run(BundleReader *reader, double entry[RUN_NUMBERS], GError **error);

@@ -28,7 +28,7 @@ typedef struct {
     size_t metric;
     GArray *samples[SAMPLES];
     json_t *stop_reasons; /* how many runs ended for each */
-    uint64_t within, reached;
+    uint64_t within, reached, without_value;
     Claim claim;
 } Entry;
 
@@ -57,12 +57,14 @@ static void note_result(void *argument, const RunStanding *run)
     Entry *entry = argument;
     if (!run->stop_reason)
         return;
-    const double numbers[] = {entry->metric == DYNPG_GAP ? run->gap : run->gap_max, run->gap, run->steps,
-                              run->interactions};
+    double metric = entry->metric == DYNPG_GAP ? run->gap : run->gap_max;
+    const double numbers[] = {missing_as_worst(entry->metric, metric), missing_as_worst(DYNPG_GAP, run->gap),
+                              run->steps, run->interactions};
     for (size_t i = FINAL_METRIC; i <= FINAL_INTERACTIONS; i++)
         g_array_append_vals(entry->samples[i], &numbers[i], 1);
     claim_for_run(entry, entry->samples[FINAL_METRIC]->len);
-    entry->within += numbers[FINAL_METRIC] <= entry->epsilon;
+    entry->within += metric <= entry->epsilon;
+    entry->without_value += isnan(metric) != 0;
     json_object_set_new(entry->stop_reasons, run->stop_reason,
                         json_integer(json_integer_at(entry->stop_reasons, run->stop_reason) + 1));
 }
@@ -188,7 +190,7 @@ static void gap_statistics(const GArray *gaps, double s[STATISTICS])
     g_autofree double *sample = g_memdup2(gaps->data, gaps->len * sizeof(double));
     statistics_of(sample, gaps->len, s);
     /* From so many seeds on, Student's interval is as good. */
-    if (gaps->len > 1 && gaps->len <= MOST_RESAMPLED) {
+    if (gaps->len > 1 && gaps->len <= MOST_RESAMPLED && isfinite(s[MEAN])) {
         Interval interval = bootstrap_interval(doubles(gaps), gaps->len);
         s[CI_LOW] = interval.low;
         s[CI_HIGH] = interval.high;
@@ -210,7 +212,7 @@ static json_t *closed_document(const DynpgGapScale *scale, const double gap[STAT
     double closed[STATISTICS];
     for (size_t i = 0; i < STATISTICS; i++) {
         double mirrored = gap[i == CI_LOW ? CI_HIGH : i == CI_HIGH ? CI_LOW : i];
-        closed[i] = isnan(mirrored) ? NAN : dynpg_gap_closed(scale, mirrored);
+        closed[i] = isfinite(mirrored) ? dynpg_gap_closed(scale, mirrored) : NAN;
     }
     return statistics_document(closed);
 }
@@ -295,6 +297,7 @@ static json_t *row_of(const Entry *entry, const Entry *baseline, const json_t *f
         {"stop_reasons", json_incref(entry->stop_reasons)},
         {"warnings", json_incref(json_object_get(job->row, "warnings"))},
         {"resolution", json_number_or_null(job->scale.resolution)},
+        {"without_value", json_integer((json_int_t)entry->without_value)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(row, members[i].name, members[i].value);
@@ -335,6 +338,8 @@ static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, c
             json_object_set_new(comparison, "x", list_of(summary_series(s, SUMMARY_X), s->length));
         json_t *curves = json_pack("{so so}", "reached", list_of(summary_series(s, SUMMARY_REACHED), s->length),
                                    "within", list_of(summary_series(s, SUMMARY_WITHIN), s->length));
+        json_object_set_new(curves, "without_value",
+                            list_of(summary_series(s, summary_without_value(s)), s->length));
         for (size_t k = MEAN; k <= Q75; k++)
             json_object_set_new(curves, statistic_names[k],
                                 list_of(summary_statistic(s, entry->metric, k), s->length));

@@ -164,10 +164,10 @@ static Decomposition *decompose(const Catalog *catalog, const StoredJob *job, co
     if (!solution || !claim_memory(NULL, walk_bytes(mdp, spec, epochs / every), error))
         return NULL;
     g_autoptr(Decomposition) made = g_new(Decomposition, 1);
-    *made =
-        (Decomposition){g_array_new(false, false, sizeof(DecompositionRow)),
-                        {json_number_at(run, "value"), json_number_at(run, "gap"), json_number_at(run, "gap_max")},
-                        .has_loop = kept};
+    *made = (Decomposition){
+        g_array_new(false, false, sizeof(DecompositionRow)),
+        {json_number_or_nan(run, "value"), json_number_or_nan(run, "gap"), json_number_or_nan(run, "gap_max")},
+        .has_loop = kept};
     Walk walk = {host, dynpg_decomposition_create(mdp, solution), made->rows, 0, epochs, every};
     walk.status = walk.terms ? DYNPG_OK : DYNPG_NO_MEMORY;
     while (kept && walk.status == DYNPG_OK && walk.epoch < epochs)

@@ -64,7 +64,8 @@ static void find_quantiles(double *x, size_t count, double *levels, size_t level
     for (size_t i = 0; i < level_count; i++) {
         double position = levels[i] * (double)(count - 1);
         size_t below = (size_t)position, above = MIN(below + 1, count - 1);
-        levels[i] = x[below] + (x[above] - x[below]) * (position - (double)below);
+        double share = position - (double)below;
+        levels[i] = share > 0 ? x[below] + (x[above] - x[below]) * share : x[below];
     }
 }
 

@@ -2,14 +2,25 @@
 #ifndef RESULTS_STATISTICS_H
 #define RESULTS_STATISTICS_H
 
-#include <stddef.h>
+#include <math.h>
+
+#include "dynpg/run.h"
 
 /* CI_LOW and CI_HIGH are Student's interval for the mean, and NAN for a single value. */
 enum { MEAN, MEDIAN, Q25, Q75, Q05, Q95, LEAST, MOST, IQM, CI_LOW, CI_HIGH, STATISTICS };
 extern const char *const statistic_names[STATISTICS];
 
-/* Reorders the sample. Quantiles interpolate linearly, as NumPy's do. All are NAN for an empty one. */
+/* Reorders the sample. Quantiles interpolate linearly, as NumPy's do. All are NAN for an empty one. Infinite
+ * entries keep their ranks, and a statistic that depends on one is not finite. */
 void statistics_of(double *sample, size_t count, double *statistics);
+
+/* A measure of a trace's column. A policy without a value is worse than any that has one. */
+static inline double missing_as_worst(size_t column, double measure)
+{
+    if (!isnan(measure))
+        return measure;
+    return column == DYNPG_VALUE ? -INFINITY : INFINITY;
+}
 
 typedef struct {
     double low, high;
@@ -17,7 +28,8 @@ typedef struct {
 
 Interval wilson_interval(double successes, double count);
 
-/* The percentile bootstrap of the mean, always from the same seed. It suits gaps, which are skewed. */
+/* The percentile bootstrap of the mean, always from the same seed. It suits gaps, which are skewed. The sample
+ * must be finite. */
 Interval bootstrap_interval(const double *sample, size_t count);
 
 /* P(a < b) + ½·P(a = b) for a draw from each: the Mann-Whitney statistic over the number of pairs. Sorts both. */

@@ -80,9 +80,10 @@ static void add_to_samples(void *argument, const Stand *stand)
     for (size_t place = samples->first_place + stand->first; place < samples->first_place + stand->end; place++) {
         size_t before = (size_t)summary_series(summary, SUMMARY_COUNT)[place]++;
         for (size_t column = summary->first_column; column < summary->end_column; column++)
-            sample_at(samples, place, column)[before] = stand->point[column];
+            sample_at(samples, place, column)[before] = missing_as_worst(column, stand->point[column]);
         summary_series(summary, SUMMARY_REACHED)[place] += stand->has_reached;
         summary_series(summary, SUMMARY_WITHIN)[place] += stand->is_within;
+        summary_series(summary, summary_without_value(summary))[place] += stand->lacks_value;
     }
 }
 
@@ -160,7 +161,7 @@ Summary *summary_make(Snapshot *snapshot, const StoredJob *job, const SummaryQue
     g_autoptr(Summary) summary = g_new(Summary, 1);
     *summary = (Summary){extent.runs, places->len, question->is_only_metric ? question->metric : DYNPG_VALUE,
                          question->is_only_metric ? question->metric + 1 : job->layout.width};
-    size_t numbers = places->len * summary_position(summary, summary->end_column, 0) + 1;
+    size_t numbers = places->len * summary_width(summary) + 1;
     if (!claim_memory(&summary->claim, (double)numbers * sizeof(double), error))
         return NULL;
     summary->numbers = g_new0(double, numbers);

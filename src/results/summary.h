@@ -40,6 +40,14 @@ static inline size_t summary_position(const Summary *summary, size_t column, siz
     return SUMMARY_SERIES + (column - summary->first_column) * STATISTICS + statistic;
 }
 
+/* The last series counts the runs that have no value of the metric. */
+static inline size_t summary_without_value(const Summary *summary)
+{
+    return summary_position(summary, summary->end_column, 0);
+}
+
+static inline size_t summary_width(const Summary *summary) { return summary_without_value(summary) + 1; }
+
 static inline double *summary_statistic(const Summary *summary, size_t column, size_t statistic)
 {
     return summary_series(summary, summary_position(summary, column, statistic));

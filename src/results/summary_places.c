@@ -148,6 +148,7 @@ static void read_chunk(void *argument, const TraceChunk *chunk)
         for (size_t column = DYNPG_VALUE; column < chunk->columns; column++)
             pass->point[column] = chunk->data[column * chunk->points + i];
         stand->is_within = pass->point[runs->metric] <= runs->epsilon;
+        stand->lacks_value = isnan(pass->point[runs->metric]);
         stand->has_reached |= stand->is_within;
     }
 }

@@ -31,6 +31,7 @@ typedef struct {
     size_t first, end;
     const double *point;
     bool is_within, has_reached; /* whether the metric is within ε now, and has been at any point so far */
+    bool lacks_value;            /* of the metric */
 } Stand;
 typedef void StandVisitor(void *argument, const Stand *stand);
 

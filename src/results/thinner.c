@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "results/statistics.h"
 #include "support/cost.h"
 
 void window_measure(Window *window, const double *columns, size_t points)
@@ -83,16 +84,18 @@ static void note_extremes(Thinner *thinner, Chunk chunk, size_t first, size_t en
     for (size_t c = 0; c < thinner->thinning.spiky_count; c++) {
         size_t column = thinner->thinning.spiky[c], found[2] = {0};
         const double *x = chunk.columns + column * chunk.points + (first - chunk.first_point);
-        double low = x[0], high = x[0];
-        for (size_t i = 1; i < end - first; i++) {
-            found[0] = x[i] < low ? i : found[0];
-            found[1] = x[i] > high ? i : found[1];
-            low = MIN(x[i], low);
-            high = MAX(x[i], high);
+        double low = INFINITY, high = -INFINITY;
+        for (size_t i = 0; i < end - first; i++) {
+            double measure = missing_as_worst(column, x[i]);
+            found[0] = measure < low ? i : found[0];
+            found[1] = measure > high ? i : found[1];
+            low = MIN(measure, low);
+            high = MAX(measure, high);
         }
         for (size_t is_high = 0; is_high <= 1; is_high++) {
             Extreme *extreme = &thinner->extremes[2 * c + is_high];
-            if (opens_bucket || (is_high ? high > extreme->row[column] : low < extreme->row[column]))
+            double kept = opens_bucket ? 0 : missing_as_worst(column, extreme->row[column]);
+            if (opens_bucket || (is_high ? high > kept : low < kept))
                 copy_row(thinner, chunk, extreme->index = first + found[is_high], extreme->row);
         }
     }

@@ -16,11 +16,17 @@ static const double closing_seconds = 0.1, patient_seconds = 60;
 enum { STRIPES = 64 };
 __extension__ static pthread_mutex_t stripes[STRIPES] = {[0 ... STRIPES - 1] = PTHREAD_MUTEX_INITIALIZER};
 
+void new_job_set_layout(NewJob *job, const Layout *layout)
+{
+    g_autoptr(json_t) json = layout_write(layout);
+    g_free(job->layout);
+    job->layout = json_to_text(json);
+}
+
 void new_job_from(const Spec *spec, const json_t *posted, NewJob *job)
 {
-    g_autoptr(json_t) layout = layout_write(&spec->layout);
     g_autoptr(json_t) warnings = spec_warnings(spec, NULL);
-    job->layout = json_to_text(layout);
+    new_job_set_layout(job, &spec->layout);
     job->posted = posted ? json_to_text(posted) : NULL;
     job->warnings = json_to_text(warnings);
     job->mdp = spec->mdp->id;

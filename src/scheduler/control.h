@@ -12,6 +12,7 @@ typedef struct {
 
 /* Fills in what follows from the spec and from its posted fields, which may be NULL. Clear it afterwards. */
 void new_job_from(const Spec *spec, const json_t *posted, NewJob *job);
+void new_job_set_layout(NewJob *job, const Layout *layout);
 void new_job_clear(NewJob *job);
 
 /* A copy of a stored spec, to run it again or further. If the server lacks its executor, that is local. */

@@ -1,6 +1,7 @@
 #include "spec/catalog.h"
 
 #include "dynpg/plan.h"
+#include "spec/endless.h"
 #include "store/mdps.h"
 #include "support/cost.h"
 #include "support/json_out.h"
@@ -90,10 +91,8 @@ const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, 
 
 bool check_precision(double gamma, uint64_t horizon, GError **error)
 {
-    if (horizon || gamma <= DYNPG_MAX_GAMMA)
-        return true;
-    return invalid_field(error, "gamma", "%s",
-                         gamma == 1 ? "1 needs a finite horizon" : dynpg_status_text(DYNPG_IMPRECISE));
+    return horizon || gamma <= DYNPG_MAX_GAMMA || gamma == 1 ||
+           invalid_field(error, "gamma", "%s", dynpg_status_text(DYNPG_IMPRECISE));
 }
 
 typedef struct {
@@ -125,6 +124,10 @@ static bool solve(void *argument, Cached *made, GError **error)
     DynpgSolution *solution;
     DynpgStatus status = dynpg_solve(mdp, solving->gamma, solving->horizon, solving->host, &solution);
     *made = (Cached){solution, mdp->state_count * (sizeof(double) + sizeof(uint32_t)), free_solution};
+    if (status == DYNPG_ENDLESS)
+        return refuse_endless(solving->mdp->model, solving->host, error);
+    if (status == DYNPG_IMPRECISE && solving->gamma == 1)
+        return refuse_long_episodes(error);
     if (status == DYNPG_DIVERGED)
         return invalid_field(error, "gamma", "is too close to 1 for float64 to solve this MDP");
     return engine_succeeded(status, error);

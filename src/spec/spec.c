@@ -76,6 +76,9 @@ Spec *spec_of_job(const Catalog *catalog, const StoredJob *job, GError **error)
         spec->state = job->state;
         spec->numerics = job->numerics;
         spec->generation = json_integer_at(job->row, "generation");
+        /* All runs of a job have the same parts. */
+        if (!job->layout.weight_count)
+            layout_drop_weights(&spec->layout);
     }
     return spec;
 }

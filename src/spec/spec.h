@@ -44,6 +44,12 @@ static inline bool spec_has_own_numerics(const Spec *spec)
     return spec->numerics == dynpg_numerics_version(&spec->values.config);
 }
 
+/* Whether γ = 1 without a horizon, where a policy may have no value. */
+static inline bool spec_is_undiscounted(const Spec *spec)
+{
+    return spec->values.config.gamma == 1 && !spec->values.config.horizon;
+}
+
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 

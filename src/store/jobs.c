@@ -7,8 +7,8 @@
 #include "support/number.h"
 
 #define SELECT_JOB(more) \
-    "SELECT id, state, " RECORD_COLUMNS \
-    ", experiment, priority, gap, optimal_value, uniform_gap, resolution, error, warnings AS 'warnings:json', " \
+    "SELECT id, state, " RECORD_COLUMNS ", experiment, priority, gap, without_value, optimal_value, uniform_gap, " \
+    "resolution, error, warnings AS 'warnings:json', " \
     "numerics, generation, seeds, finished_seeds, seeds_done, started, ended" more \
     " FROM jobs JOIN specs ON job = id WHERE id = ?"
 #define HAS_NOT_ENDED "ended IS NULL"
@@ -137,11 +137,12 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, QueueEntryVisitor *vi
     return db_check(db, error);
 }
 
+/* avg would leave out the runs without a value. */
 static void tally_runs(Db *db, int64_t id)
 {
     db_run(db,
-           "UPDATE jobs SET (gap, finished_seeds, seeds_done, bytes) = (SELECT avg(gap), count(*) FILTER "
-           "(WHERE " IS_FINAL "), " SEEDS_DONE
+           "UPDATE jobs SET (gap, without_value, finished_seeds, seeds_done, bytes) = (SELECT iif(count(gap) = "
+           "count(*), avg(gap), NULL), count(*) - count(gap), count(*) FILTER (WHERE " IS_FINAL "), " SEEDS_DONE
            ", total(runs.bytes) + (SELECT total(length(data)) FROM trace_chunks WHERE job = ?1) + "
            "(SELECT length(spec) FROM specs WHERE job = ?1) FROM runs WHERE job = ?1) WHERE id = ?1",
            INT(id));

@@ -1,7 +1,7 @@
 #include "store/layout.h"
 
 const char *const column_names[] = {"steps", "interactions", "epochs", "seconds", "value", "gap", "gap_max"};
-static const char *const part_names[POLICY_PARTS] = {"probabilities", "values", "kept"};
+static const char *const part_names[POLICY_PARTS] = {"probabilities", "values", "kept", "weights"};
 
 static void add_column(Layout *layout, const char *name)
 {
@@ -14,8 +14,14 @@ Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     Layout layout = {.axis = config->gradient == DYNPG_EXACT ? DYNPG_STEPS : DYNPG_INTERACTIONS,
                      .grid = dynpg_trace_grid(config, mdp),
-                     .parts = {PART_PROBABILITIES, PART_VALUES, PART_KEPT},
-                     .part_count = config->keep_policies || config->horizon ? 3 : 2};
+                     .parts = {PART_PROBABILITIES, PART_VALUES},
+                     .part_count = 2,
+                     .kept_count = dynpg_has(config, DYNPG_HAS_EPOCHS) ? 0 : config->horizon,
+                     .weight_count = config->features.count};
+    if (config->keep_policies || config->horizon)
+        layout.parts[layout.part_count++] = PART_KEPT;
+    if (layout.weight_count)
+        layout.parts[layout.part_count++] = PART_WEIGHTS;
     for (size_t column = 0; column < DYNPG_COLUMNS; column++)
         add_column(&layout, column_names[column]);
     if (config->trace.entropy)
@@ -29,6 +35,15 @@ Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
     return layout;
 }
 
+void layout_drop_weights(Layout *layout)
+{
+    if (layout->weight_count)
+        layout->part_count--;
+    layout->weight_count = 0;
+}
+
+static json_t *unless_zero(uint64_t count) { return count ? json_integer((json_int_t)count) : NULL; }
+
 json_t *layout_write(const Layout *layout)
 {
     json_t *columns = json_array(), *parts = json_array();
@@ -36,9 +51,11 @@ json_t *layout_write(const Layout *layout)
         json_array_append_new(columns, json_string(layout->columns[column]));
     for (size_t i = 0; i < layout->part_count; i++)
         json_array_append_new(parts, json_string(part_names[layout->parts[i]]));
-    return json_pack("{so ss so sI so}", "columns", columns, "axis", layout->columns[layout->axis], "spacing",
+    return json_pack("{so ss so sI so so* so*}", "columns", columns, "axis", layout->columns[layout->axis],
+                     "spacing",
                      layout->grid.counts_epochs ? json_null() : json_integer((json_int_t)layout->grid.spacing),
-                     "density", (json_int_t)layout->grid.density, "policy", parts);
+                     "density", (json_int_t)layout->grid.density, "policy", parts, "kept",
+                     unless_zero(layout->kept_count), "weights", unless_zero(layout->weight_count));
 }
 
 /* The count if the name is none of them. */
@@ -57,7 +74,9 @@ bool layout_read(const json_t *json, Layout *layout, GError **error)
         (Layout){.axis = position_of(json_object_get(json, "axis"), column_names, DYNPG_COLUMNS),
                  .grid = {(uint64_t)json_integer_at(json, "spacing"), (uint64_t)json_integer_at(json, "density"),
                           .counts_epochs = !json_member(json, "spacing")},
-                 .part_count = json_array_size(parts)};
+                 .part_count = json_array_size(parts),
+                 .kept_count = (uint64_t)json_integer_at(json, "kept"),
+                 .weight_count = (uint32_t)json_integer_at(json, "weights")};
     bool is_sound = json_array_size(columns) >= DYNPG_COLUMNS && json_array_size(columns) <= MOST_COLUMNS &&
                     layout->axis < DYNPG_COLUMNS && layout->part_count <= POLICY_PARTS;
     for (size_t i = 0; is_sound && i < json_array_size(columns); i++)
@@ -77,9 +96,15 @@ bool layout_has(const Layout *layout, PolicyPart part)
     return false;
 }
 
+double layout_kept(const Layout *layout, double epochs)
+{
+    return layout->kept_count ? (double)layout->kept_count : epochs;
+}
+
 double layout_start(const Layout *layout, const DynpgMdp *mdp, double epochs, PolicyPart part)
 {
-    const double sizes[POLICY_PARTS] = {mdp->pair_count, mdp->state_count, epochs * mdp->pair_count};
+    const double sizes[POLICY_PARTS] = {mdp->pair_count, mdp->state_count,
+                                        layout_kept(layout, epochs) * mdp->pair_count, layout->weight_count};
     double start = 0;
     for (size_t i = 0; i < layout->part_count && layout->parts[i] != part; i++)
         start += sizes[layout->parts[i]];

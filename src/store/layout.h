@@ -7,13 +7,14 @@
 #include "support/json.h"
 #include "support/problem.h"
 
-enum { MOST_COLUMNS = DYNPG_COLUMNS + 2 + DYNPG_MAX_WATCHED, MOST_NAME_BYTES = 24 };
+enum { MOST_COLUMNS = DYNPG_COLUMNS + 4 + DYNPG_MAX_WATCHED, MOST_NAME_BYTES = 24 };
 
 /* The columns with which every trace begins. */
 extern const char *const column_names[DYNPG_COLUMNS];
 
-/* Of a stored policy: probabilities by pair, values by state, and the probabilities of each completed epoch. */
-typedef enum { PART_PROBABILITIES, PART_VALUES, PART_KEPT, POLICY_PARTS } PolicyPart;
+/* Of a stored policy, in this order: probabilities by pair, values by state, the probabilities of each kept policy,
+ * and the weights of the features. */
+typedef enum { PART_PROBABILITIES, PART_VALUES, PART_KEPT, PART_WEIGHTS, POLICY_PARTS } PolicyPart;
 
 typedef struct {
     size_t width;
@@ -23,15 +24,24 @@ typedef struct {
     DynpgGrid grid;
     PolicyPart parts[POLICY_PARTS];
     size_t part_count;
+    uint64_t kept_count; /* where all times' policies are trained at once; 0 for one for each completed epoch */
+    uint32_t weight_count;
 } Layout;
 
 Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp);
 
-/* {columns, axis, spacing, density, policy}. The spacing is null where points lie at the ends of epochs. */
+/* For results from before weights were kept. What remains is the start of a policy that has them. */
+void layout_drop_weights(Layout *layout);
+
+/* {columns, axis, spacing, density, policy}, and kept and weights if those counts are not 0. The spacing is null
+ * where points lie at the ends of epochs. */
 json_t *layout_write(const Layout *layout);
 bool layout_read(const json_t *json, Layout *layout, GError **error);
 
 bool layout_has(const Layout *layout, PolicyPart part);
+
+/* How many policies a run with so many epochs keeps, if it keeps any. */
+double layout_kept(const Layout *layout, double epochs);
 
 /* Where a part starts in the policy of a run with so many epochs, in numbers. For POLICY_PARTS, where the last
  * ends. */

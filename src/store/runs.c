@@ -22,6 +22,7 @@ static void write_record(Db *db, void *argument)
     const void *closing = closing_size         ? g_bytes_get_data(run->closing_point, NULL)
                           : run->closing_point ? ""
                                                : NULL;
+    /* It stores NAN as NULL. */
     db_run(db,
            "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16) ON "
            "CONFLICT "
@@ -73,6 +74,11 @@ json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error)
     return checked(db, run, error);
 }
 
+static double number_or_nan(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN : sqlite3_column_double(row, column);
+}
+
 bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argument, GError **error)
 {
     Db *db = snapshot->db;
@@ -84,8 +90,8 @@ bool runs_visit(Snapshot *snapshot, int64_t job, RunVisitor *visit, void *argume
         INT(job));
     while (db_next(db, runs))
         visit(argument, &(RunStanding){(uint64_t)sqlite3_column_int64(runs, 0), sqlite3_column_double(runs, 1),
-                                       sqlite3_column_double(runs, 2), sqlite3_column_double(runs, 3),
-                                       sqlite3_column_double(runs, 4), (const char *)sqlite3_column_text(runs, 5),
+                                       sqlite3_column_double(runs, 2), number_or_nan(runs, 3),
+                                       number_or_nan(runs, 4), (const char *)sqlite3_column_text(runs, 5),
                                        sqlite3_column_int(runs, 6), sqlite3_column_int(runs, 7)});
     return db_check(db, error);
 }

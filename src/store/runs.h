@@ -37,7 +37,8 @@ json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error);
 /* Calls visit with each stored run of the job. */
 typedef struct {
     uint64_t seed;
-    double steps, interactions, gap, gap_max;
+    double steps, interactions;
+    double gap, gap_max;     /* NAN where the policy has no value */
     const char *stop_reason; /* NULL while it goes on; valid during the call */
     bool has_checkpoint;
     bool is_final; /* it was not cancelled, and the job's stop is still the one that ended it */

@@ -4,15 +4,10 @@
 
 #include "support/json_in.h"
 
-static double number_or_nan(const json_t *object, const char *name)
-{
-    return json_is_number(json_object_get(object, name)) ? json_number_at(object, name) : NAN;
-}
-
 DynpgGapScale scale_read(const json_t *object)
 {
-    return (DynpgGapScale){number_or_nan(object, "optimal_value"), number_or_nan(object, "uniform_gap"),
-                           number_or_nan(object, "resolution")};
+    return (DynpgGapScale){json_number_or_nan(object, "optimal_value"), json_number_or_nan(object, "uniform_gap"),
+                           json_number_or_nan(object, "resolution")};
 }
 
 StoredJob *stored_job_get(Snapshot *snapshot, int64_t id, GError **error)
@@ -36,7 +31,7 @@ StoredJob *stored_job_get(Snapshot *snapshot, int64_t id, GError **error)
                        .seeds = (uint64_t)json_integer_at(row, "seeds"),
                        .horizon = (uint64_t)json_number_at(spec, "horizon"),
                        .gamma = json_number_at(spec, "gamma"),
-                       .epsilon = number_or_nan(spec, "epsilon"),
+                       .epsilon = json_number_or_nan(spec, "epsilon"),
                        .scale = scale_read(row)};
     return layout_read(json_object_get(description, "layout"), &job->layout, error) ? g_steal_pointer(&job) : NULL;
 }

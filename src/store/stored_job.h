@@ -27,4 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredJob, stored_job_free)
 /* From the members optimal_value, uniform_gap and resolution, with NAN for each that is missing. */
 DynpgGapScale scale_read(const json_t *object);
 
+/* The uniform policy may have no value at γ = 1, and release 0.1.0 stored no resolution. */
+static inline bool scale_is_known(const DynpgGapScale *scale)
+{
+    return scale->uniform_gap >= 0 || scale->resolution >= 0;
+}
+
 #endif

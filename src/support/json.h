@@ -28,6 +28,12 @@ static inline double json_number_at(const json_t *object, const char *name)
     return json_number_value(json_object_get(object, name));
 }
 
+/* For a member that may be null or absent. */
+static inline double json_number_or_nan(const json_t *object, const char *name)
+{
+    return json_is_number(json_object_get(object, name)) ? json_number_at(object, name) : NAN;
+}
+
 static inline json_int_t json_integer_at(const json_t *object, const char *name)
 {
     return json_integer_value(json_object_get(object, name));

@@ -50,6 +50,7 @@ static const Rule rules[] = {
     {"GET", "/jobs/{id}/events", SHARED(200)},
     {"GET", "/jobs/{id}/runs", SHARED(200)},
     {"GET", "/jobs/{id}/policy", SHARED(200)},
+    {"GET", "/jobs/{id}/weights", SHARED(409)},
     {"GET", "/jobs/{id}/trace", SHARED(200)},
     {"GET", "/jobs/{id}/traces", SHARED(200)},
     {"GET", "/jobs/{id}/summary", SHARED(200)},

@@ -122,6 +122,19 @@ static void assert_unpacks_to(const GString *packed, const GString *plain)
     inflateEnd(&stream);
 }
 
+TEST(exports, an_npz_has_the_weights)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    run_job(d, "{'mdp': 1, " SAMPLED_PG ", 'features': 'one_hot', 'stop': {'steps': 9}}");
+    g_autoptr(json_t) json = get(d, "/jobs/1/weights");
+    g_autoptr(Reply) npz = download(d, "/jobs/1/weights?format=npz", NULL);
+    g_autoptr(GArray) weights = array_in(npz, "weights");
+    g_assert_cmpuint(weights->len, ==, 3);
+    for (guint i = 0; i < weights->len; i++)
+        assert_near(g_array_index(weights, double, i), number_at(json, text_of("weights.%u", i)), 0);
+}
+
 TEST(exports, large_answers_compress)
 {
     g_autoptr(Daemon) d = daemon_with_results();
@@ -289,6 +302,7 @@ TEST(exports, counts_that_no_run_can_have_are_refused)
 {
 #define RACING "'algorithm': 'dynpg', 'gradient': 'sampled', 'stop': {'interactions': 500}"
 #define EXACT "'algorithm': 'dynpg', 'stop': {'epochs': 5}"
+#define EPISODIC EXACT ", 'gamma': 1"
 #define TIMED "'algorithm': 'dynpg', 'stop': {'seconds': 0.001}"
     enum { LAST_POINT = -DYNPG_COLUMNS };
     static const struct {
@@ -301,6 +315,10 @@ TEST(exports, counts_that_no_run_can_have_are_refused)
         {EXACT, {{BUNDLE_RUNS, DYNPG_STEPS, 1e9}}, "1000000000 steps, and its trace ends at"},
         {EXACT, {{BUNDLE_RUNS, DYNPG_STEPS, 5.5}}, "5.5 steps|whole number"},
         {EXACT, {{BUNDLE_RUNS, DYNPG_SECONDS, -1}}, "negative time"},
+        {EXACT, {{BUNDLE_RUNS, DYNPG_GAP, NAN}}, "not a finite number"},
+        {EXACT, {{BUNDLE_TRACES, LAST_POINT + DYNPG_GAP, NAN}}, "not a finite number"},
+        {EPISODIC, {{BUNDLE_RUNS, DYNPG_GAP, INFINITY}}, "not a finite number"},
+        {EPISODIC, {{BUNDLE_POLICIES, 0, NAN}}, "not a finite number"},
         {EXACT, {{BUNDLE_RUNS, RUN_SEED, 1}}, "not one of its job's"},
         {EXACT, {{BUNDLE_RUNS, RUN_POLICY_SIZE, 1e9}}, "1000000000 numbers of \"policies\""},
         {EXACT, {{BUNDLE_RUNS, RUN_POINTS, 1e7}}, "70000000 numbers of \"traces\""},

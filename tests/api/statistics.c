@@ -88,6 +88,32 @@ TEST(statistics, quantiles_are_those_of_the_sorted_sample)
     }
 }
 
+TEST(statistics, what_depends_on_a_run_without_a_value_is_not_known)
+{
+    double gaps[] = {3, missing_as_worst(DYNPG_GAP, NAN), 1, 4, 2}, s[STATISTICS];
+    statistics_of(gaps, G_N_ELEMENTS(gaps), s);
+    const double known[STATISTICS] = {[MEDIAN] = 3, [Q25] = 2, [Q75] = 4, [Q05] = 1.2, [LEAST] = 1, [IQM] = 3};
+    for (size_t i = 0; i < STATISTICS; i++)
+        if (known[i] > 0)
+            assert_near(s[i], known[i], 1e-15);
+        else
+            g_assert_false(isfinite(s[i]));
+}
+
+TEST(statistics, thinning_keeps_a_point_without_a_value_and_the_best_beside_it)
+{
+    enum { POINTS = 8 };
+    /* The place, and then the gap. */
+    const double columns[2 * POINTS] = {0, 1, 2, 3, 4, 5, 6, 7, 5, 5, NAN, 1, 9, 5, 5, 5};
+    Thinner *thinner = thinner_new(&(Thinning){{.end = POINTS}, 4, 2, {1}, 1});
+    thinner_take(thinner, columns, POINTS);
+    g_autoptr(GArray) rows = thinner_finish(thinner);
+    const double places[] = {0, 2, 3, 7};
+    g_assert_cmpuint(rows->len, ==, G_N_ELEMENTS(places));
+    for (size_t i = 0; i < rows->len; i++)
+        assert_near(doubles(rows)[2 * i], places[i], 0);
+}
+
 TEST(statistics, intervals_and_ranks_are_scipys)
 {
     /* binomtest(k, n).proportion_ci(method="wilson") */

@@ -49,7 +49,7 @@ static bool check_subject(const json_t *manifest, const Plan *plan, Shard shard,
     json_object_set(wanted, "mdp", json_object_get(spec, "mdp"));
     /* The server does not solve the MDP. Each task does, and comes to the same default. */
     DynpgGapScale scale = scale_read(only_entry(manifest, "jobs"));
-    if (!json_member(wanted, "epsilon") && scale.uniform_gap >= 0)
+    if (!json_member(wanted, "epsilon") && scale_is_known(&scale))
         json_object_set_new(wanted, "epsilon", json_real(dynpg_default_epsilon(&scale)));
     /* As texts, in which 1.0 and 1 are the same. */
     g_autofree char *ours = json_to_text(wanted), *theirs = spec ? json_to_text(spec) : NULL;
@@ -66,7 +66,8 @@ static bool check_runs(BundleReader *reader, const Spec *spec, Shard shard, GErr
              end = spec->values.first_seed + shard_end(shard, spec->values.seeds),
              count = (uint64_t)json_integer_at(job, "runs");
     bool is_whole = count == end - first;
-    bundle_begin_job(reader, spec);
+    if (!bundle_begin_job(reader, job, spec, error))
+        return false;
     for (uint64_t i = 0; i < count; i++) {
         double entry[RUN_NUMBERS];
         if (!bundle_next_run(reader, entry, error) || !bundle_take_run(reader, entry, 0, error))
@@ -86,11 +87,13 @@ static bool store_runs(BundleReader *reader, Turn *turn, GError **error)
     const Spec *spec = plan->spec;
     if (!plan->stored)
         plan->stored = g_new0(uint8_t, spec->values.seeds);
-    DynpgGapScale scale = scale_read(only_entry(reader->manifest, "jobs"));
-    if (scale.uniform_gap >= 0)
+    const json_t *job = only_entry(reader->manifest, "jobs");
+    DynpgGapScale scale = scale_read(job);
+    if (scale_is_known(&scale))
         spec_record_scale(plan->store, plan->job, spec, &scale);
-    bundle_begin_job(reader, spec);
-    json_int_t count = json_integer_at(only_entry(reader->manifest, "jobs"), "runs");
+    if (!bundle_begin_job(reader, job, spec, error))
+        return false;
+    json_int_t count = json_integer_at(job, "runs");
     for (double entry[RUN_NUMBERS]; count-- > 0 && !turn_is_interrupted(turn);) {
         if (!bundle_next_run(reader, entry, error))
             return false;
