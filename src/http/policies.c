@@ -2,6 +2,7 @@
 #include "formats/npy.h"
 #include "http/by_state.h"
 #include "http/routes.h"
+#include "support/files.h"
 
 enum { MOST_NUMBERS = 50000000 };
 

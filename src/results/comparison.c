@@ -163,7 +163,7 @@ static json_t *differing_fields(const GPtrArray *entries, bool as_posted)
 
 static bool is_same_method(const Entry *first, const Entry *second, const json_t *swept, bool as_posted)
 {
-    static const char *const of_problem[] = {"mdp", "gamma", "horizon", NULL};
+    static const char *const of_problem[] = {"mdp", "gamma", "horizon", "episode_length", NULL};
     for (size_t i = 0; i < json_array_size(swept); i++) {
         const char *field = json_string_value(json_array_get(swept, i));
         if (!g_strv_contains(of_problem, field) && !have_same(first, second, field, as_posted))

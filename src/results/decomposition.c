@@ -111,14 +111,10 @@ static json_t *read_run(Store *store, const Layout *layout, const DynpgMdp *mdp,
 
 static bool check_applies(const StoredJob *job, GError **error)
 {
-    const char *name = json_text_at(job->spec, "algorithm");
-    DynpgAlgorithm algorithm = 0;
-    while (dynpg_algorithm_names[algorithm] && g_strcmp0(dynpg_algorithm_names[algorithm], name) != 0)
-        algorithm++;
-    if (!dynpg_algorithm_has(algorithm, DYNPG_LOOKS_BY_EPOCHS))
+    if (!dynpg_algorithm_has(spec_named_algorithm(job->spec), DYNPG_LOOKS_BY_EPOCHS))
         return invalid(
             error, "Proposition 4.1 is about epochs that each add a step to the horizon, which %s does not have",
-            name);
+            json_text_at(job->spec, "algorithm"));
     return !job->horizon || invalid(error, "Proposition 4.1 is about the infinite horizon; with a finite one, "
                                            "the gap is the optimisation error alone");
 }

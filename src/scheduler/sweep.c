@@ -27,21 +27,41 @@ static json_t *combination(const json_t *sweep, size_t count, size_t index)
     return chosen;
 }
 
-/* Sampling does not apply to value and policy iteration, which a sweep may include for comparison. */
-static bool drop_excluded(json_t *spec, json_t *dropped, GError **error)
+static void drop(json_t *spec, const char *field, const char *reason, json_t *dropped)
 {
-    SpecValues values = {0};
-    if (!fields_drop_excluded(spec_fields, spec, &values, dropped, error))
-        return false;
-    if (values.config.gradient == DYNPG_EXACT || dynpg_has(&values.config, DYNPG_CAN_SAMPLE))
-        return true;
-    json_object_del(spec, "gradient");
-    json_object_set_new(dropped, "gradient", json_string("their algorithms are always exact"));
-    return fields_drop_excluded(spec_fields, spec, &(SpecValues){0}, dropped, error);
+    json_object_del(spec, field);
+    json_object_set_new(dropped, field, json_string(reason));
+}
+
+/* A preset's update. All others have the plain one under a constant schedule. */
+static DynpgUpdate update_in_name(DynpgAlgorithm algorithm)
+{
+    DynpgConfig config = {algorithm, .schedule.kind = DYNPG_CONSTANT};
+    dynpg_config_choose(&config, DYNPG_CHOOSE_UPDATE);
+    return config.update;
+}
+
+static bool has_text(const json_t *spec, const char *field, const char *text)
+{
+    return g_strcmp0(json_text_at(spec, field), text) == 0;
+}
+
+/* A sweep may hold methods against an algorithm that leaves no choice of gradient or update. */
+static void drop_choices(json_t *spec, json_t *dropped)
+{
+    DynpgAlgorithm algorithm = spec_named_algorithm(spec);
+    if (has_text(spec, "gradient", "sampled") && !dynpg_algorithm_has(algorithm, DYNPG_CAN_SAMPLE))
+        drop(spec, "gradient", "their algorithms are always exact", dropped);
+    if (has_text(spec, "gradient", "exact") && dynpg_algorithm_has(algorithm, DYNPG_PLAYS_STREAMS))
+        drop(spec, "gradient", "their algorithms always sample", dropped);
+    DynpgUpdate own = update_in_name(algorithm);
+    if (own != DYNPG_PLAIN && json_member(spec, "update") && !has_text(spec, "update", dynpg_update_names[own]))
+        drop(spec, "update", "their algorithms' names already say which it is", dropped);
 }
 
 typedef struct {
     json_t *spec, *posted;
+    SpecValues values; /* as far as the spec alone gives them */
     Labelling labelling;
 } Combination;
 
@@ -63,8 +83,9 @@ static bool combine(Batch *batch, Sweep *sweep, json_t *chosen, Combination *job
             if ((strchr(path, '.') != NULL) == is_inner)
                 json_set_path(job->spec, path, json_deep_copy(value));
     job->posted = spec_posted_fields(job->spec);
+    drop_choices(job->spec, sweep->dropped);
     if (!batch_take_labelling(batch, job_labelling_fields, job->spec, &job->labelling, error) ||
-        !drop_excluded(job->spec, sweep->dropped, error))
+        !fields_drop_excluded(spec_fields, job->spec, &job->values, sweep->dropped, error))
         return false;
     for (const Field *field = spec_fields; field->name; field++)
         if (json_at_path(job->spec, field->name))
@@ -72,21 +93,23 @@ static bool combine(Batch *batch, Sweep *sweep, json_t *chosen, Combination *job
     return true;
 }
 
-/* A horizon or a theorem ends a run by its epochs, and no budget may cut that short. */
-static bool takes_default_budget(const json_t *spec)
+/* With epochs, a horizon or a theorem ends a run, and no budget may cut that short. */
+static bool takes_default_budget(const Combination *job)
 {
     for (const Field *field = spec_fields; field->name; field++)
-        if (g_str_has_prefix(field->name, "stop.") && json_at_path(spec, field->name))
+        if (g_str_has_prefix(field->name, "stop.") && json_at_path(job->spec, field->name))
             return false;
-    return g_strcmp0(json_text_at(spec, "gradient"), "sampled") == 0 && !json_member(spec, "horizon") &&
-           !json_at_path(spec, "schedule.delta") && !json_at_path(spec, "schedule.interactions");
+    const DynpgConfig *config = &job->values.config;
+    bool has_planned_end =
+        dynpg_has(config, DYNPG_HAS_EPOCHS) && (config->horizon || config->schedule.kind == DYNPG_THEORY);
+    return config->gradient == DYNPG_SAMPLED && !has_planned_end && !config->schedule.interactions;
 }
 
 typedef bool CombinationVisitor(Batch *batch, Sweep *sweep, Combination *job, GError **error);
 
 static bool note_budget(Batch *batch, Sweep *sweep, Combination *job, GError **error)
 {
-    if (!takes_default_budget(job->spec))
+    if (!takes_default_budget(job))
         return true;
     g_autoptr(Spec) spec = spec_read(&batch->service->catalog, job->spec, error);
     if (!spec)
@@ -102,7 +125,7 @@ static bool note_budget(Batch *batch, Sweep *sweep, Combination *job, GError **e
 static bool add_combination(Batch *batch, Sweep *sweep, Combination *job, GError **error)
 {
     json_t *budget = json_object_get(sweep->budgets, number_text(json_number_at(job->spec, "mdp")).text);
-    if (budget && takes_default_budget(job->spec))
+    if (budget && takes_default_budget(job))
         json_set_path(job->spec, "stop.interactions", json_incref(budget));
     return batch_add_spec(batch, job->spec, job->posted, &job->labelling, sweep->seen, error);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "spec/conditions.h"
 #include "spec/validity.h"
 #include "spec/warnings.h"
 #include "support/cost.h"
@@ -22,6 +23,25 @@ static bool is_unwanted(void *unused)
     return !cost_go_on(NULL);
 }
 
+/* At γ = 1, only solving a model shows whether it is allowed, and how long its episodes are. A stored job has both
+ * behind it. */
+static bool find_episode_length(const Catalog *catalog, Spec *spec, bool is_stored, GError **error)
+{
+    DynpgConfig *config = &spec->values.config;
+    if (!spec_is_undiscounted(spec))
+        return config->episode_length == 0 ||
+               invalid_field(error, "episode_length", "does not apply here, because %s",
+                             unless_undiscounted(&spec->values));
+    if (is_stored)
+        return true;
+    g_autoptr(Lease) lease = NULL;
+    const DynpgSolution *solution =
+        catalog_solution(catalog, spec->mdp, 1, 0, &(DynpgHost){.interrupted = is_unwanted}, &lease, error);
+    if (solution && config->episode_length == 0)
+        config->episode_length = solution->episode_length;
+    return solution;
+}
+
 /* Only a theorem's plan is worth solving the MDP for. For other defaults it is enough that ε errs on the small
  * side. */
 static bool find_planning_epsilon(const Catalog *catalog, Spec *spec, double *epsilon, GError **error)
@@ -38,7 +58,7 @@ static bool find_planning_epsilon(const Catalog *catalog, Spec *spec, double *ep
     return true;
 }
 
-static bool complete(const Catalog *catalog, Spec *spec, GError **error)
+static bool complete(const Catalog *catalog, Spec *spec, bool is_stored, GError **error)
 {
     SpecValues *values = &spec->values;
     DynpgConfig *config = &values->config;
@@ -51,6 +71,7 @@ static bool complete(const Catalog *catalog, Spec *spec, GError **error)
     double planning_epsilon;
     if (!spec_read_tables(values, spec->mdp->model, error) ||
         !validity_check_config(*values, spec_mdp(spec), error) ||
+        !find_episode_length(catalog, spec, is_stored, error) ||
         !find_planning_epsilon(catalog, spec, &planning_epsilon, error))
         return false;
     double epsilon = config->epsilon;
@@ -62,16 +83,21 @@ static bool complete(const Catalog *catalog, Spec *spec, GError **error)
     return validity_check_defaults(spec, error);
 }
 
-Spec *spec_read(const Catalog *catalog, json_t *json, GError **error)
+static Spec *read_spec(const Catalog *catalog, json_t *json, bool is_stored, GError **error)
 {
     g_autoptr(Spec) spec = g_new0(Spec, 1);
     spec->source = json_incref(json);
-    return complete(catalog, spec, error) ? g_steal_pointer(&spec) : NULL;
+    return complete(catalog, spec, is_stored, error) ? g_steal_pointer(&spec) : NULL;
+}
+
+Spec *spec_read(const Catalog *catalog, json_t *json, GError **error)
+{
+    return read_spec(catalog, json, false, error);
 }
 
 Spec *spec_of_job(const Catalog *catalog, const StoredJob *job, GError **error)
 {
-    Spec *spec = spec_read(catalog, job->spec, error);
+    Spec *spec = read_spec(catalog, job->spec, true, error);
     if (spec) {
         spec->state = job->state;
         spec->numerics = job->numerics;
@@ -93,6 +119,15 @@ void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgG
 {
     g_autoptr(json_t) warnings = spec_warnings(spec, scale);
     jobs_record_scale(store, job, scale, json_to_text(warnings));
+}
+
+DynpgAlgorithm spec_named_algorithm(const json_t *json)
+{
+    const char *name = json_text_at(json, "algorithm");
+    DynpgAlgorithm algorithm = 0;
+    while (dynpg_algorithm_names[algorithm] && g_strcmp0(dynpg_algorithm_names[algorithm], name) != 0)
+        algorithm++;
+    return algorithm;
 }
 
 json_t *spec_posted_fields(const json_t *request)

@@ -35,6 +35,9 @@ Spec *spec_load(const Catalog *catalog, int64_t job, GError **error);
 /* Queues for the store what is known of a job once its MDP is solved: the scale, the default ε and the warnings. */
 void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgGapScale *scale);
 
+/* Of a spec that was not validated. An unknown name gives an algorithm without any trait. */
+DynpgAlgorithm spec_named_algorithm(const json_t *json);
+
 /* The fields that a request gives, by their dotted names. A long table stands as its digest. */
 json_t *spec_posted_fields(const json_t *request);
 

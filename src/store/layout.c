@@ -28,6 +28,10 @@ Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
         add_column(&layout, "entropy");
     if (config->trace.optimal_probability)
         add_column(&layout, "optimal_probability");
+    if (config->trace.gradient_norm)
+        add_column(&layout, "gradient_norm");
+    if (config->trace.regularised_gap)
+        add_column(&layout, "regularised_gap");
     for (uint32_t i = 0; i < config->trace.watched_count; i++) {
         g_autofree char *name = g_strdup_printf("watch_%u", i);
         add_column(&layout, name);

@@ -1,3 +1,4 @@
+#include "support/json_out.h"
 #include "support/team.h"
 
 static Daemon *daemon_with_mdps(void)
@@ -51,6 +52,88 @@ TEST(experiments, a_sampled_sweep_can_have_an_exact_yardstick)
                    (Call){"POST", "/experiments",
                           "{'base': {'mdp': 1, 'algorithm': 'value_iteration', 'gradient': 'sampled'}}"},
                    "gradient|none of the jobs");
+}
+
+#define EVERY_LEARNER "'algorithm': ['dynpg', 'pg', 'npg', 'psdp', 'ppo', 'trpo', 'actor_critic', 'q_learning']"
+
+static json_t *plan_sweep(const Daemon *d, const char *base, const char *sweep)
+{
+    return expect(
+        d, 200,
+        (Call){"POST", "/experiments?dry_run=true", text_of("{'base': {'mdp': 1%s}, 'sweep': {%s}}", base, sweep)});
+}
+
+TEST(experiments, an_algorithm_keeps_the_gradient_and_update_that_it_must_have)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    g_autoptr(json_t) plans =
+        plan_sweep(d, ", 'gradient': 'exact', 'update': 'natural', 'seeds': 3", EVERY_LEARNER);
+    const char *const updates[] = {"natural", "natural",      "natural", "greedy",
+                                   "clip",    "trust_region", "natural", NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(updates); i++) {
+        const json_t *spec = at(plans, text_of("jobs.%zu.spec", i));
+        g_assert_cmpstr(json_text_at(spec, "update"), ==, updates[i]);
+        g_assert_cmpstr(json_text_at(spec, "gradient"), ==, i < 4 ? "exact" : "sampled");
+        g_assert_cmpint(json_integer_at(spec, "seeds"), ==, i < 4 ? 0 : 3);
+    }
+    const char *only_presets = "{'base': {'mdp': 1, 'update': 'plain'}, 'sweep': {'algorithm': ['ppo', 'npg']}}";
+    expect_problem(d, 422, (Call){"POST", "/experiments", only_presets}, "update: applies to none");
+}
+
+TEST(experiments, algorithms_that_sample_by_default_share_a_budget)
+{
+    const char *const sweeps[][2] = {{", 'gradient': 'sampled'", EVERY_LEARNER},
+                                     {"", "'algorithm': ['q_learning', 'ppo'], 'gamma': [0.5, 0.99]"},
+                                     {", 'gradient': 'sampled', 'algorithm': 'pg'", "'horizon': [2, 200]"}};
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", "{'generator': 'frozen_lake'}");
+    for (size_t i = 0; i < G_N_ELEMENTS(sweeps); i++) {
+        g_autoptr(json_t) plans = plan_sweep(d, sweeps[i][0], sweeps[i][1]);
+        for (size_t job = 1; job < json_array_size(at(plans, "jobs")); job++)
+            assert_near(number_at(plans, text_of("jobs.%zu.spec.stop.interactions", job)),
+                        number_at(plans, "jobs.0.spec.stop.interactions"), 0);
+    }
+}
+
+TEST(experiments, every_algorithm_is_swept_extended_and_imported)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    create(d, "/experiments",
+           "{'base': {'mdp': 1, 'gradient': 'sampled', 'seeds': 2, 'stop': {'interactions': 999}, "
+           "'schedule': {'kind': 'constant', 'step_size': 0.1, 'steps': 4}}, 'sweep': {" EVERY_LEARNER "}}");
+    json_decref(await_experiment(d, 1, "succeeded"));
+    g_autoptr(json_t) table = get(d, "/experiments/1/comparison?points=3");
+    assert_json(at(table, "swept"), "['algorithm']");
+    assert_json(at(table, "axis"), "'interactions'");
+    for (int job = 1; job <= 8; job++) {
+        g_autoptr(json_t) longer =
+            expect(d, 200, (Call){"POST", text_of("/jobs/%d/extend", job), "{'stop': {'interactions': 5000}}"});
+        g_autofree char *spec = json_to_text(at(longer, "spec"));
+        await_state(d, job, "succeeded");
+        assert_same_results(d, job, d, run_job(d, "%s", spec), "?seed=1");
+    }
+    g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/experiments/1/bundle"});
+    expect_status(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len});
+}
+
+TEST(experiments, optimisers_and_lists_are_swept)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    create(d, "/experiments",
+           "{'base': {'mdp': 1, 'algorithm': 'pg', 'schedule': {'kind': 'list'}, 'optimizer': {'beta': 0.5}, "
+           "'stop': {'steps': 5}}, 'sweep': {'optimizer.kind': ['sgd', 'momentum', 'adam'], "
+           "'schedule.step_sizes': [[1, 0.5], [0.1]]}}");
+    json_decref(await_experiment(d, 1, "succeeded"));
+    g_autoptr(json_t) table = get(d, "/experiments/1/comparison");
+    assert_json(at(table, "swept"), "['schedule.step_sizes', 'optimizer.kind']");
+    g_assert_cmpuint(json_array_size(at(table, "jobs")), ==, 6);
+    const json_t *differs = at(table, "jobs.2.differs");
+    assert_json(json_object_get(differs, "schedule.step_sizes"), "[1, 0.5]");
+    assert_json(json_object_get(differs, "optimizer.beta"), "0.5");
+    assert_json(json_object_get(differs, "optimizer.beta1"), "null");
 }
 
 TEST(experiments, all_jobs_are_made_or_none)

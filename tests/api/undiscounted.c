@@ -61,6 +61,9 @@ TEST(undiscounted, a_job_takes_the_length_of_episodes)
     assert_json(at(job, "warnings"), "[]");
     g_autoptr(json_t) own = get(d, "/jobs/%d", run_job(d, "{'mdp': 1, 'algorithm': 'dynpg', 'episode_length': 7}"));
     assert_near(number_at(own, "spec.episode_length"), 7, 0);
+    create(d, "/mdps", MACHINE);
+    expect_problem(d, 422, (Call){"POST", "/jobs", "{'mdp': 2, 'algorithm': 'dynpg', 'episode_length': 7}"},
+                   "episode_length: does not apply");
 }
 
 TEST(undiscounted, a_policy_that_never_ends_has_no_value)

@@ -111,6 +111,32 @@ TEST(upgrade, a_released_bundle_is_imported)
     assert_ended_jobs_are_whole(d);
 }
 
+TEST(upgrade, a_job_from_before_weights_were_kept_goes_on_without_them)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    create(d, "/experiments",
+           "{'jobs': [{'mdp': 1, " SAMPLED_PG ", 'features': 'one_hot', 'stop': {'steps': 9}}]}");
+    await_state(d, 1, "succeeded");
+    daemon_signal(d, SIGTERM);
+    run_sql(d, "UPDATE specs SET layout = json_remove(layout, '$.weights', '$.policy[2]');"
+               "UPDATE blob_parts SET data = substr(data, 1, length(data) - 3 * 8) "
+               "WHERE id = (SELECT policy << 20 FROM runs)");
+    daemon_start(d);
+    expect_status(d, 200, (Call){"POST", "/jobs/1/extend", "{'seeds': 2}"});
+    await_state(d, 1, "succeeded");
+    g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/experiments/1/bundle"});
+    expect_status(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len});
+    for (int job = 1; job <= 2; job++)
+        expect_problem(d, 409, (Call){"GET", text_of("/jobs/%d/weights?seed=1", job)}, "before weights were kept");
+
+    expect_status(d, 201, (Call){"POST", "/experiments/2/reproduce"});
+    await_state(d, 3, "succeeded");
+    expect_status(d, 200, (Call){"GET", "/jobs/3/weights"});
+    g_autoptr(json_t) agreement = get(d, "/experiments/3/agreement");
+    assert_json(at(agreement, "agrees"), "true");
+}
+
 TEST(upgrade, reading_validates_no_spec)
 {
     g_autoptr(Daemon) d = released_daemon("UPDATE specs SET spec = json_set(spec, '$.retired_field', 1)");
