@@ -114,7 +114,7 @@ test('weights, diagnostics, and policies without a value', async () => {
     const trace = { gradient_norm: true, regularised_gap: true };
     await run({ mdp: 1, algorithm: 'npg', entropy: 0.1, trace, stop: { steps: 3 } });
     const transitions = [['hall', 'pace', 'hall', 1, -1], ['hall', 'leave', null, 1, -2]];
-    const { id: mdp } = await call('post', '/mdps', { gamma: 1, transitions });
+    const { id: mdp } = await call('post', '/mdps', { gamma: 1, states: ['hall'], transitions });
     await call('post', `/mdps/${mdp}/evaluate`, { greedy: ['pace'] });
     await call('post', `/mdps/${mdp}/evaluate?horizon=1`, { sequence: [[[1, 0]]] });
     const pacing = await run({ mdp, algorithm: 'value_iteration', stop: { epochs: 1 } });

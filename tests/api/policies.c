@@ -3,7 +3,9 @@
 #include "support/team.h"
 
 /* Waiting pays 1 and goes on; selling pays 3 and ends. */
-#define SHOP "{'gamma': 1, 'transitions': [['shop', 'wait', 'shop', 1, 1], ['shop', 'sell', null, 1, 3]]}"
+#define SHOP \
+    "{'gamma': 1, 'states': ['shop'], 'transitions': [['shop', 'wait', 'shop', 1, 1], ['shop', 'sell', null, 1, " \
+    "3]]}"
 #define STEADY "'schedule': {'kind': 'constant', 'step_size': 0.5}, 'stop': {'steps': 20}"
 
 static json_t *evaluate(const Daemon *d, int horizon, const char *body)

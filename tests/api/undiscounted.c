@@ -15,16 +15,16 @@
 TEST(undiscounted, a_model_that_need_not_end_is_refused_by_its_labels)
 {
     const char *const cases[][2] = {
-        {"['a', 'go', 'pit', 1, 0], ['pit', 'dig', 'pit', 1, -1], ['a', 'quit', null, 1, 0]",
-         "no policy reaches an end|pit"},
-        {"['a', 'go', 'mill', 1, 0], ['mill', 'stop', null, 1, 0], ['mill', 'grind', 'mill', 1, 1]",
-         "mill|grind|positive"},
+        {"['a', 'go', 'inn', 1, 0], ['inn', 'dig', 'inn', 1, -1], ['a', 'quit', null, 1, 0]",
+         "no policy reaches an end|inn"},
+        {"['a', 'go', 'inn', 1, 0], ['inn', 'stop', null, 1, 0], ['inn', 'grind', 'inn', 1, 1]",
+         "inn|grind|positive"},
         {"['a', 'go', 'inn', 1, 0], ['inn', 'pay', null, 1, -1], ['inn', 'stay', 'inn', 1, 0]",
          "inn|stay|beats ending"},
     };
     g_autoptr(Daemon) d = daemon_running();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        int mdp = create(d, "/mdps", "{'gamma': 1, 'transitions': [%s]}", cases[i][0]);
+        int mdp = create(d, "/mdps", "{'gamma': 1, 'states': ['a', 'inn'], 'transitions': [%s]}", cases[i][0]);
         const char *words = text_of("gamma: |%s|a discount below 1, or a horizon", cases[i][1]);
         const char *job = text_of("{'mdp': %d, 'algorithm': 'dynpg'", mdp);
         expect_problem(d, 422, (Call){"GET", text_of("/mdps/%d/solution", mdp)}, words);
@@ -108,7 +108,8 @@ TEST(undiscounted, a_policy_that_never_ends_has_no_value)
 TEST(undiscounted, if_the_uniform_policy_is_optimal_one_without_a_value_has_closed_nothing)
 {
     g_autoptr(Daemon) d = daemon_running();
-    create(d, "/mdps", "{'gamma': 1, 'transitions': [['a', 'wait', 'a', 1, 0], ['a', 'go', null, 1, 1]]}");
+    create(d, "/mdps",
+           "{'gamma': 1, 'states': ['a'], 'transitions': [['a', 'wait', 'a', 1, 0], ['a', 'go', null, 1, 1]]}");
     g_autoptr(json_t) score = expect(d, 200, (Call){"POST", "/mdps/1/evaluate", "{'greedy': ['wait']}"});
     assert_json(at(score, "closed"), "null");
 }
