@@ -196,6 +196,20 @@ an_extended_job_equals_a_new_one() {
     agrees_with_a_local_run
 }
 
+weights_sequences_and_missing_values_come_back() {
+    serve
+    api /mdps -d '{"gamma": 1, "states": 1, "transitions": [[0, "pace", 0, 1, -1], [0, "leave", null, 1, -2]]}'
+    api /experiments -d "$(jq -n '{mdp: 1, executor: "slurm"} as $job
+        | ($job + {algorithm: "pg", gradient: "sampled", seeds: 2, stop: {steps: 9}}) as $pg
+        | {jobs: [$pg + {features: "one_hot"}, $pg + {horizon: 3},
+                  $job + {algorithm: "value_iteration", stop: {epochs: 1}}]}')"
+    answers '/experiments/1?wait=120' '.state == "succeeded"'
+    answers '/jobs/1/weights?seed=1' '.weights | length == 2'
+    answers '/jobs/2/policy?seed=1' '.sequence | length == 3'
+    answers /jobs/3 '.gap == null and .without_value == 1'
+    agrees_with_a_local_run
+}
+
 wrong_shards_are_refused_and_made_again() {
     cat >spoil.py <<'END'
 import re, sys, zipfile
@@ -467,6 +481,7 @@ a_server_without_slurm_refuses_its_jobs_but_imports_them() {
 run_side_by_side a_job_survives_a_killed_task_and_restarts a_crash_within_sbatch_submits_nothing_twice \
     a_hanging_or_failing_squeue_holds_up_nothing_else cancel_and_delete_reach_scancel_with_the_operators_limits \
     a_paused_job_keeps_its_shards_and_frees_its_place an_extended_job_equals_a_new_one \
+    weights_sequences_and_missing_values_come_back \
     wrong_shards_are_refused_and_made_again attempts_are_bounded_across_a_restart \
     a_run_that_diverges_fails_its_job_at_once a_job_that_sbatch_refuses_is_paused_and_can_go_on_locally \
     a_sweep_goes_through_a_limit_on_submitted_tasks sbatch_is_called_ever_less_while_the_controller_is_away \
