@@ -50,7 +50,7 @@ static size_t spelling_distance(const char *name, const char *known)
     if (MAX(length, known_length) > LONGEST_COMPARED)
         return FAR;
     size_t slips = edit_distance(name, length, known, known_length);
-    size_t letters = MAX(strlen(own_part(name)), strlen(own_part(known)));
+    size_t letters = MIN(strlen(own_part(name)), strlen(own_part(known)));
     if (slips <= MOST_SLIPS && slips * LETTERS_PER_SLIP <= letters)
         return 2 * slips;
     bool is_abbreviation =
