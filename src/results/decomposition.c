@@ -111,14 +111,10 @@ static json_t *read_run(Store *store, const Layout *layout, const DynpgMdp *mdp,
 
 static bool check_applies(const StoredJob *job, GError **error)
 {
-    const char *name = json_text_at(job->spec, "algorithm");
-    DynpgAlgorithm algorithm = 0;
-    while (dynpg_algorithm_names[algorithm] && g_strcmp0(dynpg_algorithm_names[algorithm], name) != 0)
-        algorithm++;
-    if (!dynpg_algorithm_has(algorithm, DYNPG_LOOKS_BY_EPOCHS))
+    if (!dynpg_algorithm_has(spec_named_algorithm(job->spec), DYNPG_LOOKS_BY_EPOCHS))
         return invalid(
             error, "Proposition 4.1 is about epochs that each add a step to the horizon, which %s does not have",
-            name);
+            json_text_at(job->spec, "algorithm"));
     return !job->horizon || invalid(error, "Proposition 4.1 is about the infinite horizon; with a finite one, "
                                            "the gap is the optimisation error alone");
 }
@@ -164,10 +160,10 @@ static Decomposition *decompose(const Catalog *catalog, const StoredJob *job, co
     if (!solution || !claim_memory(NULL, walk_bytes(mdp, spec, epochs / every), error))
         return NULL;
     g_autoptr(Decomposition) made = g_new(Decomposition, 1);
-    *made =
-        (Decomposition){g_array_new(false, false, sizeof(DecompositionRow)),
-                        {json_number_at(run, "value"), json_number_at(run, "gap"), json_number_at(run, "gap_max")},
-                        .has_loop = kept};
+    *made = (Decomposition){
+        g_array_new(false, false, sizeof(DecompositionRow)),
+        {json_number_or_nan(run, "value"), json_number_or_nan(run, "gap"), json_number_or_nan(run, "gap_max")},
+        .has_loop = kept};
     Walk walk = {host, dynpg_decomposition_create(mdp, solution), made->rows, 0, epochs, every};
     walk.status = walk.terms ? DYNPG_OK : DYNPG_NO_MEMORY;
     while (kept && walk.status == DYNPG_OK && walk.epoch < epochs)
