@@ -54,9 +54,19 @@ static void add_names(Table *table, const json_t *list)
     table_add(table, "%s", names->len ? names->str : "-");
 }
 
+/* Whether this is the gap of a job in which some run's policy does not end. */
+static bool lacks_value(const json_t *document, const char *path)
+{
+    return strcmp(path, "gap") == 0 && json_number_at(document, "without_value") > 0;
+}
+
 static void add_member(Table *table, const json_t *document, const char *path)
 {
     const json_t *value = json_at_path(document, path);
+    if (lacks_value(document, path)) {
+        table_add(table, NO_VALUE);
+        return;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
         if (strcmp(path, measures[i].path) == 0) {
             table_add(table, "%s", measures[i].write(value).text);
@@ -141,7 +151,9 @@ int list_command(int argc, char **argv)
 static void add_detail(Table *table, const json_t *document, const char *path)
 {
     const json_t *value = json_at_path(document, path);
-    if (!value || (json_is_array(value) && !json_array_size(value)))
+    bool is_empty = !value || (json_is_array(value) && !json_array_size(value)) ||
+                    (strcmp(path, "without_value") == 0 && json_number_value(value) == 0);
+    if (is_empty && !lacks_value(document, path))
         return;
     /* A line for each, so that none is cut short, and a comma in a tag does not look like two tags. */
     if (strcmp(path, "tags") == 0 || strcmp(path, "remarks") == 0) {
@@ -165,8 +177,8 @@ static void print_details(const Subject *subject, json_t *document)
     const char *name;
     json_t *value;
     json_object_foreach (document, name, value)
-        if (!g_strv_contains((const char *[]){"id", "spec", "jobs", "revision", "warnings", "waiting_for", NULL},
-                             name))
+        if (!g_strv_contains(
+                (const char *[]){"id", "spec", "jobs", "revision", "warnings", "waiting_for", "given", NULL}, name))
             add_detail(table, document, name);
     for (const Field *field = spec_fields; field->name; field++)
         add_detail(table, json_object_get(document, "spec"), field->name);

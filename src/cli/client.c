@@ -176,16 +176,24 @@ bool client_download(Client *client, const char *path, const json_t *query, FILE
     return nothing;
 }
 
-json_t *client_send(Client *client, const char *method, const char *path, const json_t *body, GError **error)
+static json_t *perform_with(Client *client, const char *method, const json_t *body, GError **error)
 {
-    if (!prepare(client, path, NULL, error))
-        return NULL;
     g_autofree char *text = body ? json_to_text(body) : g_strdup("");
     g_autoptr(Headers) headers = curl_slist_append(NULL, "Content-Type: application/json");
     curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, text);
     curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, method);
     return perform(client, NULL, error);
+}
+
+json_t *client_send(Client *client, const char *method, const char *path, const json_t *body, GError **error)
+{
+    return prepare(client, path, NULL, error) ? perform_with(client, method, body, error) : NULL;
+}
+
+json_t *client_post(Client *client, const char *path, const json_t *query, const json_t *body, GError **error)
+{
+    return prepare(client, path, query, error) ? perform_with(client, "POST", body, error) : NULL;
 }
 
 static size_t read_file(char *buffer, size_t one, size_t size, void *file)

@@ -29,6 +29,7 @@ bool client_parse(Client *client, int *argc, char ***argv, const char *arguments
 /* The query is an object of texts. It and the body may be NULL. */
 json_t *client_get(Client *client, const char *path, const json_t *query, GError **error);
 json_t *client_send(Client *client, const char *method, const char *path, const json_t *body, GError **error);
+json_t *client_post(Client *client, const char *path, const json_t *query, const json_t *body, GError **error);
 
 /* Posts a form of the file and the texts. The name may be NULL. */
 json_t *client_upload(Client *client, const char *path, FILE *file, const char *name, const json_t *texts,

@@ -20,6 +20,7 @@ static const Part parts[] = {
     {SUBJECT_JOB, "runs", {"csv"}},
     {SUBJECT_JOB, "summary", {"csv", "json"}},
     {SUBJECT_JOB, "policy", {"csv", "json"}, true},
+    {SUBJECT_JOB, "weights", {"json", "csv", "npz"}, true},
     {SUBJECT_JOB, "trace", {"csv", "json", "npz"}, true},
     {SUBJECT_JOB, "traces", {"npz"}},
     {SUBJECT_JOB, "decomposition", {"json"}, true},
@@ -158,7 +159,7 @@ int export_command(int argc, char **argv)
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &order.format,
          "Default: by the output's name, or the part's usual one.", format_names},
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &order.seed,
-         "Whose policy, trace or decomposition. Default: the job's first.", "N"},
+         "Whose policy, weights, trace or decomposition. Default: the job's first.", "N"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &order.output,
          "The file, or - for standard output. Default: a name such as job-7-runs.csv.", "FILE"},
         FORCE_OPTION(&order.overwrites),
@@ -169,6 +170,7 @@ int export_command(int argc, char **argv)
                       "Examples:\n"
                       "  dynpg export experiment 3\n"
                       "  dynpg export 7 --part trace --seed 12 -o trace.npz\n"
+                      "  dynpg export 7 --part weights -o weights.json\n"
                       "  dynpg export 7 --part summary -o - | head"))
         return EXIT_MISUSE;
     return subject_read(&subject, argc, argv, SUBJECT_MDP, &error) && complete_order(&order, &subject, &error) &&

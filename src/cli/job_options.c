@@ -55,6 +55,31 @@ static bool check_value(const Field *field, const char *option, json_t *value, G
     return fields_read(alone, object, &(max_align_t){0}, error) || fail_at(error, "--");
 }
 
+/* Commas make a sweep, except that a field which is a list takes what they separate as its entries. */
+static json_t *split_values(const Field *field, const char *text)
+{
+    static const char *const number_lists[] = {"schedule.step_sizes", "schedule.epoch_steps", "init.weights", NULL};
+    if (field->type == FIELD_TEXT)
+        return json_pack("[s]", text);
+    if (is_named(field, "tags") && text[0] != '[')
+        return json_pack("[o]", comma_list(text, json_string));
+    json_t *values = comma_list(text, option_value);
+    bool is_one_list = g_strv_contains(number_lists, field->name) && json_is_number(json_array_get(values, 0));
+    return is_one_list ? json_pack("[o]", values) : values;
+}
+
+/* Replaces the names of files by what they hold. No word that a field takes looks like one. */
+static bool read_files(json_t *values, GError **error)
+{
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        const char *word = json_string_value(json_array_get(values, i));
+        if (word && (strchr(word, '/') || g_str_has_suffix(word, ".json") || strcmp(word, "-") == 0) &&
+            json_array_set_new(values, i, option_file(word, error)) != 0)
+            return false;
+    }
+    return true;
+}
+
 /* The values that were given for the field, one for each job of a sweep. */
 static json_t *read_values(const Field *field, const char *text, GError **error)
 {
@@ -63,12 +88,13 @@ static json_t *read_values(const Field *field, const char *text, GError **error)
         (void)invalid(error, "--%s: must be UTF-8", option);
         return NULL;
     }
-    g_autoptr(json_t) values = field->type == FIELD_TEXT ? json_pack("[s]", text)
-                               : is_named(field, "tags") && text[0] != '['
-                                   ? json_pack("[o]", comma_list(text, json_string))
-                                   : comma_list(text, option_value);
+    g_autoptr(json_t) values = split_values(field, text);
     if (!json_array_size(values)) {
         (void)invalid(error, text[0] ? "--%s: is not valid JSON" : "--%s: needs a value", option);
+        return NULL;
+    }
+    if (field->type == FIELD_JSON && !read_files(values, error)) {
+        (void)fail_at(error, "--%s: ", option);
         return NULL;
     }
     for (size_t i = 0; i < json_array_size(values); i++)
@@ -95,14 +121,10 @@ static bool read_given(const Options *options, const Field *fields, json_t *sing
 
 static json_t *read_spec_file(const char *path, GError **error)
 {
-    json_error_t failure = {0};
-    g_autoptr(json_t) spec = path ? json_load_file(path, JSON_REJECT_DUPLICATES, &failure) : json_object();
-    if (json_is_object(spec))
+    g_autoptr(json_t) spec = path ? option_file(path, error) : json_object();
+    if (spec && (json_is_object(spec) || invalid(error, "must hold a JSON object")))
         return g_steal_pointer(&spec);
-    if (!spec && failure.line > 0)
-        (void)invalid(error, "--spec: %s, line %d: %s", path, failure.line, failure.text);
-    else
-        (void)invalid(error, "--spec: %s", spec ? "must hold a JSON object" : failure.text);
+    (void)fail_at(error, "--spec: ");
     return NULL;
 }
 

@@ -6,6 +6,12 @@
 #include "formats/upload.h"
 #include "support/files.h"
 
+/* For a command's help. */
+#define JOB_OPTIONS_HELP \
+    "A comma list as an option's value makes an experiment, with a job for each combination. An option that is " \
+    "a list of numbers takes 1,0.5 as one list, and [1,0.5],[2] as a sweep over two. In place of JSON, an option " \
+    "takes the name of a file that ends in .json or has a slash."
+
 /* Adds every field of a spec and its labelling, --spec, and what can be said about an MDP. */
 void job_options_add(Options *options);
 

@@ -18,6 +18,7 @@ static const struct {
     {"watch", "Follow a job or an experiment to its end", watch_command},
     {"cancel", "End a job or an experiment", cancel_command},
     {"export", "Save results, a bundle or a model as a file", export_command},
+    {"evaluate", "Score a policy of your own on a stored MDP", evaluate_command},
     {"import", "Store a bundle on a server", import_command},
     {"share", "Make a link that reads an experiment", share_command},
     {"login", "Keep a server and a token for these commands", login_command},
@@ -34,7 +35,7 @@ static void print_usage(FILE *out)
     fputs("Usage: dynpg COMMAND [OPTION...]\n\nAn experiment server for Dynamic Policy Gradient.\n\nCommands:\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs(
         "\n\"dynpg COMMAND --help\" lists a command's options. The exit status is 0 for success, 1 for a failure\n"
         "and 2 for a mistake in the command line or in what it names.\n"

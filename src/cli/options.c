@@ -80,6 +80,11 @@ void options_add_field(Options *options, const Field *field, const char *name)
     GOptionEntry entry = {name, .arg = G_OPTION_ARG_FILENAME, given, own(options, explanation(field)),
                           own(options, placeholder(field))};
     g_array_append_val(options->entries, entry);
+    if (g_str_has_suffix(field->name, ".kind")) {
+        entry.long_name = own(options, g_strndup(name, strlen(name) - strlen(".kind")));
+        entry.description = own(options, g_strdup_printf("Short for --%s.", name));
+        g_array_append_val(options->entries, entry);
+    }
     g_hash_table_insert(options->given, (void *)field, given);
     if (field->type == FIELD_FLAG)
         g_hash_table_insert(options->flags, g_strconcat("--", name, NULL), g_strconcat("--", name, "=true", NULL));
@@ -112,6 +117,18 @@ json_t *option_value(const char *word)
     g_autofree char *spelled = g_strconcat(word[0] == '.' ? "0" : "", word, NULL);
     json_t *value = json_loads(spelled, JSON_DECODE_ANY, NULL);
     return value ? value : json_string_nocheck(word);
+}
+
+json_t *option_file(const char *path, GError **error)
+{
+    json_error_t failure = {0};
+    json_t *value = strcmp(path, "-") == 0 ? json_loadf(stdin, JSON_REJECT_DUPLICATES, &failure)
+                                           : json_load_file(path, JSON_REJECT_DUPLICATES, &failure);
+    if (!value && failure.line > 0)
+        (void)invalid(error, "%s, line %d: %s", path, failure.line, failure.text);
+    else if (!value)
+        (void)invalid(error, "%s", failure.text);
+    return value;
 }
 
 json_t *options_values(const Options *options, const Field *fields)

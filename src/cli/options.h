@@ -13,7 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
 void options_add_entries(Options *options, const GOptionEntry *entries);
 
-/* The name is the field's if it is NULL. A flag is true alone, and takes any other value after "=". */
+/* The name is the field's if it is NULL. A flag is true alone, and takes any other value after "=". The field
+ * a.kind is also the option --a. */
 void options_add_field(Options *options, const Field *field, const char *name);
 void options_add_fields(Options *options, const Field *fields);
 
@@ -32,6 +33,9 @@ json_t *options_values(const Options *options, const Field *fields);
 
 /* JSON if it can be, and otherwise a text. */
 json_t *option_value(const char *word);
+
+/* The JSON in a file, or for "-" in standard input. */
+json_t *option_file(const char *path, GError **error);
 
 /* "a-b-c" for the field a.b_c. The caller frees it. */
 char *option_name(const char *field_name);

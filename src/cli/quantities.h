@@ -4,6 +4,9 @@
 
 #include "support/json.h"
 
+/* In place of what is measured of a policy that does not end, at γ = 1. */
+#define NO_VALUE "no value"
+
 typedef struct {
     char text[40];
 } Quantity;

@@ -35,6 +35,21 @@ static void add_reached(Table *table, const json_t *row)
     add_ratio(table, reached, reached + json_number_at(row, "unreached"));
 }
 
+/* A mean over runs has no value if one of them has none. */
+static void add_mean_gap(Table *table, const json_t *row)
+{
+    if (json_number_at(row, "without_value") > 0)
+        table_add(table, NO_VALUE);
+    else
+        table_add(table, "%s", quantity_gap(json_at_path(row, "gap.mean")).text);
+}
+
+static void add_without_value(Table *table, const json_t *row)
+{
+    double count = json_number_at(row, "without_value");
+    add_ratio(table, count, count > 0 ? json_number_at(row, "seeds") : 0);
+}
+
 static void add_interval(Table *table, const json_t *row)
 {
     const json_t *low = json_at_path(row, "gap.ci_low"), *high = json_at_path(row, "gap.ci_high");
@@ -61,8 +76,9 @@ static void add_stop_reasons(Table *table, const json_t *row)
 static const Column columns[] = {
     {"state", .add = add_state, .may_be_shared = true},
     {"within ε", .add = add_within},
-    {"mean gap", "gap.mean", quantity_gap},
+    {"mean gap", .add = add_mean_gap},
     {"closed", "closed.mean", quantity_share},
+    {"without value", .add = add_without_value},
     {"V*", "optimal_value", quantity_value, .may_be_shared = true},
     {"ε", "epsilon", quantity_gap, .may_be_shared = true},
     {"stop reason", .add = add_stop_reasons},
@@ -114,6 +130,14 @@ static bool has_several_seeds(const json_t *rows)
         if (json_number_at(json_array_get(rows, i), "reached") +
                 json_number_at(json_array_get(rows, i), "unreached") >
             1)
+            return true;
+    return false;
+}
+
+static bool has_runs_without_value(const json_t *rows)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (json_number_at(json_array_get(rows, i), "without_value") > 0)
             return true;
     return false;
 }
@@ -170,6 +194,9 @@ void display_comparison(const json_t *comparison)
     print_line(stdout, "Within ε counts returned policies. Closed is the mean share of the uniform policy's gap.");
     if (has_several_seeds(rows))
         print_line(stdout, "Steps and interactions are medians over the seeds.");
+    if (has_runs_without_value(rows))
+        print_line(stdout,
+                   "At γ = 1, a policy that does not end for sure has no value, and nor has a mean over it.");
     if (!all_have_ended(rows))
         print_line(stdout, "Gaps are of the runs that have ended so far.");
 }

@@ -7,13 +7,14 @@
 #include "cli/watch.h"
 
 static const char summary[] =
-    "Queues a job. MDP is a file, - for standard input, the id of a stored MDP, or a generator's name. A comma "
-    "list as "
-    "an option's value makes an experiment, with a job for each combination.\n"
+    "Queues a job. MDP is a file, - for standard input, the id of a stored MDP, or a generator's "
+    "name. " JOB_OPTIONS_HELP "\n"
     "Examples:\n"
     "  dynpg submit taxi.json --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 100 --watch\n"
     "  dynpg submit garnet --params states=50,seed=1 --algorithm dynpg --epsilon 1e-6\n"
     "  dynpg submit 4 --algorithm pg --schedule-kind constant --schedule-step-size 0.5,1,2\n"
+    "  dynpg submit 4 --algorithm pg --optimizer adam --schedule list --schedule-step-sizes 0.5,0.2,0.1\n"
+    "  dynpg submit 4 --algorithm npg --features features.json --init-weights weights.json\n"
     "  dynpg submit taxi.json --gamma 0.99 --algorithm dynpg --gradient sampled --seeds 1000 --dry-run\n"
     "  dynpg submit --spec job.json --seeds 1000 --json";
 
