@@ -2,7 +2,7 @@
 
 from .client import Client
 from .errors import ApiError, Error, JobError, JobWarning, ModelError, SettingsError, UnreachableError
-from .policies import Policy, Solution
+from .policies import Evaluation, Policy, Solution
 from .records import Experiment, Job, Mdp
 from .tables import Table
 
@@ -10,6 +10,7 @@ __all__ = [
     "ApiError",
     "Client",
     "Error",
+    "Evaluation",
     "Experiment",
     "Job",
     "JobError",

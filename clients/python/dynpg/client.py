@@ -13,6 +13,7 @@ from . import arrays, environments, notices, target
 from .connection import Body, Connection
 from .encoding import Json
 from .records import Experiment, Job, Mdp
+from .specs import spec_of, sweep_of
 
 
 class ModelOptions(TypedDict, total=False):
@@ -92,19 +93,23 @@ class Client:
         return self._upload({"generator": generator, "params": params or {}}, options)
 
     def submit(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Job:
-        """Queues a job. The keywords are the other fields of its spec."""
-        return Job(self._connection, self.call("POST", "/jobs", {"mdp": mdp, "algorithm": algorithm, **spec}))
+        """Queues a job. The keywords are the other fields of its spec, with `lambda_` for `lambda`.
+
+        A word as `optimizer` or `schedule` is its kind, and a vector as `init` is the features' weights.
+        """
+        body = {"mdp": mdp, "algorithm": algorithm, **spec_of(spec)}
+        return Job(self._connection, self.call("POST", "/jobs", body))
 
     def plan(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Json:
         """What `submit` would run, and an estimate of its cost. It gives the warnings that the spec would get."""
-        answer = self.call("POST", "/jobs", {"mdp": mdp, "algorithm": algorithm, **spec}, dry_run=True)
+        answer = self.call("POST", "/jobs", {"mdp": mdp, "algorithm": algorithm, **spec_of(spec)}, dry_run=True)
         for sentence in answer["warnings"]:
             notices.warn(sentence)
         return dict(answer["plan"])
 
     def sweep(self, name: str, over: Mapping[str, Any], **base: Any) -> Experiment:
         """Queues a job for each combination of the values in `over`. The keywords are the fields that they share."""
-        body = {"name": name, "base": base, "sweep": over}
+        body = {"name": name, "base": spec_of(base), "sweep": sweep_of(over)}
         return Experiment(self._connection, self.call("POST", "/experiments", body))
 
     def mdp(self, id: int) -> Mdp:

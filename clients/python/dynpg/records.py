@@ -6,15 +6,17 @@ from abc import ABC, abstractmethod
 from contextlib import closing
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from . import tables
 from .connection import Connection
 from .encoding import Json
 from .errors import JobError
 from .notices import Notices, warn
-from .policies import Policy, Solution, read_policy, read_solution
+from .policies import Evaluation, Layout, Policy, Solution, read_evaluation, read_policy, read_solution, write_policy
 from .progress import ProgressBar
 from .quantities import describe_gap, describe_share, describe_value
-from .tables import Table
+from .tables import Array, Table
 
 REDRAW_SECONDS, POLL_SECONDS = 0.5, 20
 
@@ -49,6 +51,7 @@ class Record:
 
 class Mdp(Record):
     collection = "/mdps"
+    _known_layout: Layout | None = None
 
     def __repr__(self) -> str:
         facts = "{name!r}, {state_count} states, {action_count} actions, gamma {gamma}".format_map(self.info)
@@ -56,6 +59,25 @@ class Mdp(Record):
 
     def solution(self, *, gamma: float | None = None, horizon: int | None = None) -> Solution:
         return read_solution(self._get("/solution", gamma=gamma, horizon=horizon))
+
+    def evaluate(self, policy: Any, *, gamma: float | None = None, horizon: int | None = None) -> Evaluation:
+        """Scores a `Policy`, a `Solution`, an action by state, or probabilities laid out as a `Policy` has them.
+
+        A matrix for each step is a sequence, whose length is the horizon. Any other policy is played at every step.
+        """
+        body = write_policy(policy, self._layout)
+        if horizon is None and "sequence" in body:
+            horizon = len(body["sequence"])
+        return read_evaluation(self._evaluate(body, gamma=gamma, horizon=horizon))
+
+    def _evaluate(self, body: Json, **query: Any) -> Json:
+        return self._connection.call("POST", f"{self._route}/evaluate", body, **query)
+
+    def _layout(self) -> Layout:
+        """An evaluation lists each state's actions, and that of one step costs less than fetching the model."""
+        if self._known_layout is None:
+            self._known_layout = Layout(self._evaluate({"greedy": self.solution(horizon=1).greedy}, horizon=1)["actions"])
+        return self._known_layout
 
 
 class Work(Record, ABC):
@@ -138,6 +160,8 @@ class Job(Work):
         facts = [self.state]
         if self.info["gap"] is not None:
             facts.append(f"mean gap {describe_gap(self.info['gap'])}")
+        if count := self.info.get("without_value"):
+            facts.append(f"no value in {count} of {self.info['progress']['seeds']} runs")
         if self.info["closed"] is not None:
             facts.append(f"closed {describe_share(self.info['closed'])}")
         if self.info["optimal_value"] is not None:
@@ -170,6 +194,10 @@ class Job(Work):
 
     def policy(self, seed: int | None = None, *, epoch: int | None = None) -> Policy:
         return read_policy(self._get("/policy", seed=seed, epoch=epoch))
+
+    def weights(self, seed: int | None = None) -> Array:
+        """Those of the returned policy, one for each of the job's `features`. Another job takes them as `init`."""
+        return np.array(self._get("/weights", seed=seed)["weights"], float)
 
     def _scale(self) -> Json:
         """What its gaps are held against."""

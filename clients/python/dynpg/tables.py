@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Array = NDArray[Any]
 # JSON writes a gap of 0.0 as 0, so a column's type cannot be told from its values.
-INTEGER_COLUMNS = {"seed", "seeds", "job", "steps", "interactions", "epochs", "differs.mdp"}
+INTEGER_COLUMNS = {"seed", "seeds", "job", "steps", "interactions", "epochs", "without_value", "differs.mdp"}
 TEXT_COLUMNS = {"name", "stop_reason", "reason"}
 # Jobs that differ in these use different methods, even if nobody varied them.
 METHOD_FIELDS = ("gradient", "update", "carry_over", "paired")
@@ -24,6 +24,7 @@ LEADING_RESULTS = (
     "seeds",
     "gap",
     "closed",
+    "without_value",
     "optimal_value",
     "epsilon",
     "interactions_used",
