@@ -1,10 +1,10 @@
-/** @import {Children, Figure, Numbers} from '../lib/types.js' */
+/** @import {Children, Curve, Figure, Numbers} from '../lib/types.js' */
 import uPlot from '../vendor/uPlot.esm.js';
 import { axesOf, spacedTicks } from '../lib/axes.js';
 import { lineStyle } from '../lib/colours.js';
-import { valueOf, withinWindow } from '../lib/curves.js';
+import { endsWithValue, valueText, withinWindow } from '../lib/curves.js';
 import { FIGURE_FORMATS, saveFigure } from '../lib/downloads.js';
-import { number, rounded } from '../lib/format.js';
+import { rounded } from '../lib/format.js';
 import { html, useEffect, useMemo, useRef, useState } from '../lib/ui.js';
 import { Action } from './basics.js';
 
@@ -25,6 +25,13 @@ const widthOfLabels = (_, labels) => 16 + DIGIT_WIDTH * Math.max(5, ...(labels ?
 const lastPoint = ({ data }, series) =>
     Array.from(data[series]).flatMap((value, i) => (typeof value === 'number' ? i : [])).slice(-1);
 
+/**
+ * uPlot ends a stair at its last point, so one that holds until a gap gets a further point there.
+ * @param {Curve} curve @param {Numbers} values
+ */
+const heldUntilGaps = ({ endless }, values) =>
+    values.map((value, i) => (value === null && endless?.[i] ? (values[i - 1] ?? null) : value));
+
 /** uPlot draws places on linear scales, so that lib/axes.js alone decides where 0 lies. @param {Latest} latest */
 function columnsOf({ current: { curves, x, y } }) {
     const places = (/** @type {Numbers} */ values) => values.map((value) => (value === null ? null : y.place(value)));
@@ -32,7 +39,7 @@ function columnsOf({ current: { curves, x, y } }) {
     return uPlot.join(
         curves.map((curve) => {
             const lines = curve.low && curve.high ? [curve.y, curve.low, curve.high] : [curve.y];
-            return [curve.x.map(x.place), ...lines.map(places)];
+            return [curve.x.map(x.place), ...lines.map((line) => places(heldUntilGaps(curve, line)))];
         }),
     );
 }
@@ -82,8 +89,10 @@ function optionsFor(latest, onPoint) {
     const bands = [];
     curves.forEach((curve, i) => {
         const style = lineStyle(curve, i);
-        const line = { ...style, paths: uPlot.paths.stepped?.({ align: 1 }), spanGaps: true, points: { show: false } };
-        series.push({ ...line, width: 2, points: { show: true, filter: lastPoint, size: 6, fill: style.stroke } });
+        const line = { ...style, paths: uPlot.paths.stepped?.({ align: 1 }), points: { show: false } };
+        /** @param {uPlot} plot @param {number} index */
+        const filter = (plot, index) => (endsWithValue(latest.current.curves[i] ?? curve) ? lastPoint(plot, index) : []);
+        series.push({ ...line, width: 2, points: { show: true, filter, size: 6, fill: style.stroke } });
         if (!curve.low) return;
         bands.push({ series: [series.length + 1, series.length], fill: `${line.stroke}30` });
         series.push({ ...line, width: 0 }, { ...line, width: 0 });
@@ -129,7 +138,7 @@ const Legend = ({ curves, at, caption, onSingleOut }) => html`
                     <path d="M0 4h22" stroke-width="3" stroke=${lineStyle(curve, i).stroke}
                         stroke-dasharray=${lineStyle(curve, i).dash.join(' ') || 'none'} />
                 </svg>
-                <span>${curve.label}</span><b>${number(valueOf(curve, at))}</b>
+                <span>${curve.label}</span><b>${valueText(curve, at)}</b>
             </li>`)}
         <li class="muted">${caption}</li>
     </ul>`;
@@ -172,7 +181,7 @@ export function Chart(props) {
     const edge = xRange && (curves[0]?.x.at(-1) ?? xRange[1]);
     const at = pointed ?? edge;
     const caption = at === undefined ? 'at the end' : `at ${placeText(props, at)}`;
-    const ends = curves.map((curve) => `${curve.label} ${xRange ? 'is' : 'ends at'} ${number(valueOf(curve, edge))}`);
+    const ends = curves.map((curve) => `${curve.label} ${xRange ? 'is' : 'ends at'} ${valueText(curve, edge)}`);
     const description = `${yLabel} by ${xLabel}${edge === undefined ? '' : `, at ${placeText(props, edge)}`}`;
     return html`
         <section class="card" aria-busy=${Boolean(isStale)}>

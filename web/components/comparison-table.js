@@ -1,5 +1,5 @@
 /** @import {Children, Row} from '../lib/types.js' */
-import { number, percent, setting } from '../lib/format.js';
+import { number, percent, setting, withoutValue } from '../lib/format.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 import { Facts, Table, ViewChoice } from './basics.js';
@@ -22,6 +22,10 @@ const stacked = (main, detail) => html`${main}${detail && html`<br /><small clas
 /** @param {number | null} middle @param {number | null} low @param {number | null} high */
 const spread = (middle, low, high) =>
     stacked(number(middle), number(low) !== number(high) && `${number(low)} to ${number(high)}`);
+
+/** @param {Row} row */
+const gapCell = ({ gap, seeds, without_value: count }) =>
+    (count ? html`<span class="wraps">${withoutValue(count, seeds)}</span>` : spread(gap.mean, gap.ci_low, gap.ci_high));
 
 /** @param {Row} row */
 const stateCell = ({ state, stop_reasons: reasons }) => html`
@@ -61,7 +65,7 @@ export function ComparisonTable({ comparison: { jobs: rows, fields, baseline, me
         ['State, and why runs ended', stateCell],
         ['Ends within ε', (row) => (row.seeds ? html`<b>${number(row.within)} of ${number(row.seeds)}</b>` : '–')],
         ['Gap closed', (row) => percent(row.closed.mean)],
-        [`Mean final ${metric}`, ({ gap }) => spread(gap.mean, gap.ci_low, gap.ci_high)],
+        [`Mean final ${metric}`, gapCell],
         ...YARDSTICKS.filter(([, name]) => varies(name)).map(([title, name]) =>
             [title, (/** @type {Row} */ row) => number(row[name])]),
         ['Beats baseline', (row) => baselineCell(row, baseline)],

@@ -1,5 +1,6 @@
 /** @import {Curve, Row} from '../lib/types.js' */
 import { labelsOf, tableQuestion, tellingFields } from '../lib/comparison.js';
+import { gapNote } from '../lib/curves.js';
 import { plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
 import { withQuery } from '../lib/router.js';
@@ -64,6 +65,7 @@ const curveOf = ({ state, spec, curves }, label, x, measure, hasBand) => ({
     label: ['cancelled', 'failed'].includes(state) ? `${label} (${state})` : label,
     x,
     y: curves[measure],
+    endless: x.map((_, i) => curves[measure][i] === null && curves.without_value[i] > 0),
     ...(hasBand && spec.seeds > 1 && { low: curves.q25, high: curves.q75 }),
 });
 
@@ -99,6 +101,7 @@ export function Comparison(props) {
         curves.length < rows.length && `Left out: ${plural(rows.length - curves.length, 'job')} with no ${data.axis}.`,
         curves.some(({ low }) => low) && 'Bands are quartiles over the seeds.',
         'A run keeps each value until it is measured again, and its last one after it has ended.',
+        gapNote(curves),
         epsilons.size > 1 && 'Each job has its own ε.',
         measure === 'reached' && REACHED,
         rows.some((row) => row.tracesTraining) && IN_TRAINING,

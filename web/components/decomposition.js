@@ -1,4 +1,5 @@
-/** @import {Job} from '../lib/types.js' */
+/** @import {Job, Numbers} from '../lib/types.js' */
+import { gapNote } from '../lib/curves.js';
 import { useApi } from '../lib/hooks.js';
 import { changeView, withQuery } from '../lib/router.js';
 import { html } from '../lib/ui.js';
@@ -28,11 +29,16 @@ export function Decomposition({ job: { id, spec, ended }, seed, query }) {
                         <div><button onClick=${() => changeView({ errors: 'shown' })}>Measure the errors</button></div>`}
             </section>`;
     }
+    // The last row has no policy to measure.
+    const endlessIn = (/** @type {Numbers} */ errors) => errors.map((error, i) => error === null && i < errors.length - 1);
     const curves = TERMS.flatMap((term, colour) => [
-        { label: term, x: data.epochs, y: data[term].measured, colour },
-        { label: `${term} bound`, x: data.epochs, y: data[term].bound, colour, dashed: true },
+        { label: term, x: data.epochs, y: data[term].measured, colour, endless: endlessIn(data[term].measured) },
+        ...(data.no_bounds ? [] : [{ label: `${term} bound`, x: data.epochs, y: data[term].bound, colour, dashed: true }]),
     ]);
+    const notes = [data.no_bounds, gapNote(curves)].filter(Boolean);
     return html`
         <${Chart} title="The errors of Proposition 4.1" curves=${curves} xLabel="epochs" yLabel="error" height=${340}
-            logY=${query.get('y') !== 'linear'} epsilon=${spec.epsilon} />`;
+            logY=${query.get('y') !== 'linear'} epsilon=${spec.epsilon}>
+            ${notes.length > 0 && html`<p class="muted small">${notes.join(' ')}</p>`}
+        <//>`;
 }

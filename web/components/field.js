@@ -1,5 +1,5 @@
 /** @import {Field, FieldEvent} from '../lib/types.js' */
-import { textOf } from '../lib/spec.js';
+import { isList, textOf } from '../lib/spec.js';
 import { html } from '../lib/ui.js';
 
 /**
@@ -33,7 +33,8 @@ export function FieldInput({ field, value = '', fallback = field.default, option
                     ${choices.map(([key, text]) => html`<option value=${key}>${text}</option>`)}
                 </select>`}
             ${!choices && html`
-                <${field.type === 'json' ? 'textarea' : 'input'} ...${control} placeholder=${usual} autocomplete="off"
+                <${field.type === 'json' ? 'textarea' : 'input'} ...${control} autocomplete="off"
+                    placeholder=${usual || (isList(field.name) ? 'such as 4, 2, 1' : '')}
                     rows=${field.type === 'json' ? usual.split('\n').length : undefined} />`}
             <small id="${id}-help" class="muted">${field.help}</small>
             ${problem && html`

@@ -1,13 +1,13 @@
-/** @import {Grid, Label} from '../lib/types.js' */
+/** @import {Grid, Label, Numbers} from '../lib/types.js' */
 import { heat, shareOf } from '../lib/colours.js';
-import { number, rounded } from '../lib/format.js';
+import { NO_VALUE, NO_VALUE_WHY, number, rounded } from '../lib/format.js';
 import { html, useEffect, useRef } from '../lib/ui.js';
 
 /**
  * @typedef {object} GridProps
  * @property {string} label
  * @property {Grid} grid
- * @property {number[] | null} values
+ * @property {Numbers | null} values null where the policy does not end
  * @property {[number, number]} range of the colours
  * @property {(state: number) => [Label, number][]} choices a state's actions with their probabilities
  * @property {boolean[]} [wrong]
@@ -41,17 +41,18 @@ function drawCell({ grid, values, range, choices, wrong }, state) {
     const kind = grid.cells?.[state] ?? '.';
     const actions = choices(state);
     const isOpen = actions.length > 0 && !PLACES[kind];
-    const { fill, ink } = isOpen && values ? heat(shareOf(range, values[state])) : UNCOLOURED;
+    const value = values?.[state] ?? null;
+    const { fill, ink } = isOpen && value !== null ? heat(shareOf(range, value)) : UNCOLOURED;
     const [x, y] = [state % grid.columns, Math.floor(state / grid.columns)].map((place) => (place + 0.5) * CELL);
     return html`
         <g transform="translate(${x} ${y})">
-            <title>state ${state}${values && `, value ${number(values[state])}`}</title>
+            <title>state ${state}${values && `, ${value === null ? NO_VALUE_WHY : `value ${number(value)}`}`}</title>
             <rect x="-19.5" y="-19.5" width="39" height="39" rx="3" fill=${kind === '#' ? 'var(--wall)' : fill} />
             ${isOpen && actions.map((choice) => drawChoice(grid, choice, ink))}
             ${PLACES[kind] && html`<text y="4" font-size="11" fill=${ink}>${PLACES[kind]}</text>`}
             ${kind === 'S' && html`<text x="-13" y="-10" font-size="8" fill=${ink}>S</text>`}
             ${isOpen && values && grid.columns <= 12 && html`
-                <text y="16" font-size="7.5" fill=${ink}>${rounded(values[state], 3)}</text>`}
+                <text y="16" font-size="7.5" fill=${ink}>${value === null ? NO_VALUE : rounded(value, 3)}</text>`}
             ${wrong?.[state] && html`
                 <circle cx="12" cy="-12" r="5.5" fill="#c2410c" stroke="#fff" />
                 <path class="arrow" d="M10 -14l4 4m0 -4l-4 4" stroke="#fff" />`}
@@ -64,7 +65,8 @@ function Pixels({ label, grid, values, range }) {
     useEffect(() => {
         const image = new ImageData(grid.columns, grid.rows);
         values?.slice(0, grid.columns * grid.rows).forEach((value, state) => {
-            if (grid.cells?.[state] !== '#') image.data.set([...heat(shareOf(range, value)).rgb, 255], 4 * state);
+            if (value === null || grid.cells?.[state] === '#') return;
+            image.data.set([...heat(shareOf(range, value)).rgb, 255], 4 * state);
         });
         canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
     }, [values]);

@@ -1,4 +1,5 @@
 /** @import {Curve, FieldEvent, Job} from '../lib/types.js' */
+import { gapNote } from '../lib/curves.js';
 import { useApi } from '../lib/hooks.js';
 import { changeView, withQuery } from '../lib/router.js';
 import { counts } from '../lib/spec.js';
@@ -34,18 +35,36 @@ function figuresOf(data, axis, spec) {
     /** @param {string} label @param {any} column @returns {Curve} */
     const curve = (label, column) =>
         column.median ? { label, x, y: column.median, low: column.q25, high: column.q75 } : { label, x, y: column };
+    /** A run that counts has these, unless its policy does not end. @param {string} label @param {string} name */
+    const scored = (label, name) => {
+        const made = curve(label, data[name]);
+        return { ...made, endless: made.y.map((value, i) => value === null && data.count?.[i] !== 0) };
+    };
+    const traced = (/** @type {string} */ label, /** @type {string} */ name) => (data[name] ? [scored(label, name)] : []);
     /** @param {string} label @param {string} name */
     const share = (label, name) => ({ label, x, y: data[name], low: data[`${name}_low`], high: data[`${name}_high`] });
     /** @type {unknown[][]} */
     const watched = spec.trace.watch ?? [];
     const probabilities = watched.map(([state, action], i) => curve(`π(${action} | ${state})`, data.watch[i]));
     if (data.optimal_probability) probabilities.push(curve('least on optimal actions', data.optimal_probability));
-    const gaps = [curve('from the start', data.gap), curve('in the worst state', data.gap_max)];
+    const gaps = [scored('from the start', 'gap'), scored('in the worst state', 'gap_max')];
     const shares = data.reached ? [share('is within ε', 'within'), share('has reached ε', 'reached')] : [];
     const statistic = data.x ? 'median ' : '';
     return [
-        { title: 'Gap to optimal', yLabel: `${statistic}gap`, curves: gaps, epsilon: spec.epsilon },
-        { title: 'Value', yLabel: `${statistic}value`, curves: [curve('from the start', data.value)] },
+        { title: 'Gap to optimal', yLabel: `${statistic}gap`, curves: gaps, epsilon: spec.epsilon, tendsToZero: true },
+        { title: 'Value', yLabel: `${statistic}value`, curves: [scored('from the start', 'value')] },
+        {
+            title: 'Gap to the regularised optimum',
+            yLabel: `${statistic}regularised_gap`,
+            curves: traced(`with entropy ${spec.entropy}`, 'regularised_gap'),
+            tendsToZero: true,
+        },
+        {
+            title: 'Gradient',
+            yLabel: `${statistic}gradient_norm`,
+            curves: traced('length of the exact gradient', 'gradient_norm'),
+            tendsToZero: true,
+        },
         { title: 'Success', yLabel: 'share of seeds', curves: shares, yRange: [0, 1] },
         { title: 'Watched probabilities', yLabel: `${statistic}probability`, curves: probabilities, yRange: [0, 1] },
         { title: 'Entropy', yLabel: 'nats', curves: data.entropy ? [curve('entropy', data.entropy)] : [] },
@@ -67,7 +86,9 @@ export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed
         return html`<${Empty}>${ended ? 'Nothing was measured.' : 'Curves appear with the first measurement.'}<//>`;
     }
     const marks = epochMarks(trace.data, axis);
+    const figures = data ? figuresOf(data, axis, spec) : [];
     const key = [
+        gapNote(figures.flatMap(({ curves }) => curves)),
         isBand && 'Lines are medians over the seeds, and bands their quartiles; for success, a confidence interval.',
         spec.trace.policy === 'current' && 'Curves follow the policy in training, not the one that is returned.',
         marks.length > 0 && `Ticks on the x axis mark the first point after an epoch${isBand ? ' of the first seed' : ''}.`,
@@ -85,9 +106,9 @@ export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed
         ${!data && html`<${Pending} problem=${problem} />`}
         ${data && html`
             <div class="charts">
-                ${figuresOf(data, axis, spec).map((figure) => html`
+                ${figures.map((figure) => html`
                     <${Chart} key=${figure.title} ...${view} ...${figure} xLabel=${data.axis ?? axis} marks=${marks}
-                        logY=${view.logY && 'epsilon' in figure} isStale=${isStale} />`)}
+                        logY=${view.logY && figure.tendsToZero} isStale=${isStale} />`)}
             </div>`}
         ${key.length > 0 && html`<p class="muted small">${key.join(' ')}</p>`}`;
 }

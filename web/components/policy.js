@@ -1,6 +1,7 @@
 /** @import {FieldEvent, Job, Mdp, Policy, Solution} from '../lib/types.js' */
+import { hasTrait } from '../lib/algorithms.js';
 import { extent, heat } from '../lib/colours.js';
-import { number, plural } from '../lib/format.js';
+import { measured, number, plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
 import { judgeStates, optimalQ } from '../lib/policy-loss.js';
 import { changeView, withQuery } from '../lib/router.js';
@@ -39,7 +40,7 @@ function HeatTable({ policy, solution, losses, knowsQ, first }) {
                 policy.actions[i].length ? heatRow(policy, i) : html`<span class="muted">terminal</span>`,
                 solution.greedy[i] ?? '–',
                 lossCell(losses[i]),
-                number(policy.values?.[i]),
+                measured(policy.values?.[i]),
                 number(solution.values[i]),
             ])} />`;
 }
@@ -47,7 +48,7 @@ function HeatTable({ policy, solution, losses, knowsQ, first }) {
 /** @param {Judged & {grid: import('../lib/types.js').Grid}} props */
 function Grids({ grid, policy, solution, losses }) {
     const wrong = losses.map(({ isWrong }) => isWrong);
-    const isOpen = (/** @type {number} */ _, /** @type {number} */ state) => solution.greedy[state] !== null;
+    const isOpen = (/** @type {unknown} */ _, /** @type {number} */ state) => solution.greedy[state] !== null;
     const range = extent([...solution.values.filter(isOpen), ...(policy.values ?? []).filter(isOpen)]);
     const choices = (/** @type {number} */ state) =>
         policy.actions[state].map((a, i) => [a, policy.probabilities[state][i]]);
@@ -69,6 +70,7 @@ function Grids({ grid, policy, solution, losses }) {
 /** It is green only if the whole policy is known to be within ε. @param {Judged} props */
 function Verdict({ policy, losses, knowsQ }) {
     const count = losses.filter(({ isWrong }) => isWrong).length;
+    const endless = losses.filter(({ isEndless }) => isEndless).length;
     const isPage = losses.length < policy.total;
     const [, most] = extent(losses.map(({ whole }) => whole));
     const tone = losses.some(({ isWithin }) => !isWithin) ? 'bad' : isPage ? '' : 'good';
@@ -81,8 +83,9 @@ function Verdict({ policy, losses, knowsQ }) {
     return html`
         <p>
             <b class=${tone}>${tally}${isPage && ' on this page'}. </b>
-            ${policy.values && `The policy loses up to ${number(most)}${isPage ? ' here' : ''}. `}
-            <span class="muted">A state is marked ✕ if ${rule}.</span>
+            ${endless > 0 && `In ${plural(endless, 'state')} the policy has ${measured(null)}. `}
+            ${policy.values && !endless && `The policy loses up to ${number(most)}${isPage ? ' here' : ''}. `}
+            <span class="muted">A state is marked ✕ if ${endless > 0 && 'it has no value, or if '}${rule}.</span>
         </p>`;
 }
 
@@ -96,6 +99,23 @@ function EpochSlider({ epochs, epoch }) {
             <span>Epoch</span>
             <input type="range" class="grows" min="0" max=${epochs} value=${epoch ?? epochs} onInput=${slide} />
             <output>${epoch ?? 'returned'}</output>
+        </label>`;
+}
+
+/**
+ * For a policy whose steps are trained all at once. The server counts them as epochs, from the last step back.
+ * @param {{horizon: number, epoch: string | null}} props
+ */
+function TimeSlider({ horizon, epoch }) {
+    const time = epoch === null ? 0 : horizon - 1 - Number(epoch);
+    /** @param {FieldEvent} event */
+    const slide = ({ currentTarget: { valueAsNumber } }) =>
+        changeView({ epoch: valueAsNumber ? horizon - 1 - valueAsNumber : null }, { replace: true });
+    return html`
+        <label class="inline">
+            <span>Time</span>
+            <input type="range" class="grows" min="0" max=${horizon - 1} value=${time} onInput=${slide} />
+            <output class="long">${time}, with ${plural(horizon - time, 'step')} to go</output>
         </label>`;
 }
 
@@ -124,6 +144,8 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
             ${(spec.keep_policies || spec.horizon) && epochs > 0 && html`
                 <${EpochSlider} epochs=${epochs} epoch=${epoch} />`}
+            ${spec.horizon > 1 && !hasTrait(spec.algorithm, 'has_epochs') && html`
+                <${TimeSlider} horizon=${spec.horizon} epoch=${epoch} />`}
             ${!isReady && html`<${Pending} problem=${learnt.problem ?? optimal.problem} />`}
             ${isReady && html`
                 <${Verdict} ...${judged} />

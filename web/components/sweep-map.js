@@ -2,7 +2,7 @@
 import { logAxis } from '../lib/axes.js';
 import { extent, heat, shareOf } from '../lib/colours.js';
 import { distinct, settingOf } from '../lib/comparison.js';
-import { number, percent, shortField } from '../lib/format.js';
+import { NO_VALUE, number, percent, shortField } from '../lib/format.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 import { HeatKey, Table, ViewChoice } from './basics.js';
@@ -12,6 +12,7 @@ import { HeatKey, Table, ViewChoice } from './basics.js';
  * @property {string} name
  * @property {(row: Row) => number | null} of
  * @property {boolean} [isShare] a larger share is better, and of anything else, less
+ * @property {boolean} [isOfGap] so a job with a policy that does not end has none
  * @property {(row: Row) => string} [remark]
  */
 
@@ -24,8 +25,8 @@ const reachedText = (/** @type {Row} */ row) =>
 
 /** @type {Score[]} */
 const SCORES = [
-    { name: 'mean final gap', of: resolvedGap, remark: closedText },
-    { name: 'share of the gap closed', of: (row) => row.closed.mean, isShare: true, remark: gapText },
+    { name: 'mean final gap', of: resolvedGap, isOfGap: true, remark: closedText },
+    { name: 'share of the gap closed', of: (row) => row.closed.mean, isShare: true, isOfGap: true, remark: gapText },
     { name: 'share that ends within ε', of: (row) => (row.seeds ? row.within / row.seeds : null), isShare: true },
     {
         name: 'share that reached ε',
@@ -79,10 +80,12 @@ export function SweepMap({ rows, fields, query }) {
     /** @param {Row} row */
     const cell = (row) => {
         const value = finalScore(row);
+        const isEndless = score.isOfGap && row.without_value > 0 && score.of(row) === null;
         const paint = value === null ? undefined : { background: colour(value).fill, color: colour(value).ink };
         return html`
             <a class="heat-cell ${paint ? '' : 'unscored'}" href=${href(`/jobs/${row.job}`)} style=${paint}>
-                ${text(score.of(row))} <small>${row.state === 'succeeded' ? score.remark?.(row) : row.state}</small>
+                ${isEndless ? NO_VALUE : text(score.of(row))}
+                ${' '}<small>${row.state !== 'succeeded' ? row.state : isEndless ? 'it does not end' : score.remark?.(row)}</small>
             </a>`;
     };
     const [downs, acrosses] = fields.map((field) => headings(rows, field));

@@ -60,7 +60,7 @@ export const send = (method, path, options = {}) =>
 /** @param {string} method @param {string} path @param {Options} [options] @returns {Promise<any>} */
 export async function call(method, path, options) {
     const response = await send(method, path, options);
-    if (method !== 'GET' && !path.includes('dry_run')) dispatchEvent(new Event('stored'));
+    if (method !== 'GET' && !/dry_run|\/fields$/.test(path)) dispatchEvent(new Event('stored'));
     return response.status === 204 ? null : response.json();
 }
 

@@ -1,13 +1,16 @@
 // Okabe and Ito's colours, and the viridis scale. Colour-blind readers can tell both apart.
 
-const LINES = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#888888'];
+const SAFE_LINES = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#888888'];
+/** Not everyone can tell the further colours from those, so they also differ in their dashes. */
+const LINES = [...SAFE_LINES, '#8a4fe0', '#8fb300', '#e6194b', '#9a6324'];
 const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3]];
 const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 
 /** Once the colours run out, dashes tell curves apart. @param {import('./types.js').Curve} curve @param {number} place */
 export function lineStyle({ colour, dashed }, place) {
-    const dash = DASHES[dashed ? 1 : Math.floor(place / LINES.length) * Number(colour === undefined) % DASHES.length];
-    return { stroke: LINES[(colour ?? place) % LINES.length], dash };
+    const index = colour ?? place;
+    const round = Math.floor(index / LINES.length) + Number(index % LINES.length >= SAFE_LINES.length);
+    return { stroke: LINES[index % LINES.length], dash: DASHES[dashed ? 1 : round % DASHES.length] };
 }
 
 /** A fill, and an ink that can be read on it. @param {number} share from 0 to 1 */

@@ -24,8 +24,8 @@ const csvCell = (value) =>
 
 /** @param {Figure} figure */
 function figureCsv({ curves, xLabel, yLabel }) {
-    const rows = curves.flatMap(({ label, x, y, low, high }) =>
-        x.flatMap((at, i) => (y[i] === null ? [] : [[label, at, y[i], low?.[i], high?.[i]]])));
+    const rows = curves.flatMap(({ label, x, y, low, high, endless }) =>
+        x.flatMap((at, i) => (y[i] === null && !endless?.[i] ? [] : [[label, at, y[i], low?.[i], high?.[i]]])));
     const lines = [['curve', xLabel, yLabel, 'low', 'high'], ...rows].map((row) => `${row.map(csvCell).join(',')}\n`);
     return new Blob(lines, { type: 'text/csv' });
 }

@@ -2,7 +2,7 @@
 /** @import {Curve, Figure, Numbers} from './types.js' */
 import { axesOf, spacedTicks } from './axes.js';
 import { lineStyle, shareOf } from './colours.js';
-import { corners } from './curves.js';
+import { corners, endsWithValue, stretches } from './curves.js';
 import { html, render } from './ui.js';
 
 const [WIDTH, RIGHT, TOP, BOTTOM, LEGEND, LINE, LEGEND_TEXT] = [640, 616, 14, 330, 392, 18, 108];
@@ -64,17 +64,17 @@ function Drawing(figure) {
                 <text x=${left - 8} y=${up(place)} dy="4" text-anchor="end">${y.label(place)}</text>`)}
             <g clip-path="url(#frame)">
                 ${marks.map((mark) => html`<path d="M${across(x.place(mark))} ${BOTTOM}v-7" stroke="#777" />`)}
-                ${curves.map((curve, i) => curve.low && curve.high && html`
+                ${curves.map((curve, i) => stretches(curve).map(({ x: xs, low, high }) => low && high && html`
                     <polygon fill=${lineStyle(curve, i).stroke} fill-opacity="0.18"
-                        points=${[...points(curve.x, curve.low), ...points(curve.x, curve.high).reverse()].join(' ')} />`)}
-                ${curves.map((curve, i) => html`
-                    <polyline points=${points(curve.x, curve.y).join(' ')} ...${strokeOf(curve, i)} />`)}
+                        points=${[...points(xs, low), ...points(xs, high).reverse()].join(' ')} />`))}
+                ${curves.map((curve, i) => stretches(curve).map((part) => html`
+                    <polyline points=${points(part.x, part.y).join(' ')} ...${strokeOf(curve, i)} />`))}
                 ${epsilon && html`
                     <path d="M${left} ${up(y.place(epsilon))}H${RIGHT}" stroke="#000" stroke-dasharray="4 4" />
                     <text x=${left + 6} y=${up(y.place(epsilon))} dy="-4">ε</text>`}
             </g>
             <rect ...${frame} fill="none" stroke="#000" />
-            ${curves.map((curve, i) => points(curve.x, curve.y).slice(-1).map(([cx, cy]) => html`
+            ${curves.map((curve, i) => endsWithValue(curve) && points(curve.x, curve.y).slice(-1).map(([cx, cy]) => html`
                 <circle cx=${cx} cy=${cy} r="3" fill=${lineStyle(curve, i).stroke} />`))}
             <text x=${(left + RIGHT) / 2} y=${BOTTOM + 42} text-anchor="middle">${figure.xLabel}</text>
             <text transform="translate(16 ${(TOP + BOTTOM) / 2}) rotate(-90)" text-anchor="middle">${figure.yLabel}</text>

@@ -16,6 +16,16 @@ export function rounded(x, digits) {
 /** @param {number | null | undefined} x */
 export const number = (x) => rounded(x, 4);
 
+/** At γ = 1, for what is measured of a policy that does not end for sure. */
+export const [NO_VALUE, NO_VALUE_WHY] = ['no value', 'no value: it does not end'];
+
+/** A policy's value or gap, where null cannot mean that it is yet to come. @param {number | null | undefined} x */
+export const measured = (x) => (x === null ? NO_VALUE_WHY : number(x));
+
+/** A mean over runs has no value if one of them has none. @param {number} count of those @param {number} runs */
+export const withoutValue = (count, runs) =>
+    (runs > 1 ? `${NO_VALUE}: ${number(count)} of ${number(runs)} do not end` : NO_VALUE_WHY);
+
 /** Only all reads as 100%, and only none as 0%. @param {number | null | undefined} share */
 export function percent(share) {
     if (share === null || share === undefined) return '–';

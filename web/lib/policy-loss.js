@@ -1,5 +1,6 @@
 // Where a policy loses against the optimal one.
 /** @import {Definition, Policy, Solution} from './types.js' */
+import { extent } from './colours.js';
 
 /**
  * Q*(s, a) = Σ p·(r + γV*(s′)), by state and action.
@@ -31,18 +32,24 @@ function choiceLoss({ states, actions, probabilities }, q, state) {
 /**
  * A state is wrong if the policy loses more than ε from it, and its own choice more than its part of that. The losses
  * of the choices add up to V* − V^π, so a stationary policy has a wrong state just if its gap_max exceeds ε.
- * Where only one of the two losses is known, it decides.
+ * Where only one of the two losses is known, it decides. A state from which the policy does not end is wrong.
  * @param {Policy} policy @param {Solution} solution @param {Map<string, number> | undefined} q
- * @param {{epsilon: number, gamma: number, horizon?: number}} spec
+ * @param {{epsilon: number, gamma: number, horizon?: number, episode_length?: number}} spec
  */
-export function judgeStates(policy, solution, q, { epsilon, gamma, horizon }) {
-    const part = epsilon * Math.max(1 - gamma, horizon ? 1 / horizon : 0);
+export function judgeStates(policy, solution, q, { epsilon, gamma, horizon, episode_length: length }) {
+    const losses = policy.states.map((_, state) => {
+        const value = policy.values?.[state];
+        const whole = typeof value === 'number' ? Math.max(solution.values[state] - value, 0) : null;
+        return { own: q ? choiceLoss(policy, q, state) : null, whole, isEndless: value === null };
+    });
+    let part = epsilon * Math.max(1 - gamma, 1 / (horizon ?? length ?? Infinity));
+    // At γ = 1 a policy's episodes can be longer than the optimal one's, so that smaller losses add up to ε.
+    const [, worst] = extent(losses.filter(({ whole }) => whole !== null && whole > epsilon).map(({ own }) => own));
+    if (length && worst > 0 && worst <= part) part = worst / 2;
     const error = 2 * (solution.error_bound ?? 0);
-    return policy.states.map((_, state) => {
-        const own = q ? choiceLoss(policy, q, state) : null;
-        const whole = policy.values && Math.max(solution.values[state] - policy.values[state], 0);
+    return losses.map(({ own, whole, isEndless }) => {
         const choosesBadly = own !== null && own > Math.max(part, error);
-        const isWithin = whole === null ? !choosesBadly : whole <= epsilon;
-        return { own, whole, isWithin, isWrong: !isWithin && (choosesBadly || own === null) };
+        const isWithin = !isEndless && (whole === null ? !choosesBadly : whole <= epsilon);
+        return { own, whole, isEndless, isWithin, isWrong: isEndless || (!isWithin && (choosesBadly || own === null)) };
     });
 }

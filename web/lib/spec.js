@@ -30,27 +30,29 @@ export function parseValues(text) {
     return Array.isArray(list) ? list : text.split(',').map((part) => part.trim()).filter(Boolean).map(parseValue);
 }
 
+/** @param {string} name of a field */
+export const isList = (name) => ['schedule.step_sizes', 'schedule.epoch_steps', 'init.weights'].includes(name);
+
+/** A list needs no brackets. @param {Field} field @param {string} text */
+function parseField({ name, type }, text) {
+    if (type === 'text') return text;
+    return isList(name) && !/^\s*[[{]/.test(text) ? parseValues(text) : parseValue(text);
+}
+
 /** @param {Field[]} fields @param {Record<string, string>} texts by the fields' names */
 export function objectFrom(fields, texts) {
     /** @type {Record<string, any>} */
     const object = {};
-    for (const { name, type } of fields.filter((field) => texts[field.name]?.trim())) {
-        const keys = name.split('.');
+    for (const field of fields.filter(({ name }) => texts[name]?.trim())) {
+        const keys = field.name.split('.');
         const parent = keys.slice(0, -1).reduce((inner, key) => (inner[key] ??= {}), object);
-        parent[keys[keys.length - 1]] = type === 'text' ? texts[name] : parseValue(texts[name]);
+        parent[keys[keys.length - 1]] = parseField(field, texts[field.name]);
     }
     return object;
 }
 
 /** @param {unknown} value */
 export const textOf = (value) => (typeof value === 'string' ? value : JSON.stringify(value ?? undefined) ?? '');
-
-/** Leaves out defaults, which would stand in the way of another algorithm. @param {Field[]} fields @param {unknown} spec */
-export function textsFrom(fields, spec) {
-    const isDefault = (/** @type {Field} */ field) => valueAt(spec, field.name) === field.default;
-    const chosen = fields.filter((field) => !isDefault(field) || ['update', 'baseline', 'actor'].includes(field.name));
-    return Object.fromEntries(chosen.map(({ name }) => [name, textOf(valueAt(spec, name))]));
-}
 
 /** The one of a form's fields that a problem is about. @param {Field[]} fields @param {Problem} [problem] */
 export const blamedField = (fields, problem) =>

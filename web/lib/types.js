@@ -7,9 +7,9 @@
  * @typedef {{fraction: number, seconds_left?: number | null, [count: string]: any}} Progress
  * @typedef {Stored & {state: string, ended: string | null, progress: Progress}} Work
  * @typedef {{optimal_value: number | null, uniform_gap: number | null, resolution: number | null,
- *     warnings: string[]}} Judged
+ *     without_value: number, warnings: string[]}} Judged
  * @typedef {Work & Judged & {spec: any, gap: number | null, closed: number | null, error: string | null,
- *     waiting_for: string | null, experiment: number | null}} Job
+ *     waiting_for: string | null, experiment: number | null, given: string[] | null}} Job
  * @typedef {Work & {jobs: number[], reproduces: number | null, view: Record<string, string> | null}} Experiment
  * @typedef {Judged & {job: number, name: string | null, differs: Record<string, any>,
  *     stop_reasons: Record<string, number>, [result: string]: any}} Row of a comparison
@@ -18,7 +18,8 @@
  * @typedef {Stored & {state_count: number, grid: Grid | null, remarks: string[], [fact: string]: any}} Mdp
  * @typedef {{states: Label[], values: number[], greedy: (Label | null)[], total: number, value: number,
  *     error_bound?: number | null}} Solution
- * @typedef {Solution & {actions: Label[][], probabilities: number[][], epoch: number | null}} Policy
+ * @typedef {Omit<Solution, 'values'> & {values: Numbers | null, actions: Label[][], probabilities: number[][],
+ *     epoch: number | null}} Policy
  * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
  * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
  * @typedef {{user: string | null, role: string, experiment: number | null, slurm: boolean,
@@ -38,6 +39,7 @@
  * @property {Numbers} [high]
  * @property {number} [colour] its place in the palette; by default its place among the curves
  * @property {boolean} [dashed]
+ * @property {boolean[]} [endless] the points at which y is null because the policy does not end
  *
  * @typedef {object} Figure
  * @property {string} title

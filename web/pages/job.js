@@ -1,4 +1,4 @@
-/** @import {Job, PageProps} from '../lib/types.js' */
+/** @import {Field, Job, PageProps} from '../lib/types.js' */
 import { Action, Downloads, Facts, Pager, Pending, ProblemNote, Table, WorkState } from '../components/basics.js';
 import { Decomposition } from '../components/decomposition.js';
 import { JobCurves, windowOf } from '../components/job-curves.js';
@@ -8,10 +8,10 @@ import { PolicyCard } from '../components/policy.js';
 import { Warnings } from '../components/warnings.js';
 import { hasTrait } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
-import { jobName, number, percent, setting } from '../lib/format.js';
+import { jobName, measured, NO_VALUE, percent, setting } from '../lib/format.js';
 import { useApi, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { go, href, withQuery } from '../lib/router.js';
-import { counts, parseValue, textsFrom, valueAt } from '../lib/spec.js';
+import { counts, parseValue, textOf, valueAt } from '../lib/spec.js';
 import { html, useState } from '../lib/ui.js';
 
 const RUNS_PAGE = 10;
@@ -41,10 +41,15 @@ function Extension({ job: { id, spec }, onClose }) {
         </form>`;
 }
 
-/** A default ε suits only its own model and discount, so a clone works it out anew. @param {Job} job */
-function cloneSpec({ spec, uniform_gap: gap }) {
-    const usual = gap ? Math.min(0.01, gap / 100) : 0.01;
-    return spec.epsilon === usual ? { ...spec, epsilon: null } : spec;
+/**
+ * A default suits only its own model and method, so a clone has the fields that were given. A sweep also gives its
+ * jobs one budget. Of a job from release 0.1.0 they are not known, and all that differ from a fixed default count.
+ * @param {Field[]} fields @param {Job} job
+ */
+function cloneTexts(fields, { spec, given, experiment }) {
+    const isKept = (/** @type {Field} */ { name, default: usual }) =>
+        (given ? given.includes(name) || (experiment && name === 'stop.interactions') : valueAt(spec, name) !== usual);
+    return Object.fromEntries(fields.filter(isKept).map(({ name }) => [name, textOf(valueAt(spec, name))]));
 }
 
 /** @param {{job: Job, onExtend: () => void}} props */
@@ -61,8 +66,14 @@ function Controls({ job, onExtend }) {
                 ${!job.ended && html`<${Action} run=${post('cancel')}>Cancel<//>`}
                 ${job.state !== 'failed' && html`<button onClick=${onExtend}>Extend</button>`}
                 ${job.ended && html`<${Action} question="Delete this job and its results?" run=${remove}>Delete<//>`}`}
-            ${mayClone && html`<a class="button" href=${href('/new', textsFrom(fields, cloneSpec(job)))}>Clone</a>`}
+            ${mayClone && html`<a class="button" href=${href('/new', cloneTexts(fields, job))}>Clone</a>`}
         </div>`;
+}
+
+/** A row says only once why it has no value. @param {Record<string, any>} run @param {string} column */
+function runCell(run, column) {
+    if (column === 'closed') return percent(run.closed);
+    return run[column] === null && column !== 'value' && run.value === null ? NO_VALUE : measured(run[column]);
 }
 
 /** @param {{job: Job, seed: unknown, query: URLSearchParams, version: unknown}} props */
@@ -76,13 +87,14 @@ function Runs({ job: { id, spec }, seed, query, version }) {
         'summary.csv': withQuery(`/jobs/${id}/summary`, { format: 'csv', ...zoom }),
         'trace.csv': withQuery(`/jobs/${id}/trace`, { format: 'csv', seed, ...zoom }),
         'policy.csv': withQuery(`/jobs/${id}/policy`, { format: 'csv', seed, epoch: query.get('epoch') }),
+        ...(spec.features && { 'weights.json': withQuery(`/jobs/${id}/weights`, { seed }) }),
         'traces.npz': `/jobs/${id}/traces`,
     };
     /** @param {Record<string, any>} run */
     const row = (run) => [
         html`<a href=${href(`/jobs/${id}`, { ...Object.fromEntries(query), seed: run.seed, epoch: null })}>
             seed ${run.seed}</a>`,
-        ...columns.map((column) => (column === 'closed' ? percent(run.closed) : number(run[column]))),
+        ...columns.map((column) => runCell(run, column)),
         run.stop_reason ?? '–',
     ];
     return data && html`
@@ -108,7 +120,7 @@ function JobView({ job, query }) {
     const run = runs?.runs[0];
     // Shards arrive in any order, so the job's first seed may have no result yet.
     const seed = query.get('seed') ?? run?.seed;
-    const given = session.server.spec_fields.filter(({ name }) => (valueAt(spec, name) ?? null) !== null);
+    const present = session.server.spec_fields.filter(({ name }) => (valueAt(spec, name) ?? null) !== null);
     return html`
         <div class="row spread">
             <div class="row"><h1>Job ${id} · ${jobName(job)}</h1><${WorkState} work=${job} /></div>
@@ -129,7 +141,7 @@ function JobView({ job, query }) {
         ${runs?.total > 0 && html`<${Runs} ...${{ job, seed, query, version }} />`}
         <section class="card small">
             <h2>Spec</h2>
-            <${Facts} facts=${given.map(({ name }) => [name, setting(valueAt(spec, name))])} />
+            <${Facts} facts=${present.map(({ name }) => [name, setting(valueAt(spec, name))])} />
         </section>`;
 }
 

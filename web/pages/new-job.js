@@ -8,7 +8,7 @@ import { call } from '../lib/api.js';
 import { bytes, duration, mdpName, number, plural } from '../lib/format.js';
 import { useApi, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { changeView, go, href } from '../lib/router.js';
-import { blamedField, curlCommand, objectFrom, parseValues, valueAt } from '../lib/spec.js';
+import { blamedField, curlCommand, isList, objectFrom, parseValues, valueAt } from '../lib/spec.js';
 import { html, useEffect, useState } from '../lib/ui.js';
 
 /** @typedef {{path: string, body: object}} Request */
@@ -19,39 +19,62 @@ const FIRST = /^(name|mdp|algorithm|gradient|gamma|epsilon|seeds|executor)$/;
 /** A field goes into the first group that it matches. @type {[string, RegExp][]} */
 const GROUPS = [
     ['When to stop', /^stop\./],
-    ['Step sizes', /^schedule\./],
+    ['Step sizes and optimiser', /^(schedule|optimizer)\./],
     ['What to record', /^(trace\.|keep_policies)/],
     ['More options', /./],
 ];
 
-/** @param {Field[]} fields @param {Record<string, string>} texts @returns {Request} */
-function requestFrom(fields, texts) {
+/** @param {Field[]} fields @param {Record<string, string>} texts */
+function sweepFrom(fields, texts) {
     const swept = fields.filter(({ name }) => texts[`sweep.${name}`]?.trim());
-    if (!swept.length) return { path: '/jobs', body: objectFrom(fields, texts) };
-    const { name: title, ...base } = objectFrom(fields.filter((field) => !swept.includes(field)), texts);
-    const sweep = Object.fromEntries(swept.map(({ name }) => [name, parseValues(texts[`sweep.${name}`])]));
-    return { path: '/experiments', body: { name: title, base, sweep } };
+    return {
+        base: objectFrom(fields.filter((field) => !swept.includes(field)), texts),
+        sweep: Object.fromEntries(swept.map(({ name }) => [name, parseValues(texts[`sweep.${name}`])])),
+    };
 }
 
-/** @param {Request} request @returns {{jobs?: {spec: any, plan: any, warnings: string[]}[], problem?: Error}} */
-function useDryRun(request) {
-    const [result, setResult] = useState({});
+/** @param {Field[]} fields @param {Record<string, string>} texts @returns {Request} */
+function requestFrom(fields, texts) {
+    const { base: job, sweep } = sweepFrom(fields, texts);
+    const { name, ...base } = job;
+    return Object.keys(sweep).length ? { path: '/experiments', body: { name, base, sweep } } : { path: '/jobs', body: job };
+}
+
+/**
+ * Posts a question, and again once it has changed and rested. The last answer stays meanwhile.
+ * @param {string | null} path @param {object} body @param {number} rest in ms
+ * @returns {{data?: any, problem?: Error, isStale: boolean}}
+ */
+function useAnswer(path, body, rest) {
+    const question = JSON.stringify([path, body]);
+    const [result, setResult] = useState(/** @type {{question?: string, data?: any, problem?: Error}} */ ({}));
     useEffect(() => {
         const controller = new AbortController();
         const timer = setTimeout(async () => {
-            const options = { body: request.body, signal: controller.signal };
-            const next = await call('POST', `${request.path}?dry_run=true`, options).then(
-                (answer) => ({ jobs: answer.jobs ?? [answer] }),
+            if (!path) return;
+            const next = await call('POST', path, { body, signal: controller.signal }).then(
+                (data) => ({ data }),
                 (problem) => ({ problem }),
             );
-            if (!controller.signal.aborted) setResult(next);
-        }, TYPING_MS);
+            if (!controller.signal.aborted) setResult({ ...next, question });
+        }, rest);
         return () => {
             clearTimeout(timer);
             controller.abort();
         };
-    }, [JSON.stringify(request)]);
-    return result;
+    }, [question]);
+    return { ...result, isStale: result.question !== question };
+}
+
+/**
+ * The fields that apply to some job of the form, as the server says; all if it does not say.
+ * @param {Field[]} fields @param {Record<string, string>} texts @param {Mdp} [mdp]
+ */
+function useApplying(fields, texts, mdp) {
+    const { base, sweep } = sweepFrom(fields, texts);
+    const { data, problem, isStale } = useAnswer('/jobs/fields', { base: { gamma: mdp?.gamma, ...base }, sweep }, 0);
+    const applying = data ? fields.filter(({ name }) => data.fields.includes(name)) : problem && fields;
+    return { applying, isStale };
 }
 
 /** @param {{jobs: {plan: any}[]}} props */
@@ -75,10 +98,11 @@ function Estimate({ jobs }) {
 
 /** @param {{fields: Field[], texts: Record<string, string>, input: (field: Field, key: string) => unknown}} props */
 function Sweep({ fields, texts, input }) {
-    const [added, setAdded] = useState(() => fields.map(({ name }) => name).filter((name) => texts[`sweep.${name}`]));
+    const [added, setAdded] = useState(() => Object.keys(texts).flatMap((key) => /^sweep\.(.+)/.exec(key)?.[1] ?? []));
     /** @param {Field} field */
     const valuesInput = ({ name, choices }) => {
-        const help = `Values separated by commas${choices ? `, of ${choices.join(', ')}` : ''}.`;
+        const kind = isList(name) ? ', each a list such as [4, 2, 1]' : '';
+        const help = `Values separated by commas${choices ? `, of ${choices.join(', ')}` : kind}.`;
         return input({ name, type: 'text', help }, `sweep.${name}`);
     };
     return html`
@@ -103,13 +127,19 @@ function JobForm({ query, mdps }) {
     const { slurm, spec_fields: allFields } = useSession().server;
     // Without Slurm there is no executor to choose, so the clone of an imported job runs here.
     const specFields = allFields.filter(({ name }) => slurm || name !== 'executor');
-    const fields = [NAME, ...specFields];
     /** @type {Record<string, string>} */
     const texts = { mdp: String(mdps[0].id), algorithm: 'dynpg', ...Object.fromEntries(query) };
+    const { applying, isStale } = useApplying(specFields, texts, mdps.find(({ id }) => String(id) === texts.mdp));
+    const fields = [NAME, ...(applying ?? [])];
     const request = requestFrom(fields, texts);
-    const { jobs, problem } = useDryRun(request);
+    const { data, problem } = useAnswer(isStale ? null : `${request.path}?dry_run=true`, request.body, TYPING_MS);
+    /** @type {{spec: any, plan: any, warnings: string[]}[] | undefined} */
+    const jobs = data && (data.jobs ?? [data]);
     const submit = useSubmit(async () =>
         go(`${request.path}/${(await call('POST', request.path, { body: request.body })).id}`));
+    if (!applying) return html`<${Pending} />`;
+    const leftOut = specFields.filter((field) => !applying.includes(field)).map(({ name }) => name)
+        .filter((name) => texts[name] || texts[`sweep.${name}`]);
     const blamed = blamedField(fields, problem);
     const blamedKey = texts[`sweep.${blamed}`] ? `sweep.${blamed}` : blamed;
     const mdpOptions = mdps.map((mdp) => [String(mdp.id), `${mdp.id} · ${mdpName(mdp)}`]);
@@ -137,22 +167,24 @@ function JobForm({ query, mdps }) {
                     const given = members.filter(({ name }) => texts[name]).length;
                     const isBlamed = members.some(({ name }) => name === blamedKey);
                     const reveal = (/** @type {HTMLDetailsElement} */ panel) => panel && isBlamed && (panel.open = true);
-                    return html`
-                        <details class="panel" ref=${reveal}>
+                    return members.length > 0 && html`
+                        <details class="panel" key=${group[0]} ref=${reveal}>
                             <summary>
                                 <b>${group[0]}</b> ${given > 0 && html`<span class="tag">${given} set</span>`}
                             </summary>
                             ${inputs(members)}
                         </details>`;
                 })}
-                <${Sweep} fields=${specFields} texts=${texts} input=${input} />
+                <${Sweep} key="sweep" fields=${applying} texts=${texts} input=${input} />
             </div>
             <section class="card side">
                 <h2>Estimate</h2>
                 ${jobs && html`<${Estimate} jobs=${jobs} /><${JobWarnings} jobs=${jobs} />`}
+                ${leftOut.length > 0 && html`
+                    <p class="muted small">Left out, as they do not apply here: ${leftOut.join(', ')}.</p>`}
                 ${blamed && html`<p class="bad">Correct ${blamedKey} first.</p>`}
                 ${!jobs && !blamed && html`<${Pending} problem=${problem} />`}
-                <button class="primary" disabled=${submit.busy || Boolean(blamed)}>
+                <button class="primary" disabled=${submit.busy || isStale || Boolean(blamed)}>
                     Run ${plural(jobs?.length ?? 1, 'job')}
                 </button>
                 <${ProblemNote} problem=${submit.problem} />

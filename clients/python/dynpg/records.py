@@ -76,7 +76,9 @@ class Mdp(Record):
     def _layout(self) -> Layout:
         """An evaluation lists each state's actions, and that of one step costs less than fetching the model."""
         if self._known_layout is None:
-            self._known_layout = Layout(self._evaluate({"greedy": self.solution(horizon=1).greedy}, horizon=1)["actions"])
+            self._known_layout = Layout(
+                self._evaluate({"greedy": self.solution(horizon=1).greedy}, horizon=1)["actions"]
+            )
         return self._known_layout
 
 

@@ -1,0 +1,55 @@
+/* Which fields of a spec apply, for a form that is being filled in. Unlike a dry run, it answers despite errors. */
+#include "http/routes.h"
+#include "spec/fields.h"
+
+enum { MOST_COMBINATIONS = 1000 };
+
+typedef struct {
+    const json_t *base, *sweep;
+    json_t *applying; /* by name */
+    size_t combinations;
+} Search;
+
+/* A value that is wrong counts as left out. */
+static void read_leniently(const Field *field, json_t *value, SpecValues *values)
+{
+    const Field alone[] = {*field, {0}};
+    g_autoptr(json_t) object = json_object();
+    if (value)
+        json_set_path(object, field->name, json_incref(value));
+    if (!fields_read(alone, object, values, NULL))
+        (void)fields_read(alone, NULL, values, NULL);
+}
+
+/* Goes on from this field, once for each value of one that is swept. */
+static void visit(Search *search, const Field *field, SpecValues *values)
+{
+    for (; field->name; field++) {
+        if (field->excluded && field->excluded(values))
+            continue;
+        json_object_set_new(search->applying, field->name, json_true());
+        const json_t *swept = json_member(search->sweep, field->name);
+        for (size_t i = 1; i < json_array_size(swept) && search->combinations++ < MOST_COMBINATIONS; i++) {
+            SpecValues branch = *values;
+            read_leniently(field, json_array_get(swept, i), &branch);
+            visit(search, field + 1, &branch);
+        }
+        read_leniently(field, swept ? json_array_get(swept, 0) : json_at_path(search->base, field->name), values);
+    }
+}
+
+bool find_applying_fields(Request *request, GError **error)
+{
+    g_autoptr(json_t) body = request_json(request, error);
+    if (!body || !json_check_members(body, (const char *const[]){"base", "sweep", NULL}, error))
+        return false;
+    g_autoptr(json_t) applying = json_object();
+    Search search = {json_member(body, "base"), json_member(body, "sweep"), applying};
+    visit(&search, spec_fields, &(SpecValues){0});
+    json_t *names = json_array();
+    /* A combination that was not looked at may take any field. */
+    for (const Field *field = spec_fields; field->name; field++)
+        if (json_member(applying, field->name) || search.combinations > MOST_COMBINATIONS)
+            json_array_append_new(names, json_string(field->name));
+    return reply_json(request, MHD_HTTP_OK, json_pack("{so}", "fields", names));
+}
