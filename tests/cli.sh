@@ -146,6 +146,61 @@ options_become_the_spec() {
     prints '[.results[].epsilon] == [0.5, 0.5]' submit 1 --spec list.json --epsilon 0.5 --watch
 }
 
+commas_make_one_list_and_brackets_a_sweep() {
+    set -- submit 1 --algorithm dynpg --schedule list --stop-epochs 2 --dry-run
+    prints '.spec | .schedule.step_sizes == [2, 0.5] and .schedule.epoch_steps == [3] and
+             .optimizer.kind == "adam" and .optimizer.beta1 == 0.5' \
+        "$@" --schedule-step-sizes 2,.5 --schedule-epoch-steps 3 --optimizer adam --optimizer-beta1 0.5
+    echo '[4, 3]' >steps.json
+    prints '[.jobs[].spec.schedule | [.step_sizes, .epoch_steps]] == [[[2, 1], [4, 3]], [[5], [4, 3]]]' \
+        "$@" --schedule-step-sizes '[2,1],[5]' --schedule-epoch-steps steps.json
+    exits 2 '--schedule-step-sizes: .*absent.json' dynpg "$@" --schedule-step-sizes absent.json
+}
+
+every_method_has_a_row() {
+    methods=dynpg,pg,npg,psdp,ppo,trpo,actor_critic,q_learning
+    dynpg submit 1 --algorithm $methods --gradient sampled --stop-interactions 2000 --watch >shown
+    cat shown
+    [ "$(sed -n '2,9p' shown | awk '{ print $2 }' | paste -sd,)" = $methods ]
+    head -n 1 shown | grep 'within ε  *mean gap  *closed'
+    jq -Rse 'split("\n") | all(length <= 100)' shown
+}
+
+weights_start_another_job() {
+    set -- submit 1 --algorithm pg --features one_hot --schedule constant --schedule-step-size 0.1 --watch
+    job=$(id_of "$@" --stop-steps 2)
+    dynpg export "$job" --part weights
+    resumed=$(prints '.results[0].gap.mean' "$@" --stop-steps 3 --init-weights "job-$job-weights.json")
+    prints ".results[0].gap.mean == $resumed" "$@" --stop-steps 5
+}
+
+# Waiting costs 1 and leaving 3, so with up to two steps to go it is best to wait, and without a limit to leave.
+a_policy_that_does_not_end_has_no_value() {
+    echo '{"gamma": 1, "states": 1, "transitions": [[0, "wait", 0, 1, -1], [0, "leave", null, 1, -3]]}' >leave.json
+    set -- leave.json --algorithm value_iteration --stop-epochs 1,9
+    dynpg submit "$@" --watch >served
+    dynpg run "$@" -o leave.npz >ran
+    for shown in served ran; do
+        cat $shown
+        grep '^[0-9]*  *1  *0/1  *no value  *-  *1/1 ' $shown
+        grep '^[0-9]*  *9  *1/1  *0  *100.0%  *- ' $shown
+        grep 'does not end for sure has no value' $shown
+    done
+    job=$(awk 'NR == 2 { print $1 }' served)
+    dynpg show "$job" | grep -x 'mean gap  *no value'
+    dynpg list --limit 2 | grep "^$job .* no value "
+    mdp=$(prints .spec.mdp show "$job")
+    dynpg export "$job" --part policy -o waits.json
+    dynpg evaluate "$mdp" waits.json >shown
+    grep '^no value  *-3  *no value' shown
+    grep 'no value in 1 of 1 states' shown
+    prints '.value == -2' evaluate "$mdp" waits.json --gamma 0.5
+    dynpg evaluate "$mdp" waits.json --horizon 5 | grep '^-5  *-3  *2.00 '
+    echo '{"sequence": [[[1, 0]], [[0, 1]]]}' | prints '.value == -4 and .gap == 2' evaluate "$mdp" -
+    exits 2 'name a stored MDP' dynpg evaluate leave.json waits.json
+    exits 2 'horizon' dynpg run forest --gamma 1 --algorithm dynpg -o endless.npz
+}
+
 an_mdp_comes_from_a_pipe_or_a_generator() {
     mdp=$(gzip <"$mdps/machine.csv" | prints .spec.mdp submit - --gamma 0.8 --mdp-name piped --algorithm dynpg)
     prints '.name == "piped" and .format == "csv"' show mdp "$mdp"
@@ -351,13 +406,17 @@ shells_complete_commands_options_and_choices() {
     [ "$(completes dynpg su)" = submit ]
     [ "$(completes dynpg serve --tls-k)" = --tls-key ]
     [ "$(completes dynpg run --dr)" = --dry-run ]
+    [ "$(completes dynpg run --optimizer-beta2)" = --optimizer-beta2 ]
+    [ "$(completes dynpg submit --optimizer a)" = adam ]
     [ "$(completes dynpg list u)" = users ]
     [ "$(completes dynpg remove u)" = user ]
     [ "$(completes dynpg show e)" = experiment ]
     [ "$(completes dynpg submit --algorithm dynpg,v)" = dynpg,value_iteration ]
     [ "$(completes dynpg submit --gradient = s)" = sampled ]
     zsh -fc 'words=(dynpg submit --) CURRENT=3; _arguments() { print -l -- $@; }; . $0' \
-        "$DYNPG_SOURCE/completion/_dynpg" | grep '^--gradient=.* exact sampled$'
+        "$DYNPG_SOURCE/completion/_dynpg" >offered
+    grep '^--gradient=.* exact sampled$' offered
+    grep '^--optimizer-beta2=' offered
 }
 
 run_tests a_sweep_ends_with_a_table_and_a_link options_become_the_spec an_mdp_comes_from_a_pipe_or_a_generator \
@@ -368,4 +427,5 @@ run_tests a_sweep_ends_with_a_table_and_a_link options_become_the_spec an_mdp_co
     shells_complete_commands_options_and_choices a_gap_is_shown_with_its_scale a_table_names_what_was_varied \
     warnings_come_once_each a_dry_run_stores_nothing remarks_are_printed_whole \
     a_reproduction_says_how_each_job_came_out long_work_has_a_forecast_and_says_what_it_waits_for \
-    people_are_invited_listed_and_removed
+    people_are_invited_listed_and_removed commas_make_one_list_and_brackets_a_sweep every_method_has_a_row \
+    weights_start_another_job a_policy_that_does_not_end_has_no_value
