@@ -74,6 +74,8 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
         return DYNPG_NO_MEMORY;
     made->mdp = mdp;
     made->config = *config;
+    if (config->gamma == 1 && !config->horizon && config->episode_length == 0)
+        made->config.episode_length = solution->episode_length;
     dynpg_config_complete(&made->config, mdp);
     made->method = method_of(config);
     DynpgStatus status = prepare(made, solution);

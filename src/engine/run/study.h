@@ -36,6 +36,8 @@ struct DynpgStudy {
     uint32_t *first_slot;   /* this and the next for sampled steps */
     uint32_t *linked_state; /* with features: states that share any have the same entry */
 
+    const void *own; /* what the method's prepare sets */
+
     const Reference *reference;
     DynpgGrid trace_grid, convergence_grid;
 };
