@@ -50,7 +50,7 @@ static inline double dynpg_default_epsilon(const DynpgGapScale *scale)
 }
 
 /* Evaluates the periodic policy that plays π_{count−1}, …, π_0, one step each, and repeats. The policies are given
- * in the order of their epochs. */
+ * in the order of their epochs. DYNPG_INVALID at γ = 1. */
 DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *solution, const double *policies,
                                 uint64_t count, const DynpgHost *host, DynpgScore *score);
 

@@ -49,9 +49,9 @@ typedef struct {
     double point[DYNPG_COLUMNS];
     const double *probabilities; /* [pairs] */
     const double *values;        /* [states]: V^π; with a horizon, of the whole sequence */
-    const double *kept;          /* Λ, epoch after epoch, if the run keeps it */
-    size_t kept_size;            /* in bytes */
-    const double *weights;       /* [features.count]; NULL without features */
+    const double *kept;    /* Λ, epoch after epoch, if the run keeps it; with a horizon, the last is time 0's */
+    size_t kept_size;      /* in bytes */
+    const double *weights; /* [features.count]; NULL without features */
 } DynpgResult;
 
 /* The MDP and its solution at the same discount and horizon must outlive the study; the configuration is copied

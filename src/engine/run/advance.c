@@ -24,7 +24,11 @@ static uint64_t grid_place(const DynpgRun *run, const DynpgGrid *grid)
 
 static bool axis_moves_by_epochs(const DynpgRun *run) { return run->study->method->draws_before_epochs; }
 
-static bool axis_is_in_view(const DynpgRun *run) { return !(axis_moves_by_epochs(run) && run->at->in_epoch); }
+/* Not while interactions are counted whose steps are still to come. */
+static bool axis_is_in_view(const DynpgRun *run)
+{
+    return !run->at->in_update && !(axis_moves_by_epochs(run) && run->at->in_epoch);
+}
 
 /* Exact epochs under the auto schedule prove convergence as they go, as value iteration does. Other runs are
  * compared with V*. */
@@ -32,6 +36,9 @@ static bool measures_convergence(const DynpgRun *run)
 {
     return run->config->stop.converged && !(run->config->schedule.kind == DYNPG_AUTO && proves_gap(run));
 }
+
+/* Within an update it would depend on where training happened to pause. */
+static bool convergence_is_in_view(const DynpgRun *run) { return !run->at->in_update; }
 
 static DynpgStopReason budget_met(const DynpgRun *run)
 {
@@ -63,7 +70,7 @@ static DynpgStatus find_stop_reason(DynpgRun *run, DynpgStopReason *reason, doub
         *reason = DYNPG_STOP_CONVERGED;
         return DYNPG_OK;
     }
-    bool at_mark = measures_convergence(run) &&
+    bool at_mark = measures_convergence(run) && convergence_is_in_view(run) &&
                    grid_place(run, &study->convergence_grid) >= recorder_state(run->recorder)->next_check;
     if (!at_mark && !at->dead_end)
         return DYNPG_OK;
@@ -114,7 +121,8 @@ static DynpgStatus look(DynpgRun *run)
     state->last_place = records ? axis_place(run) : state->last_place;
     if (at_mark)
         pass_mark(run, &study->trace_grid, &state->next_point);
-    pass_mark(run, &study->convergence_grid, &state->next_check);
+    if (convergence_is_in_view(run))
+        pass_mark(run, &study->convergence_grid, &state->next_check);
     state->checked_gap = checked_gap;
     state->is_due = false;
     return DYNPG_OK;
@@ -152,11 +160,13 @@ DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *hos
         DynpgStatus status = state->is_due && !state->stop_reason ? look(run) : DYNPG_OK;
         if (status != DYNPG_OK || state->stop_reason || run->work >= work)
             return status;
-        uint64_t steps = run->at->steps;
+        uint64_t steps = run->at->steps, epochs = run->at->epochs;
         double began = now();
         status = run->study->method->train(run, allowance_for(run, work));
         run->at->seconds += now() - began;
         run->work += 50;
+        if (run->at->epochs != epochs)
+            recorder_end_epoch(run);
         state->is_due = run->at->steps != steps || budget_met(run) != DYNPG_RUNNING;
         if (status != DYNPG_OK)
             return status;

@@ -7,6 +7,7 @@
 #include "engine/numeric.h"
 #include "engine/parallel.h"
 #include "engine/scoring/scorer.h"
+#include "engine/scoring/sequence.h"
 #include "engine/solve/bellman.h"
 
 struct DynpgDecomposition {
@@ -44,7 +45,8 @@ static Tables allocate_tables(const DynpgMdp *mdp, Arena *arena)
 double dynpg_estimate_evaluation_bytes(const DynpgMdp *mdp)
 {
     DynpgDecomposition d = {mdp, COUNTING_ARENA};
-    allocate(&d, &(DynpgSolution){0}, NULL);
+    /* No discount takes more than 1 does. */
+    allocate(&d, &(DynpgSolution){.gamma = 1}, NULL);
     allocate_tables(mdp, &d.arena);
     return arena_total(&d.arena);
 }
@@ -80,19 +82,23 @@ void dynpg_decomposition_free(DynpgDecomposition *decomposition)
 static double distance(const DynpgMdp *mdp, const double *a, const double *b)
 {
     double largest = 0;
-    for (uint32_t s = 0; s < mdp->state_count; s++)
+    for (uint32_t s = 0; s < mdp->state_count && !isnan(largest); s++)
         largest = larger(largest, fabs(a[s] - b[s]));
     return largest;
 }
 
+/* 1−γ, by which the bounds divide. At γ = 1 there are none. */
+static double contraction(const DynpgSolution *solution) { return solution->gamma < 1 ? 1 - solution->gamma : NAN; }
+
 static DynpgErrors errors_of_sequence(const DynpgDecomposition *d)
 {
     const DynpgSolution *solution = d->scorer.solution;
-    double truncation = d->decay * d->mdp->largest_reward / (1 - solution->gamma);
+    double truncation = d->decay * d->mdp->largest_reward / contraction(solution);
+    double optimisation = solution->gamma < 1 ? d->accumulated : NAN;
     return (DynpgErrors){
         .measured = {distance(d->mdp, solution->values, d->optimal), distance(d->mdp, d->optimal, d->learnt),
                      distance(d->mdp, solution->values, d->learnt), NAN, NAN},
-        .bound = {truncation, d->accumulated, truncation + d->accumulated, NAN, NAN},
+        .bound = {truncation, optimisation, truncation + optimisation, NAN, NAN},
         .epoch_error = NAN,
     };
 }
@@ -118,7 +124,8 @@ DynpgStatus dynpg_decomposition_add(DynpgDecomposition *decomposition, const dou
             return status;
         errors->epoch_error = epoch_error;
         errors->measured[DYNPG_STATIONARY] = distance(mdp, d->learnt, d->scorer.values);
-        errors->bound[DYNPG_STATIONARY] = distance(mdp, d->next_learnt, d->learnt) / (1 - gamma);
+        errors->bound[DYNPG_STATIONARY] =
+            distance(mdp, d->next_learnt, d->learnt) / contraction(d->scorer.solution);
         errors->measured[DYNPG_OVERALL] = score.gap_max;
         errors->bound[DYNPG_OVERALL] = errors->bound[DYNPG_VALUE_TERM] + errors->bound[DYNPG_STATIONARY];
     }
@@ -137,8 +144,10 @@ DynpgStatus dynpg_evaluate(const DynpgMdp *mdp, const DynpgSolution *solution, c
     DynpgStatus status = d ? scorer_score(&d->scorer, policy, host, score) : DYNPG_NO_MEMORY;
     if (status == DYNPG_OK)
         memcpy(values, d->scorer.values, (mdp->state_count + (size_t)1) * sizeof *values);
-    if (status == DYNPG_OK && q)
+    if (status == DYNPG_OK && q) {
         bellman_backup(mdp, solution->gamma, values, q, host);
+        bellman_ignore_impossible(mdp, values, q);
+    }
     dynpg_decomposition_free(d);
     return status;
 }
@@ -151,14 +160,12 @@ DynpgStatus dynpg_evaluate_sequence(const DynpgMdp *mdp, const DynpgSolution *so
         return DYNPG_INVALID;
     Arena arena = {0};
     q = q ? q : arena_scratch(&arena, mdp->pair_count, sizeof(double));
-    DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
-    memset(values, 0, (mdp->state_count + (size_t)1) * sizeof *values);
-    for (uint64_t h = 0; status == DYNPG_OK && h < horizon; h++) {
-        bellman_backup(mdp, solution->gamma, values, q, host);
-        bellman_average(mdp, q, policies + h % count * mdp->pair_count, values);
-        status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
-    }
-    *score = score_of(mdp, solution, values);
+    Sequence sequence = {horizon, policies, count, policies, policies};
+    DynpgStatus status = arena.failed
+                             ? DYNPG_NO_MEMORY
+                             : sequence_evaluate(&sequence, &(Induction){mdp, solution->gamma, 0, values, q}, host);
+    if (status == DYNPG_OK)
+        *score = score_of(mdp, solution, values);
     arena_free(&arena);
     return status;
 }
@@ -168,18 +175,12 @@ static DynpgStatus score_uniform_policy(const DynpgMdp *mdp, const DynpgSolution
 {
     Arena arena = {0};
     Tables tables = allocate_tables(mdp, &arena);
-    double *values = tables.values, *by_pair = tables.by_pair;
-    DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : DYNPG_OK;
-    for (uint64_t h = 0; status == DYNPG_OK && h < horizon; h++) {
-        bellman_backup(mdp, solution->gamma, values, by_pair, host);
-        bellman_average(mdp, by_pair, NULL, values);
-        status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
-    }
-    if (status == DYNPG_OK && horizon) {
-        *score = score_of(mdp, solution, values);
-    } else if (status == DYNPG_OK) {
-        uniform_policy(mdp, by_pair);
-        status = dynpg_evaluate(mdp, solution, by_pair, host, values, NULL, score);
+    DynpgStatus status = DYNPG_NO_MEMORY;
+    if (!arena.failed) {
+        uniform_policy(mdp, tables.by_pair);
+        status = horizon ? dynpg_evaluate_sequence(mdp, solution, horizon, tables.by_pair, 1, host, tables.values,
+                                                   NULL, score)
+                         : dynpg_evaluate(mdp, solution, tables.by_pair, host, tables.values, NULL, score);
     }
     arena_free(&arena);
     return status;
@@ -191,7 +192,7 @@ DynpgStatus dynpg_gap_scale(const DynpgMdp *mdp, const DynpgSolution *solution, 
     DynpgScore uniform = {0};
     DynpgStatus status = score_uniform_policy(mdp, solution, horizon, host, &uniform);
     double resolution = gap_resolution(mdp, solution, horizon);
-    *scale = (DynpgGapScale){solution->start_value, uniform.gap > resolution ? uniform.gap : 0, resolution};
+    *scale = (DynpgGapScale){solution->start_value, uniform.gap <= resolution ? 0 : uniform.gap, resolution};
     return status;
 }
 
@@ -222,14 +223,14 @@ DynpgStatus dynpg_evaluate_loop(const DynpgMdp *mdp, const DynpgSolution *soluti
     Arena arena = {0};
     Tables tables = allocate_tables(mdp, &arena);
     double *values = tables.values, *before = arena_scratch(&arena, mdp->state_count, sizeof(double)), decay = 1;
-    DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : count ? DYNPG_OK : DYNPG_INVALID;
+    DynpgStatus status = arena.failed ? DYNPG_NO_MEMORY : count && solution->gamma < 1 ? DYNPG_OK : DYNPG_INVALID;
     /* Whole rounds, at most until what lies beyond them is discounted below rounding. */
     while (status == DYNPG_OK && decay > DBL_EPSILON) {
         memcpy(before, values, mdp->state_count * sizeof *values);
         for (uint64_t t = 0; status == DYNPG_OK && t < count; t++) {
             decay *= solution->gamma;
-            bellman_backup(mdp, solution->gamma, values, tables.by_pair, host);
-            bellman_average(mdp, tables.by_pair, policies + t * mdp->pair_count, values);
+            induction_step(&(Induction){mdp, solution->gamma, 0, values, tables.by_pair},
+                           policies + t * mdp->pair_count, host);
             status = host_interrupted(host) ? DYNPG_INTERRUPTED : DYNPG_OK;
         }
         if (sum_later_rounds(mdp, solution->gamma, count, before, values))

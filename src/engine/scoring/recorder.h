@@ -29,8 +29,11 @@ RecorderState *recorder_state(const Recorder *recorder);
 /* Drops the cached evaluation. Call it after restoring the run's state. */
 void recorder_forget(Recorder *recorder);
 
+/* Call it once for each epoch, before the next one ends. */
+void recorder_end_epoch(DynpgRun *run);
+
 typedef struct {
-    double gap;        /* of the returned policy, in its worst state */
+    double gap;        /* of the returned policy, in its worst state; NAN if it has no value in some state */
     double resolution; /* the smallest gap that can be told from 0 */
 } Distance;
 

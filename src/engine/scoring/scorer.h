@@ -19,6 +19,9 @@ DynpgStatus scorer_score(Scorer *scorer, const double *policy, const DynpgHost *
 /* The smallest gap that can be told from 0. The horizon is the solution's. */
 double gap_resolution(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon);
 
+/* The same for the last policy. At γ = 1 it is coarser if that policy's episodes are long. */
+double scorer_resolution(const Scorer *scorer);
+
 DynpgScore score_of(const DynpgMdp *mdp, const DynpgSolution *solution, const double *values);
 
 #endif

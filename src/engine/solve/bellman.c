@@ -22,6 +22,17 @@ void bellman_backup(const DynpgMdp *mdp, double gamma, const double *values, dou
     parallel_ranges(host, mdp->pair_count, mdp->transition_count, back_up_pairs, &(Backup){mdp, gamma, values, q});
 }
 
+void bellman_ignore_impossible(const DynpgMdp *mdp, const double *values, double *q)
+{
+    for (uint32_t pair = 0; pair < mdp->pair_count; pair++) {
+        if (!isnan(q[pair]))
+            continue;
+        q[pair] = mdp->mean_reward[pair];
+        for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
+            q[pair] += mdp->probability[t] > 0 ? mdp->probability[t] * values[mdp->next[t]] : 0;
+    }
+}
+
 double bellman_rounding(const DynpgMdp *mdp, double size)
 {
     /* A sum of n products errs by n·u·size. An action that is or seems best has |r| ≤ 2·size, which

@@ -35,6 +35,9 @@ ALWAYS_INLINE Choice bellman_choose(const DynpgMdp *mdp, double gamma, const dou
 /* pair_value for every pair. */
 void bellman_backup(const DynpgMdp *mdp, double gamma, const double *values, double *q, const DynpgHost *host);
 
+/* After a backup at γ = 1 from values of which some are NAN: an outcome of probability 0 does not make a Q so. */
+void bellman_ignore_impossible(const DynpgMdp *mdp, const double *values, double *q);
+
 /* The most by which rounding can move a look-ahead, minus a value, if no value exceeds this size. */
 double bellman_rounding(const DynpgMdp *mdp, double size);
 

@@ -13,9 +13,9 @@ enum { LARGEST_POCKET = 16, STATES_BETWEEN_POLLS = 1024 };
 typedef struct {
     const DynpgMdp *mdp;
     const DynpgHost *host;
-    bool *is_kept;      /* [pairs] */
-    uint32_t *first;    /* [states + 1]: of the transitions */
-    double *chance;     /* [transitions]: 0 for a pair that was dropped */
+    bool *is_kept;   /* [pairs] */
+    uint32_t *first; /* [states + 1]: of the transitions */
+    double *chance;  /* [transitions]: 0 for a pair that was dropped */
     Components components;
     Arrivals arrivals;
     /* The states that lost a pair, in a ring; and those whose pocket was cut off in this round. */

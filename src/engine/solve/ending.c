@@ -58,7 +58,8 @@ static bool is_tied(const Search *search, uint32_t state, uint32_t pair)
 static void redirect(const Search *search, Arrival arrival)
 {
     const DynpgMdp *mdp = search->ending->mdp;
-    uint32_t first = mdp->first_pair[arrival.state], end = mdp->first_pair[arrival.state + 1], chosen = arrival.pair;
+    uint32_t first = mdp->first_pair[arrival.state], end = mdp->first_pair[arrival.state + 1],
+             chosen = arrival.pair;
     double likeliest = 0;
     for (uint32_t pair = first; pair < end; pair++) {
         double chance = 0;
@@ -73,7 +74,8 @@ static void redirect(const Search *search, Arrival arrival)
         search->policy[pair] = pair == chosen;
 }
 
-/* Adds the states that lead to this one, by their own actions or else by tied ones. Returns whether there were any. */
+/* Adds the states that lead to this one, by their own actions or else by tied ones. Returns whether there were any.
+ */
 static bool add_sources(Search *search, uint32_t state, bool may_redirect, const DynpgHost *host)
 {
     const Ending *ending = search->ending;

@@ -24,8 +24,8 @@ typedef struct {
 void ending_allocate(Ending *ending, const DynpgMdp *mdp, Arena *arena);
 
 /* Each state from which the policy cannot reach an end gets a single action that leads towards one, if there is any
- * whose Q is within the tolerance of the state's best. So if some policy of such actions ends for sure, this one then
- * does. The policy and q are by pair. Returns whether it changed. */
+ * whose Q is within the tolerance of the state's best. So if some policy of such actions ends for sure, this one
+ * then does. The policy and q are by pair. Returns whether it changed. */
 bool ending_break_ties(Ending *ending, const double *q, double tolerance, double *policy, const DynpgHost *host);
 
 #endif

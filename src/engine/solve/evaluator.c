@@ -123,11 +123,12 @@ double evaluator_accuracy(double gamma) { return evaluator_accuracy_over(gamma <
 
 double evaluator_policy_accuracy(const Evaluator *evaluator)
 {
-    return evaluator->chain ? evaluator_accuracy_over(evaluator->chain->longest) : evaluator_accuracy(evaluator->gamma);
+    return evaluator->chain ? evaluator_accuracy_over(evaluator->chain->longest)
+                            : evaluator_accuracy(evaluator->gamma);
 }
 
-/* A residual of this share of the solution's size proves the accuracy, as ‖A⁻¹‖∞ is at most 1/(1−γ), or the moves of
- * the longest episodes. */
+/* A residual of this share of the solution's size proves the accuracy, as ‖A⁻¹‖∞ is at most 1/(1−γ), or the moves
+ * of the longest episodes. */
 static double residual_share(const Evaluator *evaluator)
 {
     double accuracy = evaluator_policy_accuracy(evaluator);
@@ -145,7 +146,8 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const LinearSystem *
     /* A jump chain has no slowest mode that is known. */
     double residual = system->preconditioner || system->coarse
                           ? linear_residual(system)
-                          : linear_relax(system, evaluator->chain ? 0 : evaluator->gamma, larger(share * first_size, least_goal)),
+                          : linear_relax(system, evaluator->chain ? 0 : evaluator->gamma,
+                                         larger(share * first_size, least_goal)),
            before = INFINITY, last = INFINITY, slack = 1;
     evaluator->work += 5 * (uint64_t)pattern->start[states];
     for (unsigned round = 0; !host_interrupted(system->host); round++) {
@@ -162,7 +164,7 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const LinearSystem *
         if (is_slow && !system->coarse && order_for_slow_chain(evaluator)) {
             evaluator->needs_lu = evaluator->chain;
             return solve_by_lu(evaluator, evaluator->own_order, system);
-}
+        }
         if (system->is_rough && round >= MOST_ROUGH_ROUNDS)
             return DYNPG_IMPRECISE;
         unsigned patience = residual > 1e6 * goal ? PATIENCE_FAR_FROM_GOAL : PATIENCE_NEAR_GOAL;
@@ -211,10 +213,13 @@ static DynpgStatus solve(Evaluator *evaluator, const LinearSystem *system)
     return status == DYNPG_IMPRECISE ? solve_on_one_level(evaluator, *system, false) : status;
 }
 
-static LinearSystem system_by_rows(const Evaluator *evaluator, const double *right, double *x, const DynpgHost *host)
+static LinearSystem system_by_rows(const Evaluator *evaluator, const double *right, double *x,
+                                   const DynpgHost *host)
 {
     const MatrixPattern *pattern = evaluator->pattern;
-    return (LinearSystem){pattern->mdp, pattern->start, pattern->column, evaluator->entries, false, right, x, evaluator->workspace, host};
+    return (LinearSystem){
+        pattern->mdp, pattern->start, pattern->column, evaluator->entries, false, right, x, evaluator->workspace,
+        host};
 }
 
 /* Sets up the jump chain. A solve that fails only loses states. */
@@ -251,15 +256,16 @@ static DynpgStatus correct(Evaluator *evaluator, double *values, const DynpgHost
 {
     const JumpChain *chain = evaluator->chain;
     uint32_t states = evaluator->pattern->mdp->state_count;
-    LinearSystem system = system_by_rows(evaluator, chain->right, memset(chain->solution, 0, states * sizeof(double)), host);
+    LinearSystem system =
+        system_by_rows(evaluator, chain->right, memset(chain->solution, 0, states * sizeof(double)), host);
     DynpgStatus status = solve(evaluator, &system);
     for (uint32_t s = 0; s < states; s++)
         values[s] += chain->solution[s];
     return status;
 }
 
-/* Iteration is accurate only beside the largest value, and a state that almost always waits can have one that drowns
- * all others. So what is left of their residuals is solved for again. */
+/* Iteration is accurate only beside the largest value, and a state that almost always waits can have one that
+ * drowns all others. So what is left of their residuals is solved for again. */
 static DynpgStatus refine(Evaluator *evaluator, double *values, const DynpgHost *host)
 {
     const JumpChain *chain = evaluator->chain;
@@ -268,9 +274,11 @@ static DynpgStatus refine(Evaluator *evaluator, double *values, const DynpgHost 
     double usual_size = larger(max_norm(rewards, evaluator->pattern->mdp->state_count) * chain->longest, DBL_MIN);
     DynpgStatus status = DYNPG_OK;
     /* With factors at hand, it is cheap to win back the digits that long episodes cost. */
-    if (evaluator->factors_are_current && chain->longest > FEWEST_REFINED_MOVES && jump_chain_residuals(chain, rewards, values, 0, 0))
+    if (evaluator->factors_are_current && chain->longest > FEWEST_REFINED_MOVES &&
+        jump_chain_residuals(chain, rewards, values, 0, 0))
         status = correct(evaluator, values, host);
-    for (int round = 0; status == DYNPG_OK && jump_chain_residuals(chain, rewards, values, share, usual_size); round++)
+    for (int round = 0; status == DYNPG_OK && jump_chain_residuals(chain, rewards, values, share, usual_size);
+         round++)
         status = round < MOST_REFINEMENTS ? correct(evaluator, values, host) : DYNPG_IMPRECISE;
     return status;
 }
@@ -326,8 +334,15 @@ DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *
     const MatrixPattern *pattern = evaluator->pattern;
     uint32_t entries = pattern->cheap_lu ? 0 : (uint32_t)pattern->start[pattern->mdp->state_count];
     parallel_ranges(host, entries, entries / 2, copy_columns, evaluator);
-    LinearSystem system = {pattern->mdp, pattern->columns.start, pattern->columns.row, evaluator->by_columns,
-                                 true, start, visits, evaluator->workspace, host};
+    LinearSystem system = {pattern->mdp,
+                           pattern->columns.start,
+                           pattern->columns.row,
+                           evaluator->by_columns,
+                           true,
+                           start,
+                           visits,
+                           evaluator->workspace,
+                           host};
     return evaluator->chain ? visits_of_chain(evaluator, &system) : solve(evaluator, &system);
 }
 

@@ -19,10 +19,10 @@ typedef struct {
     klu_symbolic *own_order;
     klu_numeric *factors;
     bool order_was_sought, factors_are_current;
-    /* One level was too slow, so the next systems start with the two-level preconditioner, or at γ = 1 with LU. If the
-     * pattern is laid out for all actions, that holds only for this policy. */
+    /* One level was too slow, so the next systems start with the two-level preconditioner, or at γ = 1 with LU. If
+     * the pattern is laid out for all actions, that holds only for this policy. */
     bool has_stalled, needs_lu;
-    uint64_t work;    /* spent since evaluator_take_work */
+    uint64_t work; /* spent since evaluator_take_work */
 } Evaluator;
 
 /* Room for this many entries of the matrix. Check arena->failed afterwards. */
@@ -34,7 +34,10 @@ void evaluator_set_policy(Evaluator *evaluator, const double *policy, const Dynp
 
 /* A second evaluator of the same matrix, to work at the same time. Call evaluator_follow after each change. */
 void evaluator_allocate_twin(Evaluator *twin, const Evaluator *evaluator, Arena *arena);
-static inline void evaluator_follow(Evaluator *twin) { twin->factors_are_current = twin->has_stalled = twin->needs_lu = false; }
+static inline void evaluator_follow(Evaluator *twin)
+{
+    twin->factors_are_current = twin->has_stalled = twin->needs_lu = false;
+}
 
 /* V^π = (I − γP_π)⁻¹·r_π, starting from a guess in values. */
 DynpgStatus evaluator_values(Evaluator *evaluator, double *values, const DynpgHost *host);

@@ -1,9 +1,9 @@
 /* The matrix of a policy at γ = 1. Where a state almost always stays put, 1 − P(s,s) would cancel. So each row is
- * divided by the summed probabilities of leaving, which gives I − P′ for the chain of moves between different states.
- * Its condition is the expected number of moves in an episode.
+ * divided by the summed probabilities of leaving, which gives I − P′ for the chain of moves between different
+ * states. Its condition is the expected number of moves in an episode.
  *
- * A state is lost if the policy does not end for sure from it, or if float64 cannot tell its value. Its row is that of
- * an end, and no other state leads to it. */
+ * A state is lost if the policy does not end for sure from it, or if float64 cannot tell its value. Its row is that
+ * of an end, and no other state leads to it. */
 #ifndef ENGINE_SOLVE_JUMP_CHAIN_H
 #define ENGINE_SOLVE_JUMP_CHAIN_H
 
@@ -21,8 +21,8 @@ typedef struct {
     double *ending;  /* the probability that a move ends the episode */
     bool *is_lost;
     uint32_t lost_count;
-    double longest;     /* no state that is not lost expects more moves */
-    DynpgStatus status; /* of counting them */
+    double longest;           /* no state that is not lost expects more moves */
+    DynpgStatus status;       /* of counting them */
     double *right, *solution; /* workspace for one linear system */
     Components components;
 } JumpChain;
@@ -37,8 +37,8 @@ void jump_chain_pose(JumpChain *chain, const double *policy, double *rewards, co
 /* Loses the states whose moves are too many, or not proven by the residuals of that solution. */
 void jump_chain_settle(JumpChain *chain, const double *residuals, const DynpgHost *host);
 
-/* Sets right to the residuals of these values, but to 0 where one is within this share of the values around it, or of
- * the floor. Returns whether any is left. */
+/* Sets right to the residuals of these values, but to 0 where one is within this share of the values around it, or
+ * of the floor. Returns whether any is left. */
 bool jump_chain_residuals(const JumpChain *chain, const double *rewards, const double *values, double share,
                           double floor);
 

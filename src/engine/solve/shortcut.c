@@ -133,7 +133,8 @@ bool shortcut_search(Shortcut *shortcut, const DynpgSolution *known, double leas
             if (seen++ % ARRIVALS_BETWEEN_POLLS == 0 && host_interrupted(host))
                 return false;
             if (shortcut->place[shortcut->arrivals.list[i].state] < shortcut->open_count)
-                pass_back(shortcut, known, shortcut->arrivals.list[i], least_gain, counts_as_staying(shortcut, i, is_bold));
+                pass_back(shortcut, known, shortcut->arrivals.list[i], least_gain,
+                          counts_as_staying(shortcut, i, is_bold));
         }
     }
     return true;

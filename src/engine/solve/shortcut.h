@@ -18,8 +18,8 @@ typedef struct {
 
     Arrivals arrivals;
     bool *is_reversible; /* by arrival: the next state has a transition back */
-    Outlook *outlooks;       /* [pairs] */
-    uint32_t *place;         /* [states]: in order, which begins with a heap of the open states */
+    Outlook *outlooks;   /* [pairs] */
+    uint32_t *place;     /* [states]: in order, which begins with a heap of the open states */
     uint32_t open_count;
 } Shortcut;
 

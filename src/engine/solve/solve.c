@@ -286,7 +286,7 @@ double solver_footprint(const DynpgMdp *mdp, uint64_t horizon)
 }
 
 static DynpgStatus solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, const DynpgHost *host,
-                        DynpgSolution **solution, DynpgEndless *why)
+                         DynpgSolution **solution, DynpgEndless *why)
 {
     *solution = NULL;
     if (!mdp->mean_reward || !(gamma >= 0 && gamma <= 1))
@@ -299,9 +299,10 @@ static DynpgStatus solve(const DynpgMdp *mdp, double gamma, uint64_t horizon, co
     solver.solution->greedy = calloc(mdp->state_count, sizeof(uint32_t));
 
     bool has_memory = solver.solution->values && solver.solution->greedy;
-    DynpgStatus status = !has_memory ? DYNPG_NO_MEMORY
-                         : horizon   ? induct_backwards(&solver, horizon)
- : gamma == 1 ? undiscounted_solve(mdp, host, solver.solution, why) : iterate_policies(&solver);
+    DynpgStatus status = !has_memory  ? DYNPG_NO_MEMORY
+                         : horizon    ? induct_backwards(&solver, horizon)
+                         : gamma == 1 ? undiscounted_solve(mdp, host, solver.solution, why)
+                                      : iterate_policies(&solver);
     if (status == DYNPG_OK)
         solver.solution->start_value = dot(mdp->initial, solver.solution->values, mdp->state_count);
     arena_free(&solver.arena);

@@ -12,10 +12,6 @@
 #include "engine/solve/ending.h"
 #include "engine/solve/evaluator.h"
 
-#include <stdio.h> //DEBUG
-#include <stdlib.h> //DEBUG
-#include <time.h> //DEBUG
-#define DEBUG(f, ...) (getenv("DBG") ? fprintf(stderr, "%.2f " f, clock() * 1e-6, __VA_ARGS__) : 0)
 enum { MOST_CORRECTIONS = 4, MOST_PROOF_ROUNDS = 24, STATES_BETWEEN_POLLS = 1024 };
 
 static const double first_discount = 1 - 1e-8;
@@ -27,6 +23,7 @@ typedef struct {
     double *rewards; /* [pairs] */
     double *values;  /* [states + 1] */
     uint32_t *actions;
+    double slack; /* evaluations add it to each move whose pair has a reward in the model */
 } Problem;
 
 typedef struct {
@@ -104,8 +101,9 @@ static Outlook look_ahead(const DynpgMdp *mdp, const Problem *problem, uint32_t 
 
 static Outlook own_outlook(const DynpgMdp *mdp, const Problem *problem, uint32_t state)
 {
-    return mdp->action_count[state] ? look_ahead(mdp, problem, state, mdp->first_pair[state] + problem->actions[state])
-                                    : (Outlook){0};
+    return mdp->action_count[state]
+               ? look_ahead(mdp, problem, state, mdp->first_pair[state] + problem->actions[state])
+               : (Outlook){0};
 }
 
 static DynpgStatus set_policy(Solver *solver, const uint32_t *actions)
@@ -152,8 +150,12 @@ static DynpgStatus evaluate(Solver *solver, const Problem *problem, double *rise
     uint32_t states = solver->mdp->state_count;
     *rise = 0;
     for (int i = 0; i < MOST_CORRECTIONS; i++) {
-        for (uint32_t s = 0; s < states; s++)
-            solver->evaluator.rewards[s] = own_outlook(solver->mdp, problem, s).advantage;
+        for (uint32_t s = 0; s < states; s++) {
+            Outlook own = own_outlook(solver->mdp, problem, s);
+            bool has_slack =
+                own.leaving > 0 && solver->given.rewards[solver->mdp->first_pair[s] + problem->actions[s]] != 0;
+            solver->evaluator.rewards[s] = own.advantage + (has_slack ? problem->slack * own.leaving : 0);
+        }
         DynpgStatus status = sum_rewards(solver);
         if (status != DYNPG_OK)
             return status;
@@ -173,7 +175,8 @@ typedef struct {
     uint32_t changes;
 } Improvement;
 
-/* An action gives way only to one that surely gains more than the margin in a move. The old ones become the fallback. */
+/* An action gives way only to one that surely gains more than the margin in a move. The old ones become the
+ * fallback. */
 static Improvement improve(Solver *solver, const Problem *problem, double margin)
 {
     const DynpgMdp *mdp = solver->mdp;
@@ -196,7 +199,8 @@ static Improvement improve(Solver *solver, const Problem *problem, double margin
     return found;
 }
 
-/* The optimal actions under a discount, if each step outside an end earns this share of its reward, less the fee. */
+/* The optimal actions under a discount, if each step outside an end earns this share of its reward, less the fee.
+ */
 static DynpgStatus solve_discounted(Solver *solver, double gamma, double share, double fee, uint32_t *actions)
 {
     DynpgMdp model = *solver->mdp;
@@ -209,12 +213,10 @@ static DynpgStatus solve_discounted(Solver *solver, double gamma, double share, 
     model.largest_reward = max_norm(model.mean_reward, model.pair_count);
     release_evaluation(solver);
     DynpgSolution *solution;
-    DEBUG("discounted %g\n", share);
     DynpgStatus status = dynpg_solve(&model, gamma, 0, solver->host, &solution);
     if (status == DYNPG_OK)
         memcpy(actions, solution->greedy, model.state_count * sizeof *actions);
     dynpg_solution_free(solution);
-    DEBUG("discounted done %g\n", share);
     return status;
 }
 
@@ -244,7 +246,6 @@ static DynpgStatus iterate_policies(Solver *solver)
         double rise;
         status = evaluate(solver, given, &rise);
         double margin = least_gain * max_norm(given->values, solver->mdp->state_count);
-        DEBUG("round rise %g longest %g\n", rise, solver->evaluator.chain->longest);
         if (status != DYNPG_OK || (!is_first && rise <= margin) || !improve(solver, given, margin).changes)
             break;
         status = set_mended_policy(solver, given->actions);
@@ -272,20 +273,31 @@ static double bound_from_below(const Solver *solver)
     return residual * solver->evaluator.chain->longest;
 }
 
-/* A small residual is not enough, since a policy with longer episodes could collect it more often. But V* − V is the
- * optimum of the same model with the advantages as rewards. Any values W for that have a far smaller residual, and a
- * policy that can be measured gains at most W plus MOST_MOVES times it. */
-static DynpgStatus bound_from_above(Solver *solver, double enough, double *bound)
+/* The advantages, rounded up, become the rewards. With the slack, an action that nearly ties need not be tried
+ * unless it makes episodes longer. Pairs without reward get none, or their loops would earn it for ever. */
+static void pose_error(Solver *solver)
 {
     const DynpgMdp *mdp = solver->mdp;
-    const Problem *error = &solver->error;
+    Problem *error = &solver->error;
     for (uint32_t s = 0; s < mdp->state_count; s++)
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
             offer_turn_at(solver->host, pair, ARRIVALS_BETWEEN_POLLS);
             Outlook outlook = look_ahead(mdp, &solver->given, s, pair);
             error->rewards[pair] = outlook.leaving > 0 ? outlook.advantage + outlook.rounding : 0;
+            if (error->rewards[pair] > 0)
+                error->slack = larger(error->slack, 2 * error->rewards[pair] / outlook.leaving);
         }
     memcpy(error->actions, solver->given.actions, mdp->state_count * sizeof(uint32_t));
+}
+
+/* A small residual is not enough, since a policy with longer episodes could collect it more often. But V* − V is
+ * the optimum of the same model with the advantages as rewards. Any values W for that have a far smaller residual,
+ * and a policy that can be measured gains at most W plus MOST_MOVES times it. */
+static DynpgStatus bound_from_above(Solver *solver, double enough, double *bound)
+{
+    const DynpgMdp *mdp = solver->mdp;
+    const Problem *error = &solver->error;
+    pose_error(solver);
     *bound = INFINITY;
     DynpgStatus status = DYNPG_OK;
     for (int round = 0; round < MOST_PROOF_ROUNDS && status == DYNPG_OK; round++) {
@@ -296,7 +308,6 @@ static DynpgStatus bound_from_above(Solver *solver, double enough, double *bound
         double size = max_norm(error->values, mdp->state_count), margin = larger(size, enough) / MOST_MOVES;
         Improvement found = improve(solver, error, margin);
         *bound = smaller(*bound, size + found.residual * MOST_MOVES);
-        DEBUG("proof %d size %g residual %g changes %u longest %g\n", round, size, found.residual, found.changes, solver->evaluator.chain->longest);
         if (!found.changes || (round > 0 && rise <= margin))
             break;
         status = set_mended_policy(solver, error->actions);
@@ -318,9 +329,10 @@ static DynpgStatus bound_error(Solver *solver, double *bound)
     double size = max_norm(solver->given.values, solver->mdp->state_count);
     double below = bound_from_below(solver), above;
     DynpgStatus status = bound_from_above(solver, larger(below, evaluator_accuracy(1) * size), &above);
-    DEBUG("below %g above %g spread %g\n", below, above, spread_in_loops(solver));
     *bound = 1.001 * larger(larger(below, above), spread_in_loops(solver));
-    return status == DYNPG_OK && *bound > largest_error * larger(size, solver->mdp->largest_reward) ? DYNPG_IMPRECISE : status;
+    return status == DYNPG_OK && *bound > largest_error * larger(size, solver->mdp->largest_reward)
+               ? DYNPG_IMPRECISE
+               : status;
 }
 
 static DynpgEndless find_paying_loop(const Solver *solver, double error_bound)
