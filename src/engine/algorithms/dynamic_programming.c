@@ -6,19 +6,26 @@
 #include "engine/algorithms/value_tables.h"
 #include "engine/numeric.h"
 #include "engine/solve/bellman.h"
+#include "engine/solve/ending.h"
 #include "engine/solve/evaluator.h"
 
 typedef struct {
     ValueTables tables;
     Evaluator evaluator; /* policy iteration */
     double *guess;
+    Ending ending; /* at γ = 1 */
 } Iteration;
+
+static bool must_end(const DynpgConfig *config) { return config->gamma == 1 && !config->horizon; }
 
 static void allocate_tables(DynpgRun *run)
 {
     Iteration *iteration = run->own = arena_struct(&run->arena, sizeof *iteration);
-    if (iteration)
-        value_tables_allocate(&iteration->tables, run);
+    if (!iteration)
+        return;
+    value_tables_allocate(&iteration->tables, run);
+    if (must_end(run->config))
+        ending_allocate(&iteration->ending, run->mdp, &run->arena);
 }
 
 static void allocate_with_evaluator(DynpgRun *run)
@@ -51,6 +58,11 @@ static bool make_greedy(DynpgRun *run, const double *q, double margin)
         for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
             run->returned[pair] = pair == best;
         has_changed = true;
+    }
+    /* Where staying for ever ties with going on, only going on has a value. */
+    if (must_end(run->config)) {
+        double rounding = 4 * bellman_rounding(mdp, max_norm(q, mdp->pair_count));
+        ending_break_ties(&((Iteration *)run->own)->ending, q, rounding, run->returned, run->host);
     }
     run->at->steps++;
     return has_changed;
