@@ -123,7 +123,7 @@ json_t *spec_warnings(const Spec *spec, const DynpgGapScale *scale)
     warn_of_short_sight(list, config, spec_mdp(spec), run.epochs);
     warn_of_stop(list, config, run);
     warn_of_fresh_epochs(list, config);
-    if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA)
+    if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA && config->gamma < 1)
         WARN(list, "gamma is above 1 - 1e-10, where float64 cannot measure a policy, so the values and gaps of "
                    "this job may be wrong in every digit.");
     if (scale)

@@ -67,7 +67,7 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
     *study = NULL;
     if (solution->gamma != config->gamma || dynpg_config_flaw(config, mdp))
         return DYNPG_INVALID;
-    if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA)
+    if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA && config->gamma < 1)
         return DYNPG_IMPRECISE;
     DynpgStudy *made = calloc(1, sizeof *made);
     if (!made)
