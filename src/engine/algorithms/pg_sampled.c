@@ -121,7 +121,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     if (!config->rollout || config->horizon)
         config->rollout = config->horizon
                               ? config->horizon
-                              : time_to_decay(dynpg_effective_gamma(config), is_planned(config) ? 0.05 : 1e-4);
+                              : time_to_decay(dynpg_effective_gamma(config), is_planned(config) ? 0.1 : 1e-4);
     if (!config->batch && !is_planned(config))
         config->batch = update_needs_batches(config) ? least_useful_batch(mdp) : 1;
     return (DynpgStop){.interactions = is_planned(config) ? schedule->interactions : (uint64_t)budget};

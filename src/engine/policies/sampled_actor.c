@@ -86,7 +86,6 @@ static double terms_to_gradient(const SampledSoftmax *sampled, uint32_t state)
 
 void sampled_actor_follow_gradient(DynpgRun *run, double share)
 {
-    enum { REMEMBERED_STEPS = 20 };
     SampledSoftmax *sampled = &run->actor.sampled;
     SampledCounters *counters = sampled->counters;
     double square = 0;
@@ -97,7 +96,7 @@ void sampled_actor_follow_gradient(DynpgRun *run, double share)
         return;
     }
     /* Dividing by the recent lengths makes the steps the same at any scale of the rewards. */
-    counters->mean_square += (square - counters->mean_square) / smaller(++counters->squares_seen, REMEMBERED_STEPS);
+    sampled_softmax_note_square(sampled, square);
     sampled_actor_follow_terms(run, sampled_auto_step_size(run),
                                counters->mean_square > 0 ? sqrt(counters->mean_square) : INFINITY);
 }

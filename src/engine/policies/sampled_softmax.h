@@ -26,7 +26,7 @@ static inline Returns returns_merged(const Returns *returns)
 
 typedef struct {
     double rate;                      /* the step size divided by the batch size */
-    double mean_square, squares_seen; /* of the recent gradients, by which auto divides */
+    double mean_square, squares_seen; /* of recent steps, by which auto divides */
     uint64_t version;                 /* of the function's parameters */
     uint32_t touched_count;
     bool has_diverged;
@@ -155,6 +155,13 @@ static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_
 
 /* Ends a step, once the update has moved θ. False if the policy diverged. Adds what it cost to *work. */
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work);
+
+static inline void sampled_softmax_note_square(SampledSoftmax *sampled, double square)
+{
+    enum { REMEMBERED_STEPS = 20 };
+    SampledCounters *counters = sampled->counters;
+    counters->mean_square += (square - counters->mean_square) / smaller(++counters->squares_seen, REMEMBERED_STEPS);
+}
 
 /* Counts every state as drawn, after a step that has changed them all. */
 void sampled_softmax_touch_all(SampledSoftmax *sampled);

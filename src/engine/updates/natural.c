@@ -4,6 +4,9 @@
 #include "engine/policies/table_ascent.h"
 #include "engine/updates/step_size.h"
 
+/* Of what a planned run knows about a state, with each batch. */
+static const double forgetting = 0.05;
+
 static void direction(DynpgRun *run, const Objective *objective, const double *policy, double *advantages)
 {
     advantages_of(run->mdp, policy, objective->q, advantages);
@@ -18,15 +21,25 @@ static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
             sampled->softmaxes.theta[draw->slot] += sampled->counters->rate * draw->term / probability;
             continue;
         }
-        bool is_auto = sampled->config->schedule.kind == DYNPG_AUTO;
-        sampled->term[draw->slot] += is_auto ? draw->weight * draw->deviation : draw->term / probability;
+        if (sampled->config->schedule.kind != DYNPG_AUTO)
+            sampled->term[draw->slot] += draw->term / probability;
+        else
+            sampled->term[draw->slot] += sampled->is_planned ? draw->term : draw->deviation;
         sampled->draws[draw->slot] += draw->weight;
     }
 }
 
-/* The auto schedule's step: θ(s,a) += clip(c·(Ḡ_sa − Ḡ_s)/σ_s·√(n_s/|A_s|), ±2), where Ḡ is a mean of returns, σ
- * their standard deviation and n their count. This is c times the action's z-score, and so the same at any scale of
- * the rewards. */
+/* Returns hold −τ·log π, so a step beyond 1/τ would overshoot the soft optimum for ever. */
+static double within_entropy(const DynpgConfig *config, double scale)
+{
+    return config->entropy > 0 ? smaller(scale, 1 / config->entropy) : scale;
+}
+
+static double clipped(double move) { return larger(-2, smaller(2, move)); }
+
+/* The auto schedule's step without a plan: θ(s,a) += clip(c·(Ḡ_sa − Ḡ_s)/σ_s·√(n_s/|A_s|), ±2), where Ḡ is a mean
+ * of returns, σ their standard deviation and n their count. This is c times the action's z-score, and so the same
+ * at any scale of the rewards. */
 static void weigh_evidence(SampledSoftmax *sampled, uint32_t state, double factor)
 {
     const Returns *returns = sampled->returns + state;
@@ -39,13 +52,44 @@ static void weigh_evidence(SampledSoftmax *sampled, uint32_t state, double facto
         variance = all.earlier_deviations / all.earlier_count;
     }
     double scale = variance > 0 ? factor * sqrt(returns->count / actions) / sqrt(variance) : 0;
-    /* Returns then hold −τ·log π, and a step beyond 1/τ would overshoot the soft optimum for ever. */
-    if (sampled->config->entropy > 0)
-        scale = smaller(scale, 1 / sampled->config->entropy);
+    scale = within_entropy(sampled->config, scale);
     for (uint32_t slot = first; slot < first + actions; slot++)
         if (sampled->draws[slot] > 0)
-            sampled->term[slot] =
-                larger(-2, smaller(2, scale * (sampled->term[slot] / sampled->draws[slot] - mean)));
+            sampled->term[slot] = clipped(scale * (sampled->term[slot] / sampled->draws[slot] - mean));
+}
+
+/* The same in a planned run, whose draws are advantages. Within an episode, how often a state is met depends on its
+ * returns, so dividing by a batch's own counts would bias its many small steps. They take n_s and σ_s from the
+ * recent batches instead, and π·n_s + 1 for the action's count. */
+static void weigh_advantages(SampledSoftmax *sampled, uint32_t state, double factor, double batches)
+{
+    Returns *returns = sampled->returns + state;
+    if (returns->count == 0) /* its draws came so late that their discounts are 0 */
+        return;
+    returns->earlier_count *= 1 - forgetting;
+    returns->earlier_deviations *= 1 - forgetting;
+    Returns all = returns_merged(returns);
+    uint32_t first = sampled->softmaxes.first_slot[state], actions = sampled->mdp->action_count[state];
+    double count = all.earlier_count / batches,
+           square = all.earlier_deviations / all.earlier_count + all.earlier_mean * all.earlier_mean;
+    /* Where rewards are rare, a state's own spread is too small at first, and it would commit to a sure trifle. */
+    square += 0.1 * sampled->counters->mean_square;
+    double scale = within_entropy(sampled->config, square > 0 ? factor * sqrt(count / actions / square) : 0);
+    for (uint32_t slot = first; slot < first + actions; slot++)
+        sampled->term[slot] =
+            clipped(scale * sampled->term[slot] / (sampled_softmax_probability(sampled, state, slot) * count + 1));
+}
+
+/* Of all the batch's advantages. */
+static double mean_square(const SampledSoftmax *sampled)
+{
+    double squares = 0, count = 0;
+    for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
+        const Returns *returns = sampled->returns + sampled->touched[i];
+        squares += returns->squares + returns->origin * (2 * returns->sum + returns->origin * returns->count);
+        count += returns->count;
+    }
+    return squares / count;
 }
 
 static bool step(DynpgRun *run)
@@ -56,8 +100,14 @@ static bool step(DynpgRun *run)
         return false;
     }
     double move = sampled_auto_move(run);
+    if (sampled->is_planned)
+        sampled_softmax_note_square(sampled, mean_square(sampled));
+    double batches = (1 - stable_pow(1 - forgetting, (double)run->at->steps + 1)) / forgetting;
     for (uint32_t i = 0; i < sampled->counters->touched_count; i++)
-        weigh_evidence(sampled, sampled->touched[i], move);
+        if (sampled->is_planned)
+            weigh_advantages(sampled, sampled->touched[i], move, batches);
+        else
+            weigh_evidence(sampled, sampled->touched[i], move);
     sampled_actor_follow_terms(run, optimiser_step_for(run->config, move, move), 1);
     return false;
 }

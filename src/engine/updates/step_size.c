@@ -69,7 +69,7 @@ double sampled_auto_move(const DynpgRun *run)
     const DynpgConfig *config = run->config;
     if (config->update == DYNPG_NATURAL && !is_planned(config))
         return 0.5;
-    double reach = config->update == DYNPG_NATURAL ? 4 : config->update == DYNPG_CLIP ? 4 : 4;
+    double reach = config->update == DYNPG_NATURAL ? 4 : config->update == DYNPG_CLIP ? 4 : 2;
     double passes = config->update == DYNPG_CLIP ? (double)config->passes : 1;
     return smaller(reach * sqrt(batch_share(run) * passes / (double)ascents_per_batch(config)) / passes, 0.5) *
            annealing(run);
