@@ -119,7 +119,7 @@ static double norm_of_step(const GradientNorm *gradient, const double *policy, c
 
 double gradient_norm_of_epoch(const GradientNorm *gradient, const double *policy, bool has_ended)
 {
-    return norm_of_step(gradient, policy, start_of(gradient->run),
+    return norm_of_step(gradient, policy, gradient->run->study->start,
                         has_ended ? gradient->before_last : gradient->of_epochs);
 }
 
@@ -130,8 +130,8 @@ DynpgStatus gradient_norm_of_policy(GradientNorm *gradient, const double *policy
     Evaluator *evaluator = run->study->pattern.cheap_lu ? gradient->evaluator : &gradient->twin;
     evaluator_follow(&gradient->twin);
     /* Always from the same guess, as the values are. */
-    memcpy(gradient->weights, start_of(run), run->mdp->state_count * sizeof(double));
-    DynpgStatus status = evaluator_visits(evaluator, start_of(run), gradient->weights, run->host);
+    memcpy(gradient->weights, run->study->start, run->mdp->state_count * sizeof(double));
+    DynpgStatus status = evaluator_visits(evaluator, run->study->start, gradient->weights, run->host);
     run->work += evaluator_take_work(evaluator);
     if (status == DYNPG_OK)
         *norm = norm_of_step(gradient, policy, gradient->weights, values);
@@ -158,7 +158,8 @@ DynpgStatus gradient_norm_of_sequence(const GradientNorm *gradient, const Sequen
     const DynpgHost *host = gradient->run->host;
     size_t width = mdp->state_count + (size_t)1;
     double *weights = gradient->weights;
-    memcpy(weights + (sequence->horizon - 1) * width, start_of(gradient->run), mdp->state_count * sizeof(double));
+    memcpy(weights + (sequence->horizon - 1) * width, gradient->run->study->start,
+           mdp->state_count * sizeof(double));
     for (uint64_t h = sequence->horizon - 1; h > 0; h--) {
         if (host_interrupted(host))
             return DYNPG_INTERRUPTED;

@@ -35,10 +35,4 @@ DynpgStatus gradient_norm_of_policy(GradientNorm *gradient, const double *policy
 /* Of V_H(μ), with respect to the policies of all times. */
 DynpgStatus gradient_norm_of_sequence(const GradientNorm *gradient, const Sequence *sequence, double *norm);
 
-/* μ on the states of the study's model. An unrolled model has it in its last block, which is time 0. */
-static inline const double *start_of(const DynpgRun *run)
-{
-    return run->study->start + (run->mdp->state_count - run->study->mdp->state_count);
-}
-
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "engine/numeric.h"
+#include "engine/run/unrolled.h"
 #include "engine/scoring/gradient_norm.h"
 #include "engine/scoring/regularised.h"
 #include "engine/solve/bellman.h"
@@ -56,12 +57,6 @@ struct Recorder {
     size_t point_count, point_capacity;
 };
 
-/* Whether the run trains a policy for each time, on the model unrolled in time. It is measured on the study's. */
-static bool is_unrolled(const DynpgRun *run)
-{
-    return run->config->horizon && !dynpg_has(run->config, DYNPG_HAS_EPOCHS);
-}
-
 void recorder_allocate(DynpgRun *run)
 {
     Arena *arena = &run->arena;
@@ -108,7 +103,7 @@ void recorder_end_epoch(DynpgRun *run)
 static Sequence sequence_of(const DynpgRun *run, const double *policy)
 {
     uint64_t horizon = run->config->horizon;
-    if (is_unrolled(run))
+    if (is_unrolled(run->config))
         return (Sequence){horizon, run->recorder->current, horizon};
     return (Sequence){horizon, run->kept.data, run->at->epochs, policy == run->returned ? NULL : policy};
 }
@@ -178,7 +173,7 @@ static double mean_entropy(const DynpgRun *run, const double *policy)
     const DynpgMdp *mdp = run->study->mdp;
     double mean = 0;
     for (uint32_t s = 0; s < mdp->state_count; s++)
-        mean += start_of(run)[s] * entropy_of(policy + mdp->first_pair[s], mdp->action_count[s]);
+        mean += run->study->start[s] * entropy_of(policy + mdp->first_pair[s], mdp->action_count[s]);
     return mean;
 }
 
@@ -236,7 +231,8 @@ static DynpgStatus diagnose(DynpgRun *run, Diagnostics *found)
     Recorder *recorder = run->recorder;
     const DynpgTrace *trace = &run->config->trace;
     const double *policy = recorder->policy, *values = recorder->regularised.values;
-    bool needs_values = trace->regularised_gap || (trace->gradient_norm && !run->returned && !is_unrolled(run));
+    bool needs_values =
+        trace->regularised_gap || (trace->gradient_norm && !run->returned && !is_unrolled(run->config));
     DynpgStatus status = needs_values ? regularise(run) : DYNPG_OK;
     if (status == DYNPG_OK && trace->regularised_gap) {
         double gap = atomic_load(run->study->reference->regularised_optimum) -
@@ -249,7 +245,7 @@ static DynpgStatus diagnose(DynpgRun *run, Diagnostics *found)
         found->gradient_norm = gradient_norm_of_epoch(&recorder->gradient, policy, policy == run->returned);
         return DYNPG_OK;
     }
-    if (!is_unrolled(run))
+    if (!is_unrolled(run->config))
         return gradient_norm_of_policy(&recorder->gradient, policy, values, &found->gradient_norm);
     Sequence sequence = sequence_of(run, policy);
     return gradient_norm_of_sequence(&recorder->gradient, &sequence, &found->gradient_norm);
@@ -313,7 +309,7 @@ DynpgStatus dynpg_run_result(DynpgRun *run, const DynpgHost *host, DynpgResult *
                             .kept = run->kept.data,
                             .kept_size = run->kept.size,
                             .weights = returned_weights(run)};
-    if (is_unrolled(run)) {
+    if (is_unrolled(run->config)) {
         result->kept = run->recorder->current;
         result->kept_size = run->mdp->pair_count * sizeof(double);
     }
