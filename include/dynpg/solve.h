@@ -16,7 +16,9 @@ typedef struct {
     double *values;     /* [states + 1]: V*, and 0 for the end */
     uint32_t *greedy;   /* [states]: an optimal action, counted within its state */
     double start_value; /* V*(ρ) */
-    double error_bound; /* proven, rounding included: no entry of values is further from V* */
+    /* Proven, rounding included: no entry of values is further from V*. At γ = 1 without a horizon, the proof
+     * covers the policies whose episodes are short enough to be measured. */
+    double error_bound;
     /* Stands in for 1/(1−γ) at γ = 1 without a horizon, and is 0 otherwise: the expected steps of greedy's
      * episodes, from the state where they are longest; at least 1. */
     double episode_length;

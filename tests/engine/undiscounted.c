@@ -308,6 +308,73 @@ TEST(undiscounted, a_policy_has_a_value_just_where_it_ends_for_sure)
     }
 }
 
+/* State 0's value by the elimination of Grassmann, Taksar and Heyman, which subtracts nothing. The policy must take
+ * every action. With gross, all rewards count as gains. */
+static double eliminated_value(const DynpgMdp *mdp, const double *policy, bool is_gross)
+{
+    enum { REWARD = SMALL + 1 };
+    long double rows[SMALL][SMALL + 2] = {0};
+    for (uint32_t s = 0; s < SMALL; s++) {
+        rows[s][SMALL] = (ends_of(mdp) & 1U << s) != 0;
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
+            rows[s][REWARD] += policy[pair] * (is_gross ? fabs(mdp->mean_reward[pair]) : mdp->mean_reward[pair]);
+            for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
+                rows[s][mdp->next[t]] += (long double)policy[pair] * mdp->probability[t];
+        }
+    }
+    for (int last = SMALL - 1; last > 0; last--) {
+        long double leaving = rows[last][SMALL];
+        for (int other = 0; other < last; other++)
+            leaving += rows[last][other];
+        for (int s = 0; s < last; s++)
+            for (int column = 0; column <= REWARD; column++)
+                rows[s][column] +=
+                    column < last || column >= SMALL ? rows[s][last] / leaving * rows[last][column] : 0;
+    }
+    return (double)(rows[0][REWARD] / rows[0][SMALL]);
+}
+
+TEST(undiscounted, a_sharp_softmax_never_gets_a_wrong_value)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    int with_value = 0, without = 0;
+    for (int m = 0; m < 600; m++) {
+        g_autoptr(Sketch) sketch = small_model(random);
+        for (int i = sketch_solve(sketch) == DYNPG_OK ? 20 : 0; i > 0; i--) {
+            double logits[3 * SMALL];
+            for (uint32_t pair = 0; pair < sketch->mdp.pair_count; pair++)
+                logits[pair] = g_rand_double(random) * (i % 2 ? 40 : 400);
+            g_autofree double *policy = reference_softmax(&sketch->mdp, logits);
+            DynpgScore score;
+            g_free(values_of(sketch, policy, &score));
+            without += isnan(score.value) != 0;
+            if (isnan(score.value))
+                continue;
+            with_value++;
+            assert_near(score.value, eliminated_value(&sketch->mdp, policy, false),
+                        1e-10 * eliminated_value(&sketch->mdp, policy, true));
+        }
+    }
+    g_assert_cmpint(without, >, 100);
+    g_assert_cmpint(with_value, >, 4 * without);
+}
+
+TEST(undiscounted, the_scale_of_rewards_does_not_matter)
+{
+    for (uint32_t seed = 0; seed < 400; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GRand) same = g_rand_copy(random);
+        g_autoptr(Sketch) plain = small_model(random);
+        g_autoptr(Sketch) scaled = small_model(same);
+        double scale = seed % 2 ? 1e-280 : 1e99;
+        for (uint32_t t = 0; t < scaled->mdp.transition_count; t++)
+            scaled->mdp.reward[t] *= scale;
+        g_assert_cmpint(sketch_solve(plain), ==, sketch_solve(scaled));
+        for (uint32_t s = 0; plain->solution && s < SMALL; s++)
+            assert_near(scaled->solution->values[s] / scale, plain->solution->values[s], 1e-12);
+    }
+}
+
 TEST(undiscounted, ties_are_broken_towards_an_end)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -637,7 +704,8 @@ TEST(undiscounted, a_long_model_takes_few_passes_and_can_be_interrupted)
     g_assert_cmpint(dynpg_solve(&sketch->mdp, 1, 0, &host, &solution), ==, DYNPG_OK);
     dynpg_solution_free(solution);
     int polls = INT_MAX - left;
-    g_assert_cmpint(polls, <, 3000);
+    /* A round for each rung would poll six times for each. */
+    g_assert_cmpint(polls, <, 2 * 3000);
     for (int patience = 0; patience < polls - 20; patience += 1 + polls / 12) {
         left = patience;
         g_assert_cmpint(dynpg_solve(&sketch->mdp, 1, 0, &host, &solution), ==, DYNPG_INTERRUPTED);
@@ -677,4 +745,16 @@ TEST(undiscounted, the_decomposition_has_errors_but_no_bounds)
     DynpgScore score;
     g_assert_cmpint(dynpg_evaluate_loop(&sketch->mdp, sketch->solution, policy, 1, NULL, &score), ==,
                     DYNPG_INVALID);
+}
+
+/* Backward induction stays for 1000 epochs. Meanwhile the start has a gap of 0, and the other state none. */
+TEST(undiscounted, a_run_has_not_converged_while_a_state_has_no_value)
+{
+    g_autoptr(Model) model = model_from("{'states': 3, 'initial': [1, 0, 0], 'transitions': [[0, 0, 2, 1, 1], "
+                                        "[1, 0, 1, 1, -1], [1, 1, 2, 1, -1000.5]]}");
+    DynpgConfig config = {DYNPG_VALUE_ITERATION, .gamma = 1, .stop = {.epochs = 10, .converged = true}};
+    g_autoptr(Trial) trial = trial_run(model, config, 1);
+    g_assert_cmpint(dynpg_run_stop_reason(trial->run), !=, DYNPG_STOP_CONVERGED);
+    assert_near(trial->result.point[DYNPG_GAP], 0, 0);
+    g_assert_true(isnan(trial->result.point[DYNPG_GAP_MAX]) && isnan(trial->result.values[1]));
 }

@@ -13,9 +13,10 @@ enum { LARGEST_POCKET = 16, STATES_BETWEEN_POLLS = 1024 };
 typedef struct {
     const DynpgMdp *mdp;
     const DynpgHost *host;
-    bool *is_kept;   /* [pairs] */
-    uint32_t *first; /* [states + 1]: of the transitions */
-    double *chance;  /* [transitions]: 0 for a pair that was dropped */
+    bool *is_kept;    /* [pairs] */
+    uint32_t *first;  /* [states + 1]: of the transitions */
+    double *chance;   /* [transitions]: 0 for a pair that was dropped */
+    bool has_dropped; /* in this round */
     Components components;
     Arrivals arrivals;
     /* The states that lost a pair, in a ring; and those whose pocket was cut off in this round. */
@@ -59,6 +60,7 @@ static void drop(Pruning *pruning, uint32_t state, uint32_t pair)
 {
     const DynpgMdp *mdp = pruning->mdp;
     pruning->is_kept[pair] = false;
+    pruning->has_dropped = true;
     for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
         pruning->chance[t] = 0;
     if (!pruning->is_queued[state])
@@ -124,8 +126,8 @@ static bool prune(Pruning *pruning)
 {
     uint32_t states = pruning->mdp->state_count;
     Graph graph = graph_of(pruning);
-    for (uint64_t before = UINT64_MAX; pruning->queued != before;) {
-        before = pruning->queued;
+    do {
+        pruning->has_dropped = false;
         graph_find_components(&graph, &pruning->components, pruning->host);
         for (uint32_t s = 0; s < states; s++) {
             if (is_interrupted_at(pruning->host, s, STATES_BETWEEN_POLLS))
@@ -141,7 +143,7 @@ static bool prune(Pruning *pruning)
             if (!pruning->is_cut_off[s])
                 cut_off(pruning, pocket_around(pruning, s));
         }
-    }
+    } while (pruning->has_dropped);
     return true;
 }
 
