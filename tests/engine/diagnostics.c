@@ -360,3 +360,28 @@ TEST(sequences, have_the_values_of_time_0)
         }
     }
 }
+
+/* A batch of 64 interactions is followed by 3 passes of 4 steps. */
+TEST(advance, waits_for_all_steps_of_a_batch)
+{
+    g_autoptr(Model) model = random_model(8, (Sizes){6, 3, 3, 1});
+    DynpgConfig config = {DYNPG_ACTOR_CRITIC,
+                          DYNPG_SAMPLED,
+                          0.8,
+                          .schedule = {DYNPG_CONSTANT, 0.1},
+                          .update = DYNPG_CLIP,
+                          .batch = 64,
+                          .streams = 4,
+                          .passes = 3,
+                          .minibatch = 16,
+                          .stop = {.interactions = 640, .converged = true},
+                          .trace.every = 1};
+    g_autoptr(Trial) trial = trial_run(model, config, 1);
+    for (size_t row = 0; row <= 10; row++) {
+        assert_near(column_at(trial, row, DYNPG_INTERACTIONS), 64 * (double)row, 0);
+        assert_near(column_at(trial, row, DYNPG_STEPS), 12 * (double)row, 0);
+    }
+    /* It converges at the same point, wherever it pauses. */
+    config.epsilon = last_of(trial, DYNPG_GAP_MAX) * 1.02;
+    check_resuming(model, config);
+}

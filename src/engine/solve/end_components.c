@@ -138,7 +138,7 @@ static bool prune(Pruning *pruning)
         while (pruning->served < pruning->queued) {
             if (is_interrupted_at(pruning->host, (uint32_t)pruning->served, STATES_BETWEEN_POLLS))
                 return false;
-            uint32_t s = pruning->queue[pruning->served++ % states];
+            uint32_t s = pruning->queue[pruning->served++ % pruning->mdp->state_count];
             pruning->is_queued[s] = false;
             if (!pruning->is_cut_off[s])
                 cut_off(pruning, pocket_around(pruning, s));
