@@ -67,13 +67,15 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
     *study = NULL;
     if (solution->gamma != config->gamma || dynpg_config_flaw(config, mdp))
         return DYNPG_INVALID;
-    if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA)
+    if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA && config->gamma < 1)
         return DYNPG_IMPRECISE;
     DynpgStudy *made = calloc(1, sizeof *made);
     if (!made)
         return DYNPG_NO_MEMORY;
     made->mdp = mdp;
     made->config = *config;
+    if (config->gamma == 1 && !config->horizon && config->episode_length == 0)
+        made->config.episode_length = solution->episode_length;
     dynpg_config_complete(&made->config, mdp);
     made->method = method_of(config);
     DynpgStatus status = prepare(made, solution);
