@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "spec/conditions.h"
 #include "spec/validity.h"
 #include "spec/warnings.h"
 #include "support/cost.h"
@@ -28,11 +27,7 @@ static bool is_unwanted(void *unused)
 static bool find_episode_length(const Catalog *catalog, Spec *spec, bool is_stored, GError **error)
 {
     DynpgConfig *config = &spec->values.config;
-    if (!spec_is_undiscounted(spec))
-        return config->episode_length == 0 ||
-               invalid_field(error, "episode_length", "does not apply here, because %s",
-                             unless_undiscounted(&spec->values));
-    if (is_stored)
+    if (is_stored || !spec_is_undiscounted(spec))
         return true;
     g_autoptr(Lease) lease = NULL;
     const DynpgSolution *solution =

@@ -53,7 +53,7 @@ TEST(policies, a_sequence_is_scored_as_its_run_was)
                                    SAMPLED_PG ", 'stop': {'interactions': 300}", "'algorithm': 'dynac'",
                                    "'algorithm': 'dynpg', 'stop': {'epochs': 2}"};
     g_autoptr(Daemon) d = daemon_running();
-    create(d, "/mdps", MACHINE);
+    create(d, "/mdps", SHOP);
     for (int i = 0; i < (int)G_N_ELEMENTS(methods); i++) {
         int job = 2 * i + 1;
         run_as_experiment(d, text_of("{'mdp': 1, 'horizon': 4, %s}", methods[i]));
@@ -69,7 +69,7 @@ TEST(policies, a_sequence_is_scored_as_its_run_was)
         g_autoptr(json_t) runs = get(d, "/jobs/%d/runs", job);
         assert_near(number_at(score, "gap"), number_at(runs, "runs.0.gap"), 1e-12);
         assert_near(number_at(score, "gap_max"), number_at(runs, "runs.0.gap_max"), 1e-12);
-        assert_near(number_at(score, "values.1"), number_at(policy, "values.1"), 1e-12);
+        assert_near(number_at(score, "values.0"), number_at(policy, "values.0"), 1e-12);
         assert_same_results(d, job, d, export_and_import(d, job), "");
     }
 }

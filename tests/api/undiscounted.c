@@ -1,16 +1,17 @@
 /* γ = 1 without a horizon, and policies that have no value there. */
 #include "support/team.h"
 
-/* From the hall, pacing costs 1 for ever, and leaving costs 2 once. */
+/* From the hall, pacing costs 1 for ever, and leaving costs 2 once, on average. */
 #define HALL \
     "{'gamma': 1, 'states': ['hall', 'porch'], 'initial': {'hall': 1}, 'transitions': [" \
-    "['hall', 'pace', 'hall', 1, -1], ['hall', 'leave', 'porch', 1, -2], ['porch', 'go', null, 1, 0]]}"
+    "['hall', 'pace', 'hall', 1, -1], ['hall', 'leave', 'porch', 1, -2, 30], ['porch', 'go', null, 1, 0]]}"
 /* After one epoch the greedy policy paces, and after five it leaves. */
 #define PACING "{'mdp': 1, 'algorithm': 'value_iteration', 'stop': {'epochs': 1}}"
 #define LEAVING "{'mdp': 1, 'algorithm': 'value_iteration', 'stop': {'epochs': 5}}"
-/* Some of its seeds have tried enough to leave, and the others pace. */
+/* The noise makes about half of its seeds leave, and the others pace. */
 #define MIXED \
-    "{'mdp': 1, 'algorithm': 'q_learning', 'seeds': 40, 'stop': {'interactions': 6}, 'trace': {'every': 1}}"
+    "{'mdp': 1, 'algorithm': 'psdp', 'gradient': 'sampled', 'seeds': 40, 'batch': 40, 'schedule': {'kind': " \
+    "'constant'}, 'stop': {'epochs': 1}}"
 
 TEST(undiscounted, a_model_that_need_not_end_is_refused_by_its_labels)
 {
@@ -63,7 +64,7 @@ TEST(undiscounted, a_job_takes_the_length_of_episodes)
     assert_near(number_at(own, "spec.episode_length"), 7, 0);
     create(d, "/mdps", MACHINE);
     expect_problem(d, 422, (Call){"POST", "/jobs", "{'mdp': 2, 'algorithm': 'dynpg', 'episode_length': 7}"},
-                   "episode_length: does not apply");
+                   "episode_length: |gamma is 1");
 }
 
 TEST(undiscounted, a_policy_that_never_ends_has_no_value)
