@@ -69,6 +69,11 @@ stored_jobs_are_whole() {
     column=$([ "$(uname -m)" = x86_64 ] && echo gap || echo interactions)
     [ "$(api /jobs/1/trace | jq -c ".$column")" = "$(api /jobs/2/trace | jq -c ".$column")" ]
     [ "$(api /experiments/1 | jq -r .name)" = stored ]
+    # From format 3 on, a run may have no value, weights, or a sequence without epochs.
+    [ "$format" -ge 3 ] || return 0
+    answers /jobs/3 '.gap == null and .without_value == 1'
+    answers /jobs/4/weights '.weights | length == 2'
+    answers /jobs/5/policy '.sequence | length == 3'
 }
 
 each_stored_format_opens() {

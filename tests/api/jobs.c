@@ -195,7 +195,7 @@ TEST(jobs, bad_specs_are_refused_with_the_field)
         {"[]", "object"},
         {"{'mdp': 1}", "algorithm|missing"},
         {"{'mdp': 9, 'algorithm': 'pg'}", "mdp|9"},
-        {"{'mdp': 1, 'algorithm': 'ppo'}", "ppo|dynac"},
+        {"{'mdp': 1, 'algorithm': 'sarsa'}", "sarsa|dynac"},
         {"{'mdp': 1, 'algorithm': 'pg', 'stop': {'epochs': 1}}", "stop.epochs|algorithm has no epochs"},
         {"{'mdp': 1, 'algorithm': 'pg', 'schedule': {'kind': 'horizon', 'step_size': 1}}", "horizon"},
         {JOB("'epsilom': 1"), "epsilom|epsilon?"},

@@ -178,9 +178,9 @@ TEST(paper, combinations_without_a_meaning_are_refused)
     g_autoptr(Daemon) d = daemon_running();
     create(d, "/mdps", MACHINE);
     const char *const cases[][2] = {
-        {JOB("'features': 'one_hot'"), "features|constant"},
+        {JOB("'features': 'one_hot', 'schedule': {'kind': 'theory'}"), "features|tables"},
         {JOB(CONSTANT ", 'features': 'one_hot'"), "stop|budget"},
-        {JOB(CONSTANT ", 'features': 'one_hot', 'update': 'natural', 'stop': {'steps': 1}"), "update|features"},
+        {JOB(CONSTANT ", 'features': 'one_hot', 'update': 'projected', 'stop': {'steps': 1}"), "update|features"},
         {JOB(CONSTANT ", 'features': {'matrix': [[1], [1, 2], [1]]}, 'stop': {'steps': 1}"), "worn|sell|as many"},
         {JOB("'entropy': 1, 'update': 'plain'"), "update|natural"},
         {JOB("'entropy': 1, 'stop': {'converged': true}"), "entropy|budget"},
@@ -190,10 +190,10 @@ TEST(paper, combinations_without_a_meaning_are_refused)
         {JOB("'schedule': {'tolerance': 0.1}"), "tolerance|auto"},
         {JOB("'init': {'std': 1, 'logits': {}}"), "one of"},
         {JOB("'trace': {'watch': [['good', 'sell']]}"), "trace.watch|sell"},
-        {"{'mdp': 1, 'algorithm': 'pg', 'horizon': 3}", "horizon|sequence"},
+        {"{'mdp': 1, 'algorithm': 'policy_iteration', 'horizon': 3}", "horizon|sequence"},
         {"{'mdp': 1, 'algorithm': 'pg', 'gradient': 'sampled', 'gamma': 0.9999999}", "rollout|its default"},
         {"{'mdp': 1, 'algorithm': 'policy_iteration', 'entropy': 1}",
-         "entropy|only dynpg, pg and dynac take gradient steps"},
+         "entropy|only dynpg, pg, dynac, |and trpo take gradient steps"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_problem(d, 422, (Call){"POST", "/jobs", cases[i][0]}, cases[i][1]);
