@@ -162,6 +162,7 @@ every_method_has_a_row() {
     dynpg submit 1 --algorithm $methods --gradient sampled --stop-interactions 2000 --watch >shown
     cat shown
     [ "$(sed -n '2,9p' shown | awk '{ print $2 }' | paste -sd,)" = $methods ]
+    [ "$(grep -c '^[0-9]*  *q_learning ' shown)" = 2 ]
     head -n 1 shown | grep 'within ε  *mean gap  *closed'
     jq -Rse 'split("\n") | all(length <= 100)' shown
 }
@@ -193,7 +194,7 @@ a_policy_that_does_not_end_has_no_value() {
     dynpg export "$job" --part policy -o waits.json
     dynpg evaluate "$mdp" waits.json >shown
     grep '^no value  *-3  *no value' shown
-    grep 'no value in 1 of 1 states' shown
+    grep '^The policy has no value in 1 of 1 states' shown
     prints '.value == -2' evaluate "$mdp" waits.json --gamma 0.5
     dynpg evaluate "$mdp" waits.json --horizon 5 | grep '^-5  *-3  *2.00 '
     echo '{"sequence": [[[1, 0]], [[0, 1]]]}' | prints '.value == -4 and .gap == 2' evaluate "$mdp" -

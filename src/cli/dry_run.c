@@ -161,7 +161,7 @@ static void print_jobs(const json_t *request, const json_t *plans)
         table_add(table, "%s", quantity_count(json_at_path(job, "plan.total_steps")).text);
         table_add(table, "%s", quantity_count(json_at_path(job, "spec.stop.interactions")).text);
     }
-    table_print_folded(table);
+    table_print_folded(table, 1);
 }
 
 void dry_run_present(const json_t *request, const json_t *plans)

@@ -63,7 +63,7 @@ static void print_score(const json_t *score)
     for (size_t s = 0; s < json_array_size(values); s++)
         endless += json_is_null(json_array_get(values, s));
     if (endless)
-        print_line(stdout, "\nThe policy has no value in %zu of %zu states: it does not end for sure from them.",
+        print_line(stdout, "The policy has no value in %zu of %zu states: it does not end for sure from them.",
                    endless, json_array_size(values));
 }
 

@@ -187,7 +187,9 @@ void display_comparison(const json_t *comparison)
         if (text)
             g_string_append_printf(shared, "%s %s = %s", shared->len ? "," : "All jobs:", columns[k].heading, text);
     }
-    table_print_folded(table);
+    /* With many methods, a job's id alone does not say whose row it is. */
+    bool starts_with_algorithm = !is_named && fields->len && strcmp(fields->pdata[0], "algorithm") == 0;
+    table_print_folded(table, starts_with_algorithm ? 2 : 1);
     putchar('\n');
     if (shared->len)
         print_line(stdout, "%s", shared->str);

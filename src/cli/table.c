@@ -80,44 +80,47 @@ char *table_take_shared(Table *table, const char *heading)
     return text;
 }
 
-/* The first column, and those from `from` to before `to`. */
-static void print_columns(const Table *table, const int *widths, guint from, guint to)
+/* The repeated columns, and those from `from` to before `to`. */
+static void print_columns(const Table *table, const int *widths, guint repeated, guint from, guint to)
 {
     for (guint row = 0; row < table->rows->len; row++) {
         g_autoptr(GString) line = g_string_new(NULL);
         for (guint column = 0; column < to; column++) {
             const char *text = cell(table, row, column);
-            if (widths[column] && (column == 0 || column >= from))
+            if (widths[column] && (column < repeated || column >= from))
                 g_string_append_printf(line, "%s%*s", text, widths[column] - text_width(text) + GUTTER, "");
         }
         printf(!row && terminal_has_colour(STDOUT_FILENO) ? BOLD "%s" PLAIN "\n" : "%s\n", g_strchomp(line->str));
     }
 }
 
-static void print_within(const Table *table, int most_width)
+static void print_within(const Table *table, int most_width, guint repeated)
 {
-    guint columns = count_columns(table), from = 1;
+    guint columns = count_columns(table), from = repeated;
     g_autofree int *widths = g_new(int, columns);
-    int used = 0; /* beside the first column */
+    int fixed = -GUTTER, used = 0; /* by the repeated columns, and beside them */
     for (guint column = 0; column < columns; column++) {
         widths[column] = column_width(table, column);
-        if (!column || !widths[column])
+        if (column < repeated && widths[column])
+            fixed += GUTTER + widths[column];
+        if (column < repeated || !widths[column])
             continue;
-        if (used && widths[0] + used + GUTTER + widths[column] > most_width) {
-            print_columns(table, widths, from, column);
+        if (used && fixed + used + GUTTER + widths[column] > most_width) {
+            print_columns(table, widths, repeated, from, column);
             putchar('\n');
             from = column;
             used = 0;
         }
         used += GUTTER + widths[column];
     }
-    print_columns(table, widths, from, columns);
+    print_columns(table, widths, repeated, from, columns);
 }
 
-void table_print(const Table *table) { print_within(table, INT_MAX); }
+void table_print(const Table *table) { print_within(table, INT_MAX, 1); }
 
-void table_print_folded(const Table *table)
+void table_print_folded(const Table *table, unsigned repeated)
 {
     struct winsize size;
-    print_within(table, ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH);
+    print_within(table, ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH,
+                 repeated);
 }

@@ -22,8 +22,8 @@ void table_add_json(Table *table, const json_t *value);
 void table_print(const Table *table);
 
 /* The same within the terminal's width, or else 100 columns. What does not fit follows as a further table, which
- * repeats the first column. */
-void table_print_folded(const Table *table);
+ * repeats so many of the first columns. */
+void table_print_folded(const Table *table, unsigned repeated);
 
 /* Removes the last column with this heading if all its cells are the same, and returns their text, which the caller
  * frees. Otherwise, and for dashes, NULL. */

@@ -26,11 +26,13 @@ const lastPoint = ({ data }, series) =>
     Array.from(data[series]).flatMap((value, i) => (typeof value === 'number' ? i : [])).slice(-1);
 
 /**
- * uPlot ends a stair at its last point, so one that holds until a gap gets a further point there.
+ * uPlot draws a stair up to a gap only if a value follows, so the last one before a gap gets a further point.
  * @param {Curve} curve @param {Numbers} values
  */
-const heldUntilGaps = ({ endless }, values) =>
-    values.map((value, i) => (value === null && endless?.[i] ? (values[i - 1] ?? null) : value));
+function heldUntilGap({ endless }, values) {
+    const end = values.map((value) => value !== null).lastIndexOf(true) + 1;
+    return end > 0 && endless?.[end] ? values.map((value, i) => (i === end ? values[i - 1] : value)) : values;
+}
 
 /** uPlot draws places on linear scales, so that lib/axes.js alone decides where 0 lies. @param {Latest} latest */
 function columnsOf({ current: { curves, x, y } }) {
@@ -39,7 +41,7 @@ function columnsOf({ current: { curves, x, y } }) {
     return uPlot.join(
         curves.map((curve) => {
             const lines = curve.low && curve.high ? [curve.y, curve.low, curve.high] : [curve.y];
-            return [curve.x.map(x.place), ...lines.map((line) => places(heldUntilGaps(curve, line)))];
+            return [curve.x.map(x.place), ...lines.map((line) => places(heldUntilGap(curve, line)))];
         }),
     );
 }

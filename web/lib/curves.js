@@ -55,6 +55,10 @@ export function stretches({ x, y, low, high, endless }) {
     });
 }
 
+/** The same for its band, which also ends where a quartile has no value. @param {Curve} curve */
+export const bandStretches = (curve) =>
+    stretches({ ...curve, y: curve.y.map((y, i) => (curve.low?.[i] === null || curve.high?.[i] === null ? null : y)) });
+
 /** The corners of the stairs through some points. @param {number[]} x @param {Numbers} y */
 export function corners(x, y) {
     const known = y.flatMap((value, i) => (value === null ? [] : [[x[i], value]]));

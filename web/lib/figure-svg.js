@@ -2,7 +2,7 @@
 /** @import {Curve, Figure, Numbers} from './types.js' */
 import { axesOf, spacedTicks } from './axes.js';
 import { lineStyle, shareOf } from './colours.js';
-import { corners, endsWithValue, stretches } from './curves.js';
+import { bandStretches, corners, endsWithValue, stretches } from './curves.js';
 import { html, render } from './ui.js';
 
 const [WIDTH, RIGHT, TOP, BOTTOM, LEGEND, LINE, LEGEND_TEXT] = [640, 616, 14, 330, 392, 18, 108];
@@ -64,7 +64,7 @@ function Drawing(figure) {
                 <text x=${left - 8} y=${up(place)} dy="4" text-anchor="end">${y.label(place)}</text>`)}
             <g clip-path="url(#frame)">
                 ${marks.map((mark) => html`<path d="M${across(x.place(mark))} ${BOTTOM}v-7" stroke="#777" />`)}
-                ${curves.map((curve, i) => stretches(curve).map(({ x: xs, low, high }) => low && high && html`
+                ${curves.map((curve, i) => bandStretches(curve).map(({ x: xs, low, high }) => low && high && html`
                     <polygon fill=${lineStyle(curve, i).stroke} fill-opacity="0.18"
                         points=${[...points(xs, low), ...points(xs, high).reverse()].join(' ')} />`))}
                 ${curves.map((curve, i) => stretches(curve).map((part) => html`
