@@ -1,5 +1,5 @@
 /** @import {Grid, Label, Numbers} from '../lib/types.js' */
-import { heat, shareOf } from '../lib/colours.js';
+import { extent, heat, shareOf } from '../lib/colours.js';
 import { NO_VALUE, NO_VALUE_WHY, number, rounded } from '../lib/format.js';
 import { html, useEffect, useRef } from '../lib/ui.js';
 
@@ -83,6 +83,16 @@ export function GridMap(props) {
             style=${{ maxWidth: `${columns * LARGEST_CELL_PIXELS}px` }}>
             ${Array.from({ length: rows * columns }, (_, state) => drawCell(props, state))}
         </svg>`;
+}
+
+/**
+ * The range of the values that get a colour, which those of ends, holes and goals do not.
+ * @param {Grid} grid @param {import('../lib/types.js').Solution} solution @param {Numbers | null} [learnt]
+ */
+export function colouredRange({ cells }, { values, greedy }, learnt) {
+    /** @param {unknown} _ @param {number} state */
+    const isColoured = (_, state) => greedy[state] !== null && !PLACES[cells?.[state] ?? '.'];
+    return extent([...values.filter(isColoured), ...(learnt ?? []).filter(isColoured)]);
 }
 
 /** @param {import('../lib/types.js').Solution} solution @returns {GridProps['choices']} */

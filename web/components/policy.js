@@ -7,7 +7,7 @@ import { judgeStates, optimalQ } from '../lib/policy-loss.js';
 import { changeView, withQuery } from '../lib/router.js';
 import { html, useMemo } from '../lib/ui.js';
 import { HeatKey, Pager, Pending, Table } from './basics.js';
-import { greedyChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
+import { colouredRange, greedyChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
 
 const [PAGE, MOST_ACTIONS, MOST_TRANSITIONS] = [20, 8, 100_000];
 
@@ -48,8 +48,7 @@ function HeatTable({ policy, solution, losses, knowsQ, first }) {
 /** @param {Judged & {grid: import('../lib/types.js').Grid}} props */
 function Grids({ grid, policy, solution, losses }) {
     const wrong = losses.map(({ isWrong }) => isWrong);
-    const isOpen = (/** @type {unknown} */ _, /** @type {number} */ state) => solution.greedy[state] !== null;
-    const range = extent([...solution.values.filter(isOpen), ...(policy.values ?? []).filter(isOpen)]);
+    const range = colouredRange(grid, solution, policy.values);
     const choices = (/** @type {number} */ state) =>
         policy.actions[state].map((a, i) => [a, policy.probabilities[state][i]]);
     return html`

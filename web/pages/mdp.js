@@ -1,7 +1,7 @@
 /** @import {FieldEvent, Mdp, PageProps, Solution} from '../lib/types.js' */
 import { Action, Downloads, Empty, Facts, HeatKey, Pager, Pending, Table } from '../components/basics.js';
 import { Graph } from '../components/graph.js';
-import { greedyChoices, GridMap } from '../components/grid-map.js';
+import { colouredRange, greedyChoices, GridMap } from '../components/grid-map.js';
 import { Notes } from '../components/notes.js';
 import { Warnings } from '../components/warnings.js';
 import { call } from '../lib/api.js';
@@ -42,7 +42,7 @@ function StateTable({ solution: { states, values, greedy, total }, query }) {
 function Drawing({ mdp: { id, grid, state_count, transition_count }, solution }) {
     const isGraph = !grid && state_count <= MOST_NODES && transition_count <= MOST_EDGES;
     const definition = useApi(isGraph ? `/mdps/${id}/definition` : null).data;
-    const range = useMemo(() => extent(solution.values.filter((_, i) => !grid || solution.greedy[i] !== null)), [solution]);
+    const range = useMemo(() => (grid ? colouredRange(grid, solution) : extent(solution.values)), [solution]);
     return (isGraph || (grid && state_count <= MOST_STATES)) && html`
         <section class="card">
             <h2>V* and the optimal policy</h2>
