@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the figures of docs/study.md from the results of run.py, and prints its tables. Needs Matplotlib."""
+"""Draws the figures of docs/study.md from the results of run.py, and prints the numbers in them. Needs Matplotlib."""
 
 import argparse
 import json
@@ -10,9 +10,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
+from tables import NAMES, SMALLEST_SHARE
+
 Json = dict[str, Any]
-COLOURS = {"dynpg": "#0072b2", "pg": "#e69f00", "dynac": "#009e73"}
-NAMES = {"dynpg": "DynPG", "pg": "PG", "dynac": "DynAC"}
+COLOURS = {"dynpg": "#0072b2", "pg": "#e69f00"}
 
 
 def paper_figures(results: Json) -> Figure:
@@ -75,23 +76,20 @@ def lower_bound(results: Json) -> Figure:
 
 
 def standard_models(results: Json) -> Figure:
-    figure, axes = plt.subplots(2, 3, figsize=(9, 5), sharex=True, sharey=True)
-    for axis, (model, gaps) in zip(axes.flat, results.items(), strict=True):
-        for algorithm, colour in COLOURS.items():
-            swept = {key.split()[1]: max(gap, 1e-6) for key, gap in gaps.items() if key.split()[0] == algorithm}
-            axis.axhline(auto := swept.pop("auto"), color=colour, linestyle=":")
-            axis.loglog(
-                [float(size) for size in swept], list(swept.values()), "o-", color=colour, label=NAMES[algorithm]
-            )
-            print(
-                model,
-                algorithm,
-                f"auto {auto:.2g}, best constant {min(swept.values()):.2g} at {min(swept, key=swept.__getitem__)}",
-            )
-        axis.set_title(model)
-    axes[0][0].legend(fontsize=8)
-    figure.supxlabel("constant step size (dotted: auto)")
-    figure.supylabel("share of the uniform policy's gap that is left")
+    figure, axes = plt.subplots(2, 3, figsize=(9, 5.4), sharex=True, sharey=True)
+    for axis, (model, methods) in zip(axes.flat, results.items(), strict=False):
+        for row, algorithm in enumerate(NAMES):
+            tuned = methods[algorithm]
+            shares = np.maximum([tuned["default"], *tuned["shares"]], SMALLEST_SHARE)
+            marks = [
+                *axis.semilogx(shares[1:], [row] * len(shares[1:]), ".", color="#aaaaaa"),
+                *axis.semilogx(shares[1:].min(), row, "o", color="#0072b2"),
+                *axis.semilogx(shares[0], row, "x", color="#d55e00"),
+            ]
+        axis.set(title=model, yticks=range(len(NAMES)), yticklabels=NAMES.values(), ylim=(len(NAMES) - 0.5, -0.5))
+        axis.grid(axis="y", color="#eeeeee")
+    axes[0][0].legend(marks, ["a setting", "the best of five", "the default"], fontsize=8)
+    figure.supxlabel("share of the uniform policy's gap that is left")
     return figure
 
 
@@ -105,5 +103,6 @@ if __name__ == "__main__":
         {"figure.constrained_layout.use": True, "axes.spines.top": False, "axes.spines.right": False, "font.size": 9}
     )
     for draw in (paper_figures, scaling, lower_bound, standard_models):
-        draw(study[draw.__name__]).savefig(options.folder / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
-    print(study["defaults"], study["memory"], sep="\n")
+        if draw.__name__ in study:
+            draw(study[draw.__name__]).savefig(options.folder / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
+    print(study.get("memory", ""))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Posts the study of docs/study.md to a running server, and writes its results as JSON for figures.py.
+"""Posts the study of docs/study.md to a running server, prints its comparisons, and keeps its results for figures.py.
 
 Needs Gymnasium and the client in clients/python, which finds the server and the token as docs/python.md says.
 """
@@ -16,8 +16,11 @@ from typing import Any
 import gymnasium
 
 import dynpg
+from tables import NAMES, TABLES
 
 Json = dict[str, Any]
+# For each algorithm, the settings of one knob, and the fields of a spec that a setting stands for.
+Knobs = dict[str, tuple[list[float], Callable[[float], Json]]]
 STANDARD_MODELS: dict[str, tuple[str, Json]] = {
     "committal": ("committal", {}),
     "FrozenLake": ("frozen_lake", {}),
@@ -31,6 +34,10 @@ client = cache(dynpg.Client)
 
 def generate(generator: str, gamma: float, **params: Any) -> dynpg.Mdp:
     return client().generate(generator, params, gamma=gamma)
+
+
+def from_gymnasium(name: str, gamma: float, **options: Any) -> dynpg.Mdp:
+    return client().upload_gymnasium(gymnasium.make(name, **options).unwrapped, gamma=gamma)
 
 
 def run(specs: list[Json]) -> list[dynpg.Job]:
@@ -128,26 +135,96 @@ def lower_bound(small: bool) -> Json:
     }
 
 
+def share_left(job: dynpg.Job) -> float:
+    """Of the uniform policy's gap, in the median run."""
+    return 1 - statistics.median(job.runs()["closed"].tolist())
+
+
+def decades(first: int) -> list[float]:
+    return [10.0**exponent for exponent in range(first, first + 5)]
+
+
+def tune(base: Json, knobs: Knobs, default: Json | None = None) -> Json:
+    """Runs each algorithm with each setting of its knob, and with its defaults."""
+    jobs = {
+        algorithm: [
+            client().submit(**base | spec, algorithm=algorithm) for spec in (default or {}, *map(fields, settings))
+        ]
+        for algorithm, (settings, fields) in knobs.items()
+    }
+    results = {}
+    for algorithm, (by_default, *swept) in jobs.items():
+        results[algorithm] = {
+            "default": share_left(by_default.wait()),
+            "default_steps": statistics.median(by_default.runs()["steps"].tolist()),
+            "settings": knobs[algorithm][0],
+            "shares": [share_left(job.wait()) for job in swept],
+        }
+    return results
+
+
+def episodes_per_epoch(budget: float, epochs: float) -> int:
+    """An episode of epoch h has h + 1 interactions, unless it ends."""
+    return max(1, int(2 * budget / epochs / (epochs + 1)))
+
+
+def step_size(size: float) -> Json:
+    return {"schedule": constant(size)}
+
+
+def main_knobs(budget: float, pairs: int, epochs: int = 30) -> Knobs:
+    """Five settings for each method: its step size, but PSDP's number of epochs and TRPO's divergence."""
+    steps, samples = episodes_per_epoch(budget, epochs), max(1, int(budget / epochs / pairs))
+    unscheduled = {"schedule": {"kind": "constant"}}
+    return {
+        "dynpg": (decades(-3), lambda size: {"schedule": constant(size, steps=steps)}),
+        "dynac": (decades(-3), lambda size: {"schedule": constant(size, steps=steps), "critic_samples": samples}),
+        "psdp": ([4, 8, 16, 32, 64], lambda count: unscheduled | {"batch": episodes_per_epoch(budget, count)}),
+        "pg": (decades(-3), step_size),
+        "npg": (decades(-4), step_size),
+        "actor_critic": (decades(-1), step_size),
+        "ppo": (decades(-4), step_size),
+        "trpo": (decades(-5), lambda kl: unscheduled | {"kl": kl}),
+        "q_learning": (decades(-4), step_size),
+    }
+
+
 def standard_models(small: bool) -> Json:
-    """Sampled, on equal budgets: each method with auto, and with a sweep of constant step sizes."""
-    budget, epochs, results = 1e4 if small else 3e6, 30, {}
-    for name, (generator, params) in STANDARD_MODELS.items():
+    """Sampled, on equal budgets and seeds."""
+    budget, results = 1e4 if small else 3e6, {}
+    for name, (generator, params) in list(STANDARD_MODELS.items())[: 2 if small else None]:
         mdp = generate(generator, 0.9, **params)
         base = {"mdp": mdp, "gradient": "sampled", "seeds": 2 if small else 20, "stop": {"interactions": budget}}
-        steps, samples = int(2 * budget / epochs / (epochs + 1)), max(1, int(budget / epochs / mdp.info["pair_count"]))
-        methods: dict[str, Json] = {
-            f"{algorithm} auto": {"algorithm": algorithm} for algorithm in ("dynpg", "pg", "dynac")
-        }
-        for size in (0.001, 0.01, 0.1, 1, 10):
-            methods[f"pg {size}"] = {"algorithm": "pg", "schedule": constant(size)}
-            methods[f"dynpg {size}"] = {"algorithm": "dynpg", "schedule": constant(size, steps=steps)}
-            methods[f"dynac {size}"] = {
-                "algorithm": "dynac",
-                "schedule": constant(size, steps=steps),
-                "critic_samples": samples,
-            }
-        gaps = [job.summary()["gap.median"] for job in run([base | method for method in methods.values()])]
-        results[name] = {method: gap[-1] / gap[0] for method, gap in zip(methods, gaps, strict=True)}
+        results[name] = tune(base, main_knobs(budget, mdp.info["pair_count"]))
+    return results
+
+
+def both_ways(mdp: dynpg.Mdp, horizon: int, small: bool) -> Json:
+    """A step of PG updates the policies of all times, and one of DynPG one time's: an epoch gets all of PG's steps."""
+    base, steps, budget = {"mdp": mdp, "horizon": horizon}, 10 if small else 1000, 1e4 if small else 3e6
+    exact_knobs: Knobs = {
+        "dynpg": (decades(0), lambda size: {"schedule": constant(size, steps=steps)}),
+        "pg": (decades(0), lambda size: step_size(size) | {"stop": {"steps": steps}}),
+    }
+    exact = tune(base, exact_knobs, {"stop": {"converged": True, "steps": 100 * steps}})
+    for algorithm, policies in (("dynpg", 1), ("pg", horizon)):
+        exact[algorithm]["default_updates"] = policies * exact[algorithm]["default_steps"]
+    episodes = episodes_per_epoch(budget, horizon)
+    sampled_knobs: Knobs = {
+        "dynpg": (decades(-3), lambda size: {"schedule": constant(size, steps=episodes)}),
+        "pg": (decades(-3), step_size),
+    }
+    base |= {"gradient": "sampled", "seeds": 2 if small else 20, "stop": {"interactions": budget}}
+    return {"exact": exact, "sampled": tune(base, sampled_knobs)}
+
+
+def finite_horizons(small: bool) -> Json:
+    """Dynamic against simultaneous PG, without a discount."""
+    cases = [("Garnet", 5), ("Garnet", 20), ("lock", 10), ("RiverSwim", 20), ("FrozenLake", 20), ("CliffWalking", 20)]
+    results = {}
+    for name, horizon in cases[: 1 if small else None]:
+        generator, params = STANDARD_MODELS[name]
+        results[f"{name}, {horizon}"] = both_ways(generate(generator, 1, **params), horizon, small)
     return results
 
 
@@ -159,15 +236,15 @@ def defaults(small: bool) -> Json:
         "FrozenLake 8x8, 0.99": generate("frozen_lake", 0.99, map="8x8"),
         "Garnet, 100 states, 0.99": generate("garnet", 0.99),
         "CliffWalking, 0.99": generate("cliff_walking", 0.99),
-        "Taxi, 0.99": client().upload_gymnasium(gymnasium.make("Taxi-v3").unwrapped, gamma=0.99),
+        "Slippery CliffWalking, 0.99": from_gymnasium("CliffWalking-v1", 0.99, is_slippery=True),
+        "Taxi, 0.99": from_gymnasium("Taxi-v3", 0.99),
         "inventory, 0.95": generate("inventory", 0.95),
         "committal, 0.99": generate("committal", 0.99),
     }
-    results = {}
+    results, algorithms = {}, list(NAMES)
     for name, mdp in models.items():
         naive = run([{"mdp": mdp, "algorithm": "dynpg", "stop": {"epochs": 1}}])[0].trace()["gap"].min()
         base = {"mdp": mdp, "gradient": "sampled", "seeds": 2 if small else 20}
-        algorithms = ("dynpg", "dynac", "pg")
         jobs = run([base | {"algorithm": "dynpg", "stop": {"interactions": 1e4} if small else None}])
         budget = jobs[0].info["spec"]["stop"]["interactions"]
         jobs += run([base | {"algorithm": other, "stop": {"interactions": budget}} for other in algorithms[1:]])
@@ -190,17 +267,26 @@ def memory(small: bool) -> Json:
     return {f"{algorithm} {epochs}": plan["estimate"]["memory_bytes"] for (algorithm, epochs), plan in plans.items()}
 
 
-PARTS: list[Callable[[bool], Json]] = [paper_figures, scaling, lower_bound, standard_models, defaults, memory]
+PARTS = {
+    part.__name__: part
+    for part in (paper_figures, scaling, lower_bound, standard_models, defaults, finite_horizons, memory)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path, help="the JSON file to write")
+    parser.add_argument("output", type=Path, help="the JSON file to write; it keeps the parts that are not run")
+    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(PARTS)}. Default: all")
     parser.add_argument("--small", action="store_true", help="a rehearsal of a few seconds")
-    options, results = parser.parse_args(), {}
-    for part in PARTS:
-        print(part.__name__.replace("_", " "), flush=True)
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    results = json.loads(options.output.read_text()) if options.parts and options.output.exists() else {}
+    for name in options.parts or PARTS:
+        print(name.replace("_", " "), flush=True)
         try:
-            results[part.__name__] = part(options.small)
+            results[name] = PARTS[name](options.small)
         except dynpg.Error as error:
             sys.exit(str(error))
         options.output.write_text(json.dumps(results))
+        if name in TABLES:
+            print(f"\n{TABLES[name](results[name])}\n", flush=True)

@@ -4,7 +4,7 @@
 #include "engine/run/method.h"
 #include "engine/updates/visit_schedule.h"
 
-static const double listed[] = {1, 0.5, 0.125, 0.25};
+static const double listed[] = {0.75, 0.5, 0.125, 0.25};
 static const DynpgSchedule schedules[] = {
     {DYNPG_CONSTANT, 0.3},
     {DYNPG_POWER, 0.9, .power = 0.6},
