@@ -21,6 +21,7 @@ struct DynpgStudy {
     const Method *method;
     Arena arena;
 
+    const DynpgMdp *trained_mdp; /* the same, or unrolled in time (unrolled.h); it is the runs' mdp */
     DynpgTimetable timetable;
     double *start; /* [states]: μ */
     bool trains_everywhere;
@@ -34,6 +35,8 @@ struct DynpgStudy {
     double *dense_features;
     uint32_t *first_slot;   /* this and the next for sampled steps */
     uint32_t *linked_state; /* with features: states that share any have the same entry */
+
+    const void *own; /* what the method's prepare sets */
 
     const Reference *reference;
     DynpgGrid trace_grid, convergence_grid;
