@@ -23,10 +23,11 @@ EXTRA_DIST += $(sort $(filter %.sh,$(all_tests) $(thread_tests))) tests/.clang-t
     tests/openapi.js tests/python tests/stored tests/support tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
-    tests/engine/by_hand.c tests/engine/draws.c tests/engine/extremes.c tests/engine/fixtures.c \
-    tests/engine/fixtures.h tests/engine/flaws.c tests/engine/forecasts.c tests/engine/gradients.c \
-    tests/engine/heap.c tests/engine/heap.h tests/engine/main.c tests/engine/options.c tests/engine/q_learning.c \
-    tests/engine/racing.c tests/engine/same_bits.c tests/engine/solver.c tests/engine/theorems.c \
+    tests/engine/by_hand.c tests/engine/diagnostics.c tests/engine/draws.c tests/engine/exact_rules.c \
+    tests/engine/extremes.c tests/engine/fixtures.c tests/engine/fixtures.h tests/engine/flaws.c \
+    tests/engine/forecasts.c tests/engine/gradients.c tests/engine/heap.c tests/engine/heap.h tests/engine/main.c \
+    tests/engine/options.c tests/engine/q_learning.c tests/engine/racing.c tests/engine/same_bits.c \
+    tests/engine/sampled_rules.c tests/engine/solver.c tests/engine/theorems.c tests/engine/undiscounted.c \
     tests/formats/costs.c tests/formats/dialects.c tests/formats/generators.c tests/formats/grids.c \
     tests/formats/reading.c tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c \
     tests/formats/terminals.c tests/scheduler/queue.c tests/support/checks.h

@@ -51,11 +51,13 @@ static DynpgConfig any_config(GRand *random)
 {
     DynpgConfig config = {.epsilon = 0.01, .schedule = {.step_size = 0.01, .delta = 0.1}};
     config.gamma = ONE_OF(random, 0, 0.9, 0.9999);
-    config.algorithm = (DynpgAlgorithm)g_rand_int_range(random, 0, DYNPG_POLICY_ITERATION + 1);
+    config.algorithm = (DynpgAlgorithm)g_rand_int_range(random, 0, DYNPG_Q_LEARNING + 1);
     config.gradient = one_in(random, 2) ? DYNPG_SAMPLED : DYNPG_EXACT;
-    config.update = one_in(random, 2) ? DYNPG_NATURAL : DYNPG_PLAIN;
+    config.update = (DynpgUpdate)g_rand_int_range(random, 0, DYNPG_TRUST_REGION + 1);
+    config.optimizer =
+        (DynpgOptimizer){(DynpgOptimizerKind)ONE_OF(random, DYNPG_SGD, DYNPG_SGD, DYNPG_MOMENTUM, DYNPG_ADAM)};
     config.actor = one_in(random, 2) ? DYNPG_EXPECTED_ACTOR : DYNPG_SAMPLED_ACTOR;
-    config.schedule.kind = (DynpgScheduleKind)g_rand_int_range(random, 0, DYNPG_THEORY + 1);
+    config.schedule.kind = (DynpgScheduleKind)g_rand_int_range(random, 0, DYNPG_POWER + 1);
     config.schedule.steps = (uint64_t)ONE_OF(random, 1, 3);
     config.batch = (uint64_t)ONE_OF(random, 1, 20);
     config.rollout = (uint64_t)ONE_OF(random, 1, 30, 5000);
@@ -80,7 +82,7 @@ static DynpgConfig any_config(GRand *random)
                                .carry_over = one_in(random, 2)};
         config.paired = !config.carry_over || one_in(random, 2);
     }
-    if (config.algorithm != DYNPG_PG && config.algorithm != DYNPG_POLICY_ITERATION)
+    if (dynpg_has(&config, DYNPG_TAKES_HORIZON))
         config.horizon = (uint64_t)ONE_OF(random, 0, 0, 12);
     return config;
 }
@@ -127,7 +129,7 @@ TEST(forecast, no_study_or_run_takes_more_memory)
                 continue;
             if (config.schedule.kind == DYNPG_THEORY && config.gradient == DYNPG_SAMPLED)
                 config.stop.seconds = 1e-4; /* it never takes a step */
-            else if (config.algorithm == DYNPG_PG || config.schedule.kind == DYNPG_THEORY)
+            else if (!dynpg_has(&config, DYNPG_HAS_EPOCHS) || config.schedule.kind == DYNPG_THEORY)
                 config.stop.steps = 4;
             else
                 config.stop.epochs = config.horizon ? config.horizon : 5;
@@ -144,16 +146,17 @@ TEST(forecast, no_study_or_run_takes_more_memory)
 TEST(forecast, counts_features_that_no_pair_has)
 {
     g_autoptr(Model) model = ring_model(2);
-    DynpgConfig config = {DYNPG_DYNAC, DYNPG_SAMPLED, 0.9, 0.01, .stop.epochs = 1};
+    DynpgConfig config = {DYNPG_DYNAC,     DYNPG_SAMPLED, 0.9, 0.01, .schedule = {DYNPG_CONSTANT, 1, 1},
+                          .stop.epochs = 1};
     config.features = (DynpgFeatures){16000001, (const uint32_t[]){0, 1, 2, 3, 4},
                                       (const uint32_t[]){0, 1, 2, 16000000}, (const double[]){1, 1, 1, 1}};
     dynpg_config_complete(&config, &model->mdp);
     heap_watch();
     DynpgEstimate forecast = dynpg_estimate(&config, &model->mdp);
     g_assert_cmpfloat(heap_peak(), <, 10000);
-    /* The weights, and three vectors for least squares. */
-    assert_near(forecast.run_bytes, 4 * 8 * 16e6, 1e5);
-    assert_near(forecast.saved_bytes, 8 * 16e6, 1e5);
+    /* The weights in training and as they are returned, and three vectors for least squares. */
+    assert_near(forecast.run_bytes, 5 * 8 * 16e6, 1e5);
+    assert_near(forecast.saved_bytes, 2 * 8 * 16e6, 1e5);
 }
 
 static void check_solving(const DynpgMdp *mdp, double gamma, uint64_t horizon)

@@ -137,9 +137,8 @@ static DynpgStatus evaluate(DynpgRun *run, void *state, const double *policy, Po
     parallel_ranges(run->host, 2, pattern->cheap_lu ? 0 : 10 * (uint64_t)pattern->start[states], solve_parts,
                     &solving);
     own->has_tried = false;
-    *found =
-        (PolicyValues){own->q, own->visits.now, dot(run->study->start, own->values.now, states),
-                       evaluator_accuracy(dynpg_effective_gamma(run->config)) * max_norm(own->values.now, states)};
+    *found = (PolicyValues){own->q, own->visits.now, dot(run->study->start, own->values.now, states),
+                            evaluator_policy_accuracy(&own->evaluator) * max_norm(own->values.now, states)};
     return solving.of_values != DYNPG_OK ? solving.of_values : solving.of_visits;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/algorithms/algorithm.h"
 #include "engine/run/footprint.h"
 #include "engine/run/unrolled.h"
+#include "engine/solve/undiscounted.h"
 
 enum {
     TYPICAL_AUTO_STEPS = 25,
@@ -124,5 +125,6 @@ DynpgSolveEstimate dynpg_estimate_solve(const DynpgMdp *mdp, double gamma, uint6
     double states = mdp->state_count, pairs = mdp->pair_count, transitions = mdp->transition_count;
     double sweep = 50 + 2 * transitions + 2 * pairs + 4 * states;
     double sweeps = horizon ? (double)horizon : smaller(4 + 1 / (1 - gamma), 200);
-    return (DynpgSolveEstimate){1e-9 * sweep * sweeps, solver_footprint(mdp, horizon)};
+    return (DynpgSolveEstimate){1e-9 * sweep * sweeps, gamma == 1 && !horizon ? undiscounted_footprint(mdp)
+                                                                              : solver_footprint(mdp, horizon)};
 }
