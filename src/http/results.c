@@ -304,9 +304,9 @@ bool get_decomposition(Request *request, GError **error)
                                        score_document(&made->stationary), "looped_policy",
                                        made->has_loop ? score_document(&made->loop) : NULL);
     if (results.job->gamma == 1)
-        json_object_set_new(
-            head, "no_bounds",
-            json_string("Proposition 4.1's bounds divide by 1 − γ, so they do not apply at γ = 1."));
+        json_object_set_new(head, "no_bounds",
+                            json_string("Proposition 4.1's bounds and the value of the looped policy need a "
+                                        "discount below 1, since they divide by 1 − γ."));
     GString *out = g_string_new("{");
     out_members(out, head);
     out_rows(request, out, "epochs", made->rows, offsetof(DecompositionRow, epoch));

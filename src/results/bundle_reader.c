@@ -213,7 +213,7 @@ static bool read_trace(BundleReader *reader, const double entry[RUN_NUMBERS], Ru
 {
     const Layout *layout = &reader->spec->layout;
     uint64_t points = (uint64_t)entry[RUN_POINTS];
-    g_autofree double *rows = g_new(double, MIN(points, CHUNK_POINTS) * layout->width + 1);
+    g_autofree double *rows = g_new0(double, MIN(points, CHUNK_POINTS) * layout->width + 1);
     double counts[COUNT_COLUMNS] = {0};
     for (uint64_t first = 0, count; first < points; first += count) {
         count = MIN(points - first, CHUNK_POINTS);

@@ -163,7 +163,7 @@ static Decomposition *decompose(const Catalog *catalog, const StoredJob *job, co
     *made = (Decomposition){
         g_array_new(false, false, sizeof(DecompositionRow)),
         {json_number_or_nan(run, "value"), json_number_or_nan(run, "gap"), json_number_or_nan(run, "gap_max")},
-        .has_loop = kept};
+        .has_loop = kept && job->gamma < 1};
     Walk walk = {host, dynpg_decomposition_create(mdp, solution), made->rows, 0, epochs, every};
     walk.status = walk.terms ? DYNPG_OK : DYNPG_NO_MEMORY;
     while (kept && walk.status == DYNPG_OK && walk.epoch < epochs)
@@ -172,7 +172,7 @@ static Decomposition *decompose(const Catalog *catalog, const StoredJob *job, co
         replay(&walk, spec, solution, key.seed);
     take_policy(&walk, NULL);
     dynpg_decomposition_free(walk.terms);
-    if (kept && walk.status == DYNPG_OK)
+    if (made->has_loop && walk.status == DYNPG_OK)
         walk.status = dynpg_evaluate_loop(mdp, solution, kept, epochs, &host, &made->loop);
     add_approximation(made->rows, json_member(job->spec, "features"));
     return engine_succeeded(walk.status, error) ? g_steal_pointer(&made) : NULL;

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     GArray *rows;
     DynpgScore stationary;
-    bool has_loop; /* if Λ was kept */
+    bool has_loop; /* if Λ was kept, and γ is below 1 */
     DynpgScore loop;
 } Decomposition;
 

@@ -7,7 +7,7 @@
     "['hall', 'pace', 'hall', 1, -1], ['hall', 'leave', 'porch', 1, -2, 30], ['porch', 'go', null, 1, 0]]}"
 /* After one epoch the greedy policy paces, and after five it leaves. */
 #define PACING "{'mdp': 1, 'algorithm': 'value_iteration', 'stop': {'epochs': 1}}"
-#define LEAVING "{'mdp': 1, 'algorithm': 'value_iteration', 'stop': {'epochs': 5}}"
+#define LEAVING "{'mdp': 1, 'algorithm': 'value_iteration', 'keep_policies': true, 'stop': {'epochs': 5}}"
 /* The noise makes about half of its seeds leave, and the others pace. */
 #define MIXED \
     "{'mdp': 1, 'algorithm': 'psdp', 'gradient': 'sampled', 'seeds': 40, 'batch': 40, 'schedule': {'kind': " \
@@ -99,6 +99,7 @@ TEST(undiscounted, a_policy_that_never_ends_has_no_value)
 
     g_autoptr(json_t) terms = get(d, "/jobs/2/decomposition");
     assert_contains(text_at(terms, "no_bounds"), "1 − γ");
+    assert_json(at(terms, "looped_policy"), "null");
     assert_json(at(terms, "truncation.bound.1"), "null");
     assert_near(number_at(terms, "truncation.measured.1"), 1, 1e-9);
     assert_json(at(terms, "overall.measured.0"), "null");
