@@ -154,7 +154,7 @@ commas_make_one_list_and_brackets_a_sweep() {
     echo '[4, 3]' >steps.json
     prints '[.jobs[].spec.schedule | [.step_sizes, .epoch_steps]] == [[[2, 1], [4, 3]], [[5], [4, 3]]]' \
         "$@" --schedule-step-sizes '[2,1],[5]' --schedule-epoch-steps steps.json
-    exits 2 '--schedule-step-sizes: .*absent.json' dynpg "$@" --schedule-step-sizes absent.json
+    exits 2 '--schedule-step-sizes: .*absent.txt' dynpg "$@" --schedule-step-sizes absent.txt
 }
 
 every_method_has_a_row() {

@@ -55,25 +55,32 @@ static bool check_value(const Field *field, const char *option, json_t *value, G
     return fields_read(alone, object, &(max_align_t){0}, error) || fail_at(error, "--");
 }
 
+static bool is_number_list(const Field *field)
+{
+    return g_strv_contains((const char *[]){"schedule.step_sizes", "schedule.epoch_steps", "init.weights", NULL},
+                           field->name);
+}
+
 /* Commas make a sweep, except that a field which is a list takes what they separate as its entries. */
 static json_t *split_values(const Field *field, const char *text)
 {
-    static const char *const number_lists[] = {"schedule.step_sizes", "schedule.epoch_steps", "init.weights", NULL};
     if (field->type == FIELD_TEXT)
         return json_pack("[s]", text);
     if (is_named(field, "tags") && text[0] != '[')
         return json_pack("[o]", comma_list(text, json_string));
     json_t *values = comma_list(text, option_value);
-    bool is_one_list = g_strv_contains(number_lists, field->name) && json_is_number(json_array_get(values, 0));
+    bool is_one_list = is_number_list(field) && json_is_number(json_array_get(values, 0));
     return is_one_list ? json_pack("[o]", values) : values;
 }
 
 /* Replaces the names of files by what they hold. No word that a field takes looks like one. */
-static bool read_files(json_t *values, GError **error)
+static bool read_files(const Field *field, json_t *values, GError **error)
 {
     for (size_t i = 0; i < json_array_size(values); i++) {
         const char *word = json_string_value(json_array_get(values, i));
-        if (word && (strchr(word, '/') || g_str_has_suffix(word, ".json") || strcmp(word, "-") == 0) &&
+        if (word &&
+            (is_number_list(field) || strchr(word, '/') || g_str_has_suffix(word, ".json") ||
+             strcmp(word, "-") == 0) &&
             json_array_set_new(values, i, option_file(word, error)) != 0)
             return false;
     }
@@ -93,7 +100,7 @@ static json_t *read_values(const Field *field, const char *text, GError **error)
         (void)invalid(error, text[0] ? "--%s: is not valid JSON" : "--%s: needs a value", option);
         return NULL;
     }
-    if (field->type == FIELD_JSON && !read_files(values, error)) {
+    if (field->type == FIELD_JSON && !read_files(field, values, error)) {
         (void)fail_at(error, "--%s: ", option);
         return NULL;
     }

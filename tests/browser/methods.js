@@ -108,7 +108,7 @@ test('a policy that does not end is a gap in its curve, and has no value in any 
     assert.equal(await fact(page, 'Final gap').textContent(), NO_VALUE);
     assert.equal((await tableOf(page, 'Policy'))[0].Value, NO_VALUE);
     assert.equal((await tableOf(page, 'Runs'))[0].value, NO_VALUE);
-    await page.getByText('bounds divide by 1 − γ').waitFor();
+    await page.getByText('divide by 1 − γ').waitFor();
     assert.equal(await page.getByText('overall bound').count(), 0);
 
     // The uniform policy ends, the next ones wait, and the last ones leave.

@@ -77,7 +77,8 @@ def test_a_comparison_leads_with_what_was_varied_and_gives_exact_jobs_no_interac
     table = sweep.comparison()
     names = list(table)
     assert names[:3] == ["job", "differs.algorithm", "differs.gradient"]
-    assert names.index("differs.update") < names.index("within") < names.index("reached") < names.index("differs.batch")
+    places = [names.index(name) for name in ("differs.update", "within", "reached", "differs.rollout")]
+    assert places == sorted(places)
     assert table.info["swept"] == ["algorithm"]
     assert np.isnan(table["interactions_used"]).tolist() == [False, False, True]
     assert_close(table["steps_used"], [np.median(job.runs()["steps"]) for job in sweep.jobs()])
