@@ -32,6 +32,12 @@ def exact_dynpg(rule: Callable, schedule: dict, *settings: float, **options: obj
     return race
 
 
+def projected_dynpg(d: Daemon, seed: int, step_size: float = 0.0005, steps: int = 4000) -> Race:
+    m, (spec, *_) = garnet(2000, 8, 5, 0.95, seed), compare.constant(step_size, steps, EPOCHS)
+    peer = partial(peer_planning.projected_dynpg, m, step_size, steps, EPOCHS)
+    return compare.exact(d, m, spec | {"algorithm": "dynpg", "update": "projected"}, {"Numba": peer})
+
+
 def psdp(d: Daemon, seed: int, epochs: int = 4000) -> Race:
     m = garnet(5000, 8, 5, 0.999, seed)
     return compare.exact(d, m, {"algorithm": "psdp", "stop": {"epochs": epochs}}, {"Numba": partial(peer_planning.psdp, m, epochs)})
@@ -63,16 +69,16 @@ CASES: compare.Cases = {
     "dynpg-power": (exact_dynpg(peer_updates.sgd, {"kind": "power", "step_size": 10_000, "power": 0.5}), 3),
     "dynpg-momentum": (exact_dynpg(peer_updates.momentum, constant(100), optimizer={"kind": "momentum"}), 3),
     "dynpg-adam": (exact_dynpg(peer_updates.adam, constant(0.01), optimizer={"kind": "adam"}), 3),
-    "dynpg-projected": (exact_dynpg(peer_updates.projected, constant(0.005), update="projected"), 3),
+    "dynpg-projected": (projected_dynpg, 3),
     "dynpg-clip": (exact_dynpg(peer_updates.clip, constant(1000), 0.1, 10, update="clip", clip=0.1, passes=10), 3),
-    "dynpg-trust-region": (exact_dynpg(peer_updates.trust_region, {"kind": "constant"}, 1e-4, update="trust_region", kl=1e-4), 3),
+    "dynpg-trust-region": (exact_dynpg(peer_updates.trust_region, {"kind": "constant"}, 1e-5, update="trust_region", kl=1e-5), 3),
     "psdp": (psdp, 3),
     "npg": (npg, 3),
     "pg-horizon": (simultaneous_pg, 3),
     "q-learning": (with_streams(peer_streams.q_learning, 1000, algorithm="q_learning", schedule=constant(0.05), exploration=0.1), 3),
     "actor-critic": (actor_critic(500, algorithm="actor_critic", schedule=constant(10)), 3),
-    "ppo": (actor_critic(200, algorithm="ppo", schedule=constant(0.003), clip=0.2, passes=4, minibatch=256), 3),
-    "trpo": (actor_critic(500, algorithm="trpo", schedule={"kind": "constant"}, kl=0.001), 3),
+    "ppo": (actor_critic(100, algorithm="ppo", schedule=constant(0.003), clip=0.2, passes=4, minibatch=256), 3),
+    "trpo": (actor_critic(500, algorithm="trpo", schedule={"kind": "constant"}, kl=1e-5), 3),
 }
 
 if __name__ == "__main__":

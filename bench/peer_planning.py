@@ -1,4 +1,4 @@
-"""Exact PSDP, NPG and PG with a horizon, in Numba. All states have all actions."""
+"""Exact projected DynPG, PSDP, NPG and PG with a horizon, in Numba. All states have all actions."""
 
 import numpy as np
 from numba import prange
@@ -13,6 +13,49 @@ def look_ahead(successor, probability, reward, gamma, v, s, a):
     for b in range(successor.shape[2]):
         total += probability[s, a, b] * v[successor[s, a, b]]
     return reward[s, a] + gamma * total
+
+
+@serial
+def project_steps(q, step_size, steps):
+    """Q is [A, states], sorted from the best action down. The policy keeps that order, so its shift onto the simplex is the
+    largest of its running means."""
+    A, S = q.shape
+    policy, total, shift = np.full((A, S), 1 / A), np.empty(S), np.empty(S)
+    for _ in range(steps):
+        total[:], shift[:] = -1, -1e300
+        for a in range(A):
+            share = 1 / (a + 1)
+            for s in range(S):
+                total[s] += policy[a, s] + step_size * q[a, s]
+                shift[s] = max(shift[s], total[s] * share)
+        for a in range(A):
+            for s in range(S):
+                policy[a, s] = max(policy[a, s] + step_size * q[a, s] - shift[s], 0.0)
+    return policy
+
+
+@parallel
+def _projected_dynpg(successor, probability, reward, gamma, step_size, steps, epochs):
+    (S, A), tile = reward.shape, 128
+    v, policy = np.zeros(S), np.zeros((S, A))
+    for _ in range(epochs):
+        old = v.copy()
+        for k in prange((S + tile - 1) // tile):
+            first, count = k * tile, min(tile, S - k * tile)
+            q, order = np.zeros((A, count)), np.zeros((A, count), np.int64)
+            for s in range(count):
+                for a in range(A):
+                    value, place = look_ahead(successor, probability, reward, gamma, old, first + s, a), a
+                    while place > 0 and q[place - 1, s] < value:
+                        q[place, s], order[place, s], place = q[place - 1, s], order[place - 1, s], place - 1
+                    q[place, s], order[place, s] = value, a
+            ranked = project_steps(q, step_size, steps)
+            for s in range(count):
+                v[first + s] = 0
+                for a in range(A):
+                    policy[first + s, order[a, s]] = ranked[a, s]
+                    v[first + s] += ranked[a, s] * q[a, s]
+    return policy
 
 
 @parallel
@@ -83,6 +126,10 @@ def _simultaneous_pg(successor, probability, reward, gamma, step_size, steps, ho
 
 def _tables(m: Model) -> tuple:
     return m.successor.astype(np.uint32), m.probability, m.reward, m.gamma
+
+
+def projected_dynpg(m: Model, step_size: float, steps: int, epochs: int) -> np.ndarray:
+    return _projected_dynpg(*_tables(m), step_size, steps, epochs)
 
 
 def psdp(m: Model, epochs: int) -> np.ndarray:

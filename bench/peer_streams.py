@@ -10,6 +10,7 @@ from models import Model
 from peer_numba import SEED_STRIDE, inline, parallel, pick, serial, uniform
 
 PLAIN, CLIP, TRUST_REGION = range(3)
+MOST_TRIES = 200
 OLD_VALUE_WEIGHT = 4  # among a state's targets, as in dynpg's critic
 
 
@@ -172,7 +173,7 @@ def trusted_step(theta, policy, pairs, advantage, kl):
             direction[s * A + a] -= mean
             curvature += shares[s] * policy[s, a] * direction[s * A + a] ** 2
     size, factors = np.sqrt(2 * kl / curvature), np.empty(S * A)
-    while True:
+    for _ in range(MOST_TRIES):
         for i in range(S * A):
             factors[i] = exp(size * direction[i])
         gain = divergence = 0.0
@@ -183,10 +184,10 @@ def trusted_step(theta, policy, pairs, advantage, kl):
                 gained += slopes[s * A + a] * factors[s * A + a]
             gain, divergence = gain + gained / total, divergence + shares[s] * np.log(total)
         if gain >= 0 and divergence <= kl:
-            break
+            theta += size * direction.reshape(S, A)
+            softmaxes(theta, policy)
+            return
         size *= 0.8
-    theta += size * direction.reshape(S, A)
-    softmaxes(theta, policy)
 
 
 @parallel

@@ -68,23 +68,6 @@ def clip(q, sizes, limit, passes):
     return softmax(jax.lax.scan(improve, jnp.zeros_like(q), sizes.reshape(-1, passes))[0])
 
 
-def projected(q, sizes):
-    """Actions keep the order of their Q, so one sort serves the epoch. A column's shift is the largest of its running means."""
-    order = jnp.argsort(-q, axis=0)
-    ranked = jnp.take_along_axis(q, order, 0)
-
-    def ascend(n, policy):
-        point = policy + sizes[n] * ranked
-        total = shift = point[0] - 1
-        for a in range(1, len(q)):
-            total += point[a]
-            shift = jnp.maximum(shift, total / (a + 1))
-        return jnp.maximum(point - shift, 0)
-
-    policy = jax.lax.fori_loop(0, len(sizes), ascend, jnp.full_like(q, 1 / len(q)))
-    return jnp.take_along_axis(policy, jnp.argsort(order, axis=0), 0)
-
-
 def trust_region(q, sizes, kl):
     """It takes only the number of the step sizes. On a table, the surrogate always gains."""
 
