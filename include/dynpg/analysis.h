@@ -2,6 +2,8 @@
 #ifndef DYNPG_ANALYSIS_H
 #define DYNPG_ANALYSIS_H
 
+#include <math.h>
+
 #include "dynpg/solve.h"
 
 DYNPG_BEGIN_PUBLIC
@@ -40,7 +42,7 @@ DynpgStatus dynpg_gap_scale(const DynpgMdp *mdp, const DynpgSolution *solution, 
 /* The share of the uniform policy's gap that a policy with this gap has closed. */
 static inline double dynpg_gap_closed(const DynpgGapScale *scale, double gap)
 {
-    return scale->uniform_gap == 0 ? 1 : 1 - gap / scale->uniform_gap;
+    return scale->uniform_gap == 0 && !isnan(gap) ? 1 : 1 - gap / scale->uniform_gap;
 }
 
 /* The server's default ε: small enough that the uniform policy does not meet it, however small the values are. */

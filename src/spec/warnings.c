@@ -137,6 +137,11 @@ void job_add_verdict(json_t *row)
     json_t *list = json_object_get(row, "warnings");
     double closed = json_member(row, "gap") ? dynpg_gap_closed(&scale, json_number_at(row, "gap")) : NAN;
     json_object_set_new(row, "closed", json_number_or_null(closed));
+    if (job_state_of(row) == JOB_SUCCEEDED && json_integer_at(row, "without_value") > 0)
+        WARN(list,
+             "The job has ended, but %" JSON_INTEGER_FORMAT
+             " of its policies may never end an episode, and so have no value.",
+             json_integer_at(row, "without_value"));
     if (job_state_of(row) != JOB_SUCCEEDED || !(closed < least_closed))
         return;
     if (closed < -least_loss)

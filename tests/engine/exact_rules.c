@@ -221,7 +221,7 @@ static DynpgConfig any_rule(GRand *random)
     const DynpgUpdate updates[] = {DYNPG_PLAIN, DYNPG_NATURAL, DYNPG_PROJECTED, DYNPG_CLIP, DYNPG_TRUST_REGION};
     const DynpgScheduleKind kinds[] = {DYNPG_CONSTANT, DYNPG_POWER, DYNPG_GEOMETRIC, DYNPG_LIST};
     DynpgConfig config = {
-        .gamma = 0.6, .epsilon = 1, .stop.steps = (uint64_t)EPOCHS * STEPS, .clip = 0.05, .passes = 4, .kl = 0.004};
+        .gamma = 0.6, .epsilon = 1, .stop.steps = (uint64_t)EPOCHS * STEPS, .clip = 0.05, .passes = 4, .kl = 0.001};
     config.schedule = (DynpgSchedule){.step_size = 0.3, STEPS, .power = 0.7, 1.04, sizes, counts, 2, 2};
     config.optimizer = (DynpgOptimizer){.beta = 0.6, 0.8, 0.95, 1e-3};
     config.algorithm = (DynpgAlgorithm)g_rand_int_range(random, 0, DYNPG_DYNAC + 1);
@@ -303,8 +303,8 @@ TEST(exact_rules, dynac_with_a_horizon_is_dynpg)
     config.algorithm = DYNPG_DYNAC;
     g_autoptr(Trial) dynac = trial_run(model, config, 0);
     assert_near(dynac->result.point[DYNPG_EPOCHS], 5, 0);
-    g_assert_cmpmem(dynac->result.kept, dynac->result.kept_size, dynpg->result.kept,
-                    dynpg->result.kept_size);
+    for (size_t i = 0; i < 5 * (size_t)model->mdp.pair_count; i++)
+        assert_near(dynac->result.kept[i], dynpg->result.kept[i], 0);
 }
 
 TEST(exact_rules, greedy_shares_among_ties_in_one_step)

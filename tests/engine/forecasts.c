@@ -202,7 +202,7 @@ TEST(forecast, is_a_number_at_the_ends_of_every_range)
             config.stop.seconds = ONE_OF(random, 0, 0, 5e-324, 1e9);
             config.stop.steps = (uint64_t)ONE_OF(random, 0, 0, 1, largest_count);
             config.stop.converged = one_in(random, 2);
-            if (config.algorithm != DYNPG_PG)
+            if (dynpg_has(&config, DYNPG_HAS_EPOCHS))
                 config.stop.epochs = (uint64_t)ONE_OF(random, 0, 0, 1, largest_count);
             if (config.gradient == DYNPG_SAMPLED)
                 config.stop.interactions = (uint64_t)ONE_OF(random, 0, 0, 1, largest_count);

@@ -72,7 +72,7 @@ static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objectiv
     if (dynpg_searches_line(run->config))
         return search_line(run, softmax, objective);
     /* Without a line search, auto's steps shrink so that they settle. */
-    double step_size = is_auto ? exact_auto_step_size(run->config) / sqrt(1 + (double)objective->step / 10)
+    double step_size = is_auto ? exact_auto_step_size(run->config) / sqrt(1 + (double)objective->step / 100)
                                : scheduled_step_size(run, 0);
     if (is_auto || actor_fits_direction(run)) {
         Ray ray = function_ray(run, softmax, objective);

@@ -25,6 +25,13 @@ typedef struct {
     double (*sums)[2]; /* by slot: of a minibatch's positive and negative terms */
 } Clip;
 
+static const char *flaw(const DynpgConfig *config)
+{
+    return config->schedule.kind == DYNPG_THEORY && dynpg_steps_are_sampled(config)
+               ? "update: clip keeps its batch, and the theorem's are too large to keep; use another schedule"
+               : NULL;
+}
+
 static void *allocate(DynpgRun *run)
 {
     Arena *arena = &run->arena;
@@ -153,6 +160,7 @@ static bool step(DynpgRun *run)
 
 const Update clip_update = {
     .uses_shares = true,
+    .flaw = flaw,
     .allocate = allocate,
     .on_table = &(const ExactAscent){table_pose_shares, ascend_table},
     .on_function = &function_ascent,

@@ -2,14 +2,17 @@
 
 #include "engine/updates/schedule.h"
 
-/* Auto ends an epoch after so many exact steps at the latest. A function may never come within the tolerance. */
-enum { MOST_TABLE_STEPS = 100000, MOST_FUNCTION_STEPS = 100 };
+/* Auto ends an epoch after so many exact steps at the latest. A function may never come within the tolerance, and
+ * needs more steps where nothing searches for their size. */
+enum { MOST_TABLE_STEPS = 100000, MOST_SEARCHED_STEPS = 100, MOST_BLIND_STEPS = 1000 };
 
 uint64_t most_epoch_steps(const DynpgConfig *config, DynpgEpochPlan plan)
 {
-    if (isinf(plan.steps) && config->schedule.kind == DYNPG_AUTO)
-        return config->features.count ? MOST_FUNCTION_STEPS : MOST_TABLE_STEPS;
-    return count_from(plan.steps);
+    if (!isinf(plan.steps) || config->schedule.kind != DYNPG_AUTO)
+        return count_from(plan.steps);
+    if (!config->features.count)
+        return MOST_TABLE_STEPS;
+    return dynpg_searches_line(config) || !dynpg_takes_step_size(config) ? MOST_SEARCHED_STEPS : MOST_BLIND_STEPS;
 }
 
 uint64_t steps_taken(const DynpgRun *run)
