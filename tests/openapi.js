@@ -123,6 +123,7 @@ test('weights, diagnostics, and policies without a value', async () => {
 
 test('experiments', async () => {
     const sweep = { base: { ...sampled, stop: { steps: 9 } }, sweep: { seeds: [1, 2] } };
+    await call('post', '/jobs/fields', sweep);
     await call('post', '/experiments?dry_run=true', sweep);
     await call('post', '/experiments', { name: 'sweep', ...sweep });
     await call('post', '/experiments/1/jobs', { jobs: [{ mdp: 1, algorithm: 'dynpg' }] });
@@ -164,6 +165,7 @@ test('null is described wherever the server takes it, and only there', async () 
         'post /mdps/1/evaluate': { greedy: ['run', 'sell', null], probabilities: null },
         'patch /mdps/1': {},
         'post /jobs?dry_run=true': job,
+        'post /jobs/fields': {},
         'patch /jobs/1': {},
         'post /jobs/4/extend': {},
         'post /experiments?dry_run=true': { base: job },

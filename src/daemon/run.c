@@ -17,7 +17,7 @@
 static const char summary[] =
     "Runs a job here, without a server, to the same bits. The results go into a bundle, which a server can "
     "import.\n"
-    "MDP is a file, - or a generator. A comma list makes a job for each value. Ctrl-C keeps the results so far.\n"
+    "MDP is a file, - or a generator. Ctrl-C keeps the results so far. " JOB_OPTIONS_HELP "\n"
     "Examples:\n"
     "  dynpg run taxi.json --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 100 -o taxi.npz\n"
     "  dynpg run committal --algorithm dynpg --gradient sampled --seeds 1e6 --shard 7/100 -o part-7.npz";

@@ -66,6 +66,8 @@ const Route routes[] = {
      "GivenPolicy", "Evaluation", QUERY(GAMMA, HORIZON, STATES), 0},
 
     {"POST", API "/jobs", post_job, NEED_MEMBER, "Queue a job", "NewJob", "*Job", QUERY(DRY_RUN), 0},
+    {"POST", API "/jobs/fields", find_applying_fields, NEED_MEMBER, "The fields that apply to a draft of a sweep",
+     "Draft", "ApplyingFields", NONE, 0},
     {"GET", API "/jobs", list_jobs, NEED_VIEWER, "List jobs", NULL, "Jobs", job_list_query, 0},
     {"GET", JOB, get_job, NEED_SHARE, "A job", NULL, "Job", QUERY(WAIT), ROUTE_QUICK},
     {"PATCH", JOB, edit_job, NEED_OWNER, "Edit its name, notes, tags or priority", "JobLabelling", "Job", NONE, ROUTE_CONTROL},

@@ -24,6 +24,8 @@ Handler list_users, delete_user;
 Handler post_mdp, list_mdps, get_mdp, edit_mdp, delete_mdp, get_definition, list_generators;
 /* jobs.c */
 Handler post_job, list_jobs, get_job, edit_job, delete_job, cancel_job, pause_job, resume_job, extend_job;
+/* applying.c */
+Handler find_applying_fields;
 /* experiments.c */
 Handler post_experiment, list_experiments, get_experiment, edit_experiment, delete_experiment, cancel_experiment,
     list_experiment_jobs, compare_experiment, compare_jobs, get_bundle, import_bundle, reproduce_experiment,

@@ -11,6 +11,8 @@
     "resolution, error, warnings AS 'warnings:json', " \
     "numerics, generation, seeds, finished_seeds, seeds_done, started, ended" more \
     " FROM jobs JOIN specs ON job = id WHERE id = ?"
+#define GIVEN_FIELDS \
+    "iif(posted IS NULL, NULL, (SELECT json_group_array(key) FROM json_each(posted))) AS 'given:json'"
 #define HAS_NOT_ENDED "ended IS NULL"
 #define IS_FINAL "stop_reason != 'cancelled' AND generation = jobs.generation"
 /* How far a run is towards one budget of job ?1. */
@@ -88,7 +90,7 @@ int64_t jobs_insert(Store *store, Submission *submission, GError **error)
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error)
 {
     Db *db = snapshot->db;
-    return found(db, db_row(db, db_query(db, SELECT_JOB(", spec"), INT(id))), RECORD_JOB, id, error);
+    return found(db, db_row(db, db_query(db, SELECT_JOB(", spec, " GIVEN_FIELDS), INT(id))), RECORD_JOB, id, error);
 }
 
 json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error)

@@ -39,6 +39,7 @@ static const Rule rules[] = {
     {"GET", "/mdps/{id}/solution", SHARED(200)},
     {"POST", "/mdps/{id}/evaluate", VIEWERS(200), "{'greedy': ['run', 'sell', null]}"},
     {"POST", "/jobs", MEMBERS(201), QUICK_JOB},
+    {"POST", "/jobs/fields", MEMBERS(200), "{}"},
     {"GET", "/jobs", VIEWERS(200)},
     {"GET", "/jobs/{id}", SHARED(200)},
     {"PATCH", "/jobs/{id}", OWNERS(200), "{'name': 'new'}"},
