@@ -9,7 +9,11 @@ bool validity_check_stop(const Spec *spec, GError **error)
 {
     const DynpgStop *stop = &spec->values.config.stop;
     bool has_budget = stop->epochs || stop->steps || stop->interactions || stop->seconds > 0;
-    if (spec->values.features && !has_budget && !spec->values.config.horizon)
+    /* A default stop has a budget, which for exact steps of a chosen size would be far too generous. */
+    const DynpgConfig *config = &spec->values.config;
+    bool has_default_budget =
+        !stop->converged && (config->gradient == DYNPG_SAMPLED || config->schedule.kind == DYNPG_AUTO);
+    if (spec->values.features && !has_budget && !has_default_budget && !spec->values.config.horizon)
         return invalid_field(error, "stop",
                              "features may never come within epsilon, so the job needs a budget of epochs, "
                              "steps, interactions or seconds");

@@ -37,7 +37,8 @@ static void warn_of_short_sight(json_t *list, const DynpgConfig *config, const D
 {
     if (config->horizon || mdp->can_end || mdp->largest_reward == 0)
         return;
-    if (config->rollout && pow(config->gamma, (double)config->rollout) > most_ignored_weight)
+    if (config->rollout && !dynpg_has(config, DYNPG_PLAYS_STREAMS) &&
+        pow(config->gamma, (double)config->rollout) > most_ignored_weight)
         WARN(list,
              "rollout cuts episodes after %" G_GUINT64_FORMAT
              " steps, and at this discount %.0f%% of the weight lies "

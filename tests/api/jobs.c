@@ -246,7 +246,12 @@ TEST(jobs, the_library_chooses_what_the_server_does)
             config.algorithm = algorithm;
             config.gradient = i % 2;
             dynpg_config_choose(&config, DYNPG_CHOOSE_ALL);
-            g_assert_cmpint(config.update, ==, g_strcmp0(json_text_at(spec, "update"), "natural") == 0);
+            const char *update = json_text_at(spec, "update"),
+                       *optimizer = json_text_at(json_object_get(spec, "optimizer"), "kind");
+            g_assert_cmpstr(dynpg_update_names[config.update], ==, update ? update : "plain");
+            g_assert_cmpstr(dynpg_optimizer_names[config.optimizer.kind], ==, optimizer ? optimizer : "sgd");
+            assert_near(config.lambda, json_number_value(json_object_get(spec, "lambda")), 0);
+            assert_near(config.exploration, json_number_value(json_object_get(spec, "exploration")), 0);
             g_assert_cmpint(config.actor, ==, g_strcmp0(json_text_at(spec, "actor"), "expected") == 0);
             g_assert_cmpint(config.baseline, ==, json_is_true(json_object_get(spec, "baseline")));
             g_assert_cmpint(config.carry_over, ==, json_is_true(json_object_get(spec, "carry_over")));

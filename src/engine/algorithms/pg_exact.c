@@ -100,6 +100,9 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const Objectiv
         memcpy(gradient->origin, parameters, size);
     double length =
         smaller(run->config->schedule.longest_move, *gradient->last_length > 0 ? 2 * *gradient->last_length : 1);
+    /* A natural step beyond 1/τ overshoots, also in states that are too rare for V(μ) to show it. */
+    if (run->config->update == DYNPG_NATURAL && run->config->entropy > 0 && run->config->schedule.longest_move > 1)
+        length = smaller(length, direction.length / run->config->entropy);
     for (;; length /= 2) {
         double value;
         DynpgStatus status = try_move(run, gradient, *objective, &direction, length, &value);
@@ -163,7 +166,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     (void)mdp;
     if (config->schedule.longest_move == 0)
         config->schedule.longest_move = 1;
-    return (DynpgStop){.converged = true, .steps = 1000000};
+    return (DynpgStop){.converged = true, .steps = config->features.count ? 10000 : 1000000};
 }
 
 static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)

@@ -111,17 +111,24 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
     return DYNPG_OK;
 }
 
+/* Late moves count little, so a planned run spends its interactions on new episodes instead. Short ones cost
+ * little, and must still be long enough to reach a distant reward. */
+static uint64_t default_rollout(const DynpgConfig *config)
+{
+    enum { SHORT_ROLLOUT = 100 };
+    double gamma = dynpg_effective_gamma(config);
+    uint64_t whole = time_to_decay(gamma, 1e-4), most_of_it = time_to_decay(gamma, 0.1);
+    return !is_planned(config) ? whole : most_of_it > SHORT_ROLLOUT ? most_of_it : fewer(whole, SHORT_ROLLOUT);
+}
+
 static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     double budget = budget_of(config, mdp, 200 * depth_of(config) * depth_of(config), MOST_INTERACTIONS / 3.0);
     DynpgSchedule *schedule = &config->schedule;
     if (schedule->kind == DYNPG_AUTO && !config->batch && !schedule->interactions)
         schedule->interactions = (uint64_t)budget;
-    /* Late moves count little, so a planned run spends its interactions on new episodes instead. */
     if (!config->rollout || config->horizon)
-        config->rollout = config->horizon
-                              ? config->horizon
-                              : time_to_decay(dynpg_effective_gamma(config), is_planned(config) ? 0.1 : 1e-4);
+        config->rollout = config->horizon ? config->horizon : default_rollout(config);
     if (!config->batch && !is_planned(config))
         config->batch = update_needs_batches(config) ? least_useful_batch(mdp) : 1;
     return (DynpgStop){.interactions = is_planned(config) ? schedule->interactions : (uint64_t)budget};

@@ -54,43 +54,13 @@ bool sampled_actor_step(DynpgRun *run)
     return sampled_softmax_step(sampled, &run->work);
 }
 
-/* The entropy's gradient is −π·(θ − Σ π·θ), once for each draw. */
-static void add_entropy_gradient(const SampledSoftmax *sampled, uint32_t state)
-{
-    uint32_t first = sampled->softmaxes.first_slot[state], end = first + sampled->mdp->action_count[state];
-    const double *theta = sampled->softmaxes.theta;
-    double draws = 0, mean = 0;
-    for (uint32_t slot = first; slot < end; slot++) {
-        draws += sampled->draws[slot];
-        mean += sampled_softmax_probability(sampled, state, slot) * theta[slot];
-    }
-    for (uint32_t slot = first; slot < end; slot++)
-        sampled->term[slot] -= sampled->config->entropy_bonus * draws *
-                               sampled_softmax_probability(sampled, state, slot) * (theta[slot] - mean);
-}
-
-/* Turns a state's terms into its part of the gradient, and returns that part's squared length. */
-static double terms_to_gradient(const SampledSoftmax *sampled, uint32_t state)
-{
-    uint32_t first = sampled->softmaxes.first_slot[state], actions = sampled->mdp->action_count[state];
-    double *gradient = sampled->term + first, all = 0;
-    for (uint32_t a = 0; a < actions; a++)
-        all += gradient[a];
-    all *= sampled_softmax_scale(sampled, state);
-    for (uint32_t a = 0; a < actions; a++)
-        gradient[a] -= all * sampled->softmaxes.weight[first + a];
-    if (sampled->config->entropy_bonus > 0)
-        add_entropy_gradient(sampled, state);
-    return dot(gradient, gradient, actions);
-}
-
 void sampled_actor_follow_gradient(DynpgRun *run, double share)
 {
     SampledSoftmax *sampled = &run->actor.sampled;
     SampledCounters *counters = sampled->counters;
     double square = 0;
     for (uint32_t i = 0; i < counters->touched_count; i++)
-        square += terms_to_gradient(sampled, sampled->touched[i]);
+        square += sampled_softmax_terms_to_gradient(sampled, sampled->touched[i]);
     if (run->config->schedule.kind != DYNPG_AUTO) {
         sampled_actor_follow_terms(run, scheduled_step_size(run, 0), share * (double)run->at->draws);
         return;

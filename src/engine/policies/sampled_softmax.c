@@ -176,6 +176,35 @@ void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_
     }
 }
 
+/* The entropy's gradient is −π·(θ − Σ π·θ), once for each draw. */
+static void add_entropy_gradient(const SampledSoftmax *sampled, uint32_t state)
+{
+    uint32_t first = sampled->softmaxes.first_slot[state], end = first + sampled->mdp->action_count[state];
+    const double *theta = sampled->softmaxes.theta;
+    double draws = 0, mean = 0;
+    for (uint32_t slot = first; slot < end; slot++) {
+        draws += sampled->draws[slot];
+        mean += sampled_softmax_probability(sampled, state, slot) * theta[slot];
+    }
+    for (uint32_t slot = first; slot < end; slot++)
+        sampled->term[slot] -= sampled->config->entropy_bonus * draws *
+                               sampled_softmax_probability(sampled, state, slot) * (theta[slot] - mean);
+}
+
+double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, uint32_t state)
+{
+    uint32_t first = sampled->softmaxes.first_slot[state], actions = sampled->mdp->action_count[state];
+    double *gradient = sampled->term + first, all = 0;
+    for (uint32_t a = 0; a < actions; a++)
+        all += gradient[a];
+    all *= sampled_softmax_scale(sampled, state);
+    for (uint32_t a = 0; a < actions; a++)
+        gradient[a] -= all * sampled->softmaxes.weight[first + a];
+    if (sampled->config->entropy_bonus > 0)
+        add_entropy_gradient(sampled, state);
+    return dot(gradient, gradient, actions);
+}
+
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work)
 {
     /* The baseline takes in a step's returns only now: within an episode they depend on the action. */

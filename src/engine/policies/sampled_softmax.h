@@ -153,6 +153,9 @@ static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_
     sampled->softmaxes.pending_sum[state] += term;
 }
 
+/* Turns a state's terms into its part of the plain gradient, and returns that part's squared length. */
+double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, uint32_t state);
+
 /* Ends a step, once the update has moved θ. False if the policy diverged. Adds what it cost to *work. */
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work);
 

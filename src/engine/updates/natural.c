@@ -60,7 +60,8 @@ static void weigh_evidence(SampledSoftmax *sampled, uint32_t state, double facto
 
 /* The same in a planned run, whose draws are advantages. Within an episode, how often a state is met depends on its
  * returns, so dividing by a batch's own counts would bias its many small steps. They take n_s and σ_s from the
- * recent batches instead, and π·n_s + 1 for the action's count. */
+ * recent batches instead, and divide the plain gradient by π·n_s + 1, which is Fisher's information with some
+ * damping. */
 static void weigh_advantages(SampledSoftmax *sampled, uint32_t state, double factor, double batches)
 {
     Returns *returns = sampled->returns + state;
@@ -75,6 +76,7 @@ static void weigh_advantages(SampledSoftmax *sampled, uint32_t state, double fac
     /* Where rewards are rare, a state's own spread is too small at first, and it would commit to a sure trifle. */
     square += 0.1 * sampled->counters->mean_square;
     double scale = within_entropy(sampled->config, square > 0 ? factor * sqrt(count / actions / square) : 0);
+    sampled_softmax_terms_to_gradient(sampled, state);
     for (uint32_t slot = first; slot < first + actions; slot++)
         sampled->term[slot] =
             clipped(scale * sampled->term[slot] / (sampled_softmax_probability(sampled, state, slot) * count + 1));
