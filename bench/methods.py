@@ -38,7 +38,7 @@ def projected_dynpg(d: Daemon, seed: int, step_size: float = 0.0005, steps: int 
     return compare.exact(d, m, spec | {"algorithm": "dynpg", "update": "projected"}, {"Numba": peer})
 
 
-def psdp(d: Daemon, seed: int, epochs: int = 4000) -> Race:
+def psdp(d: Daemon, seed: int, epochs: int = 3000) -> Race:
     m = garnet(5000, 8, 5, 0.999, seed)
     return compare.exact(d, m, {"algorithm": "psdp", "stop": {"epochs": epochs}}, {"Numba": partial(peer_planning.psdp, m, epochs)})
 

@@ -10,7 +10,8 @@ set -eu
 serve_new_home
 
 every_part_of_the_study_succeeds() {
-    PYTHONPATH=$DYNPG_SOURCE/clients/python "$python" "$DYNPG_SOURCE/examples/study/run.py" --small results.json
+    PYTHONPATH=$DYNPG_SOURCE/clients/python "$python" "$DYNPG_SOURCE/examples/study/run.py" --small results.json >tables
+    grep -q '^| Q-learning | [0-9]' tables
     grep -q '"dynac 1000"' results.json
 }
 

@@ -8,6 +8,7 @@ import argparse
 import json
 import statistics
 import sys
+import warnings
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -29,6 +30,7 @@ STANDARD_MODELS: dict[str, tuple[str, Json]] = {
     "lock": ("combination_lock", {}),
     "Garnet": ("garnet", {"states": 20}),
 }
+SEEDS = 10  # of each job in the comparisons
 client = cache(dynpg.Client)
 
 
@@ -177,14 +179,14 @@ def main_knobs(budget: float, pairs: int, epochs: int = 30) -> Knobs:
     steps, samples = episodes_per_epoch(budget, epochs), max(1, int(budget / epochs / pairs))
     unscheduled = {"schedule": {"kind": "constant"}}
     return {
-        "dynpg": (decades(-3), lambda size: {"schedule": constant(size, steps=steps)}),
-        "dynac": (decades(-3), lambda size: {"schedule": constant(size, steps=steps), "critic_samples": samples}),
+        "dynpg": (decades(-2), lambda size: {"schedule": constant(size, steps=steps)}),
+        "dynac": (decades(-2), lambda size: {"schedule": constant(size, steps=steps), "critic_samples": samples}),
         "psdp": ([4, 8, 16, 32, 64], lambda count: unscheduled | {"batch": episodes_per_epoch(budget, count)}),
         "pg": (decades(-3), step_size),
         "npg": (decades(-4), step_size),
-        "actor_critic": (decades(-1), step_size),
+        "actor_critic": (decades(0), step_size),
         "ppo": (decades(-4), step_size),
-        "trpo": (decades(-5), lambda kl: unscheduled | {"kl": kl}),
+        "trpo": (decades(-4), lambda kl: unscheduled | {"kl": kl}),
         "q_learning": (decades(-4), step_size),
     }
 
@@ -194,7 +196,7 @@ def standard_models(small: bool) -> Json:
     budget, results = 1e4 if small else 3e6, {}
     for name, (generator, params) in list(STANDARD_MODELS.items())[: 2 if small else None]:
         mdp = generate(generator, 0.9, **params)
-        base = {"mdp": mdp, "gradient": "sampled", "seeds": 2 if small else 20, "stop": {"interactions": budget}}
+        base = {"mdp": mdp, "gradient": "sampled", "seeds": 2 if small else SEEDS, "stop": {"interactions": budget}}
         results[name] = tune(base, main_knobs(budget, mdp.info["pair_count"]))
     return results
 
@@ -203,8 +205,8 @@ def both_ways(mdp: dynpg.Mdp, horizon: int, small: bool) -> Json:
     """A step of PG updates the policies of all times, and one of DynPG one time's: an epoch gets all of PG's steps."""
     base, steps, budget = {"mdp": mdp, "horizon": horizon}, 10 if small else 1000, 1e4 if small else 3e6
     exact_knobs: Knobs = {
-        "dynpg": (decades(0), lambda size: {"schedule": constant(size, steps=steps)}),
-        "pg": (decades(0), lambda size: step_size(size) | {"stop": {"steps": steps}}),
+        "dynpg": (decades(1), lambda size: {"schedule": constant(size, steps=steps)}),
+        "pg": (decades(1), lambda size: step_size(size) | {"stop": {"steps": steps}}),
     }
     exact = tune(base, exact_knobs, {"stop": {"converged": True, "steps": 100 * steps}})
     for algorithm, policies in (("dynpg", 1), ("pg", horizon)):
@@ -214,7 +216,7 @@ def both_ways(mdp: dynpg.Mdp, horizon: int, small: bool) -> Json:
         "dynpg": (decades(-3), lambda size: {"schedule": constant(size, steps=episodes)}),
         "pg": (decades(-3), step_size),
     }
-    base |= {"gradient": "sampled", "seeds": 2 if small else 20, "stop": {"interactions": budget}}
+    base |= {"gradient": "sampled", "seeds": 2 if small else SEEDS, "stop": {"interactions": budget}}
     return {"exact": exact, "sampled": tune(base, sampled_knobs)}
 
 
@@ -244,7 +246,7 @@ def defaults(small: bool) -> Json:
     results, algorithms = {}, list(NAMES)
     for name, mdp in models.items():
         naive = run([{"mdp": mdp, "algorithm": "dynpg", "stop": {"epochs": 1}}])[0].trace()["gap"].min()
-        base = {"mdp": mdp, "gradient": "sampled", "seeds": 2 if small else 20}
+        base = {"mdp": mdp, "gradient": "sampled", "seeds": 2 if small else SEEDS}
         jobs = run([base | {"algorithm": "dynpg", "stop": {"interactions": 1e4} if small else None}])
         budget = jobs[0].info["spec"]["stop"]["interactions"]
         jobs += run([base | {"algorithm": other, "stop": {"interactions": budget}} for other in algorithms[1:]])
@@ -280,6 +282,8 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
+    # The sweeps include bad settings on purpose.
+    warnings.simplefilter("ignore", dynpg.JobWarning)
     results = json.loads(options.output.read_text()) if options.parts and options.output.exists() else {}
     for name in options.parts or PARTS:
         print(name.replace("_", " "), flush=True)

@@ -26,7 +26,7 @@ def markdown(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 
 
 def percent(share: float) -> str:
-    return "0" if share < SMALLEST_SHARE else f"{float(f'{100 * share:.2g}'):g}"
+    return "0" if share <= SMALLEST_SHARE else f"{float(f'{100 * share:.2g}'):g}"
 
 
 def best_setting(tuned: Json) -> str:
