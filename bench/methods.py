@@ -1,6 +1,6 @@
 """The race of compare.py for the other optimisers, updates and algorithms.
 
-Schedules are explicit, so both sides take the same steps. They stop well short of the optimum, where every method would agree.
+Schedules are explicit, so both sides take the same steps. All but PSDP stop short of the optimum, where any method would agree.
 """
 
 from collections.abc import Callable

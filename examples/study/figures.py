@@ -88,7 +88,14 @@ def standard_models(results: Json) -> Figure:
             ]
         axis.set(title=model, yticks=range(len(NAMES)), yticklabels=NAMES.values(), ylim=(len(NAMES) - 0.5, -0.5))
         axis.grid(axis="y", color="#eeeeee")
-    axes[0][0].legend(marks, ["a setting", "the best of five", "the default"], fontsize=8)
+    axes[0][1].legend(
+        marks,
+        ["a setting", "the best of five", "the default"],
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1.12),
+        ncols=3,
+        frameon=False,
+    )
     figure.supxlabel("share of the uniform policy's gap that is left")
     return figure
 

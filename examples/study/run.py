@@ -139,7 +139,7 @@ def lower_bound(small: bool) -> Json:
 
 def share_left(job: dynpg.Job) -> float:
     """Of the uniform policy's gap, in the median run."""
-    return 1 - statistics.median(job.runs()["closed"].tolist())
+    return 1 - float(statistics.median(job.runs()["closed"]))
 
 
 def decades(first: int) -> list[float]:

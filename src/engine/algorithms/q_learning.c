@@ -73,13 +73,13 @@ static void turn_page(DynpgRun *run)
     learning->page->cooling = smaller(learning->page->cooling * learning->cooling_growth, 1);
 }
 
+/* Inlined, it would take registers from the loop. */
 static __attribute__((noinline)) void restart(DynpgRun *run, Stream *stream)
 {
     *stream = (Stream){simulator_start(&run->study->simulator, random_word(run->random)), run->config->rollout};
 }
 
-/* The next interactions, within the page. With is_plain, rewards have no noise and there is no guard against loops.
- */
+/* The next interactions, within the page. is_plain rules out noise, and the guard against loops. */
 ALWAYS_INLINE void interact(DynpgRun *run, uint64_t count, DynpgScheduleKind kind, bool is_plain)
 {
     QLearning *learning = run->own;
