@@ -1,6 +1,6 @@
 """The race of compare.py for the other optimisers, updates and algorithms.
 
-Schedules are explicit, so both sides take the same steps. They stop well short of the optimum, where every method would agree.
+Schedules are explicit, so both sides take the same steps. All but PSDP stop short of the optimum, where any method would agree.
 """
 
 from collections.abc import Callable
@@ -38,7 +38,7 @@ def projected_dynpg(d: Daemon, seed: int, step_size: float = 0.0005, steps: int 
     return compare.exact(d, m, spec | {"algorithm": "dynpg", "update": "projected"}, {"Numba": peer})
 
 
-def psdp(d: Daemon, seed: int, epochs: int = 4000) -> Race:
+def psdp(d: Daemon, seed: int, epochs: int = 3000) -> Race:
     m = garnet(5000, 8, 5, 0.999, seed)
     return compare.exact(d, m, {"algorithm": "psdp", "stop": {"epochs": epochs}}, {"Numba": partial(peer_planning.psdp, m, epochs)})
 
