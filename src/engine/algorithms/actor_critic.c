@@ -7,19 +7,13 @@
 #include "engine/sampling/streams.h"
 #include "engine/updates/schedule.h"
 
-enum { USUAL_STREAMS = 16, PLAYED_AT_ONCE = 4096, DRAWS_AT_ONCE = 256 };
-
-/* A state's advantages in one batch. */
-typedef struct {
-    double sum, count;
-} Errors;
+enum { USUAL_STREAMS = 16, USUAL_BATCH = 2048, LONGEST_ROLLOUT = 20, PLAYED_AT_ONCE = 4096 };
 
 typedef struct {
     Stream *streams;
-    Interaction *batch; /* by time and stream */
-    double *values;     /* [states + 1] */
-    double *later;      /* [streams]: the advantage of each one's next interaction */
-    Errors *errors;     /* [states] */
+    Played batch;
+    double *values; /* [states + 1] */
+    double *later;  /* [streams]: the advantage of each one's next interaction */
 } ActorCritic;
 
 static void allocate(DynpgRun *run)
@@ -29,63 +23,71 @@ static void allocate(DynpgRun *run)
     if (!own)
         return;
     own->streams = streams_allocate(run);
-    own->batch = arena_state(arena, run->config->batch, sizeof(Interaction));
+    own->batch.draws = arena_state(arena, run->config->batch, sizeof(Draw));
+    own->batch.goes_on = arena_state(arena, run->config->batch, sizeof(bool));
     own->values = arena_state(arena, (size_t)run->mdp->state_count + 1, sizeof(double));
     own->later = arena_scratch(arena, run->config->streams, sizeof(double));
-    own->errors = arena_scratch(arena, run->mdp->state_count, sizeof(Errors));
 }
 
-/* Replaces each reward by A_t = δ_t + γλ·A_{t+1}, where δ_t = r_t + γ·V(s_{t+1}) − V(s_t). Where an episode or the
- * batch is cut, the critic's value stands for the rest. */
-static void estimate_advantages(const DynpgRun *run, const ActorCritic *own)
+/* Replaces each error by A_t = δ_t + γλ·A_{t+1}, and sums these in the softmax. Where an episode or the batch is
+ * cut, the critic's value in δ stands for the rest. */
+static void estimate_advantages(DynpgRun *run, const ActorCritic *own)
 {
     const size_t streams = run->config->streams;
-    const double gamma = run->config->gamma, decays[] = {0, gamma * run->config->lambda}, *values = own->values;
-    double *later = memset(own->later, 0, streams * sizeof *later);
-    for (Interaction *row = own->batch + run->config->batch; row > own->batch;) {
-        row -= streams;
+    const double decays[] = {0, run->config->gamma * run->config->lambda};
+    double *later = memset(own->later, 0, streams * sizeof *later), *sums = run->actor.sampled.term,
+           *counts = run->actor.sampled.draws;
+    for (size_t first = run->config->batch; first > 0;) {
+        first -= streams;
+        Draw *draws = own->batch.draws + first;
+        const bool *goes_on = own->batch.goes_on + first;
         for (size_t i = 0; i < streams; i++) {
-            double error = row[i].reward + gamma * values[row[i].next] - values[row[i].state];
-            row[i].reward = later[i] = error + decays[row[i].goes_on] * later[i];
+            sums[draws[i].slot] += draws[i].term = later[i] = draws[i].term + decays[goes_on[i]] * later[i];
+            counts[draws[i].slot]++;
         }
+    }
+    sampled_softmax_touch(&run->actor.sampled, own->batch.draws, run->config->batch);
+}
+
+/* A value becomes the mean of its targets A + V, among which the old value counts as a few. */
+ALWAYS_INLINE void fit_critic(SampledSoftmax sampled, double *values, bool is_narrow)
+{
+    const double old_weight = 4;
+    for (const uint32_t *state = sampled.touched, *end = state + sampled.counters->touched_count; state < end;
+         state++) {
+        PairRange slots = slots_of(sampled.softmaxes.first_slot, *state, is_narrow);
+        Double2 sum = {0}, count = {old_weight};
+        for (size_t a = 0; a < slots.count; a += 2) {
+            sum += DOUBLE2_AT(sampled.term[slots.first + a]);
+            count += DOUBLE2_AT(sampled.draws[slots.first + a]);
+        }
+        values[*state] += (sum[0] + sum[1]) / (count[0] + count[1]);
     }
 }
 
 /* Auto weighs an entropy bonus against advantages whose root mean square is 1. */
-static double advantage_factor(const DynpgRun *run, const Interaction *batch)
+static void standardise(Draw *draws, size_t count)
 {
     double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += draws[i].term * draws[i].term;
+    double factor = squares > 0 ? sqrt((double)count / squares) : 1;
+    for (size_t i = 0; i < count; i++)
+        draws[i].term *= factor;
+}
+
+/* Most updates need only the sums. The others get the draws themselves in their place. */
+static void hand_over(DynpgRun *run, Draw *draws, size_t count)
+{
+    SampledSoftmax *sampled = &run->actor.sampled;
     bool is_relative = run->config->schedule.kind == DYNPG_AUTO && run->config->entropy_bonus > 0;
-    for (size_t i = 0; is_relative && i < run->config->batch; i++)
-        squares += batch[i].reward * batch[i].reward;
-    return squares > 0 ? sqrt((double)run->config->batch / squares) : 1;
-}
-
-static void hand_over(DynpgRun *run, const ActorCritic *own)
-{
-    const double factor = advantage_factor(run, own->batch);
-    Draw draws[DRAWS_AT_ONCE];
-    for (size_t first = 0; first < run->config->batch; first += DRAWS_AT_ONCE) {
-        size_t count = fewer(run->config->batch - first, DRAWS_AT_ONCE);
-        for (size_t i = 0; i < count; i++) {
-            const Interaction *played = own->batch + first + i;
-            draws[i] = (Draw){played->state, played->slot, factor * played->reward, 1};
-            DOUBLE2_AT(own->errors[played->state]) += (Double2){played->reward, 1};
-        }
-        sampled_softmax_add_draws(&run->actor.sampled, draws, count);
-    }
-}
-
-/* A value becomes the mean of its targets A + V, among which the old value counts as a few. */
-static void fit_critic(const DynpgRun *run, const ActorCritic *own)
-{
-    const double old_weight = 4;
-    const SampledSoftmax *sampled = &run->actor.sampled;
-    for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
-        Errors *errors = own->errors + sampled->touched[i];
-        own->values[sampled->touched[i]] += errors->sum / (errors->count + old_weight);
-        *errors = (Errors){0};
-    }
+    if (!is_relative && !sampled->keeps_returns && run->config->update != DYNPG_CLIP)
+        return;
+    if (is_relative)
+        standardise(draws, count);
+    for (size_t i = 0; i < count; i++)
+        sampled->term[draws[i].slot] = sampled->draws[draws[i].slot] = 0;
+    sampled_softmax_add_draws(sampled, draws, count);
 }
 
 /* Plays on, and takes the first step once the batch is full. */
@@ -94,15 +96,16 @@ static bool play(DynpgRun *run, ActorCritic *own)
     Position *at = run->at;
     uint64_t streams = run->config->streams,
              times = fewer(at->batch - at->draws, PLAYED_AT_ONCE + streams - 1) / streams;
-    streams_play(own->streams, run, times, own->batch + at->draws);
+    streams_play(own->streams, run, times, own->values,
+                 (Played){own->batch.draws + at->draws, own->batch.goes_on + at->draws});
     at->draws += times * streams;
     at->drawn_interactions += times * streams;
-    run->work += 8 * times * streams;
+    run->work += 6 * times * streams;
     if (at->draws < at->batch)
         return true;
     estimate_advantages(run, own);
-    hand_over(run, own);
-    fit_critic(run, own);
+    BY_WIDTH(&run->actor.sampled, fit_critic, run->actor.sampled, own->values);
+    hand_over(run, own->batch.draws, at->batch);
     return sampled_actor_step(run);
 }
 
@@ -126,11 +129,13 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
         schedule->interactions = (uint64_t)budget;
     /* The critic stands for what is cut off, and each new start visits another part of μ. */
     if (!config->rollout)
-        config->rollout = count_from(smaller(length - 1e-6, 20));
+        config->rollout = count_from(smaller(length - 1e-6, LONGEST_ROLLOUT));
     if (!config->streams)
         for (config->streams = USUAL_STREAMS; config->batch % config->streams;)
             config->streams--;
-    double wanted = is_planned(config) ? (double)planned_batch(config) : 2048;
+    /* A short budget is better spent on fewer batches than on thin ones. */
+    double thinnest = smaller(4.0 * mdp->pair_count, (double)schedule->interactions / 100);
+    double wanted = is_planned(config) ? larger((double)planned_batch(config), thinnest) : USUAL_BATCH;
     if (!config->batch)
         config->batch = config->streams * count_from(smaller(wanted, 1 << 22) / (double)config->streams);
     return (DynpgStop){.interactions = is_planned(config) ? schedule->interactions : (uint64_t)budget};
@@ -145,8 +150,6 @@ static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch
                       stretch.steps * step_nanoseconds(config, mdp)};
 }
 
-static void prepare(DynpgStudy *study) { simulator_add_landings(&study->simulator, &study->arena); }
-
 static const Method *method(const DynpgConfig *config)
 {
     (void)config;
@@ -157,7 +160,7 @@ static const Method *method(const DynpgConfig *config)
         .cost = cost,
         .allocate = allocate,
         .train = train,
-        .prepare = prepare,
+        .prepare = streams_prepare,
     };
     return &own;
 }

@@ -1,14 +1,14 @@
 /* DynPG, Algorithm 1 of the paper. Epoch h trains a fresh policy for the first of h + 1 steps, after which the
- * policies of the earlier epochs, Λ, take over. Each of its three methods has a file: dynpg_exact.c,
+ * policies of the earlier epochs, Λ, take over. Each of its methods has a file: dynpg_exact.c, dynpg_greedy.c,
  * dynpg_sampled.c and dynpg_racing.c. The loop over the epochs, until a stop is met, is run/advance.c. */
 #include "engine/algorithms/defaults.h"
 
-extern const Method exact_dynpg_method, sampled_dynpg_method, racing_dynpg_method;
+extern const Method exact_dynpg_method, greedy_dynpg_method, sampled_dynpg_method, racing_dynpg_method;
 
 static const Method *method(const DynpgConfig *config)
 {
     if (config->gradient == DYNPG_EXACT)
-        return &exact_dynpg_method;
+        return config->update == DYNPG_GREEDY ? &greedy_dynpg_method : &exact_dynpg_method;
     return dynpg_races(config) ? &racing_dynpg_method : &sampled_dynpg_method;
 }
 

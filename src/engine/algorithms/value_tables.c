@@ -15,13 +15,6 @@ void value_tables_back_up(ValueTables *tables, DynpgRun *run)
     run->work += run->mdp->transition_count;
 }
 
-/* How the values changed in one epoch, as ranges over the states. */
-typedef struct {
-    Extent rise;      /* V_{h+1} − V_h */
-    Extent best_rise; /* T*V_h − V_h */
-    double size;
-} Progress;
-
 typedef struct {
     const ValueTables *tables;
     const DynpgRun *run;
@@ -43,9 +36,7 @@ static void average_states(void *argument, Range range)
         double before = values[s];
         values[s] = state.best - state.regret +
                     (entropy > 0 ? entropy * entropy_of(policy + mdp->first_pair[s], mdp->action_count[s]) : 0);
-        extent_add(&progress.rise, values[s] - before);
-        extent_add(&progress.best_rise, state.best - before);
-        progress.size = larger(progress.size, larger(fabs(before), fabs(values[s])));
+        progress_add(&progress, before, values[s], state.best);
     }
     averaging->parts[range.index] = progress;
 }
@@ -72,6 +63,19 @@ static void certify(DynpgRun *run, Progress progress)
     }
 }
 
+Progress progress_take(DynpgRun *run, const Progress *parts, size_t count)
+{
+    Progress all = run->mdp->can_end ? (Progress){0} : (Progress){no_extent, no_extent};
+    for (size_t i = 0; i < count; i++) {
+        extent_join(&all.rise, parts[i].rise);
+        extent_join(&all.best_rise, parts[i].best_rise);
+        all.size = larger(all.size, parts[i].size);
+    }
+    if (run->config->gradient == DYNPG_EXACT && !run->config->horizon)
+        certify(run, all);
+    return all;
+}
+
 void value_tables_advance(ValueTables *tables, DynpgRun *run)
 {
     Averaging averaging;
@@ -79,14 +83,7 @@ void value_tables_advance(ValueTables *tables, DynpgRun *run)
     averaging.run = run;
     size_t ranges = parallel_ranges(run->host, run->mdp->state_count, 2 * (uint64_t)run->mdp->pair_count,
                                     average_states, &averaging);
-    Progress all = run->mdp->can_end ? (Progress){0} : (Progress){no_extent, no_extent};
-    for (size_t i = 0; i < ranges; i++) {
-        extent_join(&all.rise, averaging.parts[i].rise);
-        extent_join(&all.best_rise, averaging.parts[i].best_rise);
-        all.size = larger(all.size, averaging.parts[i].size);
-    }
-    if (run->config->gradient == DYNPG_EXACT && !run->config->horizon)
-        certify(run, all);
+    progress_take(run, averaging.parts, ranges);
 }
 
 bool value_tables_are_true(const DynpgConfig *config)

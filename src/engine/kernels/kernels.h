@@ -78,18 +78,31 @@ typedef struct {
 /* Adds the move to the parameters, and clears the gradient. It and the moments are padded to whole blocks. */
 typedef void MoveKernel(const Moments *moments, MoveSize size, double *gradient, double *parameters, size_t count);
 
+/* In place, on an aligned array that is padded to whole blocks. exp is that of kernels/vector.h, and log takes only
+ * positive, normal numbers. */
+typedef void MapKernel(double *numbers, size_t count);
+
 /* What the clip update keeps of a row: π_old, and the advantage times the state's share. */
 typedef struct {
     double probability[BLOCK], advantage[BLOCK];
 } FrozenRow;
+
+/* While no action enters or leaves, projected steps move a block's policy along a line: start + travelled·slope,
+ * where travelled is the sum of their sizes and stays below room. A block's first row has those two. */
+typedef struct {
+    double start[BLOCK], slope[BLOCK];
+    double travelled, room, padding[BLOCK - 2];
+} PathRow;
 
 /* Steps that are more than a multiple of the gradient. The blocks' rates hold only the states' shares. */
 typedef struct {
     BanditRule rule;
     const MoveSize *sizes; /* by step */
     Moments moments;       /* by row and lane */
-    bool projects;         /* the weights are probabilities, and θ only marks the lanes in use */
-    FrozenRow *frozen;     /* NULL unless it clips */
+    /* For the projected update, NULL otherwise. The weights are then probabilities, and θ only marks the lanes in
+     * use. */
+    PathRow *paths;
+    FrozenRow *frozen; /* NULL unless it clips */
     double clip;
     uint64_t passes, first_step;
 } Stepwise;
@@ -101,9 +114,17 @@ typedef BanditOutcome StepwiseKernel(const BanditSpan *span, const Stepwise *how
 
 typedef enum { REGION_CURVATURE, REGION_DIVERGENCE, REGION_MOVE } RegionPass;
 
-/* For the natural step of this size, returns Σ_s rate·Var_π(A) or Σ_s rate·KL(π ‖ π_new); or takes it, and returns
- * NAN if θ is no longer finite. */
-typedef double RegionKernel(const BanditSpan *span, RegionPass pass, double size, double entropy);
+typedef struct {
+    RegionPass pass;
+    double size, unit; /* the natural step has the size size/unit */
+    double entropy;
+    double
+        *reaches; /* by a block's first row: its largest |A|/unit, which the passes that give a curvature leave */
+} RegionStep;
+
+/* Returns Σ_s rate·Var_π(A/unit), or the step's Σ_s rate·KL(π ‖ π_new). Or it takes the step, and returns the
+ * former for the new policy, or NAN if θ is no longer finite. */
+typedef double RegionKernel(const BanditSpan *span, const RegionStep *step);
 
 typedef struct {
     const double *matrix; /* Φ as [rows][count][BLOCK], padded with 0 */
@@ -137,7 +158,8 @@ typedef void RandomKernel(uint64_t seed, uint64_t page, uint64_t *words);
 typedef struct {
     const char *name;
     AscendKernel *ascend;
-    StepwiseKernel *stepwise;
+    StepwiseKernel *stepwise, *project;
+    MapKernel *exp, *log;
     RegionKernel *region;
     MoveKernel *move;
     LinearKernel *linear;
@@ -150,7 +172,8 @@ extern const Kernels *kernels;
 
 #define DECLARE_KERNELS(set) \
     AscendKernel ascend_##set; \
-    StepwiseKernel stepwise_##set; \
+    StepwiseKernel stepwise_##set, project_##set; \
+    MapKernel exp_##set, log_##set; \
     RegionKernel region_##set; \
     MoveKernel move_##set; \
     LinearKernel linear_##set; \

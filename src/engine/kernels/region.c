@@ -23,16 +23,36 @@ ALWAYS_INLINE Vector move_at(Bandit bandit, int lane, uint32_t action, Vector le
     return maximum(zero_unless(move < 0, move), (Vector){0} - LONGEST_FALL);
 }
 
-ALWAYS_INLINE Vector variance(Bandit bandit, int lane, double size)
+ALWAYS_INLINE Vector regret_of(Bandit bandit, int lane)
 {
-    Vector inverse = 1 / AT(bandit.block->total[lane]), mean = {0}, squares = {0};
-    for (uint32_t a = 0; a < bandit.actions; a++)
-        mean += AT(bandit.rows[a].weight[lane]) * loss_of(bandit, lane, a);
+    return AT(bandit.block->lost[lane]) / AT(bandit.block->total[lane]);
+}
+
+/* Also widens the largest square of an advantage. */
+ALWAYS_INLINE Vector variance(Bandit bandit, int lane, double scale, Vector *largest)
+{
+    Vector regret = regret_of(bandit, lane), squares = {0};
     for (uint32_t a = 0; a < bandit.actions; a++) {
-        Vector move = size * (mean * inverse - loss_of(bandit, lane, a));
-        squares += AT(bandit.rows[a].weight[lane]) * (move * move);
+        Vector advantage = scale * (regret - loss_of(bandit, lane, a));
+        squares += AT(bandit.rows[a].weight[lane]) * (advantage * advantage);
+        *largest = maximum(*largest, advantage * advantage);
     }
-    return squares * inverse;
+    return squares / AT(bandit.block->total[lane]);
+}
+
+/* For moves within the long series' limit. They have the mean 0, so KL(π ‖ π_new) = log Σ π·exp(move). */
+ALWAYS_INLINE Vector small_divergence(Bandit bandit, int lane, double size, int degree)
+{
+    Vector inverse = 1 / AT(bandit.block->total[lane]), regret = AT(bandit.block->lost[lane]) * inverse,
+           total = {0};
+    for (uint32_t a = 0; a < bandit.actions; a++) {
+        Vector factor = size * (regret - loss_of(bandit, lane, a));
+        exp_series(&factor, 1, degree);
+        total += AT(bandit.rows[a].weight[lane]) * factor;
+    }
+    /* log(1 + x) by its series, for x below long_limit²/2. */
+    Vector x = total * inverse - 1;
+    return x * (1 - x * (1.0 / 2 - x * (1.0 / 3 - x * (1.0 / 4 - x * (1.0 / 5)))));
 }
 
 /* KL(π ‖ π_new) = log Σ π·exp(move) − Σ π·move */
@@ -55,31 +75,74 @@ ALWAYS_INLINE Vector divergence(Bandit bandit, int lane, double size)
     return logarithm(total * inverse) - moved * inverse;
 }
 
-static bool move_block(Bandit bandit, double size)
+ALWAYS_INLINE bool move_block(Bandit bandit, double size, double reach)
 {
     for (int lane = 0; lane < BLOCK; lane += LANES) {
-        Vector least = least_loss(bandit, lane);
-        for (uint32_t a = 0; a < bandit.actions; a++)
-            AT(bandit.rows[a].theta[lane]) += move_at(bandit, lane, a, least, size);
-        recompute(bandit, lane);
+        Step step = {(Vector){0} + size, regret_of(bandit, lane), true};
+        if (reach <= short_limit) {
+            move(bandit, lane, (Step){step.scale, step.regret, true, SHORT_SERIES});
+        } else if (reach <= long_limit) {
+            move(bandit, lane, (Step){step.scale, step.regret, true, LONG_SERIES});
+        } else {
+            Vector least = least_loss(bandit, lane);
+            for (uint32_t a = 0; a < bandit.actions; a++)
+                AT(bandit.rows[a].theta[lane]) += move_at(bandit, lane, a, least, size);
+            recompute(bandit, lane);
+        }
     }
     return keep_in_range(bandit);
 }
 
-double KERNEL(region)(const BanditSpan *span, RegionPass pass, double size, double entropy)
+ALWAYS_INLINE void add_divergences(Bandit bandit, double size, double reach, double *sums)
+{
+    for (int lane = 0; lane < BLOCK; lane += LANES)
+        AT(sums[lane]) +=
+            AT(bandit.block->rate[lane]) * (reach <= short_limit  ? small_divergence(bandit, lane, size, 6)
+                                            : reach <= long_limit ? small_divergence(bandit, lane, size, 8)
+                                                                  : divergence(bandit, lane, size));
+}
+
+/* Returns the block's largest square of an advantage. */
+ALWAYS_INLINE double add_variances(Bandit bandit, double scale, double *sums)
+{
+    Vector largest = {0};
+    for (int lane = 0; lane < BLOCK; lane += LANES)
+        AT(sums[lane]) += AT(bandit.block->rate[lane]) * variance(bandit, lane, scale, &largest);
+    double square = 0;
+    EACH (lane, LANES)
+        square = largest[lane] > square ? largest[lane] : square;
+    return square;
+}
+
+ALWAYS_INLINE double pass_over(const BanditSpan *span, RegionStep step)
 {
     _Alignas(Vector) double sums[BLOCK] = {0};
-    for (uint32_t b = 0; b < span->count; b++) {
-        Bandit bandit = bandit_at(span, b, entropy);
-        if (pass == REGION_MOVE && !move_block(bandit, size))
-            return NAN;
-        for (int lane = 0; lane < BLOCK && pass != REGION_MOVE; lane += LANES)
-            AT(sums[lane]) +=
-                AT(bandit.block->rate[lane]) *
-                (pass == REGION_CURVATURE ? variance(bandit, lane, size) : divergence(bandit, lane, size));
+    double size = step.size / step.unit, scale = 1 / step.unit;
+    for (uint32_t block = 0; block < span->count;) {
+        Bandit tile[TILE];
+        uint32_t first = block,
+                 count = take_tile(span, &block, step.pass == REGION_CURVATURE ? step.entropy : 0, tile);
+        for (uint32_t i = 0; i < count && step.pass != REGION_CURVATURE; i++) {
+            Bandit bandit = bandit_at(span, first + i, step.entropy);
+            double reach = step.size * step.reaches[span->first_row[first + i]];
+            if (step.pass == REGION_DIVERGENCE)
+                add_divergences(bandit, size, reach, sums);
+            else if (!move_block(bandit, size, step.entropy > 0 ? INFINITY : reach))
+                return NAN;
+        }
+        for (uint32_t i = 0; i < count && step.pass != REGION_DIVERGENCE; i++)
+            step.reaches[span->first_row[first + i]] =
+                sqrt(add_variances(bandit_at(span, first + i, step.entropy), scale, sums));
     }
     double sum = 0;
     for (int lane = 0; lane < BLOCK; lane++)
         sum += sums[lane];
     return sum;
+}
+
+double KERNEL(region)(const BanditSpan *span, const RegionStep *step)
+{
+    /* Passing a constant makes the compiler specialise the loops for no entropy. */
+    return step->entropy > 0 ? pass_over(span, *step)
+                             : pass_over(span, (RegionStep){step->pass, step->size, step->unit, 0, step->reaches});
 }

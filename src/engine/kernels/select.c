@@ -5,7 +5,8 @@
 
 #define KERNELS(set) \
     { \
-#set, ascend_##set, stepwise_##set, region_##set, move_##set, linear_##set, softmax_##set, random_##set \
+#set, ascend_##set, stepwise_##set, project_##set, exp_##set, log_##set, region_##set, move_##set, \
+            linear_##set, softmax_##set, random_##set \
     }
 
 /* Each needs more of the processor than the one before. */

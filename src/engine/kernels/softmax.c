@@ -42,24 +42,6 @@ ALWAYS_INLINE double take_pending_sum(const Softmaxes *all, uint32_t state, int 
     return -pending_sum * all->cdf[((size_t)state + 1) * (size_t)width - 1];
 }
 
-/* The buffer is a whole number of vectors. */
-ALWAYS_INLINE void exponentiate(double *buffer, size_t count)
-{
-    Vector x[ABREAST];
-    for (; count >= ABREAST * LANES; count -= ABREAST * LANES, buffer += ABREAST * LANES) {
-        EACH (k, ABREAST)
-            x[k] = AT(buffer[k * LANES]);
-        exp_vectors(x, ABREAST);
-        EACH (k, ABREAST)
-            AT(buffer[k * LANES]) = x[k];
-    }
-    for (; count; count -= LANES, buffer += LANES) {
-        x[0] = AT(*buffer);
-        exp_vectors(x, 1);
-        AT(*buffer) = x[0];
-    }
-}
-
 /* Up to ROWS_AT_ONCE rows of one state. */
 typedef struct {
     double *theta, *weight;

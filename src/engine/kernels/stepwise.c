@@ -1,4 +1,4 @@
-/* Exact steps on tabular bandits with an optimiser's moments, PPO's clip, or a projection. */
+/* Exact steps on tabular bandits with an optimiser's moments, or PPO's clip. */
 #include "engine/kernels/bandit.h"
 #include "engine/kernels/moments.h"
 
@@ -87,58 +87,10 @@ ALWAYS_INLINE void follow_gradient(Bandit bandit, int lane, size_t first_row, co
     }
 }
 
-/* The shift τ for which Σ max(y − τ, 0) = 1, by Michelot's iteration from a lower bound. */
-ALWAYS_INLINE Vector simplex_shift(Bandit bandit, int lane, Vector shift)
-{
-    for (;;) {
-        Vector sum = {0}, count = {0};
-        for (BanditRow *row = bandit.rows; row < bandit.rows + bandit.actions; row++) {
-            Mask is_kept = AT(row->weight[lane]) > shift;
-            sum += zero_unless(is_kept, AT(row->weight[lane]));
-            count += zero_unless(is_kept, (Vector){0} + 1);
-        }
-        Vector better = (sum - 1) / count;
-        if (!any(better > shift))
-            return shift;
-        shift = maximum(better, shift);
-    }
-}
-
-/* π ← the projection of y = π + η·Q onto the simplex. A constant in Q does not matter, so −loss stands for it. */
-ALWAYS_INLINE void project(Bandit bandit, int lane, const Stepwise *how, uint64_t step)
-{
-    Vector inverse = 1 / AT(bandit.block->total[lane]), size = (Vector){0} + how->sizes[step].size;
-    if (how->rule.adaptive)
-        size = zero_unless(is_moving(bandit.block, lane, how->rule.tolerance),
-                           size / (AT(bandit.block->lost[lane]) * inverse));
-    /* Any set of actions gives a lower bound of the shift, and those that are in use mostly give the shift itself.
-     */
-    Vector sum = {0}, count = {0};
-    for (BanditRow *row = bandit.rows; row < bandit.rows + bandit.actions; row++) {
-        Mask is_used = AT(row->weight[lane]) > 0;
-        Vector y = AT(row->weight[lane]) * inverse - size * AT(row->loss[lane]);
-        AT(row->weight[lane]) = choose(AT(row->theta[lane]) > -INFINITY, y, AT(row->theta[lane]));
-        sum += zero_unless(is_used, y);
-        count += zero_unless(is_used, (Vector){0} + 1);
-    }
-    /* The best action has y ≥ 0, so −1 is a lower bound too. */
-    Vector shift = simplex_shift(bandit, lane, maximum((sum - 1) / count, (Vector){0} - 1));
-    Sums sums = {0};
-    for (BanditRow *row = bandit.rows; row < bandit.rows + bandit.actions; row++) {
-        Vector probability = AT(row->weight[lane]) = maximum(AT(row->weight[lane]) - shift, (Vector){0});
-        sums.total += probability;
-        sums.lost += probability * AT(row->loss[lane]);
-    }
-    AT(bandit.block->total[lane]) = sums.total;
-    AT(bandit.block->lost[lane]) = sums.lost;
-}
-
 ALWAYS_INLINE void step_block(Bandit bandit, size_t first_row, const Stepwise *how, uint64_t step)
 {
     for (int lane = 0; lane < BLOCK; lane += LANES)
-        if (how->projects)
-            project(bandit, lane, how, step);
-        else if (how->frozen)
+        if (how->frozen)
             follow_gradient(bandit, lane, first_row, how, step, CLIPPED);
         else if (how->rule.natural)
             follow_gradient(bandit, lane, first_row, how, step, NATURAL);
@@ -161,7 +113,7 @@ static BanditOutcome step_tile(const Bandit *tile, uint32_t count, const BanditR
             break;
         for (uint32_t i = 0; i < moving_count; i++)
             step_block(*moving[i], (size_t)(moving[i]->rows - all_rows), how, outcome.steps);
-        for (uint32_t i = 0; i < moving_count && !how->projects; i++) {
+        for (uint32_t i = 0; i < moving_count; i++) {
             for (int lane = 0; lane < BLOCK; lane += LANES)
                 recompute(*moving[i], lane);
             outcome.diverged |= !keep_in_range(*moving[i]);

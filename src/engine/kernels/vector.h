@@ -145,6 +145,24 @@ ALWAYS_INLINE void exp_vectors(Vector *x, int count)
         x[k] = (Vector)(((Mask)rest[k] & ~(x[k] < -650)) | (x[k] > 650));
 }
 
+/* The buffer is a whole number of vectors. */
+ALWAYS_INLINE void exponentiate(double *buffer, size_t count)
+{
+    Vector x[ABREAST];
+    for (; count >= ABREAST * LANES; count -= ABREAST * LANES, buffer += ABREAST * LANES) {
+        EACH (k, ABREAST)
+            x[k] = AT(buffer[k * LANES]);
+        exp_vectors(x, ABREAST);
+        EACH (k, ABREAST)
+            AT(buffer[k * LANES]) = x[k];
+    }
+    for (; count; count -= LANES, buffer += LANES) {
+        x[0] = AT(*buffer);
+        exp_vectors(x, 1);
+        AT(*buffer) = x[0];
+    }
+}
+
 /* Weights are not normalised. While their total stays in this range, no pass for the largest logit is needed. */
 #define SMALLEST_TOTAL 1e-20
 #define LARGEST_TOTAL 1e20

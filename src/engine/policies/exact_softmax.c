@@ -225,8 +225,10 @@ static void ascend_tiles(void *argument, Range range)
     uint32_t tile = blocks_per_tile(softmax->layout);
     BanditSpan span = exact_softmax_span(softmax, range.begin * tile,
                                          (uint32_t)fewer((uint64_t)range.end * tile, softmax->layout->block_count));
-    ascent->outcomes[range.index] = ascent->stepwise ? kernels->stepwise(&span, ascent->stepwise, ascent->steps)
-                                                     : kernels->ascend(&span, &ascent->rule, ascent->steps);
+    ascent->outcomes[range.index] = ascent->stepwise && ascent->stepwise->paths
+                                        ? kernels->project(&span, ascent->stepwise, ascent->steps)
+                                    : ascent->stepwise ? kernels->stepwise(&span, ascent->stepwise, ascent->steps)
+                                                       : kernels->ascend(&span, &ascent->rule, ascent->steps);
 }
 
 static BanditOutcome ascend(ExactSoftmax *softmax, BanditRule rule, const Stepwise *stepwise, uint64_t steps,
@@ -258,8 +260,7 @@ BanditOutcome exact_softmax_step(ExactSoftmax *softmax, const Stepwise *how, uin
 
 typedef struct {
     const ExactSoftmax *softmax;
-    RegionPass pass;
-    double size, entropy;
+    const RegionStep *step;
     double sums[MOST_RANGES];
 } RegionSearch;
 
@@ -267,13 +268,12 @@ static void search_blocks(void *argument, Range range)
 {
     RegionSearch *search = argument;
     BanditSpan span = exact_softmax_span(search->softmax, range.begin, range.end);
-    search->sums[range.index] = kernels->region(&span, search->pass, search->size, search->entropy);
+    search->sums[range.index] = kernels->region(&span, search->step);
 }
 
-double exact_softmax_region(ExactSoftmax *softmax, RegionPass pass, double size, double entropy,
-                            const DynpgHost *host)
+double exact_softmax_region(ExactSoftmax *softmax, const RegionStep *step, const DynpgHost *host)
 {
-    RegionSearch search = {softmax, pass, size, entropy};
+    RegionSearch search = {softmax, step};
     size_t ranges = parallel_ranges(host, softmax->layout->block_count, exact_softmax_step_work(softmax->layout),
                                     search_blocks, &search);
     double sum = 0;

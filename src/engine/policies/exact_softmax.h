@@ -38,8 +38,7 @@ BanditOutcome exact_softmax_ascend(ExactSoftmax *softmax, BanditRule rule, uint6
 BanditOutcome exact_softmax_step(ExactSoftmax *softmax, const Stepwise *how, uint64_t steps, const DynpgHost *host);
 
 /* A RegionKernel's pass over all states. */
-double exact_softmax_region(ExactSoftmax *softmax, RegionPass pass, double size, double entropy,
-                            const DynpgHost *host);
+double exact_softmax_region(ExactSoftmax *softmax, const RegionStep *step, const DynpgHost *host);
 
 /* Sets the probabilities, by pair, and leaves θ behind. Returns whether any has changed. */
 bool exact_softmax_set_policy(ExactSoftmax *softmax, const double *policy, const DynpgHost *host);

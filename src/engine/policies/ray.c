@@ -7,6 +7,7 @@ RayRoom ray_room_allocate(const DynpgMdp *mdp, size_t parameters, Arena *arena)
     return (RayRoom){arena_scratch(arena, mdp->pair_count, sizeof(double)),
                      arena_scratch(arena, mdp->pair_count, sizeof(double)),
                      arena_scratch(arena, mdp->pair_count, sizeof(double)),
+                     arena_scratch(arena, (size_t)mdp->pair_count + BLOCK, sizeof(double)),
                      arena_scratch(arena, parameters, sizeof(double)),
                      arena_scratch(arena, FISHER_VECTORS * parameters, sizeof(double))};
 }
@@ -25,9 +26,10 @@ Ray ray_make(WeightedStates where, const RayRoom *room, uint64_t *work)
         ray.length = larger(ray.length, moves.most - moves.least);
         ray.total_weight += where.mdp->action_count[s] ? where.weights[s] : 0;
     }
+    ray.length = ray.length > DBL_MIN ? ray.length : 0;
     for (uint32_t i = 0; i < where.count && ray.length > 0; i++)
         for (uint32_t s = weighted_state(&where, i), pair = first[s]; pair < first[s + 1]; pair++)
-            room->moves[pair] /= ray.length;
+            room->moves[pair] *= 1 / ray.length;
     return ray;
 }
 
@@ -57,30 +59,43 @@ double ray_slope(const Ray *ray) { return derivatives(ray).slope; }
 
 double ray_curvature(const Ray *ray) { return derivatives(ray).curvature / ray->total_weight; }
 
+/* A ratio π_new/π is its factor exp(move) over its state's total of π·factor. */
 RayPoint ray_measure(const Ray *ray, double size)
 {
-    const WeightedStates *where = &ray->where;
+    const WeightedStates where = ray->where;
+    const uint32_t *first = where.mdp->first_pair;
+    double *factors = ray->room->factors;
+    size_t count = 0;
+    for (uint32_t i = 0; i < where.count; i++)
+        for (uint32_t s = weighted_state(&where, i), pair = first[s]; pair < first[s + 1]; pair++)
+            factors[count++] = ray_move(ray, pair, size);
+    kernels->exp(factors, count);
+    *ray->work += 5 * count;
+    /* The totals take the place of the factors that are used up. */
     RayPoint point = {0};
-    for (uint32_t i = 0; i < where->count; i++) {
-        uint32_t s = weighted_state(where, i), first = where->mdp->first_pair[s],
-                 actions = where->mdp->action_count[s];
-        if (actions < 2)
-            continue;
-        /* A ratio is its factor exp(move) over the total of π·factor. */
+    size_t totals = count = 0;
+    for (uint32_t i = 0; i < where.count; i++) {
+        uint32_t s = weighted_state(&where, i);
         double total = 0, moved = 0, moved_after = 0, gained = 0, slopes = 0;
-        for (uint32_t pair = first; pair < first + actions; pair++) {
-            double move = ray_move(ray, pair, size), factor = move < 0 ? stable_exp(move) : 1;
-            total += where->policy[pair] * factor;
-            moved += where->policy[pair] * move;
-            moved_after += where->policy[pair] * factor * move;
+        for (uint32_t pair = first[s]; pair < first[s + 1]; pair++) {
+            double move = ray_move(ray, pair, size), factor = factors[count++];
+            total += where.policy[pair] * factor;
+            moved += where.policy[pair] * move;
+            moved_after += where.policy[pair] * factor * move;
             gained += ray->room->slopes[pair] * factor;
             slopes += ray->room->slopes[pair];
         }
-        double log_total = stable_log(total);
-        point.gain += gained / total - slopes;
-        point.divergence += where->weights[s] / ray->total_weight * (log_total - moved);
-        point.surprise += where->weights[s] * (moved_after / total - log_total);
-        *ray->work += 15 * (uint64_t)(actions + 1);
+        if (first[s] == first[s + 1])
+            continue;
+        double inverse = 1 / (factors[totals++] = total);
+        point.gain += gained * inverse - slopes;
+        point.divergence -= where.weights[s] * moved;
+        point.surprise += where.weights[s] * moved_after * inverse;
     }
-    return point;
+    kernels->log(factors, totals);
+    double logs = 0;
+    for (uint32_t i = 0; i < where.count; i++)
+        if (where.mdp->action_count[weighted_state(&where, i)])
+            logs += where.weights[weighted_state(&where, i)] * *factors++;
+    return (RayPoint){point.gain, (point.divergence + logs) / ray->total_weight, point.surprise - logs};
 }

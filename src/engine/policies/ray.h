@@ -25,6 +25,7 @@ typedef struct {
     double *policy;
     double *slopes; /* of the surrogate, with respect to each ratio π_new/π */
     double *moves;
+    double *factors; /* workspace */
     double *parameter_moves, *workspace;
 } RayRoom;
 

@@ -58,9 +58,7 @@ void sampled_actor_follow_gradient(DynpgRun *run, double share)
 {
     SampledSoftmax *sampled = &run->actor.sampled;
     SampledCounters *counters = sampled->counters;
-    double square = 0;
-    for (uint32_t i = 0; i < counters->touched_count; i++)
-        square += sampled_softmax_terms_to_gradient(sampled, sampled->touched[i]);
+    double square = sampled_softmax_terms_to_gradient(sampled, run->config->schedule.kind == DYNPG_AUTO);
     if (run->config->schedule.kind != DYNPG_AUTO) {
         sampled_actor_follow_terms(run, scheduled_step_size(run, 0), share * (double)run->at->draws);
         return;
@@ -90,19 +88,26 @@ static WeightedStates take_terms(DynpgRun *run)
                             room->policy};
 }
 
-static void add_terms(const SampledSoftmax *sampled, Accumulator gradient)
+ALWAYS_INLINE void move_terms(SampledSoftmax sampled, Accumulator gradient, bool is_narrow)
 {
-    for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
-        uint32_t state = sampled->touched[i], first = sampled->softmaxes.first_slot[state];
-        PairRange pairs = pairs_of(sampled->mdp, state);
-        if (sampled->function)
-            sampled->function->kind->backward(sampled->function, pairs, sampled->term + first, gradient);
-        for (uint32_t slot = first; slot < first + pairs.count; slot++) {
-            if (!sampled->function)
-                gradient.sum[slot] += gradient.scale * sampled->term[slot];
-            sampled->term[slot] = sampled->draws[slot] = 0;
+    for (const uint32_t *state = sampled.touched, *end = state + sampled.counters->touched_count; state < end;
+         state++) {
+        PairRange slots = slots_of(sampled.softmaxes.first_slot, *state, is_narrow);
+        if (sampled.function)
+            sampled.function->kind->backward(sampled.function, pairs_of(sampled.mdp, *state),
+                                             sampled.term + slots.first, gradient);
+        for (size_t a = 0; a < slots.count; a += 2) {
+            if (!sampled.function)
+                DOUBLE2_AT(gradient.sum[slots.first + a]) +=
+                    gradient.scale * DOUBLE2_AT(sampled.term[slots.first + a]);
+            DOUBLE2_AT(sampled.term[slots.first + a]) = DOUBLE2_AT(sampled.draws[slots.first + a]) = (Double2){0};
         }
     }
+}
+
+static void add_terms(const SampledSoftmax *sampled, Accumulator gradient)
+{
+    BY_WIDTH(sampled, move_terms, *sampled, gradient);
 }
 
 void sampled_actor_follow_terms(DynpgRun *run, double step_size, double divisor)

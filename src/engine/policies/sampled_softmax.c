@@ -9,10 +9,14 @@ static uint32_t row_width(const DynpgMdp *mdp) { return mdp->most_actions > HALF
 
 uint32_t *sampled_softmax_lay_out(const DynpgMdp *mdp, Arena *arena)
 {
-    uint32_t *first_slot = arena_scratch(arena, (size_t)mdp->state_count + 1, sizeof *first_slot),
+    uint32_t *first_slot = arena_scratch(arena, 2 * (size_t)mdp->state_count + 1, sizeof *first_slot),
              width = row_width(mdp);
     for (uint32_t s = 0; first_slot && s < mdp->state_count; s++)
         first_slot[s + 1] = first_slot[s] + (mdp->action_count[s] + width - 1) / width * width;
+    /* The list of the states that have actions follows. */
+    for (uint32_t s = 0, listed = 0; first_slot && s < mdp->state_count; s++)
+        if (mdp->action_count[s])
+            first_slot[mdp->state_count + ++listed] = s;
     return first_slot;
 }
 
@@ -28,7 +32,8 @@ void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slo
     const DynpgConfig *config = sampled->config;
     size_t states = mdp->state_count, slots = arena->only_counts ? most_slots(mdp) : first_slot[states];
     bool holds_back = config->schedule.kind == DYNPG_AUTO || sampled->function || schedule_varies(config) ||
-                      !update_is_local(config) || config->entropy_bonus > 0;
+                      !update_is_local(config) || dynpg_has(config, DYNPG_RUNS_CRITIC);
+    sampled->acting = first_slot ? first_slot + states + 1 : NULL;
     sampled->slot_count = slots;
     /* A planned run has a better baseline of its own. */
     sampled->is_planned = is_planned(config);
@@ -82,11 +87,28 @@ bool sampled_softmax_set_logits(SampledSoftmax *sampled, const double *logits)
 
 void sampled_softmax_touch_all(SampledSoftmax *sampled)
 {
-    Touches touches = sampled_softmax_touches(sampled);
-    for (uint32_t s = 0; s < sampled->mdp->state_count; s++)
-        if (sampled->mdp->action_count[s])
-            touch(&touches, s);
-    sampled->counters->touched_count = touches.count;
+    uint32_t count = sampled->mdp->state_count - sampled->mdp->terminal_count;
+    if (sampled->counters->touched_count == count)
+        return;
+    memcpy(sampled->touched, sampled->acting, count * sizeof *sampled->touched);
+    memset(sampled->softmaxes.changed_rows, 0xFF, sampled->mdp->state_count * sizeof(uint64_t));
+    sampled->counters->touched_count = count;
+}
+
+void sampled_softmax_touch(SampledSoftmax *sampled, const Draw *draws, size_t count)
+{
+    if (count >= sampled->mdp->state_count) {
+        sampled_softmax_touch_all(sampled);
+        return;
+    }
+    uint32_t *touched = sampled->touched, touched_count = sampled->counters->touched_count;
+    uint64_t *changed_rows = sampled->softmaxes.changed_rows;
+    for (const Draw *draw = draws; draw < draws + count; draw++) {
+        touched[touched_count] = draw->state;
+        touched_count += !changed_rows[draw->state];
+        changed_rows[draw->state] = ALL_ROWS;
+    }
+    sampled->counters->touched_count = touched_count;
 }
 
 void sampled_softmax_begin(SampledSoftmax *sampled, double rate)
@@ -129,50 +151,52 @@ double sampled_softmax_surprise(const SampledSoftmax *sampled, uint32_t state, u
     return -stable_log(sampled_softmax_probability(sampled, state, sampled->softmaxes.first_slot[state] + action));
 }
 
-/* Takes a draw whose term is its return. Among the returns, only a planned run weighs it by its time. */
-static inline void weigh_return(SampledSoftmax *sampled, Draw *draw)
+/* Turns a draw's return into its term, and returns the discount that goes with it. Only a planned run weighs the
+ * returns that it keeps by their time. */
+static inline double weigh_return(SampledSoftmax *sampled, Draw *draw, double discount)
 {
-    double discount = draw->weight;
     if (sampled->keeps_returns) {
         Returns *returns = sampled->returns + draw->state;
         double weight = sampled->is_planned ? discount : 1;
         if (returns->count == 0)
             returns->origin = draw->term;
-        draw->deviation = draw->term - returns->origin;
+        double deviation = draw->term - returns->origin;
         returns->count += weight;
-        returns->sum += weight * draw->deviation;
-        returns->squares += weight * draw->deviation * draw->deviation;
+        returns->sum += weight * deviation;
+        returns->squares += weight * deviation * deviation;
+        /* Auto's natural step compares plain means, which it takes from the origin. */
+        if (!sampled->is_planned && sampled->config->schedule.kind == DYNPG_AUTO &&
+            sampled->config->update == DYNPG_NATURAL) {
+            draw->term = deviation;
+            return 1;
+        }
         draw->term -= sampled->subtracts_mean ? returns->earlier_mean : 0;
-        draw->weight = sampled->subtracts_mean ? discount : weight;
     }
     draw->term *= discount;
+    return discount;
 }
 
 void sampled_softmax_add_with_options(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                       double episode_return, double discount)
 {
-    Draw draw = {state, sampled->softmaxes.first_slot[state] + action, episode_return, discount};
-    weigh_return(sampled, &draw);
-    sampled->update->add_draws(sampled, &draw, 1);
+    Draw draw = {state, sampled->softmaxes.first_slot[state] + action, episode_return};
+    discount = weigh_return(sampled, &draw, discount);
+    sampled->update->add_draws(sampled, &draw, 1, discount);
 }
 
 void sampled_softmax_add_draws(SampledSoftmax *sampled, Draw *draws, size_t count)
 {
-    Touches touches = sampled_softmax_touches(sampled);
-    for (size_t i = 0; i < count; i++)
-        touch(&touches, draws[i].state);
-    sampled->counters->touched_count = touches.count;
     for (size_t i = 0; sampled->keeps_returns && i < count; i++)
-        weigh_return(sampled, draws + i);
-    sampled->update->add_draws(sampled, draws, count);
+        weigh_return(sampled, draws + i, 1);
+    sampled->update->add_draws(sampled, draws, count, 1);
 }
 
-void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
+void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
 {
-    double *terms = sampled->term, *weights = sampled->draws;
+    double *terms = sampled->term, *discounts = sampled->draws;
     for (const Draw *draw = draws; draw < draws + count; draw++) {
         terms[draw->slot] += draw->term;
-        weights[draw->slot] += draw->weight;
+        discounts[draw->slot] += discount;
     }
 }
 
@@ -191,18 +215,31 @@ static void add_entropy_gradient(const SampledSoftmax *sampled, uint32_t state)
                                sampled_softmax_probability(sampled, state, slot) * (theta[slot] - mean);
 }
 
-double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, uint32_t state)
+ALWAYS_INLINE void subtract_policy(SampledSoftmax sampled, bool is_narrow)
 {
-    uint32_t first = sampled->softmaxes.first_slot[state], actions = sampled->mdp->action_count[state];
-    double *gradient = sampled->term + first, all = 0;
-    for (uint32_t a = 0; a < actions; a++)
-        all += gradient[a];
-    all *= sampled_softmax_scale(sampled, state);
-    for (uint32_t a = 0; a < actions; a++)
-        gradient[a] -= all * sampled->softmaxes.weight[first + a];
-    if (sampled->config->entropy_bonus > 0)
-        add_entropy_gradient(sampled, state);
-    return dot(gradient, gradient, actions);
+    for (const uint32_t *state = sampled.touched, *end = state + sampled.counters->touched_count; state < end;
+         state++) {
+        PairRange slots = slots_of(sampled.softmaxes.first_slot, *state, is_narrow);
+        double *gradient = sampled.term + slots.first, all = 0;
+        for (uint32_t a = 0; a < slots.count; a += HALF_BLOCK)
+            all = all + gradient[a] + gradient[a + 1] + gradient[a + 2] + gradient[a + 3];
+        all *= sampled_softmax_scale(&sampled, *state);
+        for (size_t a = 0; a < slots.count; a += 2)
+            DOUBLE2_AT(gradient[a]) -= all * DOUBLE2_AT(sampled.softmaxes.weight[slots.first + a]);
+    }
+}
+
+double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, bool measures)
+{
+    BY_WIDTH(sampled, subtract_policy, *sampled);
+    for (uint32_t i = 0; sampled->config->entropy_bonus > 0 && i < sampled->counters->touched_count; i++)
+        add_entropy_gradient(sampled, sampled->touched[i]);
+    double square = 0;
+    for (uint32_t i = 0; measures && i < sampled->counters->touched_count; i++) {
+        const double *gradient = sampled->term + sampled->softmaxes.first_slot[sampled->touched[i]];
+        square += dot(gradient, gradient, sampled->mdp->action_count[sampled->touched[i]]);
+    }
+    return square;
 }
 
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work)

@@ -50,6 +50,7 @@ struct SampledSoftmax {
     const Update *update;
     const Function *function;
     void *update_state;
+    const uint32_t *acting; /* the states that have actions */
     size_t slot_count;
     bool is_planned, keeps_returns, subtracts_mean;
 };
@@ -73,6 +74,8 @@ uint32_t sampled_softmax_draw_in_lane(const SampledSoftmax *sampled, uint32_t st
 /* The CDF is stored plus 1. Doubles in [1, 2) are ordered as their bits are, and integers compare faster. */
 typedef uint64_t __attribute__((may_alias)) CdfBits;
 
+static inline uint64_t cdf_position(uint64_t word) { return word >> 12 | UINT64_C(0x3FF) << 52; }
+
 static inline uint32_t cdf_entries_below(const CdfBits *cdf, int width, uint64_t position)
 {
     uint32_t count = 0;
@@ -90,7 +93,7 @@ static inline uint32_t sampled_softmax_draw(const SampledSoftmax *sampled, uint3
     union {
         uint64_t bits;
         double number;
-    } position = {word >> 12 | UINT64_C(0x3FF) << 52};
+    } position = {cdf_position(word)};
     const CdfBits *cdfs = (const CdfBits *)sampled->softmaxes.cdf;
     if (sampled->softmaxes.width == HALF_BLOCK)
         return cdf_entries_below(cdfs + (size_t)state * HALF_BLOCK, HALF_BLOCK, position.bits);
@@ -113,29 +116,15 @@ static inline double sampled_softmax_bonus(const SampledSoftmax *sampled, uint32
 void sampled_softmax_add_with_options(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                       double episode_return, double discount);
 
-/* The states that were drawn in this step, as a loop holds them. It must store the count back. */
-typedef struct {
-    uint32_t *states, count;
-    uint64_t *changed_rows;
-} Touches;
+/* Counts the states of these draws as drawn in this step; or all states, where that is less work. */
+void sampled_softmax_touch(SampledSoftmax *sampled, const Draw *draws, size_t count);
 
-static inline Touches sampled_softmax_touches(const SampledSoftmax *sampled)
-{
-    return (Touches){sampled->touched, sampled->counters->touched_count, sampled->softmaxes.changed_rows};
-}
-
-static inline void touch(Touches *touches, uint32_t state)
-{
-    touches->states[touches->count] = state;
-    touches->count += !touches->changed_rows[state];
-    touches->changed_rows[state] = ALL_ROWS;
-}
-
-/* As sampled_softmax_add_gradient, for many draws of weight 1 whose terms are their returns. It may change them. */
+/* As sampled_softmax_add_gradient, for draws without a discount whose terms are their returns, once their states
+ * are touched. It may change them. */
 void sampled_softmax_add_draws(SampledSoftmax *sampled, Draw *draws, size_t count);
 
-/* An Update's add_draws: sums the terms and the weights of each slot. */
-void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count);
+/* An Update's add_draws: sums the terms and the discounts of each slot. */
+void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount);
 
 /* Adds discount·return·∇log π(action|state) to the step's gradient. */
 static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_t state, uint32_t action,
@@ -153,8 +142,8 @@ static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_
     sampled->softmaxes.pending_sum[state] += term;
 }
 
-/* Turns a state's terms into its part of the plain gradient, and returns that part's squared length. */
-double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, uint32_t state);
+/* Turns the terms into the plain gradient. Returns its squared length if that is wanted. */
+double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, bool measures);
 
 /* Ends a step, once the update has moved θ. False if the policy diverged. Adds what it cost to *work. */
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work);
@@ -171,6 +160,16 @@ void sampled_softmax_touch_all(SampledSoftmax *sampled);
 
 /* Probabilities by pair. */
 void sampled_softmax_policy(const SampledSoftmax *sampled, double *policy);
+
+/* A state's slots, with their padding. In a loop that is compiled for narrow rows, their count is a constant. */
+ALWAYS_INLINE PairRange slots_of(const uint32_t *first_slot, uint32_t state, bool is_narrow)
+{
+    return (PairRange){first_slot[state], is_narrow ? HALF_BLOCK : first_slot[state + 1] - first_slot[state]};
+}
+
+/* Calls such a loop, whose last argument says whether the rows are narrow. */
+#define BY_WIDTH(sampled, loop, ...) \
+    ((sampled)->softmaxes.width == HALF_BLOCK ? loop(__VA_ARGS__, true) : loop(__VA_ARGS__, false))
 
 /* Turns the state's weights into probabilities. */
 static inline double sampled_softmax_scale(const SampledSoftmax *sampled, uint32_t state)

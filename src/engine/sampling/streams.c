@@ -1,40 +1,66 @@
 #include "engine/sampling/streams.h"
 
+#include "engine/sampling/outcome_table.h"
+
 enum { STREAMS_AT_ONCE = RANDOM_WORDS / 8 };
 
-ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const SampledSoftmax *sampled,
-                            Interaction *played)
+void streams_prepare(DynpgStudy *study) { study->own = outcome_table_build(&study->simulator, &study->arena); }
+
+/* The usual case is a table with narrow rows, and rewards without noise or entropy. */
+ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const double *values, Played played,
+                            bool is_usual)
 {
-    const DynpgMdp mdp = *run->mdp;
-    const Simulator *simulator = &run->study->simulator;
-    for (size_t i = 0; i < count; i++)
-        if (!streams[i].left)
-            streams[i] =
-                (Stream){simulator_start(simulator, random_word(run->random)), (uint32_t)run->config->rollout};
-    const uint64_t *words = random_take(run->random, 2 * count);
+    const DynpgMdp *mdp = run->mdp;
+    const SampledSoftmax *sampled = &run->actor.sampled;
+    const uint32_t *first_pair = mdp->first_pair, *first_transition = mdp->first_transition,
+                   *first_slot = sampled->softmaxes.first_slot;
+    const CdfBits *cdfs = (const CdfBits *)sampled->softmaxes.cdf;
+    const OutcomeEntry *outcomes = run->study->own;
+    const double gamma = run->config->gamma;
     uint32_t transitions[STREAMS_AT_ONCE];
+    for (size_t i = 0; i < count; i++)
+        if (!streams[i].left || (mdp->can_end && !mdp->action_count[streams[i].state]))
+            streams[i] = (Stream){simulator_start(&run->study->simulator, random_word(run->random)),
+                                  (uint32_t)run->config->rollout};
+    /* A word's low half draws the action, and its high half all but decides the outcome. */
+    const uint64_t *words = random_take(run->random, count);
     for (size_t i = 0; i < count; i++) {
-        uint32_t state = streams[i].state, action = sampled_softmax_draw(sampled, state, words[2 * i]), next;
-        uint32_t transition = transitions[i] = simulator_move(
-            simulator, mdp.first_transition + mdp.first_pair[state] + action, words[2 * i + 1], &next);
-        uint32_t left = mdp.action_count[next] ? streams[i].left - 1 : 0;
-        streams[i] = (Stream){next, left};
-        played[i] = (Interaction){state, sampled->softmaxes.first_slot[state] + action, next, left > 0,
-                                  mdp.reward[transition]};
+        uint32_t state = streams[i].state, left = streams[i].left - 1;
+        uint32_t action = is_usual ? cdf_entries_below(cdfs + (size_t)state * HALF_BLOCK, HALF_BLOCK,
+                                                       cdf_position(words[i] << 32))
+                                   : sampled_softmax_draw(sampled, state, words[i] << 32);
+        const uint32_t *range = first_transition + first_pair[state] + action;
+        Outcome outcome = outcome_draw(outcomes, range[0], range[1] - range[0], words[i]);
+        if (!is_usual)
+            transitions[i] = outcome.transition;
+        streams[i] = (Stream){outcome.next, left};
+        played.draws[i] = (Draw){state, first_slot[state] + action,
+                                 outcome.reward + gamma * values[outcome.next] - values[state]};
+        played.goes_on[i] = left > 0;
     }
-    for (size_t i = 0; mdp.reward_std && i < count; i++)
-        if (mdp.reward_std[transitions[i]] > 0)
-            played[i].reward += mdp.reward_std[transitions[i]] * random_normal(run->random, &simulator->ziggurat);
-    for (size_t i = 0; run->config->entropy > 0 && i < count; i++)
-        played[i].reward += sampled_softmax_bonus(sampled, played[i].state,
-                                                  played[i].slot - sampled->softmaxes.first_slot[played[i].state]);
+    for (size_t i = 0; mdp->can_end && i < count; i++)
+        played.goes_on[i] &= mdp->action_count[streams[i].state] > 0;
+    for (size_t i = 0; !is_usual && i < count; i++) {
+        Draw *draw = played.draws + i;
+        if (mdp->reward_std && mdp->reward_std[transitions[i]] > 0)
+            draw->term +=
+                mdp->reward_std[transitions[i]] * random_normal(run->random, &run->study->simulator.ziggurat);
+        draw->term += sampled_softmax_bonus(sampled, draw->state, draw->slot - first_slot[draw->state]);
+    }
 }
 
-void streams_play(Stream *streams, DynpgRun *run, uint64_t times, Interaction *played)
+void streams_play(Stream *streams, DynpgRun *run, uint64_t times, const double *values, Played played)
 {
-    size_t count = run->config->streams;
-    for (uint64_t time = 0; time < times; time++, played += count)
-        for (size_t first = 0; first < count; first += STREAMS_AT_ONCE)
-            interact(streams + first, fewer(count - first, STREAMS_AT_ONCE), run, &run->actor.sampled,
-                     played + first);
+    const SampledSoftmax *sampled = &run->actor.sampled;
+    bool is_usual = !sampled->version && sampled->softmaxes.width == HALF_BLOCK && !run->mdp->reward_std &&
+                    !(run->config->entropy > 0);
+    for (uint64_t time = 0; time < times; time++)
+        for (size_t first = 0, count; first < run->config->streams; first += count) {
+            count = fewer(run->config->streams - first, STREAMS_AT_ONCE);
+            if (is_usual)
+                interact(streams + first, count, run, values, played, true);
+            else
+                interact(streams + first, count, run, values, played, false);
+            played = (Played){played.draws + count, played.goes_on + count};
+        }
 }

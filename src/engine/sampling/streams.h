@@ -5,12 +5,11 @@
 
 #include "engine/run/method.h"
 
+/* Room for interactions, by time and stream. */
 typedef struct {
-    uint32_t state, slot;
-    uint32_t next;    /* the state that it led to, or the number of states for the end */
-    uint32_t goes_on; /* whether the stream's next interaction is of the same episode */
-    double reward;
-} Interaction;
+    Draw *draws;   /* a term is the error δ = r + γ·V(s′) − V(s) */
+    bool *goes_on; /* whether the stream's next interaction is of the same episode */
+} Played;
 
 typedef struct {
     uint32_t state;
@@ -23,7 +22,10 @@ static inline Stream *streams_allocate(DynpgRun *run)
     return arena_state(&run->arena, run->config->streams, sizeof(Stream));
 }
 
-/* Plays one interaction of each stream, so many times, and writes them in that order. */
-void streams_play(Stream *streams, DynpgRun *run, uint64_t times, Interaction *played);
+/* A Method's prepare. */
+void streams_prepare(DynpgStudy *study);
+
+/* Plays one interaction of each stream, so many times. The values have an entry for the end. */
+void streams_play(Stream *streams, DynpgRun *run, uint64_t times, const double *values, Played played);
 
 #endif

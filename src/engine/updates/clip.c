@@ -1,16 +1,9 @@
 /* PPO's clipped surrogate. It freezes π_old and the advantages, and ascends Σ π_old·min(ρA, clip(ρ, 1 ± clip)·A)
  * several times, where ρ = π/π_old. Its gradient is the plain one, without the advantages that are clipped. */
-#include <string.h>
-
 #include "engine/policies/function_ascent.h"
 #include "engine/policies/sampled_actor.h"
 #include "engine/policies/table_ascent.h"
 #include "engine/updates/schedule.h"
-
-typedef struct {
-    uint32_t state, slot;
-    double term;
-} KeptDraw;
 
 /* Where the ascents on a batch stand. */
 typedef struct {
@@ -18,11 +11,11 @@ typedef struct {
 } Passes;
 
 typedef struct {
-    FrozenRow *rows;          /* for exact steps on a table */
-    double *old, *advantages; /* for those on a function, by pair; a sampled π_old is by slot */
+    FrozenRow *rows;               /* for exact steps on a table */
+    double *inverses, *advantages; /* for those on a function, by pair; a sampled 1/π_old is by slot */
     Passes *passes;
-    KeptDraw *draws;
-    double (*sums)[2]; /* by slot: of a minibatch's positive and negative terms */
+    Draw *draws;
+    double *sums; /* of a minibatch's positive terms by slot, and then of its negative ones */
 } Clip;
 
 static const char *flaw(const DynpgConfig *config)
@@ -37,12 +30,12 @@ static void *allocate(DynpgRun *run)
     Arena *arena = &run->arena;
     Clip *clip = arena_struct(arena, sizeof *clip);
     if (clip && dynpg_steps_are_sampled(run->config)) {
-        clip->old = arena_state(arena, run->actor.sampled.slot_count, sizeof(double));
+        clip->inverses = arena_state(arena, run->actor.sampled.slot_count, sizeof(double));
         clip->passes = arena_state(arena, 1, sizeof(Passes));
-        clip->draws = arena_state(arena, most_draws_in_batch(run->config), sizeof(KeptDraw));
-        clip->sums = arena_scratch(arena, run->actor.sampled.slot_count, sizeof *clip->sums);
+        clip->draws = arena_state(arena, most_draws_in_batch(run->config), sizeof(Draw));
+        clip->sums = arena_scratch(arena, 2 * run->actor.sampled.slot_count, sizeof(double));
     } else if (clip && run->actor.function.kind) {
-        clip->old = arena_state(arena, run->mdp->pair_count, sizeof(double));
+        clip->inverses = arena_state(arena, run->mdp->pair_count, sizeof(double));
         clip->advantages = arena_state(arena, run->mdp->pair_count, sizeof(double));
     } else if (clip) {
         clip->rows = arena_state(arena, run->study->block_layout.row_count, sizeof(FrozenRow));
@@ -50,10 +43,11 @@ static void *allocate(DynpgRun *run)
     return clip;
 }
 
-/* The part of a positive and of a negative advantage that counts. */
-static inline double unclipped(double positive, double negative, double now, double old, double limit)
+/* The parts of a positive and of a negative advantage that count. */
+static inline Double2 unclipped(Double2 positive, Double2 negative, Double2 ratio, double limit)
 {
-    return (now < (1 + limit) * old ? positive : 0) + (now > (1 - limit) * old ? negative : 0);
+    typedef int64_t Mask2 __attribute__((vector_size(sizeof(Double2))));
+    return (Double2)((Mask2)positive & (ratio < 1 + limit)) + (Double2)((Mask2)negative & (ratio > 1 - limit));
 }
 
 static BanditOutcome ascend_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
@@ -68,73 +62,81 @@ static void direction(DynpgRun *run, const Objective *objective, const double *p
     const DynpgMdp *mdp = run->mdp;
     Clip *clip = run->actor.update_state;
     if (objective->step % run->config->passes == 0) {
-        memcpy(clip->old, policy, mdp->pair_count * sizeof *policy);
         advantages_of(mdp, policy, objective->q, clip->advantages);
         for (uint32_t s = 0; s < mdp->state_count; s++)
-            for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++) {
                 clip->advantages[pair] *= objective->shares[s];
+                clip->inverses[pair] = 1 / larger(policy[pair], DBL_MIN);
+            }
     }
     for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
-        gradient[pair] = unclipped(larger(clip->advantages[pair], 0), smaller(clip->advantages[pair], 0),
-                                   policy[pair], clip->old[pair], run->config->clip);
+        gradient[pair] =
+            unclipped((Double2){larger(clip->advantages[pair], 0)}, (Double2){smaller(clip->advantages[pair], 0)},
+                      (Double2){policy[pair] * clip->inverses[pair]}, run->config->clip)[0];
     plain_gradient(mdp, policy, gradient, NULL, gradient);
 }
 
-static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
+static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
 {
+    (void)discount;
     const Clip *clip = sampled->update_state;
-    KeptDraw *kept = clip->draws + clip->passes->count;
-    for (size_t i = 0; i < count; i++)
-        kept[i] = (KeptDraw){draws[i].state, draws[i].slot, draws[i].term};
+    for (Draw *kept = clip->draws + clip->passes->count, *end = kept + count; kept < end;)
+        *kept++ = *draws++;
     clip->passes->count += count;
 }
 
-static void freeze_policy(const SampledSoftmax *sampled, double *old)
+static void freeze_policy(const SampledSoftmax *sampled, double *inverses)
 {
     for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
         uint32_t state = sampled->touched[i], first = sampled->softmaxes.first_slot[state];
         for (uint32_t slot = first; slot < first + sampled->mdp->action_count[state]; slot++)
-            old[slot] = sampled_softmax_probability(sampled, state, slot);
+            inverses[slot] = 1 / larger(sampled_softmax_probability(sampled, state, slot), DBL_MIN);
     }
 }
 
 /* Brings a random choice of the draws to their front, as Fisher and Yates' shuffle does. */
-static void shuffle(KeptDraw *draws, uint64_t chosen, uint64_t count, Random *random)
+static void shuffle(Draw *draws, uint64_t chosen, uint64_t count, Random *random)
 {
     for (uint64_t i = 0; i < chosen;) {
         uint64_t part = fewer(chosen - i, RANDOM_WORDS / 4);
         for (const uint64_t *word = random_take(random, part), *end = word + part; word < end; word++, i++) {
             uint64_t other = i + random_below(*word, count - i);
-            KeptDraw draw = draws[other];
+            Draw draw = draws[other];
             draws[other] = draws[i];
             draws[i] = draw;
         }
     }
 }
 
-/* Leaves Σ ρ·A over the draws that are not clipped in the terms. */
-static void sum_minibatch(SampledSoftmax *sampled, const Clip *clip, const KeptDraw *draws, uint64_t count)
+ALWAYS_INLINE void weigh_sums(SampledSoftmax sampled, Clip clip, bool is_narrow)
 {
-    double(*sums)[2] = clip->sums;
-    Touches touches = sampled_softmax_touches(sampled);
-    for (const KeptDraw *draw = draws; draw < draws + count; draw++) {
-        touch(&touches, draw->state);
-        sums[draw->slot][draw->term < 0] += draw->term;
-    }
-    sampled->counters->touched_count = touches.count;
-    for (uint64_t i = 0; sampled->config->entropy_bonus > 0 && i < count; i++)
-        sampled->draws[draws[i].slot]++;
-    for (uint32_t i = 0; i < touches.count; i++) {
-        uint32_t state = sampled->touched[i], first = sampled->softmaxes.first_slot[state];
-        if (sampled->version)
-            sampled_softmax_update_state(sampled, state);
-        for (uint32_t slot = first; slot < first + sampled->mdp->action_count[state]; slot++) {
-            double now = sampled_softmax_probability(sampled, state, slot), old = clip->old[slot];
-            double counted = unclipped(sums[slot][0], sums[slot][1], now, old, sampled->config->clip);
-            sampled->term[slot] = counted * now / larger(old, DBL_MIN);
-            sums[slot][0] = sums[slot][1] = 0;
+    double *positive = clip.sums, *negative = clip.sums + sampled.slot_count, limit = sampled.config->clip;
+    for (const uint32_t *state = sampled.touched, *end = state + sampled.counters->touched_count; state < end;
+         state++) {
+        PairRange slots = slots_of(sampled.softmaxes.first_slot, *state, is_narrow);
+        double scale = sampled_softmax_scale(&sampled, *state);
+        for (size_t a = 0, slot = slots.first; a < slots.count; a += 2, slot += 2) {
+            Double2 ratio = scale * DOUBLE2_AT(sampled.softmaxes.weight[slot]) * DOUBLE2_AT(clip.inverses[slot]);
+            DOUBLE2_AT(sampled.term[slot]) =
+                ratio * unclipped(DOUBLE2_AT(positive[slot]), DOUBLE2_AT(negative[slot]), ratio, limit);
+            DOUBLE2_AT(positive[slot]) = DOUBLE2_AT(negative[slot]) = (Double2){0};
         }
     }
+}
+
+/* Leaves Σ ρ·A over the draws that are not clipped in the terms. */
+static void sum_minibatch(SampledSoftmax *sampled, const Clip *clip, const Draw *draws, uint64_t count)
+{
+    double *sums = clip->sums;
+    const size_t negative = sampled->slot_count;
+    for (const Draw *draw = draws; draw < draws + count; draw++)
+        sums[draw->slot + (negative & -(size_t)(draw->term < 0))] += draw->term;
+    for (uint64_t i = 0; sampled->config->entropy_bonus > 0 && i < count; i++)
+        sampled->draws[draws[i].slot]++;
+    sampled_softmax_touch(sampled, draws, count);
+    for (uint32_t i = 0; sampled->version && i < sampled->counters->touched_count; i++)
+        sampled_softmax_update_state(sampled, sampled->touched[i]);
+    BY_WIDTH(sampled, weigh_sums, *sampled, *clip);
 }
 
 static bool step(DynpgRun *run)
@@ -142,7 +144,7 @@ static bool step(DynpgRun *run)
     const Clip *clip = run->actor.update_state;
     Passes *passes = clip->passes;
     if (!run->at->in_update)
-        freeze_policy(&run->actor.sampled, clip->old);
+        freeze_policy(&run->actor.sampled, clip->inverses);
     uint64_t left = passes->count - passes->next,
              count = fewer(left, run->config->minibatch ? run->config->minibatch : left);
     if (count < left)

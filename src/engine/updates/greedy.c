@@ -1,4 +1,5 @@
-/* All mass on the actions with the largest Q, or the largest mean return of the batch. */
+#include "engine/updates/greedy.h"
+
 #include "engine/parallel.h"
 #include "engine/policies/exact_actor.h"
 #include "engine/policies/sampled_actor.h"
@@ -14,21 +15,6 @@ static const char *flaw(const DynpgConfig *config)
         return "update: after one greedy step the policy would draw no other action; use psdp without warm_start, "
                "exact gradients, or q_learning";
     return NULL;
-}
-
-/* The probabilities may be written over the values. A value of −∞ is unknown. */
-static inline void share_among_best(const double *values, uint32_t count, double *probabilities)
-{
-    const double tie = 1e-12;
-    double best = -INFINITY, size = 0, ties = 0;
-    for (uint32_t a = 0; a < count; a++) {
-        best = larger(best, values[a]);
-        size = larger(size, values[a] > -INFINITY ? fabs(values[a]) : 0);
-    }
-    for (uint32_t a = 0; a < count; a++)
-        ties += probabilities[a] = values[a] >= best - tie * size;
-    for (uint32_t a = 0; ties > 1 && a < count; a++)
-        probabilities[a] /= ties;
 }
 
 typedef struct {

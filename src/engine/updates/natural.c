@@ -13,20 +13,23 @@ static void direction(DynpgRun *run, const Objective *objective, const double *p
 }
 
 /* θ(s,a) += η·G/π(a|s), whose expectation is η·Q(s,a). */
-static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
+static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
 {
-    for (const Draw *draw = draws; draw < draws + count; draw++) {
-        double probability = sampled_softmax_probability(sampled, draw->state, draw->slot);
-        if (!sampled->term) {
-            sampled->softmaxes.theta[draw->slot] += sampled->counters->rate * draw->term / probability;
-            continue;
-        }
-        if (sampled->config->schedule.kind != DYNPG_AUTO)
-            sampled->term[draw->slot] += draw->term / probability;
-        else
-            sampled->term[draw->slot] += sampled->is_planned ? draw->term : draw->deviation;
-        sampled->draws[draw->slot] += draw->weight;
+    if (sampled->term) {
+        sampled_softmax_sum_draws(sampled, draws, count, discount);
+        return;
     }
+    for (const Draw *draw = draws; draw < draws + count; draw++)
+        sampled->softmaxes.theta[draw->slot] +=
+            sampled->counters->rate * draw->term / sampled_softmax_probability(sampled, draw->state, draw->slot);
+}
+
+static void divide_by_policy(SampledSoftmax *sampled, uint32_t state)
+{
+    uint32_t first = sampled->softmaxes.first_slot[state];
+    for (uint32_t slot = first; slot < first + sampled->mdp->action_count[state]; slot++)
+        if (sampled->draws[slot] > 0)
+            sampled->term[slot] /= sampled_softmax_probability(sampled, state, slot);
 }
 
 /* Returns hold −τ·log π, so a step beyond 1/τ would overshoot the soft optimum for ever. */
@@ -76,7 +79,6 @@ static void weigh_advantages(SampledSoftmax *sampled, uint32_t state, double fac
     /* Where rewards are rare, a state's own spread is too small at first, and it would commit to a sure trifle. */
     square += 0.1 * sampled->counters->mean_square;
     double scale = within_entropy(sampled->config, square > 0 ? factor * sqrt(count / actions / square) : 0);
-    sampled_softmax_terms_to_gradient(sampled, state);
     for (uint32_t slot = first; slot < first + actions; slot++)
         sampled->term[slot] =
             clipped(scale * sampled->term[slot] / (sampled_softmax_probability(sampled, state, slot) * count + 1));
@@ -98,12 +100,16 @@ static bool step(DynpgRun *run)
 {
     SampledSoftmax *sampled = &run->actor.sampled;
     if (run->config->schedule.kind != DYNPG_AUTO) {
+        for (uint32_t i = 0; i < sampled->counters->touched_count; i++)
+            divide_by_policy(sampled, sampled->touched[i]);
         sampled_actor_follow_terms(run, scheduled_step_size(run, 0), (double)run->at->draws);
         return false;
     }
     double move = sampled_auto_move(run);
-    if (sampled->is_planned)
+    if (sampled->is_planned) {
         sampled_softmax_note_square(sampled, mean_square(sampled));
+        sampled_softmax_terms_to_gradient(sampled, false);
+    }
     double batches = (1 - stable_pow(1 - forgetting, (double)run->at->steps + 1)) / forgetting;
     for (uint32_t i = 0; i < sampled->counters->touched_count; i++)
         if (sampled->is_planned)

@@ -9,10 +9,10 @@ static void direction(DynpgRun *run, const Objective *objective, const double *p
 }
 
 /* ∂log π(a|s)/∂θ(s,b) = 1{a = b} − π(b|s). The second term is applied later, once for all of a state's draws. */
-static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
+static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
 {
     if (sampled->term) {
-        sampled_softmax_sum_draws(sampled, draws, count);
+        sampled_softmax_sum_draws(sampled, draws, count, discount);
         return;
     }
     for (const Draw *draw = draws; draw < draws + count; draw++) {

@@ -14,9 +14,24 @@ static const char *flaw(const DynpgConfig *config)
                : NULL;
 }
 
-static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
+static void *allocate(DynpgRun *run)
 {
-    return table_ascend_stepwise(run, softmax, objective, steps, (Stepwise){.projects = true});
+    return arena_state(&run->arena, run->study->block_layout.row_count, sizeof(PathRow));
 }
 
-const Update projected_update = {.flaw = flaw, .on_table = &(const ExactAscent){table_pose_shares, ascend}};
+/* The lines were those of the last Q. */
+static void pose(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
+{
+    PathRow *paths = run->actor.update_state;
+    for (uint32_t block = 0; block < softmax->layout->block_count; block++)
+        paths[softmax->layout->first_row[block]].travelled = paths[softmax->layout->first_row[block]].room = 0;
+    table_pose_shares(run, softmax, objective);
+}
+
+static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
+{
+    return table_ascend_stepwise(run, softmax, objective, steps, (Stepwise){.paths = run->actor.update_state});
+}
+
+const Update projected_update = {
+    .flaw = flaw, .allocate = allocate, .on_table = &(const ExactAscent){pose, ascend}};

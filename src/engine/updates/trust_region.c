@@ -32,13 +32,21 @@ typedef struct {
 static double pass_over(const Table *table, RegionPass pass, double size)
 {
     table->run->work += exact_softmax_step_work(table->softmax->layout);
-    return exact_softmax_region(table->softmax, pass, size / table->unit, table->entropy, table->run->host);
+    return exact_softmax_region(
+        table->softmax, &(RegionStep){pass, size, table->unit, table->entropy, table->run->actor.update_state},
+        table->run->host);
 }
 
 /* On a table, a step along the advantages always gains. */
 static bool holds_on_table(const void *table, double size, double kl)
 {
     return pass_over(table, REGION_DIVERGENCE, size) <= kl * ((const Table *)table)->total_share;
+}
+
+/* The kernel's reaches. */
+static void *allocate(DynpgRun *run)
+{
+    return arena_scratch(&run->arena, run->study->block_layout.row_count, sizeof(double));
 }
 
 static void pose_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
@@ -52,16 +60,16 @@ static BanditOutcome ascend_table(DynpgRun *run, ExactSoftmax *softmax, const Ob
                    .unit = max_norm(objective->q, run->mdp->pair_count) + objective->entropy};
     for (uint32_t s = 0; s < run->mdp->state_count; s++)
         table.total_share += run->mdp->action_count[s] ? objective->shares[s] : 0;
+    table.unit = larger(table.unit, DBL_MIN);
     BanditOutcome outcome = {0};
-    for (; !outcome.diverged; outcome.steps++) {
+    for (double curvature = pass_over(&table, REGION_CURVATURE, 0); !outcome.diverged; outcome.steps++) {
         outcome.settled = objective->is_adaptive && exact_softmax_error(softmax) <= objective->tolerance;
         if (outcome.settled || outcome.steps == fewer(steps, MOST_STEPS_AT_ONCE))
             break;
-        if (table.unit == 0)
-            continue;
-        double curvature = pass_over(&table, REGION_CURVATURE, 1) / table.total_share;
-        double size = find_size(curvature, run->config->kl, largest_size, holds_on_table, &table);
-        outcome.diverged = isnan(pass_over(&table, REGION_MOVE, size));
+        double size =
+            find_size(curvature / table.total_share, run->config->kl, largest_size, holds_on_table, &table);
+        curvature = pass_over(&table, REGION_MOVE, size);
+        outcome.diverged = isnan(curvature);
     }
     return outcome;
 }
@@ -125,6 +133,7 @@ static bool step(DynpgRun *run)
 }
 
 const Update trust_region_update = {
+    .allocate = allocate,
     .on_table = &(const ExactAscent){pose_table, ascend_table},
     .on_function = &(const ExactAscent){.ascend = ascend_function},
     .direction = direction,

@@ -15,9 +15,7 @@ typedef struct Objective Objective;
 /* One sampled action and its return. */
 typedef struct {
     uint32_t state, slot;
-    double term;      /* its return, less the baseline, times its weight */
-    double weight;    /* the discount of its time */
-    double deviation; /* its return, less the first one of its state in this step; only if returns are kept */
+    double term; /* its return, less the baseline, times the discount of its time */
 } Draw;
 
 typedef struct {
@@ -36,7 +34,7 @@ typedef struct {
 
     /* Sampled: add_draws applies draws to the logits, or holds them back if sampled->term is not NULL. In the
      * latter case step follows at the end of the batch, and again for as long as it returns true. */
-    void (*add_draws)(SampledSoftmax *sampled, const Draw *draws, size_t count);
+    void (*add_draws)(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount);
     bool (*step)(DynpgRun *run);
 } Update;
 

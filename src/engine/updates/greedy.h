@@ -1,0 +1,24 @@
+/* The greedy update: all mass on the actions with the largest Q, or the largest mean return of the batch. */
+#ifndef ENGINE_UPDATES_GREEDY_H
+#define ENGINE_UPDATES_GREEDY_H
+
+#include "engine/numeric.h"
+
+/* Values count as tied within this share of the largest in size. */
+#define GREEDY_TIE 1e-12
+
+/* The probabilities may be written over the values. A value of −∞ is unknown. */
+static inline void share_among_best(const double *values, uint32_t count, double *probabilities)
+{
+    double best = -INFINITY, size = 0, ties = 0;
+    for (uint32_t a = 0; a < count; a++) {
+        best = larger(best, values[a]);
+        size = larger(size, values[a] > -INFINITY ? fabs(values[a]) : 0);
+    }
+    for (uint32_t a = 0; a < count; a++)
+        ties += probabilities[a] = values[a] >= best - GREEDY_TIE * size;
+    for (uint32_t a = 0; ties > 1 && a < count; a++)
+        probabilities[a] /= ties;
+}
+
+#endif
