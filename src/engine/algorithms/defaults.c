@@ -56,11 +56,13 @@ void choose_baseline(DynpgConfig *config, unsigned fields)
                            (is_auto_plain || config->update == DYNPG_CLIP || config->update == DYNPG_TRUST_REGION);
 }
 
-/* A plain gradient is small where states are rare or values are, and Adam makes up for both. */
+/* A plain gradient is small where states are rare or values are, and Adam makes up for both. REINFORCE with a
+ * batch of the user's own keeps its steps to the states that it draws, since the batch may be small. */
 void choose_sampled_optimiser(DynpgConfig *config, unsigned fields)
 {
-    bool needs_adam =
-        config->schedule.kind == DYNPG_AUTO && dynpg_steps_are_sampled(config) && update_of(config)->uses_shares;
+    bool needs_adam = config->schedule.kind == DYNPG_AUTO && dynpg_steps_are_sampled(config) &&
+                      update_of(config)->uses_shares &&
+                      (!config->batch || config->update == DYNPG_CLIP || dynpg_has(config, DYNPG_RUNS_CRITIC));
     if (fields & DYNPG_CHOOSE_OPTIMIZER)
         config->optimizer.kind = needs_adam ? DYNPG_ADAM : DYNPG_SGD;
 }

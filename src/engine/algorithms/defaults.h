@@ -6,7 +6,6 @@
 #include "engine/algorithms/algorithm.h"
 
 enum {
-    STEPS_PER_EPOCH = 20,
     MOST_INTERACTIONS = 900000000, /* of a default budget, unless the model is very large */
     SWEEPS_PER_SOLVE = 20,
 };
@@ -36,6 +35,12 @@ void choose_sampled_optimiser(DynpgConfig *config, unsigned fields);
 
 /* Whether the update compares a state's draws with each other, so that a batch of one would teach it nothing. */
 static inline bool update_needs_batches(const DynpgConfig *config) { return !dynpg_takes_step_size(config); }
+
+/* Of a sampled epoch under auto. A clip or a trust region lets each move the policy only a little. */
+static inline uint64_t batches_per_epoch(const DynpgConfig *config)
+{
+    return config->update == DYNPG_CLIP || config->update == DYNPG_TRUST_REGION ? 50 : 20;
+}
 
 static inline uint64_t least_useful_batch(const DynpgMdp *mdp) { return 20 * (uint64_t)mdp->pair_count; }
 

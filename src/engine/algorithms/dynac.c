@@ -17,6 +17,7 @@ static void choose(DynpgConfig *config, unsigned fields)
         config->actor = config->schedule.kind == DYNPG_AUTO ? DYNPG_EXPECTED_ACTOR : DYNPG_SAMPLED_ACTOR;
     choose_epoch_update(config, fields);
     choose_baseline(config, fields);
+    choose_sampled_optimiser(config, fields);
 }
 
 const Algorithm dynac_algorithm = {

@@ -123,7 +123,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     else if (!config->critic_samples)
         config->critic_samples = 1;
     if (dynpg_steps_are_sampled(config) && !config->schedule.steps)
-        config->schedule.steps = STEPS_PER_EPOCH * (config->update == DYNPG_CLIP ? config->passes : 1);
+        config->schedule.steps = batches_per_epoch(config) * (config->update == DYNPG_CLIP ? config->passes : 1);
     if (dynpg_steps_are_sampled(config) && !config->batch)
         config->batch =
             config->schedule.kind == DYNPG_AUTO || update_needs_batches(config) ? least_useful_batch(mdp) : 1;

@@ -31,6 +31,7 @@ static void choose(DynpgConfig *config, unsigned fields)
 {
     choose_epoch_update(config, fields);
     choose_baseline(config, fields);
+    choose_sampled_optimiser(config, fields);
     bool may_race = !dynpg_why_no_race(config);
     if (fields & DYNPG_CHOOSE_CARRY_OVER)
         config->carry_over = may_race && !config->horizon;

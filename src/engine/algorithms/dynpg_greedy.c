@@ -14,7 +14,7 @@
  * not saved. */
 typedef struct {
     double until;
-    uint32_t first, count; /* of its transitions */
+    uint32_t first, count; /* of the copies of its transitions */
     double reward;
 } Lead;
 
@@ -23,6 +23,8 @@ typedef struct {
     double *values, *next_values; /* [states + 1] */
     double *q;
     Lead *leads;
+    uint32_t *next; /* this and the next hold those copies side by side, so that they stay in cache */
+    double *probability;
     double drift, size; /* the sum of those spans, and the largest value */
     uint64_t looked_at; /* about so many transitions in the last pass */
     Progress parts[MOST_RANGES];
@@ -31,7 +33,8 @@ typedef struct {
 
 static void allocate(DynpgRun *run)
 {
-    size_t states = run->mdp->state_count;
+    const DynpgMdp *mdp = run->mdp;
+    size_t states = mdp->state_count;
     Psdp *psdp = run->own = arena_struct(&run->arena, sizeof *psdp);
     if (!psdp)
         return;
@@ -40,7 +43,16 @@ static void allocate(DynpgRun *run)
     psdp->next_values = arena_scratch(&run->arena, states + 1, sizeof(double));
     psdp->q = arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double));
     psdp->leads = arena_scratch(&run->arena, states, sizeof(Lead));
-    psdp->looked_at = run->mdp->transition_count;
+    psdp->looked_at = mdp->transition_count;
+    size_t copies = fewer(mdp->transition_count, states * mdp->most_outcomes);
+    psdp->next = arena_scratch(&run->arena, copies, sizeof(uint32_t));
+    psdp->probability = arena_scratch(&run->arena, copies, sizeof(double));
+    for (uint32_t s = 0, first = 0; !run->arena.failed && s < states; s++) {
+        psdp->leads[s].first = first;
+        first += (uint32_t)fewer(mdp->first_transition[mdp->first_pair[s + 1]] -
+                                     mdp->first_transition[mdp->first_pair[s]],
+                                 mdp->most_outcomes);
+    }
 }
 
 /* Sets π_h(·|state), and returns the largest Q. */
@@ -57,9 +69,12 @@ static double choose(const Psdp *psdp, uint32_t state, double *value)
     share_among_best(q, actions, policy);
     StateRegret found = state_regret(mdp, psdp->run->returned, psdp->q, state);
     *value = found.best - found.regret;
-    psdp->leads[state] =
-        (Lead){psdp->drift + (found.best - runner_up), mdp->first_transition[leader],
-               mdp->first_transition[leader + 1] - mdp->first_transition[leader], mdp->mean_reward[leader]};
+    uint32_t from = mdp->first_transition[leader];
+    Lead *lead = psdp->leads + state;
+    *lead = (Lead){psdp->drift + (found.best - runner_up), lead->first, mdp->first_transition[leader + 1] - from,
+                   mdp->mean_reward[leader]};
+    memcpy(psdp->next + lead->first, mdp->next + from, lead->count * sizeof(uint32_t));
+    memcpy(psdp->probability + lead->first, mdp->probability + from, lead->count * sizeof(double));
     return found.best;
 }
 
@@ -76,7 +91,7 @@ static void improve_states(void *argument, Range range)
         Lead lead = psdp->leads[s];
         double value, best;
         if (lead.until > needed) {
-            best = value = lead.reward + gamma * sparse_dot(mdp.probability + lead.first, mdp.next + lead.first,
+            best = value = lead.reward + gamma * sparse_dot(psdp->probability + lead.first, psdp->next + lead.first,
                                                             lead.count, values);
         } else if (mdp.action_count[s]) {
             best = choose(psdp, s, &value);

@@ -71,8 +71,8 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
         double ascents = config->update == DYNPG_CLIP ? (double)config->passes : 1;
         if (config->update == DYNPG_GREEDY)
             config->schedule.steps = 1;
-        double steps =
-            config->schedule.steps ? larger((double)config->schedule.steps / ascents, 1) : STEPS_PER_EPOCH;
+        double steps = config->schedule.steps ? larger((double)config->schedule.steps / ascents, 1)
+                                              : (double)batches_per_epoch(config);
         /* Late epochs with thin batches would follow noise, so where the budget is short there are fewer. */
         double affordable = floor(sqrt(budget / (steps * (config->batch ? (double)config->batch : fewest))));
         if (!config->horizon && !config->stop.epochs)

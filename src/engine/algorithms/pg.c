@@ -21,8 +21,7 @@ static void choose(DynpgConfig *config, unsigned fields)
     if (fields & DYNPG_CHOOSE_UPDATE)
         config->update = DYNPG_PLAIN;
     choose_baseline(config, fields);
-    if (!config->batch)
-        choose_sampled_optimiser(config, fields);
+    choose_sampled_optimiser(config, fields);
 }
 
 const Algorithm pg_algorithm = {

@@ -125,7 +125,8 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     double budget = budget_of(config, mdp, 200 * depth_of(config) * depth_of(config), MOST_INTERACTIONS / 3.0);
     DynpgSchedule *schedule = &config->schedule;
-    if (schedule->kind == DYNPG_AUTO && !config->batch && !schedule->interactions)
+    bool keeps_steady = config->algorithm == DYNPG_PG && config->batch && update_is_local(config);
+    if (schedule->kind == DYNPG_AUTO && !keeps_steady && !schedule->interactions)
         schedule->interactions = (uint64_t)budget;
     if (!config->rollout || config->horizon)
         config->rollout = config->horizon ? config->horizon : default_rollout(config);

@@ -78,6 +78,9 @@ typedef struct {
 /* Adds the move to the parameters, and clears the gradient. It and the moments are padded to whole blocks. */
 typedef void MoveKernel(const Moments *moments, MoveSize size, double *gradient, double *parameters, size_t count);
 
+/* to += scale·from, and from ← 0, on aligned arrays. */
+typedef void DrainKernel(double scale, double *from, double *to, size_t count);
+
 /* In place, on an aligned array that is padded to whole blocks. exp is that of kernels/vector.h, and log takes only
  * positive, normal numbers. */
 typedef void MapKernel(double *numbers, size_t count);
@@ -118,8 +121,8 @@ typedef struct {
     RegionPass pass;
     double size, unit; /* the natural step has the size size/unit */
     double entropy;
-    double
-        *reaches; /* by a block's first row: its largest |A|/unit, which the passes that give a curvature leave */
+    /* By a block's first row: each state's largest (A/unit)², which the passes that give a curvature leave. */
+    double (*reaches)[BLOCK];
 } RegionStep;
 
 /* Returns Σ_s rate·Var_π(A/unit), or the step's Σ_s rate·KL(π ‖ π_new). Or it takes the step, and returns the
@@ -152,6 +155,21 @@ typedef struct {
  * logit is no longer finite. */
 typedef bool SoftmaxKernel(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count);
 
+/* The same for a list of all the states that have slots, in their order, when nothing is pending. */
+typedef bool SoftmaxAllKernel(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count);
+
+/* PPO's minibatch, by slot: the sums of its positive and of its negative advantages, and 1/π_old. */
+typedef struct {
+    double *positive, *negative;
+    const double *inverses;
+    double clip;
+} ClippedSums;
+
+/* For these states, turns each slot's term into its entry of Σ term·∇log π. With sums, which it clears, the terms
+ * are first set to Σ ρ·A over the advantages that are not clipped. */
+typedef void GradientKernel(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count,
+                            const ClippedSums *sums, double *terms);
+
 /* The page-th RANDOM_WORDS words of a seed's stream. */
 typedef void RandomKernel(uint64_t seed, uint64_t page, uint64_t *words);
 
@@ -162,8 +180,11 @@ typedef struct {
     MapKernel *exp, *log;
     RegionKernel *region;
     MoveKernel *move;
+    DrainKernel *drain;
     LinearKernel *linear;
     SoftmaxKernel *softmax;
+    SoftmaxAllKernel *softmax_all;
+    GradientKernel *gradient;
     RandomKernel *random;
 } Kernels;
 
@@ -176,8 +197,11 @@ extern const Kernels *kernels;
     MapKernel exp_##set, log_##set; \
     RegionKernel region_##set; \
     MoveKernel move_##set; \
+    DrainKernel drain_##set; \
     LinearKernel linear_##set; \
     SoftmaxKernel softmax_##set; \
+    SoftmaxAllKernel softmax_all_##set; \
+    GradientKernel gradient_##set; \
     RandomKernel random_##set
 
 DECLARE_KERNELS(portable);

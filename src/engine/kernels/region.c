@@ -75,13 +75,13 @@ ALWAYS_INLINE Vector divergence(Bandit bandit, int lane, double size)
     return logarithm(total * inverse) - moved * inverse;
 }
 
-ALWAYS_INLINE bool move_block(Bandit bandit, double size, double reach)
+ALWAYS_INLINE bool move_block(Bandit bandit, double size, Way way)
 {
     for (int lane = 0; lane < BLOCK; lane += LANES) {
         Step step = {(Vector){0} + size, regret_of(bandit, lane), true};
-        if (reach <= short_limit) {
+        if (way == SHORT_SERIES) {
             move(bandit, lane, (Step){step.scale, step.regret, true, SHORT_SERIES});
-        } else if (reach <= long_limit) {
+        } else if (way == LONG_SERIES) {
             move(bandit, lane, (Step){step.scale, step.regret, true, LONG_SERIES});
         } else {
             Vector least = least_loss(bandit, lane);
@@ -93,25 +93,33 @@ ALWAYS_INLINE bool move_block(Bandit bandit, double size, double reach)
     return keep_in_range(bandit);
 }
 
-ALWAYS_INLINE void add_divergences(Bandit bandit, double size, double reach, double *sums)
+ALWAYS_INLINE void add_divergences(Bandit bandit, double size, Way way, double *sums)
 {
     for (int lane = 0; lane < BLOCK; lane += LANES)
         AT(sums[lane]) +=
-            AT(bandit.block->rate[lane]) * (reach <= short_limit  ? small_divergence(bandit, lane, size, 6)
-                                            : reach <= long_limit ? small_divergence(bandit, lane, size, 8)
-                                                                  : divergence(bandit, lane, size));
+            AT(bandit.block->rate[lane]) * (way == SHORT_SERIES  ? small_divergence(bandit, lane, size, 6)
+                                            : way == LONG_SERIES ? small_divergence(bandit, lane, size, 8)
+                                                                 : divergence(bandit, lane, size));
 }
 
-/* Returns the block's largest square of an advantage. */
-ALWAYS_INLINE double add_variances(Bandit bandit, double scale, double *sums)
+ALWAYS_INLINE void add_variances(Bandit bandit, double scale, double *sums, double *reaches)
 {
-    Vector largest = {0};
-    for (int lane = 0; lane < BLOCK; lane += LANES)
+    for (int lane = 0; lane < BLOCK; lane += LANES) {
+        Vector largest = {0};
         AT(sums[lane]) += AT(bandit.block->rate[lane]) * variance(bandit, lane, scale, &largest);
-    double square = 0;
-    EACH (lane, LANES)
-        square = largest[lane] > square ? largest[lane] : square;
-    return square;
+        AT(reaches[lane]) = largest;
+    }
+}
+
+/* It is chosen for the whole block, which is the same in every instruction set. */
+ALWAYS_INLINE Way way_for(const double *reaches, double size)
+{
+    Vector square = {0};
+    for (int lane = 0; lane < BLOCK; lane += LANES)
+        square = maximum(square, size * size * AT(reaches[lane]));
+    return !exceeds(square, short_limit * short_limit) ? SHORT_SERIES
+           : !exceeds(square, long_limit * long_limit) ? LONG_SERIES
+                                                       : FULL_EXP;
 }
 
 ALWAYS_INLINE double pass_over(const BanditSpan *span, RegionStep step)
@@ -124,15 +132,16 @@ ALWAYS_INLINE double pass_over(const BanditSpan *span, RegionStep step)
                  count = take_tile(span, &block, step.pass == REGION_CURVATURE ? step.entropy : 0, tile);
         for (uint32_t i = 0; i < count && step.pass != REGION_CURVATURE; i++) {
             Bandit bandit = bandit_at(span, first + i, step.entropy);
-            double reach = step.size * step.reaches[span->first_row[first + i]];
+            Way way = way_for(step.reaches[span->first_row[first + i]], step.size);
             if (step.pass == REGION_DIVERGENCE)
-                add_divergences(bandit, size, reach, sums);
-            else if (!move_block(bandit, size, step.entropy > 0 ? INFINITY : reach))
+                add_divergences(bandit, size, way, sums);
+            /* With entropy the weights are recomputed at each call, so no series may change their last bits. */
+            else if (!move_block(bandit, size, step.entropy > 0 ? FULL_EXP : way))
                 return NAN;
         }
         for (uint32_t i = 0; i < count && step.pass != REGION_DIVERGENCE; i++)
-            step.reaches[span->first_row[first + i]] =
-                sqrt(add_variances(bandit_at(span, first + i, step.entropy), scale, sums));
+            add_variances(bandit_at(span, first + i, step.entropy), scale, sums,
+                          step.reaches[span->first_row[first + i]]);
     }
     double sum = 0;
     for (int lane = 0; lane < BLOCK; lane++)

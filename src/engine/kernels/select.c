@@ -6,7 +6,7 @@
 #define KERNELS(set) \
     { \
 #set, ascend_##set, stepwise_##set, project_##set, exp_##set, log_##set, region_##set, move_##set, \
-            linear_##set, softmax_##set, random_##set \
+            drain_##set, linear_##set, softmax_##set, softmax_all_##set, gradient_##set, random_##set \
     }
 
 /* Each needs more of the processor than the one before. */

@@ -6,10 +6,6 @@
 
 enum { PARTS = BLOCK / LANES, STATES_AT_ONCE = 48, ROWS_AT_ONCE = 64, MOST_SMALL_SLOTS = 4 * BLOCK };
 
-typedef double Quad __attribute__((vector_size(HALF_BLOCK * sizeof(double))));
-typedef Quad __attribute__((may_alias)) StoredQuad;
-#define QUAD_AT(element) (*(StoredQuad *)&(element))
-
 /* Builds a state's CDF from the total weight in each lane. Returns whether their sum is in range. */
 ALWAYS_INLINE bool build_cdf(double *cdf, const double *lanes, int width)
 {
@@ -204,4 +200,20 @@ bool KERNEL(softmax)(const Softmaxes *softmaxes, const uint32_t *states, uint32_
                                             : reweigh_states(softmaxes, states + first, part, HALF_BLOCK);
     }
     return finite;
+}
+
+bool KERNEL(softmax_all)(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count)
+{
+    const Softmaxes all = *softmaxes;
+    /* Narrow rows are one array, of which the states that fill whole blocks are taken together. */
+    uint32_t together = all.width == HALF_BLOCK ? count / 2 * 2 : 0;
+    size_t slots = (size_t)together * HALF_BLOCK;
+    exponentiate(memcpy(all.weight, all.theta, slots * sizeof(double)), slots);
+    bool finite = true;
+    for (size_t i = 0; i < together; i++) {
+        finite &= build_cdf(all.cdf + (size_t)states[i] * HALF_BLOCK, all.weight + i * HALF_BLOCK, HALF_BLOCK) ||
+                  restore_range(softmaxes, states[i]);
+        all.changed_rows[states[i]] = 0;
+    }
+    return KERNEL(softmax)(softmaxes, states + together, count - together) && finite;
 }

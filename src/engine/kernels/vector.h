@@ -36,6 +36,11 @@ typedef Vector __attribute__((may_alias)) StoredVector;
 /* The vector that starts at an aligned double. */
 #define AT(element) (*(StoredVector *)&(element))
 
+/* Half a block, in any instruction set. */
+typedef double Quad __attribute__((vector_size(HALF_BLOCK * sizeof(double))));
+typedef Quad __attribute__((may_alias)) StoredQuad;
+#define QUAD_AT(element) (*(StoredQuad *)&(element))
+
 ALWAYS_INLINE bool any(Mask mask)
 {
 #if LANES == 8

@@ -274,8 +274,8 @@ static void search_blocks(void *argument, Range range)
 double exact_softmax_region(ExactSoftmax *softmax, const RegionStep *step, const DynpgHost *host)
 {
     RegionSearch search = {softmax, step};
-    size_t ranges = parallel_ranges(host, softmax->layout->block_count, exact_softmax_step_work(softmax->layout),
-                                    search_blocks, &search);
+    size_t ranges = parallel_ranges(host, softmax->layout->block_count,
+                                    3 * exact_softmax_step_work(softmax->layout), search_blocks, &search);
     double sum = 0;
     for (size_t i = 0; i < ranges; i++)
         sum += search.sums[i];

@@ -1,5 +1,7 @@
 #include "engine/policies/sampled_actor.h"
 
+#include <string.h>
+
 #include "engine/policies/fisher.h"
 #include "engine/policies/linear.h"
 #include "engine/updates/step_size.h"
@@ -54,11 +56,11 @@ bool sampled_actor_step(DynpgRun *run)
     return sampled_softmax_step(sampled, &run->work);
 }
 
-void sampled_actor_follow_gradient(DynpgRun *run, double share)
+void sampled_actor_follow_gradient(DynpgRun *run, const ClippedSums *sums, double share)
 {
     SampledSoftmax *sampled = &run->actor.sampled;
     SampledCounters *counters = sampled->counters;
-    double square = sampled_softmax_terms_to_gradient(sampled, run->config->schedule.kind == DYNPG_AUTO);
+    double square = sampled_softmax_terms_to_gradient(sampled, sums, run->config->schedule.kind == DYNPG_AUTO);
     if (run->config->schedule.kind != DYNPG_AUTO) {
         sampled_actor_follow_terms(run, scheduled_step_size(run, 0), share * (double)run->at->draws);
         return;
@@ -107,7 +109,12 @@ ALWAYS_INLINE void move_terms(SampledSoftmax sampled, Accumulator gradient, bool
 
 static void add_terms(const SampledSoftmax *sampled, Accumulator gradient)
 {
-    BY_WIDTH(sampled, move_terms, *sampled, gradient);
+    if (!sampled->function && sampled_softmax_are_all(sampled, sampled->counters->touched_count)) {
+        kernels->drain(gradient.scale, sampled->term, gradient.sum, sampled->slot_count);
+        memset(sampled->draws, 0, sampled->slot_count * sizeof(double));
+    } else {
+        BY_WIDTH(sampled, move_terms, *sampled, gradient);
+    }
 }
 
 void sampled_actor_follow_terms(DynpgRun *run, double step_size, double divisor)

@@ -43,8 +43,8 @@ static inline bool settle_steps(DynpgRun *run)
 
 /* The rest is for an Update's step. Each takes what it has left in the softmax's terms, and clears them. */
 
-/* Steps along Σ term·∇log π, where the terms are those of this share of the batch. */
-void sampled_actor_follow_gradient(DynpgRun *run, double share);
+/* Steps along Σ term·∇log π, where the terms, or else the sums, are those of this share of the batch. */
+void sampled_actor_follow_gradient(DynpgRun *run, const ClippedSums *sums, double share);
 
 /* Has the optimiser follow the terms over the divisor, which are a step on the logits. */
 void sampled_actor_follow_terms(DynpgRun *run, double step_size, double divisor);

@@ -38,6 +38,8 @@ void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slo
     /* A planned run has a better baseline of its own. */
     sampled->is_planned = is_planned(config);
     sampled->subtracts_mean = config->baseline && !sampled->is_planned;
+    sampled->has_late_baseline = sampled->subtracts_mean && config->schedule.kind == DYNPG_AUTO &&
+                                 !update_is_local(config) && dynpg_has(config, DYNPG_HAS_EPOCHS);
     sampled->keeps_returns =
         sampled->subtracts_mean || (config->schedule.kind == DYNPG_AUTO && config->update == DYNPG_NATURAL);
     sampled->softmaxes = (Softmaxes){row_width(mdp), first_slot};
@@ -88,7 +90,7 @@ bool sampled_softmax_set_logits(SampledSoftmax *sampled, const double *logits)
 void sampled_softmax_touch_all(SampledSoftmax *sampled)
 {
     uint32_t count = sampled->mdp->state_count - sampled->mdp->terminal_count;
-    if (sampled->counters->touched_count == count)
+    if (sampled_softmax_are_all(sampled, sampled->counters->touched_count))
         return;
     memcpy(sampled->touched, sampled->acting, count * sizeof *sampled->touched);
     memset(sampled->softmaxes.changed_rows, 0xFF, sampled->mdp->state_count * sizeof(uint64_t));
@@ -200,6 +202,12 @@ void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_
     }
 }
 
+double sampled_softmax_late_baseline(const SampledSoftmax *sampled, uint32_t state)
+{
+    const Returns *returns = sampled->returns + state;
+    return returns->earlier_count == 0 && returns->count > 0 ? returns->origin + returns->sum / returns->count : 0;
+}
+
 /* The entropy's gradient is −π·(θ − Σ π·θ), once for each draw. */
 static void add_entropy_gradient(const SampledSoftmax *sampled, uint32_t state)
 {
@@ -215,23 +223,9 @@ static void add_entropy_gradient(const SampledSoftmax *sampled, uint32_t state)
                                sampled_softmax_probability(sampled, state, slot) * (theta[slot] - mean);
 }
 
-ALWAYS_INLINE void subtract_policy(SampledSoftmax sampled, bool is_narrow)
+double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, const ClippedSums *sums, bool measures)
 {
-    for (const uint32_t *state = sampled.touched, *end = state + sampled.counters->touched_count; state < end;
-         state++) {
-        PairRange slots = slots_of(sampled.softmaxes.first_slot, *state, is_narrow);
-        double *gradient = sampled.term + slots.first, all = 0;
-        for (uint32_t a = 0; a < slots.count; a += HALF_BLOCK)
-            all = all + gradient[a] + gradient[a + 1] + gradient[a + 2] + gradient[a + 3];
-        all *= sampled_softmax_scale(&sampled, *state);
-        for (size_t a = 0; a < slots.count; a += 2)
-            DOUBLE2_AT(gradient[a]) -= all * DOUBLE2_AT(sampled.softmaxes.weight[slots.first + a]);
-    }
-}
-
-double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, bool measures)
-{
-    BY_WIDTH(sampled, subtract_policy, *sampled);
+    kernels->gradient(&sampled->softmaxes, sampled->touched, sampled->counters->touched_count, sums, sampled->term);
     for (uint32_t i = 0; sampled->config->entropy_bonus > 0 && i < sampled->counters->touched_count; i++)
         add_entropy_gradient(sampled, sampled->touched[i]);
     double square = 0;
@@ -256,8 +250,11 @@ bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work)
         sampled->softmaxes.changed_rows[sampled->touched[i]] = 0;
     *work += (uint64_t)count * (4 + sampled->mdp->most_actions / 4);
     sampled->counters->touched_count = 0;
-    return sampled->version ? !sampled->counters->has_diverged
-                            : kernels->softmax(&sampled->softmaxes, sampled->touched, count);
+    if (sampled->version)
+        return !sampled->counters->has_diverged;
+    return sampled->term && sampled_softmax_are_all(sampled, count)
+               ? kernels->softmax_all(&sampled->softmaxes, sampled->acting, count)
+               : kernels->softmax(&sampled->softmaxes, sampled->touched, count);
 }
 
 void sampled_softmax_policy(const SampledSoftmax *sampled, double *policy)

@@ -52,7 +52,7 @@ struct SampledSoftmax {
     void *update_state;
     const uint32_t *acting; /* the states that have actions */
     size_t slot_count;
-    bool is_planned, keeps_returns, subtracts_mean;
+    bool is_planned, keeps_returns, subtracts_mean, has_late_baseline;
 };
 
 /* Check arena->failed after each. The caller sets mdp, config, update and function before allocating;
@@ -142,8 +142,12 @@ static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_
     sampled->softmaxes.pending_sum[state] += term;
 }
 
-/* Turns the terms into the plain gradient. Returns its squared length if that is wanted. */
-double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, bool measures);
+/* What is still to be subtracted from a state's returns. An epoch's first batch has no baseline yet, and an
+ * optimiser's moments or a clip would long remember its noise, so for them it takes its own mean. */
+double sampled_softmax_late_baseline(const SampledSoftmax *sampled, uint32_t state);
+
+/* Turns the terms, or else the sums, into the plain gradient. Returns its squared length if that is wanted. */
+double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, const ClippedSums *sums, bool measures);
 
 /* Ends a step, once the update has moved θ. False if the policy diverged. Adds what it cost to *work. */
 bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work);
@@ -153,6 +157,11 @@ static inline void sampled_softmax_note_square(SampledSoftmax *sampled, double s
     enum { REMEMBERED_STEPS = 20 };
     SampledCounters *counters = sampled->counters;
     counters->mean_square += (square - counters->mean_square) / smaller(++counters->squares_seen, REMEMBERED_STEPS);
+}
+
+static inline bool sampled_softmax_are_all(const SampledSoftmax *sampled, uint32_t count)
+{
+    return count == sampled->mdp->state_count - sampled->mdp->terminal_count;
 }
 
 /* Counts every state as drawn, after a step that has changed them all. */

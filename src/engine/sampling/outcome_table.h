@@ -19,15 +19,30 @@ typedef struct {
 /* [transitions], from the arena. Check arena->failed afterwards. */
 OutcomeEntry *outcome_table_build(const Simulator *simulator, Arena *arena);
 
+/* The first half of a draw, which reads no entry yet. */
+typedef struct {
+    const OutcomeEntry *entry;
+    uint64_t chance;
+} OutcomePick;
+
+static inline OutcomePick outcome_pick(const OutcomeEntry *table, uint32_t first, uint32_t count, uint64_t word)
+{
+    return (OutcomePick){table + first + random_below(word, count), word * count | ALIAS_INDEX};
+}
+
+static inline Outcome outcome_resolve(const OutcomeEntry *table, uint32_t first, OutcomePick pick)
+{
+    const OutcomeEntry *entry = pick.entry;
+    size_t is_other = pick.chance >= entry->alias;
+    return (Outcome){entry->next[is_other],
+                     is_other ? first + (uint32_t)(entry->alias & ALIAS_INDEX) : (uint32_t)(entry - table),
+                     entry->reward[is_other]};
+}
+
 /* Draws one of the transitions from first to first + count − 1, as simulator_move would. */
 static inline Outcome outcome_draw(const OutcomeEntry *table, uint32_t first, uint32_t count, uint64_t word)
 {
-    __extension__ unsigned __int128 product = (unsigned __int128)word * count;
-    uint64_t own = first + (uint64_t)(product >> 64);
-    const OutcomeEntry *entry = table + own;
-    size_t is_other = ((uint64_t)product | ALIAS_INDEX) >= entry->alias;
-    return (Outcome){entry->next[is_other], (uint32_t)(is_other ? first + (entry->alias & ALIAS_INDEX) : own),
-                     entry->reward[is_other]};
+    return outcome_resolve(table, first, outcome_pick(table, first, count, word));
 }
 
 #endif

@@ -24,19 +24,29 @@ ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const 
                                   (uint32_t)run->config->rollout};
     /* A word's low half draws the action, and its high half all but decides the outcome. */
     const uint64_t *words = random_take(run->random, count);
+    /* Each stage is a loop of its own, so that a processor has many streams' loads under way at once. */
+    uint32_t pairs[STREAMS_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
-        uint32_t state = streams[i].state, left = streams[i].left - 1;
+        uint32_t state = played.draws[i].state = streams[i].state;
         uint32_t action = is_usual ? cdf_entries_below(cdfs + (size_t)state * HALF_BLOCK, HALF_BLOCK,
                                                        cdf_position(words[i] << 32))
                                    : sampled_softmax_draw(sampled, state, words[i] << 32);
-        const uint32_t *range = first_transition + first_pair[state] + action;
-        Outcome outcome = outcome_draw(outcomes, range[0], range[1] - range[0], words[i]);
+        pairs[i] = first_pair[state] + action;
+        played.draws[i].slot = first_slot[state] + action;
+    }
+    OutcomePick picks[STREAMS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *range = first_transition + pairs[i];
+        picks[i] = outcome_pick(outcomes, range[0], range[1] - range[0], words[i]);
+        __builtin_prefetch(picks[i].entry);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Outcome outcome = outcome_resolve(outcomes, first_transition[pairs[i]], picks[i]);
         if (!is_usual)
             transitions[i] = outcome.transition;
-        streams[i] = (Stream){outcome.next, left};
-        played.draws[i] = (Draw){state, first_slot[state] + action,
-                                 outcome.reward + gamma * values[outcome.next] - values[state]};
-        played.goes_on[i] = left > 0;
+        played.draws[i].term = outcome.reward + gamma * values[outcome.next] - values[streams[i].state];
+        streams[i].state = outcome.next;
+        played.goes_on[i] = --streams[i].left > 0;
     }
     for (size_t i = 0; mdp->can_end && i < count; i++)
         played.goes_on[i] &= mdp->action_count[streams[i].state] > 0;

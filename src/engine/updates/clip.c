@@ -1,5 +1,7 @@
 /* PPO's clipped surrogate. It freezes π_old and the advantages, and ascends Σ π_old·min(ρA, clip(ρ, 1 ± clip)·A)
  * several times, where ρ = π/π_old. Its gradient is the plain one, without the advantages that are clipped. */
+#include <string.h>
+
 #include "engine/policies/function_ascent.h"
 #include "engine/policies/sampled_actor.h"
 #include "engine/policies/table_ascent.h"
@@ -43,13 +45,6 @@ static void *allocate(DynpgRun *run)
     return clip;
 }
 
-/* The parts of a positive and of a negative advantage that count. */
-static inline Double2 unclipped(Double2 positive, Double2 negative, Double2 ratio, double limit)
-{
-    typedef int64_t Mask2 __attribute__((vector_size(sizeof(Double2))));
-    return (Double2)((Mask2)positive & (ratio < 1 + limit)) + (Double2)((Mask2)negative & (ratio > 1 - limit));
-}
-
 static BanditOutcome ascend_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective, uint64_t steps)
 {
     const Clip *clip = run->actor.update_state;
@@ -69,10 +64,11 @@ static void direction(DynpgRun *run, const Objective *objective, const double *p
                 clip->inverses[pair] = 1 / larger(policy[pair], DBL_MIN);
             }
     }
-    for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
+    for (uint32_t pair = 0; pair < mdp->pair_count; pair++) {
+        double advantage = clip->advantages[pair], ratio = policy[pair] * clip->inverses[pair];
         gradient[pair] =
-            unclipped((Double2){larger(clip->advantages[pair], 0)}, (Double2){smaller(clip->advantages[pair], 0)},
-                      (Double2){policy[pair] * clip->inverses[pair]}, run->config->clip)[0];
+            (advantage > 0 ? ratio < 1 + run->config->clip : ratio > 1 - run->config->clip) ? advantage : 0;
+    }
     plain_gradient(mdp, policy, gradient, NULL, gradient);
 }
 
@@ -97,35 +93,23 @@ static void freeze_policy(const SampledSoftmax *sampled, double *inverses)
 /* Brings a random choice of the draws to their front, as Fisher and Yates' shuffle does. */
 static void shuffle(Draw *draws, uint64_t chosen, uint64_t count, Random *random)
 {
-    for (uint64_t i = 0; i < chosen;) {
-        uint64_t part = fewer(chosen - i, RANDOM_WORDS / 4);
-        for (const uint64_t *word = random_take(random, part), *end = word + part; word < end; word++, i++) {
-            uint64_t other = i + random_below(*word, count - i);
-            Draw draw = draws[other];
-            draws[other] = draws[i];
-            draws[i] = draw;
+    enum { AT_ONCE = RANDOM_WORDS / 4 };
+    for (uint64_t first = 0; first < chosen; first += AT_ONCE) {
+        uint64_t part = fewer(chosen - first, AT_ONCE);
+        const uint64_t *words = random_take(random, part);
+        Draw *others[AT_ONCE];
+        for (uint64_t i = 0; i < part; i++)
+            others[i] = draws + first + i + random_below(words[i], count - first - i);
+        for (uint64_t i = 0; i < part; i++) {
+            Draw draw;
+            memcpy(&draw, others[i], sizeof draw);
+            memmove(others[i], draws + first + i, sizeof draw);
+            memcpy(draws + first + i, &draw, sizeof draw);
         }
     }
 }
 
-ALWAYS_INLINE void weigh_sums(SampledSoftmax sampled, Clip clip, bool is_narrow)
-{
-    double *positive = clip.sums, *negative = clip.sums + sampled.slot_count, limit = sampled.config->clip;
-    for (const uint32_t *state = sampled.touched, *end = state + sampled.counters->touched_count; state < end;
-         state++) {
-        PairRange slots = slots_of(sampled.softmaxes.first_slot, *state, is_narrow);
-        double scale = sampled_softmax_scale(&sampled, *state);
-        for (size_t a = 0, slot = slots.first; a < slots.count; a += 2, slot += 2) {
-            Double2 ratio = scale * DOUBLE2_AT(sampled.softmaxes.weight[slot]) * DOUBLE2_AT(clip.inverses[slot]);
-            DOUBLE2_AT(sampled.term[slot]) =
-                ratio * unclipped(DOUBLE2_AT(positive[slot]), DOUBLE2_AT(negative[slot]), ratio, limit);
-            DOUBLE2_AT(positive[slot]) = DOUBLE2_AT(negative[slot]) = (Double2){0};
-        }
-    }
-}
-
-/* Leaves Σ ρ·A over the draws that are not clipped in the terms. */
-static void sum_minibatch(SampledSoftmax *sampled, const Clip *clip, const Draw *draws, uint64_t count)
+static ClippedSums sum_minibatch(SampledSoftmax *sampled, const Clip *clip, const Draw *draws, uint64_t count)
 {
     double *sums = clip->sums;
     const size_t negative = sampled->slot_count;
@@ -136,21 +120,24 @@ static void sum_minibatch(SampledSoftmax *sampled, const Clip *clip, const Draw 
     sampled_softmax_touch(sampled, draws, count);
     for (uint32_t i = 0; sampled->version && i < sampled->counters->touched_count; i++)
         sampled_softmax_update_state(sampled, sampled->touched[i]);
-    BY_WIDTH(sampled, weigh_sums, *sampled, *clip);
+    return (ClippedSums){sums, sums + negative, clip->inverses, sampled->config->clip};
 }
 
 static bool step(DynpgRun *run)
 {
     const Clip *clip = run->actor.update_state;
     Passes *passes = clip->passes;
-    if (!run->at->in_update)
+    if (!run->at->in_update) {
         freeze_policy(&run->actor.sampled, clip->inverses);
+        for (uint64_t i = 0; run->actor.sampled.has_late_baseline && i < passes->count; i++)
+            clip->draws[i].term -= sampled_softmax_late_baseline(&run->actor.sampled, clip->draws[i].state);
+    }
     uint64_t left = passes->count - passes->next,
              count = fewer(left, run->config->minibatch ? run->config->minibatch : left);
     if (count < left)
         shuffle(clip->draws + passes->next, count, left, run->random);
-    sum_minibatch(&run->actor.sampled, clip, clip->draws + passes->next, count);
-    sampled_actor_follow_gradient(run, (double)count / (double)passes->count);
+    ClippedSums sums = sum_minibatch(&run->actor.sampled, clip, clip->draws + passes->next, count);
+    sampled_actor_follow_gradient(run, &sums, (double)count / (double)passes->count);
     run->work += 3 * count;
     passes->next = count < left ? passes->next + count : 0;
     passes->pass += count == left;

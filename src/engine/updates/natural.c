@@ -108,7 +108,7 @@ static bool step(DynpgRun *run)
     double move = sampled_auto_move(run);
     if (sampled->is_planned) {
         sampled_softmax_note_square(sampled, mean_square(sampled));
-        sampled_softmax_terms_to_gradient(sampled, false);
+        sampled_softmax_terms_to_gradient(sampled, NULL, false);
     }
     double batches = (1 - stable_pow(1 - forgetting, (double)run->at->steps + 1)) / forgetting;
     for (uint32_t i = 0; i < sampled->counters->touched_count; i++)

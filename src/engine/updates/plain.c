@@ -23,7 +23,14 @@ static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, 
 
 static bool step(DynpgRun *run)
 {
-    sampled_actor_follow_gradient(run, 1);
+    SampledSoftmax *sampled = &run->actor.sampled;
+    for (uint32_t i = 0; sampled->has_late_baseline && i < sampled->counters->touched_count; i++) {
+        PairRange slots = slots_of(sampled->softmaxes.first_slot, sampled->touched[i], false);
+        for (uint32_t slot = slots.first; slot < slots.first + slots.count; slot++)
+            sampled->term[slot] -=
+                sampled->draws[slot] * sampled_softmax_late_baseline(sampled, sampled->touched[i]);
+    }
+    sampled_actor_follow_gradient(run, NULL, 1);
     return false;
 }
 

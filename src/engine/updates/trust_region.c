@@ -46,7 +46,7 @@ static bool holds_on_table(const void *table, double size, double kl)
 /* The kernel's reaches. */
 static void *allocate(DynpgRun *run)
 {
-    return arena_scratch(&run->arena, run->study->block_layout.row_count, sizeof(double));
+    return arena_scratch(&run->arena, run->study->block_layout.row_count, sizeof(double[BLOCK]));
 }
 
 static void pose_table(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
