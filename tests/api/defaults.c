@@ -21,6 +21,26 @@ TEST(defaults, sampled_dynpg_learns_at_long_horizons)
     }
 }
 
+TEST(defaults, the_baselines_learn_at_long_horizons)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *const models[] = {"'river_swim', 'gamma': 0.99, 'params': {'states': 10}",
+                                  "'garnet', 'gamma': 0.99, 'params': {'states': 12}"};
+    const char *const algorithms[] = {"pg", "npg", "psdp", "actor_critic", "ppo", "trpo", "q_learning"};
+    for (size_t m = 0; m < G_N_ELEMENTS(models); m++) {
+        int mdp = create(d, "/mdps", "{'generator': %s}", models[m]);
+        for (size_t i = 0; i < G_N_ELEMENTS(algorithms); i++) {
+            int job =
+                run_job(d, "{'mdp': %d, 'algorithm': '%s', 'gradient': 'sampled', 'stop': {'interactions': 1e6}}",
+                        mdp, algorithms[i]);
+            g_autoptr(json_t) ended = get(d, "/jobs/%d", job);
+            g_test_message("%s on %s", algorithms[i], models[m]);
+            g_assert_cmpfloat(number_at(ended, "closed"), >=, 0.95);
+            assert_json(at(ended, "warnings"), "[]");
+        }
+    }
+}
+
 static json_t *dry_run(const Daemon *d, const char *path, const char *body)
 {
     return expect(d, 200, (Call){"POST", text_of("%s?dry_run=true", path), body});

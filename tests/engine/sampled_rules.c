@@ -35,6 +35,27 @@ TEST(sampled_rules, large_batches_follow_the_exact_run)
     }
 }
 
+/* Both states share one feature. A sampled natural step carries its state's weight, which is ½ for both. */
+TEST(sampled_rules, features_fit_natural_steps_as_exact_ones_do)
+{
+    g_autoptr(Model) model = model_from("{'states': 2, 'transitions': [[0, 0, null, 1, 1], [0, 1, null, 1, 0],"
+                                        "[1, 0, null, 1, -2], [1, 1, null, 1, 0]]}");
+    for (unsigned i = 0; i < 2; i++) {
+        DynpgConfig config = {.gamma = 0.5,
+                              .schedule = {DYNPG_CONSTANT, 0.2, 2},
+                              .update = i ? DYNPG_TRUST_REGION : DYNPG_NATURAL,
+                              .stop.epochs = 1};
+        config.features =
+            (DynpgFeatures){1, (const uint32_t[]){0, 1, 1, 2, 2}, (const uint32_t[]){0, 0}, (const double[]){1, 3}};
+        g_autoptr(Trial) exact = trial_run(model, config, 0);
+        config.gradient = DYNPG_SAMPLED;
+        config.batch = 100000;
+        config.schedule.step_size *= 2;
+        g_autoptr(Trial) sampled = trial_run(model, config, i);
+        assert_near(sampled->result.weights[0] / exact->result.weights[0], 1, 0.02);
+    }
+}
+
 #define COIN "{'states': 1, 'transitions': [[0, 0, null, 1, 1], [0, 1, null, 1, -1]]}"
 
 /* With rewards of ±1, every draw moves the logits apart by η·ρ·π(the other action)·2, unless it is clipped. So at

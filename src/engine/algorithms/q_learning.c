@@ -199,7 +199,7 @@ static const Method *method(const DynpgConfig *config)
     (void)config;
     static const ActorKind greedy_actor = {.initialise = initialise, .policy = policy};
     static const Method method = {
-        .numerics = 1,
+        .numerics = 2,
         .actor = &greedy_actor,
         .complete = complete,
         .cost = cost,
