@@ -48,7 +48,7 @@ static inline uint32_t actor_state(const DynpgRun *run, const Move *moves, uint6
  * baseline that knew its returns would bias the gradient. */
 static void fit_baselines(const DynpgRun *run, const Reinforce *reinforce, const Move *moves, uint64_t length)
 {
-    const double memory = 500;
+    const double memory = 100;
     for (uint64_t t = 0; t < length; t++) {
         Baseline *baseline = reinforce->baselines + actor_state(run, moves, t);
         double reach = reinforce->reaches[t], weight = reinforce->discounts[t] * reach;

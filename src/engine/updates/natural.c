@@ -63,10 +63,11 @@ static void weigh_evidence(SampledSoftmax *sampled, uint32_t state, double facto
 
 /* The same in a planned run, whose draws are advantages. Within an episode, how often a state is met depends on its
  * returns, so dividing by a batch's own counts would bias its many small steps. They take n_s and σ_s from the
- * recent batches instead, and divide the plain gradient by π·n_s + 1, which is Fisher's information with some
+ * recent batches instead, and divide the plain gradient by π·n_s + damping, which is Fisher's information with some
  * damping. */
 static void weigh_advantages(SampledSoftmax *sampled, uint32_t state, double factor, double batches)
 {
+    const double damping = 0.3;
     Returns *returns = sampled->returns + state;
     if (returns->count == 0) /* its draws came so late that their discounts are 0 */
         return;
@@ -80,8 +81,8 @@ static void weigh_advantages(SampledSoftmax *sampled, uint32_t state, double fac
     square += 0.1 * sampled->counters->mean_square;
     double scale = within_entropy(sampled->config, square > 0 ? factor * sqrt(count / actions / square) : 0);
     for (uint32_t slot = first; slot < first + actions; slot++)
-        sampled->term[slot] =
-            clipped(scale * sampled->term[slot] / (sampled_softmax_probability(sampled, state, slot) * count + 1));
+        sampled->term[slot] = clipped(scale * sampled->term[slot] /
+                                      (sampled_softmax_probability(sampled, state, slot) * count + damping));
 }
 
 /* Of all the batch's advantages. */

@@ -78,9 +78,10 @@ static DynpgEpochPlan mei_plan(const DynpgTimetable *t)
 
 uint64_t planned_batch(const DynpgConfig *config)
 {
-    /* A trust region's steps do not shrink with their number, so it needs fewer and better ones. */
-    double batches = config->update == DYNPG_TRUST_REGION ? 200 : config->update == DYNPG_CLIP ? 1000 : 2000;
-    return count_from((double)config->schedule.interactions / batches);
+    /* The more an update makes of a batch, the fewer and better ones it needs. */
+    static const double batches[] = {
+        [DYNPG_PLAIN] = 2000, [DYNPG_CLIP] = 1000, [DYNPG_NATURAL] = 500, [DYNPG_TRUST_REGION] = 200};
+    return count_from((double)config->schedule.interactions / batches[config->update]);
 }
 
 size_t most_draws_in_batch(const DynpgConfig *config)

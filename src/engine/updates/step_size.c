@@ -72,10 +72,11 @@ double sampled_auto_move(const DynpgRun *run)
     const DynpgConfig *config = run->config;
     if (config->update == DYNPG_NATURAL && !is_planned(config))
         return 0.5;
-    double reach = config->update == DYNPG_NATURAL ? 4 : config->update == DYNPG_CLIP ? 4 : 2;
+    const double reach = config->update == DYNPG_PLAIN ? 2 : 4, longest = 0.5;
+    /* The passes over a batch repeat its noise, and so share one move. */
     double passes = config->update == DYNPG_CLIP ? (double)config->passes : 1;
-    return smaller(reach * sqrt(batch_share(run) * passes / (double)ascents_per_batch(config)) / passes, 0.5) *
-           annealing(run);
+    double minibatches = (double)ascents_per_batch(config) / passes;
+    return smaller(reach * sqrt(batch_share(run) / minibatches) / passes, longest) * annealing(run);
 }
 
 double sampled_auto_step_size(const DynpgRun *run)
