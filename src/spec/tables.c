@@ -56,15 +56,15 @@ static bool read_weights(const json_t *given, DynpgConfig *config, GError **erro
 
 static bool read_epoch_steps(const json_t *list, DynpgSchedule *schedule, GError **error)
 {
-    g_autofree const double *numbers = NULL;
-    if (!read_numbers(list, &numbers, error))
-        return false;
+    if (!json_array_size(list))
+        return invalid(error, "must be a list of whole numbers that is not empty");
     uint64_t *counts = g_new(uint64_t, schedule->epoch_step_count = json_array_size(list));
     schedule->epoch_steps = counts;
     for (size_t i = 0; i < schedule->epoch_step_count; i++) {
-        if (!is_count(numbers[i], 1, MAX_COUNT))
+        double count = json_number_value(json_array_get(list, i));
+        if (!is_count(count, 1, MAX_COUNT))
             return invalid(error, "entry %zu must be a whole number that is at least 1", i);
-        counts[i] = (uint64_t)numbers[i];
+        counts[i] = (uint64_t)count;
     }
     return true;
 }

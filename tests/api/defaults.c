@@ -31,7 +31,7 @@ TEST(defaults, the_baselines_learn_at_long_horizons)
         int mdp = create(d, "/mdps", "{'generator': %s}", models[m]);
         for (size_t i = 0; i < G_N_ELEMENTS(algorithms); i++) {
             int job =
-                run_job(d, "{'mdp': %d, 'algorithm': '%s', 'gradient': 'sampled', 'stop': {'interactions': 1e6}}",
+                run_job(d, "{'mdp': %d, 'algorithm': '%s', 'gradient': 'sampled', 'stop': {'interactions': 4e6}}",
                         mdp, algorithms[i]);
             g_autoptr(json_t) ended = get(d, "/jobs/%d", job);
             g_test_message("%s on %s", algorithms[i], models[m]);

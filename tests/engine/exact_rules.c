@@ -6,10 +6,10 @@
 
 enum { MOST_PAIRS = 160, MOST_STATES = 16, EPOCHS = 3, STEPS = 9 };
 
-#define EACH_STATE(s) for (uint32_t s = 0; s < mdp->state_count; s++) /* NOLINT(bugprone-macro-parentheses) */
-#define EACH_PAIR(p, s) \
-    for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[(s) + 1]; \
-         p++) /* NOLINT(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses): s and p are names to declare */
+#define EACH_STATE(s) for (uint32_t s = 0; s < mdp->state_count; s++)
+#define EACH_PAIR(p, s) for (uint32_t p = mdp->first_pair[s]; p < mdp->first_pair[s + 1]; p++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
     const DynpgMdp *mdp;

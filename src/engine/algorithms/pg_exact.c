@@ -103,7 +103,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const Objectiv
     /* A natural step beyond 1/τ overshoots, also in states that are too rare for V(μ) to show it. */
     if (run->config->update == DYNPG_NATURAL && run->config->entropy > 0 && run->config->schedule.longest_move > 1)
         length = smaller(length, direction.length / run->config->entropy);
-    for (;; length /= 2) {
+    for (;;) {
         double value;
         DynpgStatus status = try_move(run, gradient, *objective, &direction, length, &value);
         if (status != DYNPG_OK && parameters)
@@ -113,6 +113,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const Objectiv
         /* The condition allows for the error of evaluation; otherwise no plateau could be crossed. */
         if (value - before->value >= length * direction.slope / 4 - before->noise || length < 1e-9)
             break;
+        length /= 2;
     }
     /* With entropy or features the optimum can have finite logits. Near it the steps shrink until they gain
      * nothing. */

@@ -55,11 +55,12 @@ static BanditOutcome search_line(DynpgRun *run, ExactSoftmax *softmax, const Obj
 {
     Ray ray = function_ray(run, softmax, objective);
     double size = run->config->update == DYNPG_PLAIN ? 2 : LONGEST_FALL, slope = ray_slope(&ray);
-    for (; ray.length > 0 && size * slope > objective->tolerance; size /= 2) {
+    while (ray.length > 0 && size * slope > objective->tolerance) {
         RayPoint point = ray_measure(&ray, size);
         if (point.gain - objective->entropy * point.surprise >= size * slope / 4)
             return (BanditOutcome){1, .diverged =
                                           !function_move(run, softmax, run->actor.function.parameters, &ray, size)};
+        size /= 2;
     }
     return (BanditOutcome){.settled = true};
 }

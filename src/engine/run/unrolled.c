@@ -31,7 +31,7 @@ void unroll(DynpgStudy *study)
     DynpgInit *init = &study->config.init;
     init->logits = repeated(init->logits, mdp->pair_count, sizeof(double), times, arena);
     for (uint32_t s = 0; !arena->failed && s < unrolled->state_count; s++)
-        unrolled->first_pair[s + 1] = unrolled->first_pair[s] + unrolled->action_count[s];
+        unrolled->first_pair[s + 1] = unrolled->first_pair[s] + mdp->action_count[s % states];
     /* Whoever counts the memory asks only whether there are copies. */
     unrolled->copies = arena->only_counts ? mdp->copies : unrolled->copies;
     study->trained_mdp = unrolled;

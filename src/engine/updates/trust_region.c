@@ -14,9 +14,11 @@ static double find_size(double curvature, double kl, double largest, Test *passe
     enum { MOST_TRIES = 200 };
     const double shrinkage = 0.8;
     double size = smaller(sqrt(2 * kl / curvature), largest);
-    for (int tries = 0; tries < MOST_TRIES; tries++, size *= shrinkage)
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
         if (passes(context, size, kl))
             return size;
+        size *= shrinkage;
+    }
     return 0;
 }
 
