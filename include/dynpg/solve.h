@@ -20,8 +20,14 @@ typedef struct {
      * covers the policies whose episodes are short enough to be measured. */
     double error_bound;
     /* Stands in for 1/(1−γ) at γ = 1 without a horizon, and is 0 otherwise: the expected steps of greedy's
-     * episodes, from the state where they are longest; at least 1. */
+     * episodes, from the state where they are longest; or more, where one must look further ahead to see that
+     * ending pays. */
     double episode_length;
+    /* At γ = 1: whether this state can be kept for ever for nothing, and a finite horizon makes that seem better
+     * than V*. Backward induction then stays there, so a study of an algorithm that looks by epochs is
+     * DYNPG_ENDLESS. */
+    bool misleads_induction;
+    uint32_t misled_state;
 } DynpgSolution;
 
 /* Of a prepared MDP, with 0 ≤ γ ≤ 1. With a horizon other than 0, V*_H and the best first action. At γ = 1 without

@@ -16,8 +16,8 @@ libengine_a_SOURCES += \
     %D%/policies/linear_kernel.h %D%/policies/q_table.c %D%/policies/q_table.h %D%/policies/ray.c %D%/policies/ray.h \
     %D%/policies/sampled_actor.c %D%/policies/sampled_actor.h %D%/policies/sampled_softmax.c \
     %D%/policies/sampled_softmax.h %D%/policies/table.c %D%/policies/table_ascent.c %D%/policies/table_ascent.h \
-    %D%/run/advance.c %D%/run/estimate.c %D%/run/flaws.c %D%/run/footprint.h %D%/run/method.h %D%/run/run.c \
-    %D%/run/study.c %D%/run/study.h %D%/run/unrolled.c %D%/run/unrolled.h \
+    %D%/run/advance.c %D%/run/estimate.c %D%/run/flaws.c %D%/run/footprint.h %D%/run/idling.c %D%/run/idling.h \
+    %D%/run/method.h %D%/run/run.c %D%/run/study.c %D%/run/study.h %D%/run/unrolled.c %D%/run/unrolled.h \
     %D%/sampling/action_returns.c %D%/sampling/action_returns.h %D%/sampling/dynpg_episodes.c \
     %D%/sampling/dynpg_episodes.h %D%/sampling/outcome_table.c %D%/sampling/outcome_table.h \
     %D%/sampling/pg_episodes.c %D%/sampling/pg_episodes.h %D%/sampling/random.c %D%/sampling/random.h \
@@ -29,10 +29,10 @@ libengine_a_SOURCES += \
     %D%/solve/arrivals.c %D%/solve/arrivals.h %D%/solve/bellman.c %D%/solve/bellman.h %D%/solve/coarse.c \
     %D%/solve/coarse.h %D%/solve/end_components.c %D%/solve/end_components.h %D%/solve/ending.c %D%/solve/ending.h \
     %D%/solve/evaluator.c %D%/solve/evaluator.h %D%/solve/graph.c %D%/solve/graph.h %D%/solve/greedy.c \
-    %D%/solve/greedy.h %D%/solve/jump_chain.c %D%/solve/jump_chain.h %D%/solve/linear_solvers.c \
-    %D%/solve/linear_solvers.h %D%/solve/matrix_pattern.c %D%/solve/matrix_pattern.h %D%/solve/preconditioner.c \
-    %D%/solve/preconditioner.h %D%/solve/shortcut.c %D%/solve/shortcut.h %D%/solve/solve.c %D%/solve/undiscounted.c \
-    %D%/solve/undiscounted.h \
+    %D%/solve/greedy.h %D%/solve/induction.c %D%/solve/induction.h %D%/solve/jump_chain.c %D%/solve/jump_chain.h \
+    %D%/solve/linear_solvers.c %D%/solve/linear_solvers.h %D%/solve/matrix_pattern.c %D%/solve/matrix_pattern.h \
+    %D%/solve/preconditioner.c %D%/solve/preconditioner.h %D%/solve/shortcut.c %D%/solve/shortcut.h \
+    %D%/solve/solve.c %D%/solve/undiscounted.c %D%/solve/undiscounted.h \
     %D%/updates/adam.c %D%/updates/clip.c %D%/updates/greedy.c %D%/updates/greedy.h %D%/updates/momentum.c \
     %D%/updates/natural.c %D%/updates/optimiser.c %D%/updates/optimiser.h %D%/updates/plain.c \
     %D%/updates/projected.c %D%/updates/schedule.c %D%/updates/schedule.h %D%/updates/sgd.c %D%/updates/step_size.c \

@@ -83,6 +83,10 @@ static double *read_given_policies(const json_t *body, const Model *model, uint6
                                           "value",         "error_bound", NULL};
     const json_t *sequence = json_member(body, "sequence"), *probabilities = json_member(body, "probabilities"),
                  *greedy = json_member(body, "greedy");
+    if (json_member(body, "horizon")) {
+        (void)invalid_field(error, "horizon", "belongs in the address, as ?horizon=");
+        return NULL;
+    }
     if (!json_check_members(body, members, error))
         return NULL;
     double *policies = NULL;

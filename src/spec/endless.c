@@ -30,6 +30,15 @@ bool refuse_endless(const Model *model, const DynpgHost *host, GError **error)
     return refuse(cause, error);
 }
 
+bool refuse_induction(const Model *model, uint32_t state, GError **error)
+{
+    return invalid_field(error, "algorithm",
+                         "would never end at a gamma of 1: state %s can be kept for ever for nothing, and with a "
+                         "finite look-ahead it pays to wait there and take a reward whose cost comes too late; use "
+                         "pg, npg or policy_iteration, a discount below 1, or a horizon",
+                         label_name(labels_at(&model->states, state)).text);
+}
+
 bool refuse_long_episodes(GError **error)
 {
     return refuse("its episodes are too long for float64 to measure a policy", error);

@@ -1,4 +1,4 @@
-/* Why a model cannot have γ = 1 without a horizon, in terms of its labels. Both are always false. */
+/* Why a model cannot have γ = 1 without a horizon, in terms of its labels. All are always false. */
 #ifndef SPEC_ENDLESS_H
 #define SPEC_ENDLESS_H
 
@@ -7,7 +7,10 @@
 /* After dynpg_solve has answered DYNPG_ENDLESS. It can cost as much again. */
 bool refuse_endless(const Model *model, const DynpgHost *host, GError **error);
 
-/* After it has answered DYNPG_IMPRECISE. */
+/* For an algorithm that looks by epochs, where the solution says that this state misleads it. */
+bool refuse_induction(const Model *model, uint32_t state, GError **error);
+
+/* After dynpg_solve has answered DYNPG_IMPRECISE. */
 bool refuse_long_episodes(GError **error);
 
 #endif

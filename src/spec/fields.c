@@ -22,7 +22,7 @@ const Field spec_fields[] = {
      "Solves the problem of so many steps, with a policy for each. Default: an infinite horizon.", 1, 1e6,
      .flags = FIELD_OPTIONAL, .excluded = unless_sequence},
     {"episode_length", FIELD_NUMBER, AT(config.episode_length),
-     "What defaults take for 1/(1−γ) at γ = 1. Default: the length of an optimal policy's episodes.", 1, 1e15,
+     "What defaults take for 1/(1−γ) at γ = 1. Default: about the length of optimal episodes.", 1, 1e15,
      .flags = FIELD_OPTIONAL, .excluded = unless_undiscounted},
     {"train_from", FIELD_JSON, AT(train_from),
      "Where training starts: \"uniform\", \"initial\", or a distribution over the states.",

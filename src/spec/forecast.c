@@ -90,7 +90,7 @@ static void add_epochs(json_t *plan, const DynpgConfig *config, const DynpgMdp *
         json_object_set_new(plan, "total_steps", json_number_or_null(total));
     if (is_whole || !config->stop.converged)
         json_object_set_new(plan, "epochs", json_number_or_null(is_whole ? (double)h : end));
-    if (is_auto)
+    if (is_auto || !dynpg_takes_step_size(config))
         json_object_set_new(plan, "step_sizes", json_null());
     if (!dynpg_steps_are_sampled(config))
         json_object_set_new(plan, "batches", json_null());
@@ -103,8 +103,11 @@ json_t *forecast_document(const Spec *spec, const Budgets *budgets, size_t plans
     bool has_epochs = dynpg_has(config, DYNPG_HAS_EPOCHS);
     if (has_epochs)
         add_epochs(plan, config, spec_mdp(spec), plans);
-    if (!has_epochs && config->schedule.kind == DYNPG_CONSTANT)
-        json_object_set_new(plan, "step_sizes", json_pack("[f]", config->schedule.step_size));
+    bool has_one_size = config->schedule.kind == DYNPG_CONSTANT || config->schedule.kind == DYNPG_THEORY;
+    if (!has_epochs && has_one_size && dynpg_takes_step_size(config)) {
+        DynpgTimetable timetable = dynpg_timetable(config, spec_mdp(spec));
+        json_object_set_new(plan, "step_sizes", json_pack("[f]", dynpg_timetable_epoch(&timetable, 0).step_size));
+    }
     if (!has_epochs && config->stop.steps && !config->stop.converged)
         json_object_set_new(plan, "total_steps", json_integer((json_int_t)config->stop.steps));
     JobCost forecast = forecast_cost(spec);

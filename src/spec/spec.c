@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "spec/endless.h"
 #include "spec/validity.h"
 #include "spec/warnings.h"
 #include "support/cost.h"
@@ -32,6 +33,8 @@ static bool find_episode_length(const Catalog *catalog, Spec *spec, bool is_stor
     g_autoptr(Lease) lease = NULL;
     const DynpgSolution *solution =
         catalog_solution(catalog, spec->mdp, 1, 0, &(DynpgHost){.interrupted = is_unwanted}, &lease, error);
+    if (solution && solution->misleads_induction && dynpg_has(config, DYNPG_LOOKS_BY_EPOCHS))
+        return refuse_induction(spec->mdp->model, solution->misled_state, error);
     if (solution && config->episode_length == 0)
         config->episode_length = solution->episode_length;
     return solution;

@@ -102,6 +102,12 @@ static bool refuse_overflow(DynpgConfig config, const DynpgMdp *mdp, GError **er
 static bool check_theorem(const DynpgConfig *config, const DynpgMdp *mdp, GError **error)
 {
     DynpgTimetable timetable = dynpg_timetable(config, mdp);
+    /* PG's theorem sets only a step size. */
+    if (!dynpg_has(config, DYNPG_HAS_EPOCHS))
+        return isfinite(dynpg_timetable_epoch(&timetable, 0).step_size) ||
+               invalid_field(
+                   error, "schedule",
+                   "the theorem's step leaves the range of float64, because the MDP's rewards are too small");
     if (isinf(timetable.inverse_mass))
         return invalid_field(error, "train_from",
                              "the theorems need every state to have a chance (Assumption 4.5)");

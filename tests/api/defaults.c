@@ -46,6 +46,19 @@ static json_t *dry_run(const Daemon *d, const char *path, const char *body)
     return expect(d, 200, (Call){"POST", text_of("%s?dry_run=true", path), body});
 }
 
+TEST(defaults, the_theorem_of_pg_plans_one_step_size)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps",
+           "{'gamma': 0.5, 'states': 2, 'initial': [1, 0], 'transitions': [[0, 0, 1, 1, -5], [0, 1, 1, 1, 3], [1, "
+           "0, 0, 1, 0]]}");
+    const char *spec = "{'mdp': 1, 'algorithm': 'pg', 'schedule': {'kind': 'theory'}, 'train_from': 'initial', "
+                       "'stop': {'steps': 9}}";
+    g_autoptr(json_t) planned = dry_run(d, "/jobs", spec);
+    assert_near(number_at(planned, "plan.step_sizes.0"), 0.125 / 40, 0);
+    run_job(d, "%s", spec);
+}
+
 TEST(defaults, a_spec_with_a_batch_neither_carries_over_nor_pairs)
 {
     g_autoptr(Daemon) d = daemon_running();

@@ -38,6 +38,70 @@ TEST(undiscounted, a_model_that_need_not_end_is_refused_by_its_labels)
     }
 }
 
+static void assert_all_learn(const Daemon *d, int mdp, const char *const *algorithms, double most_gap)
+{
+    for (size_t i = 0; algorithms[i]; i++) {
+        g_test_message("%s", algorithms[i]);
+        g_autoptr(json_t) job = get(d, "/jobs/%d", run_job(d, "{'mdp': %d, 'algorithm': %s}", mdp, algorithms[i]));
+        g_assert_cmpfloat(number_at(job, "gap"), <=, most_gap);
+    }
+}
+
+#define SAMPLED ", 'gradient': 'sampled', 'stop': {'interactions': 3e5}"
+
+TEST(undiscounted, defaults_look_far_enough_to_see_that_ending_pays)
+{
+    const char *const algorithms[] = {"'dynpg'",
+                                      "'dynac'",
+                                      "'psdp'",
+                                      "'value_iteration'",
+                                      "'dynpg'" SAMPLED,
+                                      "'dynac'" SAMPLED,
+                                      "'pg'" SAMPLED,
+                                      "'npg'" SAMPLED,
+                                      "'ppo'" SAMPLED,
+                                      "'q_learning'" SAMPLED,
+                                      NULL};
+    g_autoptr(Daemon) d = daemon_running();
+    for (int cost = 2; cost <= 50; cost += 48) {
+        int mdp = create(
+            d, "/mdps", "{'gamma': 1, 'states': 1, 'transitions': [[0, 'stay', 0, 1, -1], [0, 'go', null, 1, %d]]}",
+            -cost);
+        assert_all_learn(d, mdp, algorithms, 0.05);
+        g_autoptr(json_t) job = get(d, "/jobs/%d", run_job(d, "{'mdp': %d, 'algorithm': 'dynpg'}", mdp));
+        assert_near(number_at(job, "spec.episode_length"), cost, 0);
+    }
+}
+
+TEST(undiscounted, noise_does_not_make_a_stake_of_0_win)
+{
+    g_autoptr(GString) bets = g_string_new(NULL);
+    for (int capital = 1; capital < 8; capital++)
+        for (int stake = 0; stake <= MIN(capital, 8 - capital); stake++)
+            g_string_append_printf(bets, "%s[%d, %d, %d, 0.4, %d], [%d, %d, %d, 0.6, 0]", bets->len ? ", " : "",
+                                   capital, stake, capital + stake, capital + stake == 8, capital, stake,
+                                   capital - stake);
+    g_autoptr(Daemon) d = daemon_running();
+    int mdp =
+        create(d, "/mdps", "{'gamma': 1, 'states': 9, 'terminal_states': [0, 8], 'transitions': [%s]}", bets->str);
+    assert_all_learn(d, mdp,
+                     (const char *const[]){"'psdp', 'seeds': 5" SAMPLED, "'dynac', 'seeds': 5" SAMPLED,
+                                           "'q_learning', 'seeds': 5" SAMPLED, NULL},
+                     0.01);
+}
+
+TEST(undiscounted, induction_is_refused_where_waiting_keeps_a_prize_without_its_price)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps",
+           "{'gamma': 1, 'states': ['inn', 'road', 'jail'], 'transitions': [['inn', 'wait', 'inn', 1, 0], ['inn', "
+           "'go', 'road', 1, 2], "
+           "['inn', 'grab', 'jail', 1, 3], ['road', 'pay', null, 1, -1], ['jail', 'pay', null, 1, -5]]}");
+    expect_problem(d, 422, (Call){"POST", "/jobs", "{'mdp': 1, 'algorithm': 'dynpg'}"},
+                   "algorithm: |inn|policy_iteration");
+    assert_all_learn(d, 1, (const char *const[]){"'pg'", "'npg'", "'policy_iteration'", NULL}, 0.01);
+}
+
 TEST(undiscounted, every_generator_takes_a_discount_of_1)
 {
     g_autoptr(Daemon) d = daemon_running();

@@ -60,7 +60,7 @@ static void fit_baselines(const DynpgRun *run, const Reinforce *reinforce, const
 
 static void add_episode_gradient(DynpgRun *run, const Reinforce *reinforce, const Move *moves, uint64_t length)
 {
-    const DynpgMdp *mdp = run->study->mdp;
+    const DynpgMdp *mdp = run->study->simulator.mdp;
     double episode_return = 0, gamma = run->config->gamma;
     for (uint64_t t = length; t-- > 0;) {
         Move move = moves[t];
@@ -118,6 +118,7 @@ static uint64_t default_rollout(const DynpgConfig *config)
     enum { SHORT_ROLLOUT = 100 };
     double gamma = dynpg_effective_gamma(config);
     uint64_t whole = time_to_decay(gamma, 1e-4), most_of_it = time_to_decay(gamma, 0.1);
+    whole = config->gamma == 1 && whole < SHORT_ROLLOUT ? SHORT_ROLLOUT : whole;
     return !is_planned(config) ? whole : most_of_it > SHORT_ROLLOUT ? most_of_it : fewer(whole, SHORT_ROLLOUT);
 }
 

@@ -112,7 +112,7 @@ typedef struct {
 
 typedef BanditOutcome StepwiseKernel(const BanditSpan *span, const Stepwise *how, uint64_t steps);
 
-/* In a trust region's step, no logit falls further than this behind its state's best action. */
+/* In a step whose size is not the user's, no logit falls further than this behind its state's best action. */
 #define LONGEST_FALL 30.0
 
 typedef enum { REGION_CURVATURE, REGION_DIVERGENCE, REGION_MOVE } RegionPass;

@@ -77,10 +77,12 @@ ALWAYS_INLINE void follow_gradient(Bandit bandit, int lane, size_t first_row, co
     size_t index = first_row * BLOCK + (size_t)lane;
     if (how->rule.adaptive) {
         Mask moving = is_moving(bandit.block, lane, how->rule.tolerance);
+        /* As the error vanishes, a natural step would grow without bound, and no action could come back. */
         Vector factor = zero_unless(moving, normaliser(&states, direction));
         for (uint32_t a = 0; a < bandit.actions; a++, index += BLOCK)
-            AT(bandit.rows[a].theta[lane]) +=
-                zero_unless(moving, move_of(moments, size, index, factor * gradient_of(&states, a, direction)));
+            AT(bandit.rows[a].theta[lane]) += zero_unless(
+                moving, move_of(moments, size, index,
+                                maximum(factor * gradient_of(&states, a, direction), (Vector){0} - LONGEST_FALL)));
     } else {
         for (uint32_t a = 0; a < bandit.actions; a++, index += BLOCK)
             AT(bandit.rows[a].theta[lane]) += move_of(moments, size, index, gradient_of(&states, a, direction));

@@ -1,5 +1,6 @@
 #include "engine/algorithms/algorithm.h"
 #include "engine/run/footprint.h"
+#include "engine/run/idling.h"
 #include "engine/run/unrolled.h"
 #include "engine/scoring/recorder.h"
 #include "engine/scoring/trace_spacing.h"
@@ -30,11 +31,12 @@ static DynpgStatus prepare(DynpgStudy *study, const DynpgSolution *solution)
     if (study->start && !spread_start(study, config->train_from))
         return DYNPG_INVALID;
     unroll(study);
+    charge_for_idling(study);
     if (arena->failed && !arena->only_counts)
         return DYNPG_NO_MEMORY;
     pattern_prepare(&study->pattern, mdp, NULL, arena);
     if (config->gradient == DYNPG_SAMPLED)
-        simulator_build(&study->simulator, mdp, study->start, arena);
+        simulator_build(&study->simulator, is_unrolled(config) ? mdp : study->trained_mdp, study->start, arena);
     if (method->actor && method->actor->prepare)
         method->actor->prepare(study);
     if (method->prepare)
@@ -69,6 +71,8 @@ DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solutio
         return DYNPG_INVALID;
     if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA && config->gamma < 1)
         return DYNPG_IMPRECISE;
+    if (solution->misleads_induction && dynpg_has(config, DYNPG_LOOKS_BY_EPOCHS))
+        return DYNPG_ENDLESS;
     DynpgStudy *made = calloc(1, sizeof *made);
     if (!made)
         return DYNPG_NO_MEMORY;

@@ -21,7 +21,7 @@ struct DynpgStudy {
     const Method *method;
     Arena arena;
 
-    const DynpgMdp *trained_mdp; /* the same, or unrolled in time (unrolled.h); it is the runs' mdp */
+    const DynpgMdp *trained_mdp; /* the runs' mdp: the same, but see unrolled.h and idling.h */
     DynpgTimetable timetable;
     double *start; /* [states]: μ */
     bool trains_everywhere;

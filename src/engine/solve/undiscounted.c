@@ -11,6 +11,7 @@
 #include "engine/solve/end_components.h"
 #include "engine/solve/ending.h"
 #include "engine/solve/evaluator.h"
+#include "engine/solve/induction.h"
 
 enum { MOST_CORRECTIONS = 4, MOST_PROOF_ROUNDS = 24, STATES_BETWEEN_POLLS = 1024 };
 
@@ -356,7 +357,10 @@ static DynpgStatus solve(Solver *solver, DynpgSolution *solution, DynpgEndless *
     if (status != DYNPG_OK)
         return status;
     *why = find_paying_loop(solver, solution->error_bound);
-    return why->kind == DYNPG_ENDS ? DYNPG_OK : DYNPG_ENDLESS;
+    if (why->kind != DYNPG_ENDS)
+        return DYNPG_ENDLESS;
+    release_evaluation(solver);
+    return induction_examine(solver->mdp, &solver->loops, solver->host, solution);
 }
 
 DynpgStatus undiscounted_solve(const DynpgMdp *mdp, const DynpgHost *host, DynpgSolution *solution,
