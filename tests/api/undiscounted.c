@@ -90,6 +90,18 @@ TEST(undiscounted, noise_does_not_make_a_stake_of_0_win)
                      0.01);
 }
 
+TEST(undiscounted, greedy_policies_leave_a_free_loop_that_ties_at_0)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps",
+           "{'gamma': 1, 'states': 3, 'transitions': [[0, 0, 1, 1, 0], [0, 1, 2, 1, -1], [1, 0, 0, 1, 0], [2, 0, "
+           "null, 0.5, 1], [2, 0, 2, 0.5, 0]]}");
+    assert_all_learn(d, 1,
+                     (const char *const[]){"'psdp'", "'dynac', 'update': 'greedy'", "'value_iteration'",
+                                           "'q_learning', 'seeds': 4" SAMPLED, NULL},
+                     1e-9);
+}
+
 TEST(undiscounted, induction_is_refused_where_waiting_keeps_a_prize_without_its_price)
 {
     g_autoptr(Daemon) d = daemon_running();

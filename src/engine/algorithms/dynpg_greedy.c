@@ -66,7 +66,7 @@ static double choose(const Psdp *psdp, uint32_t state, double *value)
         runner_up = pair == first ? runner_up : larger(runner_up, smaller(psdp->q[pair], psdp->q[leader]));
         leader = psdp->q[pair] > psdp->q[leader] ? pair : leader;
     }
-    share_among_best(q, actions, policy);
+    share_among_best(q, actions, least_tie_size(psdp->run->config, mdp), policy);
     StateRegret found = state_regret(mdp, psdp->run->returned, psdp->q, state);
     *value = found.best - found.regret;
     uint32_t from = mdp->first_transition[leader];

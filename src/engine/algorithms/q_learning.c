@@ -33,13 +33,17 @@ static double first_cooling(const DynpgConfig *config) { return dynpg_discount_g
 
 /* Without a discount, a loop that pays nothing keeps the largest value that noise ever gave it, and the greedy
  * policy would stay in it. So auto leaves out a step that stays put for nothing, which changes neither V* nor the
- * optimal actions, and discounts other such steps a little. */
+ * optimal actions, and charges a little for other unpaid steps. */
 static bool guards_against_loops(const DynpgConfig *config)
 {
     return config->schedule.kind == DYNPG_AUTO && config->gamma == 1;
 }
 
-static double unpaid_discount(const DynpgConfig *config) { return 1 - dynpg_discount_gap(config) / 10; }
+/* Over a whole episode, about a tenth of the value and a hundredth of the largest reward. */
+static double unpaid_charge(const DynpgRun *run, double value)
+{
+    return dynpg_discount_gap(run->config) / 10 * (fabs(value) + run->mdp->largest_reward / 10);
+}
 
 static void allocate(DynpgRun *run)
 {
@@ -104,17 +108,17 @@ ALWAYS_INLINE void interact(DynpgRun *run, uint64_t count, DynpgScheduleKind kin
             stream->state = outcome.next;
             stream->left--;
 
-            double reward = outcome.reward, discount = gamma;
+            double reward = outcome.reward;
             if (reward_std && reward_std[outcome.transition] > 0)
                 reward +=
                     reward_std[outcome.transition] * random_normal(run->random, &run->study->simulator.ziggurat);
             if (is_guarded && reward == 0) {
                 if (&table.states[outcome.next] == state)
                     continue;
-                discount = unpaid_discount(config);
+                reward = -unpaid_charge(run, table.states[outcome.next].value);
             }
 
-            double target = reward + discount * table.states[outcome.next].value, alpha = pair->step_size;
+            double target = reward + gamma * table.states[outcome.next].value, alpha = pair->step_size;
             if (kind == DYNPG_AUTO)
                 pair->step_size = alpha / (1 + cooling * alpha);
             else if (kind != DYNPG_CONSTANT)

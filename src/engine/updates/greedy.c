@@ -22,7 +22,7 @@ static const char *flaw(const DynpgConfig *config)
 typedef struct {
     const DynpgMdp *mdp;
     const double *q;
-    double *policy;
+    double size, *policy;
 } Choosing;
 
 static void choose_in_states(void *argument, Range range)
@@ -30,7 +30,7 @@ static void choose_in_states(void *argument, Range range)
     const Choosing choosing = *(const Choosing *)argument;
     for (uint32_t s = range.begin; s < range.end; s++) {
         uint32_t first = choosing.mdp->first_pair[s];
-        share_among_best(choosing.q + first, choosing.mdp->action_count[s], choosing.policy + first);
+        share_among_best(choosing.q + first, choosing.mdp->action_count[s], choosing.size, choosing.policy + first);
     }
 }
 
@@ -39,7 +39,7 @@ static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objectiv
     (void)steps;
     const DynpgMdp *mdp = run->mdp;
     parallel_ranges(run->host, mdp->state_count, 2 * (uint64_t)mdp->pair_count, choose_in_states,
-                    &(Choosing){mdp, objective->q, run->actor.by_pair});
+                    &(Choosing){mdp, objective->q, least_tie_size(run->config, mdp), run->actor.by_pair});
     bool has_changed = exact_softmax_set_policy(softmax, run->actor.by_pair, run->host);
     return (BanditOutcome){has_changed, .settled = true};
 }
@@ -53,7 +53,7 @@ static bool step(DynpgRun *run)
         double *means = sampled->term + first, *draws = sampled->draws + first;
         for (uint32_t a = 0; a < actions; a++)
             means[a] = draws[a] > 0 ? means[a] / draws[a] : -INFINITY;
-        share_among_best(means, actions, means);
+        share_among_best(means, actions, 0, means);
         for (uint32_t a = 0; a < actions; a++) {
             sampled->softmaxes.theta[first + a] = means[a] > 0 ? 0 : -INFINITY;
             means[a] = draws[a] = 0;
