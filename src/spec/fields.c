@@ -105,8 +105,9 @@ const Field spec_fields[] = {
      "The decay of Adam's second moment. Default: 0.999.", 0, 1, .flags = FIELD_BELOW_MAX,
      .fallback_for = default_beta2, .excluded = unless_adam},
     {"optimizer.eps", FIELD_NUMBER, AT(config.optimizer.eps),
-     "What Adam adds to the root of its second moment. Default: 1e-8; for ppo 1e-5.", 1e-150, 1e100,
-     .excluded = unless_adam},
+     "What Adam adds to the root of its second moment. Default: 1e-8, for ppo 1e-5; more for sampled runs under "
+     "auto.",
+     1e-150, 1e100, .excluded = unless_adam},
     {"schedule.longest_move", FIELD_NUMBER, AT(config.schedule.longest_move),
      "How far the line search may move θ in a step. Default: 1; for npg on a table, 1e9.", 0, 1e100,
      .flags = FIELD_ABOVE_MIN, .excluded = unless_line_search},

@@ -41,6 +41,19 @@ TEST(defaults, the_baselines_learn_at_long_horizons)
     }
 }
 
+TEST(defaults, adam_does_not_settle_for_the_near_bank_of_a_long_river)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", "{'generator': 'river_swim', 'gamma': 0.97, 'params': {'states': 25}}");
+    create(d, "/mdps", "{'generator': 'river_swim', 'gamma': 1, 'params': {'states': 10}}");
+    const char *const specs[] = {"'mdp': 1, 'algorithm': 'ppo'",
+                                 "'mdp': 2, 'algorithm': 'pg', 'horizon': 40, 'stop': {'interactions': 3e6}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
+        g_autoptr(json_t) ended = get(d, "/jobs/%d", run_job(d, "{%s, 'gradient': 'sampled'}", specs[i]));
+        g_assert_cmpfloat(number_at(ended, "closed"), >=, 0.8);
+    }
+}
+
 static json_t *dry_run(const Daemon *d, const char *path, const char *body)
 {
     return expect(d, 200, (Call){"POST", text_of("%s?dry_run=true", path), body});

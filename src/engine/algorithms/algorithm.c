@@ -1,10 +1,12 @@
 #include "engine/algorithms/algorithm.h"
 
+#include "engine/algorithms/defaults.h"
+
 /* In the order of DynpgAlgorithm. Each NAME is the NAME_algorithm of a file beside this one. */
 #define EACH_ALGORITHM(X) \
     X(dynpg) \
-    X(pg) X(dynac) X(value_iteration) X(policy_iteration) X(actor_critic) X(q_learning) X(npg) X(psdp) X(ppo) \
-        X(trpo)
+    X(pg) \
+    X(dynac) X(value_iteration) X(policy_iteration) X(actor_critic) X(q_learning) X(npg) X(psdp) X(ppo) X(trpo)
 
 #define DECLARE(name) extern const Algorithm name##_algorithm;
 #define ADDRESS(name) &name##_algorithm,
@@ -76,6 +78,7 @@ void dynpg_config_complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     const DynpgStop *given = &config->stop;
     const Algorithm *named = algorithms[config->algorithm];
+    complete_auto_eps(config, mdp);
     if (named->complete)
         named->complete(config);
     update_complete(config);

@@ -1,5 +1,6 @@
 #include "engine/algorithms/defaults.h"
 
+#include "engine/run/unrolled.h"
 #include "engine/updates/schedule.h"
 
 /* Epochs, in units of 1/(1−γ): the truncation γ^H is then below 1%. */
@@ -65,6 +66,17 @@ void choose_sampled_optimiser(DynpgConfig *config, unsigned fields)
                       (!config->batch || config->update == DYNPG_CLIP || dynpg_has(config, DYNPG_RUNS_CRITIC));
     if (fields & DYNPG_CHOOSE_OPTIMIZER)
         config->optimizer.kind = needs_adam ? DYNPG_ADAM : DYNPG_SGD;
+}
+
+/* Adam would follow the smallest steady gradient at full speed, and commit to a sure trifle before a distant reward
+ * is found. Auto's gradients have the length 1, so eps can be a share of a typical entry. */
+void complete_auto_eps(DynpgConfig *config, const DynpgMdp *mdp)
+{
+    const double share = 0.1;
+    bool is_long_run = config->schedule.kind == DYNPG_AUTO && config->gradient == DYNPG_SAMPLED &&
+                       !dynpg_has(config, DYNPG_HAS_EPOCHS);
+    if (config->optimizer.eps == 0 && is_long_run && update_of(config)->uses_shares)
+        config->optimizer.eps = share / sqrt(unrolled_blocks(config) * mdp->pair_count);
 }
 
 double step_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp)

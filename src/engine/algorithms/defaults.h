@@ -33,6 +33,9 @@ void choose_epoch_update(DynpgConfig *config, unsigned fields);
 void choose_baseline(DynpgConfig *config, unsigned fields);
 void choose_sampled_optimiser(DynpgConfig *config, unsigned fields);
 
+/* Part of dynpg_config_complete. */
+void complete_auto_eps(DynpgConfig *config, const DynpgMdp *mdp);
+
 /* Whether the update compares a state's draws with each other, so that a batch of one would teach it nothing. */
 static inline bool update_needs_batches(const DynpgConfig *config) { return !dynpg_takes_step_size(config); }
 
