@@ -39,18 +39,14 @@ static void allocate(DynpgRun *run)
         reinforce->reaches[t] = 1 - (beyond *= gamma);
 }
 
-static inline uint32_t actor_state(const DynpgRun *run, const Move *moves, uint64_t time)
-{
-    return moves[time].state + pg_block_size(run) * (uint32_t)(run->config->rollout - 1 - time);
-}
-
 /* Weighted least squares that forgets, since the values change with the policy. It follows the episode, because a
  * baseline that knew its returns would bias the gradient. */
 static void fit_baselines(const DynpgRun *run, const Reinforce *reinforce, const Move *moves, uint64_t length)
 {
     const double memory = 100;
+    const PgBlocks blocks = pg_blocks(run);
     for (uint64_t t = 0; t < length; t++) {
-        Baseline *baseline = reinforce->baselines + actor_state(run, moves, t);
+        Baseline *baseline = reinforce->baselines + pg_actor_state(blocks, moves[t].state, t);
         double reach = reinforce->reaches[t], weight = reinforce->discounts[t] * reach;
         baseline->weight = smaller(baseline->weight + weight * reach, memory);
         baseline->value +=
@@ -61,10 +57,13 @@ static void fit_baselines(const DynpgRun *run, const Reinforce *reinforce, const
 static void add_episode_gradient(DynpgRun *run, const Reinforce *reinforce, const Move *moves, uint64_t length)
 {
     const DynpgMdp *mdp = run->study->simulator.mdp;
+    const PgBlocks blocks = pg_blocks(run);
+    const Baseline *baselines = reinforce->baselines;
+    const double *discounts = reinforce->discounts;
     double episode_return = 0, gamma = run->config->gamma;
     for (uint64_t t = length; t-- > 0;) {
         Move move = moves[t];
-        uint32_t state = actor_state(run, moves, t);
+        uint32_t state = pg_actor_state(blocks, moves[t].state, t);
         double reward = mdp->reward[move.transition];
         if (mdp->reward_std && mdp->reward_std[move.transition] > 0)
             reward +=
@@ -72,15 +71,15 @@ static void add_episode_gradient(DynpgRun *run, const Reinforce *reinforce, cons
         if (run->config->entropy > 0)
             reward += sampled_softmax_bonus(&run->actor.sampled, state, move.action);
         double advantage = episode_return = reward + gamma * episode_return; /* G_t = r_t + γ·G_{t+1} */
-        if (reinforce->baselines) {
+        if (baselines) {
             /* A state's first returns only start its baseline. */
-            Baseline baseline = reinforce->baselines[state];
+            Baseline baseline = baselines[state];
             reinforce->returns[t] = episode_return;
             advantage = baseline.weight > 0 ? episode_return - reinforce->reaches[t] * baseline.value : 0;
         }
-        sampled_softmax_add_gradient(&run->actor.sampled, state, move.action, advantage, reinforce->discounts[t]);
+        sampled_softmax_add_gradient(&run->actor.sampled, state, move.action, advantage, discounts[t]);
     }
-    if (reinforce->baselines)
+    if (baselines)
         fit_baselines(run, reinforce, moves, length);
 }
 

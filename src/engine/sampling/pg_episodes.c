@@ -31,11 +31,11 @@ PgEpisodes *pg_episodes_allocate(DynpgRun *run)
 }
 
 /* Plays episodes to their ends, each from the move at this time, whose state and word are set. */
-ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uint32_t count, uint64_t time)
+ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uint32_t count, uint64_t time,
+                        PgBlocks blocks)
 {
     const Simulator *simulator = &run->study->simulator;
     const DynpgMdp mdp = *run->study->mdp;
-    const uint32_t block = pg_block_size(run);
     const uint64_t rollout = run->config->rollout;
     uint32_t going_on[MOST_EPISODES];
     for (uint32_t i = 0; i < count; i++)
@@ -45,8 +45,8 @@ ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uin
         for (uint32_t i = count; i-- > 0; words += 2) {
             Move *move = episodes->moves + going_on[i] * (rollout + 1) + time;
             uint32_t state = move->state,
-                     action = sampled_softmax_draw(&run->actor.sampled,
-                                                   state + block * (uint32_t)(rollout - 1 - time), move->word);
+                     action =
+                         sampled_softmax_draw(&run->actor.sampled, pg_actor_state(blocks, state, time), move->word);
             uint32_t next, transition = simulator_move(
                                simulator, mdp.first_transition + mdp.first_pair[state] + action, words[0], &next);
             move->action = action;
@@ -70,7 +70,7 @@ static uint32_t next_count(const PgEpisodes *episodes, const DynpgConfig *config
                                                     : (uint32_t)fewer(episodes->count + 1, most_episodes(config));
 }
 
-static void play_ahead(PgEpisodes *episodes, DynpgRun *run)
+ALWAYS_INLINE void play_ahead(PgEpisodes *episodes, DynpgRun *run, PgBlocks blocks)
 {
     uint32_t count = episodes->count = next_count(episodes, run->config);
     episodes->taken = 0;
@@ -83,28 +83,33 @@ static void play_ahead(PgEpisodes *episodes, DynpgRun *run)
         move->word = words[2 * i + 1];
     }
     if (count == 1)
-        play(episodes, run, 0, 1, 0);
+        play(episodes, run, 0, 1, 0, blocks);
     else
-        play(episodes, run, 0, count, 0);
+        play(episodes, run, 0, count, 0, blocks);
 }
 
-const Move *pg_episodes_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *length)
+ALWAYS_INLINE const Move *take_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *length, PgBlocks blocks)
 {
     if (episodes->taken == episodes->count)
-        play_ahead(episodes, run);
+        play_ahead(episodes, run, blocks);
     uint32_t episode = episodes->taken++;
     const Move *moves = episodes->moves + episode * (run->config->rollout + 1);
     uint64_t played = episodes->lengths[episode], kept = episodes->played_at == run->at->steps ? played : 0;
-    const uint32_t block = pg_block_size(run);
-    const uint64_t last = run->config->rollout - 1;
     while (kept < played &&
-           sampled_softmax_draw(&run->actor.sampled, moves[kept].state + block * (uint32_t)(last - kept),
+           sampled_softmax_draw(&run->actor.sampled, pg_actor_state(blocks, moves[kept].state, kept),
                                 moves[kept].word) == moves[kept].action)
         kept++;
     if (kept < played)
-        play(episodes, run, episode, 1, kept);
+        play(episodes, run, episode, 1, kept, blocks);
     *length = episodes->lengths[episode];
     episodes->moved += *length;
     episodes->replayed += *length - kept;
     return moves;
+}
+
+const Move *pg_episodes_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *length)
+{
+    /* Passing a constant makes the compiler specialise the loops for a stationary policy. */
+    return run->config->horizon ? take_next(episodes, run, length, pg_blocks(run))
+                                : take_next(episodes, run, length, (PgBlocks){0});
 }

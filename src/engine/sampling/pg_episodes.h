@@ -15,10 +15,20 @@ typedef struct {
 
 typedef struct PgEpisodes PgEpisodes;
 
-/* The actor knows a state at time t as state + block size·(rollout − 1 − t). The size is 0 without a horizon. */
-static inline uint32_t pg_block_size(const DynpgRun *run)
+/* With a horizon, the actor has a block of states for each time (run/unrolled.h). Without one, both are 0. */
+typedef struct {
+    uint32_t size, of_time_0;
+} PgBlocks;
+
+static inline PgBlocks pg_blocks(const DynpgRun *run)
 {
-    return run->config->horizon ? run->study->mdp->state_count : 0;
+    uint32_t size = run->config->horizon ? run->study->mdp->state_count : 0;
+    return (PgBlocks){size, run->mdp->state_count - run->study->mdp->state_count};
+}
+
+static inline uint32_t pg_actor_state(PgBlocks blocks, uint32_t state, uint64_t time)
+{
+    return state + blocks.of_time_0 - blocks.size * (uint32_t)time;
 }
 
 /* From the run's arena. */
