@@ -33,31 +33,32 @@ Ray ray_make(WeightedStates where, const RayRoom *room, uint64_t *work)
     return ray;
 }
 
-/* Σ_s Σ_a of the slope times the centred move, and of the weight times the policy times its square. */
-typedef struct {
-    double slope, curvature;
-} Derivatives;
-
-static Derivatives derivatives(const Ray *ray)
+/* A state's slopes sum to 0, so its moves need no centring. */
+double ray_slope(const Ray *ray)
 {
-    const WeightedStates *where = &ray->where;
-    Derivatives sums = {0};
-    for (uint32_t i = 0; i < where->count; i++) {
-        uint32_t s = weighted_state(where, i), first = where->mdp->first_pair[s],
-                 actions = where->mdp->action_count[s];
-        double mean = dot(where->policy + first, ray->room->moves + first, actions);
-        for (uint32_t pair = first; pair < first + actions; pair++) {
-            double move = ray->room->moves[pair] - mean;
-            sums.slope += ray->room->slopes[pair] * move;
-            sums.curvature += where->weights[s] * where->policy[pair] * move * move;
-        }
+    double slope = 0;
+    for (uint32_t i = 0; i < ray->where.count; i++) {
+        PairRange pairs = pairs_of(ray->where.mdp, weighted_state(&ray->where, i));
+        slope += dot(ray->room->slopes + pairs.first, ray->room->moves + pairs.first, pairs.count);
     }
-    return sums;
+    return slope;
 }
 
-double ray_slope(const Ray *ray) { return derivatives(ray).slope; }
-
-double ray_curvature(const Ray *ray) { return derivatives(ray).curvature / ray->total_weight; }
+double ray_curvature(const Ray *ray)
+{
+    const WeightedStates where = ray->where;
+    const double *moves = ray->room->moves;
+    double curvature = 0;
+    for (uint32_t i = 0; i < where.count; i++) {
+        uint32_t s = weighted_state(&where, i), first = where.mdp->first_pair[s],
+                 end = where.mdp->first_pair[s + 1];
+        double mean = dot(where.policy + first, moves + first, end - first), variance = 0;
+        for (uint32_t pair = first; pair < end; pair++)
+            variance += where.policy[pair] * (moves[pair] - mean) * (moves[pair] - mean);
+        curvature += where.weights[s] * variance;
+    }
+    return curvature / ray->total_weight;
+}
 
 /* A ratio π_new/π is its factor exp(move) over its state's total of π·factor. */
 RayPoint ray_measure(const Ray *ray, double size)

@@ -108,27 +108,32 @@ static void direction(DynpgRun *run, const Objective *objective, const double *p
     advantages_of(run->mdp, policy, objective->q, advantages);
 }
 
-/* An action's advantage is its mean return less its state's, or 0 if it was not drawn. */
-static void estimate_advantages(SampledSoftmax *sampled, double *slopes)
+/* An action's advantage is its mean return less its state's, or 0 if it was not drawn. Counts are used as numbers,
+ * since a branch on them could not be predicted. */
+static void estimate_advantages(const SampledSoftmax sampled, double *slopes)
 {
-    for (uint32_t i = 0; i < sampled->counters->touched_count; i++) {
-        uint32_t state = sampled->touched[i], actions = sampled->mdp->action_count[state];
-        double *term = sampled->term + sampled->softmaxes.first_slot[state], all_terms = 0, all_draws = 0;
-        const double *draws = sampled->draws + sampled->softmaxes.first_slot[state];
+    const uint32_t *first_pair = sampled.mdp->first_pair;
+    for (const uint32_t *state = sampled.touched, *end = state + sampled.counters->touched_count; state < end;
+         state++) {
+        uint32_t first = first_pair[*state], actions = first_pair[*state + 1] - first;
+        double *term = sampled.term + sampled.softmaxes.first_slot[*state], all_terms = 0, all_draws = 0;
+        const double *draws = sampled.draws + sampled.softmaxes.first_slot[*state];
         for (uint32_t a = 0; a < actions; a++) {
             all_terms += term[a];
             all_draws += draws[a];
         }
+        /* In this form the only action that was drawn gets exactly 0. */
+        double inverse = 1 / (all_draws + DBL_MIN);
         for (uint32_t a = 0; a < actions; a++) {
-            term[a] = draws[a] > 0 && draws[a] < all_draws ? term[a] / draws[a] - all_terms / all_draws : 0;
-            slopes[sampled->mdp->first_pair[state] + a] = draws[a] * term[a];
+            slopes[first + a] = (term[a] * all_draws - all_terms * draws[a]) * inverse;
+            term[a] = slopes[first + a] / (draws[a] + DBL_MIN);
         }
     }
 }
 
 static bool step(DynpgRun *run)
 {
-    estimate_advantages(&run->actor.sampled, run->actor.ray_room.slopes);
+    estimate_advantages(run->actor.sampled, run->actor.ray_room.slopes);
     Ray ray = sampled_actor_ray(run);
     sampled_actor_move(run, &ray, size_on_ray(run, &ray, sampled_kl(run)));
     return false;
