@@ -59,6 +59,17 @@ static json_t *dry_run(const Daemon *d, const char *path, const char *body)
     return expect(d, 200, (Call){"POST", text_of("%s?dry_run=true", path), body});
 }
 
+TEST(defaults, minibatches_leave_dynpg_its_whole_budget)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", "{'generator': 'garnet', 'gamma': 0.6, 'params': {'states': 5}}");
+    int job = run_job(d, "{'mdp': 1, " SAMPLED_DYNPG
+                         ", 'update': 'clip', 'minibatch': 16, 'stop': {'interactions': 1e6}}");
+    g_autoptr(json_t) runs = get(d, "/jobs/%d/runs", job);
+    assert_near(number_at(runs, "runs.0.epochs"), 13, 0);
+    g_assert_cmpfloat(number_at(runs, "runs.0.closed"), >=, 0.95);
+}
+
 TEST(defaults, the_theorem_of_pg_plans_one_step_size)
 {
     g_autoptr(Daemon) d = daemon_running();

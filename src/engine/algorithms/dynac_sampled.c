@@ -5,6 +5,7 @@
 #include "engine/algorithms/epoch.h"
 #include "engine/policies/exact_actor.h"
 #include "engine/policies/sampled_actor.h"
+#include "engine/updates/schedule.h"
 
 enum { DRAWS_AT_ONCE = 1024, TARGETS_AT_ONCE = RANDOM_WORDS / 8 };
 enum { CRITIC_SAMPLES = 2000, FEWEST_CRITIC_SAMPLES = 100 }; /* by default */
@@ -122,11 +123,11 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
             count_from(larger(FEWEST_CRITIC_SAMPLES, smaller(floor(MOST_INTERACTIONS / draws), CRITIC_SAMPLES)));
     else if (!config->critic_samples)
         config->critic_samples = 1;
-    if (dynpg_steps_are_sampled(config) && !config->schedule.steps)
-        config->schedule.steps = batches_per_epoch(config) * (config->update == DYNPG_CLIP ? config->passes : 1);
     if (dynpg_steps_are_sampled(config) && !config->batch)
         config->batch =
             config->schedule.kind == DYNPG_AUTO || update_needs_batches(config) ? least_useful_batch(mdp) : 1;
+    if (dynpg_steps_are_sampled(config) && !config->schedule.steps)
+        config->schedule.steps = batches_per_epoch(config) * ascents_per_batch(config);
     return (DynpgStop){.epochs = (uint64_t)epochs};
 }
 

@@ -67,12 +67,12 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     double budget = budget_of(config, mdp, 3000 * depth_of(config) * depth_of(config), MOST_INTERACTIONS);
     double epochs = wanted_epochs(config), fewest = 64 + 2.0 * mdp->pair_count;
     if (config->schedule.kind == DYNPG_AUTO) {
-        /* Here, steps are counted in batches. */
+        /* Steps are counted in batches here, and each batch makes this many at least. */
         double ascents = config->update == DYNPG_CLIP ? (double)config->passes : 1;
-        if (config->update == DYNPG_GREEDY)
-            config->schedule.steps = 1;
-        double steps = config->schedule.steps ? larger((double)config->schedule.steps / ascents, 1)
-                                              : (double)batches_per_epoch(config);
+        uint64_t batches = config->update == DYNPG_GREEDY ? 1
+                           : config->schedule.steps       ? count_from((double)config->schedule.steps / ascents)
+                                                          : 0;
+        double steps = (double)(batches ? batches : batches_per_epoch(config));
         /* Late epochs with thin batches would follow noise, so where the budget is short there are fewer. */
         double affordable = floor(sqrt(budget / (steps * (config->batch ? (double)config->batch : fewest))));
         if (!config->horizon && !config->stop.epochs)
@@ -82,12 +82,13 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
         epochs = config->horizon ? epochs : (double)config->schedule.epochs;
         double episodes =
             budget / (epochs * (epochs - 1) / 2 + epochs * (config->horizon ? 1 : final_batch_factor(epochs)));
-        if (!config->schedule.steps)
-            config->schedule.steps = (uint64_t)ascents * count_from(config->batch ? episodes / (double)config->batch
-                                                                                  : smaller(steps, sqrt(episodes)));
+        if (!batches)
+            batches = count_from(config->batch ? episodes / (double)config->batch : smaller(steps, sqrt(episodes)));
         if (!config->batch)
-            config->batch = count_from(floor(larger(episodes / ceil((double)config->schedule.steps / ascents),
-                                                    config->stop.interactions ? 1 : fewest)));
+            config->batch =
+                count_from(floor(larger(episodes / (double)batches, config->stop.interactions ? 1 : fewest)));
+        if (!config->schedule.steps)
+            config->schedule.steps = batches * ascents_per_batch(config);
     }
     if (!config->batch)
         config->batch = update_needs_batches(config) ? least_useful_batch(mdp) : 1;
@@ -98,7 +99,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
 {
     return epoch_cost(config, mdp, stretch,
-                      ceil(stretch.steps / (double)ascents_per_batch(config)) * stretch.batch *
+                      ceil(stretch.steps / (double)ascents_of(config, stretch.batch)) * stretch.batch *
                           (stretch.epoch + 1));
 }
 

@@ -11,8 +11,7 @@ static const char *flaw(const DynpgConfig *config)
                "natural";
     if (config->entropy > 0)
         return "update: greedy leaves no entropy to reward; use dynpg with natural, whose step of size 1/entropy "
-               "is soft "
-               "greedy";
+               "is soft greedy";
     if (dynpg_steps_are_sampled(config) && (!dynpg_has(config, DYNPG_HAS_EPOCHS) || config->warm_start))
         return "update: after one greedy step the policy would draw no other action; use psdp without warm_start, "
                "exact gradients, or q_learning";

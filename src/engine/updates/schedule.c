@@ -95,12 +95,17 @@ size_t most_draws_in_batch(const DynpgConfig *config)
     return config->batch ? count_from(batch * (double)config->rollout) : planned_batch(config) + config->rollout;
 }
 
-uint64_t ascents_per_batch(const DynpgConfig *config)
+uint64_t ascents_of(const DynpgConfig *config, double draws)
 {
     if (config->update != DYNPG_CLIP)
         return 1;
-    double draws = (double)(dynpg_has(config, DYNPG_HAS_EPOCHS) ? config->batch : most_draws_in_batch(config));
-    return config->passes * (config->minibatch ? count_from(draws / (double)config->minibatch) : 1);
+    return count_from((double)config->passes * (config->minibatch ? ceil(draws / (double)config->minibatch) : 1));
+}
+
+uint64_t ascents_per_batch(const DynpgConfig *config)
+{
+    return ascents_of(config,
+                      (double)(dynpg_has(config, DYNPG_HAS_EPOCHS) ? config->batch : most_draws_in_batch(config)));
 }
 
 bool schedule_varies(const DynpgConfig *config)
@@ -161,8 +166,12 @@ DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t e
     }
     if (dynpg_races(config))
         return (DynpgEpochPlan){1, INFINITY, 1};
-    if (schedule->epochs && epoch + 1 >= schedule->epochs)
+    if (schedule->epochs && epoch + 1 >= schedule->epochs) {
         plan.batch *= final_batch_factor((double)schedule->epochs);
+        /* Larger batches have more minibatches, and there are to be as many batches as before. */
+        plan.steps =
+            ceil(plan.steps * ((double)ascents_of(config, plan.batch) / (double)ascents_per_batch(config)));
+    }
     if (config->update == DYNPG_GREEDY)
         return (DynpgEpochPlan){1, 1, plan.batch};
     if (schedule->kind != DYNPG_AUTO || dynpg_steps_are_sampled(config))

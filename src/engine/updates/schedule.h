@@ -20,6 +20,9 @@ uint64_t planned_batch(const DynpgConfig *config);
 size_t most_draws_in_batch(const DynpgConfig *config);
 uint64_t ascents_per_batch(const DynpgConfig *config);
 
+/* The steps that so many draws make. */
+uint64_t ascents_of(const DynpgConfig *config, double draws);
+
 /* Whether the size changes from step to step, not only from epoch to epoch. */
 bool schedule_varies(const DynpgConfig *config);
 
