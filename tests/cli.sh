@@ -38,9 +38,10 @@ a_sweep_ends_with_a_table_and_a_link() {
         --stop-interactions 2000 --watch >out 2>err
     cat err out
     grep 'Read as gymnasium: 3 states' err
-    grep '^job  *algorithm  *update  *carry_over  *paired  *within ε  *mean gap  *closed  *stop reason  *interactions' out
-    grep '^1  *dynpg  *natural  *true  *true  *[0-9]*/10 ' out
-    grep '^2  *pg  *plain  *-  *-  *[0-9]*/10 ' out
+    grep '^job  *algorithm  *update  *optimizer.kind  *carry_over  *paired  *within ε  *mean gap  *closed' out
+    grep '^job  *algorithm  *stop reason  *interactions' out
+    grep '^1  *dynpg  *natural  *sgd  *true  *true  *[0-9]*/10 ' out
+    grep '^2  *pg  *plain  *adam  *-  *-  *[0-9]*/10 ' out
     grep '^All jobs: state = succeeded, V\* = [0-9.]*, ε = ' out
     jq -Rse 'split("\n") | all(length <= 100)' out
     grep -x "Dashboard: http://$address/#/experiments/1" out

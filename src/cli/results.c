@@ -92,7 +92,8 @@ static const Column columns[] = {
 
 bool is_of_method(const char *field)
 {
-    return g_strv_contains((const char *[]){"gradient", "update", "carry_over", "paired", NULL}, field);
+    return g_strv_contains((const char *[]){"gradient", "update", "optimizer.kind", "carry_over", "paired", NULL},
+                           field);
 }
 
 static bool has_text(const json_t *list, const char *text)

@@ -7,7 +7,7 @@ import { Facts, Table, ViewChoice } from './basics.js';
 /** @typedef {[string, (row: Row, i: number) => Children]} Column */
 
 /** These change the method, so a table shows them wherever they differ, whoever chose them. */
-const METHOD_FIELDS = ['update', 'carry_over', 'paired'];
+const METHOD_FIELDS = ['update', 'optimizer.kind', 'carry_over', 'paired'];
 /** What a gap is measured against. */
 const YARDSTICKS = [['V*', 'optimal_value'], ['ε', 'epsilon']];
 const KEY = `“Ends within ε” and the final gap are those of the policies that ended runs returned. “Ever reached ε” also

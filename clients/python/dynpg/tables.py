@@ -18,7 +18,7 @@ Array = NDArray[Any]
 INTEGER_COLUMNS = {"seed", "seeds", "job", "steps", "interactions", "epochs", "without_value", "differs.mdp"}
 TEXT_COLUMNS = {"name", "stop_reason", "reason"}
 # Jobs that differ in these use different methods, even if nobody varied them.
-METHOD_FIELDS = ("gradient", "update", "carry_over", "paired")
+METHOD_FIELDS = ("gradient", "update", "optimizer.kind", "carry_over", "paired")
 LEADING_RESULTS = (
     "within",
     "seeds",
