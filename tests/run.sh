@@ -22,7 +22,7 @@ a_bundle_has_the_bits_of_a_server() {
     rmdir scratch
     # Neither bars nor a log: at most how the file was read, and warnings.
     [ "$(grep -cv '^Read as \|^dynpg: warning: \|^  [A-Z]' messages)" = 0 ]
-    grep '^2  *pg  *plain  *-  *-  *[0-9]*/10 ' table
+    grep '^2  *pg  *plain  *adam  *-  *-  *[0-9]*/10 ' table
     grep '^All jobs: state = succeeded, V\* = ' table
     grep -x 'Wrote bundle.npz' table
     start_daemon --data data
