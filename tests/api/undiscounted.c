@@ -47,7 +47,8 @@ static void assert_all_learn(const Daemon *d, int mdp, const char *const *algori
     }
 }
 
-#define SAMPLED ", 'gradient': 'sampled', 'stop': {'interactions': 3e5}"
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the literals are joined */
+#define SAMPLED(algorithm) (algorithm ", 'gradient': 'sampled', 'stop': {'interactions': 3e5}")
 
 TEST(undiscounted, defaults_look_far_enough_to_see_that_ending_pays)
 {
@@ -55,12 +56,12 @@ TEST(undiscounted, defaults_look_far_enough_to_see_that_ending_pays)
                                       "'dynac'",
                                       "'psdp'",
                                       "'value_iteration'",
-                                      "'dynpg'" SAMPLED,
-                                      "'dynac'" SAMPLED,
-                                      "'pg'" SAMPLED,
-                                      "'npg'" SAMPLED,
-                                      "'ppo'" SAMPLED,
-                                      "'q_learning'" SAMPLED,
+                                      SAMPLED("'dynpg'"),
+                                      SAMPLED("'dynac'"),
+                                      SAMPLED("'pg'"),
+                                      SAMPLED("'npg'"),
+                                      SAMPLED("'ppo'"),
+                                      SAMPLED("'q_learning'"),
                                       NULL};
     g_autoptr(Daemon) d = daemon_running();
     for (int cost = 2; cost <= 50; cost += 48) {
@@ -85,8 +86,8 @@ TEST(undiscounted, noise_does_not_make_a_stake_of_0_win)
     int mdp =
         create(d, "/mdps", "{'gamma': 1, 'states': 9, 'terminal_states': [0, 8], 'transitions': [%s]}", bets->str);
     assert_all_learn(d, mdp,
-                     (const char *const[]){"'psdp', 'seeds': 5" SAMPLED, "'dynac', 'seeds': 5" SAMPLED,
-                                           "'q_learning', 'seeds': 5" SAMPLED, NULL},
+                     (const char *const[]){SAMPLED("'psdp', 'seeds': 5"), SAMPLED("'dynac', 'seeds': 5"),
+                                           SAMPLED("'q_learning', 'seeds': 5"), NULL},
                      0.01);
 }
 
@@ -98,7 +99,7 @@ TEST(undiscounted, greedy_policies_leave_a_free_loop_that_ties_at_0)
            "null, 0.5, 1], [2, 0, 2, 0.5, 0]]}");
     assert_all_learn(d, 1,
                      (const char *const[]){"'psdp'", "'dynac', 'update': 'greedy'", "'value_iteration'",
-                                           "'q_learning', 'seeds': 4" SAMPLED, NULL},
+                                           SAMPLED("'q_learning', 'seeds': 4"), NULL},
                      1e-9);
 }
 
