@@ -17,11 +17,7 @@ libengine_a_SOURCES = \
     include/dynpg/config.h include/dynpg/host.h include/dynpg/linkage.h \
     include/dynpg/mdp.h include/dynpg/plan.h include/dynpg/run.h include/dynpg/solve.h
 include src/engine/Makefile.inc
-kernel_sources = \
-    src/engine/kernels/ascend.c src/engine/kernels/linear.c src/engine/kernels/map.c src/engine/kernels/move.c \
-    src/engine/kernels/gradient.c src/engine/kernels/project.c src/engine/kernels/random.c \
-    src/engine/kernels/region.c src/engine/kernels/softmax.c src/engine/kernels/stepwise.c src/engine/kernels/bandit.h \
-    src/engine/kernels/kernels.h src/engine/kernels/moments.h src/engine/kernels/vector.h
+include src/engine/kernels/Makefile.inc
 libportable_a_SOURCES = $(kernel_sources)
 libportable_a_CFLAGS = $(engine_cflags) -ftree-vectorize
 if X86_64

@@ -84,7 +84,7 @@ typedef struct {
 typedef struct {
     const double *logits;  /* [pairs] */
     double std;            /* or normal draws from the run's seed */
-    const double *weights; /* [features.count] */
+    const double *weights; /* [dynpg_weight_count] */
 } DynpgInit;
 
 /* Φ in compressed rows, one row per pair, in rising order of the features: logits are Φw. */
@@ -93,6 +93,23 @@ typedef struct {
     const uint32_t *first_entry, *feature;
     const double *value;
 } DynpgFeatures;
+
+enum { DYNPG_MAX_LAYERS = 9, DYNPG_MAX_WIDTH = 2048, DYNPG_MAX_WEIGHTS = 1 << 24 };
+typedef enum { DYNPG_TANH, DYNPG_RELU } DynpgActivation;
+
+/* A multilayer perceptron from a state's observation to a logit for each action label. */
+typedef struct {
+    uint32_t layers;                       /* with the last, which gives the logits; 0 without a network */
+    uint32_t hidden[DYNPG_MAX_LAYERS - 1]; /* the outputs of the others */
+    DynpgActivation activation;
+} DynpgNetwork;
+
+/* How sampled DynAC with a network or features fits each epoch's critic. */
+typedef struct {
+    uint64_t draws; /* from μ and uniform actions; 0 for critic_samples draws of each pair */
+    uint64_t steps; /* of Adam, for a network */
+    double step_size;
+} DynpgCritic;
 
 typedef struct {
     DynpgAlgorithm algorithm;
@@ -134,7 +151,23 @@ typedef struct {
 
     /* For γ = 1 without a horizon: what defaults take for 1/(1−γ). A study takes the solution's if it is 0. */
     double episode_length;
+
+    DynpgNetwork network;
+    DynpgCritic critic;
 } DynpgConfig;
+
+/* Writes the size of the network's input and of each layer's output, which are layers + 1 numbers. */
+void dynpg_layer_sizes(const DynpgNetwork *network, const DynpgMdp *mdp, uint32_t *sizes);
+
+/* 0 for a table, and with features their count. A network has, layer after layer, weights[inputs][outputs] and
+ * then bias[outputs]. They take observations as they are, not standardised. */
+uint64_t dynpg_weight_count(const DynpgConfig *config, const DynpgMdp *mdp);
+
+/* Whether the logits come from features or a network, and not from a table. */
+static inline bool dynpg_has_weights(const DynpgConfig *config)
+{
+    return config->features.count || config->network.layers;
+}
 
 /* γ; or at γ = 1, the discount that looks as far ahead as episodes are long. */
 static inline double dynpg_effective_gamma(const DynpgConfig *config)

@@ -14,6 +14,8 @@ DYNPG_BEGIN_PUBLIC
 #define DYNPG_MAX_TRANSITIONS 100000000U
 /* Leaves room to square a return. */
 #define DYNPG_MAX_REWARD 1e100
+#define DYNPG_MAX_OBSERVATION_SIZE 4096U
+#define DYNPG_MAX_OBSERVATION 1e100
 
 typedef struct {
     /* The caller fills these in and owns the arrays. */
@@ -26,6 +28,11 @@ typedef struct {
     double *reward_std;         /* [transitions], or NULL without noise */
     double *initial;            /* [states]: ρ, the start distribution on which policies are scored */
     double *copies;             /* [states]: for how many identical states each stands; or NULL */
+    /* Only networks use these. Without observations they see a one-hot vector, and without labels an action's label
+     * is its position among its state's. */
+    double *observations;   /* [states × observation_size], or NULL */
+    uint32_t *action_label; /* [pairs], each below label_count; or NULL */
+    uint32_t observation_size, label_count;
 
     /* dynpg_mdp_prepare derives these. */
     double *mean_reward;    /* [pairs] */

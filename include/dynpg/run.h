@@ -51,7 +51,7 @@ typedef struct {
     const double *values;        /* [states]: V^π; with a horizon, of the whole sequence */
     const double *kept;    /* Λ, epoch after epoch, if the run keeps it; with a horizon, the last is time 0's */
     size_t kept_size;      /* in bytes */
-    const double *weights; /* [features.count]; NULL without features */
+    const double *weights; /* [dynpg_weight_count]; NULL for a table */
 } DynpgResult;
 
 /* The MDP and its solution at the same discount and horizon must outlive the study; the configuration is copied

@@ -9,6 +9,7 @@ libengine_a_SOURCES += \
     %D%/algorithms/pg_values.h %D%/algorithms/presets.c %D%/algorithms/q_learning.c %D%/algorithms/q_learning.h \
     %D%/algorithms/value_tables.c %D%/algorithms/value_tables.h \
     %D%/kernels/select.c \
+    %D%/networks/sizes.c \
     %D%/policies/actor.c %D%/policies/actor.h %D%/policies/evidence.c %D%/policies/evidence.h \
     %D%/policies/exact_actor.c %D%/policies/exact_actor.h %D%/policies/exact_softmax.c %D%/policies/exact_softmax.h \
     %D%/policies/fisher.c %D%/policies/fisher.h %D%/policies/function.h %D%/policies/function_ascent.c \
