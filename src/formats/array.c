@@ -230,7 +230,8 @@ static bool read_initial(const Source *source, Draft *draft, GError **error)
 
 bool array_read_common(const Source *source, const char *const *discount_names, Draft *draft, GError **error)
 {
-    if (source->json && !draft_read_common(draft, source->json, error))
+    if ((source->json && !draft_read_common(draft, source->json, error)) ||
+        !observations_read(&draft->observations, source, error))
         return false;
     draft->gamma = NAN;
     for (size_t i = 0; discount_names[i]; i++) {

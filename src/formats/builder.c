@@ -362,6 +362,14 @@ static void copy_labels(Labels *to, Labels from)
     memcpy(to->text, from.text, from.text_size);
 }
 
+static void copy_observations(Model *model, const Observations *observations)
+{
+    if (model->mdp.observations)
+        memcpy(model->mdp.observations, observations->numbers, model_observed_numbers(model) * sizeof(double));
+    if (model->observation_names)
+        memcpy(model->observation_names, observations->names->str, observations->names->len);
+}
+
 static bool move_column(double *to, double **from, const uint32_t *place, uint32_t count, GError **error)
 {
     enum { BLOCK_ROWS = 1 << 16 };
@@ -435,7 +443,7 @@ static bool normalise_pairs(const Builder *builder, const Model *model, Rescaled
     return true;
 }
 
-GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error)
+GBytes *builder_finish(Builder *builder, const Observations *observations, Rescaled *rescaled, GError **error)
 {
     if (!builder->count) {
         (void)invalid(error, "the MDP has no transitions");
@@ -452,7 +460,8 @@ GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error)
                           states.text_size,
                           actions.text_size,
                           builder->reward_std != NULL,
-                          0};
+                          (uint16_t)observations->size,
+                          observations->names ? (uint16_t)observations->names->len : 0};
     Model model;
     size_t size = model_lay_out(&model, &header, NULL);
     g_autofree char *bytes = g_try_malloc0(size);
@@ -463,6 +472,7 @@ GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error)
         memcpy(model.action_of_pair, pairs.action_of_pair, pairs.count * sizeof(uint32_t));
         copy_labels(&model.states, states);
         copy_labels(&model.actions, actions);
+        copy_observations(&model, observations);
     }
     pairs_clear(&pairs);
     g_clear_pointer(&builder->states, label_set_free);

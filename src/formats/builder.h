@@ -5,6 +5,7 @@
 #define FORMATS_BUILDER_H
 
 #include "formats/model.h"
+#include "formats/observations.h"
 #include "formats/places.h"
 
 #define BUILDER_END UINT32_MAX
@@ -76,7 +77,8 @@ typedef struct {
     double sum;
 } Rescaled;
 
-/* The bytes for model_open. Only builder_free may follow; until then, the claim covers the opened model. */
-GBytes *builder_finish(Builder *builder, Rescaled *rescaled, GError **error);
+/* The bytes for model_open, with these settled observations. Only builder_free may follow; until then, the claim
+ * covers the opened model. */
+GBytes *builder_finish(Builder *builder, const Observations *observations, Rescaled *rescaled, GError **error);
 
 #endif

@@ -286,6 +286,9 @@ static bool write_csv(const Export *export, FILE *file, GError **error)
 {
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
+    /* Reading the file with its grid gives those back. */
+    if (mdp->observations && !observations_are_of_grid(mdp))
+        return invalid_field(error, "format", "CSV has no place for this MDP's observations; npz and native have");
     bool has_noise = mdp->reward_std, has_endings = ends_episodes(mdp);
     g_autoptr(GString) out = g_string_new("state,action,next,probability,reward");
     g_string_append_printf(out, "%s%s\n", has_noise ? ",reward_std" : "", has_endings ? ",terminated" : "");

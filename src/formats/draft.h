@@ -17,6 +17,7 @@ typedef struct {
     json_t *copies;              /* as weights_read takes it, or NULL */
     bool are_terminals_meant;    /* even those that are not declared */
     json_t *facts;               /* an object: what else the user should hear about the model */
+    Observations observations;
     Claim start_claim;
 } Draft;
 

@@ -119,10 +119,12 @@ static bool note_time_limit(const json_t *limit, Draft *draft, GError **error)
 
 static bool read_gymnasium(const Source *source, Draft *draft, GError **error)
 {
-    static const char *const members[] = {"P", "initial", "gamma", "name", "max_episode_steps", NULL};
+    static const char *const members[] = {
+        "P", "initial", "gamma", "name", "max_episode_steps", "observations", "observation_names", NULL};
     json_t *table = is_wrapped(source) ? json_object_get(source->json, "P") : source->json, *actions;
     if (is_wrapped(source) &&
         (!source_check_members(source, members, error) || !draft_read_common(draft, source->json, error) ||
+         !observations_read(&draft->observations, source, error) ||
          !note_time_limit(json_member(source->json, "max_episode_steps"), draft, error)))
         return false;
     if (!reserve(table, draft->builder, error) || !declare_states(table, draft->builder, error))

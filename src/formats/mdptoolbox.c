@@ -66,7 +66,8 @@ static bool add_cells(const GArray *cells, const Shape *shape, Builder *builder,
 
 static bool read_mdptoolbox(const Source *source, Draft *draft, GError **error)
 {
-    static const char *const members[] = {"P", "R", "discount", "gamma", "initial", "name", NULL};
+    static const char *const members[] = {
+        "P", "R", "discount", "gamma", "initial", "name", "observations", "observation_names", NULL};
     if (!source_check_members(source, members, error) ||
         !array_read_common(source, (const char *[]){"discount", "gamma", NULL}, draft, error))
         return false;

@@ -1,5 +1,7 @@
 #include "formats/model.h"
 
+#include <string.h>
+
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 typedef struct {
@@ -39,6 +41,13 @@ size_t model_lay_out(Model *model, const ModelHeader *header, char *bytes)
     model->action_of_pair = take(&cursor, header->pairs, sizeof(uint32_t));
     model->states = take_labels(&cursor, header->states, header->state_text_size);
     model->actions = take_labels(&cursor, header->actions, header->action_text_size);
+    mdp->action_label = model->action_of_pair;
+    mdp->label_count = header->actions;
+    mdp->observation_size = header->observation_size;
+    mdp->observations =
+        header->observation_size ? take(&cursor, model_observed_numbers(model), sizeof(double)) : NULL;
+    model->observation_names =
+        header->observation_names_size ? take(&cursor, header->observation_names_size, 1) : NULL;
     return cursor.used;
 }
 
@@ -48,6 +57,14 @@ static bool labels_are_sound(const Labels *labels)
         if (labels->text_at[i] >= labels->text_size)
             return false;
     return labels->text_size && labels->text[labels->text_size - 1] == '\0';
+}
+
+static bool names_are_sound(const char *names, const ModelHeader *header)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < header->observation_names_size; i++)
+        count += !names[i];
+    return !names || count == header->observation_size;
 }
 
 static bool is_sound(Model *model)
@@ -64,7 +81,8 @@ static bool is_sound(Model *model)
     for (uint32_t pair = 0; pair < header->pairs; pair++)
         if (model->action_of_pair[pair] >= header->actions)
             return false;
-    return labels_are_sound(&model->states) && labels_are_sound(&model->actions);
+    return labels_are_sound(&model->states) && labels_are_sound(&model->actions) &&
+           names_are_sound(model->observation_names, header);
 }
 
 Model *model_open(GBytes *transitions, GBytes *start, GError **error)
@@ -94,6 +112,15 @@ size_t model_size(const Model *model)
     return g_bytes_get_size(model->transitions) + g_bytes_get_size(model->start) + derived;
 }
 
+json_t *model_observation_names(const Model *model)
+{
+    const char *name = model->observation_names;
+    json_t *names = name ? json_array() : NULL;
+    for (uint32_t i = 0; name && i < model->mdp.observation_size; i++, name += strlen(name) + 1)
+        json_array_append_new(names, json_string(name));
+    return names;
+}
+
 Digest model_fingerprint(const Model *model)
 {
     const DynpgMdp *mdp = &model->mdp;
@@ -108,5 +135,7 @@ Digest model_fingerprint(const Model *model)
         digester_add(&digester, by_transition[i], mdp->transition_count * sizeof(double));
     for (size_t i = 0; i < G_N_ELEMENTS(by_state) && by_state[i]; i++)
         digester_add(&digester, by_state[i], mdp->state_count * sizeof(double));
+    if (mdp->observations)
+        digester_add(&digester, mdp->observations, model_observed_numbers(model) * sizeof(double));
     return digester_finish(&digester);
 }

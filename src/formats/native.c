@@ -90,13 +90,15 @@ static bool fits(const Source *source) { return json_object_get(source->json, "t
 static bool read_native(const Source *source, Draft *draft, GError **error)
 {
     const json_t *document = source->json;
-    static const char *const members[] = {"name",    "gamma",  "states",      "terminal_states",
-                                          "initial", "copies", "transitions", NULL};
+    static const char *const members[] = {"name",        "gamma",  "states",       "terminal_states",
+                                          "initial",     "copies", "observations", "observation_names",
+                                          "transitions", NULL};
     const json_t *states = json_object_get(document, "states"),
                  *transitions = json_object_get(document, "transitions");
     ModelCounts counts = {.states = (double)json_array_size(states),
                           .transitions = (double)json_array_size(transitions)};
     if (!json_check_members(document, members, error) || !draft_read_common(draft, document, error) ||
+        !observations_read(&draft->observations, source, error) ||
         !builder_reserve(draft->builder, counts, error) || !read_states(states, draft->builder, error) ||
         !read_terminal_states(json_member(document, "terminal_states"), draft->builder, error))
         return false;
@@ -112,14 +114,23 @@ static bool read_native(const Source *source, Draft *draft, GError **error)
 
 static size_t label_width(Label label) { return written_width(label, out_label); }
 
+static double observations_bytes(const Model *model)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    g_autoptr(json_t) names = model_observation_names(model);
+    g_autofree char *text = names ? json_to_text(names) : g_strdup("");
+    double brackets = mdp->observations ? (double)strlen("[]") * mdp->state_count : 0;
+    return numbers_bytes(mdp->observations, model_observed_numbers(model)) + brackets + (double)strlen(text);
+}
+
 static double native_size(const Export *export)
 {
-    enum { HEAD_BYTES = 200 + 6 * MAX_NAME_BYTES };
+    enum { HEAD_BYTES = 250 + 6 * MAX_NAME_BYTES };
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
     return HEAD_BYTES + rows_label_bytes(model, label_width, 1) + rows_number_bytes(model) +
            (double)strlen("[]") * mdp->transition_count + numbers_bytes(mdp->initial, mdp->state_count) +
-           numbers_bytes(mdp->copies, mdp->state_count);
+           numbers_bytes(mdp->copies, mdp->state_count) + observations_bytes(model);
 }
 
 static bool write_states(const Model *model, bool only_terminal, GString *out, FILE *file, GError **error)
@@ -143,6 +154,22 @@ static bool write_numbers(const char *name, const double *numbers, uint32_t coun
     out_open(out, '[');
     for (uint32_t i = 0; i < count; i++) {
         out_number(out, numbers[i]);
+        if (!out_spill(out, file, error))
+            return false;
+    }
+    out_close(out, ']');
+    return true;
+}
+
+static bool write_observations(const Model *model, GString *out, FILE *file, GError **error)
+{
+    const DynpgMdp *mdp = &model->mdp;
+    g_autoptr(json_t) names = json_pack("{so*}", "observation_names", model_observation_names(model));
+    out_members(out, names);
+    out_key(out, "observations");
+    out_open(out, '[');
+    for (size_t s = 0; s < mdp->state_count; s++) {
+        out_numbers(out, mdp->observations + s * mdp->observation_size, mdp->observation_size);
         if (!out_spill(out, file, error))
             return false;
     }
@@ -177,7 +204,8 @@ static bool write_native(const Export *export, FILE *file, GError **error)
     if (!write_states(model, false, out, file, error) ||
         (mdp->terminal_count && !write_states(model, true, out, file, error)) ||
         !write_numbers("initial", mdp->initial, mdp->state_count, out, file, error) ||
-        (mdp->copies && !write_numbers("copies", mdp->copies, mdp->state_count, out, file, error)))
+        (mdp->copies && !write_numbers("copies", mdp->copies, mdp->state_count, out, file, error)) ||
+        (mdp->observations && !write_observations(model, out, file, error)))
         return false;
     out_key(out, "transitions");
     out_open(out, '[');

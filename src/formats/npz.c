@@ -102,9 +102,9 @@ static bool read_row(Npy **columns, Builder *builder, GError **error)
 
 static bool read_npz(const Source *source, Draft *draft, GError **error)
 {
-    static const char *const members[] = {"state",      "action",          "next",   "probability", "reward",
-                                          "reward_std", "terminated",      "states", "initial",     "copies",
-                                          "gamma",      "terminal_states", "name",   NULL};
+    static const char *const members[] = {
+        "state",   "action", "next",  "probability",     "reward", "reward_std",   "terminated",        "states",
+        "initial", "copies", "gamma", "terminal_states", "name",   "observations", "observation_names", NULL};
     Npy *columns[ROW_COLUMNS] = {0};
     bool is_read = source_check_members(source, members, error) && open_columns(source, columns, error) &&
                    reserve(source, columns, draft->builder, error) &&
@@ -145,6 +145,15 @@ static LabelType type_of(const Labels *labels)
     return letters ? text_type(letters) : (LabelType){"<i8", sizeof(int64_t)};
 }
 
+static LabelType type_of_names(const Model *model)
+{
+    size_t letters = 0;
+    const char *name = model->observation_names;
+    for (uint32_t i = 0; name && i < model->mdp.observation_size; i++, name += strlen(name) + 1)
+        letters = MAX(letters, (size_t)g_utf8_strlen(name, -1));
+    return text_type(letters);
+}
+
 static void put_text(const char *text, char *item)
 {
     for (; *text; text = g_utf8_next_char(text), item += sizeof(gunichar))
@@ -159,7 +168,13 @@ static void put_label(const Labels *labels, Label label, char *item)
         put_text(label.text ? label.text : integer_text(label.number).text, item);
 }
 
-static void fill_name(void *name, void *item) { put_text(name, item); }
+/* The context points to a pointer to texts that follow one another. */
+static void fill_text(void *context, void *item)
+{
+    const char **next = context;
+    put_text(*next, item);
+    *next += strlen(*next) + 1;
+}
 
 typedef struct {
     RowCursor cursor;
@@ -213,8 +228,10 @@ static double npz_size(const Export *export)
     double rows = mdp->transition_count, states = mdp->state_count;
     double padded = (double)type_of(&model->states).item_size * (2 * rows + states + mdp->terminal_count) +
                     (double)type_of(&model->actions).item_size * rows;
-    double numbers = (mdp->reward_std ? 3 : 2) * rows + (mdp->copies ? 2 : 1) * states;
-    return HEADER_BYTES + rows_label_bytes(model, label_width, 1) + padded / PADDING_SHRINKS +
+    double numbers =
+        (mdp->reward_std ? 3 : 2) * rows + (mdp->copies ? 2 : 1) * states + (double)model_observed_numbers(model);
+    double names = (double)type_of_names(model).item_size * mdp->observation_size;
+    return HEADER_BYTES + names + rows_label_bytes(model, label_width, 1) + padded / PADDING_SHRINKS +
            numbers * sizeof(double) + rows * sizeof(bool);
 }
 
@@ -229,9 +246,11 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
           by_state = {1, {mdp->state_count}, mdp->state_count},
           by_terminal_state = {1, {mdp->terminal_count}, mdp->terminal_count};
     RowCursor state_cursor = {model}, terminal_cursor = {model};
-    const double *initial = mdp->initial, *copies = mdp->copies, *gamma = &export->gamma;
+    const double *initial = mdp->initial, *copies = mdp->copies, *gamma = &export->gamma,
+                 *observations = mdp->observations;
+    const char *name_text = export->name, *observation_names = model->observation_names;
     ColumnWriter writers[ROW_COLUMNS];
-    NpyMember members[ROW_COLUMNS + 6] = {
+    NpyMember members[ROW_COLUMNS + 8] = {
         {"states", states.name, states.item_size, by_state, fill_state, &state_cursor},
         {"initial", numbers.name, numbers.item_size, by_state, npy_fill_number, &initial},
         {"gamma", numbers.name, numbers.item_size, {.size = 1}, npy_fill_number, &gamma},
@@ -239,14 +258,22 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
     size_t count = 3;
     LabelType name = text_type(export->name ? (size_t)g_utf8_strlen(export->name, -1) : 0);
     if (name.item_size)
-        members[count++] =
-            (NpyMember){"name", name.name, name.item_size, {.size = 1}, fill_name, (void *)export->name};
+        members[count++] = (NpyMember){"name", name.name, name.item_size, {.size = 1}, fill_text, &name_text};
     if (mdp->terminal_count)
         members[count++] = (NpyMember){"terminal_states", states.name,         states.item_size,
                                        by_terminal_state, fill_terminal_state, &terminal_cursor};
     if (copies)
         members[count++] =
             (NpyMember){"copies", numbers.name, numbers.item_size, by_state, npy_fill_number, &copies};
+    Shape by_number = {1, {mdp->observation_size}, mdp->observation_size},
+          by_state_and_number = {2, {mdp->state_count, mdp->observation_size}, model_observed_numbers(model)};
+    if (observations)
+        members[count++] = (NpyMember){"observations",      numbers.name,    numbers.item_size,
+                                       by_state_and_number, npy_fill_number, &observations};
+    LabelType names = type_of_names(model);
+    if (observation_names)
+        members[count++] =
+            (NpyMember){"observation_names", names.name, names.item_size, by_number, fill_text, &observation_names};
     for (RowColumn c = 0; c < ROW_COLUMNS; c++) {
         writers[c] = (ColumnWriter){{model}, c};
         if (c != COLUMN_REWARD_STD || mdp->reward_std)

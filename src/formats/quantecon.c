@@ -143,8 +143,9 @@ static bool check_dead_ends(const Builder *builder, GError **error)
 
 static bool read_quantecon(const Source *source, Draft *draft, GError **error)
 {
-    static const char *const members[] = {"R",     "Q",       "beta", "s_indices", "a_indices",
-                                          "gamma", "initial", "name", NULL};
+    static const char *const members[] = {"R",     "Q",       "beta", "s_indices",    "a_indices",
+                                          "gamma", "initial", "name", "observations", "observation_names",
+                                          NULL};
     if (!source_check_members(source, members, error) ||
         !array_read_common(source, (const char *[]){"beta", "gamma", NULL}, draft, error))
         return false;

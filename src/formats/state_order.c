@@ -51,7 +51,7 @@ static bool has_numbers_by_position(const Draft *draft, const char *start)
 {
     g_autoptr(json_t) given = start ? json_loads(start, 0, NULL) : NULL;
     Labels states = builder_states(draft->builder);
-    return json_is_array(draft->copies) ||
+    return json_is_array(draft->copies) || observations_are_by_position(&draft->observations) ||
            (start ? json_is_array(given) && !labels_contain(&states, (Label){.text = start})
                   : draft->initial_by_position != NULL);
 }
@@ -82,8 +82,9 @@ static bool order_cells(Draft *draft, GridSize size, const char *start, GError *
                        label_name(labels_at(&states, placed)).text);
     bool moves = order && !keeps_places(order, states.count);
     if (moves && has_numbers_by_position(draft, start))
-        return invalid(error, "the cells are in another order than the file's states, so it is unclear what the "
-                              "positions in initial or copies mean; give the start by label, or list the states");
+        return invalid(
+            error, "the cells are in another order than the file's states, so it is unclear what the "
+                   "positions in initial, copies or observations mean; give those by label, or list the states");
     if (moves && !builder_reorder_states(draft->builder, order, error))
         return false;
     states = builder_states(draft->builder);

@@ -157,6 +157,10 @@ static void describe(json_t *facts, const Model *model, bool has_own_start)
                                             mdp->terminal_count, "terminal_states", terminal, "initial", "source",
                                             has_own_start ? "given" : "uniform", "state_count", starts, "states",
                                             starting));
+    if (mdp->observations)
+        json_object_set_new(facts, "observation_size", json_integer(mdp->observation_size));
+    if (model->observation_names)
+        json_object_set_new(facts, "observation_names", model_observation_names(model));
 }
 
 static bool take_digest(GBytes *bytes, Digest *digest, GError **error)
@@ -175,13 +179,36 @@ static bool take_digest(GBytes *bytes, Digest *digest, GError **error)
     return true;
 }
 
+static bool settle_observations(Draft *draft, GError **error)
+{
+    Observations *observations = &draft->observations;
+    Labels states = builder_states(draft->builder);
+    uint32_t columns = (uint32_t)json_integer_at(json_object_get(draft->facts, "grid"), "columns");
+    if (observations_are_by_position(observations) && states.text_size > 1 &&
+        !builder_has_listed_states(draft->builder))
+        draft_note(draft,
+                   "The file does not list its states, so the observations go by their first rows, from %s to %s.",
+                   label_name(labels_at(&states, 0)).text, label_name(labels_at(&states, states.count - 1)).text);
+    if (columns && !observations_exist(observations))
+        return observations_of_grid(observations, states.count, columns, error);
+    if (!observations_settle(observations, &states, error))
+        return false;
+    if (observations_drop_stray_names(observations))
+        draft_note(draft,
+                   "observation_names was left out, since it does not have a name for each of an observation's %u "
+                   "numbers.",
+                   observations->size);
+    return true;
+}
+
 static bool complete(Upload *upload, Draft *draft, const UploadOptions *options, GError **error)
 {
     if (!order_states(draft->builder, error) || (!draft->are_terminals_meant && !terminals_check(draft, error)) ||
-        (options->grid && !order_states_as_grid(draft, options->grid, options->initial, error)))
+        (options->grid && !order_states_as_grid(draft, options->grid, options->initial, error)) ||
+        !settle_observations(draft, error))
         return false;
     Rescaled rescaled;
-    g_autoptr(GBytes) transitions = builder_finish(draft->builder, &rescaled, error);
+    g_autoptr(GBytes) transitions = builder_finish(draft->builder, &draft->observations, &rescaled, error);
     g_autoptr(GBytes) start = transitions && check_gamma(upload->gamma, error)
                                   ? make_start(draft, options, transitions, &upload->claim, error)
                                   : NULL;
@@ -213,6 +240,7 @@ Upload *upload_read(FILE *file, const UploadOptions *options, GError **error)
     json_decref(draft.initial);
     json_decref(draft.copies);
     g_clear_pointer(&draft.initial_by_position, g_array_unref);
+    observations_clear(&draft.observations);
     claim_clear(&draft.start_claim);
     json_decref(draft.facts);
     is_read = is_read && claim_memory(&upload->claim, (double)model_size(upload->model), error);

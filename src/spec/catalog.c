@@ -27,7 +27,7 @@ static bool read_mdp(Store *store, StoredMdp *mdp, GError **error)
     mdp->gamma = json_number_at(row, "gamma");
     /* The stored arrays, and those that are derived from them. */
     double bytes = 28 * json_number_at(row, "transition_count") + 20 * json_number_at(row, "pair_count") +
-                   48 * json_number_at(row, "state_count");
+                   (48 + 8 * json_number_at(row, "observation_size")) * json_number_at(row, "state_count");
     return row && claim_shared_memory(bytes, error) && mdps_load(snapshot, mdp->id, &transitions, &start, error) &&
            (mdp->model = model_open(transitions, start, error));
 }

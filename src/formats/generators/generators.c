@@ -7,7 +7,7 @@
 /* clang-format off */
 #define EACH_GENERATOR(X) \
     X(committal) X(lower_bound) X(garnet) X(gridworld) X(frozen_lake) X(cliff_walking) X(river_swim) X(chain) \
-    X(combination_lock) X(forest) X(inventory)
+    X(combination_lock) X(forest) X(inventory) X(mountain_car) X(cart_pole)
 /* clang-format on */
 
 #define DECLARE(name) extern const Generator name##_generator;
