@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/json_values.h"
 #include "support/json_in.h"
 
 enum { BLOCK_NUMBERS = 4096 };
@@ -23,9 +24,9 @@ static bool flatten(Array *array, const json_t *value, size_t depth, GError **er
 {
     const Shape *shape = &array->shape;
     if (depth == shape->rank) {
-        array->numbers[array->position++] = json_is_number(value) ? json_number_value(value)
-                                            : json_is_null(value) ? -INFINITY
-                                                                  : NAN;
+        double *number = &array->numbers[array->position++];
+        if (json_is_null(value) || !json_as_number(value, number, NULL))
+            *number = json_is_null(value) ? array->null_value : NAN;
         if (!cost_go_on_at(array->position, error))
             return false;
         return !json_is_array(value) || invalid(error, ": is a list, where the array has numbers");
@@ -63,12 +64,15 @@ static bool take_json(Array *array, const json_t *value, GError **error)
     return is_regular;
 }
 
-Array *array_open(const Source *source, const char *name, GError **error)
+Array *array_open(const Input *input, NameRole role, GError **error)
 {
+    const Source *source = input->source;
+    const char *name = input_name(input, role);
     g_autoptr(Array) array = g_new0(Array, 1);
     array->name = name;
-    if (!source_has(source, name)) {
-        (void)invalid(error, "%s: is missing", name);
+    array->null_value = role == ROLE_COST ? INFINITY : -INFINITY;
+    if (!name) {
+        (void)invalid(error, "%s: is missing", role_name(role));
         return NULL;
     }
     if (source->zip && (array->npy = npy_open(source->zip, name, error)))
@@ -80,6 +84,12 @@ Array *array_open(const Source *source, const char *name, GError **error)
     return array->npy || (!source->zip && take_json(array, json_object_get(source->json, name), error))
                ? g_steal_pointer(&array)
                : NULL;
+}
+
+Array *array_open_rewards(const Input *input, bool *are_costs, GError **error)
+{
+    *are_costs = names_find(&input->members, ROLE_COST);
+    return array_open(input, *are_costs ? ROLE_COST : ROLE_REWARD, error);
 }
 
 void array_free(Array *array)
@@ -183,65 +193,22 @@ static bool sort_by_axis(GArray *cells, size_t axis, size_t extent, GError **err
     return true;
 }
 
-bool cells_sort(GArray *cells, const Shape *shape, GError **error)
+static bool comes_before(const Cell *a, const Cell *b, const size_t *order, size_t rank)
+{
+    for (size_t i = 0; i < rank; i++)
+        if (a->index[order[i]] != b->index[order[i]])
+            return a->index[order[i]] < b->index[order[i]];
+    return false;
+}
+
+bool cells_sort(GArray *cells, const Shape *shape, const size_t *order, GError **error)
 {
     bool is_sorted = true;
     for (guint i = 1; i < cells->len && is_sorted; i++)
-        is_sorted = array_place(shape, g_array_index(cells, Cell, i - 1).index) <
-                    array_place(shape, g_array_index(cells, Cell, i).index);
-    /* They are in the opposite order, so the axis that is to run fastest is sorted already. */
-    for (size_t i = 1; !is_sorted && i < shape->rank; i++) {
-        size_t axis = shape->is_fortran ? i : shape->rank - 1 - i;
-        if (!sort_by_axis(cells, axis, shape->extent[axis], error))
+        is_sorted =
+            comes_before(&g_array_index(cells, Cell, i - 1), &g_array_index(cells, Cell, i), order, shape->rank);
+    for (size_t i = shape->rank; !is_sorted && i-- > 0;)
+        if (!sort_by_axis(cells, order[i], shape->extent[order[i]], error))
             return false;
-    }
     return true;
-}
-
-static bool read_discount(const Source *source, const char *name, Draft *draft, GError **error)
-{
-    if (source->json)
-        return draft_read_gamma(draft, source->json, name, error);
-    g_autoptr(Array) array = array_open(source, name, error);
-    return array && (array->shape.size == 1 ? array_read(array, &draft->gamma, 1, error)
-                                            : invalid(error, "%s: must be a single number", name));
-}
-
-static bool read_name(const Source *source, Draft *draft, GError **error)
-{
-    g_autoptr(Npy) array = npy_open(source->zip, "name", error);
-    const char *name = array ? npy_text(array, error) : NULL;
-    if (name && (strlen(name) > MAX_NAME_BYTES || !g_utf8_validate(name, -1, NULL)))
-        return invalid(error, "name: must be a text of at most %d bytes of UTF-8", MAX_NAME_BYTES);
-    draft->name = g_strdup(name);
-    return name;
-}
-
-static bool read_initial(const Source *source, Draft *draft, GError **error)
-{
-    g_autoptr(Array) initial = array_open(source, "initial", error);
-    if (!initial)
-        return false;
-    if (!builder_expect(draft->builder, (double)initial->shape.size, error))
-        return fail_at(error, "initial: ");
-    double *weights = draft_new_start(draft, initial->shape.size, error);
-    return weights && array_read(initial, weights, initial->shape.size, error);
-}
-
-bool array_read_common(const Source *source, const char *const *discount_names, Draft *draft, GError **error)
-{
-    if ((source->json && !draft_read_common(draft, source->json, error)) ||
-        !observations_read(&draft->observations, source, error))
-        return false;
-    draft->gamma = NAN;
-    for (size_t i = 0; discount_names[i]; i++) {
-        double earlier = draft->gamma;
-        if (source_has(source, discount_names[i]) && !read_discount(source, discount_names[i], draft, error))
-            return false;
-        if (!isnan(earlier) && earlier != draft->gamma)
-            return invalid(error, "%s: the file has two discounts, %g and %g", discount_names[i], earlier,
-                           draft->gamma);
-    }
-    return source->json || ((!source_has(source, "name") || read_name(source, draft, error)) &&
-                            (!source_has(source, "initial") || read_initial(source, draft, error)));
 }

@@ -2,20 +2,23 @@
 #ifndef FORMATS_ARRAY_H
 #define FORMATS_ARRAY_H
 
-#include "formats/draft.h"
+#include "formats/builder.h"
+#include "formats/input.h"
 #include "formats/npy.h"
-#include "formats/source.h"
 
 typedef struct {
     const char *name;
     Shape shape;
     Npy *npy;
-    double *numbers; /* instead, from JSON; what is not a number is NAN, and null is −∞ */
+    double *numbers;   /* instead, from JSON; what is not a number is NAN */
+    double null_value; /* the worst: −∞, or among costs ∞ */
     size_t position;
     Claim claim; /* for those, and for all that is read from it */
 } Array;
 
-Array *array_open(const Source *source, const char *name, GError **error);
+Array *array_open(const Input *input, NameRole role, GError **error);
+/* The rewards, or else the costs. */
+Array *array_open_rewards(const Input *input, bool *are_costs, GError **error);
 void array_free(Array *array);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Array, array_free)
 
@@ -38,10 +41,7 @@ typedef struct {
 typedef bool RowFilter(const void *context, const uint32_t *index);
 GArray *array_cells(Array *array, const Builder *builder, RowFilter *skips, const void *context, GError **error);
 
-/* Into the order in which an array of this shape lists them. */
-bool cells_sort(GArray *cells, const Shape *shape, GError **error);
-
-/* Takes name, initial and the discount, which may have any one of these names. */
-bool array_read_common(const Source *source, const char *const *discount_names, Draft *draft, GError **error);
+/* By these axes of the shape, of which the last runs fastest. */
+bool cells_sort(GArray *cells, const Shape *shape, const size_t *order, GError **error);
 
 #endif

@@ -133,6 +133,8 @@ bool builder_expect(const Builder *builder, double transitions, GError **error)
                    builder->limit);
 }
 
+uint32_t builder_transition_count(const Builder *builder) { return builder->count; }
+
 Labels builder_states(const Builder *builder) { return label_set_view(builder->states); }
 
 Labels builder_actions(const Builder *builder) { return label_set_view(builder->actions); }
@@ -242,6 +244,18 @@ static bool check_numbers(Transition t, GError **error)
     return true;
 }
 
+static void set_row(Builder *builder, uint32_t row, Transition transition)
+{
+    builder->state[row] = transition.state;
+    builder->action[row] = transition.action;
+    builder->next[row] = transition.next;
+    /* Adding 0 turns −0 into 0, so that equal models have equal bytes. */
+    builder->probability[row] = transition.probability + 0.0;
+    builder->reward[row] = transition.reward + 0.0;
+    if (builder->reward_std)
+        builder->reward_std[row] = transition.reward_std + 0.0;
+}
+
 bool builder_add(Builder *builder, Transition transition, GError **error)
 {
     if (!check_numbers(transition, error)) {
@@ -251,16 +265,49 @@ bool builder_add(Builder *builder, Transition transition, GError **error)
     if (!give_role(builder, transition.state, STATE_LEFT, true, error) ||
         !make_room(builder, transition.reward_std > 0, error))
         return false;
-    uint32_t row = builder->count++;
-    builder->state[row] = transition.state;
-    builder->action[row] = transition.action;
-    builder->next[row] = transition.next;
-    /* Adding 0 turns −0 into 0, so that equal models have equal bytes. */
-    builder->probability[row] = transition.probability + 0.0;
-    builder->reward[row] = transition.reward + 0.0;
-    if (builder->reward_std)
-        builder->reward_std[row] = transition.reward_std + 0.0;
+    set_row(builder, builder->count++, transition);
     return true;
+}
+
+bool builder_revise(Builder *builder, Reviser *revise, void *context, GError **error)
+{
+    uint8_t *roles = (uint8_t *)builder->roles->data;
+    for (uint32_t row = 0; row < builder->count; row++)
+        roles[builder->state[row]] = STATE_NEVER_LEFT;
+    Places places = builder->places;
+    builder->places = (Places){0};
+    uint32_t count = builder->count, row = 0;
+    for (builder->count = 0; row < count && cost_go_on_at(row, error); row++) {
+        Transition transition = {builder->state[row],  builder->action[row],
+                                 builder->next[row],   builder->probability[row],
+                                 builder->reward[row], builder->reward_std ? builder->reward_std[row] : 0};
+        Place place;
+        if (!revise(context, &transition))
+            continue;
+        if (places_find(&places, row, &place))
+            builder_locate(builder, place);
+        roles[transition.state] = STATE_LEFT;
+        set_row(builder, builder->count++, transition);
+    }
+    places_clear(&places);
+    return row == count;
+}
+
+static bool refuse_sum(double sum, GError **error)
+{
+    const char *advice = "";
+    if (sum == 0)
+        advice = ". Say what that means: ?zero_rows=forbidden if such an action is not available, or "
+                 "?zero_rows=end if it ends the episode";
+    else if (sum >= 2 && sum == floor(sum))
+        advice = ". If each row is one observed step, say ?estimate=true";
+    return invalid(error, "the probabilities sum to %.10g, not 1%s", sum, advice);
+}
+
+bool builder_refuse_sum(const Builder *builder, uint32_t state, uint32_t action, double sum, GError **error)
+{
+    Labels states = builder_states(builder), actions = builder_actions(builder);
+    return refuse_sum(sum, error) || fail_at_pair(&states, state, &actions, action, error);
 }
 
 bool builder_reorder_states(Builder *builder, const uint32_t *order, GError **error)
@@ -432,7 +479,7 @@ static bool normalise_pairs(const Builder *builder, const Model *model, Rescaled
             if (check == SUM_RESCALED)
                 count_rescaled(rescaled, model, s, pair, sum);
             if (check == SUM_IS_WRONG)
-                (void)invalid(error, "the probabilities sum to %.10g, not 1", sum);
+                refuse_sum(sum, error);
             else if (count > DYNPG_MAX_STATES)
                 (void)invalid(error, "there are %u outcomes, and the limit is %u", count, DYNPG_MAX_STATES);
             else

@@ -30,6 +30,14 @@ bool builder_action(Builder *builder, Label label, uint32_t *action, GError **er
 
 bool builder_add(Builder *builder, Transition transition, GError **error);
 
+/* Shows the reviser each transition in turn. It may change the probability and the next state, and returns whether
+ * the transition stays. A state that loses all is one that is never left. */
+typedef bool Reviser(void *context, Transition *transition);
+bool builder_revise(Builder *builder, Reviser *revise, void *context, GError **error);
+
+/* For a pair whose probabilities have this sum. Always false. */
+bool builder_refuse_sum(const Builder *builder, uint32_t state, uint32_t action, double sum, GError **error);
+
 /* Says where the next transition stands in its file. A reader that calls it does so at least for the first
  * transition of each pair. */
 void builder_locate(Builder *builder, Place place);
@@ -53,6 +61,8 @@ bool builder_reserve(Builder *builder, ModelCounts counts, GError **error);
 
 /* Declares the labels 0 to count − 1, so that an action's label is its number. */
 bool builder_count_actions(Builder *builder, double count, GError **error);
+
+uint32_t builder_transition_count(const Builder *builder);
 
 /* Valid until the next label is added. */
 Labels builder_states(const Builder *builder);

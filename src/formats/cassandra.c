@@ -6,13 +6,14 @@
 
 #include "formats/distribution.h"
 #include "formats/format.h"
+#include "formats/input.h"
 
 /* Two of the keywords of the preamble, each at the start of a line. */
-static bool fits(const Source *source)
+static bool fits(const Input *input)
 {
     static const char *const keywords[] = {"discount", "values", "states", "actions"};
     unsigned found = 0;
-    for (const char *line = source->head; *(line += strspn(line, " \t\r\n")); line += strcspn(line, "\r\n"))
+    for (const char *line = input->source->head; *(line += strspn(line, " \t\r\n")); line += strcspn(line, "\r\n"))
         for (unsigned i = 0; i < G_N_ELEMENTS(keywords); i++) {
             size_t length = strlen(keywords[i]);
             if (g_ascii_strncasecmp(line, keywords[i], length) == 0 &&
@@ -30,6 +31,7 @@ static Label name_of(const Cassandra *file, int kind, uint32_t index)
 
 typedef struct {
     const Cassandra *file;
+    Draft *draft;
     Builder *builder;
     GArray *nexts, *observations;
     double lookups;
@@ -61,7 +63,7 @@ static bool find_reward(Building *building, Transition *transition, GError **err
         double chance =
             rules_value(&file->observations, (uint32_t[]){transition->action, transition->next, index[3], ANY});
         total += chance >= 0 ? chance : NAN;
-        sum += chance * rules_value(&file->rewards, index);
+        sum += chance == 0 ? 0 : chance * rules_value(&file->rewards, index);
     }
     transition->reward = sum / total;
     building->has_rescaled_observations |= fabs(total - 1) > 2 * DBL_EPSILON * building->observations->len;
@@ -99,13 +101,15 @@ static bool add_row(Building *building, uint32_t state, uint32_t action, GError 
         if (!find_reward(building, &transition, error))
             return false;
         transition.reward *= file->are_costs ? -1 : 1;
-        if (!builder_add(building->builder, transition, error))
+        if (!draft_add(building->draft, transition, error))
             return false;
         is_empty = false;
     }
-    return !is_empty ||
-           invalid(error, "state %s, action %s: no T gives it any probability",
-                   label_name(name_of(file, STATES, state)).text, label_name(name_of(file, ACTIONS, action)).text);
+    if (!is_empty)
+        return true;
+    double reward = rules_value(&file->rewards, (uint32_t[]){action, state, state, ANY});
+    return draft_add_zero_row(building->draft, state, action, file->are_costs ? -reward : reward, error) ||
+           fail_at(error, "no T gives this any probability: ");
 }
 
 /* The columns of a row: all of them, or one for each rule, which are then sorted. */
@@ -131,7 +135,7 @@ static bool build(const Cassandra *file, Draft *draft, GError **error)
     Builder *builder = draft->builder;
     g_autoptr(GArray) nexts = g_array_new(false, false, sizeof(uint32_t));
     g_autoptr(GArray) observations = g_array_new(false, false, sizeof(uint32_t));
-    Building building = {file, builder, nexts, observations};
+    Building building = {file, draft, builder, nexts, observations};
     g_auto(Claim) rows = {0};
     bool is_built = reserve(file, builder, &rows, error);
     for (uint32_t s = 0; is_built && s < file->counts[STATES]; s++)
@@ -146,8 +150,9 @@ static bool build(const Cassandra *file, Draft *draft, GError **error)
     return is_built;
 }
 
-static bool read_cassandra(const Source *source, Draft *draft, GError **error)
+static bool read_cassandra(Input *input, Draft *draft, GError **error)
 {
+    const Source *source = input->source;
     Cassandra file = {.transitions = rules_new(), .observations = rules_new(), .rewards = rules_new()};
     Rules *tables[] = {&file.transitions, &file.observations, &file.rewards};
     fseek(source->file, source->start, SEEK_SET);
@@ -158,8 +163,7 @@ static bool read_cassandra(const Source *source, Draft *draft, GError **error)
     if (file.counts[OBSERVATIONS])
         draft_note(draft, "This is a POMDP. It was read as its fully observed MDP, with rewards weighted by the "
                           "observations' probabilities.");
-    if (file.are_costs)
-        draft_note(draft, "The file gives costs. They were read as negative rewards.");
+    draft->has_costs = file.are_costs;
     for (size_t i = 0; i < KINDS; i++) {
         rules_clear(tables[i]);
         label_set_free(file.names[i]);
@@ -167,4 +171,4 @@ static bool read_cassandra(const Source *source, Draft *draft, GError **error)
     return is_read;
 }
 
-const Format cassandra_format = {"cassandra", fits, read_cassandra};
+const Format cassandra_format = {"cassandra", IN_TEXT, fits, NULL, read_cassandra};

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "formats/cassandra.h"
+#include "formats/cells.h"
 #include "formats/words.h"
 
 static const char *const kind_names[KINDS] = {"actions", "states", "observations"};
@@ -49,7 +50,7 @@ static bool take_number(Parser *parser, double *number, GError **error)
 {
     words_join_sign(&parser->words);
     parser->line = word_of(parser)->line;
-    if (!word_as_number(word_of(parser), number))
+    if (!word_as_number(word_of(parser), number) && !cell_infinity(word_of(parser)->text, number))
         return malformed(error, "a number should come here, not %s", quoted(word_of(parser)).text);
     words_advance(&parser->words);
     return true;

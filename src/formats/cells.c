@@ -96,15 +96,40 @@ static bool note_mark(CellReader *reader, const char *text, const Numeral *numer
                    text, reader->mark_example, reader->mark_line);
 }
 
+bool cell_infinity(const char *text, double *number)
+{
+    const char *word = text + (*text == '-' || *text == '+');
+    if (g_ascii_strcasecmp(word, "inf") != 0 && g_ascii_strcasecmp(word, "infinity") != 0 && strcmp(word, "∞") != 0)
+        return false;
+    *number = *text == '-' ? -INFINITY : INFINITY;
+    return true;
+}
+
 bool cell_number(CellReader *reader, char *cell, double *number, GError **error)
 {
     Numeral numeral;
     cell = cell_trim(cell);
     if (!scan_numeral(cell, &numeral))
-        return *cell ? invalid(error, "%s is not a plain number", label_name((Label){.text = cell}).text)
-                     : invalid(error, "the cell is empty");
+        return cell_infinity(cell, number) ||
+               (*cell ? invalid(error, "%s is not a plain number", label_name((Label){.text = cell}).text)
+                      : invalid(error, "the cell is empty"));
     *number = value_of(cell, &numeral);
     return note_mark(reader, cell, &numeral, error);
+}
+
+bool cell_probability(CellReader *reader, char *cell, double *number, GError **error)
+{
+    char *sign = strpbrk(cell, "%/");
+    bool is_percentage = sign && *sign == '%' && !*cell_trim(sign + 1);
+    if (!sign || sign == cell || (!is_percentage && (*sign == '%' || !sign[1])))
+        return cell_number(reader, cell, number, error);
+    *sign = '\0';
+    double divisor = 100;
+    if (!cell_number(reader, cell, number, error) ||
+        (!is_percentage && !cell_number(reader, sign + 1, &divisor, error)))
+        return false;
+    *number /= divisor;
+    return divisor != 0 || invalid(error, "it is a fraction over 0");
 }
 
 static bool check_padding(const CellReader *reader, const Labels *labels, char kind, GError **error)

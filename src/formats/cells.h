@@ -22,8 +22,13 @@ typedef struct {
 /* Without the spaces around it, Unicode's too. Changes the cell. */
 char *cell_trim(char *cell);
 
+/* Whether the text is an infinity, such as -inf or Infinity, and which. */
+bool cell_infinity(const char *text, double *number);
+
 /* Each may change the cell, and a label borrows it. */
 bool cell_number(CellReader *reader, char *cell, double *number, GError **error);
+/* Also 30% and 1/3. */
+bool cell_probability(CellReader *reader, char *cell, double *number, GError **error);
 bool cell_label(CellReader *reader, char *cell, bool is_action, Label *label, GError **error);
 bool cell_flag(char *cell, bool *flag, GError **error);
 

@@ -4,70 +4,32 @@
 #include <string.h>
 
 #include "formats/cells.h"
+#include "formats/csv_header.h"
 #include "formats/format.h"
+#include "formats/input.h"
 #include "formats/rows.h"
 #include "support/json_in.h"
 #include "support/json_out.h"
 #include "support/number.h"
 
-enum { MOST_CELLS = 64, MAX_CELL_BYTES = 4096, BLOCK_BYTES = 1 << 16 };
-/* Beside the RowColumns. */
-enum { OUTCOME = ROW_COLUMNS, ROW_NUMBER, REMARK, UNNAMED, UNKNOWN };
+enum { MOST_CELLS = MOST_NAMES, MAX_CELL_BYTES = 4096, BLOCK_BYTES = 1 << 16 };
 
-static int role_of(char *cell, size_t position)
-{
-    static const char *const craam[] = {"idstatefrom", "idaction", "idstateto", [OUTCOME] = "idoutcome"};
-    /* What pandas and R call their row numbers, once a file has been through them. */
-    static const char *const row_numbers[] = {"", "index", "x", "...1", NULL};
-    /* Any other column might mean something, as "done" or "cost" would. */
-    static const char *const remarks[] = {"comment", "comments", "description", "note",
-                                          "notes",   "remark",   "remarks",     NULL};
-    g_autofree char *name = g_ascii_strdown(cell_trim(cell), -1);
-    for (int role = 0; role <= OUTCOME; role++)
-        if (g_strcmp0(name, craam[role]) == 0 || g_strcmp0(name, row_column_names[role]) == 0)
-            return role;
-    if (g_str_has_prefix(name, "unnamed: 0") || (position == 0 && g_strv_contains(row_numbers, name)))
-        return ROW_NUMBER;
-    return g_strv_contains(remarks, name) ? REMARK : name[0] ? UNKNOWN : UNNAMED;
-}
+static bool fits(const Input *input) { return header_find(input->source->head, &input->renaming).delimiter; }
+
+static bool resembles(const Input *input) { return header_guess(input->source->head, &input->renaming).delimiter; }
 
 typedef struct {
-    size_t offset, line;
-    char delimiter; /* 0 if there is no header */
-} Header;
-
-/* The first line that names three of the columns. What stands above it is a title. */
-static Header find_header(const char *head)
-{
-    Header header = {.line = 1};
-    for (const char *line = head; *line; header.line++) {
-        g_autofree char *text = g_strdelimit(g_strndup(line, strcspn(line, "\r\n")), "\"", ' ');
-        for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
-            g_auto(GStrv) cells = g_strsplit(text, (char[]){*delimiter, 0}, MOST_CELLS);
-            unsigned named = 0;
-            for (size_t i = 0; cells[i]; i++)
-                named += role_of(cells[i], i) < ROW_COLUMNS;
-            if (named >= 3)
-                return (Header){(size_t)(line - head), header.line, *delimiter};
-        }
-        line += strlen(text);
-        line += line[0] == '\r' && line[1] == '\n' ? 2 : line[0] != '\0';
-    }
-    return header;
-}
-
-static bool fits(const Source *source) { return find_header(source->head).delimiter; }
-
-typedef struct {
-    Builder *builder;
+    Draft *draft;
+    Renaming *renaming;
     CellReader reader;
     GError *error;
     int last_break;
     size_t next_line;
 
-    int roles[MOST_CELLS];
-    size_t header_count; /* 0 until the header is read */
-    size_t role_count;   /* up to the last cell that a row must have */
+    bool has_header;
+    Names columns;               /* none until the first row is read; their texts last only that long */
+    bool is_unnamed[MOST_CELLS]; /* so the column must stay empty */
+    size_t role_count;           /* up to the last cell that a row must have */
     char *outcome;
 
     /* The row so far. */
@@ -76,22 +38,36 @@ typedef struct {
     char cells[MOST_CELLS][MAX_CELL_BYTES];
 } Table;
 
-static bool read_header(Table *table, GError **error)
+/* What pandas and R call their row numbers, once a file has been through them. */
+static bool is_row_number(const char *name, size_t position)
 {
-    bool is_seen[UNKNOWN] = {0};
+    static const char *const names[] = {"", "index", "x", "...1", NULL};
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return g_str_has_prefix(lower, "unnamed: 0") || (position == 0 && g_strv_contains(names, lower));
+}
+
+/* Without a header, the columns are named 1, 2, … */
+static bool name_columns(Table *table, GError **error)
+{
+    NumberText positions[MOST_CELLS];
+    Names *columns = &table->columns;
+    *columns = (Names){.count = table->count, .are_ordered = true};
     for (size_t i = 0; i < table->count; i++) {
-        int role = table->roles[i] = role_of(table->cells[i], i);
-        if (role == UNKNOWN)
-            return refuse_unknown("column", cell_trim(table->cells[i]), row_column_names, error);
-        if (is_seen[role] && role <= OUTCOME)
-            return invalid(error, "the column %s comes twice", table->cells[i]);
-        is_seen[role] = true;
-        table->role_count = role > OUTCOME ? table->role_count : i + 1;
-        table->header_count = i + 1;
+        positions[i] = integer_text((int64_t)i + 1);
+        const char *name = table->has_header ? cell_trim(table->cells[i]) : positions[i].text;
+        columns->at[i] = (Name){name, NESTING_COLUMN, .is_spare = !name[0] || is_row_number(name, i)};
     }
-    for (int role = 0; role <= COLUMN_REWARD; role++)
-        if (!is_seen[role] && role != COLUMN_PROBABILITY)
-            return invalid(error, "the header has no column \"%s\"", row_column_names[role]);
+    Vocabulary vocabulary = rows_vocabulary(table->draft, "column");
+    vocabulary.optional |= HAS(ROLE_OUTCOME);
+    if (!names_assign(columns, &vocabulary, table->renaming, error))
+        return table->has_header ? false
+                                 : fail_at(error, "there is no header, so the columns go by their numbers: ");
+    for (size_t i = 0; i < table->count; i++) {
+        NameRole role = columns->at[i].role;
+        table->is_unnamed[i] = i > 0 && !columns->at[i].text[0] && !columns->at[i].is_renamed;
+        columns->at[i].text = NULL;
+        table->role_count = (size_t)role < ROW_ROLES || role == ROLE_OUTCOME ? i + 1 : table->role_count;
+    }
     return true;
 }
 
@@ -105,21 +81,35 @@ static bool check_outcome(Table *table, char *cell, GError **error)
                    table->outcome, cell);
 }
 
-static bool read_cell(Table *table, int role, char *cell, Row *row, GError **error)
+static bool read_part(CellReader *reader, NameRole role, char *cell, Row *row, GError **error)
 {
-    Label *labels[] = {&row->state, &row->action, &row->next};
-    double *numbers[] = {[COLUMN_PROBABILITY] = &row->probability, &row->reward, &row->reward_std};
-    if (role == OUTCOME)
-        return check_outcome(table, cell, error);
-    if (role > OUTCOME)
-        return role != UNNAMED || !*cell_trim(cell) ||
+    if (role <= ROLE_NEXT)
+        return cell_label(reader, cell, role == ROLE_ACTION, row_label(row, role), error);
+    if (role == ROLE_TERMINATED)
+        return cell_flag(cell, &row->is_terminated, error);
+    if (role == ROLE_PROBABILITY)
+        return cell_probability(reader, cell, &row->probability, error);
+    return cell_number(reader, cell, row_number(row, role), error);
+}
+
+static bool read_cell(Table *table, size_t column, Row *row, GError **error)
+{
+    char *cell = table->cells[column];
+    if (column >= table->columns.count || table->is_unnamed[column])
+        return !*cell_trim(cell) ||
                invalid(error, "the cell %s has no column in the header; a decimal comma needs semicolons or quotes",
                        label_name((Label){.text = cell}).text);
-    bool is_read = role <= COLUMN_NEXT
-                       ? cell_label(&table->reader, cell, role == COLUMN_ACTION, labels[role], error)
-                   : role == COLUMN_TERMINATED ? cell_flag(cell, &row->is_terminated, error)
-                                               : cell_number(&table->reader, cell, numbers[role], error);
-    return is_read || fail_at(error, "%s: ", row_column_names[role]);
+    NameRole role = table->columns.at[column].role;
+    if (role == ROLE_OUTCOME)
+        return check_outcome(table, cell, error);
+    return (size_t)role >= ROW_ROLES || read_part(&table->reader, role, cell, row, error) ||
+           fail_at(error, "%s: ", role_name(role));
+}
+
+static bool holds_numbers(const Table *table, size_t column)
+{
+    NameRole role = column < table->columns.count ? table->columns.at[column].role : ROLE_DROPPED;
+    return role > ROLE_NEXT && (size_t)role < ROW_ROLES && role != ROLE_TERMINATED;
 }
 
 static bool is_digits(const char *text) { return text[0] && !text[strspn(text, "0123456789")]; }
@@ -127,10 +117,10 @@ static bool is_digits(const char *text) { return text[0] && !text[strspn(text, "
 /* An unquoted decimal comma would move a number's decimals into the column of remarks. */
 static bool check_remarks(const Table *table, GError **error)
 {
-    for (size_t i = 1; table->reader.delimiter == ',' && i < MIN(table->count, table->header_count); i++) {
+    for (size_t i = 1; table->reader.delimiter == ',' && i < MIN(table->count, table->columns.count); i++) {
         const char *before = table->cells[i - 1], *cell = table->cells[i];
-        if (table->roles[i] == REMARK && table->roles[i - 1] >= COLUMN_PROBABILITY &&
-            table->roles[i - 1] < COLUMN_TERMINATED && is_digits(cell) && is_digits(before + strspn(before, " +-")))
+        if (table->columns.at[i].role == ROLE_REMARK && holds_numbers(table, i - 1) && is_digits(cell) &&
+            is_digits(before + strspn(before, " +-")))
             return invalid(error,
                            "%.40s,%.40s may be one number with a decimal comma, or a number and a remark; write "
                            "the number with a point",
@@ -142,12 +132,9 @@ static bool check_remarks(const Table *table, GError **error)
 /* A row without an action declares a terminal state, and needs no numbers. */
 static bool is_needless(Table *table, size_t cell)
 {
-    if (table->roles[cell] < COLUMN_PROBABILITY || table->roles[cell] > COLUMN_REWARD_STD ||
-        table->cells[cell][strspn(table->cells[cell], " \t")])
+    if (!holds_numbers(table, cell) || table->cells[cell][strspn(table->cells[cell], " \t")])
         return false;
-    size_t action = 0;
-    while (table->roles[action] != COLUMN_ACTION)
-        action++;
+    size_t action = table->columns.first[ROLE_ACTION];
     return !table->cells[action][strspn(table->cells[action], " \t")];
 }
 
@@ -157,15 +144,21 @@ static bool read_row(Table *table, GError **error)
     if (table->count < table->role_count)
         return invalid(error, "it has %zu cells, and the header %zu", table->count, table->role_count);
     for (size_t i = 0; i < table->count; i++)
-        if (!is_needless(table, i) &&
-            !read_cell(table, i < table->header_count ? table->roles[i] : UNNAMED, table->cells[i], &row, error))
+        if (!is_needless(table, i) && !read_cell(table, i, &row, error))
             return false;
     /* How R, Python and NumPy write that there is no next state. */
     static const char *const nothing[] = {"NA", "None", "nan", "NaN", NULL};
     if (row.is_terminated && (row.next.text ? g_strv_contains(nothing, row.next.text) : row.next.number == -1))
         row.next = (Label){.text = ""};
-    builder_locate(table->builder, (Place){"line ", table->reader.line, ""});
-    return check_remarks(table, error) && rows_add(table->builder, &row, error);
+    builder_locate(table->draft->builder, (Place){"line ", table->reader.line, ""});
+    return check_remarks(table, error) && rows_add(table->draft, &row, table->columns.roles, error);
+}
+
+static bool read_line(Table *table, GError **error)
+{
+    if (table->columns.count)
+        return read_row(table, error);
+    return name_columns(table, error) && (table->has_header || read_row(table, error));
 }
 
 static void on_cell(void *data, size_t size, void *argument)
@@ -189,8 +182,7 @@ static void on_cell(void *data, size_t size, void *argument)
 static void on_row(int line_break, void *argument)
 {
     Table *table = argument;
-    if (!table->error && table->has_content &&
-        !(table->header_count ? read_row : read_header)(table, &table->error))
+    if (!table->error && table->has_content && !read_line(table, &table->error))
         (void)fail_at(&table->error, "line %zu: ", table->reader.line);
     table->next_line += table->count || line_break != '\n' || table->last_break != '\r';
     table->reader.line = table->next_line;
@@ -225,17 +217,20 @@ static void parse(Table *table, FILE *file)
                         table->reader.line);
 }
 
-static bool read_csv(const Source *source, Draft *draft, GError **error)
+static bool read_csv(Input *input, Draft *draft, GError **error)
 {
-    Header header = find_header(source->head);
+    const Source *source = input->source;
+    Header header = header_guess(source->head, &input->renaming);
     if (!header.delimiter)
         return malformed(error, "no line is a header such as state,action,next,probability,reward");
     size_t lines;
     if (!source_count_lines(source, &lines, error) ||
-        !builder_reserve(draft->builder, (ModelCounts){.transitions = (double)lines}, error))
+        !rows_reserve(draft, (ModelCounts){.transitions = (double)lines}, error))
         return false;
     g_autofree Table *table = g_new0(Table, 1);
-    table->builder = draft->builder;
+    table->draft = draft;
+    table->renaming = &input->renaming;
+    table->has_header = !header.is_data;
     table->reader = (CellReader){header.delimiter, header.line};
     table->next_line = header.line;
     fseek(source->file, source->start + (long)header.offset, SEEK_SET);
@@ -244,7 +239,7 @@ static bool read_csv(const Source *source, Draft *draft, GError **error)
     bool is_read = !table->error && cell_reader_check(&table->reader, &states, &actions, error);
     if (table->error)
         g_propagate_error(error, table->error);
-    if (header.line > 1)
+    if (header.line > 1 && !header.is_data)
         draft_note(draft, "The header is in line %zu; what stands above it was taken for a title.", header.line);
     cell_reader_clear(&table->reader);
     g_free(table->outcome);
@@ -306,4 +301,5 @@ static bool write_csv(const Export *export, FILE *file, GError **error)
     return out_finish(out, file, error);
 }
 
-const Format csv_format = {"csv", fits, read_csv, csv_size, write_csv, "text/csv; charset=utf-8", "csv"};
+const Format csv_format = {"csv",     IN_TEXT | CAN_ESTIMATE,    fits, resembles, read_csv, csv_size,
+                           write_csv, "text/csv; charset=utf-8", "csv"};

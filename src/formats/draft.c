@@ -1,6 +1,76 @@
 #include "formats/draft.h"
 
-#include "support/json_in.h"
+void draft_clear(Draft *draft)
+{
+    builder_free(draft->builder);
+    g_free(draft->name);
+    json_decref(draft->initial);
+    json_decref(draft->copies);
+    json_decref(draft->facts);
+    g_clear_pointer(&draft->initial_by_position, g_array_unref);
+    g_clear_pointer(&draft->tally, tally_free);
+    availability_clear(&draft->availability);
+    observations_clear(&draft->observations);
+    claim_clear(&draft->start_claim);
+}
+
+bool draft_add(Draft *draft, Transition transition, GError **error)
+{
+    if (!availability_note(&draft->availability, &transition, error))
+        return false;
+    return draft->tally ? tally_add(draft->tally, draft->builder, transition, error)
+                        : builder_add(draft->builder, transition, error);
+}
+
+bool draft_add_zero_row(Draft *draft, uint32_t state, uint32_t action, double reward, GError **error)
+{
+    if (reward != -INFINITY && draft->availability.zero_rows == ZERO_ROWS_REFUSED)
+        return builder_refuse_sum(draft->builder, state, action, 0, error);
+    /* The mean of no rewards is NaN. */
+    return draft_add(draft, (Transition){state, action, BUILDER_END, 0, isnan(reward) ? 0 : reward}, error);
+}
+
+static void note_draws(Draft *draft, const Draws *draws)
+{
+    const Builder *builder = draft->builder;
+    Labels states = builder_states(builder), actions = builder_actions(builder);
+    double fewest = round(draws->fewest), possible = 0;
+    json_object_set_new(draft->facts, "fewest_draws", json_integer((json_int_t)MIN(fewest, 0x1p53)));
+    draft_note(draft,
+               "The probabilities are frequencies among %.0f draws. The rarest pair had %.0f: state %s, action %s. "
+               "A step counts as terminated (done) only if nothing can follow it, so that flag must not include "
+               "time limits.",
+               draws->draws, fewest, label_name(labels_at(&states, draws->rarest_state)).text,
+               label_name(labels_at(&actions, draws->rarest_action)).text);
+    for (uint32_t s = 0; s < states.count; s++)
+        possible += builder_role(builder, s) == STATE_LEFT ? actions.count : 0;
+    if (possible > draws->pairs)
+        draft_note(draft, "Of the %.0f pairs of a state that is left and an action, only %u were drawn.", possible,
+                   draws->pairs);
+}
+
+bool draft_finish_transitions(Draft *draft, GError **error)
+{
+    Availability *availability = &draft->availability;
+    Draws draws = {0};
+    if ((draft->tally && !tally_finish(draft->tally, draft->builder, &draws, error)) ||
+        !availability_finish(availability, draft->builder, error))
+        return false;
+    g_clear_pointer(&draft->tally, tally_free);
+    availability_clear(availability);
+    if (draws.pairs)
+        note_draws(draft, &draws);
+    if (draft->has_costs)
+        draft_note(draft, "The file gives costs. They were read as negative rewards.");
+    if (availability->forbidden_count)
+        draft_note(draft, "Actions with a reward of -inf are not available; the file has %u.",
+                   availability->forbidden_count);
+    if (availability->zero_count)
+        draft_note(draft, "Actions whose probabilities are all 0 %s; the file has %u.",
+                   availability->zero_rows == ZERO_ROWS_END ? "end the episode" : "are not available",
+                   availability->zero_count);
+    return true;
+}
 
 double *draft_new_start(Draft *draft, size_t count, GError **error)
 {
@@ -8,35 +78,6 @@ double *draft_new_start(Draft *draft, size_t count, GError **error)
         return NULL;
     draft->initial_by_position = g_array_set_size(g_array_new(false, true, sizeof(double)), (guint)count);
     return &g_array_index(draft->initial_by_position, double, 0);
-}
-
-bool draft_read_gamma(Draft *draft, const json_t *object, const char *member, GError **error)
-{
-    const json_t *value = json_member(object, member);
-    if (!value)
-        return true;
-    draft->gamma = json_number_value(value);
-    g_autofree char *given = json_excerpt(value);
-    return json_is_number(value) || invalid(error, "%s: must be a number, not %s", member, given);
-}
-
-static bool read_name(Draft *draft, const json_t *object, GError **error)
-{
-    const json_t *value = json_member(object, "name");
-    if (!value)
-        return true;
-    if (!json_is_string(value) || json_string_length(value) > MAX_NAME_BYTES)
-        return invalid(error, "name: must be a text of at most %d bytes", MAX_NAME_BYTES);
-    g_free(draft->name);
-    draft->name = g_strdup(json_string_value(value));
-    return true;
-}
-
-bool draft_read_common(Draft *draft, const json_t *object, GError **error)
-{
-    draft->initial = json_incref(json_member(object, "initial"));
-    draft->copies = json_incref(json_member(object, "copies"));
-    return read_name(draft, object, error) && draft_read_gamma(draft, object, "gamma", error);
 }
 
 void draft_note(Draft *draft, const char *format, ...)

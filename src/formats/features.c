@@ -1,5 +1,6 @@
 #include "formats/features.h"
 
+#include "formats/pair_map.h"
 #include "formats/pair_table.h"
 #include "support/cost.h"
 #include "support/json_in.h"
@@ -34,7 +35,7 @@ static bool aggregate(const json_t *table, const Model *model, Matrix *matrix, G
 {
     g_autofree const json_t **given = state_table_read(table, model, error);
     g_autoptr(LabelSet) groups = label_set_new();
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) numbers = pair_map_new(NULL);
     for (uint32_t s = 0, group = 0; given && s < model->states.count; s++) {
         Label label;
         if (model->mdp.action_count[s] &&
@@ -43,7 +44,7 @@ static bool aggregate(const json_t *table, const Model *model, Matrix *matrix, G
         for (uint32_t pair = model->mdp.first_pair[s]; pair < model->mdp.first_pair[s + 1]; pair++) {
             if (!make_room(matrix, 1, (size_t)matrix->count * HASH_ENTRY_BYTES, error))
                 return false;
-            void *key = GSIZE_TO_POINTER((size_t)group << 32 | model->action_of_pair[pair]);
+            void *key = pair_key(group, model->action_of_pair[pair]);
             if (!g_hash_table_contains(numbers, key))
                 g_hash_table_insert(numbers, key, GUINT_TO_POINTER(matrix->count));
             add_entry(matrix, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key)), 1);

@@ -11,11 +11,17 @@ typedef struct {
     double gamma;
 } Export;
 
+/* What a format's files can be, and which of the user's options apply to it. */
+enum { IN_TEXT = 1, IN_JSON = 2, IN_ZIP = 4, CAN_ESTIMATE = 8, HAS_AXES = 16 };
+
 typedef struct {
     const char *name;
-    /* Whether the source has this format's marks. */
-    bool (*fits)(const Source *source);
-    bool (*read)(const Source *source, Draft *draft, GError **error);
+    unsigned traits;
+    /* Whether the input has this format's marks. */
+    bool (*fits)(const Input *input);
+    /* Whether it has the format's shape under other names, so that read can ask for them. May be NULL. */
+    bool (*resembles)(const Input *input);
+    bool (*read)(Input *input, Draft *draft, GError **error);
     /* The rest is NULL for a format that is only read. */
     /* At least as many bytes as write makes, and not many more. */
     double (*size)(const Export *export);
@@ -30,7 +36,7 @@ extern const Format csv_format, npz_format;
 extern const char *const readable_format_names[], *const writable_format_names[];
 
 /* By an index into those lists. */
-const Format *format_to_read(unsigned choice, const Source *source, GError **error);
+const Format *format_to_read(unsigned choice, const Input *input, GError **error);
 const Format *format_to_write(unsigned choice);
 
 #endif

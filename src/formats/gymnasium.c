@@ -1,38 +1,62 @@
 /* Gymnasium's env.unwrapped.P: {state: {action: [[probability, next, reward, terminated], …]}}, alone or under "P".
- */
+ * Lists may stand for the objects, and then states and actions count from 0. */
 #include "formats/format.h"
-#include "support/json_in.h"
+#include "formats/members.h"
+#include "formats/records.h"
 #include "support/sort.h"
 
-static json_t *first_member(json_t *object) { return json_object_iter_value(json_object_iter(object)); }
+static bool is_wrapped(const Input *input) { return input_nesting(input, ROLE_P) == NESTING_NESTED; }
 
-static bool is_wrapped(const Source *source)
+static bool is_bare(const Input *input)
 {
-    return json_is_object(first_member(json_object_get(source->json, "P")));
-}
-
-static bool fits(const Source *source)
-{
-    if (source_has(source, "P"))
-        return is_wrapped(source) && !source_has(source, "R");
     const char *state;
     json_t *actions;
-    json_object_foreach (source->json, state, actions)
+    json_object_foreach (input->source->json, state, actions)
         if (!json_is_object(actions))
             return false;
-    return json_object_size(source->json) > 0;
+    return json_object_size(input->source->json) > 0 && !is_wrapped(input);
+}
+
+static bool fits(const Input *input) { return is_wrapped(input) || is_bare(input); }
+
+static bool resembles(const Input *input) { return input_count_nesting(input, NESTING_NESTED) > 0; }
+
+/* Walks an object's members or a list's items. Starts zeroed but for the container. */
+typedef struct {
+    json_t *container;
+    void *member;
+    size_t count; /* so far */
+    Label label;
+    json_t *value;
+} Entry;
+
+static size_t entry_count(const json_t *container)
+{
+    return json_object_size(container) + json_array_size(container);
+}
+
+static bool entry_next(Entry *entry)
+{
+    if (entry->count == entry_count(entry->container))
+        return false;
+    entry->member =
+        entry->count ? json_object_iter_next(entry->container, entry->member) : json_object_iter(entry->container);
+    entry->label = entry->member ? label_from_text(json_object_iter_key(entry->member))
+                                 : (Label){.number = (int64_t)entry->count};
+    entry->value =
+        entry->member ? json_object_iter_value(entry->member) : json_array_get(entry->container, entry->count);
+    entry->count++;
+    return true;
 }
 
 static int compare_keys(const void *a, const void *b, void *unused G_GNUC_UNUSED) { return compare_integers(a, b); }
 
 static bool reserve(json_t *table, Builder *builder, GError **error)
 {
-    ModelCounts counts = {.states = (double)json_object_size(table)};
-    const char *state, *action;
-    json_t *actions, *outcomes;
-    json_object_foreach (table, state, actions)
-        json_object_foreach (actions, action, outcomes)
-            counts.transitions += (double)json_array_size(outcomes);
+    ModelCounts counts = {.states = (double)entry_count(table)};
+    for (Entry state = {table}; entry_next(&state);)
+        for (Entry action = {state.value}; entry_next(&action);)
+            counts.transitions += (double)json_array_size(action.value);
     return builder_reserve(builder, counts, error);
 }
 
@@ -40,100 +64,87 @@ static bool reserve(json_t *table, Builder *builder, GError **error)
 static bool declare_states(json_t *table, Builder *builder, GError **error)
 {
     g_auto(Claim) claim = {0};
-    if (!claim_memory(&claim, (double)(json_object_size(table) * sizeof(int64_t)), error))
+    if (!claim_memory(&claim, (double)(entry_count(table) * sizeof(int64_t)), error))
         return false;
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(int64_t));
-    const char *key;
-    json_t *actions;
-    json_object_foreach (table, key, actions) {
-        Label label = label_from_text(key);
-        if (!label.text)
-            g_array_append_val(numbers, label.number);
-    }
+    for (Entry state = {table}; entry_next(&state);)
+        if (!state.label.text)
+            g_array_append_val(numbers, state.label.number);
     if (!sort_long(numbers->data, numbers->len, sizeof(int64_t), compare_keys, NULL, error))
         return false;
-    guint i = 0;
-    json_object_foreach (table, key, actions) {
-        Label label = numbers->len == json_object_size(table)
-                          ? (Label){.number = g_array_index(numbers, int64_t, i++)}
-                          : label_from_text(key);
-        if (!builder_declare_state(builder, label, error))
+    for (Entry state = {table}; entry_next(&state);) {
+        if (numbers->len == entry_count(table))
+            state.label.number = g_array_index(numbers, int64_t, state.count - 1);
+        if (!builder_declare_state(builder, state.label, error))
             return false;
     }
     return true;
 }
 
-static bool read_outcome(const json_t *outcome, Transition transition, Builder *builder, GError **error)
+static bool read_outcome(RecordReader *reader, json_t *outcome, Label state, Label action, Draft *draft,
+                         GError **error)
 {
-    const json_t *probability = json_array_get(outcome, 0), *reward = json_array_get(outcome, 2),
-                 *terminated = json_array_get(outcome, 3);
-    bool ends = json_is_true(terminated) || json_number_value(terminated) == 1;
-    bool goes_on = json_is_false(terminated) || (json_is_number(terminated) && json_number_value(terminated) == 0);
-    if (json_array_size(outcome) != 4 || !json_is_number(probability) || !json_is_number(reward) ||
-        (!ends && !goes_on)) {
-        g_autofree char *given = json_excerpt(outcome);
-        return invalid(error, "must be [probability, next, reward, terminated], not %s", given);
-    }
+    Row row = {state, action, .probability = 1};
+    RoleSet roles;
+    if (!record_read(reader, outcome, &row, &roles, error))
+        return false;
     /* The flag belongs to the transition: Taxi enters the same state both with and without it. */
-    Label next;
-    if (goes_on && (!label_from_json(json_array_get(outcome, 1), &next, error) ||
-                    !builder_state(builder, next, &transition.next, error)))
-        return false;
-    transition.probability = json_number_value(probability);
-    transition.reward = json_number_value(reward);
-    return builder_add(builder, transition, error);
+    if (row.is_terminated)
+        row.next.text = "";
+    return rows_add(draft, &row, roles, error);
 }
 
-static bool read_state(const char *state, json_t *actions, Builder *builder, GError **error)
+static bool read_action(RecordReader *reader, Label state, const Entry *action, Draft *draft, GError **error)
 {
-    Transition transition = {.next = BUILDER_END};
-    if (!json_is_object(actions))
-        return invalid(error, "P[%.80s]: must be an object by action", state);
-    if (!builder_state(builder, label_from_text(state), &transition.state, error))
-        return false;
-    if (!json_object_size(actions))
-        return builder_declare_terminal(builder, transition.state, true, error);
-    const char *action;
-    json_t *outcomes;
-    json_object_foreach (actions, action, outcomes) {
-        if (!json_array_size(outcomes))
-            return invalid(error, "P[%.80s][%.80s]: must be a list of outcomes that is not empty", state, action);
-        for (size_t i = 0; i < json_array_size(outcomes); i++)
-            if (!builder_action(builder, label_from_text(action), &transition.action, error) ||
-                !read_outcome(json_array_get(outcomes, i), transition, builder, error))
-                return fail_at(error, "P[%.80s][%.80s][%zu]: ", state, action, i);
-    }
+    Transition pair = {0};
+    if (!json_is_array(action->value))
+        return invalid(error, ": must be a list of outcomes such as [probability, next, reward, terminated]");
+    if (!builder_state(draft->builder, state, &pair.state, error) ||
+        !builder_action(draft->builder, action->label, &pair.action, error) ||
+        (!json_array_size(action->value) && !draft_add_zero_row(draft, pair.state, pair.action, 0, error)))
+        return fail_at(error, ": ");
+    for (size_t i = 0; i < json_array_size(action->value); i++)
+        if (!read_outcome(reader, json_array_get(action->value, i), state, action->label, draft, error))
+            return fail_at(error, "[%zu]: ", i);
     return true;
 }
 
-static bool note_time_limit(const json_t *limit, Draft *draft, GError **error)
+static bool read_state(RecordReader *reader, const Entry *state, Draft *draft, GError **error)
 {
-    json_int_t steps = json_integer_value(limit);
-    if (steps > 0)
-        draft_note(draft,
-                   "The environment's time limit of %" JSON_INTEGER_FORMAT " steps is not part of the MDP. To keep "
-                   "it, give jobs that horizon.",
-                   steps);
-    return !limit || steps > 0 || invalid(error, "max_episode_steps: must be a whole number from 1 on, or null");
-}
-
-static bool read_gymnasium(const Source *source, Draft *draft, GError **error)
-{
-    static const char *const members[] = {
-        "P", "initial", "gamma", "name", "max_episode_steps", "observations", "observation_names", NULL};
-    json_t *table = is_wrapped(source) ? json_object_get(source->json, "P") : source->json, *actions;
-    if (is_wrapped(source) &&
-        (!source_check_members(source, members, error) || !draft_read_common(draft, source->json, error) ||
-         !observations_read(&draft->observations, source, error) ||
-         !note_time_limit(json_member(source->json, "max_episode_steps"), draft, error)))
-        return false;
-    if (!reserve(table, draft->builder, error) || !declare_states(table, draft->builder, error))
-        return false;
-    const char *state;
-    json_object_foreach (table, state, actions)
-        if (!read_state(state, actions, draft->builder, error))
-            return false;
+    uint32_t index;
+    if (!json_is_object(state->value) && !json_is_array(state->value))
+        return invalid(error, ": must be an object or a list by action");
+    if (!entry_count(state->value))
+        return builder_state(draft->builder, state->label, &index, error) &&
+               builder_declare_terminal(draft->builder, index, true, error);
+    for (Entry action = {state->value}; entry_next(&action);)
+        if (!read_action(reader, state->label, &action, draft, error))
+            return fail_at(error, "[%s]", label_name(action.label).text);
     return true;
 }
 
-const Format gymnasium_format = {"gymnasium", fits, read_gymnasium};
+static bool read_gymnasium(Input *input, Draft *draft, GError **error)
+{
+    static const NameRole order[] = {ROLE_PROBABILITY, ROLE_NEXT, ROLE_REWARD, ROLE_TERMINATED, ROLE_DROPPED};
+    bool is_alone = is_bare(input);
+    if (!is_alone && !members_read(input, HAS(ROLE_P), COMMON_MEMBERS | LISTS_OF_LABELS | HAS(ROLE_TERMINAL_STATES),
+                                   draft, error))
+        return false;
+    json_t *table = is_alone ? input->source->json : input_json(input, ROLE_P);
+    /* A list of states gives their order, and may have terminal ones that the table leaves out. */
+    bool has_list = json_is_object(table) && json_is_array(input_json(input, ROLE_STATES));
+    if (!reserve(table, draft->builder, error) || !(has_list ? members_declare_states(input, draft->builder, error)
+                                                             : declare_states(table, draft->builder, error)))
+        return false;
+    g_autofree RecordReader *reader = g_new0(RecordReader, 1);
+    reader->vocabulary = (Vocabulary){"field", HAS(ROLE_NEXT), ROW_PARTS & ~(HAS(ROLE_STATE) | HAS(ROLE_ACTION))};
+    reader->renaming = &input->renaming;
+    reader->list_order = renaming_has_positions(&input->renaming) ? NULL : order;
+    for (Entry state = {table}; entry_next(&state);)
+        if (!read_state(reader, &state, draft, error))
+            return fail_at(error, "%s[%s]", is_alone ? "P" : input_name(input, ROLE_P),
+                           label_name(state.label).text);
+    return members_declare_terminal_states(input, draft->builder, error);
+}
+
+const Format gymnasium_format = {"gymnasium", IN_JSON, fits, resembles, read_gymnasium};

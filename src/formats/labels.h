@@ -13,6 +13,11 @@ typedef struct {
     int64_t number;
 } Label;
 
+/* Room for a label that the file does not spell out. */
+typedef struct {
+    char text[MAX_LABEL_BYTES + 1];
+} TupleText;
+
 /* A read-only list. */
 typedef struct {
     uint32_t count, text_size;

@@ -1,37 +1,96 @@
-/* MDPtoolbox's arrays: P[A][S][S], and R as [S], [S][A] or [A][S][S]. */
-#include "formats/array.h"
+/* Dense arrays, as MDPtoolbox has them: P[A][S][S], and R as [S], [S][A] or [A][S][S]. The axes may also be in
+ * another order. */
+#include <string.h>
+
+#include "formats/axes.h"
 #include "formats/format.h"
+#include "formats/members.h"
 
-enum { ACTION, STATE, NEXT };
+static bool fits(const Input *input) { return input_nesting(input, ROLE_P) == NESTING_CUBE; }
 
-static bool fits(const Source *source) { return source_has(source, "P") && source_has(source, "R"); }
-
-static bool check_shapes(const Shape *p, const Shape *r, GError **error)
+static bool resembles(const Input *input)
 {
-    if (p->rank != 3 || p->extent[STATE] != p->extent[NEXT])
-        return invalid(error, "P: must be [actions][states][states], not %s", shape_name(p).text);
-    size_t actions = p->extent[ACTION], states = p->extent[STATE];
-    bool agrees = r->rank == 3
-                      ? r->extent[ACTION] == actions && r->extent[STATE] == states && r->extent[NEXT] == states
-                      : r->rank && r->extent[0] == states && (r->rank == 1 || r->extent[1] == actions);
-    return agrees || invalid(error, "R: must be [%zu], [%zu][%zu] or %s to go with P, not %s", states, states,
-                             actions, shape_name(p).text, shape_name(r).text);
+    return input_count_nesting(input, NESTING_CUBE) > 0 ||
+           (input_find(input, ROLE_P) && input_find(input, ROLE_REWARD) && !input_find(input, ROLE_ACTION));
 }
 
-/* Gives each cell its reward. One as large as P is streamed past the cells. */
-static bool attach_rewards(GArray *cells, Array *r, const Builder *builder, GError **error)
+typedef struct {
+    Array *p, *r;
+    Axes axes;
+    uint32_t states, actions;
+    GArray *cells; /* of P, with rewards as their companions */
+} Dense;
+
+static bool is_by_state_and_action(const Dense *dense)
 {
-    if (r->shape.rank < 3) {
-        g_autofree double *rewards = array_read_all(r, builder, error);
-        for (guint i = 0; rewards && i < cells->len; i++) {
-            Cell *cell = &g_array_index(cells, Cell, i);
-            cell->companion =
-                rewards[array_place(&r->shape, (uint32_t[]){cell->index[STATE], cell->index[ACTION], 0})];
-        }
-        return rewards;
+    return dense->r->shape.extent[0] == dense->states && dense->r->shape.extent[1] == dense->actions;
+}
+
+static bool check_rewards(const Dense *dense, Draft *draft, GError **error)
+{
+    const Shape *p = &dense->p->shape, *r = &dense->r->shape;
+    const char *name = dense->r->name;
+    bool is_transposed = r->extent[0] == dense->actions && r->extent[1] == dense->states;
+    if (!(r->rank == 3   ? memcmp(r->extent, p->extent, sizeof r->extent) == 0
+          : r->rank == 2 ? is_by_state_and_action(dense) || is_transposed
+                         : r->rank == 1 && r->size == dense->states))
+        return invalid(error, "%s: must be [%u], [%u][%u] or %s to go with %s, not %s", name, dense->states,
+                       dense->states, dense->actions, shape_name(p).text, dense->p->name, shape_name(r).text);
+    if (r->rank == 2 && is_transposed && r->size > 1)
+        draft_note(draft,
+                   is_by_state_and_action(dense) ? "%s is square, and was read as %s[state][action]."
+                                                 : "%s was read as %s[action][state].",
+                   name, name);
+    if (r->rank == 3 && dense->actions == dense->states && r->size > 1)
+        draft_note(draft, "%s is a cube, and was read as %s.", name, axes_name(dense->axes).text);
+    return true;
+}
+
+/* Gives each row of zeros the cell in which it stays put, so that it gets a reward too. */
+static bool add_zero_cells(Dense *dense, GError **error)
+{
+    size_t rows = (size_t)dense->states * dense->actions, empty = rows;
+    g_auto(Claim) claim = {0};
+    if (!claim_memory(&claim, (double)rows, error))
+        return false;
+    g_autofree bool *has_cell = g_new0(bool, rows);
+    for (guint i = 0; i < dense->cells->len; i++) {
+        const uint32_t *index = g_array_index(dense->cells, Cell, i).index;
+        size_t row = (size_t)index[dense->axes.state] * dense->actions + index[dense->axes.action];
+        empty -= !has_cell[row];
+        has_cell[row] = true;
     }
+    if (!claim_memory(&dense->p->claim, dense->p->claim.memory + (double)(empty * sizeof(Cell)), error))
+        return false;
+    for (size_t row = 0; row < rows; row++) {
+        Cell cell = {0};
+        cell.index[dense->axes.state] = cell.index[dense->axes.next] = (uint32_t)(row / dense->actions);
+        cell.index[dense->axes.action] = (uint32_t)(row % dense->actions);
+        if (!has_cell[row])
+            g_array_append_val(dense->cells, cell);
+    }
+    return cost_go_on(error);
+}
+
+static bool attach_small_rewards(const Dense *dense, const Builder *builder, GError **error)
+{
+    const Shape *shape = &dense->r->shape;
+    bool is_transposed = shape->rank == 2 && !is_by_state_and_action(dense);
+    g_autofree double *rewards = array_read_all(dense->r, builder, error);
+    for (guint i = 0; rewards && i < dense->cells->len; i++) {
+        Cell *cell = &g_array_index(dense->cells, Cell, i);
+        uint32_t state = cell->index[dense->axes.state], action = cell->index[dense->axes.action];
+        uint32_t index[MAX_RANK] = {is_transposed ? action : state, is_transposed ? state : action};
+        cell->companion = rewards[array_place(shape, index)];
+    }
+    return rewards;
+}
+
+/* Rewards as large as P are streamed past the cells. */
+static bool attach_large_rewards(GArray *cells, Array *r, GError **error)
+{
     double block[1024];
-    if (!cells_sort(cells, &r->shape, error))
+    if (!cells_sort(cells, &r->shape, r->shape.is_fortran ? (size_t[]){2, 1, 0} : (size_t[]){0, 1, 2}, error))
         return false;
     for (guint i = 0; r->position < r->shape.size;) {
         size_t first = r->position, place;
@@ -45,49 +104,48 @@ static bool attach_rewards(GArray *cells, Array *r, const Builder *builder, GErr
     return true;
 }
 
-static bool add_cells(const GArray *cells, const Shape *shape, Builder *builder, GError **error)
+static bool add_cells(const Dense *dense, Draft *draft, GError **error)
 {
-    guint i = 0;
-    for (uint32_t a = 0; a < shape->extent[ACTION]; a++)
-        for (uint32_t s = 0; s < shape->extent[STATE]; s++) {
-            guint first = i;
-            for (const Cell *cell; i < cells->len && (cell = &g_array_index(cells, Cell, i))->index[ACTION] == a &&
-                                   cell->index[STATE] == s;
-                 i++)
-                if (!builder_add(builder, (Transition){s, a, cell->index[NEXT], cell->value, cell->companion, 0},
-                                 error))
-                    return fail_at(error, "P[%u][%u][%u]: ", a, s, cell->index[NEXT]);
-            if (i == first)
-                return invalid(error, "P[%u][%u]: state %u, action %u: the probabilities sum to 0, not 1", a, s, s,
-                               a);
-        }
+    /* Either order gives the same model, and the file's own needs no sorting. */
+    Axes axes = dense->axes;
+    size_t order[] = {MIN(axes.state, axes.action), MAX(axes.state, axes.action), axes.next};
+    if (!cells_sort(dense->cells, &dense->p->shape, order, error))
+        return false;
+    for (guint i = 0; i < dense->cells->len; i++) {
+        const Cell *cell = &g_array_index(dense->cells, Cell, i);
+        const uint32_t *index = cell->index;
+        Transition transition = {index[axes.state], index[axes.action], index[axes.next], cell->value,
+                                 draft->has_costs ? -cell->companion : cell->companion};
+        if (cell->value == 0 &&
+            !draft_add_zero_row(draft, transition.state, transition.action, transition.reward, error))
+            return fail_at(error, "%s: ", dense->p->name);
+        if (cell->value != 0 && !draft_add(draft, transition, error))
+            return fail_at(error, "%s[%u][%u][%u]: ", dense->p->name, index[0], index[1], index[2]);
+    }
     return true;
 }
 
-static bool read_mdptoolbox(const Source *source, Draft *draft, GError **error)
+static bool read_mdptoolbox(Input *input, Draft *draft, GError **error)
 {
-    static const char *const members[] = {
-        "P", "R", "discount", "gamma", "initial", "name", "observations", "observation_names", NULL};
-    if (!source_check_members(source, members, error) ||
-        !array_read_common(source, (const char *[]){"discount", "gamma", NULL}, draft, error))
+    if (!members_read(input, HAS(ROLE_P) | HAS(ROLE_REWARD), HAS(ROLE_COST) | COMMON_MEMBERS | LISTS_OF_LABELS,
+                      draft, error))
         return false;
-    g_autoptr(Array) p = array_open(source, "P", error);
-    g_autoptr(Array) r = p ? array_open(source, "R", error) : NULL;
-    if (!r || !check_shapes(&p->shape, &r->shape, error) ||
-        !builder_expect(draft->builder, (double)p->shape.extent[STATE] * (double)p->shape.extent[ACTION], error) ||
-        !builder_count_states(draft->builder, (double)p->shape.extent[STATE], error) ||
-        !builder_count_actions(draft->builder, (double)p->shape.extent[ACTION], error))
+    g_autoptr(Array) p = array_open(input, ROLE_P, error);
+    g_autoptr(Array) r = p ? array_open_rewards(input, &draft->has_costs, error) : NULL;
+    g_autoptr(GArray) cells =
+        r && axes_check_shape(p, error) ? array_cells(p, draft->builder, NULL, NULL, error) : NULL;
+    Dense dense = {p, r, .cells = cells};
+    if (!cells || !axes_choose(p, cells, draft, &dense.axes, error) ||
+        !members_declare_axes(input, p->shape.extent[dense.axes.state], p->shape.extent[dense.axes.action],
+                              draft->builder, error))
         return false;
-    if (r->shape.rank == 2 && r->shape.extent[0] == r->shape.extent[1] && r->shape.size > 1)
-        draft_note(draft, "R is square, and was read as R[state][action].");
-    if (r->shape.rank == 3 && r->shape.extent[ACTION] == r->shape.extent[STATE] && r->shape.size > 1)
-        draft_note(draft, "R is a cube, and was read as R[action][state][next].");
-    g_autoptr(GArray) cells = array_cells(p, draft->builder, NULL, NULL, error);
-    if (!cells || !builder_reserve(draft->builder, (ModelCounts){.transitions = cells->len}, error) ||
-        !attach_rewards(cells, r, draft->builder, error))
-        return false;
-    p->shape.is_fortran = false;
-    return cells_sort(cells, &p->shape, error) && add_cells(cells, &p->shape, draft->builder, error);
+    dense.states = builder_states(draft->builder).count;
+    dense.actions = builder_actions(draft->builder).count;
+    return check_rewards(&dense, draft, error) && add_zero_cells(&dense, error) &&
+           builder_reserve(draft->builder, (ModelCounts){.transitions = cells->len}, error) &&
+           (r->shape.rank == 3 ? attach_large_rewards(cells, r, error)
+                               : attach_small_rewards(&dense, draft->builder, error)) &&
+           add_cells(&dense, draft, error);
 }
 
-const Format mdptoolbox_format = {"mdptoolbox", fits, read_mdptoolbox};
+const Format mdptoolbox_format = {"mdptoolbox", IN_JSON | IN_ZIP | HAS_AXES, fits, resembles, read_mdptoolbox};

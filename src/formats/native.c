@@ -2,114 +2,57 @@
 #include <string.h>
 
 #include "formats/format.h"
-#include "formats/rows.h"
-#include "support/json_in.h"
+#include "formats/members.h"
+#include "formats/records.h"
 #include "support/json_out.h"
-#include "support/number.h"
 
-enum { STATE, ACTION, NEXT, PROBABILITY, REWARD, REWARD_STD, PARTS };
-static const char *const part_names[] = {"state", "action", "next", "probability", "reward", "reward_std", NULL};
-
-static bool read_states(const json_t *states, Builder *builder, GError **error)
+/* Beside rewards in rows of their own, "transitions" holds the next states by state and action. */
+static bool fits(const Input *input)
 {
-    if (json_is_number(states))
-        return builder_count_states(builder, json_number_value(states), error) || fail_at(error, "states: ");
-    if (!json_array_size(states))
-        return invalid(error, "states: must be a count, or a list of labels that is not empty");
-    for (size_t i = 0; i < json_array_size(states); i++) {
-        Label label;
-        if (!label_from_json(json_array_get(states, i), &label, error) ||
-            !builder_declare_state(builder, label, error))
-            return fail_at(error, "states[%zu]: ", i);
-    }
-    return true;
+    return input_nesting(input, ROLE_TRANSITIONS) == NESTING_ROWS &&
+           input_nesting(input, ROLE_REWARD) != NESTING_ROWS && input_nesting(input, ROLE_COST) != NESTING_ROWS;
 }
 
-static bool read_terminal_states(const json_t *list, Builder *builder, GError **error)
+static bool resembles(const Input *input)
 {
-    if (list && !json_is_array(list))
-        return invalid(error, "terminal_states: must be a list of labels");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        Label label;
-        uint32_t state;
-        if (!label_from_json(json_array_get(list, i), &label, error) ||
-            !builder_state(builder, label, &state, error) ||
-            !builder_declare_terminal(builder, state, false, error))
-            return fail_at(error, "terminal_states[%zu]: ", i);
-    }
-    return true;
+    return input_count_nesting(input, NESTING_ROWS) > 0 || input_find(input, ROLE_TRANSITIONS);
 }
 
-static bool split_transition(const json_t *row, const json_t **parts, GError **error)
+static bool read_transitions(Input *input, const json_t *transitions, Draft *draft, GError **error)
 {
-    if (!json_check_members(row, part_names, error))
-        return false;
-    if (!json_is_object(row) && (json_array_size(row) <= NEXT || json_array_size(row) > PARTS))
-        return invalid(error, "must be an object, or the array [state, action, next, probability, reward, "
-                              "reward_std], of which the last three may be left out");
-    for (size_t i = 0; i < PARTS; i++) {
-        parts[i] = json_is_object(row) ? json_object_get(row, part_names[i]) : json_array_get(row, i);
-        if (!parts[i] && i <= NEXT)
-            return invalid(error, "%s is missing%s", part_names[i], i == NEXT ? "; null ends the episode" : "");
-        /* A null is how other tools write NaN, so it does not stand for the default. */
-        if (parts[i] && i > NEXT && !json_is_number(parts[i])) {
-            g_autofree char *given = json_excerpt(parts[i]);
-            return invalid(error, "%s must be a number, not %s", part_names[i], given);
-        }
-    }
-    return true;
-}
-
-/* A null is the empty cell of a table. */
-static bool read_label(const json_t *const *parts, size_t part, Label *label, GError **error)
-{
-    *label = (Label){.text = ""};
-    return json_is_null(parts[part]) || label_from_json(parts[part], label, error) ||
-           fail_at(error, "%s: ", part_names[part]);
-}
-
-static bool read_transition(const json_t *given, Builder *builder, GError **error)
-{
-    const json_t *parts[PARTS];
-    if (!split_transition(given, parts, error))
-        return false;
-    Row row = {.probability = parts[PROBABILITY] ? json_number_value(parts[PROBABILITY]) : 1,
-               .reward = json_number_value(parts[REWARD]),
-               .reward_std = json_number_value(parts[REWARD_STD]),
-               .is_terminated = json_is_null(parts[NEXT])};
-    if (!read_label(parts, STATE, &row.state, error) || !read_label(parts, ACTION, &row.action, error) ||
-        !read_label(parts, NEXT, &row.next, error))
-        return false;
-    if (json_is_string(parts[NEXT]) && !row.next.text[0])
-        return invalid(error, "next is empty; null ends the episode");
-    return rows_add(builder, &row, error);
-}
-
-static bool fits(const Source *source) { return json_object_get(source->json, "transitions"); }
-
-static bool read_native(const Source *source, Draft *draft, GError **error)
-{
-    const json_t *document = source->json;
-    static const char *const members[] = {"name",        "gamma",  "states",       "terminal_states",
-                                          "initial",     "copies", "observations", "observation_names",
-                                          "transitions", NULL};
-    const json_t *states = json_object_get(document, "states"),
-                 *transitions = json_object_get(document, "transitions");
-    ModelCounts counts = {.states = (double)json_array_size(states),
-                          .transitions = (double)json_array_size(transitions)};
-    if (!json_check_members(document, members, error) || !draft_read_common(draft, document, error) ||
-        !observations_read(&draft->observations, source, error) ||
-        !builder_reserve(draft->builder, counts, error) || !read_states(states, draft->builder, error) ||
-        !read_terminal_states(json_member(document, "terminal_states"), draft->builder, error))
-        return false;
-    if (!json_is_array(transitions))
-        return invalid(error, "transitions: must be a list");
+    static const NameRole order[] = {ROLE_STATE,  ROLE_ACTION,     ROLE_NEXT,   ROLE_PROBABILITY,
+                                     ROLE_REWARD, ROLE_REWARD_STD, ROLE_DROPPED};
+    g_autofree RecordReader *reader = g_new0(RecordReader, 1);
+    reader->vocabulary = rows_vocabulary(draft, "field");
+    reader->vocabulary.required &= ~HAS(ROLE_REWARD);
+    reader->vocabulary.optional |= HAS(ROLE_REWARD);
+    reader->renaming = &input->renaming;
+    /* People log their steps in any order. */
+    reader->list_order = draft->is_log || renaming_has_positions(&input->renaming) ? NULL : order;
     for (size_t i = 0; i < json_array_size(transitions); i++) {
+        Row row = {.probability = 1};
+        RoleSet roles;
         builder_locate(draft->builder, (Place){"transitions[", i, "]"});
-        if (!read_transition(json_array_get(transitions, i), draft->builder, error))
+        if (!cost_go_on_at(i, error) || !record_read(reader, json_array_get(transitions, i), &row, &roles, error) ||
+            !rows_add(draft, &row, roles, error))
             return fail_at(error, "transitions[%zu]: ", i);
     }
     return true;
+}
+
+static bool read_native(Input *input, Draft *draft, GError **error)
+{
+    if (!members_read(input, HAS(ROLE_TRANSITIONS), COMMON_MEMBERS | LISTS_OF_LABELS | HAS(ROLE_TERMINAL_STATES),
+                      draft, error))
+        return false;
+    const json_t *transitions = input_json(input, ROLE_TRANSITIONS);
+    if (!json_is_array(transitions))
+        return invalid(error, "transitions: must be a list");
+    ModelCounts counts = {.states = (double)json_array_size(input_json(input, ROLE_STATES)),
+                          .transitions = (double)json_array_size(transitions)};
+    return rows_reserve(draft, counts, error) && members_declare_states(input, draft->builder, error) &&
+           members_declare_terminal_states(input, draft->builder, error) &&
+           read_transitions(input, transitions, draft, error);
 }
 
 static size_t label_width(Label label) { return written_width(label, out_label); }
@@ -217,4 +160,5 @@ static bool write_native(const Export *export, FILE *file, GError **error)
     return out_finish(g_string_append(out, "]}\n"), file, error);
 }
 
-const Format native_format = {"native", fits, read_native, native_size, write_native, "application/json", "json"};
+const Format native_format = {"native",     IN_JSON | CAN_ESTIMATE, fits,  resembles, read_native, native_size,
+                              write_native, "application/json",     "json"};

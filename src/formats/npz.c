@@ -1,125 +1,10 @@
-/* The sparse .npz: the columns of a CSV file as arrays, and perhaps states, terminal_states, initial, gamma and
- * name. */
+/* The sparse .npz: the columns of a CSV file as arrays, beside the other members of a model. columns.c reads it. */
 #include <string.h>
 
-#include "formats/array.h"
-#include "formats/format.h"
+#include "formats/columns.h"
+#include "formats/npy.h"
 #include "formats/rows.h"
 #include "support/number.h"
-
-static bool fits(const Source *source) { return source->zip && source_has(source, "state"); }
-
-static bool declare_states(const Source *source, Builder *builder, GError **error)
-{
-    g_autoptr(Npy) states = npy_open(source->zip, "states", error);
-    if (!states)
-        return false;
-    double count;
-    if (npy_shape(states)->rank == 0)
-        return npy_numbers(states, &count, 1, error) && builder_count_states(builder, count, error);
-    for (size_t i = 0; i < npy_shape(states)->size; i++) {
-        Label label;
-        if (!npy_label(states, &label, error) || !builder_declare_state(builder, label, error))
-            return fail_at(error, "states[%zu]: ", i);
-    }
-    return true;
-}
-
-static bool declare_terminal_states(const Source *source, Builder *builder, GError **error)
-{
-    g_autoptr(Npy) states = npy_open(source->zip, "terminal_states", error);
-    for (size_t i = 0; states && i < npy_shape(states)->size; i++) {
-        Label label;
-        uint32_t state;
-        if (!npy_label(states, &label, error) || !builder_state(builder, label, &state, error) ||
-            !builder_declare_terminal(builder, state, false, error))
-            return fail_at(error, "terminal_states[%zu]: ", i);
-    }
-    return states;
-}
-
-static bool read_copies(const Source *source, Draft *draft, GError **error)
-{
-    g_autoptr(Array) array = array_open(source, "copies", error);
-    g_autofree double *copies = array ? array_read_all(array, draft->builder, error) : NULL;
-    /* JSON is counted by itself once it exists, so the claim only makes sure of the room. */
-    enum { JSON_NUMBER_BYTES = 48 };
-    g_auto(Claim) room = {0};
-    if (!copies || !claim_memory(&room, (double)array->shape.size * JSON_NUMBER_BYTES, error))
-        return false;
-    draft->copies = json_array();
-    for (size_t s = 0; s < array->shape.size; s++)
-        json_array_append_new(draft->copies, json_number_or_null(copies[s]));
-    return copies;
-}
-
-static bool open_columns(const Source *source, Npy **columns, GError **error)
-{
-    for (RowColumn c = 0; c < ROW_COLUMNS; c++) {
-        const char *name = row_column_names[c];
-        if (!source_has(source, name) && c > COLUMN_NEXT && c != COLUMN_REWARD)
-            continue;
-        if (!source_has(source, name))
-            return invalid(error, "%s: the array is missing", name);
-        if (!(columns[c] = npy_open(source->zip, name, error)))
-            return false;
-        const Shape *shape = npy_shape(columns[c]);
-        if (shape->rank != 1 || shape->size != npy_shape(columns[COLUMN_STATE])->size)
-            return invalid(error, "%s: must have one entry for each of the %zu transitions, and is %s", name,
-                           npy_shape(columns[COLUMN_STATE])->size, shape_name(shape).text);
-    }
-    return true;
-}
-
-static bool reserve(const Source *source, Npy *const *columns, Builder *builder, GError **error)
-{
-    g_autoptr(Npy) states = source_has(source, "states") ? npy_open(source->zip, "states", NULL) : NULL;
-    ModelCounts counts = {.states = states ? (double)npy_shape(states)->size : 0,
-                          .transitions = (double)npy_shape(columns[COLUMN_STATE])->size,
-                          .has_noise = columns[COLUMN_REWARD_STD]};
-    return builder_expect(builder, counts.transitions, error) && builder_reserve(builder, counts, error);
-}
-
-static bool read_row(Npy **columns, Builder *builder, GError **error)
-{
-    Row row = {.probability = 1};
-    double terminated = 0;
-    Label *labels[] = {&row.state, &row.action, &row.next};
-    double *numbers[] = {[COLUMN_PROBABILITY] = &row.probability, &row.reward, &row.reward_std, &terminated};
-    for (RowColumn c = 0; c < ROW_COLUMNS; c++)
-        if (columns[c] && !(c <= COLUMN_NEXT ? npy_label(columns[c], labels[c], error)
-                                             : npy_numbers(columns[c], numbers[c], 1, error)))
-            return false;
-    if (terminated != 0 && terminated != 1)
-        return invalid(error, "terminated must be true or false, not %g", terminated);
-    row.is_terminated = terminated == 1;
-    /* An array of integers has no empty cell, so people write −1, even where they have no sign. */
-    if (row.is_terminated &&
-        (row.next.text ? strcmp(row.next.text, "18446744073709551615") == 0 : row.next.number < 0))
-        row.next.text = "";
-    return rows_add(builder, &row, error);
-}
-
-static bool read_npz(const Source *source, Draft *draft, GError **error)
-{
-    static const char *const members[] = {
-        "state",   "action", "next",  "probability",     "reward", "reward_std",   "terminated",        "states",
-        "initial", "copies", "gamma", "terminal_states", "name",   "observations", "observation_names", NULL};
-    Npy *columns[ROW_COLUMNS] = {0};
-    bool is_read = source_check_members(source, members, error) && open_columns(source, columns, error) &&
-                   reserve(source, columns, draft->builder, error) &&
-                   array_read_common(source, (const char *[]){"gamma", NULL}, draft, error) &&
-                   (!source_has(source, "copies") || read_copies(source, draft, error)) &&
-                   (!source_has(source, "states") || declare_states(source, draft->builder, error));
-    for (size_t i = 0; is_read && i < npy_shape(columns[COLUMN_STATE])->size; i++) {
-        builder_locate(draft->builder, (Place){"transition ", i, ""});
-        is_read = read_row(columns, draft->builder, error) || fail_at(error, "transition %zu: ", i);
-    }
-    for (RowColumn c = 0; c < ROW_COLUMNS; c++)
-        npy_free(columns[c]);
-    return is_read &&
-           (!source_has(source, "terminal_states") || declare_terminal_states(source, draft->builder, error));
-}
 
 /* Labels are written as integers if all are, and else as texts of the longest one's length. */
 typedef struct {
@@ -178,7 +63,7 @@ static void fill_text(void *context, void *item)
 
 typedef struct {
     RowCursor cursor;
-    RowColumn column;
+    NameRole column;
 } ColumnWriter;
 
 static void fill_column(void *context, void *item)
@@ -186,12 +71,12 @@ static void fill_column(void *context, void *item)
     ColumnWriter *writer = context;
     const Model *model = writer->cursor.model;
     Row row = rows_next(&writer->cursor);
-    const double numbers[] = {[COLUMN_PROBABILITY] = row.probability, row.reward, row.reward_std};
-    if (writer->column == COLUMN_ACTION)
+    const double numbers[] = {[ROLE_PROBABILITY] = row.probability, row.reward, row.reward_std};
+    if (writer->column == ROLE_ACTION)
         put_label(&model->actions, row.action, item);
-    else if (writer->column <= COLUMN_NEXT)
-        put_label(&model->states, writer->column == COLUMN_NEXT ? row.next : row.state, item);
-    else if (writer->column == COLUMN_TERMINATED)
+    else if (writer->column <= ROLE_NEXT)
+        put_label(&model->states, writer->column == ROLE_NEXT ? row.next : row.state, item);
+    else if (writer->column == ROLE_TERMINATED)
         *(bool *)item = row.is_terminated;
     else
         memcpy(item, &numbers[writer->column], sizeof(double));
@@ -274,13 +159,14 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
     if (observation_names)
         members[count++] =
             (NpyMember){"observation_names", names.name, names.item_size, by_number, fill_text, &observation_names};
-    for (RowColumn c = 0; c < ROW_COLUMNS; c++) {
+    for (NameRole c = 0; (size_t)c < ROW_COLUMNS; c++) {
         writers[c] = (ColumnWriter){{model}, c};
-        if (c != COLUMN_REWARD_STD || mdp->reward_std)
-            members[count++] = (NpyMember){row_column_names[c], types[c]->name, types[c]->item_size,
-                                           by_transition,       fill_column,    &writers[c]};
+        if (c != ROLE_REWARD_STD || mdp->reward_std)
+            members[count++] = (NpyMember){role_name(c),  types[c]->name, types[c]->item_size,
+                                           by_transition, fill_column,    &writers[c]};
     }
     return npz_write(members, count, file, error);
 }
 
-const Format npz_format = {"npz", fits, read_npz, npz_size, write_npz, "application/zip", "npz"};
+const Format npz_format = {"npz",     IN_ZIP | CAN_ESTIMATE, columns_fit, columns_resemble, columns_read, npz_size,
+                           write_npz, "application/zip",     "npz"};

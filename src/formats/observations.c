@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/array.h"
+#include "formats/column.h"
 #include "support/json_in.h"
 #include "support/number.h"
 
@@ -24,7 +25,7 @@ void observations_clear(Observations *observations)
 
 static bool add_name(Observations *observations, const char *name, GError **error)
 {
-    if (!name || !name[0] || strlen(name) > MAX_OBSERVATION_NAME_BYTES || !g_utf8_validate(name, -1, NULL))
+    if (!name[0] || strlen(name) > MAX_OBSERVATION_NAME_BYTES || !g_utf8_validate(name, -1, NULL))
         return invalid(error, "observation_names: must be a list of texts of 1 to %d bytes",
                        MAX_OBSERVATION_NAME_BYTES);
     observations->names = observations->names ? observations->names : g_string_new(NULL);
@@ -87,9 +88,9 @@ bool observations_are_of_grid(const DynpgMdp *mdp)
     return true;
 }
 
-static bool read_array(Observations *observations, const Source *source, GError **error)
+static bool read_array(Observations *observations, const Input *input, GError **error)
 {
-    g_autoptr(Array) array = array_open(source, "observations", error);
+    g_autoptr(Array) array = array_open(input, ROLE_OBSERVATIONS, error);
     if (!array)
         return false;
     const Shape *shape = &array->shape;
@@ -106,30 +107,24 @@ static bool read_array(Observations *observations, const Source *source, GError 
     return true;
 }
 
-static bool read_names(Observations *observations, const Source *source, GError **error)
+static bool read_names(Observations *observations, const Input *input, GError **error)
 {
-    if (!source->zip) {
-        const json_t *names = json_member(source->json, "observation_names");
-        for (size_t i = 0; i < MAX(json_array_size(names), 1); i++)
-            if (!add_name(observations, json_string_value(json_array_get(names, i)), error))
-                return false;
-        return true;
-    }
-    g_autoptr(Npy) names = npy_open(source->zip, "observation_names", error);
-    for (size_t i = 0; names && i < npy_shape(names)->size; i++) {
+    g_autoptr(Column) names = column_open(input, ROLE_OBSERVATION_NAMES, error);
+    for (size_t i = 0; names && i < names->shape.size; i++) {
         Label name;
-        if (!npy_label(names, &name, error) ||
+        if (!column_label(names, &name, error) ||
             !add_name(observations, name.text ? name.text : integer_text(name.number).text, error))
             return false;
     }
     return names;
 }
 
-bool observations_read(Observations *observations, const Source *source, GError **error)
+bool observations_read(Observations *observations, const Input *input, GError **error)
 {
-    observations->given = json_incref(json_member(source->json, "observations"));
-    return (!source->zip || !source_has(source, "observations") || read_array(observations, source, error)) &&
-           (!source_has(source, "observation_names") || read_names(observations, source, error));
+    observations->given = json_incref(input_json(input, ROLE_OBSERVATIONS));
+    return (observations->given || !input_name(input, ROLE_OBSERVATIONS) ||
+            read_array(observations, input, error)) &&
+           (!input_name(input, ROLE_OBSERVATION_NAMES) || read_names(observations, input, error));
 }
 
 /* A bare number is a vector of one. */

@@ -31,7 +31,7 @@ bool observations_of_grid(Observations *observations, uint32_t states, uint32_t 
 bool observations_are_of_grid(const DynpgMdp *mdp);
 
 /* Takes "observations" and "observation_names", if the JSON or the zip has them. */
-bool observations_read(Observations *observations, const Source *source, GError **error);
+bool observations_read(Observations *observations, const Input *input, GError **error);
 
 static inline bool observations_exist(const Observations *observations)
 {

@@ -24,6 +24,9 @@ void places_clear(Places *places);
 /* The bytes that they take. */
 size_t places_size(const Places *places);
 
+/* False if the transition has none. */
+bool places_find(const Places *places, uint32_t transition, Place *place);
+
 /* Puts the transition's place, if it has one, before the error's message. Returns false. */
 bool places_fail_at(const Places *places, uint32_t transition, GError **error);
 

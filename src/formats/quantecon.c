@@ -2,6 +2,7 @@
  * A reward of −∞ marks an action that is not available. */
 #include "formats/array.h"
 #include "formats/format.h"
+#include "formats/members.h"
 #include "support/sort.h"
 
 typedef struct {
@@ -10,7 +11,7 @@ typedef struct {
     double reward;
 } Pair;
 
-static bool fits(const Source *source) { return source_has(source, "Q") && source_has(source, "R"); }
+static bool fits(const Input *input) { return input_nesting(input, ROLE_Q) > NESTING_COLUMN; }
 
 static bool check_shapes(const Shape *q, const Shape *r, bool is_by_pairs, GError **error)
 {
@@ -25,10 +26,11 @@ static bool check_shapes(const Shape *q, const Shape *r, bool is_by_pairs, GErro
     return true;
 }
 
-static double *read_indices(const Source *source, const char *name, size_t count, double end,
-                            const Builder *builder, GError **error)
+static double *read_indices(const Input *input, NameRole role, size_t count, double end, const Builder *builder,
+                            GError **error)
 {
-    g_autoptr(Array) array = array_open(source, name, error);
+    const char *name = role_name(role);
+    g_autoptr(Array) array = array_open(input, role, error);
     if (!array ||
         !((array->shape.rank == 1 && array->shape.size == count) ||
           invalid(error, "%s: must be [%zu], like R, not %s", name, count, shape_name(&array->shape).text)))
@@ -44,20 +46,21 @@ static double *read_indices(const Source *source, const char *name, size_t count
 }
 
 /* In the order of Q's rows. */
-static Pair *list_pairs(const Source *source, Array *r, size_t states, const Builder *builder, GError **error)
+static Pair *list_pairs(const Input *input, Array *r, size_t states, const Draft *draft, GError **error)
 {
+    const Builder *builder = draft->builder;
     size_t count = r->shape.size;
     g_autofree double *rewards = array_read_all(r, builder, error), *state_of = NULL, *action_of = NULL;
     if (!rewards || (r->shape.rank == 1 &&
-                     (!(state_of = read_indices(source, "s_indices", count, (double)states, builder, error)) ||
-                      !(action_of = read_indices(source, "a_indices", count, UINT32_MAX, builder, error)))))
+                     (!(state_of = read_indices(input, ROLE_S_INDICES, count, (double)states, builder, error)) ||
+                      !(action_of = read_indices(input, ROLE_A_INDICES, count, UINT32_MAX, builder, error)))))
         return NULL;
     Pair *pairs = g_new(Pair, count);
     for (uint32_t row = 0, actions = (uint32_t)(count / states); row < count; row++) {
         uint32_t index[MAX_RANK] = {action_of ? (uint32_t)state_of[row] : row / actions,
                                     action_of ? (uint32_t)action_of[row] : row % actions};
-        pairs[row] =
-            (Pair){index[0], index[1], row, .reward = rewards[action_of ? row : array_place(&r->shape, index)]};
+        double reward = rewards[action_of ? row : array_place(&r->shape, index)];
+        pairs[row] = (Pair){index[0], index[1], row, .reward = draft->has_costs ? -reward : reward};
     }
     return pairs;
 }
@@ -84,75 +87,68 @@ static int compare_pairs(const void *first, const void *second, void *unused G_G
                                 : (a->action > b->action) - (a->action < b->action);
 }
 
-static bool add_pair(const Pair *pair, const GArray *cells, size_t last_axis, Builder *builder, GError **error)
+static bool add_pair(const Pair *pair, const GArray *cells, size_t last_axis, Draft *draft, GError **error)
 {
     uint32_t action;
-    if (pair->reward == -INFINITY)
-        return true;
-    if (!pair->cell_count)
-        return invalid(error, "state %u, action %u: the probabilities sum to 0, not 1", pair->state, pair->action);
-    if (!builder_action(builder, (Label){.number = pair->action}, &action, error))
+    if (!builder_action(draft->builder, (Label){.number = pair->action}, &action, error))
         return false;
+    if (!pair->cell_count)
+        return draft_add_zero_row(draft, pair->state, action, pair->reward, error);
     for (uint32_t i = 0; i < pair->cell_count; i++) {
         const Cell *cell = &g_array_index(cells, Cell, pair->first_cell + i);
-        if (!builder_add(builder,
-                         (Transition){pair->state, action, cell->index[last_axis], cell->value, pair->reward, 0},
-                         error))
+        if (!draft_add(draft,
+                       (Transition){pair->state, action, cell->index[last_axis], cell->value, pair->reward, 0},
+                       error))
             return false;
     }
     return true;
 }
 
-static bool add_pairs(Array *q, Pair *pairs, size_t count, Builder *builder, GError **error)
+static bool add_pairs(Array *q, Pair *pairs, size_t count, Draft *draft, GError **error)
 {
+    Builder *builder = draft->builder;
     Rows rows = {pairs, &q->shape};
     g_autoptr(GArray) cells = array_cells(q, builder, is_unavailable, &rows, error);
-    q->shape.is_fortran = false;
-    if (!cells || !cells_sort(cells, &q->shape, error))
+    if (!cells || !cells_sort(cells, &q->shape, (size_t[]){0, 1, 2}, error))
         return false;
+    size_t zero_rows = count;
     for (guint i = cells->len; i-- > 0;) {
         Pair *pair = pair_of(&rows, g_array_index(cells, Cell, i).index);
         pair->first_cell = i;
-        pair->cell_count++;
+        zero_rows -= !pair->cell_count++;
     }
     if (!sort_long(pairs, count, sizeof *pairs, compare_pairs, NULL, error) ||
-        !builder_reserve(builder, (ModelCounts){.transitions = cells->len}, error))
+        !builder_reserve(builder, (ModelCounts){.transitions = (double)(cells->len + zero_rows)}, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         if (i && compare_pairs(&pairs[i - 1], &pairs[i], NULL) == 0)
             return invalid(error, "state %u, action %u: the pair is given twice, at %u and %u", pairs[i].state,
                            pairs[i].action, pairs[i - 1].row, pairs[i].row);
-        if (!add_pair(&pairs[i], cells, q->shape.rank - 1, builder, error))
+        if (!add_pair(&pairs[i], cells, q->shape.rank - 1, draft, error))
             return false;
     }
     return true;
 }
 
-/* Such a state is the worst place to be. As a terminal one, with the value 0, it might be the best. */
+/* In the form by pairs, a state may have none. */
 static bool check_dead_ends(const Builder *builder, GError **error)
 {
     for (uint32_t s = 0, count = builder_states(builder).count; s < count; s++)
         if (builder_role(builder, s) != STATE_LEFT)
-            return invalid(
-                error,
-                "state %u has no action with a reward above -inf; remove it and the actions that lead to "
-                "it, or give it an action that stays put",
-                s);
+            return refuse_dead_end(builder, s, error);
     return true;
 }
 
-static bool read_quantecon(const Source *source, Draft *draft, GError **error)
+static bool read_quantecon(Input *input, Draft *draft, GError **error)
 {
-    static const char *const members[] = {"R",     "Q",       "beta", "s_indices",    "a_indices",
-                                          "gamma", "initial", "name", "observations", "observation_names",
-                                          NULL};
-    if (!source_check_members(source, members, error) ||
-        !array_read_common(source, (const char *[]){"beta", "gamma", NULL}, draft, error))
+    const RoleSet indices = HAS(ROLE_S_INDICES) | HAS(ROLE_A_INDICES);
+    if (!members_read(input, HAS(ROLE_Q) | HAS(ROLE_REWARD), HAS(ROLE_COST) | indices | COMMON_MEMBERS, draft,
+                      error))
         return false;
-    g_autoptr(Array) q = array_open(source, "Q", error);
-    g_autoptr(Array) r = q ? array_open(source, "R", error) : NULL;
+    g_autoptr(Array) q = array_open(input, ROLE_Q, error);
+    g_autoptr(Array) r = q ? array_open_rewards(input, &draft->has_costs, error) : NULL;
     if (!r || !check_shapes(&q->shape, &r->shape,
-                            source_has(source, "s_indices") || source_has(source, "a_indices"), error))
+                            input_name(input, ROLE_S_INDICES) || input_name(input, ROLE_A_INDICES), error))
         return false;
     size_t states = q->shape.extent[q->shape.rank - 1];
     if (!builder_expect(draft->builder, (double)r->shape.size, error))
@@ -162,10 +158,9 @@ static bool read_quantecon(const Source *source, Draft *draft, GError **error)
     size_t pair_bytes = sizeof(Pair) + (r->shape.rank == 1 ? 2 * sizeof(double) : 0);
     g_autofree Pair *pairs = builder_count_states(draft->builder, (double)states, error) &&
                                      claim_memory(&claim, (double)(r->shape.size * pair_bytes), error)
-                                 ? list_pairs(source, r, states, draft->builder, error)
+                                 ? list_pairs(input, r, states, draft, error)
                                  : NULL;
-    return pairs && add_pairs(q, pairs, r->shape.size, draft->builder, error) &&
-           check_dead_ends(draft->builder, error);
+    return pairs && add_pairs(q, pairs, r->shape.size, draft, error) && check_dead_ends(draft->builder, error);
 }
 
-const Format quantecon_format = {"quantecon", fits, read_quantecon};
+const Format quantecon_format = {"quantecon", IN_JSON | IN_ZIP, fits, NULL, read_quantecon};

@@ -3,8 +3,17 @@
 #include "support/cost.h"
 #include "support/number.h"
 
-const char *const row_column_names[] = {"state",  "action",     "next",       "probability",
-                                        "reward", "reward_std", "terminated", NULL};
+Vocabulary rows_vocabulary(const Draft *draft, const char *kind)
+{
+    RoleSet required = HAS(ROLE_STATE) | HAS(ROLE_ACTION) | HAS(ROLE_NEXT) | HAS(ROLE_REWARD);
+    return (Vocabulary){kind, required, (ROW_PARTS & ~required) | (draft->is_log ? HAS(ROLE_LOG) : 0)};
+}
+
+bool rows_reserve(Draft *draft, ModelCounts counts, GError **error)
+{
+    counts.transitions = draft->is_log ? 0 : counts.transitions;
+    return builder_reserve(draft->builder, counts, error);
+}
 
 static bool is_empty(Label label) { return label.text && !label.text[0]; }
 
@@ -21,9 +30,25 @@ static bool declare_terminal(Builder *builder, const Row *row, GError **error)
     return builder_declare_terminal(builder, state, true, error);
 }
 
-bool rows_add(Builder *builder, const Row *row, GError **error)
+/* The first row decides whether the transitions are counted. */
+static bool check_counting(Draft *draft, RoleSet roles, GError **error)
 {
-    Transition transition = {.probability = row->probability, .reward = row->reward, .reward_std = row->reward_std};
+    bool is_counted = draft->is_log || roles & HAS(ROLE_COUNT);
+    if (is_counted && roles & HAS(ROLE_PROBABILITY))
+        return invalid_field(error, "estimate", "observed steps have no probabilities; leave one of the two out");
+    if (is_counted && !draft->tally && !builder_transition_count(draft->builder))
+        draft->tally = tally_new();
+    return is_counted == (draft->tally != NULL) || invalid(error, "either all transitions have a count, or none");
+}
+
+bool rows_add(Draft *draft, const Row *row, RoleSet roles, GError **error)
+{
+    Builder *builder = draft->builder;
+    bool is_cost = roles & HAS(ROLE_COST);
+    Transition transition = {.probability = row->probability,
+                             .reward = is_cost ? -row->reward : row->reward,
+                             .reward_std = row->reward_std};
+    draft->has_costs |= is_cost;
     if (is_empty(row->state))
         return invalid(error, "the state is empty");
     if (is_empty(row->action))
@@ -37,7 +62,7 @@ bool rows_add(Builder *builder, const Row *row, GError **error)
     if (!is_empty(row->next) && !builder_state(builder, row->next, &transition.next, error))
         return fail_at(error, "next: ");
     transition.next = row->is_terminated ? BUILDER_END : transition.next;
-    return builder_add(builder, transition, error);
+    return check_counting(draft, roles, error) && draft_add(draft, transition, error);
 }
 
 Row rows_next(RowCursor *cursor)

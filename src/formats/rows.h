@@ -2,20 +2,18 @@
 #ifndef FORMATS_ROWS_H
 #define FORMATS_ROWS_H
 
-#include "formats/builder.h"
+#include "formats/draft.h"
+#include "formats/naming.h"
 
-typedef enum {
-    COLUMN_STATE,
-    COLUMN_ACTION,
-    COLUMN_NEXT,
-    COLUMN_PROBABILITY,
-    COLUMN_REWARD,
-    COLUMN_REWARD_STD,
-    COLUMN_TERMINATED,
-    ROW_COLUMNS,
-} RowColumn;
+/* The roles up to this number are parts of a row. */
+enum { ROW_ROLES = ROLE_COUNT + 1 };
+#define ROW_PARTS ((HAS(ROW_ROLES) - 1) | HAS(ROLE_REMARK))
 
-extern const char *const row_column_names[ROW_COLUMNS + 1];
+/* The columns of a table, or of a log if the draft is one. */
+Vocabulary rows_vocabulary(const Draft *draft, const char *kind);
+
+/* builder_reserve. A log's rows may be many more than its transitions, so they are not reserved. */
+bool rows_reserve(Draft *draft, ModelCounts counts, GError **error);
 
 typedef struct {
     Label state, action, next; /* an empty text is an empty cell */
@@ -23,8 +21,22 @@ typedef struct {
     bool is_terminated;
 } Row;
 
-/* A row with an empty action that stays put, for nothing, declares its state terminal. */
-bool rows_add(Builder *builder, const Row *row, GError **error);
+/* Where the part with this role goes. A cost takes the place of the reward, and a count that of the probability. */
+static inline Label *row_label(Row *row, NameRole role)
+{
+    return role == ROLE_STATE ? &row->state : role == ROLE_ACTION ? &row->action : &row->next;
+}
+
+static inline double *row_number(Row *row, NameRole role)
+{
+    if (role == ROLE_PROBABILITY || role == ROLE_COUNT)
+        return &row->probability;
+    return role == ROLE_REWARD_STD ? &row->reward_std : &row->reward;
+}
+
+/* Takes a row whose parts had these roles. One with an empty action that stays put, for nothing, declares its state
+ * terminal. */
+bool rows_add(Draft *draft, const Row *row, RoleSet roles, GError **error);
 
 /* Walks a model's transitions. Starts zeroed but for the model. */
 typedef struct {

@@ -5,10 +5,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "formats/json_values.h"
 #include "support/files.h"
 #include "support/json_in.h"
 
-enum { HEAD_BYTES = 1 << 16, MOST_EXPANSION = 100, MOST_MEMBERS = 64, LISTED_MEMBERS = 6 };
+enum { HEAD_BYTES = 1 << 16, MOST_EXPANSION = 100, MOST_MEMBERS = 64 };
 
 typedef struct gzFile_s GzipFile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GzipFile, gzclose)
@@ -83,8 +84,6 @@ static bool open_zip(Source *source, GError **error)
     int descriptor = dup(fileno(source->file)), code = ZIP_ER_OPEN;
     if (descriptor >= 0 && !(source->zip = zip_fdopen(descriptor, 0, &code)))
         close(descriptor);
-    if (source->zip && zip_name_locate(source->zip, "[Content_Types].xml", 0) >= 0)
-        return invalid(error, "this is a spreadsheet's own file; save it as \"CSV UTF-8\"");
     return source->zip ||
            malformed(error, "the zip is damaged or cut short (libzip's error %d); curl needs --data-binary, not -d",
                      code);
@@ -92,11 +91,12 @@ static bool open_zip(Source *source, GError **error)
 
 static bool parse_json(Source *source, GError **error)
 {
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(source->file), false, NULL);
+    /* Changes to the mapping stay out of the file. */
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fileno(source->file), true, NULL);
     if (!mapped)
         return fail_io(error, "read the upload");
-    source->json = json_parse_object(g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped),
-                                     &source->json_error);
+    source->json = json_parse_model(g_mapped_file_get_contents(mapped) + source->start,
+                                    g_mapped_file_get_length(mapped) - (size_t)source->start, &source->json_error);
     return cost_go_on(error);
 }
 
@@ -145,37 +145,4 @@ bool source_has(const Source *source, const char *name)
 {
     g_autofree char *member = g_strconcat(name, ".npy", NULL);
     return source->zip ? zip_name_locate(source->zip, member, 0) >= 0 : json_member(source->json, name) != NULL;
-}
-
-/* An object with the same keys, whichever kind the source is. */
-static json_t *members_of(const Source *source)
-{
-    if (!source->zip)
-        return json_incref(source->json);
-    json_t *members = json_object();
-    for (zip_int64_t i = 0; i < MIN(zip_get_num_entries(source->zip, 0), MOST_MEMBERS); i++) {
-        const char *name = zip_get_name(source->zip, (zip_uint64_t)i, 0);
-        if (name)
-            json_object_setn_new_nocheck(members, name, strlen(name) - (g_str_has_suffix(name, ".npy") ? 4 : 0),
-                                         json_null());
-    }
-    return members;
-}
-
-bool source_check_members(const Source *source, const char *const *known, GError **error)
-{
-    g_autoptr(json_t) members = members_of(source);
-    return json_check_members(members, known, error);
-}
-
-char *source_member_names(const Source *source)
-{
-    g_autoptr(json_t) members = members_of(source);
-    if (!members)
-        return NULL;
-    GString *text = g_string_new(NULL);
-    void *member = json_object_iter(members);
-    for (int i = 0; member && i < LISTED_MEMBERS; i++, member = json_object_iter_next(members, member))
-        g_string_append_printf(text, "%s%.40s", i ? ", " : "", json_object_iter_key(member));
-    return g_string_free(g_string_append(text, member ? ", …" : ""), false);
 }

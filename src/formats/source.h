@@ -21,6 +21,9 @@ typedef struct {
     Claim claim; /* for that */
 } Source;
 
+/* A source with roles for its members (input.h). */
+typedef struct Input Input;
+
 /* Borrows the file. A gzip file is unpacked into the folder. */
 Source *source_open(FILE *file, const char *scratch_folder, GError **error);
 void source_free(Source *source);
@@ -31,11 +34,5 @@ bool source_count_lines(const Source *source, size_t *lines, GError **error);
 
 /* Whether the JSON object has this member, or the zip this array. */
 bool source_has(const Source *source, const char *name);
-
-/* Refuses members with other names than these, since a misspelt one would be left out silently. */
-bool source_check_members(const Source *source, const char *const *known, GError **error);
-
-/* The first few, for a message; NULL if it is neither JSON nor a zip. The caller frees it. */
-char *source_member_names(const Source *source);
 
 #endif

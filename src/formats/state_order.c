@@ -53,7 +53,8 @@ static bool has_numbers_by_position(const Draft *draft, const char *start)
     Labels states = builder_states(draft->builder);
     return json_is_array(draft->copies) || observations_are_by_position(&draft->observations) ||
            (start ? json_is_array(given) && !labels_contain(&states, (Label){.text = start})
-                  : draft->initial_by_position != NULL);
+                  : draft->initial_by_position ||
+                        (json_is_array(draft->initial) && json_array_size(draft->initial) == states.count));
 }
 
 static bool keeps_places(const uint32_t *order, uint32_t count)

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "formats/distribution.h"
+#include "formats/json_values.h"
+#include "formats/members.h"
 #include "formats/state_order.h"
 #include "formats/terminals.h"
 #include "support/json_in.h"
@@ -10,12 +12,35 @@
 
 enum { LISTED_STATES = 10 };
 
+static bool check_options(const UploadOptions *options, const Format *format, GError **error)
+{
+    if (options->estimates && !(format->traits & CAN_ESTIMATE))
+        return invalid_field(error, "estimate", "needs a row for each observed step, and the file is %s",
+                             format->name);
+    if (options->axes && !(format->traits & HAS_AXES))
+        return invalid_field(error, "axes", "only a dense array P has them, and the file is %s", format->name);
+    return true;
+}
+
 static bool read_draft(FILE *file, const UploadOptions *options, Draft *draft, GError **error)
 {
-    g_autoptr(Source) source = source_open(file, options->scratch_folder, error);
-    const Format *format = source ? format_to_read(options->format, source, error) : NULL;
+    g_autoptr(Input) input = input_open(file, options->scratch_folder, options->rename, options->refusal, error);
+    const Format *format = input ? format_to_read(options->format, input, error) : NULL;
     return format && json_object_set_new(draft->facts, "format", json_string(format->name)) == 0 &&
-           format->read(source, draft, error);
+           check_options(options, format, error) && format->read(input, draft, error) &&
+           renaming_check_used(&input->renaming, error) && members_compare(input, draft, error) &&
+           draft_finish_transitions(draft, error);
+}
+
+/* A distribution, or one state. A list is one of probabilities, unless it is a state's tuple. */
+static double *initial_from_json(const json_t *given, const Labels *states, GError **error)
+{
+    TupleText tuple;
+    Label state;
+    if (!json_as_label(given, &tuple, &state, NULL) || (json_is_array(given) && !labels_contain(states, state)))
+        return weights_read(given, states, 0, error);
+    g_autoptr(json_t) certain = json_pack("{si}", state.text ? state.text : integer_text(state.number).text, 1);
+    return weights_read(certain, states, 0, error);
 }
 
 static double *initial_from_text(const char *text, const Labels *states, GError **error)
@@ -24,7 +49,7 @@ static double *initial_from_text(const char *text, const Labels *states, GError 
     g_autoptr(json_t) given = is_state ? NULL : json_loads(text, JSON_REJECT_DUPLICATES, NULL);
     if (!given)
         given = json_pack("{si}", text, 1);
-    return weights_read(given, states, 0, error);
+    return initial_from_json(given, states, error);
 }
 
 static double *initial_by_position(const GArray *given, uint32_t states, GError **error)
@@ -100,7 +125,7 @@ static GBytes *make_start(Draft *draft, const UploadOptions *options, GBytes *tr
         return NULL;
     }
     g_autofree double *initial = options->initial ? initial_from_text(options->initial, &view.states, error)
-                                 : draft->initial ? weights_read(draft->initial, &view.states, 0, error)
+                                 : draft->initial ? initial_from_json(draft->initial, &view.states, error)
                                  : draft->initial_by_position
                                      ? initial_by_position(draft->initial_by_position, states, error)
                                      : uniform_initial(&view.mdp, copies);
@@ -118,7 +143,9 @@ static GBytes *make_start(Draft *draft, const UploadOptions *options, GBytes *tr
 static bool check_gamma(double gamma, GError **error)
 {
     if (isnan(gamma))
-        return invalid_field(error, "gamma", "the model has no discount; give one, for example with ?gamma=0.95");
+        return invalid_field(error, "gamma",
+                             "the model has no discount; give one, for example with ?gamma=0.95. For the average "
+                             "reward, take one near 1 and multiply the values by 1 - gamma");
     return (gamma >= 0 && gamma <= 1) ||
            invalid_field(error, "gamma", "must be from 0 to 1, not %s", number_text(gamma).text);
 }
@@ -225,25 +252,31 @@ static bool complete(Upload *upload, Draft *draft, const UploadOptions *options,
     return true;
 }
 
-Upload *upload_read(FILE *file, const UploadOptions *options, GError **error)
+/* What the draft holds is given back before the model is claimed. */
+static bool make_model(Upload *upload, FILE *file, const UploadOptions *options, GError **error)
 {
-    Builder *builder = builder_new(options->most_transitions ? options->most_transitions : DYNPG_MAX_TRANSITIONS);
-    Draft draft = {builder, NAN, options->gamma, .are_terminals_meant = options->are_terminals_meant,
-                   .facts = json_pack("{sn s[] sn}", "format", "remarks", "grid")};
-    g_autoptr(Upload) upload = g_new0(Upload, 1);
-    bool is_read = read_draft(file, options, &draft, error);
+    g_auto(Draft) draft = {
+        .builder = builder_new(options->most_transitions ? options->most_transitions : DYNPG_MAX_TRANSITIONS),
+        .gamma = NAN,
+        .asked_gamma = options->gamma,
+        .axes = options->axes,
+        .is_log = options->estimates,
+        .are_terminals_meant = options->are_terminals_meant,
+        .facts = json_pack("{sn s[] sn}", "format", "remarks", "grid"),
+        .availability.zero_rows = options->zero_rows,
+    };
+    if (!read_draft(file, options, &draft, error))
+        return false;
     upload->gamma = isnan(options->gamma) ? draft.gamma : options->gamma;
     upload->name = g_strdup(options->name ? options->name : draft.name ? draft.name : options->file_name);
-    is_read = is_read && complete(upload, &draft, options, error);
-    builder_free(builder);
-    g_free(draft.name);
-    json_decref(draft.initial);
-    json_decref(draft.copies);
-    g_clear_pointer(&draft.initial_by_position, g_array_unref);
-    observations_clear(&draft.observations);
-    claim_clear(&draft.start_claim);
-    json_decref(draft.facts);
-    is_read = is_read && claim_memory(&upload->claim, (double)model_size(upload->model), error);
+    return complete(upload, &draft, options, error);
+}
+
+Upload *upload_read(FILE *file, const UploadOptions *options, GError **error)
+{
+    g_autoptr(Upload) upload = g_new0(Upload, 1);
+    bool is_read = make_model(upload, file, options, error) &&
+                   claim_memory(&upload->claim, (double)model_size(upload->model), error);
     return is_read ? g_steal_pointer(&upload) : NULL;
 }
 

@@ -10,8 +10,13 @@ typedef struct {
     unsigned format; /* an index into readable_format_names */
     double gamma;    /* NAN if absent */
     const char *name;
-    const char *initial;   /* a state's label, or a distribution as JSON */
-    const char *grid;      /* ROWSxCOLUMNS */
+    const char *initial; /* a state's label, or a distribution as JSON */
+    const char *grid;    /* ROWSxCOLUMNS */
+    const char *rename;  /* FROM:TO,FROM: */
+    const char *axes;    /* of a dense P */
+    ZeroRows zero_rows;
+    bool estimates;        /* each row is one observed step */
+    json_t *refusal;       /* NULL, or an object that is told which names were refused (naming.h) */
     const char *file_name; /* the name if there is no other */
     const char *scratch_folder;
     uint32_t most_transitions; /* 0 for the engine's limit */

@@ -4,6 +4,7 @@
 
 #include "http/routes.h"
 #include "support/files.h"
+#include "support/json_out.h"
 
 static json_t *mdp_document(const Request *request, int64_t id, GError **error)
 {
@@ -11,13 +12,29 @@ static json_t *mdp_document(const Request *request, int64_t id, GError **error)
     return snapshot ? mdps_get(snapshot, id, error) : NULL;
 }
 
+/* The problem, with the members from which a client can ask its user which name is which. It takes the error. */
+static bool reply_refused_names(Request *request, json_t *names, GError **error)
+{
+    g_autofree char *detail = g_utf8_make_valid((*error)->message, -1);
+    g_autoptr(json_t) problem =
+        json_pack("{ss ss si ss ss*}", "type", "about:blank", "title", MHD_get_reason_phrase_for(PROBLEM_INVALID),
+                  "status", PROBLEM_INVALID, "detail", detail, "field", problem_field(*error));
+    json_object_update(problem, names);
+    g_clear_error(error);
+    GString *text = g_string_new(NULL);
+    out_json(text, problem);
+    return reply_text(request, PROBLEM_INVALID, "application/problem+json", g_string_append_c(text, '\n'));
+}
+
 bool post_mdp(Request *request, GError **error)
 {
     request->query.upload.scratch_folder = store_folder(request->services->store);
     request->query.upload.most_transitions = job_service_most_transitions(&request->services->job_service);
+    g_autoptr(json_t) names = request->query.upload.refusal = json_object();
     g_autoptr(Upload) upload = upload_read(request->upload, &request->query.upload, error);
     if (!upload)
-        return false;
+        return json_object_size(names) && (*error)->code == PROBLEM_INVALID &&
+               reply_refused_names(request, names, error);
     g_autofree char *content = g_strdup_printf("%s %a %s", json_text_at(upload->facts, "hash"), upload->gamma,
                                                upload->name ? upload->name : "");
     Origin origin = request_origin(request, content);

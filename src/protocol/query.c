@@ -29,6 +29,10 @@ const Field upload_query[] = {
     {"name", FIELD_TEXT, AT(upload.name), "The MDP's name, in place of the file's.", .max = MAX_NAME_BYTES},
     {"initial", FIELD_TEXT, AT(upload.initial), "Where episodes start: a state, or JSON weights.", .max = 1e9},
     {"grid", FIELD_TEXT, AT(upload.grid), "ROWSxCOLUMNS, if the states are a grid's cells, row by row.", .max = 40},
+    {"rename", FIELD_TEXT, AT(upload.rename), "FROM:TO,… for the file's columns, members or arrays; an empty TO drops one.", .max = 8000},
+    {"axes", FIELD_TEXT, AT(upload.axes), "The order of a dense P's axes, such as state,action,next.", .max = 100},
+    {"zero_rows", FIELD_CHOICE, AT(upload.zero_rows), "What an action whose probabilities are all 0 means.", .choices = zero_rows_names},
+    {"estimate", FIELD_FLAG, AT(upload.estimates), "Each row is one observed step; probabilities are the frequencies."},
     {0},
 };
 /* clang-format on */

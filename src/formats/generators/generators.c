@@ -2,6 +2,7 @@
 
 #include "formats/format.h"
 #include "formats/generators/generator.h"
+#include "formats/members.h"
 
 /* Each NAME is the NAME_generator of a file beside this one. */
 /* clang-format off */
@@ -60,40 +61,43 @@ static void share_starts(GArray *starts)
         g_array_index(starts, double, s) /= total;
 }
 
-static const Generator *find_generator(const json_t *call, GError **error)
+static const Generator *find_generator(json_t *name, GError **error)
 {
     const char *names[G_N_ELEMENTS(generators) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(generators); i++)
         names[i] = generators[i]->name;
     const Field fields[] = {{"generator", FIELD_CHOICE, .choices = names, .flags = FIELD_REQUIRED}, {0}};
-    g_autoptr(json_t) choice = json_pack("{sO?}", "generator", json_object_get(call, "generator"));
+    g_autoptr(json_t) choice = json_pack("{sO?}", "generator", name);
     unsigned index = 0;
     return fields_read(fields, choice, &index, error) ? generators[index] : NULL;
 }
 
-static bool fits(const Source *source) { return json_object_get(source->json, "generator"); }
-
-static bool read_call(const Source *source, Draft *draft, GError **error)
+static bool fits(const Input *input)
 {
-    static const char *const members[] = {"generator", "params", "gamma", "name", "initial", NULL};
-    const Generator *generator =
-        source_check_members(source, members, error) ? find_generator(source->json, error) : NULL;
+    return input_find(input, ROLE_GENERATOR) && input_nesting(input, ROLE_GENERATOR) == NESTING_SINGLE;
+}
+
+static bool read_call(Input *input, Draft *draft, GError **error)
+{
+    const RoleSet optional = HAS(ROLE_PARAMS) | HAS(ROLE_GAMMA) | HAS(ROLE_NAME) | HAS(ROLE_INITIAL);
+    const Generator *generator = members_read(input, HAS(ROLE_GENERATOR), optional, draft, error)
+                                     ? find_generator(input_json(input, ROLE_GENERATOR), error)
+                                     : NULL;
     if (!generator)
         return false;
-    const json_t *given = json_member(source->json, "params");
+    const json_t *given = input_json(input, ROLE_PARAMS);
     g_autofree void *params = g_malloc0(generator->params_size);
     if (given && !json_is_object(given))
         return invalid(error, "params: must be an object");
     if (!fields_read(generator->params, given, params, error))
         return fail_at(error, "params.");
     /* The default is no discount of the caller's that another would override. */
-    draft->gamma = isnan(draft->asked_gamma) ? generator->gamma : draft->asked_gamma;
+    if (isnan(draft->gamma))
+        draft->gamma = isnan(draft->asked_gamma) ? generator->gamma : draft->asked_gamma;
     draft->are_terminals_meant = true;
-    draft->name = g_strdup(generator->name);
+    draft->name = draft->name ? draft->name : g_strdup(generator->name);
     json_object_set_new(draft->facts, "generator", json_string(generator->name));
     json_object_set_new(draft->facts, "params", fields_write(generator->params, params));
-    if (!draft_read_common(draft, source->json, error))
-        return false;
 
     Maker maker = {draft, isnan(draft->asked_gamma) ? draft->gamma : draft->asked_gamma};
     generator->generate(params, &maker);
@@ -104,7 +108,7 @@ static bool read_call(const Source *source, Draft *draft, GError **error)
     return !maker.error;
 }
 
-const Format generator_format = {"generator", fits, read_call};
+const Format generator_format = {"generator", IN_JSON, fits, NULL, read_call};
 
 json_t *generators_describe(void)
 {
