@@ -41,7 +41,7 @@ typedef struct {
 /* What pandas and R call their row numbers, once a file has been through them. */
 static bool is_row_number(const char *name, size_t position)
 {
-    static const char *const names[] = {"", "index", "x", "...1", NULL};
+    static const char *const names[] = {"", "#", "index", "x", "...1", NULL};
     g_autofree char *lower = g_ascii_strdown(name, -1);
     return g_str_has_prefix(lower, "unnamed: 0") || (position == 0 && g_strv_contains(names, lower));
 }

@@ -56,6 +56,9 @@ TEST(mdps, a_wrong_parameter_is_named_as_the_field)
         {"gamma=0.5&grid=wide", "grid"},
         {"gamma=0.5&format=npz", "format"},
         {"gamma=0.5&format=xml", "format"},
+        {"gamma=0.5&rename=nothing:", "rename"},
+        {"gamma=0.5&axes=state,action,next", "axes"},
+        {"gamma=0.5&zero_rows=maybe", "zero_rows"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Reply) reply =
@@ -63,6 +66,40 @@ TEST(mdps, a_wrong_parameter_is_named_as_the_field)
         g_assert_cmpint(reply->status / 100, ==, 4);
         g_assert_cmpstr(text_at(reply->json, "field"), ==, cases[i][1]);
     }
+}
+
+TEST(mdps, a_refusal_of_names_says_which_and_how_to_rename_them)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    const char *log = "s,a,lohn,nach\n0,x,4,0\n0,x,0,0\n0,y,-inf,0\n";
+    g_autoptr(json_t) problem =
+        expect(d, 422, (Call){"POST", "/mdps?gamma=0.5&estimate=true&rename=nach:next", log});
+    assert_json(at(problem, "found"), "['s', 'a', 'lohn', 'nach']");
+    assert_json(at(problem, "missing"), "['reward']");
+    assert_json(
+        at(problem, "roles"),
+        "['state', 'action', 'next', 'probability', 'reward', 'reward_std', 'terminated', 'cost', 'count']");
+    g_autoptr(json_t) mdp =
+        expect(d, 201,
+               (Call){"POST", text_of("/mdps?gamma=0.5&estimate=true&rename=%s", text_at(problem, "rename")), log});
+    assert_json(at(mdp, "fewest_draws"), "2");
+    g_autoptr(json_t) solution = get(d, "/mdps/1/solution");
+    assert_near(number_at(solution, "values.0"), 4, 1e-13);
+}
+
+TEST(mdps, observations_survive_a_restart_and_a_bundle)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    g_autoptr(json_t) mdp =
+        get(d, "/mdps/%d", create(d, "/mdps", "{'generator': 'mountain_car', 'params': {'bins': 4}}"));
+    daemon_restart(d);
+    run_job(d, "{'mdp': 1, 'algorithm': 'value_iteration'}");
+    g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/jobs/1/bundle"});
+    json_decref(expect(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len}));
+    g_autoptr(json_t) again = get(d, "/mdps/2");
+    g_assert_cmpstr(text_at(again, "hash"), ==, text_at(mdp, "hash"));
+    assert_json(at(again, "observation_names"), "['position', 'velocity']");
+    expect_problem(d, 422, (Call){"GET", "/mdps/2/definition?format=csv"}, "observations|npz");
 }
 
 TEST(mdps, bad_input_is_refused_with_cause_and_place)

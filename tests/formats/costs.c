@@ -40,6 +40,9 @@ static Watcher watch(GBytes *file, const char *grid, unsigned refused_question)
     for (unsigned i = 0; !error && writable_format_names[i]; i++) {
         g_autoptr(FILE) out = scratch_file(g_get_tmp_dir(), NULL);
         Export export = {upload->model, upload->name, upload->gamma};
+        const DynpgMdp *mdp = &upload->model->mdp;
+        if (format_to_write(i) == &csv_format && mdp->observations && !observations_are_of_grid(mdp))
+            continue;
         double size = format_to_write(i)->size(&export);
         if (cost_go_on(&error) && format_to_write(i)->write(&export, out, &error))
             g_assert_cmpfloat((double)ftell(out), <=, size);
@@ -82,8 +85,11 @@ TEST(costs, every_format_and_generator_can_stop_wherever_it_asks)
     }
     g_autoptr(json_t) generators = generators_describe();
     for (size_t i = 0; i < json_array_size(generators); i++) {
-        g_autofree char *call =
-            g_strdup_printf("{`generator`: `%s`}", json_text_at(json_array_get(generators, i), "name"));
+        const json_t *generator = json_array_get(generators, i);
+        bool has_bins =
+            g_strcmp0(json_text_at(json_array_get(json_object_get(generator, "params"), 0), "name"), "bins") == 0;
+        g_autofree char *call = g_strdup_printf("{`generator`: `%s`, `params`: {%s}}",
+                                                json_text_at(generator, "name"), has_bins ? "`bins`: 3" : "");
         g_autoptr(GBytes) file = bytes_of(call);
         assert_can_stop(file, NULL);
     }
@@ -98,6 +104,11 @@ TEST(costs, long_loops_can_stop_halfway)
     assert_can_stop(grid, "70x70");
     g_autoptr(GBytes) rules = bytes_of("states: 4500\nactions: 1\nstart: uniform\nT: * identity\n");
     assert_can_stop(rules, NULL);
+    g_autoptr(GString) counts = g_string_new("s,a,to,r,count\n");
+    for (int row = 0; row < 4500; row++)
+        g_string_append_printf(counts, "%d,%d,0,%s,2\n", row / 3, row % 3, row % 3 ? "1" : "-inf");
+    g_autoptr(GBytes) log = bytes_of(counts->str);
+    assert_can_stop(log, NULL);
 }
 
 TEST(costs, a_known_size_is_claimed_at_once)

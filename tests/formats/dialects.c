@@ -30,7 +30,7 @@ TEST(gymnasium, terminated_belongs_to_the_transition)
                                            "{`0`: [[1, 2, 1, false]]}}, `initial`: [0, 1]}");
     assert_near(optimal_value(upload, "10"), 2 + 0.45 * 10, 1e-12);
     g_assert_cmpint(labels_at(&upload->model->states, 1).number, ==, 10);
-    assert_text_refused("{`0`: {`0`: [[1, 0, 1]]}}", "P[0][0][0]|terminated");
+    assert_text_refused("{`0`: {`0`: [[1, 0]]}}", "P[0][0][0]|terminated");
     assert_text_refused("{`0`: {`0`: [[1, 7, 1, false]]}}", "P[0][0][0]|7");
 }
 
@@ -41,7 +41,7 @@ TEST(arrays, unavailable_actions_and_wrong_shapes)
     assert_near(optimal_value(upload, "0"), 1 + 0.9 * 20, 1e-12);
     g_assert_cmpuint(upload->model->mdp.pair_count, ==, 2);
     const char *const cases[][2] = {
-        {"{`R`: [[1, -Infinity]], `Q`: [[[1], [1]]]}", "null|.npz"},
+        {"{`R`: [[1, NaN]], `Q`: [[[1], [1]]]}", "NaN|null|.npz"},
         {"{`R`: [1, 2], `Q`: [[1], [1]], `s_indices`: [0, 0], `a_indices`: [3, 3]}", "state 0, action 3|twice"},
         {"{`R`: [1], `Q`: [[1]], `s_indices`: [1], `a_indices`: [0]}", "s_indices[0]|0 to 0"},
         {"{`R`: [[-1], [null]], `Q`: [[[0, 1]], [[0, 1]]]}", "state 1 has no action"},
@@ -49,7 +49,7 @@ TEST(arrays, unavailable_actions_and_wrong_shapes)
         {"{`R`: [1], `Q`: [[1]], `P`: [[[1]]]}", "mdptoolbox or quantecon"},
         {"{`P`: [[[1, 0], [0, 0]]], `R`: [1, 2]}", "state 1, action 0|sum to 0"},
         {"{`P`: [[[1, 0], [1]]], `R`: [1, 2]}", "P[0][1]|list of 2"},
-        {"{`P`: [[[1, 0], [0, 1]]], `R`: [[1, 2]]}", "R|[2][1]|not [1][2]"},
+        {"{`P`: [[[1, 0], [0, 1]]], `R`: [[1, 2, 3]]}", "R|[2][1]|not [1][3]"},
         {"{`P`: [[[1]]], `R`: [1], `discount`: 0.9, `gamma`: 0.8}", "two discounts"},
         {"{`P`: [[[1]]], `R`: [1], `intial`: [1]}", "initial?"},
     };

@@ -2,45 +2,71 @@
 
 #include "support/files.h"
 
-Upload *try_upload(const void *bytes, size_t size, UploadOptions options, GError **error)
+static Upload *try_file(FILE *file, UploadOptions options, GError **error)
 {
-    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
-    fwrite(bytes, 1, size, file);
     options.gamma = options.gamma == 0 ? 0.9 : options.gamma;
     options.scratch_folder = g_get_tmp_dir();
     return upload_read(file, &options, error);
 }
 
-Upload *upload_bytes(const void *bytes, size_t size)
+Upload *try_upload(const void *bytes, size_t size, UploadOptions options, GError **error)
+{
+    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
+    fwrite(bytes, 1, size, file);
+    return try_file(file, options, error);
+}
+
+Upload *try_arrays(const NpyMember *members, size_t count, UploadOptions options, GError **error)
+{
+    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
+    g_assert_true(npz_write(members, count, file, NULL));
+    return try_file(file, options, error);
+}
+
+static Upload *accepted(const void *bytes, size_t size, UploadOptions options)
 {
     g_autoptr(GError) error = NULL;
-    Upload *upload = try_upload(bytes, size, (UploadOptions){0}, &error);
+    Upload *upload = try_upload(bytes, size, options, &error);
     if (error)
         g_error("%s, in %.*s", error->message, (int)MIN(size, 2000), (const char *)bytes);
     return upload;
 }
 
-Upload *upload_text(const char *text)
+Upload *upload_bytes(const void *bytes, size_t size) { return accepted(bytes, size, (UploadOptions){0}); }
+
+Upload *upload_text(const char *text) { return upload_with(text, (UploadOptions){0}); }
+
+Upload *upload_with(const char *text, UploadOptions options)
 {
     g_autofree char *quoted = g_strdelimit(g_strdup(text), "`", '"');
-    return upload_bytes(quoted, strlen(quoted));
+    return accepted(quoted, strlen(quoted), options);
 }
 
-void assert_refused(const void *bytes, size_t size, const char *words)
+static void check_refusal(const void *bytes, size_t size, UploadOptions options, const char *words)
 {
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) parts = g_strsplit(words, "|", -1);
-    if (try_upload(bytes, size, (UploadOptions){0}, &error))
+    if (try_upload(bytes, size, options, &error))
         g_error("this was not refused: %.*s", (int)MIN(size, 2000), (const char *)bytes);
     g_assert_cmpint(error->code, <, PROBLEM_INTERNAL);
     for (size_t i = 0; parts[i]; i++)
         assert_contains(error->message, parts[i]);
 }
 
+void assert_refused(const void *bytes, size_t size, const char *words)
+{
+    check_refusal(bytes, size, (UploadOptions){0}, words);
+}
+
 void assert_text_refused(const char *text, const char *words)
 {
+    assert_refused_with(text, (UploadOptions){0}, words);
+}
+
+void assert_refused_with(const char *text, UploadOptions options, const char *words)
+{
     g_autofree char *quoted = g_strdelimit(g_strdup(text), "`", '"');
-    assert_refused(quoted, strlen(quoted), words);
+    check_refusal(quoted, strlen(quoted), options, words);
 }
 
 void assert_remarks(const Upload *upload, const char *words)

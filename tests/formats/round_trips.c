@@ -4,7 +4,6 @@
 #include "formats/npy.h"
 #include "formats/reading.h"
 #include "support/fields.h"
-#include "support/files.h"
 #include "support/json_out.h"
 #include "support/number.h"
 
@@ -135,13 +134,13 @@ static json_t *nested(View *view, size_t axis)
     return list;
 }
 
-static void check_arrays(const Upload *expected, View first, View second, unsigned orders)
+static void check_arrays(const Upload *expected, View first, View second, unsigned orders, const char *axes)
 {
     g_autoptr(json_t) document =
         json_pack("{so so}", first.name, nested(&(View){first.m, first.name, first.axes}, 0), second.name,
                   nested(&(View){second.m, second.name, second.axes}, 0));
     g_autofree char *text = json_to_text(document);
-    g_autoptr(Upload) from_json = upload_text(text);
+    g_autoptr(Upload) from_json = upload_with(text, (UploadOptions){.axes = axes});
     assert_same_model(expected, from_json);
 
     View views[] = {first, second};
@@ -154,9 +153,7 @@ static void check_arrays(const Upload *expected, View first, View second, unsign
         for (size_t axis = 0; axis < members[i].shape.rank; axis++)
             members[i].shape.size *= members[i].shape.extent[axis] = extent_of(&views[i], axis);
     }
-    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
-    g_assert_true(npz_write(members, 2, file, NULL));
-    g_autoptr(Upload) from_zip = upload_read(file, &(UploadOptions){.gamma = 0.9}, NULL);
+    g_autoptr(Upload) from_zip = try_arrays(members, 2, (UploadOptions){.axes = axes}, NULL);
     assert_same_model(expected, from_zip);
 }
 
@@ -177,9 +174,7 @@ TEST(round_trips, unsigned_labels_keep_their_value)
                                  {"next", "<u8", 8, shape, fill_word, &next},
                                  {"reward", "<u8", 8, shape, fill_word, &reward},
                                  {"terminated", "<u8", 8, shape, fill_word, &terminated}};
-    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
-    g_assert_true(npz_write(members, G_N_ELEMENTS(members), file, NULL));
-    g_autoptr(Upload) from_zip = upload_read(file, &(UploadOptions){.gamma = 0.9}, NULL);
+    g_autoptr(Upload) from_zip = try_arrays(members, G_N_ELEMENTS(members), (UploadOptions){0}, NULL);
     g_autoptr(Upload) from_table = upload_text("state,action,next,reward,terminated\n"
                                                "9223372036854775808,18446744073709551615,9223372036854775807,1,0\n"
                                                "9223372036854775807,0,,2,1\n");
@@ -196,9 +191,7 @@ static Upload *upload_named_arrays(const char *type, const char *name, GError **
     const NpyMember members[] = {{"P", "|i1", 1, {3, {1, 1, 1}, 1}, fill_one},
                                  {"R", "|i1", 1, {1, {1}, 1}, fill_one},
                                  {"name", type, strlen(name), {.size = 1}, fill_text, (void *)name}};
-    g_autoptr(FILE) file = scratch_file(g_get_tmp_dir(), NULL);
-    g_assert_true(npz_write(members, G_N_ELEMENTS(members), file, NULL));
-    return upload_read(file, &(UploadOptions){.gamma = 0.9}, error);
+    return try_arrays(members, G_N_ELEMENTS(members), (UploadOptions){0}, error);
 }
 
 TEST(round_trips, an_npz_keeps_its_name)
@@ -248,8 +241,19 @@ TEST(round_trips, through_the_formats_that_are_only_read)
         g_autoptr(Upload) from_cassandra = upload_text(cassandra->str);
         assert_same_model(expected, from_gymnasium);
         assert_same_model(expected, from_cassandra);
-        check_arrays(expected, (View){&m, "P", "asn"}, (View){&m, "R", "sa"}, round);
-        check_arrays(expected, (View){&m, "P", "asn"}, (View){&m, "R", "asn"}, round);
-        check_arrays(expected, (View){&m, "Q", "san"}, (View){&m, "R", "sa"}, round);
+        check_arrays(expected, (View){&m, "P", "asn"}, (View){&m, "R", "sa"}, round, NULL);
+        check_arrays(expected, (View){&m, "P", "asn"}, (View){&m, "R", "asn"}, round, NULL);
+        check_arrays(expected, (View){&m, "Q", "san"}, (View){&m, "R", "sa"}, round, NULL);
+        const char *const orders[][2] = {{"san", "s,a,next"},
+                                         {"sna", "s,next,a"},
+                                         {"nsa", "next,s,a"},
+                                         {"ans", "a,next,s"},
+                                         {"nas", "next,a,s"}};
+        const char *const *order = orders[round % G_N_ELEMENTS(orders)];
+        /* With few states, or as many as actions, the sums may leave the order open. */
+        bool is_clear = m.states > 2 && m.states != m.actions;
+        check_arrays(expected, (View){&m, "P", order[0]}, (View){&m, "R", order[0]}, round, order[1]);
+        check_arrays(expected, (View){&m, "T", order[0]}, (View){&m, "R", is_clear ? "as" : "sa"}, round,
+                     is_clear ? NULL : order[1]);
     }
 }

@@ -14,6 +14,9 @@ static FILE *memory_file(void) { return fdopen(memfd_create("upload", 0), "w+");
 
 static void check_round_trip(const Upload *upload, const Format *format)
 {
+    const DynpgMdp *mdp = &upload->model->mdp;
+    if (format == &csv_format && mdp->observations && !observations_are_of_grid(mdp))
+        return;
     g_autoptr(FILE) file = memory_file();
     g_autoptr(GError) error = NULL;
     if (!format->write(&(Export){upload->model, NULL, upload->gamma}, file, &error))
@@ -24,6 +27,22 @@ static void check_round_trip(const Upload *upload, const Format *format)
     g_assert_cmpuint(again->model->mdp.state_count, ==, upload->model->mdp.state_count);
     g_assert_cmpuint(again->model->mdp.pair_count, ==, upload->model->mdp.pair_count);
     g_assert_true(again->model->mdp.largest_reward == upload->model->mdp.largest_reward);
+    g_assert_true(format == &csv_format || again->model->mdp.observation_size == mdp->observation_size);
+}
+
+/* A first line such as "?rename=1:state&estimate=true" gives options. Returns its length. */
+static size_t take_options(const char *data, size_t size, UploadOptions *options, GHashTable **parameters)
+{
+    const char *end = size && data[0] == '?' ? memchr(data, '\n', size) : NULL;
+    g_autofree char *query = end ? g_strndup(data + 1, (size_t)(end - data) - 1) : NULL;
+    *parameters = query ? g_uri_parse_params(query, -1, "&", G_URI_PARAMS_NONE, NULL) : NULL;
+    if (!*parameters)
+        return 0;
+    options->rename = g_hash_table_lookup(*parameters, "rename");
+    options->axes = g_hash_table_lookup(*parameters, "axes");
+    options->initial = g_hash_table_lookup(*parameters, "initial");
+    options->estimates = g_hash_table_contains(*parameters, "estimate");
+    return (size_t)(end - data) + 1;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -32,10 +51,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     while (g_strcmp0(readable_format_names[options.format], getenv("DYNPG_FUZZ_FORMAT")) != 0)
         g_assert_nonnull(readable_format_names[++options.format]);
     options.grid = size % 8 == 0 ? "1x3" : size % 8 == 1 ? "2x2" : NULL;
+    options.zero_rows = (ZeroRows)(size / 3 % 3);
     g_autoptr(FILE) file = memory_file();
     g_autoptr(GError) error = NULL;
     g_assert_cmpint(sodium_init(), >=, 0);
-    fwrite(data, 1, size, file);
+    g_autoptr(GHashTable) parameters = NULL;
+    g_autoptr(json_t) refusal = options.refusal = json_object();
+    size_t skipped = take_options((const char *)data, size, &options, &parameters);
+    fwrite(data + skipped, 1, size - skipped, file);
     g_autoptr(Upload) upload = upload_read(file, &options, &error);
     if (upload)
         check_round_trip(upload, format_to_write(size % 3));
