@@ -21,6 +21,18 @@ static void read_leniently(const Field *field, json_t *value, SpecValues *values
         (void)fields_read(alone, NULL, values, NULL);
 }
 
+/* A group is there as soon as one of its members is swept. */
+static json_t *base_value(const Search *search, const Field *field)
+{
+    g_autofree char *prefix = g_strconcat(field->name, ".", NULL);
+    const char *path;
+    json_t *values;
+    json_object_foreach ((json_t *)search->sweep, path, values)
+        if (field->flags & FIELD_GROUP && g_str_has_prefix(path, prefix))
+            return values;
+    return json_at_path(search->base, field->name);
+}
+
 /* Goes on from this field, once for each value of one that is swept. */
 static void visit(Search *search, const Field *field, SpecValues *values)
 {
@@ -34,7 +46,7 @@ static void visit(Search *search, const Field *field, SpecValues *values)
             read_leniently(field, json_array_get(swept, i), &branch);
             visit(search, field + 1, &branch);
         }
-        read_leniently(field, swept ? json_array_get(swept, 0) : json_at_path(search->base, field->name), values);
+        read_leniently(field, swept ? json_array_get(swept, 0) : base_value(search, field), values);
     }
 }
 

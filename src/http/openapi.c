@@ -46,9 +46,12 @@ static json_t *add_fields(json_t *schema, const Field *fields)
         json_t *properties = json_object_get(schema, "properties");
         if (path[1] && !json_object_get(properties, path[0]))
             json_object_set_new(properties, path[0], new_object());
+        json_t *member = field_schema(field);
+        if (field->flags & FIELD_GROUP)
+            json_object_update_new(member, new_object());
         json_object_set_new(path[1] ? json_object_get(json_object_get(properties, path[0]), "properties")
                                     : properties,
-                            path[path[1] != NULL], field_schema(field));
+                            path[path[1] != NULL], member);
         if (field->flags & FIELD_REQUIRED && !field->excluded) {
             json_object_update_missing_new(schema, json_pack("{s[]}", "required"));
             json_array_append_new(json_object_get(schema, "required"), json_string(field->name));

@@ -196,21 +196,48 @@ const char *unless_tolerance(const void *spec)
                                                         : NULL);
 }
 
-const char *unless_features(const void *spec)
+const char *unless_approximating(const void *spec)
 {
     return either(unless_logits(spec),
                   UNDER(DYNPG_THEORY) ? "the theorems are about tables; use another schedule" : NULL);
 }
 
+const char *unless_network(const void *spec) { return VALUES(spec)->network ? NULL : "there is no network"; }
+
+const char *unless_features(const void *spec)
+{
+    return either(unless_approximating(spec), VALUES(spec)->network ? "the network gives the logits" : NULL);
+}
+
 const char *unless_tabular(const void *spec)
 {
     return either(unless_logits(spec),
-                  VALUES(spec)->features ? "features cannot give every table; use init.weights or init.std" : NULL);
+                  VALUES(spec)->features  ? "features cannot give every table; use init.weights or init.std"
+                  : VALUES(spec)->network ? "a network cannot give every table; use init.weights or init.std"
+                                          : NULL);
 }
+
+static bool has_weights(const void *spec) { return VALUES(spec)->features || VALUES(spec)->network; }
 
 const char *unless_weights(const void *spec)
 {
-    return VALUES(spec)->features ? NULL : "there are no features; a table takes init.logits or init.policy";
+    return has_weights(spec) ? NULL
+                             : "there are no features and no network; add \"network\": {}, or give a table "
+                               "init.logits or init.policy";
+}
+
+const char *unless_fitted_critic(const void *spec)
+{
+    return either(unless_critic(spec), has_weights(spec) ? NULL : "a table's critic takes critic_samples");
+}
+
+const char *unless_neural_critic(const void *spec) { return either(unless_critic(spec), unless_network(spec)); }
+
+const char *unless_critic_of_pairs(const void *spec)
+{
+    return either(unless_critic(spec), VALUES(spec)->network        ? "a network's critic takes critic.draws"
+                                       : CONFIG(spec)->critic.draws ? "critic.draws is given"
+                                                                    : NULL);
 }
 
 const char *unless_entropy(const void *spec)

@@ -9,7 +9,8 @@ Exclusion unless_logits, unless_sampled, unless_epochs, unless_trained_epochs, u
     unless_listed_epochs, unless_streams, unless_running_critic, unless_exploring, unless_clip, unless_trust_region,
     unless_optimiser, unless_momentum, unless_adam, unless_critic_gradient, unless_line_search, unless_rollouts,
     unless_critic, unless_batch, unless_minibatch, unless_step_size, unless_steps, unless_schedule_epochs,
-    unless_tolerance, unless_features, unless_tabular, unless_weights, unless_entropy, unless_random,
+    unless_tolerance, unless_approximating, unless_network, unless_fitted_critic, unless_neural_critic,
+    unless_critic_of_pairs, unless_features, unless_tabular, unless_weights, unless_entropy, unless_random,
     unless_keepable, unless_stationary, unless_default_spacing, unless_baseline, unless_race, unless_planned;
 
 /* A default that depends on earlier fields. */

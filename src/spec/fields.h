@@ -9,7 +9,8 @@ typedef struct {
     uint64_t mdp;
     DynpgConfig config;
     uint64_t seeds, first_seed;
-    json_t *train_from, *features, *init_logits, *init_policy, *init_weights, *watch, *step_sizes, *epoch_steps;
+    json_t *train_from, *network, *features, *init_logits, *init_policy, *init_weights, *watch, *step_sizes,
+        *epoch_steps;
     unsigned executor; /* among executor_names */
 } SpecValues;
 

@@ -134,6 +134,10 @@ json_t *spec_posted_fields(const json_t *request)
     json_t *posted = json_object();
     for (const Field *field = spec_fields; field->name; field++) {
         json_t *value = json_at_path(request, field->name);
+        if (value && field->flags & FIELD_GROUP) {
+            json_object_set_new(posted, field->name, json_object());
+            continue;
+        }
         g_autofree char *text = value && field->type == FIELD_JSON ? json_to_text(value) : NULL;
         if (text && strlen(text) > LONGEST_TEXT)
             json_object_set_new(posted, field->name, json_string(digest_of_texts(field->name, text).text));

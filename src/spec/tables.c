@@ -5,6 +5,7 @@
 #include "formats/distribution.h"
 #include "formats/features.h"
 #include "formats/pair_table.h"
+#include "spec/network.h"
 #include "spec/run_limits.h"
 #include "spec/spec.h"
 
@@ -44,9 +45,11 @@ static bool read_numbers(const json_t *list, const double **numbers, GError **er
     return true;
 }
 
-/* A list, or the answer of /weights that holds it. */
-static bool read_weights(const json_t *given, DynpgConfig *config, GError **error)
+/* The answer of /weights; or for features, just the list that it holds. */
+static bool read_weights(const json_t *given, const Model *model, DynpgConfig *config, GError **error)
 {
+    if (config->network.layers)
+        return (config->init.weights = network_read_weights(given, config, model, error));
     const json_t *list = json_is_object(given) ? json_member(given, "weights") : given;
     return read_numbers(list, &config->init.weights, error) &&
            (json_array_size(list) == config->features.count ||
@@ -86,7 +89,7 @@ static bool read_init(SpecValues *values, const Model *model, GError **error)
         1)
         return invalid_field(error, "init", "takes one of logits, policy, weights and std");
     if (values->init_weights)
-        return read_weights(values->init_weights, &values->config, error) || fail_in(error, "init.weights");
+        return read_weights(values->init_weights, model, &values->config, error) || fail_in(error, "init.weights");
     if (values->init_logits)
         return (values->config.init.logits = pair_numbers_read(values->init_logits, model, error)) ||
                fail_in(error, "init.logits");

@@ -13,10 +13,12 @@ bool validity_check_stop(const Spec *spec, GError **error)
     const DynpgConfig *config = &spec->values.config;
     bool has_default_budget =
         !stop->converged && (config->gradient == DYNPG_SAMPLED || config->schedule.kind == DYNPG_AUTO);
-    if (spec->values.features && !has_budget && !has_default_budget && !spec->values.config.horizon)
+    if ((spec->values.features || spec->values.network) && !has_budget && !has_default_budget &&
+        !spec->values.config.horizon)
         return invalid_field(error, "stop",
-                             "features may never come within epsilon, so the job needs a budget of epochs, "
-                             "steps, interactions or seconds");
+                             "%s may never come within epsilon, so the job needs a budget of epochs, "
+                             "steps, interactions or seconds",
+                             spec->values.network ? "a network" : "features");
     if (spec->values.config.entropy > 0 && stop->converged && !has_budget)
         return invalid_field(error, "stop",
                              "with entropy the policy may never come within epsilon, so converged needs a "
@@ -36,7 +38,7 @@ bool validity_check_config(SpecValues values, const DynpgMdp *mdp, GError **erro
     DynpgConfig usual = values.config;
     dynpg_config_choose(&usual, DYNPG_CHOOSE_UPDATE);
     if (values.config.update == DYNPG_PLAIN && usual.update == DYNPG_NATURAL && !dynpg_steps_are_sampled(&usual) &&
-        !usual.features.count)
+        !dynpg_has_weights(&usual))
         return invalid_field(error, "update",
                              "with entropy, init or warm_start, auto needs natural, because plain steps "
                              "need not settle; or use a constant schedule");

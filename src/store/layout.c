@@ -17,7 +17,7 @@ Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
                      .parts = {PART_PROBABILITIES, PART_VALUES},
                      .part_count = 2,
                      .kept_count = dynpg_has(config, DYNPG_HAS_EPOCHS) ? 0 : config->horizon,
-                     .weight_count = config->features.count};
+                     .weight_count = (uint32_t)dynpg_weight_count(config, mdp)};
     if (config->keep_policies || config->horizon)
         layout.parts[layout.part_count++] = PART_KEPT;
     if (layout.weight_count)

@@ -25,6 +25,16 @@ void json_set_path(json_t *object, const char *path, json_t *value)
     json_object_set_new(object, path, value);
 }
 
+/* The first field whose name is the path, followed by this character; or NULL. */
+static const Field *field_at(const Field *fields, const char *path, char after)
+{
+    size_t length = strlen(path);
+    for (const Field *field = fields; field->name; field++)
+        if (strncmp(field->name, path, length) == 0 && field->name[length] == after)
+            return field;
+    return NULL;
+}
+
 static bool check_names(const Field *fields, const json_t *object, const char *prefix, GError **error)
 {
     const char *key;
@@ -32,19 +42,15 @@ static bool check_names(const Field *fields, const json_t *object, const char *p
     json_object_foreach ((json_t *)object, key, member) {
         g_autofree char *name = prefix ? g_strconcat(prefix, ".", key, NULL) : NULL;
         const char *path = name ? name : key;
-        size_t length = strlen(path);
-        const Field *field = fields;
-        while (field->name &&
-               !(strncmp(field->name, path, length) == 0 && (!field->name[length] || field->name[length] == '.')))
-            field++;
-        if (!field->name || strchr(key, '.'))
+        const Field *inner = field_at(fields, path, '.');
+        if (!(inner || field_at(fields, path, '\0')) || strchr(key, '.'))
             return refuse_unknown_field(fields, path, error);
-        if (!field->name[length] || json_is_null(member))
+        if (!inner || json_is_null(member))
             continue;
         if (!json_is_object(member)) {
             g_autofree char *advice = advice_on_value(fields, path, member);
             return invalid_field(error, path, "must be an object, with members such as %s%s",
-                                 field->name + length + 1, advice);
+                                 inner->name + strlen(path) + 1, advice);
         }
         if (!check_names(fields, member, path, error))
             return false;
@@ -123,6 +129,8 @@ static bool read_field(const Field *fields, const Field *field, json_t *value, v
     const char *reason = field->excluded ? field->excluded(target) : NULL;
     if (reason)
         return !value || invalid_field(error, field->name, "does not apply here, because %s", reason);
+    if (field->read)
+        return field->read(value, target, error) || fail_in(error, field->name);
     if (value ? store_value(field, value, target) : !(field->flags & FIELD_REQUIRED)) {
         if (!value && field->type == FIELD_TEXT)
             SLOT(const char *, field, target) = field->fallback_text;
@@ -205,6 +213,10 @@ static json_t *value_of(const Field *field, double x)
 /* NULL where a field that may be absent is. */
 static json_t *stored_value(const Field *field, const void *target)
 {
+    if (field->write)
+        return field->write(target);
+    if (field->flags & FIELD_GROUP)
+        return SLOT(json_t *, field, target) ? json_object() : NULL;
     if (field->type == FIELD_JSON)
         return SLOT(json_t *, field, target) ? json_incref(SLOT(json_t *, field, target))
                                              : json_string(field->fallback_text);

@@ -20,6 +20,7 @@ enum {
     FIELD_BELOW_MAX = 4,
     FIELD_OPTIONAL = 8,  /* while it is zero, it is not written */
     FIELD_NULLABLE = 16, /* while it is zero, it is written as null */
+    FIELD_GROUP = 32,    /* an object that means something even when empty; later fields are its members */
 };
 
 #define MAX_COUNT 9007199254740992.0
@@ -41,6 +42,9 @@ typedef struct {
     double (*fallback_for)(const void *target);
     /* Says, from the fields before this one, why it does not apply; NULL if it does. */
     const char *(*excluded)(const void *target);
+    /* For a JSON value that is kept in another form, which later fields need. The value is NULL if it is absent. */
+    bool (*read)(const json_t *value, void *target, GError **error);
+    json_t *(*write)(const void *target);
 } Field;
 
 /* Fills the zeroed target. Every message starts with the field's name. The object may be NULL. */

@@ -66,7 +66,7 @@ TEST(suggestions, a_spec_is_told_what_would_work)
         {"'optimiser': {'kind': 'adam'}", "unknown field; did you mean optimizer?"},
         {"'trace': {'regularized_gap': true}", "did you mean trace.regularised_gap?"},
         {"'beta1': 0.9", "did you mean optimizer.beta1?"},
-        {"'step_size': 1", "did you mean schedule.step_size?"},
+        {"'step_size': 1", "did you mean schedule.step_size or critic.step_size?"},
         {"'schedule': {'horizon': 3}", "did you mean horizon?"},
         {"'schedule.kind': 'constant'", "without the dot"},
         {"'update': 'natrual'", "not 'natrual'; did you mean natural?"},
