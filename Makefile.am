@@ -24,9 +24,9 @@ if X86_64
 noinst_LIBRARIES += libavx2.a libavx512.a
 engine_libraries += libavx2.a libavx512.a
 libavx2_a_SOURCES = $(kernel_sources)
-libavx2_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX2 -mavx2
+libavx2_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX2 -mavx2 -mfma
 libavx512_a_SOURCES = $(kernel_sources)
-libavx512_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX512 -mavx512f -mavx512dq -mprefer-vector-width=512
+libavx512_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX512 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512
 endif
 
 # The shared library. Its number rises with each release that changes a public type or function.

@@ -60,3 +60,7 @@ MOSTLYCLEANFILES = tests/faults.so
 EXTRA_PROGRAMS = tests/fuzzer
 tests_fuzzer_SOURCES = tests/fuzz/upload.c
 tests_fuzzer_LDFLAGS = -fsanitize=fuzzer
+# Only what the readers call. The rest would take most of the time of the build.
+tests_fuzzer_DEPENDENCIES = $(filter src/formats/% src/support/%,$(libdaemon_a_OBJECTS)) \
+    $(filter src/engine/libengine_a-%,$(libengine_a_OBJECTS))
+tests_fuzzer_LDADD = $(tests_fuzzer_DEPENDENCIES) $(DAEMON_LIBS) $(ENGINE_LIBS)

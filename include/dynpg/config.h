@@ -94,7 +94,7 @@ typedef struct {
     const double *value;
 } DynpgFeatures;
 
-enum { DYNPG_MAX_LAYERS = 9, DYNPG_MAX_WIDTH = 2048, DYNPG_MAX_WEIGHTS = 1 << 24 };
+enum { DYNPG_MAX_LAYERS = 9, DYNPG_MAX_WIDTH = 1024, DYNPG_MAX_WEIGHTS = 1 << 24 };
 typedef enum { DYNPG_TANH, DYNPG_RELU } DynpgActivation;
 
 /* A multilayer perceptron from a state's observation to a logit for each action label. */
@@ -193,7 +193,24 @@ static inline bool dynpg_has(const DynpgConfig *config, DynpgTrait trait)
 /* Whether the algorithm has logits; value and policy iteration and Q-learning have none. */
 static inline bool dynpg_has_logits(const DynpgConfig *config) { return dynpg_has(config, DYNPG_HAS_LOGITS); }
 
-static inline bool dynpg_races(const DynpgConfig *config) { return config->carry_over || config->paired; }
+/* Whether a sampled run relies on its network or features to generalise, so that its training never goes through
+ * all states. */
+static inline bool dynpg_generalises(const DynpgConfig *config)
+{
+    return config->gradient == DYNPG_SAMPLED && (config->network.layers || config->critic.draws);
+}
+
+/* Whether a start state teaches a function that generalises about all its actions, and not one that π_θ draws. */
+static inline bool dynpg_values_all_actions(const DynpgConfig *config)
+{
+    return dynpg_generalises(config) && dynpg_has(config, DYNPG_HAS_EPOCHS) &&
+           (dynpg_has(config, DYNPG_FITS_CRITIC) ? config->actor == DYNPG_EXPECTED_ACTOR : config->paired);
+}
+
+static inline bool dynpg_races(const DynpgConfig *config)
+{
+    return (config->carry_over || config->paired) && !dynpg_generalises(config);
+}
 
 /* Why the configuration can take neither carry_over nor paired, or NULL if it can. */
 const char *dynpg_why_no_race(const DynpgConfig *config);
@@ -223,6 +240,8 @@ enum {
     DYNPG_CHOOSE_BETAS = 128,
     DYNPG_CHOOSE_LAMBDA = 256,
     DYNPG_CHOOSE_EXPLORATION = 512,
+    DYNPG_CHOOSE_WARM_START = 1024,
+    DYNPG_CHOOSE_ENTROPY_BONUS = 2048,
     DYNPG_CHOOSE_ALL = 0xFFFF,
 };
 

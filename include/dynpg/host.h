@@ -20,6 +20,7 @@ typedef enum {
     DYNPG_DIVERGED,  /* a logit left the range of float64 */
     DYNPG_IMPRECISE, /* γ is between DYNPG_MAX_GAMMA and 1, or is 1 and episodes are that long */
     DYNPG_ENDLESS,   /* γ = 1 needs a horizon on this model; dynpg_why_endless gives the reason */
+    DYNPG_NETWORK_DIVERGED,
 } DynpgStatus;
 
 /* A sentence without its full stop, never to be freed. */

@@ -20,8 +20,8 @@ typedef struct {
 #define COUNTING_ARENA ((Arena){.only_counts = true})
 
 /* Both give zeroed memory on a cache line's boundary. */
-void *arena_scratch(Arena *arena, size_t count, size_t size);
-void *arena_state(Arena *arena, size_t count, size_t size);
+typedef void *Allocator(Arena *arena, size_t count, size_t size);
+Allocator arena_scratch, arena_state;
 
 /* Scratch for a struct that points to other regions. An arena that only counts gives it too. */
 void *arena_struct(Arena *arena, size_t size);

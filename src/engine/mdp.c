@@ -23,11 +23,24 @@ static bool is_distribution(const double *weights, size_t count)
     return fabs(total - 1) <= 4 * DBL_EPSILON * (double)count;
 }
 
+static const char *network_input_flaw(const DynpgMdp *mdp)
+{
+    if (mdp->observations && (mdp->observation_size < 1 || mdp->observation_size > DYNPG_MAX_OBSERVATION_SIZE))
+        return "observation_size: must be from 1 to DYNPG_MAX_OBSERVATION_SIZE";
+    for (size_t i = 0; mdp->observations && i < (size_t)mdp->state_count * mdp->observation_size; i++)
+        if (!(fabs(mdp->observations[i]) <= DYNPG_MAX_OBSERVATION))
+            return "observations: must be within DYNPG_MAX_OBSERVATION of 0";
+    for (uint32_t pair = 0; mdp->action_label && pair < mdp->pair_count; pair++)
+        if (mdp->action_label[pair] >= mdp->label_count)
+            return "action_label: must be below label_count";
+    return NULL;
+}
+
 const char *dynpg_mdp_flaw(const DynpgMdp *mdp)
 {
     if (!mdp->first_pair || !mdp->first_transition || !mdp->next || !mdp->probability || !mdp->reward ||
         !mdp->initial)
-        return "only reward_std and copies may be NULL";
+        return "only reward_std, copies, observations and action_label may be NULL";
     if (mdp->state_count > DYNPG_MAX_STATES || mdp->transition_count > DYNPG_MAX_TRANSITIONS || !mdp->pair_count)
         return "there is no pair, or there are too many states or transitions";
     if (!offsets_are_valid(mdp->first_pair, mdp->state_count, mdp->pair_count, 0))
@@ -51,6 +64,8 @@ const char *dynpg_mdp_flaw(const DynpgMdp *mdp)
     for (uint32_t s = 0; mdp->copies && s < mdp->state_count; s++)
         if (!(mdp->copies[s] >= 1 && isfinite(mdp->copies[s])))
             return "copies: must be finite and at least 1";
+    if (network_input_flaw(mdp))
+        return network_input_flaw(mdp);
     return is_distribution(mdp->initial, mdp->state_count) ? NULL
                                                            : "initial: must be a distribution, to within rounding";
 }

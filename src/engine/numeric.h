@@ -4,7 +4,7 @@
 
 #include <float.h>
 #include <math.h>
-#include <sleef.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "engine/inline.h"
@@ -13,9 +13,9 @@
 /* Counts stay exact as float64, in traces and in JSON. */
 #define LARGEST_COUNT (UINT64_C(1) << 53)
 
-static inline double stable_exp(double x) { return Sleef_cinz_expd1_u10purec(x); }
-static inline double stable_log(double x) { return Sleef_cinz_logd1_u10purec(x); }
-static inline double stable_pow(double x, double y) { return Sleef_cinz_powd1_u10purec(x, y); }
+__attribute__((const)) double stable_exp(double x);
+__attribute__((const)) double stable_log(double x);
+__attribute__((const)) double stable_pow(double x, double y);
 
 /* fmax and fmin are calls unless NaN may be ignored. */
 static inline double larger(double a, double b) { return a > b ? a : b; }
@@ -91,6 +91,23 @@ ALWAYS_INLINE void fetch_ahead(const double *weights, const uint32_t *indices)
     __builtin_prefetch((const void *)((uintptr_t)weights + 2048), 0, 0);
     __builtin_prefetch((const void *)((uintptr_t)weights + 2112), 0, 0);
     __builtin_prefetch((const void *)((uintptr_t)indices + 2048), 0, 0);
+}
+
+static inline double mean_of(const double *x, size_t count)
+{
+    /* From the first, so that equal numbers are exactly their mean. */
+    double sum = 0;
+    for (size_t i = 1; i < count; i++)
+        sum += x[i] - x[0];
+    return x[0] + sum / (double)count;
+}
+
+static inline double variance_of(const double *x, size_t count)
+{
+    double mean = mean_of(x, count), squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += (x[i] - mean) * (x[i] - mean);
+    return squares / (double)count;
 }
 
 /* −Σ p·log p */

@@ -11,6 +11,9 @@ const char *dynpg_status_text(DynpgStatus status)
         return "there is not enough memory";
     case DYNPG_DIVERGED:
         return "the run diverged: a logit left the range of float64; try a smaller step size";
+    case DYNPG_NETWORK_DIVERGED:
+        return "the network diverged: a weight or an output left the range of float32; try a smaller step size, or "
+               "the auto schedule, which suits rewards of any scale";
     case DYNPG_IMPRECISE:
         return "float64 cannot measure a policy at a discount above 1 - 1e-10, or at 1 if episodes last over 1e10 "
                "steps; use a smaller discount, or a horizon";

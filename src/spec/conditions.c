@@ -120,6 +120,14 @@ const char *unless_critic_gradient(const void *spec)
                   UPDATE(DYNPG_PLAIN) || UPDATE(DYNPG_CLIP) ? NULL : "only the updates plain and clip take it");
 }
 
+const char *unless_entropy_bonus(const void *spec)
+{
+    bool has_bonus = HAS(DYNPG_HAS_EPOCHS) && (CONFIG(spec)->network.layers || dynpg_generalises(CONFIG(spec)));
+    if (has_bonus || HAS(DYNPG_RUNS_CRITIC))
+        return has_bonus ? NULL : unless_critic_gradient(spec);
+    return "only actor_critic, ppo and trpo have it, and dynpg and dynac with a network; see entropy";
+}
+
 const char *unless_line_search(const void *spec)
 {
     bool searches = HAS(DYNPG_PLAYS_ROLLOUTS) && dynpg_searches_line(CONFIG(spec));
@@ -178,14 +186,18 @@ static const char *unless_many_steps(const void *spec)
 
 const char *unless_steps(const void *spec)
 {
-    return either(unless_many_steps(spec), is_sampled_auto(spec) ? NULL : unless_one_number(spec));
+    bool is_free = is_sampled_auto(spec) || (UNDER(DYNPG_AUTO) && CONFIG(spec)->network.layers);
+    return either(unless_many_steps(spec), is_free ? NULL : unless_one_number(spec));
 }
 
 const char *unless_schedule_epochs(const void *spec)
 {
-    return is_sampled_auto(spec) && HAS(DYNPG_PLAYS_FROZEN) && !CONFIG(spec)->horizon
+    bool has_plan = (is_sampled_auto(spec) && HAS(DYNPG_PLAYS_FROZEN)) || CONFIG(spec)->network.layers ||
+                    dynpg_generalises(CONFIG(spec));
+    return has_plan && UNDER(DYNPG_AUTO) && HAS(DYNPG_HAS_EPOCHS) && !CONFIG(spec)->horizon
                ? NULL
-               : "only sampled dynpg has it, under auto and without a horizon; see stop.epochs";
+               : "only sampled dynpg has it, and dynpg and dynac with a network: under auto, and without a "
+                 "horizon; see stop.epochs";
 }
 
 const char *unless_tolerance(const void *spec)
@@ -231,7 +243,18 @@ const char *unless_fitted_critic(const void *spec)
     return either(unless_critic(spec), has_weights(spec) ? NULL : "a table's critic takes critic_samples");
 }
 
-const char *unless_neural_critic(const void *spec) { return either(unless_critic(spec), unless_network(spec)); }
+const char *unless_neural_critic(const void *spec)
+{
+    return either(unless_network(spec), HAS(DYNPG_FITS_CRITIC) ? NULL : "only dynac fits a critic in each epoch");
+}
+
+const char *unless_critic_steps(const void *spec)
+{
+    if (!HAS(DYNPG_RUNS_CRITIC))
+        return unless_neural_critic(spec);
+    return either(unless_network(spec),
+                  UPDATE(DYNPG_CLIP) && !UNDER(DYNPG_AUTO) ? "the critic takes the actor's steps" : NULL);
+}
 
 const char *unless_critic_of_pairs(const void *spec)
 {
@@ -247,8 +270,8 @@ const char *unless_entropy(const void *spec)
 
 const char *unless_random(const void *spec)
 {
-    return unless_sampled(spec) && !(CONFIG(spec)->init.std > 0)
-               ? "gradient is exact and there is no init.std, so nothing is random"
+    return unless_sampled(spec) && !(CONFIG(spec)->init.std > 0) && !CONFIG(spec)->network.layers
+               ? "gradient is exact and there is no init.std and no network, so nothing is random"
                : NULL;
 }
 
@@ -306,13 +329,18 @@ double default_actor(const void *spec) { return chosen(spec, DYNPG_CHOOSE_ACTOR)
 double default_update(const void *spec) { return chosen(spec, DYNPG_CHOOSE_UPDATE).update; }
 double default_baseline(const void *spec) { return chosen(spec, DYNPG_CHOOSE_BASELINE).baseline; }
 double default_carry_over(const void *spec) { return chosen(spec, DYNPG_CHOOSE_CARRY_OVER).carry_over; }
+double default_warm_start(const void *spec) { return chosen(spec, DYNPG_CHOOSE_WARM_START).warm_start; }
+double default_entropy_bonus(const void *spec) { return chosen(spec, DYNPG_CHOOSE_ENTROPY_BONUS).entropy_bonus; }
 double default_paired(const void *spec) { return chosen(spec, DYNPG_CHOOSE_PAIRED).paired; }
 
 const char *unless_baseline(const void *spec)
 {
     if (HAS(DYNPG_PLAYS_STREAMS))
         return "this algorithm learns values of its own";
-    bool has_own = (is_sampled_auto(spec) && UPDATE(DYNPG_NATURAL)) || UPDATE(DYNPG_GREEDY);
+    if (dynpg_values_all_actions(CONFIG(spec)))
+        return "each step compares all of a state's actions";
+    bool has_own = (is_sampled_auto(spec) && UPDATE(DYNPG_NATURAL) && !dynpg_generalises(CONFIG(spec))) ||
+                   UPDATE(DYNPG_GREEDY);
     return either(unless_sampled_steps(spec),
                   has_own ? "greedy, and the natural step of auto, already compare with each batch's mean" : NULL);
 }
@@ -323,11 +351,19 @@ const char *unless_race(const void *spec)
     return dynpg_why_no_race(&config);
 }
 
+const char *unless_pairable(const void *spec)
+{
+    return dynpg_generalises(CONFIG(spec)) && HAS(DYNPG_HAS_EPOCHS) ? NULL : unless_race(spec);
+}
+
 const char *unless_planned(const void *spec)
 {
-    return dynpg_races(CONFIG(spec)) || (is_sampled_auto(spec) && !HAS(DYNPG_HAS_EPOCHS))
+    bool shares_out = dynpg_generalises(CONFIG(spec)) && HAS(DYNPG_PLAYS_FROZEN) && UNDER(DYNPG_AUTO) &&
+                      !CONFIG(spec)->schedule.steps;
+    return dynpg_races(CONFIG(spec)) || shares_out || (is_sampled_auto(spec) && !HAS(DYNPG_HAS_EPOCHS))
                ? NULL
-               : "only sampled runs under auto have it: those without epochs, and dynpg with carry_over or paired";
+               : "only sampled runs under auto have it: those without epochs, and dynpg with carry_over, paired or "
+                 "a network";
 }
 
 /* Many seeds share a bounded number of points. */

@@ -30,7 +30,8 @@ static double input_bytes(const Spec *spec)
     double entries = config->features.count ? config->features.first_entry[spec_mdp(spec)->pair_count] + pairs : 0;
     return json_tree_bytes(spec->json) + (double)model_size(spec->mdp->model) +
            (sizeof(double) + sizeof(uint32_t)) * (states + entries) +
-           sizeof(double) * ((config->train_from ? states : 0) + (config->init.logits ? pairs : 0));
+           sizeof(double) * ((config->train_from ? states : 0) + (config->init.logits ? pairs : 0) +
+                             (config->init.weights ? (double)dynpg_weight_count(config, spec_mdp(spec)) : 0));
 }
 
 JobCost forecast_cost(const Spec *spec)

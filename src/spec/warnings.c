@@ -57,9 +57,10 @@ static void warn_of_stop(json_t *list, const DynpgConfig *config, DynpgEstimate 
     const DynpgStop *stop = &config->stop;
     bool has_counts = stop->steps || stop->interactions, is_sampled = config->gradient == DYNPG_SAMPLED;
     bool has_planned_steps = config->schedule.kind != DYNPG_AUTO || dynpg_steps_are_sampled(config);
+    bool has_critic = config->critic_samples || config->critic.draws;
     /* After a critic, the first epoch goes on whatever interactions that took. */
-    bool ends_midway = dynpg_has_logits(config) && dynpg_has(config, DYNPG_HAS_EPOCHS) &&
-                       !(config->critic_samples && stop->interactions);
+    bool ends_midway =
+        dynpg_has_logits(config) && dynpg_has(config, DYNPG_HAS_EPOCHS) && !(has_critic && stop->interactions);
     if (ends_midway && has_counts && has_planned_steps && !(config->schedule.tolerance > 0) && run.epochs < 1)
         WARN(list,
              "stop ends the run within its first epoch, so it returns the uniform policy. Give it a larger "
@@ -68,10 +69,11 @@ static void warn_of_stop(json_t *list, const DynpgConfig *config, DynpgEstimate 
     if (stop->epochs && stop->epochs < config->horizon)
         WARN(list, "stop.epochs is less than the horizon. Steps are trained from the last one back, so the first "
                    "ones stay uniform.");
-    if (config->critic_samples && stop->interactions && run.epochs < 1)
+    if (has_critic && stop->interactions && run.epochs < 1)
         WARN(list,
              "One critic takes more interactions than stop.interactions allows, so the run will exceed it. Give "
-             "fewer critic_samples.");
+             "fewer %s.",
+             config->critic.draws ? "critic.draws" : "critic_samples");
     if (is_sampled && !has_counts && !stop->epochs && !(stop->seconds > 0) && !config->horizon &&
         config->schedule.kind != DYNPG_THEORY)
         WARN(list,
@@ -87,7 +89,7 @@ static void warn_of_fresh_epochs(json_t *list, const DynpgConfig *config)
 {
     bool is_sampled_auto = config->gradient == DYNPG_SAMPLED && config->schedule.kind == DYNPG_AUTO;
     if (dynpg_has(config, DYNPG_PLAYS_FROZEN) && is_sampled_auto && !dynpg_races(config) && !config->horizon &&
-        config->gamma > most_gamma_afresh)
+        !config->network.layers && config->gamma > most_gamma_afresh)
         WARN(list,
              "Without carry_over and paired, sampled dynpg often learns little at a discount above %g. They are on "
              "unless you turn them off, or give batch, schedule.steps, entropy, init, warm_start or the plain "

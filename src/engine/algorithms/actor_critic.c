@@ -1,11 +1,13 @@
 /* Actor-critic with generalised advantage estimation (Schulman and others, 2016). With the clip update it is PPO,
- * and with the trust region TRPO. The critic is a table of values. */
+ * and with the trust region TRPO. The critic is a table of values, or a network beside the actor's. */
 #include <string.h>
 
 #include "engine/algorithms/defaults.h"
+#include "engine/critics/value_network.h"
 #include "engine/policies/sampled_actor.h"
 #include "engine/sampling/streams.h"
 #include "engine/updates/schedule.h"
+#include "engine/updates/step_size.h"
 
 enum { USUAL_STREAMS = 16, USUAL_BATCH = 2048, LONGEST_ROLLOUT = 20, PLAYED_AT_ONCE = 4096 };
 
@@ -14,6 +16,7 @@ typedef struct {
     Played batch;
     double *values; /* [states + 1] */
     double *later;  /* [streams]: the advantage of each one's next interaction */
+    ValueNetwork *network;
 } ActorCritic;
 
 static void allocate(DynpgRun *run)
@@ -27,6 +30,10 @@ static void allocate(DynpgRun *run)
     own->batch.goes_on = arena_state(arena, run->config->batch, sizeof(bool));
     own->values = arena_state(arena, (size_t)run->mdp->state_count + 1, sizeof(double));
     own->later = arena_scratch(arena, run->config->streams, sizeof(double));
+    if (!run->config->network.layers)
+        return;
+    own->batch.next = arena_state(arena, run->config->batch, sizeof(uint32_t));
+    own->network = value_network_allocate(run, own->values);
 }
 
 /* Replaces each error by A_t = δ_t + γλ·A_{t+1}, and sums these in the softmax. Where an episode or the batch is
@@ -96,15 +103,19 @@ static bool play(DynpgRun *run, ActorCritic *own)
     Position *at = run->at;
     uint64_t streams = run->config->streams,
              times = fewer(at->batch - at->draws, PLAYED_AT_ONCE + streams - 1) / streams;
-    streams_play(own->streams, run, times, own->values,
-                 (Played){own->batch.draws + at->draws, own->batch.goes_on + at->draws});
+    streams_play(own->streams, run, times, own->values, played_from(own->batch, at->draws));
     at->draws += times * streams;
     at->drawn_interactions += times * streams;
     run->work += 6 * times * streams;
     if (at->draws < at->batch)
         return true;
+    if (own->network)
+        value_network_find_errors(own->network, own->batch.draws, own->batch.next, at->batch);
     estimate_advantages(run, own);
-    BY_WIDTH(&run->actor.sampled, fit_critic, run->actor.sampled, own->values);
+    if (own->network)
+        value_network_learn(own->network, own->batch.draws, at->batch);
+    else
+        BY_WIDTH(&run->actor.sampled, fit_critic, run->actor.sampled, own->values);
     hand_over(run, own->batch.draws, at->batch);
     return sampled_actor_step(run);
 }
@@ -124,7 +135,8 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     DynpgSchedule *schedule = &config->schedule;
     double length = 1 / dynpg_discount_gap(config),
-           budget = budget_of(config, mdp, 1000 * length, MOST_INTERACTIONS / 3.0);
+           budget = config->network.layers ? network_budget(config, 2e4 * length)
+                                           : budget_of(config, mdp, 1000 * length, MOST_INTERACTIONS / 3.0);
     if (schedule->kind == DYNPG_AUTO && !schedule->interactions)
         schedule->interactions = (uint64_t)budget;
     /* The critic stands for what is cut off, and each new start visits another part of μ. */
@@ -136,6 +148,8 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     /* A short budget is better spent on fewer batches than on thin ones. */
     double thinnest = smaller(4.0 * mdp->pair_count, (double)schedule->interactions / 100);
     double wanted = is_planned(config) ? larger((double)planned_batch(config), thinnest) : USUAL_BATCH;
+    if (config->network.layers && is_planned(config))
+        wanted = config->update == DYNPG_PLAIN ? 512 : smaller(USUAL_BATCH, (double)schedule->interactions / 100);
     if (!config->batch)
         config->batch = config->streams * count_from(smaller(wanted, 1 << 22) / (double)config->streams);
     return (DynpgStop){.interactions = is_planned(config) ? schedule->interactions : (uint64_t)budget};
@@ -145,8 +159,13 @@ static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch
 {
     double interactions = stretch.steps * stretch.batch / (double)ascents_per_batch(config);
     double passes = config->update == DYNPG_CLIP ? (double)config->passes : 0;
+    /* A network plays and values each state, and its critic goes through a batch four times. */
+    double met = smaller(mdp->state_count / stretch.batch, 1), pass = network_pass_nanoseconds(config, mdp);
+    double ascents = (double)ascents_per_batch(config), each = larger(passes, 1) * stretch.batch / ascents;
     return (Cost){stretch.steps, interactions,
-                  interactions * (draw_nanoseconds(config, mdp) / 2 + 2 * passes) +
+                  interactions * (draw_nanoseconds(config, mdp) / 2 + 2 * passes +
+                                  (2 * met + 12 * smaller(mdp->state_count / 256.0, 1)) * pass) +
+                      stretch.steps * network_step_nanoseconds(config, mdp, each) +
                       stretch.steps * step_nanoseconds(config, mdp)};
 }
 

@@ -52,8 +52,8 @@ unsigned dynpg_numerics_version(const DynpgConfig *config) { return method_of(co
 
 bool dynpg_steps_are_sampled(const DynpgConfig *config)
 {
-    return config->gradient == DYNPG_SAMPLED &&
-           !(config->actor == DYNPG_EXPECTED_ACTOR && dynpg_has(config, DYNPG_FITS_CRITIC));
+    bool is_expected = config->actor == DYNPG_EXPECTED_ACTOR && dynpg_has(config, DYNPG_FITS_CRITIC);
+    return dynpg_generalises(config) || (config->gradient == DYNPG_SAMPLED && !is_expected);
 }
 
 void dynpg_config_choose(DynpgConfig *config, unsigned fields)
@@ -68,6 +68,8 @@ void dynpg_config_choose(DynpgConfig *config, unsigned fields)
         config->update = named->update;
     if (algorithm->choose)
         algorithm->choose(config, named->base ? fields & ~(unsigned)DYNPG_CHOOSE_UPDATE : fields);
+    if (config->network.layers && dynpg_has_logits(config) && update_of(config))
+        choose_for_network(config, fields);
     if (named->base && named->choose)
         named->choose(config, fields);
     if (fields & DYNPG_CHOOSE_BETAS)
@@ -82,9 +84,11 @@ void dynpg_config_complete(DynpgConfig *config, const DynpgMdp *mdp)
     if (named->complete)
         named->complete(config);
     update_complete(config);
-    bool has_planned_end =
-        dynpg_has(config, DYNPG_HAS_EPOCHS) &&
-        (config->schedule.kind == DYNPG_THEORY || (config->horizon && config->gradient == DYNPG_EXACT));
+    if (config->network.layers)
+        complete_network(config);
+    bool has_planned_end = dynpg_has(config, DYNPG_HAS_EPOCHS) &&
+                           (config->schedule.kind == DYNPG_THEORY ||
+                            (config->horizon && config->gradient == DYNPG_EXACT && !config->network.layers));
     DynpgStop stop = has_planned_end ? (DynpgStop){.epochs = count_from(dynpg_timetable(config, mdp).epochs)}
                                      : method_of(config)->complete(config, mdp);
     if (!given->epochs && !given->steps && !given->interactions && !(given->seconds > 0) && !given->converged)

@@ -1,42 +1,29 @@
-/* DynAC's critic: a Q-value for each pair, held in a table or projected onto the features. */
+/* DynAC's critic where there is a target for every pair. A table keeps them, and features or a network are fitted.
+ */
 #ifndef ENGINE_ALGORITHMS_CRITIC_H
 #define ENGINE_ALGORITHMS_CRITIC_H
 
 #include "engine/algorithms/value_tables.h"
 
-/* The progress of sampling the next epoch's critic, which may take several calls of train. */
+/* The progress of making the next epoch's critic, which may take several calls of train. */
 typedef struct {
     uint32_t pair;
-    uint64_t draws;
+    uint64_t draws; /* of that pair; for a network, the steps of its fit */
     double sum, variance;
 } Fitting;
 
 typedef struct {
     ValueTables tables; /* q is the critic; values is Σ_b π_{h−1}(b|s)·Q_old(s,b) */
     Fitting *fitting;
-    Function function;
-    double *workspace;
+    double *workspace; /* with features */
+    void *network;
 } Critic;
 
 /* A Method's allocate: the run's own state is a Critic. */
-static inline void critic_allocate(DynpgRun *run)
-{
-    Critic *critic = run->own = arena_struct(&run->arena, sizeof *critic);
-    if (!critic)
-        return;
-    value_tables_allocate(&critic->tables, run);
-    critic->fitting = arena_state(&run->arena, 1, sizeof(Fitting));
-    critic->function = (Function){function_kind(run->config), run->mdp, run->config};
-    if (critic->function.kind->fit)
-        critic->workspace =
-            arena_scratch(&run->arena, critic->function.kind->fit_workspace(&critic->function), sizeof(double));
-}
+void critic_allocate(DynpgRun *run);
 
-/* Replaces the regression targets in tables.q by their least-squares fit. A tabular critic keeps them. */
-static inline void critic_fit(Critic *critic, DynpgRun *run)
-{
-    if (critic->function.kind->fit)
-        run->work += critic->function.kind->fit(&critic->function, critic->tables.q, critic->workspace);
-}
+/* Replaces the regression targets in tables.q by their fit. Only a network's can be left unfinished when the work
+ * runs out, which fitting->draws then says. */
+DynpgStatus critic_fit(Critic *critic, DynpgRun *run, Allowance allowance);
 
 #endif

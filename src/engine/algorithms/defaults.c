@@ -1,5 +1,6 @@
 #include "engine/algorithms/defaults.h"
 
+#include "engine/critics/regressor.h"
 #include "engine/run/unrolled.h"
 #include "engine/updates/schedule.h"
 
@@ -32,6 +33,16 @@ double budget_of(const DynpgConfig *config, const DynpgMdp *mdp, double by_pair,
 
 DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp)
 {
+    if (config->network.layers) {
+        uint64_t planned = planned_epochs(config, 3);
+        if (plans_epochs(config) && !config->horizon)
+            config->schedule.epochs = planned;
+        if (plans_epochs(config) && !config->schedule.steps)
+            config->schedule.steps = planned_steps(config, (double)planned);
+        if (!config->critic.steps && dynpg_has(config, DYNPG_FITS_CRITIC))
+            config->critic.steps = 64;
+        return (DynpgStop){.converged = !config->horizon, .epochs = planned};
+    }
     double gap = dynpg_discount_gap(config), level = gap * gap * config->epsilon / (6 * mdp->largest_reward);
     uint64_t epochs = time_to_decay(dynpg_effective_gamma(config), larger(level, 1e-30));
     return (DynpgStop){.converged = true, .epochs = count_from(2 * (double)epochs + 10)};
@@ -39,12 +50,13 @@ DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp)
 
 /* Under the auto schedule, sampled steps use the natural gradient, which works alike at any scale of the rewards.
  * So do exact steps if θ does not start at 0, where the plain gradient can vanish, and with entropy, where one
- * natural step reaches the optimum; and with features, whose scales it does not depend on. */
+ * natural step reaches the optimum; and with features, whose scales it does not depend on. A network has Adam. */
 void choose_epoch_update(DynpgConfig *config, unsigned fields)
 {
     bool starts_elsewhere =
         config->init.logits || config->init.std > 0 || config->warm_start || config->features.count;
-    bool needs_natural = dynpg_steps_are_sampled(config) || starts_elsewhere || config->entropy > 0;
+    bool needs_natural =
+        (dynpg_steps_are_sampled(config) || starts_elsewhere || config->entropy > 0) && !config->network.layers;
     if (fields & DYNPG_CHOOSE_UPDATE)
         config->update = config->schedule.kind == DYNPG_AUTO && needs_natural ? DYNPG_NATURAL : DYNPG_PLAIN;
 }
@@ -74,16 +86,15 @@ void complete_auto_eps(DynpgConfig *config, const DynpgMdp *mdp)
 {
     const double share = 0.1;
     bool is_long_run = config->schedule.kind == DYNPG_AUTO && config->gradient == DYNPG_SAMPLED &&
-                       !dynpg_has(config, DYNPG_HAS_EPOCHS);
+                       !dynpg_has(config, DYNPG_HAS_EPOCHS) && !config->network.layers;
     if (config->optimizer.eps == 0 && is_long_run && update_of(config)->uses_shares)
         config->optimizer.eps = share / sqrt(unrolled_blocks(config) * mdp->pair_count);
 }
 
 double step_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    return update_is_local(config)
-               ? 0
-               : 100 + 6.0 * (config->features.count ? config->features.count : mdp->pair_count);
+    double count = dynpg_has_weights(config) ? (double)dynpg_weight_count(config, mdp) : mdp->pair_count;
+    return update_is_local(config) && !config->network.layers ? 0 : 100 + 6 * count;
 }
 
 static double feature_entries(const DynpgConfig *config, const DynpgMdp *mdp)
@@ -100,18 +111,21 @@ double draw_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp)
 Cost epoch_cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch, double interactions)
 {
     double pairs = mdp->pair_count, features = feature_entries(config, mdp);
-    bool is_stepwise = config->schedule.tolerance > 0 || features > 0;
+    bool is_stepwise = config->schedule.tolerance > 0 || dynpg_has_weights(config);
     double table_step = update_is_local(config) ? 20 + 0.4 * pairs : 50 + 1.5 * pairs;
     double step = dynpg_steps_are_sampled(config)
                       ? stretch.batch / (double)ascents_per_batch(config) * draw_nanoseconds(config, mdp) +
                             step_nanoseconds(config, mdp)
-                  : is_stepwise ? 100 + 5 * pairs + 2 * features
-                                : table_step;
+                  : is_stepwise
+                      ? 100 + 5 * pairs + 2 * features + network_step_nanoseconds(config, mdp, mdp->state_count)
+                      : table_step;
     return (Cost){stretch.steps, interactions,
                   200 + 10 * pairs + mdp->transition_count + 5 * interactions + stretch.steps * step};
 }
 
 Cost exact_epoch_cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
 {
-    return epoch_cost(config, mdp, stretch, 0);
+    Cost cost = epoch_cost(config, mdp, stretch, 0);
+    cost.nanoseconds += (double)config->critic.steps * 3 * CRITIC_MINIBATCH * network_pass_nanoseconds(config, mdp);
+    return cost;
 }

@@ -28,12 +28,25 @@ double budget_of(const DynpgConfig *config, const DynpgMdp *mdp, double by_pair,
 /* A Method's complete for exact epochs: until convergence, within twice the epochs of Theorem D.8. */
 DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp);
 
+/* For a function that goes on from epoch to epoch: the epochs that the configuration asks for, or else so many
+ * times 1/(1−γ); and the steps of each. */
+uint64_t planned_epochs(const DynpgConfig *config, double horizons);
+uint64_t planned_steps(const DynpgConfig *config, double epochs);
+
+/* The budget of interactions with a network, which does not grow with the model: stop.interactions, or else about
+ * the wanted number. */
+double network_budget(const DynpgConfig *config, double wanted);
+
 /* Parts of an Algorithm's choose. The first is for those that train a fresh policy in each epoch. */
 void choose_epoch_update(DynpgConfig *config, unsigned fields);
 void choose_baseline(DynpgConfig *config, unsigned fields);
 void choose_sampled_optimiser(DynpgConfig *config, unsigned fields);
 
-/* Part of dynpg_config_complete. */
+/* What follows every algorithm's choose where there is a network. */
+void choose_for_network(DynpgConfig *config, unsigned fields);
+
+/* Parts of dynpg_config_complete. */
+void complete_network(DynpgConfig *config);
 void complete_auto_eps(DynpgConfig *config, const DynpgMdp *mdp);
 
 /* Whether the update compares a state's draws with each other, so that a batch of one would teach it nothing. */
@@ -46,6 +59,10 @@ static inline uint64_t batches_per_epoch(const DynpgConfig *config)
 }
 
 static inline uint64_t least_useful_batch(const DynpgMdp *mdp) { return 20 * (uint64_t)mdp->pair_count; }
+
+/* Of one state's forward pass, and of the update's step on so many; 0 without a network. */
+double network_pass_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp);
+double network_step_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp, double states);
 
 /* What a sampled step costs beyond its draws, where it moves every parameter. */
 double step_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp);

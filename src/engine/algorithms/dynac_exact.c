@@ -13,8 +13,11 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
 
     if (!run->at->in_epoch) {
         /* Train the critic: Q(s,a) ≈ r(s,a) + γ·E[Q_old(S,A)], S ~ p(·|s,a), A ~ π_{h−1}; at first, Q ≈ r. */
-        value_tables_back_up(&critic->tables, run);
-        critic_fit(critic, run);
+        if (!critic->fitting->draws)
+            value_tables_back_up(&critic->tables, run);
+        status = critic_fit(critic, run, allowance);
+        if (status != DYNPG_OK || critic->fitting->draws)
+            return status;
         /* Initialise θ₀. Choose α_h and N_h. */
         status = epoch_begin_exact(run, critic->tables.q);
     }
@@ -33,7 +36,7 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
 
 static bool critic_is_true(const DynpgConfig *config)
 {
-    return value_tables_are_true(config) && !function_kind(config)->fit;
+    return value_tables_are_true(config) && !dynpg_has_weights(config);
 }
 
 const Method exact_dynac_method = {

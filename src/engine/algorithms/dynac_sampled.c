@@ -96,7 +96,7 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
         /* Train the critic: Q(s,a) ≈ r(s,a) + γ·E[Q_old(S,A)], S ~ p(·|s,a), A ~ π_{h−1}; at first, Q ≈ r. */
         if (!fit_by_draws(run, critic, allowance))
             return DYNPG_OK;
-        critic_fit(critic, run);
+        critic_fit(critic, run, allowance);
         /* Initialise θ₀. Choose α_h and N_h. */
         status = actor_draws ? epoch_begin_sampled(run) : epoch_begin_exact(run, q);
     }

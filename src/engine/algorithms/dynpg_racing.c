@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     Evidence theta;
-    ActionReturns *episodes;
+    Walk episodes;
     uint32_t *trained, trained_count; /* the states of μ that have a choice */
     Turns *turns;
     uint32_t *ring; /* [states]: a queue of the states whose race is undecided */
@@ -50,7 +50,7 @@ static void allocate(DynpgRun *run)
     if (!racing)
         return;
     evidence_allocate(&racing->theta, run->mdp, arena);
-    racing->episodes = action_returns_allocate(run);
+    action_returns_allocate(&racing->episodes, run);
     racing->trained = arena_scratch(arena, states, sizeof(uint32_t));
     racing->turns = arena_state(arena, 1, sizeof(Turns));
     racing->ring = arena_state(arena, states, sizeof(uint32_t));
@@ -96,7 +96,7 @@ static void take_step(Racing *racing, DynpgRun *run)
     /* A sweep may have decided the race meanwhile. */
     if (count < 2 && !sweeps)
         return;
-    const double *returns = action_returns_play(racing->episodes, run, racing->pairs, count);
+    const double *returns = action_returns_play(&racing->episodes, run, racing->pairs, count);
     evidence_step(&racing->theta, state, racing->pairs, returns, count);
     queue_if_contested(racing, state);
     turns->swept_interactions += sweeps ? run->at->interactions - before : 0;

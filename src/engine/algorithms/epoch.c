@@ -15,7 +15,7 @@ static DynpgStatus begin(DynpgRun *run, DynpgEpochPlan plan)
     at->in_epoch = true;
     at->step_size = plan.step_size;
     at->steps_left = most_epoch_steps(run->config, plan);
-    run->work += 100 + 8 * (uint64_t)run->mdp->pair_count;
+    run->work += 100 + (dynpg_generalises(run->config) ? 0 : 8 * (uint64_t)run->mdp->pair_count);
     /* The first epoch's start was set when the run was made. */
     return at->epochs && !run->config->warm_start ? run->study->method->actor->initialise(run) : DYNPG_OK;
 }
@@ -36,7 +36,7 @@ static Objective objective_of(const DynpgRun *run, const double *q)
                        run->at->step_size,
                        config->entropy,
                        .is_adaptive = config->schedule.kind == DYNPG_AUTO &&
-                                      (!(config->entropy > 0) || config->features.count),
+                                      (!(config->entropy > 0) || dynpg_has_weights(config)),
                        auto_tolerance(config)};
 }
 
@@ -74,9 +74,11 @@ DynpgStatus epoch_ascend_exactly(DynpgRun *run, const double *q, Allowance allow
 
 DynpgStatus epoch_end(DynpgRun *run)
 {
-    run->study->method->actor->policy(run, run->returned);
+    run->returned_is_stale = dynpg_generalises(run->config);
+    if (!run->returned_is_stale)
+        run->study->method->actor->policy(run, run->returned);
     if (run->returned_weights)
-        memcpy(run->returned_weights, run->actor.function.parameters, run->config->features.count * sizeof(double));
+        memcpy(run->returned_weights, run->actor.function.parameters, run->actor.optimiser.count * sizeof(double));
     return epoch_count(run);
 }
 
@@ -85,10 +87,10 @@ DynpgStatus epoch_count(DynpgRun *run)
     run->at->in_epoch = false;
     run->at->epochs++;
     if (run->host && run->host->epoch_ended)
-        run->host->epoch_ended(run->host->context, run->returned);
+        run->host->epoch_ended(run->host->context, returned_policy(run));
     if (!run->config->keep_policies && !run->config->horizon)
         return DYNPG_OK;
     size_t size = run->mdp->pair_count * sizeof(double);
     void *room = growing_append(&run->kept, size);
-    return room && memcpy(room, run->returned, size) ? DYNPG_OK : DYNPG_NO_MEMORY;
+    return room && memcpy(room, returned_policy(run), size) ? DYNPG_OK : DYNPG_NO_MEMORY;
 }

@@ -11,6 +11,9 @@ static const Method *method(const DynpgConfig *config)
 
 static const char *flaw(const DynpgConfig *config)
 {
+    if (config->horizon && config->network.layers)
+        return "network: with a horizon, pg has logits for each time, and a network knows no time; use dynpg or "
+               "dynac";
     return config->horizon && config->features.count ? "features: with a horizon, pg has logits for each time, and "
                                                        "features know no time; use dynpg or dynac"
                                                      : NULL;

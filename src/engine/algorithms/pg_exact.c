@@ -30,7 +30,7 @@ static void allocate(DynpgRun *run)
         exact_softmax_allocate(&gradient->trial, &run->study->block_layout, &run->arena);
         gradient->advantages = arena_scratch(&run->arena, run->mdp->pair_count, sizeof(double));
         gradient->last_length = arena_state(&run->arena, 1, sizeof(double));
-        gradient->origin = arena_scratch(&run->arena, run->config->features.count, sizeof(double));
+        gradient->origin = arena_scratch(&run->arena, dynpg_weight_count(run->config, run->mdp), sizeof(double));
     }
 }
 
@@ -95,7 +95,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const Objectiv
         return DYNPG_OK;
     }
     double *parameters = run->actor.function.parameters;
-    size_t size = run->config->features.count * sizeof(double);
+    size_t size = run->actor.optimiser.count * sizeof(double);
     if (parameters)
         memcpy(gradient->origin, parameters, size);
     double length =
@@ -107,7 +107,7 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const Objectiv
         double value;
         DynpgStatus status = try_move(run, gradient, *objective, &direction, length, &value);
         if (status != DYNPG_OK && parameters)
-            memcpy(parameters, gradient->origin, size);
+            function_load(&run->actor.function, memcpy(parameters, gradient->origin, size));
         if (status != DYNPG_OK)
             return status;
         /* The condition allows for the error of evaluation; otherwise no plateau could be crossed. */
@@ -167,13 +167,18 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     (void)mdp;
     if (config->schedule.longest_move == 0)
         config->schedule.longest_move = 1;
-    return (DynpgStop){.converged = true, .steps = config->features.count ? 10000 : 1000000};
+    return (DynpgStop){.converged = true,
+                       .steps = config->network.layers   ? 1000
+                                : config->features.count ? 10000
+                                                         : 1000000};
 }
 
 static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch)
 {
     double sweeps = is_unrolled(config) ? 4 * (double)config->horizon : SWEEPS_PER_SOLVE;
-    return (Cost){stretch.steps, 0, stretch.steps * (1000 + sweeps * mdp->transition_count)};
+    return (Cost){stretch.steps, 0,
+                  stretch.steps * (1000 + sweeps * mdp->transition_count +
+                                   network_step_nanoseconds(config, mdp, mdp->state_count))};
 }
 
 /* The visits solve the transposed system. */

@@ -123,7 +123,9 @@ static uint64_t default_rollout(const DynpgConfig *config)
 
 static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
-    double budget = budget_of(config, mdp, 200 * depth_of(config) * depth_of(config), MOST_INTERACTIONS / 3.0);
+    double budget = config->network.layers ? network_budget(config, 2e4 * depth_of(config))
+                                           : budget_of(config, mdp, 200 * depth_of(config) * depth_of(config),
+                                                       MOST_INTERACTIONS / 3.0);
     DynpgSchedule *schedule = &config->schedule;
     bool keeps_steady = config->algorithm == DYNPG_PG && config->batch && update_is_local(config);
     if (schedule->kind == DYNPG_AUTO && !keeps_steady && !schedule->interactions)
@@ -141,6 +143,7 @@ static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch
     double interactions = stretch.steps * batch / (double)ascents_per_batch(config);
     return (Cost){stretch.steps, interactions,
                   interactions * (10 + draw_nanoseconds(config, mdp)) +
+                      stretch.steps * 2 * network_step_nanoseconds(config, mdp, batch) +
                       stretch.steps * unrolled_blocks(config) * step_nanoseconds(config, mdp)};
 }
 

@@ -6,7 +6,7 @@ extern const Algorithm dynpg_algorithm, pg_algorithm, actor_critic_algorithm;
 /* An exact natural step of any size improves the policy, so its line search needs no limit. */
 static void complete_npg(DynpgConfig *config)
 {
-    if (config->schedule.longest_move == 0 && !config->features.count)
+    if (config->schedule.longest_move == 0 && !dynpg_has_weights(config))
         config->schedule.longest_move = 1e9;
 }
 
@@ -21,6 +21,8 @@ static void complete_ppo(DynpgConfig *config)
 {
     if (config->optimizer.eps == 0)
         config->optimizer.eps = 1e-5;
+    if (config->max_gradient_norm == 0 && config->network.layers && config->schedule.kind != DYNPG_AUTO)
+        config->max_gradient_norm = 0.5;
 }
 
 const Algorithm npg_algorithm = {"NPG", &pg_algorithm, DYNPG_NATURAL, complete_npg};

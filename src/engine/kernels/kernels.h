@@ -1,5 +1,6 @@
 /* The vector kernels. Each source file here is compiled once per instruction set. All work in blocks of
- * eight lanes, however wide the registers are, and without fused multiply-adds, so all give the same bits.
+ * eight lanes, however wide the registers are, and fuse only the multiply-adds of networks, so all give the same
+ * bits.
  *
  * A softmax is kept as logits θ and weights exp(θ). Unused lanes have θ = −∞ and weight 0. */
 #ifndef ENGINE_KERNELS_H
@@ -75,8 +76,10 @@ typedef struct {
     double size, eps;
 } MoveSize;
 
-/* Adds the move to the parameters, and clears the gradient. It and the moments are padded to whole blocks. */
-typedef void MoveKernel(const Moments *moments, MoveSize size, double *gradient, double *parameters, size_t count);
+/* Adds the move for factor·gradient to the parameters, and clears the gradient. It and the moments are padded to
+ * whole blocks. */
+typedef void MoveKernel(const Moments *moments, MoveSize size, double factor, double *gradient, double *parameters,
+                        size_t count);
 
 /* to += scale·from, and from ← 0, on aligned arrays. */
 typedef void DrainKernel(double scale, double *from, double *to, size_t count);
@@ -173,6 +176,34 @@ typedef void GradientKernel(const Softmaxes *softmaxes, const uint32_t *states, 
 /* The page-th RANDOM_WORDS words of a seed's stream. */
 typedef void RandomKernel(uint64_t seed, uint64_t page, uint64_t *words);
 
+/* C = start + A·B in float32. B and C have rows of so many columns, a multiple of BLOCK. A(i,k) is
+ * a[i·a_row + k·a_step], so A may be a transpose. With a start_row of 0 all rows start alike; start may be C. */
+typedef struct {
+    float *c;
+    const float *start, *a, *b;
+    size_t rows, depth, columns;
+    size_t start_row, a_row, a_step;
+} Product;
+
+typedef void ProductKernel(const Product *product);
+
+/* In place: tanh or ReLU; and slopes times its derivative where it gave these outputs. Both go on to a multiple of
+ * 2·BLOCK numbers. */
+typedef void ActivateKernel(bool is_relu, float *numbers, size_t count);
+typedef void DifferentiateKernel(bool is_relu, const float *outputs, float *slopes, size_t count);
+
+/* A matrix whose rows have `used` doubles, or as many floats and padding up to `columns`. */
+typedef struct {
+    size_t rows, used, columns;
+} Padded;
+
+/* A network with a larger weight has diverged. Below it, no sum of a tanh network can overflow. */
+#define LARGEST_WEIGHT 1e30
+
+/* to = scale·from, which is false if any is NaN or beyond LARGEST_WEIGHT; and sum += scale·from. */
+typedef bool NarrowKernel(Padded shape, double scale, const double *from, float *to);
+typedef void WidenKernel(Padded shape, double scale, const float *from, double *sum);
+
 typedef struct {
     const char *name;
     AscendKernel *ascend;
@@ -186,6 +217,11 @@ typedef struct {
     SoftmaxAllKernel *softmax_all;
     GradientKernel *gradient;
     RandomKernel *random;
+    ProductKernel *product;
+    ActivateKernel *activate;
+    DifferentiateKernel *differentiate;
+    NarrowKernel *narrow;
+    WidenKernel *widen;
 } Kernels;
 
 /* The set in use. */
@@ -202,7 +238,12 @@ extern const Kernels *kernels;
     SoftmaxKernel softmax_##set; \
     SoftmaxAllKernel softmax_all_##set; \
     GradientKernel gradient_##set; \
-    RandomKernel random_##set
+    RandomKernel random_##set; \
+    ProductKernel product_##set; \
+    ActivateKernel activate_##set; \
+    DifferentiateKernel differentiate_##set; \
+    NarrowKernel narrow_##set; \
+    WidenKernel widen_##set
 
 DECLARE_KERNELS(portable);
 DECLARE_KERNELS(avx2);

@@ -14,10 +14,17 @@ void KERNEL(drain)(double scale, double *from, double *to, size_t count)
     }
 }
 
-void KERNEL(move)(const Moments *moments, MoveSize size, double *gradient, double *parameters, size_t count)
+void KERNEL(move)(const Moments *moments, MoveSize size, double factor, double *gradient, double *parameters,
+                  size_t count)
 {
     const Moments own = *moments;
-    for (size_t i = 0; i < count; i += LANES)
-        AT(gradient[i]) = move_of(own, size, i, AT(gradient[i]));
-    KERNEL(drain)(1, gradient, parameters, count);
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+        AT(parameters[i]) += move_of(own, size, i, factor * AT(gradient[i]));
+        AT(gradient[i]) = (Vector){0};
+    }
+    if (i < count) {
+        AT(gradient[i]) = move_of(own, size, i, factor * AT(gradient[i]));
+        KERNEL(drain)(1, gradient + i, parameters + i, count - i);
+    }
 }

@@ -6,7 +6,8 @@
 #define KERNELS(set) \
     { \
 #set, ascend_##set, stepwise_##set, project_##set, exp_##set, log_##set, region_##set, move_##set, \
-            drain_##set, linear_##set, softmax_##set, softmax_all_##set, gradient_##set, random_##set \
+            drain_##set, linear_##set, softmax_##set, softmax_all_##set, gradient_##set, random_##set, \
+            product_##set, activate_##set, differentiate_##set, narrow_##set, widen_##set \
     }
 
 /* Each needs more of the processor than the one before. */
@@ -24,7 +25,7 @@ static size_t usable_sets(void)
 {
 #ifdef __x86_64__
     __builtin_cpu_init(); /* Its own constructor may run after ours. */
-    if (__builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") ? 3 : 2;
 #endif
     return 1;

@@ -20,8 +20,6 @@
 #define LANES 2
 #endif
 
-#define UNROLLED _Pragma("GCC unroll 8")
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): k is a name to declare */
 #define EACH(k, count) \
     UNROLLED \

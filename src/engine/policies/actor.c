@@ -1,14 +1,24 @@
 #include "engine/policies/linear.h"
 #include "engine/run/method.h"
+#include "engine/updates/schedule.h"
 
 void actor_prepare(DynpgStudy *study)
 {
     const DynpgConfig *config = &study->config;
-    if (!config->features.count)
+    if (!dynpg_has_weights(config))
         return;
-    bool is_table =
-        !study->arena.only_counts && !config->init.logits && features_are_one_hot(&config->features, study->mdp);
+    if (config->network.layers)
+        study->inputs = inputs_prepare(study->mdp, &study->arena);
+    bool is_table = config->features.count && !study->arena.only_counts && !config->init.logits &&
+                    !dynpg_generalises(config) && features_are_one_hot(&config->features, study->mdp);
     study->function = is_table ? &table_function : function_kind(config);
+}
+
+/* Of the passes that a backward pass follows. */
+static size_t states_per_pass(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    return dynpg_steps_are_sampled(config) ? fewer(most_draws_in_batch(config), mdp->state_count)
+                                           : mdp->state_count;
 }
 
 void actor_allocate(DynpgRun *run)
@@ -17,16 +27,18 @@ void actor_allocate(DynpgRun *run)
     const DynpgConfig *config = run->config;
     Actor *actor = &run->actor;
     Function *function = &actor->function;
-    *function = (Function){run->study->function, mdp, config};
-    size_t count = function->kind ? function->kind->parameter_count(function) : 0;
+    *function = (Function){run->study->function, mdp, config, .work = &run->work};
+    size_t count = function->kind ? parameter_count(function) : 0;
     if (count)
         function->parameters = arena_state(&run->arena, count, sizeof(double));
+    if (count && function->kind->allocate)
+        function->own = function->kind->allocate(run, states_per_pass(config, mdp));
     actor->optimiser = (Optimiser){config, function->parameters, count};
     bool has_ray = config->update == DYNPG_TRUST_REGION
                        ? count || dynpg_steps_are_sampled(config)
                        : count && (config->update == DYNPG_NATURAL || config->schedule.kind == DYNPG_AUTO);
     if (has_ray)
-        actor->ray_room = ray_room_allocate(mdp, count, &run->arena);
+        actor->ray_room = ray_room_allocate(function, &run->arena);
     if (count || has_ray || config->entropy > 0 || config->init.std > 0 || mdp->copies ||
         config->update == DYNPG_GREEDY) {
         actor->by_pair = arena_scratch(&run->arena, 2 * (size_t)mdp->pair_count, sizeof(double));
@@ -47,7 +59,7 @@ void actor_allocate_update(DynpgRun *run, double *logits, size_t count)
 bool actor_fits_direction(const DynpgRun *run)
 {
     return !update_of(run->config)->uses_shares && run->actor.function.kind &&
-           run->actor.function.kind->add_squares;
+           run->actor.function.kind->add_diagonal;
 }
 
 void actor_add_parameter_moves(const DynpgRun *run, Accumulator gradient)

@@ -7,6 +7,8 @@
 #include "engine/policies/ray.h"
 #include "engine/policies/sampled_softmax.h"
 
+typedef struct ValueNetwork ValueNetwork;
+
 typedef struct {
     /* If function.kind is NULL, θ is the softmax's own table of logits, which the kernels update in place. */
     Function function;
@@ -19,6 +21,7 @@ typedef struct {
     double *kernel_workspace;
     RayRoom ray_room;
     void *update_state;
+    ValueNetwork *critic; /* if it learns from the clip update's minibatches too */
 } Actor;
 
 /* The operations of an exact or a sampled actor; each Method names one. Any member but the last may be NULL. */

@@ -8,10 +8,7 @@
 enum { FISHER_VECTORS = 4 };
 
 /* Takes the advantages in room->moves. Leaves x in room->parameter_moves, and its change of the logits in
- * room->moves. Advantages that are estimates get a rougher and more cautious fit. Returns the work. */
-uint64_t fisher_fit(const Function *function, const WeightedStates *where, const RayRoom *room, bool are_estimates);
-
-/* How the logits move when the parameters change by this vector. */
-void function_tangent(const Function *function, const WeightedStates *where, const double *change, double *moves);
+ * room->moves. Advantages that are estimates get a rougher and more cautious fit. */
+void fisher_fit(const Function *function, const WeightedStates *where, const RayRoom *room, bool are_estimates);
 
 #endif

@@ -8,9 +8,27 @@
 bool function_follow(DynpgRun *run, ExactSoftmax *softmax)
 {
     const Function *function = &run->actor.function;
-    function->kind->forward(function, all_pairs(run->mdp), run->actor.by_pair);
-    run->work += function->kind->work(function) + 4 * (uint64_t)run->mdp->pair_count;
-    return exact_softmax_set_logits(softmax, run->actor.by_pair, run->host);
+    bool is_finite = function_load(function, function->parameters);
+    function->kind->forward(function, all_rows(run->mdp), run->actor.by_pair);
+    run->work += 4 * (uint64_t)run->mdp->pair_count;
+    return exact_softmax_set_logits(softmax, run->actor.by_pair, run->host) && is_finite;
+}
+
+/* Returns Q − bonus·log π, in the actor's workspace. Q may be there already. */
+static const double *add_entropy_bonus(DynpgRun *run, const Objective *objective, const double *policy)
+{
+    const DynpgMdp *mdp = run->mdp;
+    double *q = run->actor.by_pair + mdp->pair_count, squares = 0, total = 0;
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        if (mdp->action_count[s]) {
+            squares += objective->shares[s] * variance_of(objective->q + mdp->first_pair[s], mdp->action_count[s]);
+            total += objective->shares[s];
+        }
+    double bonus = entropy_bonus_beside(run, sqrt(squares / total));
+    for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
+        q[pair] = objective->q[pair] - bonus * stable_log(larger(policy[pair], DBL_MIN));
+    run->work += 15 * (uint64_t)mdp->pair_count;
+    return q;
 }
 
 /* Writes the policy and the update's step on the logits, and returns the objective with the entropy in its Q. */
@@ -19,6 +37,7 @@ static Objective find_direction(DynpgRun *run, const ExactSoftmax *softmax, Obje
 {
     objective.q = objective.entropy > 0 ? exact_actor_soften(run, softmax, objective.q) : objective.q;
     exact_softmax_policy(softmax, policy, run->host);
+    objective.q = run->config->entropy_bonus > 0 ? add_entropy_bonus(run, &objective, policy) : objective.q;
     update_of(run->config)->direction(run, &objective, policy, direction);
     return objective;
 }
@@ -30,15 +49,15 @@ Ray function_ray(DynpgRun *run, const ExactSoftmax *softmax, const Objective *ob
     const RayRoom *room = &run->actor.ray_room;
     Objective soft = find_direction(run, softmax, *objective, room->policy, room->moves);
     plain_gradient(mdp, room->policy, soft.q, soft.shares, room->slopes);
-    WeightedStates all = {mdp, NULL, mdp->state_count, soft.shares, room->policy};
+    WeightedStates all = {mdp, all_states(mdp), soft.shares, room->policy};
     if (actor_fits_direction(run)) {
-        run->work += fisher_fit(function, &all, room, false);
+        fisher_fit(function, &all, room, false);
     } else {
         memset(room->parameter_moves, 0, run->actor.optimiser.count * sizeof(double));
-        function->kind->backward(function, all_pairs(mdp), room->moves, (Accumulator){room->parameter_moves, 1});
-        function->kind->tangent(function, all_pairs(mdp), room->parameter_moves, room->moves);
+        function->kind->backward(function, all_rows(mdp), room->moves, (Accumulator){room->parameter_moves, 1});
+        function->kind->tangent(function, all_rows(mdp), room->parameter_moves, room->moves);
     }
-    return ray_make(all, room, &run->work);
+    return ray_make(all, room, function);
 }
 
 bool function_move(DynpgRun *run, ExactSoftmax *softmax, const double *from, const Ray *ray, double size)
@@ -72,17 +91,15 @@ static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objectiv
     bool is_auto = run->config->schedule.kind == DYNPG_AUTO;
     if (dynpg_searches_line(run->config))
         return search_line(run, softmax, objective);
-    /* Without a line search, auto's steps shrink so that they settle. */
-    double step_size = is_auto ? exact_auto_step_size(run->config) / sqrt(1 + (double)objective->step / 100)
-                               : scheduled_step_size(run, 0);
-    if (is_auto || actor_fits_direction(run)) {
+    double step_size = is_auto ? exact_function_step_size(run) : scheduled_step_size(run, 0);
+    if ((is_auto && !actor->optimiser.lengths) || actor_fits_direction(run)) {
         Ray ray = function_ray(run, softmax, objective);
         actor_add_parameter_moves(
             run, optimiser_begin(&actor->optimiser, step_size, is_auto && ray.length > 0 ? ray.length : 1));
     } else {
         double *direction = actor->by_pair + run->mdp->pair_count;
         find_direction(run, softmax, *objective, actor->by_pair, direction);
-        actor->function.kind->backward(&actor->function, all_pairs(run->mdp), direction,
+        actor->function.kind->backward(&actor->function, all_rows(run->mdp), direction,
                                        optimiser_begin(&actor->optimiser, step_size, 1));
     }
     run->work += optimiser_end(&actor->optimiser, step_size);

@@ -6,20 +6,6 @@
 #include "engine/numeric.h"
 #include "engine/policies/function.h"
 
-/* Some states, with the policy there. */
-typedef struct {
-    const DynpgMdp *mdp;
-    const uint32_t *states; /* NULL for all */
-    uint32_t count;
-    const double *weights; /* [states] */
-    const double *policy;  /* [pairs] */
-} WeightedStates;
-
-static inline uint32_t weighted_state(const WeightedStates *where, uint32_t i)
-{
-    return where->states ? where->states[i] : i;
-}
-
 /* Arrays by pair, and last by parameter. */
 typedef struct {
     double *policy;
@@ -27,10 +13,11 @@ typedef struct {
     double *moves;
     double *factors; /* workspace */
     double *parameter_moves, *workspace;
+    double *logits, *bent; /* by pair, for a curved function: its outputs, and how a step really moves them */
 } RayRoom;
 
-/* With 0 parameters, for a table. Check arena->failed afterwards. */
-RayRoom ray_room_allocate(const DynpgMdp *mdp, size_t parameters, Arena *arena);
+/* The function may have no kind. Check arena->failed afterwards. */
+RayRoom ray_room_allocate(const Function *function, Arena *arena);
 
 /* The moves are scaled so that the widest range of any state's is 1, and shifted so that each state's largest is 0.
  */
@@ -39,13 +26,15 @@ typedef struct {
     const RayRoom *room;
     double length; /* that range before the scaling; 0 if nothing moves */
     double total_weight;
-    uint64_t *work;
+    const Function *function;
 } Ray;
 
 /* Of the room's moves. Its parameter_moves are those of the ray's length. */
-Ray ray_make(WeightedStates where, const RayRoom *room, uint64_t *work);
+Ray ray_make(WeightedStates where, const RayRoom *room, const Function *function);
 
-/* How far a logit moves in a step of this size. */
+static inline bool ray_is_curved(const Ray *ray) { return ray->room->bent; }
+
+/* How far a logit moves in a step of this size; on a curved ray, to first order. */
 static inline double ray_move(const Ray *ray, uint32_t pair, double size)
 {
     return larger(size * ray->room->moves[pair], -LONGEST_FALL);

@@ -53,4 +53,11 @@ void sampled_actor_follow_terms(DynpgRun *run, double step_size, double divisor)
 Ray sampled_actor_ray(DynpgRun *run);
 void sampled_actor_move(DynpgRun *run, const Ray *ray, double size);
 
+/* The natural ray of Σ term·∇log π, whose terms must be advantages. Unlike a comparison of a state's actions, it
+ * learns from a state that was drawn once. */
+Ray sampled_actor_gradient_ray(DynpgRun *run);
+
+/* Has the optimiser follow a function's move of this size along a ray. */
+void sampled_actor_follow_ray(DynpgRun *run, const Ray *ray, double size, double step_size);
+
 #endif

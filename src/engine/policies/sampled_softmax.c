@@ -37,45 +37,63 @@ void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slo
     sampled->slot_count = slots;
     /* A planned run has a better baseline of its own. */
     sampled->is_planned = is_planned(config);
-    sampled->subtracts_mean = config->baseline && !sampled->is_planned;
-    sampled->has_late_baseline = sampled->subtracts_mean && config->schedule.kind == DYNPG_AUTO &&
-                                 !update_is_local(config) && dynpg_has(config, DYNPG_HAS_EPOCHS);
-    sampled->keeps_returns =
-        sampled->subtracts_mean || (config->schedule.kind == DYNPG_AUTO && config->update == DYNPG_NATURAL);
+    bool generalises = dynpg_generalises(config), has_epochs = dynpg_has(config, DYNPG_HAS_EPOCHS);
+    sampled->subtracts_mean = config->baseline && !sampled->is_planned && !(generalises && has_epochs);
+    sampled->has_late_baseline =
+        sampled->subtracts_mean && config->schedule.kind == DYNPG_AUTO && !update_is_local(config) && has_epochs;
+    sampled->keeps_returns = sampled->subtracts_mean || (config->schedule.kind == DYNPG_AUTO &&
+                                                         config->update == DYNPG_NATURAL && !generalises);
+    sampled->entropy_bonus = has_epochs ? 0 : config->entropy_bonus;
     sampled->softmaxes = (Softmaxes){row_width(mdp), first_slot};
     sampled->is_plain = !holds_back && !config->baseline && config->update == DYNPG_PLAIN;
+    /* What a function that generalises can compute again need not be saved; nor need the sums of a batch that is
+     * added all at once. */
+    Allocator *cache = generalises ? arena_scratch : arena_state;
+    Allocator *sums =
+        generalises && (has_epochs || dynpg_has(config, DYNPG_RUNS_CRITIC)) ? arena_scratch : arena_state;
     sampled->counters = arena_state(arena, 1, sizeof *sampled->counters);
-    sampled->softmaxes.theta = arena_state(arena, slots, sizeof(double));
-    sampled->softmaxes.weight = arena_state(arena, slots, sizeof(double));
-    sampled->softmaxes.cdf = arena_state(arena, states * row_width(mdp), sizeof(double));
-    sampled->softmaxes.pending_sum = arena_state(arena, states, sizeof(double));
-    sampled->touched = arena_state(arena, states + 1, sizeof(uint32_t));
-    sampled->softmaxes.changed_rows = arena_state(arena, states, sizeof(uint64_t));
-    if (!sampled->is_plain)
+    sampled->softmaxes.theta = cache(arena, slots, sizeof(double));
+    sampled->softmaxes.weight = cache(arena, slots, sizeof(double));
+    sampled->softmaxes.cdf = cache(arena, states * row_width(mdp), sizeof(double));
+    sampled->softmaxes.pending_sum = cache(arena, states, sizeof(double));
+    sampled->touched = sums(arena, states + 1, sizeof(uint32_t));
+    sampled->softmaxes.changed_rows = sums(arena, states, sizeof(uint64_t));
+    if (generalises ? sampled->keeps_returns : !sampled->is_plain)
         sampled->returns = arena_state(arena, states, sizeof(Returns));
     if (holds_back) {
-        sampled->term = arena_state(arena, slots, sizeof(double));
-        sampled->draws = arena_state(arena, slots, sizeof(double));
+        sampled->term = sums(arena, slots, sizeof(double));
+        sampled->draws = sums(arena, slots, sizeof(double));
     }
-    if (sampled->function)
-        sampled->version = arena_state(arena, states, sizeof(uint64_t));
+    if (sampled->function) {
+        sampled->version = cache(arena, states, sizeof(uint64_t));
+        sampled->stale = arena_scratch(arena, states + 1, sizeof(uint32_t));
+    }
 }
 
-/* Recomputes a state's weights from θ. It keeps changed_rows, which also says that the state was drawn in this
- * step. */
-static inline bool reweigh(const SampledSoftmax *sampled, uint32_t state)
+/* Recomputes these states' weights from θ. It keeps changed_rows, which also says who was drawn in this step. */
+static bool reweigh(const SampledSoftmax *sampled, const uint32_t *states, uint32_t count)
 {
-    uint64_t *changed_rows = sampled->softmaxes.changed_rows + state, mark = *changed_rows;
-    *changed_rows = ALL_ROWS;
-    bool finite = kernels->softmax(&sampled->softmaxes, &state, 1);
-    *changed_rows = mark;
+    enum { AT_ONCE = 64 };
+    uint64_t *changed_rows = sampled->softmaxes.changed_rows, marks[AT_ONCE];
+    bool finite = true;
+    for (uint32_t part; count > 0; count -= part, states += part) {
+        part = (uint32_t)fewer(count, AT_ONCE);
+        for (size_t i = 0; i < part; i++) {
+            marks[i] = changed_rows[states[i]];
+            changed_rows[states[i]] = ALL_ROWS;
+        }
+        finite &= kernels->softmax(&sampled->softmaxes, states, part);
+        for (size_t i = 0; i < part; i++)
+            changed_rows[states[i]] = marks[i];
+    }
     return finite;
 }
 
 bool sampled_softmax_set_logits(SampledSoftmax *sampled, const double *logits)
 {
     const DynpgMdp *mdp = sampled->mdp;
-    sampled->counters->version++;
+    if (sampled->counters->version++ && sampled->function)
+        return true;
     for (uint32_t s = 0; s < mdp->state_count; s++) {
         double *theta = sampled->softmaxes.theta + sampled->softmaxes.first_slot[s];
         for (uint32_t a = 0; a < sampled->softmaxes.first_slot[s + 1] - sampled->softmaxes.first_slot[s]; a++)
@@ -99,7 +117,7 @@ void sampled_softmax_touch_all(SampledSoftmax *sampled)
 
 void sampled_softmax_touch(SampledSoftmax *sampled, const Draw *draws, size_t count)
 {
-    if (count >= sampled->mdp->state_count) {
+    if (count >= sampled->mdp->state_count && !dynpg_generalises(sampled->config)) {
         sampled_softmax_touch_all(sampled);
         return;
     }
@@ -113,6 +131,13 @@ void sampled_softmax_touch(SampledSoftmax *sampled, const Draw *draws, size_t co
     sampled->counters->touched_count = touched_count;
 }
 
+void sampled_softmax_untouch(SampledSoftmax *sampled)
+{
+    for (uint32_t i = 0; i < sampled->counters->touched_count; i++)
+        sampled->softmaxes.changed_rows[sampled->touched[i]] = 0;
+    sampled->counters->touched_count = 0;
+}
+
 void sampled_softmax_begin(SampledSoftmax *sampled, double rate)
 {
     *sampled->counters = (SampledCounters){.rate = rate, .version = sampled->counters->version};
@@ -120,15 +145,20 @@ void sampled_softmax_begin(SampledSoftmax *sampled, double rate)
         memset(sampled->returns, 0, sampled->mdp->state_count * sizeof(Returns));
 }
 
-void sampled_softmax_update_state(const SampledSoftmax *sampled, uint32_t state)
+void sampled_softmax_update(const SampledSoftmax *sampled, const uint32_t *states, size_t count)
 {
-    const DynpgMdp *mdp = sampled->mdp;
-    if (sampled->version[state] == sampled->counters->version)
+    uint32_t *stale = sampled->stale, stale_count = 0;
+    uint64_t *versions = sampled->version, version = sampled->counters->version;
+    for (const uint32_t *state = states; state < states + count; state++) {
+        stale[stale_count] = *state;
+        stale_count += versions[*state] != version;
+        versions[*state] = version;
+    }
+    if (!stale_count)
         return;
-    sampled->version[state] = sampled->counters->version;
-    sampled->function->kind->forward(sampled->function, pairs_of(mdp, state),
-                                     sampled->softmaxes.theta + sampled->softmaxes.first_slot[state]);
-    sampled->counters->has_diverged |= !reweigh(sampled, state);
+    sampled->function->kind->forward(sampled->function, (Rows){{stale, stale_count}, sampled->softmaxes.first_slot},
+                                     sampled->softmaxes.theta);
+    sampled->counters->has_diverged |= !reweigh(sampled, stale, stale_count);
 }
 
 uint32_t sampled_softmax_draw_in_lane(const SampledSoftmax *sampled, uint32_t state, uint32_t lane, double position)
@@ -150,6 +180,8 @@ uint32_t sampled_softmax_draw_in_lane(const SampledSoftmax *sampled, uint32_t st
 
 double sampled_softmax_surprise(const SampledSoftmax *sampled, uint32_t state, uint32_t action)
 {
+    if (sampled->version)
+        sampled_softmax_update(sampled, &state, 1);
     return -stable_log(sampled_softmax_probability(sampled, state, sampled->softmaxes.first_slot[state] + action));
 }
 
@@ -219,14 +251,14 @@ static void add_entropy_gradient(const SampledSoftmax *sampled, uint32_t state)
         mean += sampled_softmax_probability(sampled, state, slot) * theta[slot];
     }
     for (uint32_t slot = first; slot < end; slot++)
-        sampled->term[slot] -= sampled->config->entropy_bonus * draws *
-                               sampled_softmax_probability(sampled, state, slot) * (theta[slot] - mean);
+        sampled->term[slot] -= sampled->entropy_bonus * draws * sampled_softmax_probability(sampled, state, slot) *
+                               (theta[slot] - mean);
 }
 
 double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, const ClippedSums *sums, bool measures)
 {
     kernels->gradient(&sampled->softmaxes, sampled->touched, sampled->counters->touched_count, sums, sampled->term);
-    for (uint32_t i = 0; sampled->config->entropy_bonus > 0 && i < sampled->counters->touched_count; i++)
+    for (uint32_t i = 0; sampled->entropy_bonus > 0 && i < sampled->counters->touched_count; i++)
         add_entropy_gradient(sampled, sampled->touched[i]);
     double square = 0;
     for (uint32_t i = 0; measures && i < sampled->counters->touched_count; i++) {
@@ -246,12 +278,12 @@ bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work)
         returns->count = returns->sum = returns->squares = 0;
     }
     uint32_t count = sampled->counters->touched_count;
-    for (uint32_t i = 0; sampled->version && i < count; i++)
-        sampled->softmaxes.changed_rows[sampled->touched[i]] = 0;
     *work += (uint64_t)count * (4 + sampled->mdp->most_actions / 4);
-    sampled->counters->touched_count = 0;
-    if (sampled->version)
+    if (sampled->version) {
+        sampled_softmax_untouch(sampled);
         return !sampled->counters->has_diverged;
+    }
+    sampled->counters->touched_count = 0;
     return sampled->term && sampled_softmax_are_all(sampled, count)
                ? kernels->softmax_all(&sampled->softmaxes, sampled->acting, count)
                : kernels->softmax(&sampled->softmaxes, sampled->touched, count);
@@ -260,9 +292,9 @@ bool sampled_softmax_step(SampledSoftmax *sampled, uint64_t *work)
 void sampled_softmax_policy(const SampledSoftmax *sampled, double *policy)
 {
     const DynpgMdp *mdp = sampled->mdp;
+    if (sampled->version)
+        sampled_softmax_update(sampled, sampled->acting, mdp->state_count - mdp->terminal_count);
     for (uint32_t s = 0; s < mdp->state_count; s++) {
-        if (sampled->version && mdp->action_count[s])
-            sampled_softmax_update_state(sampled, s);
         const double *weight = sampled->softmaxes.weight + sampled->softmaxes.first_slot[s];
         double total = 0, *row = policy + mdp->first_pair[s];
         for (uint32_t a = 0, actions = mdp->action_count[s]; a < actions; a++)

@@ -46,12 +46,14 @@ struct SampledSoftmax {
     /* [states], if the logits come from a function. A step then changes every state, so each is brought up to date
      * when it is next needed. */
     uint64_t *version;
+    uint32_t *stale; /* workspace */
 
     const Update *update;
     const Function *function;
     void *update_state;
     const uint32_t *acting; /* the states that have actions */
     size_t slot_count;
+    double entropy_bonus; /* that a step adds to its gradient */
     bool is_planned, keeps_returns, subtracts_mean, has_late_baseline;
 };
 
@@ -67,7 +69,9 @@ bool sampled_softmax_set_logits(SampledSoftmax *sampled, const double *logits);
 /* Sets the rate, which is the step size divided by the batch size, and forgets all returns. */
 void sampled_softmax_begin(SampledSoftmax *sampled, double rate);
 
-void sampled_softmax_update_state(const SampledSoftmax *sampled, uint32_t state);
+/* With a function: brings these states up to date, which costs less together. Each must have actions. */
+void sampled_softmax_update(const SampledSoftmax *sampled, const uint32_t *states, size_t count);
+
 uint32_t sampled_softmax_draw_in_lane(const SampledSoftmax *sampled, uint32_t state, uint32_t lane,
                                       double position);
 
@@ -88,8 +92,8 @@ static inline uint32_t cdf_entries_below(const CdfBits *cdf, int width, uint64_t
 /* Draws an action from π_θ(·|state) with a random word, and returns its index within the state. */
 static inline uint32_t sampled_softmax_draw(const SampledSoftmax *sampled, uint32_t state, uint64_t word)
 {
-    if (sampled->version)
-        sampled_softmax_update_state(sampled, state);
+    if (sampled->version && sampled->version[state] != sampled->counters->version)
+        sampled_softmax_update(sampled, &(uint32_t){state}, 1);
     union {
         uint64_t bits;
         double number;
@@ -166,6 +170,9 @@ static inline bool sampled_softmax_are_all(const SampledSoftmax *sampled, uint32
 
 /* Counts every state as drawn, after a step that has changed them all. */
 void sampled_softmax_touch_all(SampledSoftmax *sampled);
+
+/* With a function: counts no state as drawn. */
+void sampled_softmax_untouch(SampledSoftmax *sampled);
 
 /* Probabilities by pair. */
 void sampled_softmax_policy(const SampledSoftmax *sampled, double *policy);

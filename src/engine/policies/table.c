@@ -3,8 +3,6 @@
 
 #include "engine/policies/function.h"
 
-static size_t parameter_count(const Function *table) { return table->mdp->pair_count; }
-
 static void initialise(Function *table, Random *random, const Ziggurat *ziggurat)
 {
     const DynpgInit *init = &table->config->init;
@@ -14,24 +12,31 @@ static void initialise(Function *table, Random *random, const Ziggurat *ziggurat
         draw_parameters(table, random, ziggurat);
 }
 
-static void forward(const Function *table, PairRange pairs, double *outputs)
+static void tangent(const Function *table, Rows rows, const double *change, double *moves)
 {
-    memcpy(outputs, table->parameters + pairs.first, pairs.count * sizeof(double));
+    for (size_t i = 0; i < rows.states.count; i++) {
+        uint32_t state = state_at(rows.states, i);
+        PairRange pairs = pairs_of(table->mdp, state);
+        for (uint32_t a = 0; a < pairs.count; a++)
+            moves[rows.first[state] + a] = change[pairs.first + a];
+        *table->work += pairs.count;
+    }
 }
 
-static void backward(const Function *table, PairRange pairs, const double *slopes, Accumulator gradient)
+static void forward(const Function *table, Rows rows, double *outputs)
 {
-    (void)table;
-    for (uint32_t i = 0; i < pairs.count; i++)
-        gradient.sum[pairs.first + i] += gradient.scale * slopes[i];
+    tangent(table, rows, table->parameters, outputs);
 }
 
-static void tangent(const Function *table, PairRange pairs, const double *change, double *moves)
+static void backward(const Function *table, Rows rows, const double *slopes, Accumulator gradient)
 {
-    (void)table;
-    memcpy(moves, change + pairs.first, pairs.count * sizeof(double));
+    for (size_t i = 0; i < rows.states.count; i++) {
+        uint32_t state = state_at(rows.states, i);
+        PairRange pairs = pairs_of(table->mdp, state);
+        for (uint32_t a = 0; a < pairs.count; a++)
+            gradient.sum[pairs.first + a] += gradient.scale * slopes[rows.first[state] + a];
+        *table->work += pairs.count;
+    }
 }
 
-static uint64_t work(const Function *table) { return table->mdp->pair_count; }
-
-const FunctionKind table_function = {parameter_count, initialise, forward, backward, tangent, .work = work};
+const FunctionKind table_function = {initialise, forward, backward, tangent};

@@ -151,11 +151,9 @@ static Allowance allowance_for(const DynpgRun *run, uint64_t work)
     return allowance;
 }
 
-DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *host)
+static DynpgStatus advance(DynpgRun *run, uint64_t work)
 {
     RecorderState *state = recorder_state(run->recorder);
-    run->host = host;
-    run->work = 0;
     for (;;) {
         DynpgStatus status = state->is_due && !state->stop_reason ? look(run) : DYNPG_OK;
         if (status != DYNPG_OK || state->stop_reason || run->work >= work)
@@ -171,6 +169,14 @@ DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *hos
         if (status != DYNPG_OK)
             return status;
     }
+}
+
+DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *host)
+{
+    run->host = host;
+    run->work = 0;
+    DynpgStatus status = advance(run, work);
+    return status == DYNPG_DIVERGED && run->config->network.layers ? DYNPG_NETWORK_DIVERGED : status;
 }
 
 void dynpg_run_cancel(DynpgRun *run)

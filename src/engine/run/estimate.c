@@ -116,8 +116,8 @@ DynpgEstimate dynpg_estimate(const DynpgConfig *config, const DynpgMdp *mdp)
                            points,
                            .run_bytes = footprint.run + growing,
                            .study_bytes = footprint.study,
-                           .result_bytes =
-                               150 + 8 * (pairs + states + config->features.count) + kept + points * point_bytes,
+                           .result_bytes = 150 + 8 * (pairs + states + (double)dynpg_weight_count(config, mdp)) +
+                                           kept + points * point_bytes,
                            .saved_bytes = footprint.saved + kept + frozen};
 }
 

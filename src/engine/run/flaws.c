@@ -3,6 +3,7 @@
 
 #include "engine/algorithms/algorithm.h"
 #include "engine/run/unrolled.h"
+#include "engine/updates/schedule.h"
 
 static const char *range_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 {
@@ -91,10 +92,40 @@ static const char *optimiser_flaw(const DynpgConfig *config)
     if (settings->kind != DYNPG_SGD && (!dynpg_takes_step_size(config) || config->update == DYNPG_PROJECTED))
         return "optimizer.kind: only the updates plain, natural and clip move by an optimiser";
     bool is_exact_auto = config->schedule.kind == DYNPG_AUTO && !dynpg_steps_are_sampled(config);
-    if (is_exact_auto && config->entropy > 0 && !dynpg_searches_line(config))
+    if (is_exact_auto && config->entropy > 0 && !dynpg_searches_line(config) && !config->network.layers)
         return "entropy: under auto, exact steps need sgd and the plain or natural update to settle; or use a "
                "constant schedule";
     return NULL;
+}
+
+static const char *network_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    const DynpgNetwork *network = &config->network;
+    if (config->critic.draws && !(dynpg_has(config, DYNPG_FITS_CRITIC) && dynpg_has_weights(config)))
+        return "critic.draws: only dynac with a network or features has it";
+    if (!(config->critic.step_size >= 0 && config->entropy_bonus >= 0))
+        return "critic.step_size, entropy_bonus: must not be negative";
+    if (dynpg_generalises(config) && (double)config->batch * (double)draws_per_start(config, mdp) > INT32_MAX)
+        return "batch: with each state's actions it would be more than 2³¹ draws";
+    if (!network->layers)
+        return NULL;
+    if (network->layers > DYNPG_MAX_LAYERS || network->activation > DYNPG_RELU)
+        return "network: has more than 8 hidden layers, or an unknown activation";
+    for (uint32_t i = 0; i + 1 < network->layers; i++)
+        if (network->hidden[i] < 1 || network->hidden[i] > DYNPG_MAX_WIDTH)
+            return "network.hidden: each layer must have from 1 to 1024 units";
+    if (dynpg_weight_count(config, mdp) > DYNPG_MAX_WEIGHTS)
+        return mdp->observations
+                   ? "network: would have more than 2²⁴ weights; use narrower layers"
+                   : "network: would have more than 2²⁴ weights, since without observations its first "
+                     "layer has a row for each state; give the MDP observations, or use a narrower one";
+    if (!dynpg_has_logits(config) || config->features.count || config->init.logits)
+        return "network: needs an algorithm with logits, and neither features nor init.logits";
+    if (config->schedule.kind == DYNPG_THEORY)
+        return "network: the theorems are about tables; use another schedule";
+    if (mdp->copies)
+        return "network: one observation cannot describe all copies of this MDP's states";
+    return config->carry_over ? "carry_over: a network carries its weights over by warm_start" : NULL;
 }
 
 /* Values that are right by themselves, and have no meaning together. */
@@ -129,6 +160,7 @@ const char *dynpg_config_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
 {
     const char *flaw = range_flaw(config, mdp);
     flaw = flaw ? flaw : algorithm_flaw(config);
+    flaw = flaw ? flaw : network_flaw(config, mdp);
     flaw = flaw ? flaw : schedule_flaw(config);
     flaw = flaw ? flaw : combination_flaw(config, mdp);
     return flaw ? flaw : optimiser_flaw(config);

@@ -52,7 +52,8 @@ struct DynpgRun {
     Random *random;
     Actor actor;              /* π_θ, unless the method holds it itself */
     double *returned;         /* [pairs]: the last completed epoch's policy; NULL without epochs */
-    double *returned_weights; /* its weights, if it has features */
+    double *returned_weights; /* its function's parameters, if it has one */
+    bool returned_is_stale;   /* a function that generalises gives it only when returned_policy asks */
     GrowingBuffer frozen;     /* Λ as sampled DynPG plays it */
     GrowingBuffer kept;       /* Λ as probabilities, if it is to be kept */
     void *own;                /* the method's private state */
@@ -109,12 +110,20 @@ static inline bool proves_gap(const DynpgRun *run)
     return run->study->method->proves_gap && run->study->method->proves_gap(run->config);
 }
 
-/* The weights of the policy that the run would return; NULL without features. */
+/* The function's parameters for the policy that the run would return; NULL for a table. */
 static inline const double *returned_weights(const DynpgRun *run)
 {
-    if (!run->config->features.count)
+    if (!dynpg_has_weights(run->config))
         return NULL;
     return run->returned ? run->returned_weights : run->actor.function.parameters;
+}
+
+static inline const double *returned_policy(DynpgRun *run)
+{
+    if (run->returned_is_stale)
+        function_policy(&run->actor.function, run->returned_weights, run->returned);
+    run->returned_is_stale = false;
+    return run->returned;
 }
 
 static inline bool may_go_on(const DynpgRun *run, Allowance allowance)

@@ -15,10 +15,11 @@ static void allocate(DynpgRun *run, const DynpgStudy *study, Arena arena)
     const ActorKind *actor = study->method->actor;
     if (actor && actor->allocate)
         actor->allocate(run);
+    Allocator *for_returned = dynpg_generalises(run->config) ? arena_scratch : arena_state;
     if (dynpg_has(run->config, DYNPG_HAS_EPOCHS))
-        run->returned = arena_state(&run->arena, run->mdp->pair_count, sizeof(double));
-    if (dynpg_has(run->config, DYNPG_HAS_EPOCHS) && run->config->features.count)
-        run->returned_weights = arena_state(&run->arena, run->config->features.count, sizeof(double));
+        run->returned = for_returned(&run->arena, run->mdp->pair_count, sizeof(double));
+    if (dynpg_has(run->config, DYNPG_HAS_EPOCHS) && dynpg_has_weights(run->config))
+        run->returned_weights = arena_state(&run->arena, dynpg_weight_count(run->config, run->mdp), sizeof(double));
     study->method->allocate(run);
     recorder_allocate(run);
 }
@@ -126,6 +127,7 @@ DynpgStatus dynpg_run_restore(DynpgRun *run, const void *bytes, size_t size)
     const unsigned char *state = (const unsigned char *)bytes + sizeof header, *frozen = state + header.state_size;
     arena_restore(&run->arena, state);
     recorder_forget(run->recorder);
+    run->returned_is_stale = run->returned && dynpg_generalises(run->config);
     recorder_state(run->recorder)->stop_reason = DYNPG_RUNNING;
     recorder_state(run->recorder)->is_cancelled = false;
     return restore_growing(&run->frozen, frozen, header.frozen_size) &&

@@ -47,7 +47,7 @@ static DynpgStatus prepare(DynpgStudy *study, const DynpgSolution *solution)
     study->timetable = dynpg_timetable(config, mdp);
     study->trace_grid = dynpg_trace_grid(config, mdp);
     study->convergence_grid = convergence_grid(config, mdp);
-    if (config->gradient == DYNPG_EXACT && config->init.std > 0)
+    if (config->gradient == DYNPG_EXACT && (config->init.std > 0 || config->network.layers))
         ziggurat_build(&study->simulator.ziggurat);
     return DYNPG_OK;
 }

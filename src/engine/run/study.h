@@ -4,6 +4,7 @@
 
 #include "dynpg/plan.h"
 #include "dynpg/run.h"
+#include "engine/networks/inputs.h"
 #include "engine/policies/exact_softmax.h"
 #include "engine/policies/function.h"
 #include "engine/sampling/simulator.h"
@@ -33,6 +34,7 @@ struct DynpgStudy {
     BlockLayout block_layout;     /* this and the next two for exact steps */
     const ExactAscent *ascent;
     double *dense_features;
+    Inputs inputs;          /* with a network */
     uint32_t *first_slot;   /* this and the next for sampled steps */
     uint32_t *linked_state; /* with features: states that share any have the same entry */
 

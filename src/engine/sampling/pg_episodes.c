@@ -41,6 +41,12 @@ ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uin
     for (uint32_t i = 0; i < count; i++)
         episodes->lengths[going_on[i] = first + i] = rollout;
     for (; count && time < rollout; time++) {
+        if (run->config->network.layers) {
+            uint32_t states[MOST_EPISODES];
+            for (uint32_t i = 0; i < count; i++)
+                states[i] = episodes->moves[going_on[i] * (rollout + 1) + time].state;
+            sampled_softmax_update(&run->actor.sampled, states, count);
+        }
         const uint64_t *words = random_take(run->random, 2 * (size_t)count);
         for (uint32_t i = count; i-- > 0; words += 2) {
             Move *move = episodes->moves + going_on[i] * (rollout + 1) + time;

@@ -39,6 +39,21 @@ static inline uint32_t simulator_move(const Simulator *simulator, const uint32_t
     return first[0] + alias_resolve(table, pick);
 }
 
+/* Draws a transition so that pairs with much the same outcomes, given the same word, mostly have the same one. A
+ * long list is left to its alias table. */
+static inline uint32_t simulator_couple(const Simulator *simulator, uint32_t pair, uint64_t word)
+{
+    enum { LONGEST_SCAN = 16 };
+    const DynpgMdp *mdp = simulator->mdp;
+    uint32_t first = mdp->first_transition[pair], end = mdp->first_transition[pair + 1], drawn = first;
+    if (end - first > LONGEST_SCAN)
+        return first + alias_draw(simulator->outcomes + first, end - first, word);
+    double left = unit_from(word);
+    for (uint32_t t = first; t + 1 < end; t++)
+        drawn += (left -= mdp->probability[t]) >= 0;
+    return drawn;
+}
+
 /* A sum of independent Gaussian noises is one Gaussian, so a sum of rewards takes a single draw. */
 static inline double simulator_noise(const Simulator *simulator, Random *random, double variance)
 {

@@ -22,6 +22,11 @@ ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const 
         if (!streams[i].left || (mdp->can_end && !mdp->action_count[streams[i].state]))
             streams[i] = (Stream){simulator_start(&run->study->simulator, random_word(run->random)),
                                   (uint32_t)run->config->rollout};
+    uint32_t states[STREAMS_AT_ONCE];
+    for (size_t i = 0; !is_usual && i < count; i++)
+        states[i] = streams[i].state;
+    if (!is_usual && sampled->version)
+        sampled_softmax_update(sampled, states, count);
     /* A word's low half draws the action, and its high half all but decides the outcome. */
     const uint64_t *words = random_take(run->random, count);
     /* Each stage is a loop of its own, so that a processor has many streams' loads under way at once. */
@@ -45,6 +50,10 @@ ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const 
         if (!is_usual)
             transitions[i] = outcome.transition;
         played.draws[i].term = outcome.reward + gamma * values[outcome.next] - values[streams[i].state];
+        if (!is_usual && played.next) {
+            played.draws[i].term = outcome.reward;
+            played.next[i] = outcome.next;
+        }
         streams[i].state = outcome.next;
         played.goes_on[i] = --streams[i].left > 0;
     }
@@ -71,6 +80,6 @@ void streams_play(Stream *streams, DynpgRun *run, uint64_t times, const double *
                 interact(streams + first, count, run, values, played, true);
             else
                 interact(streams + first, count, run, values, played, false);
-            played = (Played){played.draws + count, played.goes_on + count};
+            played = played_from(played, count);
         }
 }

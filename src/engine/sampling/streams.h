@@ -7,9 +7,15 @@
 
 /* Room for interactions, by time and stream. */
 typedef struct {
-    Draw *draws;   /* a term is the error δ = r + γ·V(s′) − V(s) */
-    bool *goes_on; /* whether the stream's next interaction is of the same episode */
+    Draw *draws;    /* a term is the error δ = r + γ·V(s′) − V(s) */
+    bool *goes_on;  /* whether the stream's next interaction is of the same episode */
+    uint32_t *next; /* for a critic that values the states afterwards, so that a term is only r; else NULL */
 } Played;
+
+static inline Played played_from(Played played, size_t first)
+{
+    return (Played){played.draws + first, played.goes_on + first, played.next ? played.next + first : NULL};
+}
 
 typedef struct {
     uint32_t state;

@@ -27,8 +27,8 @@ void gradient_norm_allocate(GradientNorm *gradient, DynpgRun *run, Induction wor
     const DynpgConfig *config = run->config;
     size_t states = workspace.mdp->state_count;
     *gradient = (GradientNorm){run, workspace, .evaluator = evaluator};
-    if (config->features.count)
-        gradient->by_feature = arena_scratch(&run->arena, config->features.count, sizeof(double));
+    if (dynpg_has_weights(config))
+        gradient->by_weight = arena_scratch(&run->arena, dynpg_weight_count(config, run->mdp), sizeof(double));
     if (dynpg_has(config, DYNPG_HAS_EPOCHS)) {
         gradient->of_epochs = arena_state(&run->arena, states + 1, sizeof(double));
         gradient->before_last = arena_state(&run->arena, states + 1, sizeof(double));
@@ -46,7 +46,7 @@ void gradient_norm_end_epoch(const GradientNorm *gradient)
     Induction induction = gradient->induction;
     induction.values = gradient->of_epochs;
     memcpy(gradient->before_last, gradient->of_epochs, induction.mdp->state_count * sizeof(double));
-    induction_step(&induction, gradient->run->returned, gradient->run->host);
+    induction_step(&induction, returned_policy(gradient->run), gradient->run->host);
     gradient->run->work += induction.mdp->transition_count;
 }
 
@@ -91,13 +91,15 @@ static void add_gradient(const GradientNorm *gradient, const double *policy, con
         differentiate(&gradient->induction, policy, weight, s);
     }
     gradient->run->work += mdp->transition_count + 10 * (uint64_t)mdp->pair_count;
-    size_t count = config->features.count ? config->features.count : mdp->pair_count;
-    if (config->features.count) {
-        Function function = {function_kind(config), mdp, config};
-        memset(gradient->by_feature, 0, count * sizeof(double));
-        function.kind->backward(&function, all_pairs(mdp), slopes, (Accumulator){gradient->by_feature, 1});
-        gradient->run->work += function.kind->work(&function);
-        slopes = gradient->by_feature;
+    size_t count = dynpg_has_weights(config) ? dynpg_weight_count(config, mdp) : mdp->pair_count;
+    if (dynpg_has_weights(config)) {
+        const DynpgRun *run = gradient->run;
+        const Function *function = &run->actor.function;
+        function_load(function, policy == run->returned ? run->returned_weights : function->parameters);
+        function->kind->backward(function, all_rows(mdp), slopes,
+                                 (Accumulator){memset(gradient->by_weight, 0, count * sizeof(double)), 1});
+        function_load(function, function->parameters);
+        slopes = gradient->by_weight;
     }
     for (size_t i = 0; i < count; i++)
         add_square(squares, slopes[i]);

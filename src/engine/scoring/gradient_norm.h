@@ -9,7 +9,7 @@
 typedef struct {
     DynpgRun *run;
     Induction induction; /* workspace, with the run's entropy */
-    double *by_feature;
+    double *by_weight;
     /* With epochs, and saved: the exact values of all their policies, and of all but the last. */
     double *of_epochs, *before_last;
     /* Without: the visits, or with a horizon the weights of the states at each time. */

@@ -133,7 +133,7 @@ static DynpgStatus evaluate(DynpgRun *run, DynpgTracedPolicy which)
     bool of_epoch = run->returned &&
                     (which == DYNPG_RETURNED || (!at->in_epoch && at->epochs) || !dynpg_has_logits(run->config));
     const double *policy =
-        of_epoch ? run->returned : recorder->current + (run->mdp->pair_count - run->study->mdp->pair_count);
+        of_epoch ? returned_policy(run) : recorder->current + (run->mdp->pair_count - run->study->mdp->pair_count);
     uint64_t count = of_epoch ? at->epochs : at->steps;
     if (recorder->policy == policy && recorder->count == count)
         return DYNPG_OK;
@@ -309,6 +309,9 @@ DynpgStatus dynpg_run_result(DynpgRun *run, const DynpgHost *host, DynpgResult *
                             .kept = run->kept.data,
                             .kept_size = run->kept.size,
                             .weights = returned_weights(run)};
+    const Function *function = &run->actor.function;
+    if (result->weights && function->kind->weights)
+        result->weights = function->kind->weights(function, result->weights);
     if (is_unrolled(run->config)) {
         result->kept = run->recorder->current;
         result->kept_size = run->mdp->pair_count * sizeof(double);

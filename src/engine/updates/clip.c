@@ -2,6 +2,7 @@
  * several times, where ρ = π/π_old. Its gradient is the plain one, without the advantages that are clipped. */
 #include <string.h>
 
+#include "engine/critics/value_network.h"
 #include "engine/policies/function_ascent.h"
 #include "engine/policies/sampled_actor.h"
 #include "engine/policies/table_ascent.h"
@@ -34,7 +35,8 @@ static void *allocate(DynpgRun *run)
     if (clip && dynpg_steps_are_sampled(run->config)) {
         clip->inverses = arena_state(arena, run->actor.sampled.slot_count, sizeof(double));
         clip->passes = arena_state(arena, 1, sizeof(Passes));
-        clip->draws = arena_state(arena, most_draws_in_batch(run->config), sizeof(Draw));
+        clip->draws = arena_state(arena, most_draws_in_batch(run->config),
+                                  sizeof(Draw) * draws_per_start(run->config, run->mdp));
         clip->sums = arena_scratch(arena, 2 * run->actor.sampled.slot_count, sizeof(double));
     } else if (clip && run->actor.function.kind) {
         clip->inverses = arena_state(arena, run->mdp->pair_count, sizeof(double));
@@ -115,11 +117,11 @@ static ClippedSums sum_minibatch(SampledSoftmax *sampled, const Clip *clip, cons
     const size_t negative = sampled->slot_count;
     for (const Draw *draw = draws; draw < draws + count; draw++)
         sums[draw->slot + (negative & -(size_t)(draw->term < 0))] += draw->term;
-    for (uint64_t i = 0; sampled->config->entropy_bonus > 0 && i < count; i++)
+    for (uint64_t i = 0; sampled->entropy_bonus > 0 && i < count; i++)
         sampled->draws[draws[i].slot]++;
     sampled_softmax_touch(sampled, draws, count);
-    for (uint32_t i = 0; sampled->version && i < sampled->counters->touched_count; i++)
-        sampled_softmax_update_state(sampled, sampled->touched[i]);
+    if (sampled->version)
+        sampled_softmax_update(sampled, sampled->touched, sampled->counters->touched_count);
     return (ClippedSums){sums, sums + negative, clip->inverses, sampled->config->clip};
 }
 
@@ -131,13 +133,21 @@ static bool step(DynpgRun *run)
         freeze_policy(&run->actor.sampled, clip->inverses);
         for (uint64_t i = 0; run->actor.sampled.has_late_baseline && i < passes->count; i++)
             clip->draws[i].term -= sampled_softmax_late_baseline(&run->actor.sampled, clip->draws[i].state);
+        /* Otherwise the first minibatch would be passed back through every state of the batch. */
+        if (dynpg_generalises(run->config))
+            sampled_softmax_untouch(&run->actor.sampled);
     }
     uint64_t left = passes->count - passes->next,
              count = fewer(left, run->config->minibatch ? run->config->minibatch : left);
     if (count < left)
         shuffle(clip->draws + passes->next, count, left, run->random);
-    ClippedSums sums = sum_minibatch(&run->actor.sampled, clip, clip->draws + passes->next, count);
+    const Draw *minibatch = clip->draws + passes->next;
+    if (run->actor.critic)
+        minibatch = value_network_begin_step(run->actor.critic, minibatch, count);
+    ClippedSums sums = sum_minibatch(&run->actor.sampled, clip, minibatch, count);
     sampled_actor_follow_gradient(run, &sums, (double)count / (double)passes->count);
+    if (run->actor.critic)
+        value_network_end_step(run->actor.critic);
     run->work += 3 * count;
     passes->next = count < left ? passes->next + count : 0;
     passes->pass += count == left;

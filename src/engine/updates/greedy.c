@@ -6,8 +6,9 @@
 
 static const char *flaw(const DynpgConfig *config)
 {
-    if (config->features.count)
-        return "update: greedy sets each state's action, which features cannot do; use dynpg, dynac or pg with "
+    if (dynpg_has_weights(config))
+        return "update: greedy sets each state's action, which features and networks cannot do; use dynpg, dynac "
+               "or pg with "
                "natural";
     if (config->entropy > 0)
         return "update: greedy leaves no entropy to reward; use dynpg with natural, whose step of size 1/entropy "

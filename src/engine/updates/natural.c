@@ -106,6 +106,13 @@ static bool step(DynpgRun *run)
         sampled_actor_follow_terms(run, scheduled_step_size(run, 0), (double)run->at->draws);
         return false;
     }
+    if (dynpg_generalises(run->config)) {
+        /* A step of a set divergence, as the trust region's first try. */
+        Ray ray = sampled_actor_gradient_ray(run);
+        double size = ray.length > 0 ? smaller(sqrt(2 * sampled_kl(run) / ray_curvature(&ray)), LONGEST_FALL) : 0;
+        sampled_actor_follow_ray(run, &ray, size, generalising_step_size(run));
+        return false;
+    }
     double move = sampled_auto_move(run);
     if (sampled->is_planned) {
         sampled_softmax_note_square(sampled, mean_square(sampled));

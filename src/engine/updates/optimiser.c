@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "engine/numeric.h"
+#include "engine/updates/update.h"
 
 /* In the order of DynpgOptimizerKind. Each NAME is the NAME_optimiser of a file beside this one. */
 #define EACH_OPTIMISER(X) X(sgd) X(momentum) X(adam)
@@ -26,9 +26,15 @@ void optimiser_choose_betas(DynpgOptimizer *settings)
     settings->beta2 = 0.999;
 }
 
+static bool normalises(const DynpgConfig *config)
+{
+    return config->network.layers && config->schedule.kind == DYNPG_AUTO && update_of(config)->uses_shares;
+}
+
 bool optimiser_is_local(const DynpgConfig *config)
 {
-    return !optimiser_kind(config)->moments(&config->optimizer).count && !(config->max_gradient_norm > 0);
+    return !optimiser_kind(config)->moments(&config->optimizer).count && !(config->max_gradient_norm > 0) &&
+           !normalises(config);
 }
 
 static size_t padded_count(const Optimiser *optimiser) { return (optimiser->count + BLOCK - 1) / BLOCK * BLOCK; }
@@ -45,10 +51,14 @@ void optimiser_allocate(Optimiser *optimiser, Arena *arena)
         moments->second = arena_state(arena, padded_count(optimiser), sizeof(double));
     if (!optimiser_is_local(optimiser->config))
         optimiser->gradient = arena_scratch(arena, padded_count(optimiser), sizeof(double));
+    if (normalises(optimiser->config))
+        optimiser->lengths = arena_state(arena, 2, sizeof(double));
 }
 
 void optimiser_restart(Optimiser *optimiser)
 {
+    if (optimiser->lengths)
+        memset(optimiser->lengths, 0, 2 * sizeof(double));
     if (optimiser->moments.count > 0) {
         memset(optimiser->corrections, 0, CORRECTIONS * sizeof(double));
         memset(optimiser->moments.first, 0, padded_count(optimiser) * sizeof(double));
@@ -69,15 +79,36 @@ Accumulator optimiser_begin(const Optimiser *optimiser, double step_size, double
                                : (Accumulator){optimiser->parameters, step_size / divisor};
 }
 
+static double gradient_square(const Optimiser *optimiser)
+{
+    return optimiser ? dot(optimiser->gradient, optimiser->gradient, optimiser->count) : 0;
+}
+
+/* What the gradient is multiplied by. */
+static double find_factor(const Optimiser *optimiser)
+{
+    enum { REMEMBERED_STEPS = 20 };
+    double longest = optimiser->config->max_gradient_norm, *lengths = optimiser->lengths, factor = 1;
+    if (!lengths && !(longest > 0))
+        return factor;
+    double square = gradient_square(optimiser) + gradient_square(optimiser->partner);
+    if (lengths) {
+        lengths[0] += (square - lengths[0]) / smaller(++lengths[1], REMEMBERED_STEPS);
+        factor = lengths[0] > 1e-290 ? sqrt((double)optimiser->count / lengths[0]) : 0;
+    }
+    return longest > 0 && sqrt(square) > longest ? factor * (longest / sqrt(square)) : factor;
+}
+
 uint64_t optimiser_end(Optimiser *optimiser, double step_size)
 {
-    double *gradient = optimiser->gradient, longest = optimiser->config->max_gradient_norm;
-    if (!gradient)
+    if (!optimiser->gradient)
         return 0;
-    double length = longest > 0 ? sqrt(dot(gradient, gradient, optimiser->count)) : 0;
-    for (size_t i = 0; length > longest && i < optimiser->count; i++)
-        gradient[i] *= longest / length;
-    kernels->move(&optimiser->moments, optimiser_next(optimiser->config, optimiser->corrections, step_size),
-                  gradient, optimiser->parameters, optimiser->count);
-    return 2 * optimiser->count;
+    double factor = find_factor(optimiser);
+    uint64_t work = 0;
+    for (const Optimiser *own = optimiser; own; own = own->partner) {
+        kernels->move(&own->moments, optimiser_next(own->config, own->corrections, step_size), factor,
+                      own->gradient, own->parameters, own->count);
+        work += 2 * own->count;
+    }
+    return work;
 }

@@ -36,6 +36,11 @@ struct Optimiser {
     Moments moments;
     double *corrections; /* with moments: [CORRECTIONS] for the kind's own use, which start at 0 */
     double *gradient;    /* NULL if it goes straight to the parameters */
+    /* Under auto, a network's gradients are divided by their recent size, so that a typical entry is 1. This has
+     * the mean square and the steps that it is of, or is NULL. */
+    double *lengths;
+    /* It ends its steps with this one's, and max_gradient_norm holds for both together. May be NULL. */
+    Optimiser *partner;
 };
 
 const OptimiserKind *optimiser_kind(const DynpgConfig *config);

@@ -7,8 +7,9 @@ static const char *flaw(const DynpgConfig *config)
     if (dynpg_steps_are_sampled(config))
         return "update: projected needs every action's value, and never draws one that it has dropped; use exact "
                "gradients, or dynac with the expected actor";
-    if (config->features.count)
-        return "update: projected moves a table of probabilities, which features do not have; use natural";
+    if (dynpg_has_weights(config))
+        return "update: projected moves a table of probabilities, which features and networks do not have; use "
+               "natural";
     return config->entropy > 0
                ? "update: projected reaches probabilities of 0, where entropy has no gradient; use natural"
                : NULL;

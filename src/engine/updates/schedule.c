@@ -88,8 +88,9 @@ size_t most_draws_in_batch(const DynpgConfig *config)
 {
     double batch = larger((double)config->batch, 1);
     if (dynpg_has(config, DYNPG_HAS_EPOCHS))
-        return count_from(config->schedule.epochs ? batch * final_batch_factor((double)config->schedule.epochs)
-                                                  : batch);
+        return count_from(config->schedule.epochs && !plans_epochs(config)
+                              ? batch * final_batch_factor((double)config->schedule.epochs)
+                              : batch);
     if (dynpg_has(config, DYNPG_PLAYS_STREAMS))
         return count_from(batch);
     return config->batch ? count_from(batch * (double)config->rollout) : planned_batch(config) + config->rollout;
@@ -140,6 +141,8 @@ double interactions_until(const DynpgConfig *config, double epochs)
     const double early_share = 0.4, first_epochs = 4;
     double planned = (double)(config->horizon ? config->horizon : config->schedule.epochs), done = epochs / planned;
     double share = done;
+    if (config->network.layers && done < 1)
+        return stable_pow(done, 1.5) * (double)config->schedule.interactions;
     if (done < 1 && config->carry_over)
         share +=
             early_share * (stable_log(1 + epochs / first_epochs) / stable_log(1 + planned / first_epochs) - done);
@@ -164,6 +167,8 @@ DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t e
         double horizon = effective_horizon(config->gamma, (double)epoch);
         return (DynpgEpochPlan){plan.step_size / horizon, larger(ceil(plan.steps * horizon - 1e-9), 1), plan.batch};
     }
+    if (plans_epochs(config))
+        return (DynpgEpochPlan){1, schedule->steps ? plan.steps : INFINITY, plan.batch};
     if (dynpg_races(config))
         return (DynpgEpochPlan){1, INFINITY, 1};
     if (schedule->epochs && epoch + 1 >= schedule->epochs) {
@@ -177,7 +182,7 @@ DynpgEpochPlan dynpg_timetable_epoch(const DynpgTimetable *timetable, uint64_t e
     if (schedule->kind != DYNPG_AUTO || dynpg_steps_are_sampled(config))
         return plan;
     /* On a table, a natural step of size 1/τ lands on the regularised optimum. */
-    if ((config->entropy > 0 && !config->features.count) || !dynpg_has_logits(config))
+    if ((config->entropy > 0 && !dynpg_has_weights(config)) || !dynpg_has_logits(config))
         return (DynpgEpochPlan){config->entropy > 0 ? 1 / config->entropy : 1, 1, 1};
     return (DynpgEpochPlan){1, INFINITY, 1};
 }

@@ -13,6 +13,18 @@ static inline bool is_planned(const DynpgConfig *config)
     return config->schedule.interactions && !dynpg_has(config, DYNPG_HAS_EPOCHS);
 }
 
+/* Whether auto fits the steps to a number of epochs, as it does for a function that goes on from epoch to epoch. */
+static inline bool plans_epochs(const DynpgConfig *config)
+{
+    return config->schedule.kind == DYNPG_AUTO && dynpg_has(config, DYNPG_HAS_EPOCHS) &&
+           (config->network.layers || dynpg_generalises(config));
+}
+
+static inline size_t draws_per_start(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    return dynpg_values_all_actions(config) ? mdp->most_actions : 1;
+}
+
 /* The interactions after which a planned run that has no batch takes a step. */
 uint64_t planned_batch(const DynpgConfig *config);
 
@@ -33,7 +45,7 @@ double schedule_step_size(const DynpgConfig *config, uint64_t n);
  * budget. Its policy is returned and acts at every step, whereas each earlier policy acts only once. */
 static inline double final_batch_factor(double epochs) { return ceil(epochs / 2); }
 
-/* The interactions that a racing run (algorithms/dynpg_racing.c) may spend on its first so many epochs. */
+/* The interactions that DynPG, if it races or has a network, may spend on its first so many epochs. */
 double interactions_until(const DynpgConfig *config, double epochs);
 
 #endif

@@ -1,5 +1,6 @@
 #include "engine/updates/step_size.h"
 
+#include "engine/networks/network.h"
 #include "engine/updates/schedule.h"
 
 /* Auto ends an epoch after so many exact steps at the latest. A function may never come within the tolerance, and
@@ -10,7 +11,9 @@ uint64_t most_epoch_steps(const DynpgConfig *config, DynpgEpochPlan plan)
 {
     if (!isinf(plan.steps) || config->schedule.kind != DYNPG_AUTO)
         return count_from(plan.steps);
-    if (!config->features.count)
+    if (dynpg_generalises(config))
+        return LARGEST_COUNT;
+    if (!dynpg_has_weights(config))
         return MOST_TABLE_STEPS;
     return dynpg_searches_line(config) || !dynpg_takes_step_size(config) ? MOST_SEARCHED_STEPS : MOST_BLIND_STEPS;
 }
@@ -44,13 +47,51 @@ double exact_auto_step_size(const DynpgConfig *config)
     return optimiser_step_for(config, move, 1);
 }
 
+/* An epoch has a plan of its own if it starts afresh, or if a horizon returns its policy too. */
+static double share_of_epochs(const DynpgRun *run)
+{
+    const DynpgConfig *config = run->config;
+    const Position *at = run->at;
+    double epochs = (double)at->epochs, spent = (double)at->interactions, within = 0;
+    if (config->schedule.steps && at->in_epoch)
+        within = (double)steps_taken(run) / (double)config->schedule.steps;
+    else if (config->schedule.interactions)
+        within = (spent - interactions_until(config, epochs)) /
+                 (interactions_until(config, epochs + 1) - interactions_until(config, epochs));
+    within = larger(smaller(within, 1), 0);
+    return config->horizon || !config->warm_start ? within : (epochs + within) / (double)config->schedule.epochs;
+}
+
 /* Steps shrink towards the end of the budget, so that the last policy averages over much of the noise. */
-static double annealing(const DynpgRun *run)
+double annealing(const DynpgRun *run)
 {
     const double least = 0.02;
-    if (!is_planned(run->config))
-        return 1;
-    return larger(1 - (double)run->at->interactions / (double)run->config->schedule.interactions, least);
+    const DynpgConfig *config = run->config;
+    if (is_planned(config))
+        return larger(1 - (double)run->at->interactions / (double)config->schedule.interactions, least);
+    return plans_epochs(config) ? larger(1 - share_of_epochs(run), least) : 1;
+}
+
+static double settling(const DynpgRun *run) { return sqrt(1 + (double)steps_taken(run) / 100); }
+
+double generalising_step_size(const DynpgRun *run)
+{
+    const DynpgConfig *config = run->config;
+    double move = (config->update == DYNPG_CLIP ? 1e-3 : 3e-3) * width_factor(&config->network) * annealing(run);
+    return optimiser_step_for(config, move, update_of(config)->uses_shares ? 1 : move);
+}
+
+double exact_function_step_size(const DynpgRun *run)
+{
+    if (!run->config->network.layers)
+        return exact_auto_step_size(run->config) / settling(run);
+    return generalising_step_size(run) / (plans_epochs(run->config) ? 1 : settling(run));
+}
+
+double entropy_bonus_beside(const DynpgRun *run, double advantages)
+{
+    const DynpgConfig *config = run->config;
+    return config->entropy_bonus * (config->schedule.kind == DYNPG_AUTO ? advantages * annealing(run) : 1);
 }
 
 /* The share of the epoch's or the run's batches that one is. */

@@ -21,6 +21,20 @@ double auto_tolerance(const DynpgConfig *config);
 /* For exact gradients that were scaled to a length of 1, where there is no line search. */
 double exact_auto_step_size(const DynpgConfig *config);
 
+/* The same for a function. They shrink, so that they settle. */
+double exact_function_step_size(const DynpgRun *run);
+
+/* For a network, or a function that generalises: for a gradient whose typical entry is 1, or a natural move that
+ * has its length already. */
+double generalising_step_size(const DynpgRun *run);
+
+/* From 1 down to nearly 0, as a run uses up its plan; 1 if it has none. */
+double annealing(const DynpgRun *run);
+
+/* The weight of the entropy bonus, where advantages have this root mean square. It is the same under any schedule
+ * but auto. */
+double entropy_bonus_beside(const DynpgRun *run, double advantages);
+
 /* How far a sampled step should move a logit, typically. */
 double sampled_auto_move(const DynpgRun *run);
 

@@ -4,17 +4,20 @@
 #include "engine/policies/sampled_actor.h"
 #include "engine/updates/step_size.h"
 
+/* A curved function must be computed anew for each. */
+enum { MOST_TRIES = 200, MOST_CURVED_TRIES = 20 };
+
 /* Whether a step of this size is acceptable. */
 typedef bool Test(const void *context, double size, double kl);
 
 /* The curvature is that of the mean divergence along a direction whose largest entry is about 1. Returns 0 if no
  * step passes. */
-static double find_size(double curvature, double kl, double largest, Test *passes, const void *context)
+static double find_size(double curvature, double kl, double largest, int most_tries, Test *passes,
+                        const void *context)
 {
-    enum { MOST_TRIES = 200 };
     const double shrinkage = 0.8;
     double size = smaller(sqrt(2 * kl / curvature), largest);
-    for (int tries = 0; tries < MOST_TRIES; tries++) {
+    for (int tries = 0; tries < most_tries; tries++) {
         if (passes(context, size, kl))
             return size;
         size *= shrinkage;
@@ -68,8 +71,8 @@ static BanditOutcome ascend_table(DynpgRun *run, ExactSoftmax *softmax, const Ob
         outcome.settled = objective->is_adaptive && exact_softmax_error(softmax) <= objective->tolerance;
         if (outcome.settled || outcome.steps == fewer(steps, MOST_STEPS_AT_ONCE))
             break;
-        double size =
-            find_size(curvature / table.total_share, run->config->kl, largest_size, holds_on_table, &table);
+        double size = find_size(curvature / table.total_share, run->config->kl, largest_size, MOST_TRIES,
+                                holds_on_table, &table);
         curvature = pass_over(&table, REGION_MOVE, size);
         outcome.diverged = isnan(curvature);
     }
@@ -88,8 +91,8 @@ static double size_on_ray(const DynpgRun *run, const Ray *ray, double kl)
 {
     if (!(ray->length > 0))
         return 0;
-    return find_size(ray_curvature(ray), kl, run->actor.function.kind ? LONGEST_FALL : largest_size, holds_on_ray,
-                     ray);
+    return find_size(ray_curvature(ray), kl, run->actor.function.kind ? LONGEST_FALL : largest_size,
+                     ray_is_curved(ray) ? MOST_CURVED_TRIES : MOST_TRIES, holds_on_ray, ray);
 }
 
 static BanditOutcome ascend_function(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective,
@@ -98,9 +101,9 @@ static BanditOutcome ascend_function(DynpgRun *run, ExactSoftmax *softmax, const
     (void)steps;
     Ray ray = function_ray(run, softmax, objective);
     double size = size_on_ray(run, &ray, run->config->kl);
-    bool is_finite = function_move(run, softmax, run->actor.function.parameters, &ray, size);
-    return (BanditOutcome){1, objective->is_adaptive && ray_measure(&ray, size).gain <= objective->tolerance,
-                           !is_finite};
+    bool has_settled = objective->is_adaptive && ray_measure(&ray, size).gain <= objective->tolerance;
+    return (BanditOutcome){1, has_settled,
+                           !function_move(run, softmax, run->actor.function.parameters, &ray, size)};
 }
 
 static void direction(DynpgRun *run, const Objective *objective, const double *policy, double *advantages)
@@ -131,10 +134,17 @@ static void estimate_advantages(const SampledSoftmax sampled, double *slopes)
     }
 }
 
+static Ray drawn_ray(DynpgRun *run)
+{
+    if (dynpg_generalises(run->config))
+        return sampled_actor_gradient_ray(run);
+    estimate_advantages(run->actor.sampled, run->actor.ray_room.slopes);
+    return sampled_actor_ray(run);
+}
+
 static bool step(DynpgRun *run)
 {
-    estimate_advantages(run->actor.sampled, run->actor.ray_room.slopes);
-    Ray ray = sampled_actor_ray(run);
+    Ray ray = drawn_ray(run);
     sampled_actor_move(run, &ray, size_on_ray(run, &ray, sampled_kl(run)));
     return false;
 }

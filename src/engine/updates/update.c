@@ -40,7 +40,7 @@ bool dynpg_searches_line(const DynpgConfig *config)
 
 bool dynpg_trains_everywhere(const DynpgConfig *config)
 {
-    return !update_of(config)->uses_shares && !config->features.count && !dynpg_steps_are_sampled(config);
+    return !update_of(config)->uses_shares && !dynpg_has_weights(config) && !dynpg_steps_are_sampled(config);
 }
 
 bool update_needs_shares(const DynpgConfig *config)

@@ -1,0 +1,72 @@
+/* The defaults and costs of networks, and of other functions that go on from epoch to epoch. */
+#include "engine/algorithms/defaults.h"
+#include "engine/critics/regressor.h"
+#include "engine/updates/schedule.h"
+
+uint64_t planned_epochs(const DynpgConfig *config, double horizons)
+{
+    enum { FEWEST = 30, MOST = 5000 };
+    if (config->horizon || config->schedule.epochs)
+        return config->horizon ? config->horizon : config->schedule.epochs;
+    return config->stop.epochs
+               ? config->stop.epochs
+               : count_from(smaller(larger(horizons / dynpg_discount_gap(config) - 1e-6, FEWEST), MOST));
+}
+
+/* Few epochs need more steps each. A natural step does the work of many plain ones. */
+uint64_t planned_steps(const DynpgConfig *config, double epochs)
+{
+    double usual = 16, all = config->horizon || !config->warm_start ? 200 * epochs : 2000;
+    double steps = larger(all / epochs, usual);
+    return count_from(update_of(config)->uses_shares ? steps : steps / 8);
+}
+
+double network_budget(const DynpgConfig *config, double wanted)
+{
+    return config->stop.interactions ? (double)config->stop.interactions
+                                     : floor(smaller(larger(wanted, 1e6), 1e7) + 0.5);
+}
+
+void choose_for_network(DynpgConfig *config, unsigned fields)
+{
+    bool has_epochs = dynpg_has(config, DYNPG_HAS_EPOCHS), follows_gradient = update_of(config)->uses_shares;
+    if (fields & DYNPG_CHOOSE_OPTIMIZER)
+        config->optimizer.kind = follows_gradient ? DYNPG_ADAM : DYNPG_SGD;
+    if (fields & DYNPG_CHOOSE_WARM_START)
+        config->warm_start = has_epochs;
+    if (fields & DYNPG_CHOOSE_PAIRED)
+        config->paired = has_epochs && config->gradient == DYNPG_SAMPLED;
+    if (fields & DYNPG_CHOOSE_BASELINE)
+        config->baseline = config->gradient == DYNPG_SAMPLED && !dynpg_values_all_actions(config) &&
+                           !dynpg_has(config, DYNPG_RUNS_CRITIC);
+    if (fields & DYNPG_CHOOSE_LAMBDA && dynpg_has(config, DYNPG_RUNS_CRITIC))
+        config->lambda = 0.95;
+    /* A softmax that goes on through hundreds of epochs would be certain long before it is right. */
+    if (fields & DYNPG_CHOOSE_ENTROPY_BONUS && has_epochs && config->schedule.kind == DYNPG_AUTO)
+        config->entropy_bonus = config->entropy > 0 ? 0 : 0.05;
+}
+
+void complete_network(DynpgConfig *config)
+{
+    bool runs_critic = dynpg_has(config, DYNPG_RUNS_CRITIC);
+    if (config->update == DYNPG_CLIP && !config->minibatch && runs_critic)
+        config->minibatch = CRITIC_MINIBATCH;
+    if (config->critic.step_size == 0 && (runs_critic || dynpg_has(config, DYNPG_FITS_CRITIC)))
+        config->critic.step_size = (runs_critic ? 2e-3 : 5e-3) * width_factor(&config->network);
+}
+
+double network_pass_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp)
+{
+    if (!config->network.layers)
+        return 0;
+    Shape shape = shape_of(&config->network, mdp, 0);
+    return shape_work(&shape);
+}
+
+double network_step_nanoseconds(const DynpgConfig *config, const DynpgMdp *mdp, double states)
+{
+    /* Each round of conjugate gradients takes four passes. */
+    double passes = update_of(config)->uses_shares ? 3 : 50;
+    return passes * smaller(states, mdp->state_count) * network_pass_nanoseconds(config, mdp) +
+           (config->network.layers ? passes * (double)dynpg_weight_count(config, mdp) : 0);
+}
