@@ -101,18 +101,29 @@ EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE 
 
 include tests/Makefile.inc
 
+# All that "check" builds before it runs the tests.
+programs: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
+
 # Format, lints and types, of everything but the vendored files.
 our_c = $(shell cd $(srcdir) && find bench examples include src tests -name '*.[ch]')
-lint: $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
+linters = lint-python lint-javascript lint-shell lint-format
+lint: $(linters) $(patsubst %.c,tidy/%.c,$(filter %.c,$(our_c)))
+lint-format:
 	cd $(srcdir) && clang-format --dry-run -Werror $(our_c)
+lint-shell:
 	cd $(srcdir) && shellcheck -x setup bench/run bench/slurm .ci/run build-aux/conda-env build-aux/embed \
 	    build-aux/install-packages build-aux/manual completion/dynpg tests/*.sh tests/install/*.sh
+lint-javascript:
 	cd $(srcdir) && npx eslint . && npx tsc
+lint-python:
 	cd $(srcdir) && .python-env/bin/ruff check --no-cache -q && .python-env/bin/ruff format --no-cache -q --diff
 	cd $(srcdir) && .python-env/bin/mypy --strict --no-error-summary --cache-dir='$(abs_builddir)/tidy/mypy'
+# Huge pages save clang-tidy a tenth of its time or more.
+tidy/%.c: export GLIBC_TUNABLES = glibc.malloc.hugetlb=1
 tidy/%.c: %.c $(addprefix $(srcdir)/,.clang-tidy $(filter %.h,$(our_c)))
 	@clang-tidy --quiet $< -- -I. $(AM_CPPFLAGS) $(AM_CFLAGS) 2>&1 | grep -v ' generated\.$$' >&2; test $$? = 1
 	@mkdir -p $(@D) && touch $@
 clean-local:
 	rm -rf tidy
-.PHONY: lint
+.PHONY: programs lint $(linters)
