@@ -121,6 +121,13 @@ test('weights, diagnostics, and policies without a value', async () => {
     await read('', `/jobs/${pacing}/decomposition`, `/comparison?jobs=${pacing}&points=2`);
 });
 
+test('networks and maps', async () => {
+    const { id: mdp } = await call('post', '/mdps', { generator: 'mountain_car', params: { bins: 4 } });
+    const { id } = await call('post', '/jobs', { mdp, algorithm: 'pg', network: { hidden: [2] }, stop: { steps: 1 } });
+    await read(`/mdps/${mdp}`, '/observations', '/map?at=mean');
+    await read(`/jobs/${id}`, '?wait=100', '/map?x=1&y=0', '/weights', '/weights?format=npz');
+});
+
 test('experiments', async () => {
     const sweep = { base: { ...sampled, stop: { steps: 9 } }, sweep: { seeds: [1, 2] } };
     await call('post', '/jobs/fields', sweep);

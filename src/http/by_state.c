@@ -45,19 +45,24 @@ void out_greedy(Request *request, GString *out, const Model *model, Span span, c
     out_close(out, ']');
 }
 
+void out_label_list(Request *request, GString *out, const char *name, const Labels *labels, Span span)
+{
+    out_key(out, name);
+    out_open(out, '[');
+    for (uint32_t i = span.begin; i < span.end; i++) {
+        out_label(out, labels_at(labels, i));
+        reply_spill(request, out);
+    }
+    out_close(out, ']');
+}
+
 GString *open_answer(Request *request, json_t *head, const Model *model, Span span, const double *values)
 {
     GString *out = g_string_new("{");
     json_object_set_new(head, "total", json_integer(model->mdp.state_count));
     out_members(out, head);
     json_decref(head);
-    out_key(out, "states");
-    out_open(out, '[');
-    for (uint32_t s = span.begin; s < span.end; s++) {
-        out_label(out, labels_at(&model->states, s));
-        reply_spill(request, out);
-    }
-    out_close(out, ']');
+    out_label_list(request, out, "states", &model->states, span);
     out_key(out, "values");
     if (!values) {
         out_null(out);

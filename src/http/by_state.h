@@ -14,6 +14,8 @@ GString *open_answer(Request *request, json_t *head, const Model *model, Span sp
 /* A list for each state, of numbers that start at the span's first pair. */
 void out_by_state(Request *request, GString *out, const DynpgMdp *mdp, Span span, const double *numbers);
 
+void out_label_list(Request *request, GString *out, const char *name, const Labels *labels, Span span);
+
 void out_actions(Request *request, GString *out, const Model *model, Span span);
 
 /* The choices are counted within their states, and start at the span's first. */

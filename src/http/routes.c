@@ -36,6 +36,9 @@
     {"scale", FIELD_CHOICE, AT(scale), "How the curves' places are spaced.", CHOICES("linear", "log")}, \
     {"baseline", FIELD_COUNT, AT(baseline), "The job to beat. Default: the first.", 1, .max = MAX_COUNT}, \
     {"points", FIELD_COUNT, AT(points), "Adds curves with so many points on a shared axis.", 2, .max = 1e4}
+#define PLANE {"x", FIELD_COUNT, AT(x), "The observations' dimension that runs across, from 0.", 0, .max = 1e6}, \
+    {"y", FIELD_COUNT, AT(y), "The one that runs up.", 0, 1e6, .fallback = 1}, \
+    {"at", FIELD_TEXT, AT(at), "The position of the state through which the other dimensions are sliced, or mean.", .max = 20}
 #define JOB_IDS {"jobs", FIELD_TEXT, AT(jobs), "Ids, separated by commas.", .max = 1e4, .flags = FIELD_REQUIRED}
 #define EXPORT {"format", FIELD_CHOICE, AT(format), "The format to write.", .choices = writable_format_names}
 
@@ -62,6 +65,10 @@ const Route routes[] = {
     {"GET", MDP "/definition", get_definition, NEED_SHARE, "The model", NULL, "Definition", QUERY(EXPORT), 0},
     {"GET", MDP "/solution", get_solution, NEED_SHARE, "The optimal values and actions",
      NULL, "Solution", QUERY(GAMMA, HORIZON, STATES), 0},
+    {"GET", MDP "/observations", get_observations, NEED_SHARE, "What a network sees of each state",
+     NULL, "Observations", QUERY(STATES), 0},
+    {"GET", MDP "/map", get_mdp_map, NEED_SHARE, "The optimum over two dimensions of the observations",
+     NULL, "Map", QUERY(PLANE, GAMMA, HORIZON), 0},
     {"POST", MDP "/evaluate", evaluate_policy, NEED_VIEWER, "Score any policy",
      "GivenPolicy", "Evaluation", QUERY(GAMMA, HORIZON, STATES), 0},
 
@@ -80,8 +87,10 @@ const Route routes[] = {
     {"GET", JOB "/runs", list_runs, NEED_SHARE, "Each seed's result", NULL, "Runs", QUERY(RUNS, TABLE), ROUTE_RESULTS},
     {"GET", JOB "/policy", get_policy, NEED_SHARE, "A run's policy",
      NULL, "Policy", QUERY(SEED, EPOCH, STATES, TABLE), ROUTE_RESULTS},
-    {"GET", JOB "/weights", get_weights, NEED_SHARE, "The weights of a run's features",
+    {"GET", JOB "/weights", get_weights, NEED_SHARE, "The weights of a run's features or network",
      NULL, "Weights", QUERY(SEED, ARRAYS), ROUTE_RESULTS},
+    {"GET", JOB "/map", get_job_map, NEED_SHARE, "A run's policy over two dimensions of the observations",
+     NULL, "Map", QUERY(PLANE, SEED, EPOCH), ROUTE_RESULTS},
     {"GET", JOB "/trace", get_trace, NEED_SHARE, "A run's trace",
      NULL, "Trace", QUERY(SEED, ZOOM, ARRAYS), ROUTE_RESULTS},
     {"GET", JOB "/traces", get_traces, NEED_SHARE, "All seeds' traces as .npz",

@@ -34,8 +34,10 @@ Handler post_experiment, list_experiments, get_experiment, edit_experiment, dele
 Handler list_runs, get_trace, get_traces, get_summary, get_decomposition;
 /* solutions.c */
 Handler get_solution, evaluate_policy;
-/* policies.c */
+/* policies.c, weights.c */
 Handler get_policy, get_weights;
+/* maps.c */
+Handler get_observations, get_mdp_map, get_job_map;
 /* events.c */
 Handler stream_job, stream_experiment, stream_server;
 

@@ -15,10 +15,10 @@ typedef struct {
     Filter filter;
     unsigned state, algorithm; /* NO_CHOICE for any */
     double gamma, wait, seed, epoch, epsilon, from, to;
-    uint64_t horizon, every, points, baseline;
+    uint64_t horizon, every, points, baseline, x, y;
     bool is_dry_run, is_strict, has_neighbours;
     unsigned format, metric, axis, scale;
-    const char *jobs;
+    const char *jobs, *at;
     UploadOptions upload;
 } Query;
 

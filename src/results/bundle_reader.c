@@ -148,7 +148,7 @@ bool bundle_begin_job(BundleReader *reader, const json_t *job, const Spec *spec,
     if (bundle_has_weights(job))
         return true;
     layout_drop_weights(&reader->layout);
-    return !spec->layout.weight_count || invalid(error, "it lacks the weights of the features");
+    return !spec->layout.weight_count || invalid(error, "it lacks the weights of its policies");
 }
 
 static bool check_entry(BundleReader *reader, const double entry[RUN_NUMBERS], GError **error)

@@ -79,14 +79,14 @@ static void replay(Walk *walk, const Spec *spec, const DynpgSolution *solution, 
     dynpg_study_free(study);
 }
 
-/* The tabular softmax comes as near to any policy as one likes. With features, the best over all weights is not
- * known; but it is no worse than any policy that the run has held. */
-static void add_approximation(GArray *rows, bool has_features)
+/* The tabular softmax comes as near to any policy as one likes. With features or a network, the best over all
+ * weights is not known; but it is no worse than any policy that the run has held. */
+static void add_approximation(GArray *rows, bool has_weights)
 {
-    double least = has_features ? INFINITY : 0;
+    double least = has_weights ? INFINITY : 0;
     for (guint i = 0; i < rows->len; i++) {
         DecompositionRow *row = &g_array_index(rows, DecompositionRow, i);
-        row->approximation = has_features ? NAN : 0;
+        row->approximation = has_weights ? NAN : 0;
         row->approximation_bound = least = fmin(least, row->errors.measured[DYNPG_OVERALL]);
     }
 }
@@ -174,7 +174,7 @@ static Decomposition *decompose(const Catalog *catalog, const StoredJob *job, co
     dynpg_decomposition_free(walk.terms);
     if (made->has_loop && walk.status == DYNPG_OK)
         walk.status = dynpg_evaluate_loop(mdp, solution, kept, epochs, &host, &made->loop);
-    add_approximation(made->rows, json_member(job->spec, "features"));
+    add_approximation(made->rows, stored_job_has_weights(job));
     return engine_succeeded(walk.status, error) ? g_steal_pointer(&made) : NULL;
 }
 

@@ -18,6 +18,8 @@ Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
                      .part_count = 2,
                      .kept_count = dynpg_has(config, DYNPG_HAS_EPOCHS) ? 0 : config->horizon,
                      .weight_count = (uint32_t)dynpg_weight_count(config, mdp)};
+    if ((layout.layers = config->network.layers))
+        dynpg_layer_sizes(&config->network, mdp, layout.layer_sizes);
     if (config->keep_policies || config->horizon)
         layout.parts[layout.part_count++] = PART_KEPT;
     if (layout.weight_count)
@@ -43,7 +45,7 @@ void layout_drop_weights(Layout *layout)
 {
     if (layout->weight_count)
         layout->part_count--;
-    layout->weight_count = 0;
+    layout->weight_count = layout->layers = 0;
 }
 
 static json_t *unless_zero(uint64_t count) { return count ? json_integer((json_int_t)count) : NULL; }
@@ -55,11 +57,14 @@ json_t *layout_write(const Layout *layout)
         json_array_append_new(columns, json_string(layout->columns[column]));
     for (size_t i = 0; i < layout->part_count; i++)
         json_array_append_new(parts, json_string(part_names[layout->parts[i]]));
-    return json_pack("{so ss so sI so so* so*}", "columns", columns, "axis", layout->columns[layout->axis],
-                     "spacing",
-                     layout->grid.counts_epochs ? json_null() : json_integer((json_int_t)layout->grid.spacing),
-                     "density", (json_int_t)layout->grid.density, "policy", parts, "kept",
-                     unless_zero(layout->kept_count), "weights", unless_zero(layout->weight_count));
+    json_t *sizes = layout->layers ? json_array() : NULL;
+    for (size_t i = 0; sizes && i <= layout->layers; i++)
+        json_array_append_new(sizes, json_integer(layout->layer_sizes[i]));
+    return json_pack(
+        "{so ss so sI so so* so* so*}", "columns", columns, "axis", layout->columns[layout->axis], "spacing",
+        layout->grid.counts_epochs ? json_null() : json_integer((json_int_t)layout->grid.spacing), "density",
+        (json_int_t)layout->grid.density, "policy", parts, "kept", unless_zero(layout->kept_count), "weights",
+        unless_zero(layout->weight_count), "layer_sizes", sizes);
 }
 
 /* The count if the name is none of them. */
@@ -69,6 +74,19 @@ static size_t position_of(const json_t *name, const char *const *names, size_t c
     while (position < count && g_strcmp0(json_string_value(name), names[position]) != 0)
         position++;
     return position;
+}
+
+static bool read_layer_sizes(const json_t *sizes, Layout *layout)
+{
+    if (json_array_size(sizes) - 2 >= DYNPG_MAX_LAYERS)
+        return !sizes;
+    layout->layers = (uint32_t)json_array_size(sizes) - 1;
+    double weights = 0;
+    for (size_t i = 0; i <= layout->layers; i++) {
+        layout->layer_sizes[i] = (uint32_t)json_integer_value(json_array_get(sizes, i));
+        weights += i ? (layout->layer_sizes[i - 1] + 1.0) * layout->layer_sizes[i] : 0;
+    }
+    return weights == layout->weight_count;
 }
 
 bool layout_read(const json_t *json, Layout *layout, GError **error)
@@ -82,7 +100,8 @@ bool layout_read(const json_t *json, Layout *layout, GError **error)
                  .kept_count = (uint64_t)json_integer_at(json, "kept"),
                  .weight_count = (uint32_t)json_integer_at(json, "weights")};
     bool is_sound = json_array_size(columns) >= DYNPG_COLUMNS && json_array_size(columns) <= MOST_COLUMNS &&
-                    layout->axis < DYNPG_COLUMNS && layout->part_count <= POLICY_PARTS;
+                    layout->axis < DYNPG_COLUMNS && layout->part_count <= POLICY_PARTS &&
+                    read_layer_sizes(json_member(json, "layer_sizes"), layout);
     for (size_t i = 0; is_sound && i < json_array_size(columns); i++)
         if ((is_sound = json_is_string(json_array_get(columns, i))))
             add_column(layout, json_string_value(json_array_get(columns, i)));

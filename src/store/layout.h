@@ -13,7 +13,7 @@ enum { MOST_COLUMNS = DYNPG_COLUMNS + 4 + DYNPG_MAX_WATCHED, MOST_NAME_BYTES = 2
 extern const char *const column_names[DYNPG_COLUMNS];
 
 /* Of a stored policy, in this order: probabilities by pair, values by state, the probabilities of each kept policy,
- * and the weights of the features. */
+ * and the weights of the features or the network. */
 typedef enum { PART_PROBABILITIES, PART_VALUES, PART_KEPT, PART_WEIGHTS, POLICY_PARTS } PolicyPart;
 
 typedef struct {
@@ -26,6 +26,8 @@ typedef struct {
     size_t part_count;
     uint64_t kept_count; /* where all times' policies are trained at once; 0 for one for each completed epoch */
     uint32_t weight_count;
+    /* Of a network, else 0. Each layer has weights[inputs][outputs] and then bias[outputs]. */
+    uint32_t layers, layer_sizes[DYNPG_MAX_LAYERS + 1];
 } Layout;
 
 Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp);
@@ -33,8 +35,8 @@ Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp);
 /* For results from before weights were kept. What remains is the start of a policy that has them. */
 void layout_drop_weights(Layout *layout);
 
-/* {columns, axis, spacing, density, policy}, and kept and weights if those counts are not 0. The spacing is null
- * where points lie at the ends of epochs. */
+/* {columns, axis, spacing, density, policy}, and kept and weights if those counts are not 0, and a network's
+ * layer_sizes. The spacing is null where points lie at the ends of epochs. */
 json_t *layout_write(const Layout *layout);
 bool layout_read(const json_t *json, Layout *layout, GError **error);
 

@@ -24,6 +24,12 @@ StoredJob *stored_job_load(Store *store, int64_t id, GError **error);
 void stored_job_free(StoredJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredJob, stored_job_free)
 
+/* Whether its logits came from features or a network. The layout says whether the weights were kept. */
+static inline bool stored_job_has_weights(const StoredJob *job)
+{
+    return json_member(job->spec, "features") || json_member(job->spec, "network");
+}
+
 /* From the members optimal_value, uniform_gap and resolution, with NAN for each that is missing. */
 DynpgGapScale scale_read(const json_t *object);
 
