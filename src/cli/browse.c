@@ -14,12 +14,12 @@
 static const struct {
     const char *name;
     const Field *query;
-    const char *columns[12];
+    const char *columns[13];
 } lists[] = {
     {"jobs",
      job_list_query,
-     {"id", "state", "progress", "spec.algorithm", "spec.mdp", "gap", "closed", "optimal_value", "experiment",
-      "owner", "name"}},
+     {"id", "state", "progress", "spec.algorithm", "spec.network.hidden", "spec.mdp", "gap", "closed",
+      "optimal_value", "experiment", "owner", "name"}},
     {"experiments", list_query, {"id", "state", "progress", "progress.jobs", "owner", "created", "name"}},
     {"mdps", list_query, {"id", "state_count", "transition_count", "gamma", "owner", "created", "name"}},
     {"generators", no_query, {"name", "gamma", "params"}},
@@ -33,9 +33,13 @@ static const struct {
     const char *path, *heading;
     Quantity (*write)(const json_t *value);
 } measures[] = {
-    {"gap", "mean gap", quantity_gap},          {"closed", "closed", quantity_share},
-    {"optimal_value", "V*", quantity_value},    {"uniform_gap", "uniform policy's gap", quantity_gap},
-    {"resolution", "resolution", quantity_gap}, {"stored_bytes", "stored", quantity_bytes},
+    {"gap", "mean gap", quantity_gap},
+    {"closed", "closed", quantity_share},
+    {"optimal_value", "V*", quantity_value},
+    {"uniform_gap", "uniform policy's gap", quantity_gap},
+    {"resolution", "resolution", quantity_gap},
+    {"stored_bytes", "stored", quantity_bytes},
+    {"spec.network.hidden", "network", quantity_widths},
 };
 
 static const char *heading_of(const char *path, const char *otherwise)
@@ -74,6 +78,8 @@ static void add_member(Table *table, const json_t *document, const char *path)
         }
     if (strcmp(path, "progress") == 0)
         table_add(table, "%.0f%%", floor(100 * json_number_at(value, "fraction")));
+    else if (strcmp(path, "spec.algorithm") == 0 && json_at_path(document, "spec.method"))
+        table_add(table, "%s (external)", text_or_dash(json_member(document, "spec"), "method"));
     else if (strcmp(path, "params") == 0 && json_is_array(value))
         add_names(table, value);
     else if (strcmp(path, "expires") == 0 && json_is_true(json_object_get(document, "expired")))
@@ -181,7 +187,8 @@ static void print_details(const Subject *subject, json_t *document)
                 (const char *[]){"id", "spec", "jobs", "revision", "warnings", "waiting_for", "given", NULL}, name))
             add_detail(table, document, name);
     for (const Field *field = spec_fields; field->name; field++)
-        add_detail(table, json_object_get(document, "spec"), field->name);
+        if (!(field->flags & FIELD_GROUP))
+            add_detail(table, json_object_get(document, "spec"), field->name);
     table_print(table);
     putchar('\n');
 }

@@ -9,7 +9,8 @@ enum { EXIT_MISUSE = 2 };
 typedef int Command(int argc, char **argv);
 Command run_command, serve_command, backup_command, check_command, token_command;
 Command submit_command, list_command, show_command, watch_command, cancel_command, export_command, import_command,
-    evaluate_command, share_command, login_command, invite_command, remove_command, revoke_command;
+    evaluate_command, reproduce_command, share_command, login_command, invite_command, remove_command,
+    revoke_command;
 
 /* Prints the error in one line, and returns EXIT_FAILURE. */
 int report(const GError *error);

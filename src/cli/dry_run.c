@@ -120,7 +120,7 @@ static void print_shared_fields(const json_t *plans)
     for (const Field *field = spec_fields; field->name; field++) {
         const json_t *value = value_of(plans, 0, field->name);
         /* A file's id ends with the dry run. */
-        if (strcmp(field->name, "mdp") == 0 || differ_in(plans, field->name) ||
+        if (strcmp(field->name, "mdp") == 0 || field->flags & FIELD_GROUP || differ_in(plans, field->name) ||
             (!value && strcmp(field->name, "epsilon") != 0))
             continue;
         table_start_row(table);

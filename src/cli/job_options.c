@@ -14,17 +14,24 @@ static const Field spec_file = {
     "spec", FIELD_TEXT,
     .help = "A JSON file with a job's spec or an experiment, as the API takes it. Other options override it."};
 static const Field generator_params = {
-    "params", FIELD_TEXT, .help = "A generator's parameters, as NAME=VALUE,NAME=VALUE or as a JSON object."};
+    "params", FIELD_TEXT,
+    .help = "A generator's parameters, as NAME=VALUE,NAME=VALUE or as a JSON object. A list is bins=9,15,21,21."};
 
 static bool is_named(const Field *field, const char *name) { return strcmp(field->name, name) == 0; }
 
 static const char *upload_option(const Field *field) { return is_named(field, "name") ? "mdp-name" : field->name; }
 
+/* --params is the generator's. */
+static const char *spec_option(const Field *field)
+{
+    return is_named(field, "params") ? "method-params" : field->name;
+}
+
 void job_options_add(Options *options)
 {
     for (const Field *field = spec_fields; field->name; field++)
         if (!is_named(field, "mdp"))
-            options_add_field(options, field, NULL);
+            options_add_field(options, field, spec_option(field));
     options_add_fields(options, job_labelling_fields);
     options_add_field(options, &spec_file, NULL);
     for (const Field *field = upload_query; field->name; field++)
@@ -36,7 +43,7 @@ void job_options_add(Options *options)
 static json_t *comma_list(const char *text, json_t *(*read)(const char *))
 {
     g_autofree char *bracketed = g_strconcat("[", text, "]", NULL);
-    if (text[0] && strchr("[{", text[0]))
+    if (g_str_has_prefix(text, "null,{") || (text[0] && strchr("[{", text[0])))
         return json_loads(bracketed, JSON_REJECT_DUPLICATES, NULL);
     g_auto(GStrv) words = g_strsplit(text, ",", -1);
     json_t *values = json_array();
@@ -57,8 +64,9 @@ static bool check_value(const Field *field, const char *option, json_t *value, G
 
 static bool is_number_list(const Field *field)
 {
-    return g_strv_contains((const char *[]){"schedule.step_sizes", "schedule.epoch_steps", "init.weights", NULL},
-                           field->name);
+    return g_strv_contains(
+        (const char *[]){"schedule.step_sizes", "schedule.epoch_steps", "network.hidden", "init.weights", NULL},
+        field->name);
 }
 
 /* Commas make a sweep, except that a field which is a list takes what they separate as its entries. */
@@ -73,24 +81,34 @@ static json_t *split_values(const Field *field, const char *text)
     return is_one_list ? json_pack("[o]", values) : values;
 }
 
-/* Replaces the names of files by what they hold. No word that a field takes looks like one. */
+/* No word that a field takes looks like the name of a file. */
+static bool names_file(const Field *field, const char *word)
+{
+    return word && (strchr(word, '/') || g_str_has_suffix(word, ".json") || strcmp(word, "-") == 0 ||
+                    (is_number_list(field) && !is_named(field, "network.hidden")));
+}
+
+/* Replaces the names of files by what they hold. */
 static bool read_files(const Field *field, json_t *values, GError **error)
 {
     for (size_t i = 0; i < json_array_size(values); i++) {
         const char *word = json_string_value(json_array_get(values, i));
-        if (word &&
-            (is_number_list(field) || strchr(word, '/') || g_str_has_suffix(word, ".json") ||
-             strcmp(word, "-") == 0) &&
-            json_array_set_new(values, i, option_file(word, error)) != 0)
+        if (names_file(field, word) && json_array_set_new(values, i, option_file(word, error)) != 0)
             return false;
     }
     return true;
 }
 
+/* In a sweep, null makes a job without the field, as in --network null,{}. */
+static bool is_left_out(const json_t *values, size_t i)
+{
+    return json_array_size(values) > 1 && json_is_null(json_array_get(values, i));
+}
+
 /* The values that were given for the field, one for each job of a sweep. */
 static json_t *read_values(const Field *field, const char *text, GError **error)
 {
-    g_autofree char *option = option_name(field->name);
+    g_autofree char *option = option_name(spec_option(field));
     if (!g_utf8_validate(text, -1, NULL)) {
         (void)invalid(error, "--%s: must be UTF-8", option);
         return NULL;
@@ -105,7 +123,7 @@ static json_t *read_values(const Field *field, const char *text, GError **error)
         return NULL;
     }
     for (size_t i = 0; i < json_array_size(values); i++)
-        if (!check_value(field, option, json_array_get(values, i), error))
+        if (!is_left_out(values, i) && !check_value(field, option, json_array_get(values, i), error))
             return NULL;
     return g_steal_pointer(&values);
 }
@@ -213,16 +231,25 @@ static bool is_generator(const char *name)
     return false;
 }
 
+static json_t *read_param(const char *text)
+{
+    if (text[0] == '[' || text[0] == '"' || !strchr(text, ','))
+        return option_value(text);
+    g_autofree char *bracketed = g_strconcat("[", text, "]", NULL);
+    return json_loads(bracketed, 0, NULL);
+}
+
 static json_t *read_params(const char *text)
 {
     if (text[0] == '{')
         return json_loads(text, JSON_REJECT_DUPLICATES, NULL);
-    g_auto(GStrv) pairs = g_strsplit(text, ",", -1);
+    /* Only a comma before NAME= begins the next pair. Others separate a list's entries. */
+    g_auto(GStrv) pairs = g_regex_split_simple(",(?=[^,]*=)", text, G_REGEX_RAW, 0);
     g_autoptr(json_t) params = json_object();
     for (size_t i = 0; pairs[i]; i++) {
         g_auto(GStrv) sides = g_strsplit(pairs[i], "=", 2);
         if (g_strv_length(sides) != 2 ||
-            json_object_set_new(params, g_strstrip(sides[0]), option_value(sides[1])) != 0)
+            json_object_set_new(params, g_strstrip(sides[0]), read_param(sides[1])) != 0)
             return NULL;
     }
     return g_steal_pointer(&params);

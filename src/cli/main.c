@@ -20,6 +20,7 @@ static const struct {
     {"export", "Save results, a bundle or a model as a file", export_command},
     {"evaluate", "Score a policy of your own on a stored MDP", evaluate_command},
     {"import", "Store a bundle on a server", import_command},
+    {"reproduce", "Run an experiment again, and compare the bits", reproduce_command},
     {"share", "Make a link that reads an experiment", share_command},
     {"login", "Keep a server and a token for these commands", login_command},
     {"invite", "Make a link that lets a person in", invite_command},

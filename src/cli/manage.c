@@ -1,4 +1,4 @@
-/* The commands that are one request each: cancel, share and import. */
+/* The commands that are one request each: cancel, reproduce, share and import. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +7,7 @@
 #include "cli/display.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
+#include "cli/watch.h"
 #include "protocol/token_request.h"
 
 static json_t *post_to(Client *client, const Subject *subject, const char *action, const json_t *body,
@@ -33,6 +34,46 @@ int cancel_command(int argc, char **argv)
     if (!document)
         return report_by_cause(error);
     subject_announce(client, &subject, document);
+    return EXIT_SUCCESS;
+}
+
+/* The server leaves them out of a reproduction. */
+static bool mention_external_jobs(Client *client, const Subject *original, GError **error)
+{
+    g_autoptr(json_t) jobs = subject_jobs(client, original, error);
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        const char *method = json_text_at(json_member(job, "spec"), "method");
+        if (method)
+            print_line(stderr, "Left out job %.0f: %s ran elsewhere", json_number_at(job, "id"), method);
+    }
+    return jobs;
+}
+
+int reproduce_command(int argc, char **argv)
+{
+    gboolean watches = false;
+    g_autoptr(Client) client = client_new((GOptionEntry[]){WATCH_OPTION(&watches), {0}});
+    g_autoptr(GError) error = NULL;
+    Subject original;
+    if (!client_parse(client, &argc, &argv, "experiment ID",
+                      "Runs an experiment's jobs again as a new one, which is compared with it bit for bit. "
+                      "External jobs are left out.\n"
+                      "Examples:\n"
+                      "  dynpg reproduce experiment 3 --watch"))
+        return EXIT_MISUSE;
+    bool is_ready =
+        subject_read(&original, argc, argv, SUBJECT_EXPERIMENT, &error) &&
+        (original.kind == SUBJECT_EXPERIMENT ||
+         invalid(&error, "only experiments can be reproduced, as in \"dynpg reproduce experiment 3\"")) &&
+        mention_external_jobs(client, &original, &error);
+    g_autoptr(json_t) made = is_ready ? post_to(client, &original, "/reproduce", NULL, &error) : NULL;
+    if (!made)
+        return report_by_cause(error);
+    Subject subject = subject_of(SUBJECT_EXPERIMENT, json_integer_at(made, "id"));
+    if (watches)
+        return watch(client, &subject, made);
+    subject_announce(client, &subject, made);
     return EXIT_SUCCESS;
 }
 

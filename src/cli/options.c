@@ -124,7 +124,9 @@ json_t *option_file(const char *path, GError **error)
     json_error_t failure = {0};
     json_t *value = strcmp(path, "-") == 0 ? json_loadf(stdin, JSON_REJECT_DUPLICATES, &failure)
                                            : json_load_file(path, JSON_REJECT_DUPLICATES, &failure);
-    if (!value && failure.line > 0)
+    if (!value && (g_str_has_suffix(path, ".npz") || g_str_has_suffix(path, ".csv")) && failure.line > 0)
+        (void)invalid(error, "%s: must be JSON, as \"dynpg export --format json\" writes it", path);
+    else if (!value && failure.line > 0)
         (void)invalid(error, "%s, line %d: %s", path, failure.line, failure.text);
     else if (!value)
         (void)invalid(error, "%s", failure.text);

@@ -56,3 +56,13 @@ Quantity quantity_bytes(const json_t *bytes)
            : x < 1e9 ? written("%.1f MB", x / 1e6)
                      : written("%.1f GB", x / 1e9);
 }
+
+Quantity quantity_widths(const json_t *widths)
+{
+    if (!json_is_array(widths))
+        return absent;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(widths); i++)
+        g_string_append_printf(text, "%s%.0f", i ? "x" : "", json_number_value(json_array_get(widths, i)));
+    return written("%s", text->len ? text->str : "linear");
+}

@@ -19,5 +19,7 @@ Quantity quantity_value(const json_t *value);
 Quantity quantity_share(const json_t *share);
 Quantity quantity_count(const json_t *count);
 Quantity quantity_bytes(const json_t *bytes);
+/* A network's hidden layers, as 64x64. */
+Quantity quantity_widths(const json_t *widths);
 
 #endif

@@ -15,6 +15,7 @@ static const char summary[] =
     "  dynpg submit 4 --algorithm pg --schedule-kind constant --schedule-step-size 0.5,1,2\n"
     "  dynpg submit 4 --algorithm pg --optimizer adam --schedule list --schedule-step-sizes 0.5,0.2,0.1\n"
     "  dynpg submit 4 --algorithm npg --features features.json --init-weights weights.json\n"
+    "  dynpg submit cart_pole --params bins=11 --algorithm dynac,ppo --gradient sampled --network-hidden 32,32\n"
     "  dynpg submit taxi.json --gamma 0.99 --algorithm dynpg --gradient sampled --seeds 1000 --dry-run\n"
     "  dynpg submit --spec job.json --seeds 1000 --json";
 
@@ -132,12 +133,12 @@ int submit_command(int argc, char **argv)
 {
     gboolean watches = false, wants_experiment = false, is_dry_run = false;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Client) client = client_new((GOptionEntry[]){
-        {"watch", 'w', 0, G_OPTION_ARG_NONE, &watches, "Shows progress until the end, then the results."},
-        {"experiment", 0, 0, G_OPTION_ARG_NONE, &wants_experiment,
-         "Makes an experiment even of one job, so that it can be shared and bundled."},
-        DRY_RUN_OPTION(&is_dry_run),
-        {0}});
+    g_autoptr(Client) client =
+        client_new((GOptionEntry[]){WATCH_OPTION(&watches),
+                                    {"experiment", 0, 0, G_OPTION_ARG_NONE, &wants_experiment,
+                                     "Makes an experiment even of one job, so that it can be shared and bundled."},
+                                    DRY_RUN_OPTION(&is_dry_run),
+                                    {0}});
     job_options_add(client->options);
     if (!client_parse(client, &argc, &argv, "MDP", summary))
         return EXIT_MISUSE;

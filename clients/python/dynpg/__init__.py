@@ -2,8 +2,12 @@
 
 from .client import Client
 from .errors import ApiError, Error, JobError, JobWarning, ModelError, SettingsError, UnreachableError
+from .external import Logger
+from .jobs import Experiment, Job
+from .mdps import Mdp
+from .networks import Network
+from .playback import Playback, Returns
 from .policies import Evaluation, Policy, Solution
-from .records import Experiment, Job, Mdp
 from .tables import Table
 
 __all__ = [
@@ -15,9 +19,13 @@ __all__ = [
     "Job",
     "JobError",
     "JobWarning",
+    "Logger",
     "Mdp",
     "ModelError",
+    "Network",
+    "Playback",
     "Policy",
+    "Returns",
     "SettingsError",
     "Solution",
     "Table",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .errors import ModelError
-from .tables import Array
+from .labels import Array
 
 Members = dict[str, Any]
 
@@ -124,3 +124,14 @@ def quantecon(R: Any, Q: Any, s_indices: Any, a_indices: Any) -> Members:
         raise ModelError(f"state {state} has no action with a reward above -inf")
     rows, columns = _transitions(matrix[available], states[available], actions[available])
     return columns | {"reward": rewards[available][rows], "states": state_count}
+
+
+def observed(observations: Any, names: Any) -> Members:
+    """A vector by state is one number for each."""
+    if observations is None:
+        if names is not None:
+            raise ModelError("observation_names: there are no observations to name")
+        return {}
+    matrix = _dense("observations", observations)
+    members = {"observations": matrix[:, None] if matrix.ndim == 1 else matrix}
+    return members | ({} if names is None else {"observation_names": np.array(names, str)})

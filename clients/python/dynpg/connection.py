@@ -1,10 +1,12 @@
 """Requests to one server."""
 
 import json
+import math
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
 from http.client import HTTPException
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar, cast
 from urllib import request
 from urllib.error import HTTPError, URLError
 
@@ -13,13 +15,39 @@ from .errors import ApiError, UnreachableError
 from .target import Target
 from .transport import make_opener
 
-Body = Mapping[str, Any] | BinaryIO | None
+Body = Mapping[str, Any] | Sequence[Any] | bytes | BinaryIO | None
+Result = TypeVar("Result")
 PAGE_LIMIT = 100_000
+OUTAGE_SECONDS, LONGEST_PAUSE_SECONDS = 600, 2
+# A daemon that is busy or shutting down, or a proxy that cannot reach it.
+PASSING_STATUSES = {429, 502, 503, 504}
 
 
-def _describe(data: bytes | BinaryIO | None) -> dict[str, str]:
-    if data is None or isinstance(data, bytes):
-        return {"Content-Type": "application/json"} if data else {}
+def persist(attempt: Callable[[], Result], deadline: float = math.inf) -> Result:
+    """Tries again while the server is away, for ten minutes or until time.monotonic() reaches the deadline."""
+    pause = 0.05
+    while True:
+        try:
+            return attempt()
+        except (UnreachableError, ApiError) as error:
+            deadline = min(deadline, time.monotonic() + OUTAGE_SECONDS)
+            left = deadline - time.monotonic()
+            if left <= 0 or (isinstance(error, ApiError) and error.status not in PASSING_STATUSES):
+                raise
+        time.sleep(min(pause, left))
+        pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+
+
+def _encode(body: Body) -> bytes | BinaryIO | None:
+    is_raw = body is None or isinstance(body, bytes) or hasattr(body, "read")
+    return cast(bytes | BinaryIO | None, body) if is_raw else to_json(body)
+
+
+def _describe(body: Body, data: bytes | BinaryIO | None) -> dict[str, str]:
+    if data is None:
+        return {}
+    if isinstance(data, bytes):
+        return {"Content-Type": "application/octet-stream" if data is body else "application/json"}
     # Told the size, the server can refuse with a reason before it has read the file. A pipe has none.
     size = os.fstat(data.fileno()).st_size
     return {"Content-Type": "application/octet-stream"} | ({"Content-Length": str(size)} if size else {})
@@ -31,7 +59,8 @@ def _refusal(error: HTTPError) -> ApiError:
     try:
         problem = json.load(error)
         # The server's hints are for curl. Here a query parameter is a keyword.
-        return ApiError(error.code, str(problem["detail"]).replace("with ?", "with "), problem.get("field"))
+        detail = str(problem["detail"]).replace("with ?", "with ")
+        return ApiError(error.code, detail, problem.get("field"), problem)
     except (ValueError, LookupError, TypeError, OSError, HTTPException):
         return ApiError(error.code, error.reason)  # A proxy's page, say.
 
@@ -46,9 +75,9 @@ class Connection:
         return self._target.url
 
     def fetch(self, method: str, route: str, body: Body = None, /, **query: Any) -> bytes:
-        data = to_json(body) if isinstance(body, Mapping) else body
-        headers = {"Authorization": f"Bearer {self._target.refresh()}"} | _describe(data)
-        url = f"{self.server}/api/v1{route}?{to_query(query)}".rstrip("?")
+        data = _encode(body)
+        headers = {"Authorization": f"Bearer {self._target.refresh()}"} | _describe(body, data)
+        url = f"{self.server}/api/v1{route}{'&' if '?' in route else '?'}{to_query(query)}".rstrip("?&")
         try:
             with self._opener.open(request.Request(url, data, headers, method=method), timeout=self._timeout) as answer:
                 return bytes(answer.read())

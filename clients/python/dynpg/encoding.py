@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from .labels import label_of
+
 Json = dict[str, Any]
 
 
@@ -19,7 +21,7 @@ def _plain(value: Any, place: str) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Mapping):
-        return {_plain(key, place): _plain(item, f"{place}.{key}".lstrip(".")) for key, item in value.items()}
+        return {_key(key, place): _plain(item, f"{place}.{key}".lstrip(".")) for key, item in value.items()}
     if isinstance(value, Sequence) and not isinstance(value, bytes):
         return [_plain(item, f"{place}[{i}]") for i, item in enumerate(value)]
     if hasattr(value, "__index__"):
@@ -27,12 +29,28 @@ def _plain(value: Any, place: str) -> Any:
     raise TypeError(f"{place}: a {type(value).__name__} cannot be sent as JSON")
 
 
-def to_json(value: Mapping[str, Any]) -> bytes:
+def _key(key: Any, place: str) -> Any:
+    return label_of(key) if isinstance(key, tuple) else _plain(key, place)
+
+
+def to_json(value: Any) -> bytes:
     return json.dumps(_plain(value, ""), separators=(",", ":")).encode()
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _parameter(name: str, value: Any) -> str:
+    """Only `initial` is JSON. Other lists are separated by commas, and `rename` is FROM:TO,FROM:TO."""
+    if isinstance(value, dict) and name == "rename":
+        return ",".join(f"{old}:{new or ''}" for old, new in value.items())
+    if isinstance(value, list) and name != "initial":
+        return ("x" if name == "grid" else ",").join(map(_text, value))
+    return _text(value)
 
 
 def to_query(parameters: Mapping[str, Any]) -> str:
     """Leaves out what is None. A name may end in an underscore, since `from` is a keyword."""
     given = {name.rstrip("_"): _plain(value, name) for name, value in parameters.items() if value is not None}
-    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in given.items()}
-    return urlencode(texts, quote_via=quote)
+    return urlencode({name: _parameter(name, value) for name, value in given.items()}, quote_via=quote)

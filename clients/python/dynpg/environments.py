@@ -6,10 +6,12 @@ import random
 import sys
 import warnings
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 from .encoding import Json
 from .errors import ModelError
+from .labels import label_of
 
 # These leave states, actions and rewards as they are. The server remarks on a time limit.
 HARMLESS_WRAPPERS = {
@@ -24,21 +26,46 @@ HARMLESS_WRAPPERS = {
 TRIAL_STEPS, TRIAL_EPISODE_STEPS = 5000, 1000
 
 
-def _core(env: Any) -> Any:
+def core_of(env: Any) -> Any:
     return getattr(env, "unwrapped", env)
 
 
 def _wrappers(env: Any) -> list[Any]:
-    return [] if env is _core(env) else [env, *_wrappers(env.env)]
+    return [] if env is core_of(env) else [env, *_wrappers(env.env)]
+
+
+def time_limit(env: Any) -> int | None:
+    return min((each._max_episode_steps for each in _wrappers(env) if type(each).__name__ == "TimeLimit"), default=None)
+
+
+def name_of(env: Any) -> str | None:
+    return getattr(getattr(core_of(env), "spec", None), "id", None)
+
+
+def _labelled(table: Any) -> Any:
+    """With each next state that is a tuple as its label, which JSON would make a list."""
+    if isinstance(table, Mapping):
+        return {key: _labelled(part) for key, part in table.items()}
+    if not isinstance(table, list | tuple):
+        return table
+    if len(table) > 1 and isinstance(table[0], Real) and isinstance(table[1], tuple):
+        return [table[0], label_of(table[1]), *table[2:]]
+    return [_labelled(part) for part in table]
 
 
 def _check_known_gaps(env: Any) -> None:
-    core = _core(env)
+    core = core_of(env)
     if not hasattr(core, "P"):
-        raise ModelError(f"{type(core).__name__} has no transition table P, as FrozenLake and Taxi have")
+        raise ModelError(
+            f"{type(core).__name__} has no transition table P, as FrozenLake and Taxi have; "
+            "client.tabulate(env, gamma=...) builds a model from its steps"
+        )
     for wrapper in _wrappers(env):
         if (name := type(wrapper).__name__) not in HARMLESS_WRAPPERS:
-            raise ModelError(f"the table P lacks what the wrapper {name} does; pass env.unwrapped to do without it")
+            raise ModelError(
+                f"the table P lacks what the wrapper {name} does; "
+                "pass env.unwrapped to do without it, or use client.tabulate"
+            )
     if getattr(core, "fickle_passenger", False):
         raise ModelError("the table P lacks what fickle_passenger does; make the environment without it")
 
@@ -89,7 +116,7 @@ def _play(core: Any, start: Any) -> bool:
 def definition(env: Any, *, has_own_start: bool) -> Json:
     """The members of its file, provided that its table P is what `env.step` does. Warns its caller's caller."""
     _check_known_gaps(env)
-    core = _core(env)
+    core = core_of(env)
     start = None if has_own_start else getattr(core, "initial_state_distrib", getattr(core, "isd", None))
     if _can_be_played(core) and _play(core, start):
         warnings.warn("The environment's own step truncates episodes, which is not part of the MDP.", stacklevel=3)
@@ -98,13 +125,11 @@ def definition(env: Any, *, has_own_start: bool) -> Json:
             "The environment has no initial_state_distrib, so the start is uniform. Give initial for another.",
             stacklevel=3,
         )
-    limits = [each._max_episode_steps for each in _wrappers(env) if type(each).__name__ == "TimeLimit"]
-    name = getattr(getattr(core, "spec", None), "id", None)
-    return {"P": core.P, "initial": start, "name": name, "max_episode_steps": min(limits, default=None)}
+    return {"P": _labelled(core.P), "initial": start, "name": name_of(env), "max_episode_steps": time_limit(env)}
 
 
 def grid(env: Any) -> Any:
     """Its rows and columns if its states are the cells of a grid, and else None."""
-    core = _core(env)
+    core = core_of(env)
     sides = (core.nrow, core.ncol) if hasattr(core, "nrow") and hasattr(core, "ncol") else getattr(core, "shape", ())
     return sides if len(sides) == 2 and math.prod(sides) == len(core.P) else None

@@ -1,5 +1,7 @@
 """What can go wrong."""
 
+from typing import Any
+
 
 class Error(Exception):
     """The base of this package's exceptions."""
@@ -17,11 +19,14 @@ class ApiError(Error):
     """The server refused a request.
 
     `detail` is its reason, `status` the HTTP status, and `field` the spec's field or the parameter at fault, if any.
+    `problem` is its whole answer, which for a file with unknown names has what was `found` and is `missing`.
     """
 
-    def __init__(self, status: int, detail: str, field: str | None = None) -> None:
+    def __init__(
+        self, status: int, detail: str, field: str | None = None, problem: dict[str, Any] | None = None
+    ) -> None:
         super().__init__(status, detail, field)
-        self.status, self.detail, self.field = status, detail, field
+        self.status, self.detail, self.field, self.problem = status, detail, field, problem or {}
 
     def __str__(self) -> str:
         return f"{self.detail} (HTTP {self.status})"

@@ -11,12 +11,12 @@ from .errors import JobWarning
 MOST_NAMED = 8
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[Warning] = JobWarning) -> None:
     """Points at the caller's line, however deep in this package it is called."""
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, JobWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 def _name_jobs(ids: Sequence[int]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .encoding import Json
+from .networks import Network
 
 
 def _name(keyword: str) -> str:
@@ -16,6 +17,8 @@ def _name(keyword: str) -> str:
 def _value(name: str, value: Any) -> Any:
     if name in ("schedule", "optimizer") and isinstance(value, str):
         return {"kind": value}
+    if name == "init" and isinstance(value, Network):
+        return {"weights": value}
     if name == "init" and isinstance(value, np.ndarray | list | tuple) and all(map(np.isscalar, value)):
         return {"weights": value}
     return value

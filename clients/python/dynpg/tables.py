@@ -5,15 +5,14 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .encoding import Json
+from .labels import Array, objects
 from .quantities import describe_value
 
 if TYPE_CHECKING:
     import pandas
 
-Array = NDArray[Any]
 # JSON writes a gap of 0.0 as 0, so a column's type cannot be told from its values.
 INTEGER_COLUMNS = {"seed", "seeds", "job", "steps", "interactions", "epochs", "without_value", "differs.mdp"}
 TEXT_COLUMNS = {"name", "stop_reason", "reason"}
@@ -49,16 +48,12 @@ class Table(dict[str, Array]):
         return f"<Table of {max(map(len, self.values()), default=0)} rows: {', '.join(self)}{scale}>"
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """With `info` as its `attrs`."""
+        """With `info` as its `attrs`. A cell of a column of curves holds a whole curve."""
         import pandas
 
-        frame = pandas.DataFrame(dict(self))
+        frame = pandas.DataFrame({name: list(each) if each.ndim > 1 else each for name, each in self.items()})
         frame.attrs.update(self.info)
         return frame
-
-
-def objects(values: list[Any]) -> Array:
-    return np.fromiter(values, object, len(values))
 
 
 def _number_type(name: str) -> type:
@@ -111,9 +106,12 @@ def from_comparison(comparison: Json) -> Table:
     def column(name: str) -> Array:
         if name.startswith("stop_reasons."):
             return np.array([count or 0 for count in columns[name]], np.int64)
-        return _column(name, columns[name])
+        return np.array(columns[name], float) if name.startswith("curves.") else _column(name, columns[name])
 
     info = {name: value for name, value in comparison.items() if name != "jobs"}
+    if "x" in info:
+        # In each row, since pandas cannot join frames whose attrs hold arrays.
+        columns["curves.x"] = [info.pop("x")] * len(comparison["jobs"])
     return Table({name: column(name) for name in sorted(columns, key=place)}, info)
 
 
