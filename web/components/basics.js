@@ -1,9 +1,12 @@
 /** @import {Children, FieldEvent, Work} from '../lib/types.js' */
+import { VIRIDIS } from '../lib/colours.js';
 import { saveAnswer } from '../lib/downloads.js';
 import { duration, number, percent } from '../lib/format.js';
 import { useAction } from '../lib/hooks.js';
 import { changeView } from '../lib/router.js';
 import { html } from '../lib/ui.js';
+
+const MOST_SHOWN_CHARACTERS = 2000;
 
 /** @param {{problem?: Error}} props */
 export const ProblemNote = ({ problem }) => problem && html`<p class="problem" role="alert">${problem.message}</p>`;
@@ -56,7 +59,7 @@ export function Copyable({ text }) {
     const copy = useAction(() => navigator.clipboard.writeText(text));
     return html`
         <div class="copyable small">
-            <pre>${text}</pre>
+            <pre>${text.length > MOST_SHOWN_CHARACTERS ? `${text.slice(0, MOST_SHOWN_CHARACTERS)}…` : text}</pre>
             ${navigator.clipboard && html`
                 <button type="button" onClick=${copy.run}>${'result' in copy ? 'Copied' : 'Copy'}</button>`}
         </div>`;
@@ -101,7 +104,13 @@ export const Table = ({ label, head, rows }) => html`
 export const Facts = ({ facts }) => html`
     <dl class="facts">${facts.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`;
 
-/** The key to lib/colours.js's heat, from dark to bright. @param {{label: string, ends: string[]}} props */
-export const HeatKey = ({ label, ends }) => html`
-    <div class="row small muted">${label}
-        <span class="row unbroken"><span>${ends[0]}</span><span class="heat-key" />${ends[1]}</span></div>`;
+/** The key to lib/colours.js's heat. @param {{label?: string, ends: string[], ramp?: number[][]}} props */
+export function HeatKey({ label, ends, ramp = VIRIDIS }) {
+    const background = `linear-gradient(90deg, ${ramp.map((rgb) => `rgb(${rgb})`)})`;
+    return html`
+        <div class="row small muted">${label}
+            <span class="row unbroken">
+                <span>${ends[0]}</span><span class="heat-key" style=${{ background }} />${ends[1]}
+            </span>
+        </div>`;
+}

@@ -54,7 +54,9 @@ function useComparison({ path, ids, query, version }) {
     const rows = data.jobs.map((/** @type {Row} */ row) => {
         const field = (/** @type {string} */ name) =>
             (name in row.differs ? row.differs[name] : valueAt(first.data.spec, name));
-        const spec = { algorithm: field('algorithm'), gradient: field('gradient'), seeds: field('seeds') };
+        const hidden = field('network.hidden');
+        const network = hidden && { hidden, activation: field('network.activation') };
+        const spec = { algorithm: field('algorithm'), gradient: field('gradient'), seeds: field('seeds'), network };
         return { ...row, spec, tracesTraining: field('trace.policy') === 'current' };
     });
     return { data, rows, isStale };

@@ -43,3 +43,19 @@ export function FieldInput({ field, value = '', fallback = field.default, option
                 </p>`}
         </div>`;
 }
+
+/**
+ * A field that is either there or not.
+ * @param {{name: string, text: string, help: string, isOn: boolean, problem?: Error,
+ *     onChange: (isOn: boolean) => void}} props
+ */
+export const Tick = ({ name, text, help, isOn, problem, onChange }) => html`
+    <div class="field">
+        <b>${name}</b>
+        <label class="tick">
+            <input type="checkbox" checked=${isOn}
+                onChange=${(/** @type {FieldEvent} */ event) => onChange(event.currentTarget.checked)} />${text}
+        </label>
+        <small class="muted">${help}</small>
+        ${problem && html`<p class="problem small" role="alert">${problem.message}</p>`}
+    </div>`;

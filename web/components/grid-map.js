@@ -1,5 +1,5 @@
 /** @import {Grid, Label, Numbers} from '../lib/types.js' */
-import { extent, heat, shareOf } from '../lib/colours.js';
+import { extent, heat, LOSS, shareOf, VIRIDIS } from '../lib/colours.js';
 import { NO_VALUE, NO_VALUE_WHY, number, rounded } from '../lib/format.js';
 import { html, useEffect, useRef } from '../lib/ui.js';
 
@@ -11,9 +11,11 @@ import { html, useEffect, useRef } from '../lib/ui.js';
  * @property {[number, number]} range of the colours
  * @property {(state: number) => [Label, number][]} choices a state's actions with their probabilities
  * @property {boolean[]} [wrong]
+ * @property {boolean} [isLoss] the values are losses, and are shown without the choices
  */
 
 export const MOST_DRAWN_CELLS = 2500;
+export const hasDrawnCells = (/** @type {Grid} */ { rows, columns }) => rows * columns <= MOST_DRAWN_CELLS;
 const [CELL, LARGEST_CELL_PIXELS] = [40, 80];
 /** @type {Record<string, number>} */
 const ANGLES = { right: 0, down: 90, left: 180, up: 270 };
@@ -37,22 +39,22 @@ function drawChoice(grid, [action, probability], ink) {
 }
 
 /** @param {GridProps} props @param {number} state */
-function drawCell({ grid, values, range, choices, wrong }, state) {
+function drawCell({ grid, values, range, choices, wrong, isLoss }, state) {
     const kind = grid.cells?.[state] ?? '.';
     const actions = choices(state);
     const isOpen = actions.length > 0 && !PLACES[kind];
     const value = values?.[state] ?? null;
-    const { fill, ink } = isOpen && value !== null ? heat(shareOf(range, value)) : UNCOLOURED;
+    const { fill, ink } = isOpen && value !== null ? heat(shareOf(range, value), isLoss ? LOSS : VIRIDIS) : UNCOLOURED;
     const [x, y] = [state % grid.columns, Math.floor(state / grid.columns)].map((place) => (place + 0.5) * CELL);
     return html`
         <g transform="translate(${x} ${y})">
-            <title>state ${state}${values && `, ${value === null ? NO_VALUE_WHY : `value ${number(value)}`}`}</title>
+            <title>state ${state}${values && `, ${value === null ? NO_VALUE_WHY : `${isLoss ? 'loss' : 'value'} ${number(value)}`}`}</title>
             <rect x="-19.5" y="-19.5" width="39" height="39" rx="3" fill=${kind === '#' ? 'var(--wall)' : fill} />
-            ${isOpen && actions.map((choice) => drawChoice(grid, choice, ink))}
+            ${isOpen && !isLoss && actions.map((choice) => drawChoice(grid, choice, ink))}
             ${PLACES[kind] && html`<text y="4" font-size="11" fill=${ink}>${PLACES[kind]}</text>`}
             ${kind === 'S' && html`<text x="-13" y="-10" font-size="8" fill=${ink}>S</text>`}
             ${isOpen && values && grid.columns <= 12 && html`
-                <text y="16" font-size="7.5" fill=${ink}>${value === null ? NO_VALUE : rounded(value, 3)}</text>`}
+                <text y=${isLoss ? 3 : 16} font-size="7.5" fill=${ink}>${value === null ? NO_VALUE : rounded(value, 3)}</text>`}
             ${wrong?.[state] && html`
                 <circle cx="12" cy="-12" r="5.5" fill="#c2410c" stroke="#fff" />
                 <path class="arrow" d="M10 -14l4 4m0 -4l-4 4" stroke="#fff" />`}
@@ -77,7 +79,7 @@ function Pixels({ label, grid, values, range }) {
 /** @param {GridProps} props */
 export function GridMap(props) {
     const { rows, columns } = props.grid;
-    if (rows * columns > MOST_DRAWN_CELLS) return html`<${Pixels} ...${props} />`;
+    if (!hasDrawnCells(props.grid)) return html`<${Pixels} ...${props} />`;
     return html`
         <svg class="drawing" viewBox="0 0 ${columns * CELL} ${rows * CELL}" role="img" aria-label=${props.label}
             style=${{ maxWidth: `${columns * LARGEST_CELL_PIXELS}px` }}>

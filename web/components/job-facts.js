@@ -1,6 +1,5 @@
 /** @import {Job, Mdp} from '../lib/types.js' */
-import { algorithmName } from '../lib/algorithms.js';
-import { mdpName, number, percent, plural, withoutValue } from '../lib/format.js';
+import { mdpName, methodText, number, percent, plural, withoutValue } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
@@ -34,7 +33,7 @@ export function JobFacts({ job, mdp, version }) {
     const { spec, progress, experiment } = job;
     const { title, gap, closed } = useHeadline(job, version);
     const facts = [
-        ['Method', [algorithmName(spec.algorithm), spec.gradient].filter(Boolean).join(', ')],
+        ['Method', methodText(spec)],
         ['MDP', html`<a href=${href(`/mdps/${spec.mdp}`)}>${mdp ? mdpName(mdp) : spec.mdp}</a>`],
         ['γ', spec.gamma],
         spec.horizon && ['Horizon', number(spec.horizon)],

@@ -1,6 +1,6 @@
 /** @import {FieldEvent, Job, Mdp, Policy, Solution} from '../lib/types.js' */
 import { hasTrait } from '../lib/algorithms.js';
-import { extent, heat } from '../lib/colours.js';
+import { extent, heat, LOSS, lossRange } from '../lib/colours.js';
 import { measured, number, plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
 import { judgeStates, optimalQ } from '../lib/policy-loss.js';
@@ -8,6 +8,7 @@ import { changeView, withQuery } from '../lib/router.js';
 import { html, useMemo } from '../lib/ui.js';
 import { HeatKey, Pager, Pending, Table } from './basics.js';
 import { colouredRange, greedyChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
+import { hasMaps, StateMaps } from './state-maps.js';
 
 const [PAGE, MOST_ACTIONS, MOST_TRANSITIONS] = [20, 8, 100_000];
 
@@ -45,25 +46,37 @@ function HeatTable({ policy, solution, losses, knowsQ, first }) {
             ])} />`;
 }
 
-/** @param {Judged & {grid: import('../lib/types.js').Grid}} props */
-function Grids({ grid, policy, solution, losses }) {
+/** @param {Judged & {grid: import('../lib/types.js').Grid, epsilon: number}} props */
+function Grids({ grid, policy, solution, losses, epsilon }) {
     const wrong = losses.map(({ isWrong }) => isWrong);
     const range = colouredRange(grid, solution, policy.values);
     const choices = (/** @type {number} */ state) =>
         policy.actions[state].map((a, i) => [a, policy.probabilities[state][i]]);
+    const lost = policy.values?.map((value, state) => (value === null ? null : losses[state].whole ?? null));
+    const lostRange = lossRange(lost ?? [], epsilon);
+    const style = { flex: `1 1 ${Math.min(Math.max(36 * grid.columns, 280), 420)}px`, maxWidth: '560px' };
+    const valueKey = html`<${HeatKey} label="Value" ends=${range.map(number)} />`;
     return html`
-        <div class="columns">
-            <figure>
+        <div class="grids">
+            <figure style=${style}>
                 <figcaption>Learnt</figcaption>
                 <${GridMap} label="The learnt policy" ...${{ grid, range, choices, wrong }} values=${policy.values} />
+                ${policy.values && valueKey}
             </figure>
-            <figure>
+            <figure style=${style}>
                 <figcaption>Optimal</figcaption>
                 <${GridMap} label="The optimal policy" ...${{ grid, range }} values=${solution.values}
                     choices=${greedyChoices(solution)} />
+                ${valueKey}
             </figure>
-        </div>
-        <${HeatKey} label="Value" ends=${range.map(number)} />`;
+            ${lost && html`
+                <figure style=${style}>
+                    <figcaption>Loss</figcaption>
+                    <${GridMap} label="The loss against the optimum" ...${{ grid, choices }} range=${lostRange}
+                        values=${lost} isLoss />
+                    <${HeatKey} label="V* − value" ends=${lostRange.map(number)} ramp=${LOSS} />
+                </figure>`}
+        </div>`;
 }
 
 /** It is green only if the whole policy is known to be within ε. @param {Judged} props */
@@ -145,11 +158,14 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
                 <${EpochSlider} epochs=${epochs} epoch=${epoch} />`}
             ${spec.horizon > 1 && !hasTrait(spec.algorithm, 'has_epochs') && html`
                 <${TimeSlider} horizon=${spec.horizon} epoch=${epoch} />`}
+            ${hasMaps(mdp) && html`
+                <${StateMaps} path="/jobs/${id}/map" ...${{ mdp, query, version }} policy=${{ seed, epoch }}
+                    epsilon=${spec.epsilon} />`}
             ${!isReady && html`<${Pending} problem=${learnt.problem ?? optimal.problem} />`}
             ${isReady && html`
                 <${Verdict} ...${judged} />
                 ${mdp.grid && isWhole
-                    ? html`<${Grids} grid=${mdp.grid} ...${judged} />`
+                    ? html`<${Grids} grid=${mdp.grid} epsilon=${spec.epsilon} ...${judged} />`
                     : html`
                         <${HeatTable} ...${judged} first=${isWhole ? offset : 0} />
                         <${Pager} name="states" offset=${offset} size=${PAGE} total=${policy.total} />`}`}

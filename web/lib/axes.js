@@ -16,7 +16,7 @@ import { tick } from './format.js';
 const DECADES = 16;
 
 /** @param {[number, number]} range @param {number} leastStep */
-function roundTicks([low, high], leastStep) {
+export function roundTicks([low, high], leastStep) {
     const rough = Math.max((high - low) / 7, leastStep);
     const step = /** @type {number} */ (
         [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(rough))).find((size) => size >= rough)
@@ -76,7 +76,7 @@ function xAxisOf({ curves, xLabel, logX, xRange }) {
 
 /**
  * The ticks whose labels fit side by side.
- * @param {Axis} axis @param {number} width in pixels @param {number} characterWidth
+ * @param {Pick<Axis, 'ticks' | 'range' | 'label'>} axis @param {number} width in pixels @param {number} characterWidth
  */
 export function spacedTicks({ ticks, range, label }, width, characterWidth) {
     let taken = -Infinity;

@@ -1,10 +1,12 @@
 // What a comparison's rows are called, and what is asked of the server.
 /** @import {Row} from './types.js' */
 import { algorithmName } from './algorithms.js';
-import { setting, shortField } from './format.js';
+import { networkName, setting, shortField } from './format.js';
 
 /** Where a spec does not give these, the server works them out from its other fields. */
 const OFTEN_DERIVED = /^(schedule\.(?!kind)|batch$|rollout$|critic_samples$|trace\.|epsilon$)/;
+/** A label has a job's network as a whole, in place of these. */
+const NETWORK_FIELD = /^network\b/;
 const PROBLEM_FIELDS = ['mdp', 'gamma', 'horizon'];
 
 /**
@@ -24,7 +26,10 @@ export function tellingFields(rows, fields) {
 }
 
 /** @param {string} field @param {unknown} value */
-export const settingOf = (field, value) => (field === 'algorithm' ? algorithmName(String(value)) : setting(value));
+export function settingOf(field, value) {
+    if (field === 'network') return value ? 'network' : 'no network';
+    return field === 'algorithm' ? algorithmName(String(value)) : setting(value);
+}
 
 /** Texts that would be the same get an ending each. @param {string[]} texts @param {(i: number) => string} ending */
 export const distinct = (texts, ending) =>
@@ -36,10 +41,11 @@ export const distinct = (texts, ending) =>
  */
 export function labelsOf(rows, telling, swept) {
     const fields = [...new Set([...telling, ...swept.filter((field) => PROBLEM_FIELDS.includes(field))])];
-    const labels = rows.map(({ job, name, differs }) => {
-        const parts = fields.filter((field) => differs[field] !== null).map((field) =>
+    const labels = rows.map(({ job, name, differs, spec }) => {
+        const parts = fields.filter((field) => differs[field] !== null && !NETWORK_FIELD.test(field)).map((field) =>
             (field === 'algorithm' ? '' : `${shortField(field)} = `) + settingOf(field, differs[field]));
-        return [...new Set([name, ...parts])].filter(Boolean).join(', ') || `Job ${job}`;
+        const holder = spec.network ? networkName(spec.network) : fields.some((field) => NETWORK_FIELD.test(field)) && 'no network';
+        return [...new Set([name, ...parts, holder])].filter(Boolean).join(', ') || `Job ${job}`;
     });
     return distinct(labels, (i) => `job ${rows[i].job}`);
 }

@@ -41,6 +41,14 @@ export function tick(x) {
     return x !== 0 && (Math.abs(round) < 1e-3 || Math.abs(x) >= 1e15) ? round.toExponential() : String(round);
 }
 
+/** @param {{hidden: number[], activation: string}} network */
+export const networkName = ({ hidden, activation }) =>
+    (hidden.length ? `network ${hidden.join('×')} ${activation}` : 'linear network');
+
+/** @param {any} spec */
+export const methodText = ({ algorithm, gradient, network }) =>
+    [algorithmName(algorithm), gradient, network && networkName(network)].filter(Boolean).join(', ');
+
 /** @param {import('./types.js').Job} job */
 export const jobName = (job) => job.name || algorithmName(job.spec.algorithm);
 

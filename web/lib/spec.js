@@ -31,7 +31,7 @@ export function parseValues(text) {
 }
 
 /** @param {string} name of a field */
-export const isList = (name) => ['schedule.step_sizes', 'schedule.epoch_steps', 'init.weights'].includes(name);
+export const isList = (name) => /^(schedule\.(step_sizes|epoch_steps)|init\.weights|network\.hidden)$/.test(name);
 
 /** A list needs no brackets. @param {Field} field @param {string} text */
 function parseField({ name, type }, text) {

@@ -20,6 +20,11 @@
  *     error_bound?: number | null}} Solution
  * @typedef {Omit<Solution, 'values'> & {values: Numbers | null, actions: Label[][], probabilities: number[][],
  *     epoch: number | null}} Policy
+ * @typedef {{name: string, edges: number[]}} MapAxis
+ * @typedef {[number, number]} Cell of a map: its place along x, and along y
+ * @typedef {{x: MapAxis, y: MapAxis, actions: Label[], through: number[] | null, states: Numbers[],
+ *     optimal_value: Numbers[], optimal_action: Numbers[], value?: Numbers[], loss?: Numbers[], action?: Numbers[],
+ *     action_probability?: Numbers[]}} StateMap
  * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
  * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
  * @typedef {{user: string | null, role: string, experiment: number | null, slurm: boolean,

@@ -1,4 +1,4 @@
-/** @import {Field, Job, PageProps} from '../lib/types.js' */
+/** @import {Job, PageProps} from '../lib/types.js' */
 import { Action, Downloads, Facts, Pager, Pending, ProblemNote, Table, WorkState } from '../components/basics.js';
 import { Decomposition } from '../components/decomposition.js';
 import { JobCurves, windowOf } from '../components/job-curves.js';
@@ -8,10 +8,11 @@ import { PolicyCard } from '../components/policy.js';
 import { Warnings } from '../components/warnings.js';
 import { hasTrait } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
+import { cloneTexts } from '../lib/clone.js';
 import { jobName, measured, NO_VALUE, percent, setting } from '../lib/format.js';
 import { useApi, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { go, href, withQuery } from '../lib/router.js';
-import { counts, parseValue, textOf, valueAt } from '../lib/spec.js';
+import { counts, parseValue, valueAt } from '../lib/spec.js';
 import { html, useState } from '../lib/ui.js';
 
 const RUNS_PAGE = 10;
@@ -39,17 +40,6 @@ function Extension({ job: { id, spec }, onClose }) {
             </div>
             <${ProblemNote} problem=${extend.problem} />
         </form>`;
-}
-
-/**
- * A default suits only its own model and method, so a clone has the fields that were given. A sweep also gives its
- * jobs one budget. Of a job from release 0.1.0 they are not known, and all that differ from a fixed default count.
- * @param {Field[]} fields @param {Job} job
- */
-function cloneTexts(fields, { spec, given, experiment }) {
-    const isKept = (/** @type {Field} */ { name, default: usual }) =>
-        (given ? given.includes(name) || (experiment && name === 'stop.interactions') : valueAt(spec, name) !== usual);
-    return Object.fromEntries(fields.filter(isKept).map(({ name }) => [name, textOf(valueAt(spec, name))]));
 }
 
 /** @param {{job: Job, onExtend: () => void}} props */
@@ -87,7 +77,8 @@ function Runs({ job: { id, spec }, seed, query, version }) {
         'summary.csv': withQuery(`/jobs/${id}/summary`, { format: 'csv', ...zoom }),
         'trace.csv': withQuery(`/jobs/${id}/trace`, { format: 'csv', seed, ...zoom }),
         'policy.csv': withQuery(`/jobs/${id}/policy`, { format: 'csv', seed, epoch: query.get('epoch') }),
-        ...(spec.features && { 'weights.json': withQuery(`/jobs/${id}/weights`, { seed }) }),
+        ...((spec.features || spec.network) && { 'weights.json': withQuery(`/jobs/${id}/weights`, { seed }) }),
+        ...(spec.network && { 'weights.npz': withQuery(`/jobs/${id}/weights`, { format: 'npz', seed }) }),
         'traces.npz': `/jobs/${id}/traces`,
     };
     /** @param {Record<string, any>} run */
@@ -120,7 +111,8 @@ function JobView({ job, query }) {
     const run = runs?.runs[0];
     // Shards arrive in any order, so the job's first seed may have no result yet.
     const seed = query.get('seed') ?? run?.seed;
-    const present = session.server.spec_fields.filter(({ name }) => (valueAt(spec, name) ?? null) !== null);
+    const present = session.server.spec_fields
+        .filter(({ name }) => name !== 'network' && (valueAt(spec, name) ?? null) !== null);
     return html`
         <div class="row spread">
             <div class="row"><h1>Job ${id} · ${jobName(job)}</h1><${WorkState} work=${job} /></div>

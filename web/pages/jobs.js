@@ -3,7 +3,7 @@ import { ViewChoice, WorkState } from '../components/basics.js';
 import { List } from '../components/list.js';
 import { Tags } from '../components/notes.js';
 import { algorithmName } from '../lib/algorithms.js';
-import { date, jobName, number, percent, plural, withoutValue } from '../lib/format.js';
+import { date, jobName, methodText, number, percent, plural, withoutValue } from '../lib/format.js';
 import { useSession } from '../lib/hooks.js';
 import { changeView, go, href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
@@ -22,7 +22,7 @@ export const jobRow = (job) => [
                 ${plural(job.warnings.length, 'warning')}
             </span>`}`,
     html`<${WorkState} work=${job} />`,
-    [algorithmName(job.spec.algorithm), job.spec.gradient].filter(Boolean).join(', '),
+    methodText(job.spec),
     html`<a href=${href(`/mdps/${job.spec.mdp}`)}>MDP ${job.spec.mdp}</a>`,
     number(job.progress.seeds),
     number(job.optimal_value),

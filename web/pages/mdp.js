@@ -1,8 +1,9 @@
 /** @import {FieldEvent, Mdp, PageProps, Solution} from '../lib/types.js' */
 import { Action, Downloads, Empty, Facts, HeatKey, Pager, Pending, Table } from '../components/basics.js';
 import { Graph } from '../components/graph.js';
-import { colouredRange, greedyChoices, GridMap } from '../components/grid-map.js';
+import { colouredRange, greedyChoices, GridMap, hasDrawnCells } from '../components/grid-map.js';
 import { Notes } from '../components/notes.js';
+import { hasMaps, StateMaps } from '../components/state-maps.js';
 import { Warnings } from '../components/warnings.js';
 import { call } from '../lib/api.js';
 import { extent } from '../lib/colours.js';
@@ -39,11 +40,13 @@ function StateTable({ solution: { states, values, greedy, total }, query }) {
 }
 
 /** @param {{mdp: Mdp, solution: Solution}} props */
-function Drawing({ mdp: { id, grid, state_count, transition_count }, solution }) {
+function Drawing({ mdp, solution }) {
+    const { id, grid, state_count, transition_count } = mdp;
+    const isGrid = grid && (hasDrawnCells(grid) || (!hasMaps(mdp) && state_count <= MOST_STATES));
     const isGraph = !grid && state_count <= MOST_NODES && transition_count <= MOST_EDGES;
     const definition = useApi(isGraph ? `/mdps/${id}/definition` : null).data;
     const range = useMemo(() => (grid ? colouredRange(grid, solution) : extent(solution.values)), [solution]);
-    return (isGraph || (grid && state_count <= MOST_STATES)) && html`
+    return (isGraph || isGrid) && html`
         <section class="card">
             <h2>V* and the optimal policy</h2>
             ${grid && html`
@@ -68,6 +71,7 @@ export function MdpPage({ id, query }) {
         ['Terminal', number(mdp.terminal_count)],
         ['Actions', number(mdp.action_count)],
         ['Transitions', number(mdp.transition_count)],
+        mdp.observation_size && ['Observations', mdp.observation_names?.join(', ') ?? plural(mdp.observation_size, 'number')],
         ['γ', mdp.gamma],
         ['Starts in', mdp.initial.state_count === 1
             ? `state ${mdp.initial.states[0]}` : plural(mdp.initial.state_count, 'state')],
@@ -89,7 +93,12 @@ export function MdpPage({ id, query }) {
         </div>
         <${Notes} path=${path} record=${mdp} />
         <${Warnings} label="Remarks on this model" sentences=${mdp.remarks} />
-        <section class="card"><${Facts} facts=${facts} /></section>
+        <section class="card"><${Facts} facts=${facts.filter(Boolean)} /></section>
+        ${hasMaps(mdp) && !unsolved && html`
+            <section class="card">
+                <h2>V* and the optimal action, by observation</h2>
+                <${StateMaps} path="${path}/map" ...${{ mdp, query }} />
+            </section>`}
         ${solution
             ? html`
                 <div class="columns"><${Drawing} ...${{ mdp, solution }} /><${StateTable} ...${{ solution, query }} /></div>`

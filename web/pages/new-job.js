@@ -1,23 +1,25 @@
 // The form for a job or a sweep. The URL holds its texts: FIELD=VALUE, and sweep.FIELD=VALUES.
 /** @import {Field, FieldEvent, Mdp, PageProps} from '../lib/types.js' */
 import { Copyable, Empty, Facts, Pending, ProblemNote } from '../components/basics.js';
-import { FieldInput } from '../components/field.js';
+import { FieldInput, Tick } from '../components/field.js';
 import { JobWarnings } from '../components/warnings.js';
 import { algorithmName } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
+import { sourceJobs, withLargeValues } from '../lib/clone.js';
 import { bytes, duration, mdpName, number, plural } from '../lib/format.js';
 import { useApi, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { changeView, go, href } from '../lib/router.js';
 import { blamedField, curlCommand, isList, objectFrom, parseValues, valueAt } from '../lib/spec.js';
-import { html, useEffect, useState } from '../lib/ui.js';
+import { html, useEffect, useMemo, useState } from '../lib/ui.js';
 
 /** @typedef {{path: string, body: object}} Request */
 
 const TYPING_MS = 250;
 const NAME = { name: 'name', type: 'text', help: 'A name to know it by.' };
-const FIRST = /^(name|mdp|algorithm|gradient|gamma|epsilon|seeds|executor)$/;
+const FIRST = /^(name|mdp|algorithm|gradient|gamma|epsilon|seeds|network|executor)$/;
 /** A field goes into the first group that it matches. @type {[string, RegExp][]} */
 const GROUPS = [
+    ['Sizes and activation of the network', /^network\./],
     ['When to stop', /^stop\./],
     ['Step sizes and optimiser', /^(schedule|optimizer)\./],
     ['What to record', /^(trace\.|keep_policies)/],
@@ -129,9 +131,13 @@ function JobForm({ query, mdps }) {
     const specFields = allFields.filter(({ name }) => slurm || name !== 'executor');
     /** @type {Record<string, string>} */
     const texts = { mdp: String(mdps[0].id), algorithm: 'dynpg', ...Object.fromEntries(query) };
-    const { applying, isStale } = useApplying(specFields, texts, mdps.find(({ id }) => String(id) === texts.mdp));
+    const networkKeys = Object.keys(texts).filter((key) => /^(network|(sweep\.)?network\..+)$/.test(key));
+    if (networkKeys.length) texts.network = '{}';
+    const sources = useApi(sourceJobs(texts));
+    const whole = useMemo(() => withLargeValues(texts, sources.data ?? []), [String(query), sources.data]);
+    const { applying, isStale } = useApplying(specFields, whole, mdps.find(({ id }) => String(id) === texts.mdp));
     const fields = [NAME, ...(applying ?? [])];
-    const request = requestFrom(fields, texts);
+    const request = requestFrom(fields, whole);
     const { data, problem } = useAnswer(isStale ? null : `${request.path}?dry_run=true`, request.body, TYPING_MS);
     /** @type {{spec: any, plan: any, warnings: string[]}[] | undefined} */
     const jobs = data && (data.jobs ?? [data]);
@@ -154,8 +160,14 @@ function JobForm({ query, mdps }) {
             options=${key === field.name ? optionsOf(field) : undefined}
             fallback=${jobs?.length === 1 && !texts[key] ? valueAt(jobs[0].spec, key) : undefined}
             onInput=${(/** @type {string} */ text) => changeView({ [key]: text }, { replace: true })} />`;
-    const inputs = (/** @type {Field[]} */ some) =>
-        html`<div class="fields">${some.map((field) => input(field, field.name))}</div>`;
+    const networkTick = html`
+        <${Tick} key="network" name="network" text="Train a neural network" isOn=${Boolean(texts.network)}
+            help="It gives the policy from a state's observation, in place of a table."
+            problem=${blamedKey === 'network' ? problem : undefined}
+            onChange=${(/** @type {boolean} */ isOn) =>
+                changeView(isOn ? { network: '{}' } : Object.fromEntries(networkKeys.map((key) => [key, null])))} />`;
+    const inputs = (/** @type {Field[]} */ some) => html`
+        <div class="fields">${some.map((field) => (field.name === 'network' ? networkTick : input(field, field.name)))}</div>`;
     const groupOf = (/** @type {Field} */ { name }) =>
         !FIRST.test(name) && GROUPS.find(([, pattern]) => pattern.test(name));
     return html`
@@ -179,6 +191,7 @@ function JobForm({ query, mdps }) {
             </div>
             <section class="card side">
                 <h2>Estimate</h2>
+                <${ProblemNote} problem=${sources.problem} />
                 ${jobs && html`<${Estimate} jobs=${jobs} /><${JobWarnings} jobs=${jobs} />`}
                 ${leftOut.length > 0 && html`
                     <p class="muted small">Left out, as they do not apply here: ${leftOut.join(', ')}.</p>`}
