@@ -131,6 +131,13 @@ export async function download(page, name) {
     return readFileSync(await file.path());
 }
 
+// Runs the job of the form that is on show.
+export async function submitted(page, daemon) {
+    await button(page, 'Run 1 job').click();
+    await page.waitForURL(/#\/jobs\/\d+$/);
+    return daemon.call('GET', page.url().split('#')[1]);
+}
+
 // A table's rows, as objects by the columns' titles.
 export async function tableOf(page, name) {
     return page.getByRole('region', { name, exact: true }).evaluate((region) => {

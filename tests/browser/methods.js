@@ -1,7 +1,7 @@
 // The form's fields for each method, what the methods trace, and a discount of 1.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { button, download, fact, field, startDashboard, tableOf } from './harness.js';
+import { download, fact, field, startDashboard, submitted, tableOf } from './harness.js';
 
 const { daemon, finished, inKeptTab } = await startDashboard(after);
 
@@ -15,11 +15,6 @@ const room = await daemon.call('POST', '/mdps', {
 const NO_VALUE = 'no value: it does not end';
 
 const offered = (page) => page.locator('.field > label').allTextContents();
-async function submitted(page) {
-    await button(page, 'Run 1 job').click();
-    await page.waitForURL(/#\/jobs\/\d+$/);
-    return daemon.call('GET', page.url().split('#')[1]);
-}
 
 test('the form offers the fields that apply, also while one is missing, and takes a list', async (t) => {
     const { page } = await inKeptTab(t, `/new?mdp=${garnet.id}&stop.steps=3`);
@@ -42,20 +37,20 @@ test('the form offers the fields that apply, also while one is missing, and take
     await field(page, 'schedule.kind').selectOption('list');
     await field(page, 'schedule.step_sizes').fill('2, .5');
     await page.getByText('do not apply here: schedule.step_size.').waitFor();
-    assert.deepEqual((await submitted(page)).spec.schedule, { kind: 'list', step_sizes: [2, 0.5] });
+    assert.deepEqual((await submitted(page, daemon)).spec.schedule, { kind: 'list', step_sizes: [2, 0.5] });
 });
 
 test("a clone has the same spec, and takes another algorithm without the first one's fields", async (t) => {
     const job = await finished('jobs', { mdp: garnet.id, algorithm: 'ppo', clip: 0.3, stop: { interactions: 500 } });
     const { page, errors, show } = await inKeptTab(t, `/jobs/${job.id}`);
     await page.getByRole('link', { name: 'Clone' }).click();
-    const { id } = await submitted(page);
+    const { id } = await submitted(page, daemon);
     assert.deepEqual((await daemon.call('GET', `/jobs/${id}?wait=250`)).spec, job.spec);
     await show(`/jobs/${job.id}`);
     await page.getByRole('link', { name: 'Clone' }).click();
     await field(page, 'algorithm').selectOption('q_learning');
     await page.getByText('do not apply here: clip.').waitFor();
-    assert.equal((await submitted(page)).spec.algorithm, 'q_learning');
+    assert.equal((await submitted(page, daemon)).spec.algorithm, 'q_learning');
     await page.getByRole('heading', { name: 'Policy', exact: true }).waitFor();
     assert.deepEqual(await field(page, 'Over').locator('option').allTextContents(), ['steps', 'interactions', 'seconds']);
     assert.deepEqual(errors, []);

@@ -54,7 +54,7 @@ function Slice({ mdp, view, through }) {
     const others = [...names.keys()].filter((i) => i !== view.x && i !== view.y);
     if (!observations || !levels) {
         return html`
-            <span class="small">at ${others.map((i) => `${names[i]} = ${number(through[i])}`).join(', ')}</span>
+            <span class="small">The slice is at ${others.map((i) => `${names[i]} = ${number(through[i])}`).join(', ')}</span>
             ${mdp.state_count * names.length <= MOST_NUMBERS && html`
                 <span class="small"><button disabled=${isMoving} onClick=${() => setMoving(true)}>Move the slice</button></span>`}
             <${ProblemNote} problem=${problem} />`;
@@ -96,10 +96,10 @@ export function MapControls({ mdp, view, through }) {
     const slice = at === 'mean' ? '' : at ?? (isMean ? '0' : '');
     return html`
         <div class="row">
-            ${axis('Across', x, y)}${axis('Up', y, x)}
+            ${axis('x axis', x, y)}${axis('y axis', y, x)}
             ${names.length > 2 && html`
                 <${ViewChoice} label="Other dimensions" name="at" value=${isMean ? 'mean' : slice}
-                    options=${[[slice, 'a slice'], ['mean', 'their mean']]} />
-                ${through && !isMean && html`<${Slice} ...${{ mdp, view, through }} />`}`}
-        </div>`;
+                    options=${[[slice, 'a slice'], ['mean', 'their mean']]} />`}
+        </div>
+        ${names.length > 2 && through && !isMean && html`<div class="row"><${Slice} ...${{ mdp, view, through }} /></div>`}`;
 }

@@ -151,6 +151,17 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
     const isStale = learnt.isStale || optimal.isStale || following.isStale;
     const losses = useMemo(() => isReady && judgeStates(policy, solution, q, spec), [policy, solution, q, isReady]);
     const judged = { policy, solution, losses, knowsQ };
+    const isGrid = mdp.grid && isWhole;
+    const byState = isReady
+        ? html`
+            <${Verdict} ...${judged} />
+            ${isGrid
+                ? html`<${Grids} grid=${mdp.grid} epsilon=${spec.epsilon} ...${judged} />`
+                : html`
+                    <${HeatTable} ...${judged} first=${isWhole ? offset : 0} />
+                    <${Pager} name="states" offset=${offset} size=${PAGE} total=${policy.total} />`}`
+        : html`<${Pending} problem=${learnt.problem ?? optimal.problem} />`;
+    const reveal = (/** @type {HTMLDetailsElement} */ panel) => panel && offset > 0 && (panel.open = true);
     return html`
         <section class="card" aria-busy=${Boolean(isStale)}>
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
@@ -161,13 +172,11 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
             ${hasMaps(mdp) && html`
                 <${StateMaps} path="/jobs/${id}/map" ...${{ mdp, query, version }} policy=${{ seed, epoch }}
                     epsilon=${spec.epsilon} />`}
-            ${!isReady && html`<${Pending} problem=${learnt.problem ?? optimal.problem} />`}
-            ${isReady && html`
-                <${Verdict} ...${judged} />
-                ${mdp.grid && isWhole
-                    ? html`<${Grids} grid=${mdp.grid} epsilon=${spec.epsilon} ...${judged} />`
-                    : html`
-                        <${HeatTable} ...${judged} first=${isWhole ? offset : 0} />
-                        <${Pager} name="states" offset=${offset} size=${PAGE} total=${policy.total} />`}`}
+            ${hasMaps(mdp) && !isGrid
+                ? html`
+                    <details ref=${reveal}>
+                        <summary>State by state</summary><div class="stack">${byState}</div>
+                    </details>`
+                : byState}
         </section>`;
 }

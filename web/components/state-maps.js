@@ -1,9 +1,9 @@
 // A policy and the optimum as maps over two dimensions of the observations. The server makes the cells.
-/** @import {Cell, Children, MapAxis, Mdp, StateMap} from '../lib/types.js' */
+/** @import {Cell, Children, MapAxis, Mdp, Numbers, StateMap} from '../lib/types.js' */
 import { categoryColour, extent, heat, LOSS, lossRange, shareOf, VIRIDIS } from '../lib/colours.js';
 import { NO_VALUE, number, percent, plural, rounded } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
-import { withQuery } from '../lib/router.js';
+import { shareToken, withQuery } from '../lib/router.js';
 import { html, useMemo, useState } from '../lib/ui.js';
 import { HeatKey, Pending } from './basics.js';
 import { CellMap } from './cell-map.js';
@@ -41,15 +41,18 @@ function actionScale({ actions, action = [], optimal_action: optimal }, { grid }
 
 /** In pairs that share a scale or a subject. @param {StateMap} map @param {Mdp} mdp @param {number} [epsilon] */
 function panelsOf(map, mdp, epsilon) {
-    const values = heatScale(extent([...(map.value ?? []), ...map.optimal_value].flat()), number);
+    /** Walls and ends get no colour, as on a grid. @param {Numbers[]} [cells] */
+    const open = (cells) => cells?.map((row, j) => row.map((cell, i) => (map.optimal_action[j][i] === null ? null : cell)));
+    const [value, optimal] = [open(map.value), open(map.optimal_value)];
+    const values = heatScale(extent([value ?? [], optimal ?? []].flat(2)), number);
     const actions = actionScale(map, mdp);
     const losses = heatScale(lossRange(map.loss?.flat() ?? [], epsilon), number, LOSS);
     return [
-        { title: 'Value', cells: map.value, ...values },
-        { title: 'V*', cells: map.optimal_value, ...values },
+        { title: 'Value', cells: value, ...values },
+        { title: 'V*', cells: optimal, ...values },
         { title: 'Likeliest action', cells: map.action, ...actions },
         { title: 'Optimal action', cells: map.optimal_action, ...actions },
-        { title: 'Loss, V* − value', cells: map.loss, ...losses },
+        { title: 'Loss, V* − value', cells: open(map.loss), ...losses },
         { title: "Likeliest action's probability", cells: map.action_probability, ...heatScale([0, 1], percent) },
     ].filter(({ cells }) => cells);
 }
@@ -67,18 +70,19 @@ function Panels({ map, mdp, epsilon }) {
     const [last, setPointed] = useState(/** @type {Cell | undefined} */ (undefined));
     const panels = useMemo(() => panelsOf(map, mdp, epsilon), [map]);
     const pointed = last && last[0] < states[0].length && last[1] < states.length ? last : undefined;
-    const pick = (/** @type {(number | null)[][] | undefined} */ cells) => (pointed && cells?.[pointed[1]][pointed[0]]) ?? null;
+    const pick = (/** @type {Numbers[] | undefined} */ cells) => (pointed && cells?.[pointed[1]][pointed[0]]) ?? null;
     /** @param {typeof panels[0]} panel */
     const reading = ({ cells, text }) => {
         const value = pick(cells);
         if (value !== null) return text(value);
-        return pick(states) && (cells === map.value || cells === map.loss) ? NO_VALUE : pointed && '–';
+        if (!pick(states)) return null;
+        return pick(map.optimal_action) === null ? 'terminal' : NO_VALUE;
     };
     return html`
-        <p class="small map-place" role="status">
+        <p class="small map-place ${pointed ? '' : 'muted'}" role="status">
             ${pointed
                 ? `${spanText(x, pointed[0])}, ${spanText(y, pointed[1])}: ${plural(pick(states) ?? 0, 'state')}`
-                : html`<span class="muted">Point at a map to read its values.</span>`}
+                : 'Point at a map to read its values.'}
         </p>
         <div class="maps ${panels.length === 6 ? 'six' : ''}">
             ${panels.map((panel) => html`
@@ -99,9 +103,19 @@ function Panels({ map, mdp, epsilon }) {
 export function StateMaps({ mdp, path, query, policy, epsilon, version }) {
     const view = mapView(mdp, query);
     const { data, problem, isStale } = useApi(withQuery(path, { ...view, ...policy }), version);
+    // A generator's description says what its actions are.
+    const generator = useApi(mdp.generator && !shareToken ? '/generators' : null).data?.generators
+        .find((/** @type {{name: string}} */ { name }) => name === mdp.generator);
+    const isShared = data?.states.some((/** @type {number[]} */ row) => row.some((count) => count > 1));
+    const notes = [
+        generator?.description,
+        isShared && 'A cell of several states has their mean, and the action that is likeliest among them.',
+        'Where actions tie, one of them stands for the optimal ones.',
+    ];
     return html`
         <${MapControls} mdp=${mdp} view=${view} through=${data?.through} />
         <div class="stack" aria-busy=${Boolean(isStale)}>
             ${data ? html`<${Panels} map=${data} ...${{ mdp, epsilon }} />` : html`<${Pending} problem=${problem} />`}
-        </div>`;
+        </div>
+        <p class="muted small">${notes.filter(Boolean).join(' ')}</p>`;
 }

@@ -1,8 +1,10 @@
-// Okabe and Ito's colours, and two ramps of steady lightness. Colour-blind readers can tell them all apart.
+// Okabe and Ito's colours, and two ramps whose lightness never turns back. Colour-blind readers can tell them all apart.
 
 const SAFE_LINES = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#888888'];
 /** Not everyone can tell the further colours from those, so they also differ in their dashes. */
 const LINES = [...SAFE_LINES, '#8a4fe0', '#8fb300', '#e6194b', '#9a6324'];
+/** Areas need more contrast than lines, so the first of these also differ in lightness. */
+const AREAS = ['#0072b2', '#f0e442', '#d55e00', '#56b4e9', '#009e73', '#cc79a7', '#888888'];
 const DASHES = [[], [8, 4], [2, 3], [10, 3, 2, 3]];
 export const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 /** From pale, where nothing is lost, to dark red. */
@@ -26,7 +28,7 @@ export function heat(share, ramp = VIRIDIS) {
 
 /** More categories than there are safe colours lie along a ramp. @param {number} index @param {number} count */
 export const categoryColour = (index, count) =>
-    (count <= SAFE_LINES.length ? SAFE_LINES[index] : heat(index / (count - 1)).fill);
+    (count <= AREAS.length ? AREAS[index] : heat(index / (count - 1)).fill);
 
 /**
  * It reaches at least to ε, so that rounding errors do not look like losses.

@@ -133,12 +133,14 @@ function JobForm({ query, mdps }) {
     const texts = { mdp: String(mdps[0].id), algorithm: 'dynpg', ...Object.fromEntries(query) };
     const networkKeys = Object.keys(texts).filter((key) => /^(network|(sweep\.)?network\..+)$/.test(key));
     if (networkKeys.length) texts.network = '{}';
-    const sources = useApi(sourceJobs(texts));
+    const sourcePaths = sourceJobs(texts);
+    const sources = useApi(sourcePaths);
+    const isFetching = sourcePaths && !sources.data;
     const whole = useMemo(() => withLargeValues(texts, sources.data ?? []), [String(query), sources.data]);
     const { applying, isStale } = useApplying(specFields, whole, mdps.find(({ id }) => String(id) === texts.mdp));
     const fields = [NAME, ...(applying ?? [])];
     const request = requestFrom(fields, whole);
-    const { data, problem } = useAnswer(isStale ? null : `${request.path}?dry_run=true`, request.body, TYPING_MS);
+    const { data, problem } = useAnswer(isStale || isFetching ? null : `${request.path}?dry_run=true`, request.body, TYPING_MS);
     /** @type {{spec: any, plan: any, warnings: string[]}[] | undefined} */
     const jobs = data && (data.jobs ?? [data]);
     const submit = useSubmit(async () =>
@@ -197,7 +199,7 @@ function JobForm({ query, mdps }) {
                     <p class="muted small">Left out, as they do not apply here: ${leftOut.join(', ')}.</p>`}
                 ${blamed && html`<p class="bad">Correct ${blamedKey} first.</p>`}
                 ${!jobs && !blamed && html`<${Pending} problem=${problem} />`}
-                <button class="primary" disabled=${submit.busy || isStale || Boolean(blamed)}>
+                <button class="primary" disabled=${submit.busy || isStale || isFetching || Boolean(blamed)}>
                     Run ${plural(jobs?.length ?? 1, 'job')}
                 </button>
                 <${ProblemNote} problem=${submit.problem} />
