@@ -4,14 +4,15 @@ import { learnAlgorithms } from './algorithms.js';
 import { shareToken } from './router.js';
 
 export const API = 'api/v1';
-const NO_ANSWER = 'The server does not answer.';
 
 class Problem extends Error {
-    /** @param {number} status 0 if the server did not answer @param {string} detail @param {string} [field] */
-    constructor(status, detail, field) {
-        super(detail);
+    /** @param {number} status 0 if the server did not answer @param {any} [answer] the problem document */
+    constructor(status, answer) {
+        super(answer?.detail ?? (status ? `The server answered ${status}.` : 'The server does not answer.'));
         this.status = status;
-        this.field = field;
+        // In a refusal for names, the field is the file's, and not the form's.
+        this.field = answer?.found ? undefined : answer?.field;
+        this.names = answer?.found && answer;
     }
 }
 
@@ -33,10 +34,9 @@ async function ask(method, path, { body, token = shareToken, signal, headers: mo
     const headers = { ...more, ...(token && { Authorization: `Bearer ${token}` }) };
     // Chromium's cache makes equal requests wait for each other.
     const request = fetch(API + path, { method, headers, signal, body: JSON.stringify(body), cache: 'no-store' });
-    const response = await request.catch(() => Promise.reject(new Problem(0, NO_ANSWER)));
+    const response = await request.catch(() => Promise.reject(new Problem(0)));
     if (response.ok) return response;
-    const answer = await response.json().catch(() => null);
-    throw new Problem(response.status, answer?.detail ?? `The server answered ${response.status}.`, answer?.field);
+    throw new Problem(response.status, await response.json().catch(() => null));
 }
 
 /** Whose the token is, or else the cookie. @param {string} [token] @returns {Promise<Server>} */
@@ -76,11 +76,10 @@ export const upload = (path, body, onProgress) =>
         for (const [name, value] of Object.entries(shownUser)) request.setRequestHeader(name, value);
         request.responseType = 'json';
         request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-        request.onerror = () => reject(new Problem(0, NO_ANSWER));
+        request.onerror = () => reject(new Problem(0));
         request.onload = () => {
-            const { detail = request.statusText, field } = request.response ?? {};
             if (request.status < 300) resolve(request.response);
-            else reject(noteRefusal(new Problem(request.status, detail, field)));
+            else reject(noteRefusal(new Problem(request.status, request.response)));
         };
         request.send(body);
     });

@@ -13,7 +13,8 @@
  * @typedef {Work & {jobs: number[], reproduces: number | null, view: Record<string, string> | null}} Experiment
  * @typedef {Judged & {job: number, name: string | null, differs: Record<string, any>,
  *     stop_reasons: Record<string, number>, [result: string]: any}} Row of a comparison
- * @typedef {Error & {field?: string}} Problem
+ * @typedef {{found: string[], missing: string[], roles: string[], rename?: string}} RefusedNames
+ * @typedef {Error & {field?: string, names?: RefusedNames}} Problem
  * @typedef {{rows: number, columns: number, cells?: string, moves?: string[]}} Grid
  * @typedef {Stored & {state_count: number, grid: Grid | null, remarks: string[], [fact: string]: any}} Mdp
  * @typedef {{states: Label[], values: number[], greedy: (Label | null)[], total: number, value: number,
