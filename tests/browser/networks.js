@@ -105,7 +105,7 @@ test('one tick gives a network, which lists and legends name, and whose weights 
     const { id, spec } = await submitted(page, daemon);
     assert.deepEqual(spec.network, { hidden: [16, 8], activation: 'relu' });
     await daemon.call('GET', `/jobs/${id}?wait=250`);
-    assert.equal(await fact(page, 'Method').textContent(), 'PG, exact, network 16×8 relu');
+    assert.equal(await fact(page, 'Method').textContent(), 'Vanilla PG, exact, network 16×8 relu');
     const weights = JSON.parse(await download(page, 'weights.json'));
     assert.deepEqual(weights.layers.map(({ bias }) => bias.length), [16, 8, 2]);
     assert.match((await download(page, 'weights.npz')).toString('latin1'), /^PK.*bias_2\.npy/s);
@@ -113,7 +113,7 @@ test('one tick gives a network, which lists and legends name, and whose weights 
     await show(`/compare?jobs=${table.id},${id}`);
     await page.getByRole('img', { name: /: no network ends at .*; network 16×8 relu ends at/ }).waitFor();
     await show('/jobs');
-    assert.equal((await tableOf(page, 'jobs'))[0].Method, 'PG, exact, network 16×8 relu');
+    assert.equal((await tableOf(page, 'jobs'))[0].Method, 'Vanilla PG, exact, network 16×8 relu');
 
     const resumed = await finished('jobs', { mdp: pole.id, algorithm: 'pg', network: {}, init: { weights }, stop: { steps: 1 } });
     await show(`/jobs/${resumed.id}`);

@@ -20,11 +20,14 @@ const OUTCOMES = {
 
 /** @param {{agrees: boolean | null, jobs: Repeat[]}} props */
 function Verdict({ agrees, jobs }) {
-    if (agrees) return html`<b class="good">The results agree bit for bit, in ${plural(jobs.length, 'job')}.</b>`;
-    const tally = Object.entries(OUTCOMES).flatMap(([outcome, [words]]) => {
-        const count = jobs.filter((job) => job.outcome === outcome).length;
-        return count ? `${number(count)} ${words}` : [];
-    });
+    const count = (/** @type {string} */ outcome) => jobs.filter((job) => job.outcome === outcome).length;
+    if (agrees) {
+        return html`
+            <b class="good">The results agree bit for bit, in ${plural(count('agrees'), 'job')}.</b>
+            ${count('not_compared') > 0 && ` Left out: ${plural(count('not_compared'), 'job')} that ran elsewhere.`}`;
+    }
+    const tally = Object.entries(OUTCOMES).flatMap(([outcome, [words]]) =>
+        (count(outcome) ? `${number(count(outcome))} ${words}` : []));
     return html`
         <b class=${agrees === false ? 'bad' : ''}>
             ${agrees === false && 'The results differ. '}Of ${plural(jobs.length, 'job')}: ${tally.join(', ')}.

@@ -1,4 +1,5 @@
 /** @import {Children, FieldEvent, Work} from '../lib/types.js' */
+import { isExternal } from '../lib/algorithms.js';
 import { VIRIDIS } from '../lib/colours.js';
 import { saveAnswer } from '../lib/downloads.js';
 import { duration, number, percent } from '../lib/format.js';
@@ -18,13 +19,17 @@ export const Pending = ({ problem }) =>
 /** @param {{children: Children}} props */
 export const Empty = ({ children }) => html`<div class="empty"><p>${children}</p></div>`;
 
+/** Only its client's silence pauses an external job. @param {{state: string, spec?: any}} props */
+export const State = ({ state, spec }) =>
+    html`<span class="state ${state}">${state === 'paused' && isExternal(spec) ? 'client silent' : state}</span>`;
+
 /**
  * A job's or an experiment's state, with a bar until it ends.
- * @param {{work: Work & {waiting_for?: string | null}}} props
+ * @param {{work: Work & {waiting_for?: string | null, spec?: any}}} props
  */
-export const WorkState = ({ work: { state, progress, waiting_for: cause } }) => html`
+export const WorkState = ({ work: { state, progress, spec, waiting_for: cause } }) => html`
     <span class="row unbroken">
-        <span class="state ${state}">${state}</span>
+        <${State} state=${state} spec=${spec} />
         ${['running', 'paused'].includes(state) && html`<progress aria-label="Progress" value=${progress.fraction} />`}
         ${state === 'paused' && html`<span class="muted">${percent(Math.floor(100 * progress.fraction) / 100)}</span>`}
         ${state === 'running' && typeof progress.seconds_left === 'number' && html`

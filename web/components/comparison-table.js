@@ -2,7 +2,7 @@
 import { number, percent, setting, withoutValue } from '../lib/format.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
-import { Facts, Table, ViewChoice } from './basics.js';
+import { Facts, State, Table, ViewChoice } from './basics.js';
 
 /** @typedef {[string, (row: Row, i: number) => Children]} Column */
 
@@ -28,8 +28,8 @@ const gapCell = ({ gap, seeds, without_value: count }) =>
     (count ? html`<span class="wraps">${withoutValue(count, seeds)}</span>` : spread(gap.mean, gap.ci_low, gap.ci_high));
 
 /** @param {Row} row */
-const stateCell = ({ state, stop_reasons: reasons }) => html`
-    <span class="state ${state}">${state}</span>
+const stateCell = ({ state, spec, stop_reasons: reasons }) => html`
+    <${State} state=${state} spec=${spec} />
     ${Object.entries(reasons).map(([reason, count]) => html`
         <br /><small class=${['stalled', 'precision'].includes(reason) ? 'bad' : 'muted'}>
             ${reason}${(count > 1 || Object.keys(reasons).length > 1) && ` ×${number(count)}`}
@@ -51,11 +51,12 @@ function baselineCell({ job, baseline, beats_baseline: chance }, chosen) {
 
 /**
  * @param {object} props
- * @param {{jobs: Row[], fields: string[], baseline: number, metric: string}} props.comparison
+ * @param {{fields: string[], baseline: number, metric: string}} props.comparison
+ * @param {Row[]} props.rows
  * @param {string[]} props.labels
  * @param {string[]} props.labelled the fields that the labels name
  */
-export function ComparisonTable({ comparison: { jobs: rows, fields, baseline, metric }, labels, labelled }) {
+export function ComparisonTable({ comparison: { fields, baseline, metric }, rows, labels, labelled }) {
     const varies = (/** @type {string} */ name) => rows.some((row) => row[name] !== rows[0][name]);
     const costs = ['interactions', 'steps'].filter((cost) => rows.some((row) => row[`${cost}_used`] !== null));
     const columns = /** @type {Column[]} */ ([

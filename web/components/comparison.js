@@ -1,4 +1,5 @@
 /** @import {Curve, Row} from '../lib/types.js' */
+import { isExternal } from '../lib/algorithms.js';
 import { labelsOf, tableQuestion, tellingFields } from '../lib/comparison.js';
 import { gapNote } from '../lib/curves.js';
 import { plural } from '../lib/format.js';
@@ -24,6 +25,7 @@ const MEASURES = [
 const METRICS = [['gap', 'from the start'], ['gap_max', 'in the worst state']];
 const REACHED = `A seed counts from the first time its policy is within ε, as in the paper. It need not stay there: “is
     within ε” shows the share at each moment.`;
+const EXTERNAL_NOTE = 'An external method ran elsewhere: its policies were scored here, but its counts are its own word.';
 const IN_TRAINING = `Where trace.policy is “current”, a curve follows the policy in training, which DynPG may start
     afresh in each epoch. The table judges the policy that is returned.`;
 
@@ -56,7 +58,8 @@ function useComparison({ path, ids, query, version }) {
             (name in row.differs ? row.differs[name] : valueAt(first.data.spec, name));
         const hidden = field('network.hidden');
         const network = hidden && { hidden, activation: field('network.activation') };
-        const spec = { algorithm: field('algorithm'), gradient: field('gradient'), seeds: field('seeds'), network };
+        const [algorithm, method, gradient, seeds] = ['algorithm', 'method', 'gradient', 'seeds'].map(field);
+        const spec = { algorithm, method, gradient, seeds, network };
         return { ...row, spec, tracesTraining: field('trace.policy') === 'current' };
     });
     return { data, rows, isStale };
@@ -105,6 +108,7 @@ export function Comparison(props) {
         'A run keeps each value until it is measured again, and its last one after it has ended.',
         gapNote(curves),
         epsilons.size > 1 && 'Each job has its own ε.',
+        rows.some((row) => isExternal(row.spec)) && EXTERNAL_NOTE,
         measure === 'reached' && REACHED,
         rows.some((row) => row.tracesTraining) && IN_TRAINING,
     ];
@@ -119,5 +123,5 @@ export function Comparison(props) {
             <p class="muted small">${notes.filter(Boolean).join(' ')}</p>
         <//>
         ${fields.length === 2 && rows.length > 3 && html`<${SweepMap} rows=${rows} fields=${fields} query=${query} />`}
-        <${ComparisonTable} comparison=${data} labels=${labels} labelled=${fields} />`;
+        <${ComparisonTable} comparison=${data} rows=${rows} labels=${labels} labelled=${fields} />`;
 }

@@ -1,4 +1,5 @@
 /** @import {Job, Mdp} from '../lib/types.js' */
+import { isExternal } from '../lib/algorithms.js';
 import { mdpName, methodText, number, percent, plural, withoutValue } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
 import { href } from '../lib/router.js';
@@ -44,6 +45,7 @@ export function JobFacts({ job, mdp, version }) {
         ['Gap closed', percent(closed)],
         ['ε', number(spec.epsilon)],
         spec.executor === 'slurm' && ['Executor', 'Slurm'],
+        isExternal(spec) && ['Ran', 'elsewhere, and is scored here'],
         experiment && ['Part of', html`<a href=${href(`/experiments/${experiment}`)}>experiment ${experiment}</a>`],
     ];
     return html`<section class="card"><${Facts} facts=${facts.filter(Boolean)} /></section>`;

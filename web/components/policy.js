@@ -1,5 +1,5 @@
 /** @import {FieldEvent, Job, Mdp, Policy, Solution} from '../lib/types.js' */
-import { hasTrait } from '../lib/algorithms.js';
+import { hasTrait, isExternal } from '../lib/algorithms.js';
 import { extent, heat, LOSS, lossRange } from '../lib/colours.js';
 import { measured, number, plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
@@ -151,6 +151,7 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
     const isStale = learnt.isStale || optimal.isStale || following.isStale;
     const losses = useMemo(() => isReady && judgeStates(policy, solution, q, spec), [policy, solution, q, isReady]);
     const judged = { policy, solution, losses, knowsQ };
+    const hasSequence = spec.horizon && !isExternal(spec);
     const isGrid = mdp.grid && isWhole;
     const byState = isReady
         ? html`
@@ -165,9 +166,9 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
     return html`
         <section class="card" aria-busy=${Boolean(isStale)}>
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
-            ${(spec.keep_policies || spec.horizon) && epochs > 0 && html`
+            ${(spec.keep_policies || hasSequence) && epochs > 0 && html`
                 <${EpochSlider} epochs=${epochs} epoch=${epoch} />`}
-            ${spec.horizon > 1 && !hasTrait(spec.algorithm, 'has_epochs') && html`
+            ${hasSequence && spec.horizon > 1 && !hasTrait(spec.algorithm, 'has_epochs') && html`
                 <${TimeSlider} horizon=${spec.horizon} epoch=${epoch} />`}
             ${hasMaps(mdp) && html`
                 <${StateMaps} path="/jobs/${id}/map" ...${{ mdp, query, version }} policy=${{ seed, epoch }}

@@ -1,12 +1,12 @@
 // What a comparison's rows are called, and what is asked of the server.
 /** @import {Row} from './types.js' */
-import { algorithmName } from './algorithms.js';
+import { algorithmName, isExternal, methodName } from './algorithms.js';
 import { networkName, setting, shortField } from './format.js';
 
 /** Where a spec does not give these, the server works them out from its other fields. */
 const OFTEN_DERIVED = /^(schedule\.(?!kind)|batch$|rollout$|critic_samples$|trace\.|epsilon$)/;
-/** A label has a job's network as a whole, in place of these. */
-const NETWORK_FIELD = /^network\b/;
+/** A label names a job's method and its network each as a whole, in place of these. */
+const [METHOD_FIELD, NETWORK_FIELD] = [/^(algorithm|method)$/, /^network\b/];
 const PROBLEM_FIELDS = ['mdp', 'gamma', 'horizon'];
 
 /**
@@ -41,11 +41,15 @@ export const distinct = (texts, ending) =>
  */
 export function labelsOf(rows, telling, swept) {
     const fields = [...new Set([...telling, ...swept.filter((field) => PROBLEM_FIELDS.includes(field))])];
+    const [tellsMethod, tellsNetwork] = [METHOD_FIELD, NETWORK_FIELD].map((kind) => fields.some((field) => kind.test(field)));
+    const others = fields.filter((field) => !METHOD_FIELD.test(field) && !NETWORK_FIELD.test(field));
     const labels = rows.map(({ job, name, differs, spec }) => {
-        const parts = fields.filter((field) => differs[field] !== null && !NETWORK_FIELD.test(field)).map((field) =>
-            (field === 'algorithm' ? '' : `${shortField(field)} = `) + settingOf(field, differs[field]));
-        const holder = spec.network ? networkName(spec.network) : fields.some((field) => NETWORK_FIELD.test(field)) && 'no network';
-        return [...new Set([name, ...parts, holder])].filter(Boolean).join(', ') || `Job ${job}`;
+        const parts = [
+            (tellsMethod || isExternal(spec)) && methodName(spec),
+            spec.network ? networkName(spec.network) : tellsNetwork && !isExternal(spec) && 'no network',
+            ...others.map((field) => differs[field] !== null && `${shortField(field)} = ${setting(differs[field])}`),
+        ];
+        return [...new Set([name, ...parts])].filter(Boolean).join(', ') || `Job ${job}`;
     });
     return distinct(labels, (i) => `job ${rows[i].job}`);
 }

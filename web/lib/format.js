@@ -1,5 +1,5 @@
 // Numbers and names as people read them.
-import { algorithmName } from './algorithms.js';
+import { methodName } from './algorithms.js';
 
 /** Ticks are round numbers, so this many digits only hide the rounding errors of their arithmetic. */
 const TICK_DIGITS = 13;
@@ -46,11 +46,11 @@ export const networkName = ({ hidden, activation }) =>
     (hidden.length ? `network ${hidden.join('×')} ${activation}` : 'linear network');
 
 /** @param {any} spec */
-export const methodText = ({ algorithm, gradient, network }) =>
-    [algorithmName(algorithm), gradient, network && networkName(network)].filter(Boolean).join(', ');
+export const methodText = (spec) =>
+    [methodName(spec), spec.gradient, spec.network && networkName(spec.network)].filter(Boolean).join(', ');
 
 /** @param {import('./types.js').Job} job */
-export const jobName = (job) => job.name || algorithmName(job.spec.algorithm);
+export const jobName = (job) => job.name || methodName(job.spec);
 
 /** @param {import('./types.js').Mdp} mdp */
 export const mdpName = (mdp) => mdp.name || mdp.generator || 'Unnamed MDP';
@@ -75,7 +75,7 @@ export const bytes = (count) => inUnits(count, [['B', 1], ['kB', 1e3], ['MB', 1e
 export const date = (time) => new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 /** @param {string} name of a spec's field */
-export const shortField = (name) => name.replace(/^schedule\.(?=step)/, '');
+export const shortField = (name) => name.replace(/^(schedule\.(?=step)|params\.)/, '');
 
 /** Six digits, unless they would pass for a round number, as a discount of 0.9999999 would for 1. @param {number} x */
 function specNumber(x) {
@@ -88,6 +88,8 @@ function specNumber(x) {
 export function setting(value) {
     if (value === null || value === undefined) return '–';
     if (typeof value === 'number') return specNumber(value);
+    const { omitted } = /** @type {{omitted?: {bytes: number, digest: string}}} */ (value);
+    if (omitted?.digest) return `${bytes(omitted.bytes)} #${omitted.digest.slice(0, 6)}`;
     const text = typeof value === 'string' ? value : JSON.stringify(value);
     return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }

@@ -4,6 +4,7 @@ import { Action, Downloads, Empty, Pending, WorkState } from '../components/basi
 import { Comparison } from '../components/comparison.js';
 import { Notes } from '../components/notes.js';
 import { SecretForm, TokenTable } from '../components/tokens.js';
+import { EXTERNAL } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
 import { tableQuestion } from '../lib/comparison.js';
 import { plural } from '../lib/format.js';
@@ -32,6 +33,7 @@ export function ExperimentPage({ id, query: address }) {
     const { version } = useSession();
     const { data: experiment, problem } = useLive(path);
     const [mayRun, mayChange] = [useMayChange(), useMayChange(experiment)];
+    const external = useLive(mayRun && experiment?.ended ? withQuery('/jobs', { experiment: id, algorithm: EXTERNAL, limit: 1 }) : null);
     if (!experiment) return html`<${Pending} problem=${problem} />`;
     const { ended, progress, jobs } = experiment;
     const query = new URLSearchParams({ ...experiment.view, ...Object.fromEntries(address) });
@@ -49,7 +51,7 @@ export function ExperimentPage({ id, query: address }) {
                 ${mayChange && html`<${KeepView} experiment=${experiment} query=${query} />`}
                 ${!shareToken && html`<a class="button" href=${href('/jobs', { experiment: id })}>Its jobs</a>`}
                 ${mayChange && !ended && html`<${Action} run=${() => call('POST', `${path}/cancel`)}>Cancel<//>`}
-                ${mayRun && ended && html`<${Action} run=${reproduce}>Reproduce<//>`}
+                ${external.data?.total < jobs.length && html`<${Action} run=${reproduce}>Reproduce<//>`}
                 ${mayChange && html`<${Action} question="Delete this experiment with its jobs?" run=${remove}>Delete<//>`}
             </div>
         </div>

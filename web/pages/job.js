@@ -1,4 +1,4 @@
-/** @import {Job, PageProps} from '../lib/types.js' */
+/** @import {Field, Job, PageProps} from '../lib/types.js' */
 import { Action, Downloads, Facts, Pager, Pending, ProblemNote, Table, WorkState } from '../components/basics.js';
 import { Decomposition } from '../components/decomposition.js';
 import { JobCurves, windowOf } from '../components/job-curves.js';
@@ -6,7 +6,7 @@ import { JobFacts } from '../components/job-facts.js';
 import { Notes } from '../components/notes.js';
 import { PolicyCard } from '../components/policy.js';
 import { Warnings } from '../components/warnings.js';
-import { hasTrait } from '../lib/algorithms.js';
+import { hasTrait, isExternal } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
 import { cloneTexts } from '../lib/clone.js';
 import { jobName, measured, NO_VALUE, percent, setting } from '../lib/format.js';
@@ -46,17 +46,18 @@ function Extension({ job: { id, spec }, onClose }) {
 function Controls({ job, onExtend }) {
     const fields = useSession().server.spec_fields;
     const [mayClone, mayChange] = [useMayChange(), useMayChange(job)];
+    const runsHere = !isExternal(job.spec);
     const post = (/** @type {string} */ verb) => () => call('POST', `/jobs/${job.id}/${verb}`);
     const remove = () => call('DELETE', `/jobs/${job.id}`).then(() => go('/jobs'));
     return html`
         <div class="row">
             ${mayChange && html`
-                ${job.state === 'paused' && html`<${Action} kind="primary" run=${post('resume')}>Resume<//>`}
-                ${['queued', 'running'].includes(job.state) && html`<${Action} run=${post('pause')}>Pause<//>`}
+                ${runsHere && job.state === 'paused' && html`<${Action} kind="primary" run=${post('resume')}>Resume<//>`}
+                ${runsHere && ['queued', 'running'].includes(job.state) && html`<${Action} run=${post('pause')}>Pause<//>`}
                 ${!job.ended && html`<${Action} run=${post('cancel')}>Cancel<//>`}
-                ${job.state !== 'failed' && html`<button onClick=${onExtend}>Extend</button>`}
+                ${runsHere && job.state !== 'failed' && html`<button onClick=${onExtend}>Extend</button>`}
                 ${job.ended && html`<${Action} question="Delete this job and its results?" run=${remove}>Delete<//>`}`}
-            ${mayClone && html`<a class="button" href=${href('/new', cloneTexts(fields, job))}>Clone</a>`}
+            ${runsHere && mayClone && html`<a class="button" href=${href('/new', cloneTexts(fields, job))}>Clone</a>`}
         </div>`;
 }
 
@@ -97,6 +98,13 @@ function Runs({ job: { id, spec }, seed, query, version }) {
         </section>`;
 }
 
+/** Those that are set, by their dotted names. @param {any} spec @param {Field[]} fields */
+function settingsOf(spec, fields) {
+    const own = ['method', ...Object.keys(spec.params ?? {}).map((name) => `params.${name}`), 'timeout'];
+    const names = [...own, ...fields.map(({ name }) => name).filter((name) => name !== 'network')];
+    return names.filter((name) => (valueAt(spec, name) ?? null) !== null).map((name) => [name, setting(valueAt(spec, name))]);
+}
+
 /** @param {{job: Job, query: URLSearchParams}} props */
 function JobView({ job, query }) {
     const { id, spec, progress } = job;
@@ -111,8 +119,6 @@ function JobView({ job, query }) {
     const run = runs?.runs[0];
     // Shards arrive in any order, so the job's first seed may have no result yet.
     const seed = query.get('seed') ?? run?.seed;
-    const present = session.server.spec_fields
-        .filter(({ name }) => name !== 'network' && (valueAt(spec, name) ?? null) !== null);
     return html`
         <div class="row spread">
             <div class="row"><h1>Job ${id} · ${jobName(job)}</h1><${WorkState} work=${job} /></div>
@@ -133,7 +139,7 @@ function JobView({ job, query }) {
         ${runs?.total > 0 && html`<${Runs} ...${{ job, seed, query, version }} />`}
         <section class="card small">
             <h2>Spec</h2>
-            <${Facts} facts=${present.map(({ name }) => [name, setting(valueAt(spec, name))])} />
+            <${Facts} facts=${settingsOf(spec, session.server.spec_fields)} />
         </section>`;
 }
 

@@ -2,7 +2,7 @@
 import { ViewChoice, WorkState } from '../components/basics.js';
 import { List } from '../components/list.js';
 import { Tags } from '../components/notes.js';
-import { algorithmName } from '../lib/algorithms.js';
+import { algorithmName, EXTERNAL } from '../lib/algorithms.js';
 import { date, jobName, methodText, number, percent, plural, withoutValue } from '../lib/format.js';
 import { useSession } from '../lib/hooks.js';
 import { changeView, go, href } from '../lib/router.js';
@@ -65,6 +65,6 @@ export function JobsPage({ query }) {
             orders=${ORDERS} empty=${html`
                 There are no jobs yet. <a href=${href('/')}>Run one of the paper's experiments.</a>`}>
             ${filter('State', 'state', STATES)}
-            ${filter('Algorithm', 'algorithm', algorithms.map((name) => [name, algorithmName(name)]))}
+            ${filter('Algorithm', 'algorithm', [...algorithms, EXTERNAL].map((name) => [name, algorithmName(name)]))}
         <//>`;
 }

@@ -2,6 +2,7 @@
 /** @import {Field, FieldEvent, Mdp, PageProps} from '../lib/types.js' */
 import { Copyable, Empty, Facts, Pending, ProblemNote } from '../components/basics.js';
 import { FieldInput, Tick } from '../components/field.js';
+import { OwnMethod } from '../components/own-method.js';
 import { JobWarnings } from '../components/warnings.js';
 import { algorithmName } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
@@ -190,6 +191,7 @@ function JobForm({ query, mdps }) {
                         </details>`;
                 })}
                 <${Sweep} key="sweep" fields=${applying} texts=${texts} input=${input} />
+                <${OwnMethod} />
             </div>
             <section class="card side">
                 <h2>Estimate</h2>

@@ -1,5 +1,6 @@
 /** @import {Job} from '../lib/types.js' */
 import { Action, Pending, Table } from '../components/basics.js';
+import { OwnMethod } from '../components/own-method.js';
 import { MdpUpload } from '../components/upload.js';
 import { number } from '../lib/format.js';
 import { useLive, useMayChange } from '../lib/hooks.js';
@@ -39,5 +40,5 @@ export function StartPage() {
         <${SomeJobs} title="Waiting" state="queued" list=${queued} />
         ${mayRun && html`<${Recipes} />`}
         <${SomeJobs} title="Latest jobs" list=${!running?.total && !queued?.total && recent.data} />
-        ${mayRun && html`<${MdpUpload} />`}`;
+        ${mayRun && html`<${MdpUpload} /><${OwnMethod} />`}`;
 }
