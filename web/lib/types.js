@@ -13,13 +13,19 @@
  * @typedef {Work & {jobs: number[], reproduces: number | null, view: Record<string, string> | null}} Experiment
  * @typedef {Judged & {job: number, name: string | null, differs: Record<string, any>,
  *     stop_reasons: Record<string, number>, [result: string]: any}} Row of a comparison
- * @typedef {Error & {field?: string}} Problem
+ * @typedef {{found: string[], missing: string[], roles: string[], rename?: string}} RefusedNames
+ * @typedef {Error & {field?: string, names?: RefusedNames}} Problem
  * @typedef {{rows: number, columns: number, cells?: string, moves?: string[]}} Grid
  * @typedef {Stored & {state_count: number, grid: Grid | null, remarks: string[], [fact: string]: any}} Mdp
  * @typedef {{states: Label[], values: number[], greedy: (Label | null)[], total: number, value: number,
  *     error_bound?: number | null}} Solution
  * @typedef {Omit<Solution, 'values'> & {values: Numbers | null, actions: Label[][], probabilities: number[][],
  *     epoch: number | null}} Policy
+ * @typedef {{name: string, edges: number[]}} MapAxis
+ * @typedef {[number, number]} Cell of a map: its place along x, and along y
+ * @typedef {{x: MapAxis, y: MapAxis, actions: Label[], through: number[] | null, states: Numbers[],
+ *     optimal_value: Numbers[], optimal_action: Numbers[], value?: Numbers[], loss?: Numbers[], action?: Numbers[],
+ *     action_probability?: Numbers[]}} StateMap
  * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
  * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
  * @typedef {{user: string | null, role: string, experiment: number | null, slurm: boolean,
