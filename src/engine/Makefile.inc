@@ -1,11 +1,11 @@
 libengine_a_SOURCES += \
     %D%/arena.c %D%/arena.h %D%/inline.h %D%/mdp.c %D%/numeric.c %D%/numeric.h %D%/parallel.c %D%/parallel.h \
     %D%/status.c \
-    %D%/algorithms/actor_critic.c %D%/algorithms/algorithm.c %D%/algorithms/algorithm.h \
-    %D%/algorithms/bandit_batch.c %D%/algorithms/bandit_batch.h %D%/algorithms/critic.c %D%/algorithms/critic.h \
-    %D%/algorithms/defaults.c %D%/algorithms/defaults.h %D%/algorithms/dynac.c %D%/algorithms/dynac_exact.c \
-    %D%/algorithms/dynac_fitted.c %D%/algorithms/dynac_sampled.c %D%/algorithms/dynamic_programming.c \
-    %D%/algorithms/dynpg.c %D%/algorithms/dynpg_exact.c %D%/algorithms/dynpg_greedy.c %D%/algorithms/dynpg_network.c \
+    %D%/algorithms/actor_critic.c %D%/algorithms/algorithm.c %D%/algorithms/algorithm.h %D%/algorithms/bandit_batch.c \
+    %D%/algorithms/bandit_batch.h %D%/algorithms/critic.c %D%/algorithms/critic.h %D%/algorithms/defaults.c \
+    %D%/algorithms/defaults.h %D%/algorithms/dynac.c %D%/algorithms/dynac_exact.c %D%/algorithms/dynac_fitted.c \
+    %D%/algorithms/dynac_sampled.c %D%/algorithms/dynamic_programming.c %D%/algorithms/dynpg.c \
+    %D%/algorithms/dynpg_exact.c %D%/algorithms/dynpg_greedy.c %D%/algorithms/dynpg_network.c \
     %D%/algorithms/dynpg_racing.c %D%/algorithms/dynpg_sampled.c %D%/algorithms/epoch.c %D%/algorithms/epoch.h \
     %D%/algorithms/network_defaults.c %D%/algorithms/pg.c %D%/algorithms/pg_exact.c %D%/algorithms/pg_horizon.c \
     %D%/algorithms/pg_sampled.c %D%/algorithms/pg_stationary.c %D%/algorithms/pg_values.h %D%/algorithms/presets.c \
@@ -42,10 +42,10 @@ libengine_a_SOURCES += \
     %D%/solve/evaluator.c %D%/solve/evaluator.h %D%/solve/graph.c %D%/solve/graph.h %D%/solve/greedy.c \
     %D%/solve/greedy.h %D%/solve/induction.c %D%/solve/induction.h %D%/solve/jump_chain.c %D%/solve/jump_chain.h \
     %D%/solve/linear_solvers.c %D%/solve/linear_solvers.h %D%/solve/matrix_pattern.c %D%/solve/matrix_pattern.h \
-    %D%/solve/preconditioner.c %D%/solve/preconditioner.h %D%/solve/shortcut.c %D%/solve/shortcut.h \
-    %D%/solve/solve.c %D%/solve/undiscounted.c %D%/solve/undiscounted.h \
+    %D%/solve/preconditioner.c %D%/solve/preconditioner.h %D%/solve/shortcut.c %D%/solve/shortcut.h %D%/solve/solve.c \
+    %D%/solve/undiscounted.c %D%/solve/undiscounted.h \
     %D%/updates/adam.c %D%/updates/clip.c %D%/updates/greedy.c %D%/updates/greedy.h %D%/updates/momentum.c \
-    %D%/updates/natural.c %D%/updates/optimiser.c %D%/updates/optimiser.h %D%/updates/plain.c \
-    %D%/updates/projected.c %D%/updates/schedule.c %D%/updates/schedule.h %D%/updates/sgd.c %D%/updates/step_size.c \
-    %D%/updates/step_size.h %D%/updates/trust_region.c %D%/updates/update.c %D%/updates/update.h \
-    %D%/updates/visit_schedule.c %D%/updates/visit_schedule.h
+    %D%/updates/natural.c %D%/updates/optimiser.c %D%/updates/optimiser.h %D%/updates/plain.c %D%/updates/projected.c \
+    %D%/updates/schedule.c %D%/updates/schedule.h %D%/updates/sgd.c %D%/updates/step_size.c %D%/updates/step_size.h \
+    %D%/updates/trust_region.c %D%/updates/update.c %D%/updates/update.h %D%/updates/visit_schedule.c \
+    %D%/updates/visit_schedule.h
