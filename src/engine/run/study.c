@@ -35,6 +35,9 @@ static DynpgStatus prepare(DynpgStudy *study, const DynpgSolution *solution)
     if (arena->failed && !arena->only_counts)
         return DYNPG_NO_MEMORY;
     pattern_prepare(&study->pattern, mdp, NULL, arena);
+    /* It would change the last bits of the methods that have numerics 1. */
+    if (config->network.layers || dynpg_generalises(config))
+        pattern_split(&study->pattern, arena);
     if (config->gradient == DYNPG_SAMPLED)
         simulator_build(&study->simulator, is_unrolled(config) ? mdp : study->trained_mdp, study->start, arena);
     if (method->actor && method->actor->prepare)

@@ -3,6 +3,7 @@
 #include "engine/scoring/trace_spacing.h"
 
 #include "engine/algorithms/algorithm.h"
+#include "engine/algorithms/defaults.h"
 
 enum {
     CONVERGENCE_DENSITY = 32,
@@ -10,6 +11,7 @@ enum {
     CHOSEN_DENSITY = 1 << 21,
     /* Up to this many transitions, an exact run measures wherever its curve can change. */
     SMALL_MDP = 20000,
+    TYPICAL_STEPS = 20, /* of an epoch that ends at a tolerance */
 };
 
 uint64_t dynpg_grid_next(const DynpgGrid *grid, uint64_t position)
@@ -30,9 +32,25 @@ static uint64_t round_spacing(double least)
     return decade * (multiple <= 2 ? multiple : multiple <= 5 ? 5 : 10);
 }
 
+/* What a network or a fitted critic learns in the time of a measurement depends on its size, so the method is
+ * asked. */
+static uint64_t forecast_spacing(const DynpgConfig *config, const DynpgMdp *mdp, bool counts_epochs)
+{
+    double sweeps = config->horizon ? (double)config->horizon : smaller(1 + mdp->state_count / 4.0, 64);
+    double measuring = sweeps * mdp->transition_count + mdp->state_count * network_pass_nanoseconds(config, mdp);
+    Stretch typical = {(double)config->schedule.epochs / 2,
+                       config->schedule.steps ? (double)config->schedule.steps : TYPICAL_STEPS,
+                       larger((double)config->batch, 1)};
+    Cost cost = method_of(config)->cost(config, mdp, typical);
+    double length = counts_epochs ? 1 : config->gradient == DYNPG_SAMPLED ? cost.interactions : cost.steps;
+    return round_spacing(larger(1.5 * measuring / cost.nanoseconds * length, 1));
+}
+
 /* A spacing so wide that evaluating a policy costs less than the training between two points. */
 static uint64_t affordable_spacing(const DynpgConfig *config, const DynpgMdp *mdp, bool counts_epochs)
 {
+    if (config->network.layers || dynpg_generalises(config))
+        return forecast_spacing(config, mdp, counts_epochs);
     double transitions = mdp->transition_count, pairs = mdp->pair_count;
     double sweeps = config->horizon ? (double)config->horizon : smaller(1 + mdp->state_count / 4.0, 30);
     if (config->gradient == DYNPG_SAMPLED && !counts_epochs)
@@ -41,7 +59,9 @@ static uint64_t affordable_spacing(const DynpgConfig *config, const DynpgMdp *md
         return 1;
     if (method_of(config)->steps_per_measurement)
         return method_of(config)->steps_per_measurement;
-    double steps = config->schedule.steps ? (double)config->schedule.steps : dynpg_has_logits(config) ? 20 : 1;
+    double steps = config->schedule.steps     ? (double)config->schedule.steps
+                   : dynpg_has_logits(config) ? TYPICAL_STEPS
+                                              : 1;
     return round_spacing(transitions * sweeps / (counts_epochs ? transitions + steps * pairs : pairs));
 }
 

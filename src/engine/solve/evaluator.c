@@ -218,8 +218,8 @@ static LinearSystem system_by_rows(const Evaluator *evaluator, const double *rig
 {
     const MatrixPattern *pattern = evaluator->pattern;
     return (LinearSystem){
-        pattern->mdp, pattern->start, pattern->column, evaluator->entries, false, right, x, evaluator->workspace,
-        host};
+        pattern->mdp,         pattern->start, pattern->column, evaluator->entries, false, right, x,
+        evaluator->workspace, host,           pattern->upper};
 }
 
 /* Sets up the jump chain. A solve that fails only loses states. */
@@ -342,7 +342,8 @@ DynpgStatus evaluator_visits(Evaluator *evaluator, const double *start, double *
                            start,
                            visits,
                            evaluator->workspace,
-                           host};
+                           host,
+                           pattern->columns.upper};
     return evaluator->chain ? visits_of_chain(evaluator, &system) : solve(evaluator, &system);
 }
 

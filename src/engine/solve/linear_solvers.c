@@ -109,6 +109,35 @@ static void cycle(const LinearSystem *system)
     linear_sweep(system);
 }
 
+/* With A = L + D + U, symmetric Gauss-Seidel preconditions from both sides: (D + L)⁻¹·A·(D + U)⁻¹·D. */
+static bool is_swept(const LinearSystem *system)
+{
+    return system->upper && !system->preconditioner && !system->coarse;
+}
+
+ALWAYS_INLINE double entries_times(const LinearSystem *system, int32_t first, int32_t end, const double *x)
+{
+    return sparse_dot(system->entries + first, (const uint32_t *)system->column + first, (size_t)(end - first), x);
+}
+
+/* out = (D + U)⁻¹·D·in */
+static void sweep_back(const LinearSystem *system, const double *in, double *out)
+{
+    const LinearSystem a = *system;
+    for (uint32_t s = a.mdp->state_count; s--;)
+        out[s] = in[s] - entries_times(&a, a.upper[s], a.start[s + 1], out) * (1 / a.entries[a.start[s]]);
+    host_offer_turn(system->host);
+}
+
+/* x ← (D + L)⁻¹·D·x */
+static void sweep_on(const LinearSystem *system, double *x)
+{
+    const LinearSystem a = *system;
+    for (uint32_t s = 0; s < a.mdp->state_count; s++)
+        x[s] -= entries_times(&a, a.start[s] + 1, a.upper[s], x) * (1 / a.entries[a.start[s]]);
+    host_offer_turn(system->host);
+}
+
 /* M⁻¹·in, in the last vector of the workspace; or without a preconditioner, in itself. */
 static const double *precondition(const LinearSystem *system, const double *in)
 {
@@ -120,6 +149,8 @@ static const double *precondition(const LinearSystem *system, const double *in)
         preconditioner_solve(system->preconditioner, system->transposed, memcpy(inner.x, in, n * sizeof *in));
     else if (system->coarse)
         cycle(&inner);
+    else if (system->upper)
+        sweep_back(system, in, inner.x);
     else
         return in;
     return inner.x;
@@ -128,14 +159,30 @@ static const double *precondition(const LinearSystem *system, const double *in)
 /* out = A·M⁻¹·in */
 static void multiply_preconditioned(const LinearSystem *system, const double *in, double *out)
 {
-    over_rows(system, multiply_rows, &(Product){system, precondition(system, in), out});
+    const double *inner = precondition(system, in);
+    if (!is_swept(system)) {
+        over_rows(system, multiply_rows, &(Product){system, inner, out});
+        return;
+    }
+    /* Eisenstat's trick: A = (D + L) + (D + U) − D, so the two sweeps leave no product to be taken. */
+    size_t n = system->mdp->state_count;
+    for (size_t i = 0; i < n; i++)
+        out[i] = in[i] - inner[i];
+    sweep_on(system, out);
+    for (size_t i = 0; i < n; i++)
+        out[i] += inner[i];
 }
 
 double linear_krylov(const LinearSystem *system, double residual, double goal, unsigned products)
 {
     size_t n = system->mdp->state_count;
     double *r = system->workspace, *shadow = r + n, *p = shadow + n, *v = p + n, *t = v + n, *z = t + n;
-    double *best = z + n, best_size = 1;
+    double *best = z + n;
+    if (is_swept(system)) {
+        for (size_t i = 0; i < n; i++)
+            r[i] /= system->entries[system->start[i]];
+        sweep_on(system, r);
+    }
     /* Solves for the correction z, scaled so that no inner product underflows. The usual shadow
      * residual, r itself, breaks down at once where rewards are sparse; a scattered one does not. */
     for (size_t i = 0; i < n; i++) {
@@ -143,7 +190,7 @@ double linear_krylov(const LinearSystem *system, double residual, double goal, u
         shadow[i] = (uint32_t)((i * i + i + 1) * UINT64_C(0x9E3779B97F4A7C15) >> 32) * 0x1p-32;
         z[i] = best[i] = 0;
     }
-    double rho = dot(shadow, r, n);
+    double rho = dot(shadow, r, n), best_size = is_swept(system) ? max_norm(r, n) : 1;
     for (unsigned spent = 0; spent < products && !host_interrupted(system->host); spent += 2) {
         multiply_preconditioned(system, p, v);
         double alpha = rho / dot(shadow, v, n);

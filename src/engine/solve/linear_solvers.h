@@ -16,7 +16,8 @@ typedef struct {
     double *x;
     double *workspace; /* [SOLVER_VECTORS · states] */
     const DynpgHost *host;
-    /* Preconditioners, of which at most one is not NULL. */
+    const int32_t *upper; /* if the rows are split, as in matrix_pattern.h */
+    /* Preconditioners, of which at most one is not NULL. Without one, split rows are swept. */
     const Preconditioner *preconditioner;
     const Coarse *coarse;
     bool is_rough; /* a few digits will do, and even those may be out of reach */

@@ -112,6 +112,29 @@ void pattern_prepare(MatrixPattern *pattern, const DynpgMdp *mdp, const DynpgHos
     pattern_consider_lu(pattern, false);
 }
 
+void pattern_split(MatrixPattern *pattern, Arena *arena)
+{
+    const DynpgMdp *mdp = pattern->mdp;
+    if (pattern->cheap_lu)
+        return;
+    pattern->upper = arena_scratch(arena, mdp->state_count, sizeof *pattern->upper);
+    int32_t *before = pattern->marks, *place = before + mdp->state_count;
+    for (int32_t s = 0; !arena->failed && s < (int32_t)mdp->state_count; s++) {
+        int32_t first = place[s] = pattern->start[s], count = pattern->start[s + 1] - first, filled = first + 1;
+        memcpy(before, pattern->column + first, (size_t)count * sizeof *before);
+        for (int side = 0; side < 2; side++) {
+            pattern->upper[s] = filled;
+            for (int32_t i = 1; i < count; i++)
+                if ((before[i] > s) == side)
+                    pattern->column[place[before[i]] = filled++] = before[i];
+        }
+        uint32_t end = mdp->first_transition[mdp->first_pair[s + 1]];
+        for (uint32_t t = mdp->first_transition[mdp->first_pair[s]]; t < end; t++)
+            if (pattern->entry[t] != NO_ENTRY)
+                pattern->entry[t] = (uint32_t)place[mdp->next[t]];
+    }
+}
+
 void pattern_transpose(MatrixPattern *pattern, Arena *arena)
 {
     size_t states = pattern->mdp->state_count, entries = pattern->entry_count;
@@ -119,6 +142,8 @@ void pattern_transpose(MatrixPattern *pattern, Arena *arena)
         (Columns){arena_scratch(arena, states + 1, sizeof(int32_t)), arena_scratch(arena, entries, sizeof(int32_t)),
                   arena_scratch(arena, entries, sizeof(uint32_t))};
     int32_t *filled = pattern->marks;
+    if (pattern->upper || (arena->only_counts && !pattern->cheap_lu))
+        pattern->columns.upper = arena_scratch(arena, states, sizeof(int32_t));
     if (arena->failed)
         return;
     for (size_t e = 0; e < entries; e++)
@@ -127,12 +152,15 @@ void pattern_transpose(MatrixPattern *pattern, Arena *arena)
         columns.start[s + 1] += columns.start[s];
         filled[s] = columns.start[s];
     }
-    for (int32_t s = 0; s < (int32_t)states; s++)
+    for (int32_t s = 0; s < (int32_t)states; s++) {
+        if (pattern->upper)
+            pattern->columns.upper[s] = filled[s] + 1;
         for (int32_t e = pattern->start[s]; e < pattern->start[s + 1]; e++) {
             int32_t place = pattern->column[e] == s ? columns.start[s] : ++filled[pattern->column[e]];
             columns.row[place] = s;
             columns.entry[place] = (uint32_t)e;
         }
+    }
 }
 
 klu_common pattern_lu_settings(void)

@@ -16,6 +16,7 @@ enum { MOST_RANDOM_STATES = 100000 };
 typedef struct {
     int32_t *start, *row; /* each column begins with its diagonal */
     uint32_t *entry;      /* in the order by rows */
+    int32_t *upper;       /* as the pattern's */
 } Columns;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     uint32_t *entry;        /* [transitions]: where each adds to the matrix; NO_ENTRY if the episode ends */
     int32_t *marks;         /* [2·states] of workspace */
     klu_symbolic *cheap_lu; /* set if factorising costs no more than iterating */
+    int32_t *upper;         /* [states], after pattern_split: where each row goes on to the right of its diagonal */
     Columns columns;        /* after pattern_transpose */
 } MatrixPattern;
 
@@ -45,6 +47,11 @@ void pattern_consider_lu(MatrixPattern *pattern, bool mixes_slowly);
 
 /* Allocates the pattern, lays it out for all actions, and considers LU. Check arena->failed afterwards. */
 void pattern_prepare(MatrixPattern *pattern, const DynpgMdp *mdp, const DynpgHost *host, Arena *arena);
+
+/* Unless LU is cheap, puts each row's entries to the left of the diagonal before those to its right. Iteration then
+ * takes fewer steps, and rounds differently. The pattern must not be laid out again. Check arena->failed
+ * afterwards. */
+void pattern_split(MatrixPattern *pattern, Arena *arena);
 
 /* Fills in columns. The pattern must not be laid out again. Check arena->failed afterwards. */
 void pattern_transpose(MatrixPattern *pattern, Arena *arena);
