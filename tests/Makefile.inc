@@ -26,12 +26,12 @@ tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/diagnostics.c tests/engine/draws.c tests/engine/exact_rules.c \
     tests/engine/extremes.c tests/engine/fixtures.c tests/engine/fixtures.h tests/engine/flaws.c \
     tests/engine/forecasts.c tests/engine/gradients.c tests/engine/heap.c tests/engine/heap.h tests/engine/main.c \
-    tests/engine/options.c tests/engine/q_learning.c tests/engine/racing.c tests/engine/same_bits.c \
-    tests/engine/sampled_rules.c tests/engine/solver.c tests/engine/theorems.c tests/engine/undiscounted.c \
-    tests/formats/conventions.c tests/formats/costs.c tests/formats/dialects.c tests/formats/generators.c \
-    tests/formats/grids.c tests/formats/names.c tests/formats/observations.c tests/formats/reading.c \
-    tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c tests/formats/terminals.c \
-    tests/scheduler/queue.c tests/support/checks.h
+    tests/engine/networks.c tests/engine/options.c tests/engine/q_learning.c tests/engine/racing.c \
+    tests/engine/same_bits.c tests/engine/sampled_rules.c tests/engine/solver.c tests/engine/theorems.c \
+    tests/engine/undiscounted.c tests/formats/conventions.c tests/formats/costs.c tests/formats/dialects.c \
+    tests/formats/generators.c tests/formats/grids.c tests/formats/names.c tests/formats/observations.c \
+    tests/formats/reading.c tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c \
+    tests/formats/terminals.c tests/scheduler/queue.c tests/support/checks.h
 # For tests/engine/heap.c.
 tests_unit_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 tests_unit_test_LDADD = $(LDADD) -lsuitesparseconfig
@@ -42,9 +42,9 @@ tests_api_test_SOURCES = $(api_harness) \
     tests/api/access.c tests/api/comparisons.c tests/api/control.c tests/api/crashes.c tests/api/defaults.c \
     tests/api/edits.c tests/api/experiments.c tests/api/exports.c tests/api/files.c tests/api/frozen.c \
     tests/api/jobs.c tests/api/lifetime.c tests/api/maps.c tests/api/mdps.c tests/api/network_specs.c \
-    tests/api/network_weights.c tests/api/operating.c tests/api/paper.c tests/api/policies.c tests/api/statistics.c \
-    tests/api/suggestions.c tests/api/team.c tests/api/undiscounted.c tests/api/upgrade.c tests/api/users.c \
-    tests/api/verdicts.c
+    tests/api/network_training.c tests/api/network_weights.c tests/api/operating.c tests/api/paper.c \
+    tests/api/policies.c tests/api/statistics.c tests/api/suggestions.c tests/api/team.c tests/api/undiscounted.c \
+    tests/api/upgrade.c tests/api/users.c tests/api/verdicts.c
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so
 

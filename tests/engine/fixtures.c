@@ -1,5 +1,6 @@
 #include "engine/fixtures.h"
 
+#include "engine/numeric.h"
 #include "formats/upload.h"
 
 Model *model_from(const char *json)
@@ -39,6 +40,23 @@ Model *random_model(uint32_t seed, Sizes shape)
             }
         }
     return close_model(text);
+}
+
+void observe_randomly(Model *model, uint32_t size)
+{
+    DynpgMdp *mdp = &model->mdp;
+    g_autoptr(GRand) random = g_rand_new_with_seed(mdp->transition_count);
+    g_autofree double *column = g_new(double, mdp->state_count);
+    mdp->observation_size = size;
+    mdp->observations = g_new(double, (size_t)size * mdp->state_count);
+    g_test_queue_free(mdp->observations);
+    for (size_t k = 0; k < size; k++) {
+        for (uint32_t s = 0; s < mdp->state_count; s++)
+            column[s] = g_rand_double(random);
+        double mean = mean_of(column, mdp->state_count), deviation = sqrt(variance_of(column, mdp->state_count));
+        for (size_t s = 0; s < mdp->state_count; s++)
+            mdp->observations[s * size + k] = deviation > 0 ? (column[s] - mean) / deviation : 0;
+    }
 }
 
 Model *ring_model(uint32_t states)

@@ -17,6 +17,9 @@ typedef struct {
 
 Model *random_model(uint32_t seed, Sizes shape);
 
+/* Gives each state so many numbers, which have the mean 0 and the deviation 1 over the states. */
+void observe_randomly(Model *model, uint32_t size);
+
 /* A slippery ring with one reward, which mixes slowly. */
 Model *ring_model(uint32_t states);
 

@@ -46,6 +46,17 @@ static DynpgFeatures any_features(GRand *random, const DynpgMdp *mdp, GPtrArray 
     return (DynpgFeatures){count, first, feature, value};
 }
 
+static void add_network(GRand *random, DynpgConfig *config)
+{
+    config->network.layers = (uint32_t)ONE_OF(random, 1, 2, 4);
+    for (uint32_t i = 0; i + 1 < config->network.layers; i++)
+        config->network.hidden[i] = (uint32_t)ONE_OF(random, 1, 17, 70);
+    if (config->algorithm != DYNPG_DYNAC)
+        return;
+    config->critic.steps = 2;
+    config->critic.draws = config->gradient == DYNPG_SAMPLED ? (uint64_t)ONE_OF(random, 1, 3000) : 0;
+}
+
 /* It may have a flaw. Each option is drawn in a statement of its own, since the order must be fixed. */
 static DynpgConfig any_config(GRand *random)
 {
@@ -120,11 +131,15 @@ TEST(forecast, no_study_or_run_takes_more_memory)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int m = 0; m < 30; m++) {
         g_autoptr(Model) model = any_model(random);
+        if (m % 2)
+            observe_randomly(model, 1 + (uint32_t)m);
         for (int checked = 0; checked < 15;) {
             g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func(g_free);
             DynpgConfig config = any_config(random);
             if (dynpg_has_logits(&config) && one_in(random, 3))
                 config.features = any_features(random, &model->mdp, owned);
+            else if (dynpg_has_logits(&config) && one_in(random, 3))
+                add_network(random, &config);
             if (dynpg_config_flaw(&config, &model->mdp))
                 continue;
             if (config.schedule.kind == DYNPG_THEORY && config.gradient == DYNPG_SAMPLED)
@@ -135,7 +150,7 @@ TEST(forecast, no_study_or_run_takes_more_memory)
                 config.stop.epochs = config.horizon ? config.horizon : 5;
             config.schedule.interactions = dynpg_races(&config) ? 20000 : 0;
             if (!config.stop.steps && !dynpg_steps_are_sampled(&config))
-                config.stop.steps = 400;
+                config.stop.steps = config.network.layers ? 12 : 400;
             dynpg_config_complete(&config, &model->mdp);
             check_run(&model->mdp, &config);
             checked++;

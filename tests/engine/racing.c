@@ -45,14 +45,15 @@ TEST(racing, differences_of_returns_are_unbiased_and_pairing_makes_them_cheaper)
             config.paired = is_paired;
             g_autoptr(Trial) trial = trial_run(model, config, seed);
             g_autofree double *q = values_before_frozen(trial, 0.9);
-            ActionReturns *episodes = action_returns_allocate(trial->run);
+            Walk episodes;
+            action_returns_allocate(&episodes, trial->run);
             for (uint32_t s = 0; s < mdp->state_count; s++) {
                 uint32_t pairs[ACTIONS], count = mdp->action_count[s], first = mdp->first_pair[s];
                 double sums[ACTIONS] = {0}, squares[ACTIONS] = {0};
                 for (uint32_t a = 0; a < count; a++)
                     pairs[a] = first + a;
                 for (int i = 0; i < DRAWS && count; i++) {
-                    const double *returns = action_returns_play(episodes, trial->run, pairs, count);
+                    const double *returns = action_returns_play(&episodes, trial->run, pairs, count);
                     for (uint32_t a = 0; a < count; a++) {
                         sums[a] += returns[a] - returns[0];
                         squares[a] += (returns[a] - returns[0]) * (returns[a] - returns[0]);

@@ -66,7 +66,7 @@ static void give_slopes(void *context, Tile tile)
         double weight = weight_of(critic->targets, state), mean = pairs.count ? mean_of(values, pairs.count) : 0;
         float *slopes = tile.slopes + r * tile.stride;
         if (pairs.count)
-            slopes[0] = network_slope(1 * weight * (in_unit(units[0], mean) - (double)outputs[0]));
+            slopes[0] = network_slope(6 * weight * (in_unit(units[0], mean) - (double)outputs[0]));
         for (uint32_t a = 0; a < pairs.count; a++) {
             size_t output = 1 + (size_t)label_of(mdp, state, pairs.first + a);
             slopes[output] += network_slope(weight / pairs.count *

@@ -1,0 +1,73 @@
+/* What is particular to networks: their activation, their memory, and their failure. */
+#include "dynpg/plan.h"
+#include "engine/fixtures.h"
+#include "engine/kernels/kernels.h"
+
+TEST(networks, tanh_is_right_to_a_few_units_of_float32)
+{
+    enum { COUNT = 1 << 16 };
+    g_autofree float *given = g_new(float, COUNT), *found = g_new(float, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        found[i] = given[i] = (float)((i % 2 ? 1 : -1) * exp2(-30 + 40.0 * (double)i / COUNT));
+    kernels->activate(false, found, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_near(found[i], tanh((double)given[i]), 5e-7 * fabs(tanh((double)given[i])));
+}
+
+static DynpgConfig with_epochs(DynpgAlgorithm algorithm, uint64_t epochs)
+{
+    return (DynpgConfig){algorithm,
+                         DYNPG_SAMPLED,
+                         0.9,
+                         .schedule = {DYNPG_CONSTANT, 0.01, 1},
+                         .batch = 4,
+                         .stop.epochs = epochs,
+                         .network = {2, {16}},
+                         .critic = {algorithm == DYNPG_DYNAC ? 50 : 0, algorithm == DYNPG_DYNAC}};
+}
+
+static double saved_bytes(const Model *model, DynpgConfig config)
+{
+    g_autoptr(Trial) trial = trial_run(model, config, 1);
+    return (double)dynpg_run_saved_size(trial->run);
+}
+
+TEST(networks, dynpg_keeps_a_network_for_each_epoch_and_dynac_none)
+{
+    g_autoptr(Model) model = ring_model(30);
+    observe_randomly(model, 2);
+    DynpgConfig config = with_epochs(DYNPG_DYNPG, 5);
+    double weights = sizeof(float) * (double)dynpg_weight_count(&config, &model->mdp);
+    g_assert_cmpfloat(saved_bytes(model, with_epochs(DYNPG_DYNPG, 45)) - saved_bytes(model, config), >=,
+                      40 * weights);
+    assert_near(saved_bytes(model, with_epochs(DYNPG_DYNAC, 45)), saved_bytes(model, with_epochs(DYNPG_DYNAC, 5)),
+                0);
+}
+
+TEST(networks, dynac_draws_as_often_on_a_large_model_as_on_a_small_one)
+{
+    for (uint32_t states = 10; states <= 10000; states *= 1000) {
+        g_autoptr(Model) model = ring_model(states);
+        observe_randomly(model, 2);
+        g_autoptr(Trial) trial = trial_run(model, with_epochs(DYNPG_DYNAC, 3), 1);
+        assert_near(trial->result.point[DYNPG_INTERACTIONS], 150, 0);
+    }
+}
+
+TEST(networks, one_that_diverges_ends_its_run)
+{
+    g_autoptr(Model) model = random_model(3, (Sizes){9, 3, 2, 1});
+    observe_randomly(model, 2);
+    const DynpgAlgorithm algorithms[] = {DYNPG_DYNPG, DYNPG_PG, DYNPG_DYNAC, DYNPG_ACTOR_CRITIC};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(algorithms) - 1; i++) {
+        DynpgConfig config = {
+            algorithms[i / 2], i % 2 ? DYNPG_EXACT : DYNPG_SAMPLED, 0.9, .schedule = {DYNPG_CONSTANT, 1e60},
+            .stop.steps = 50,  .network = {3, {8, 8}, DYNPG_RELU}};
+        config.schedule.steps = dynpg_has(&config, DYNPG_HAS_EPOCHS) ? 5 : 0;
+        g_autoptr(Trial) trial = trial_new(model, config, 1);
+        DynpgStatus status = DYNPG_OK;
+        while (status == DYNPG_OK && !dynpg_run_stop_reason(trial->run))
+            status = trial_advance(trial, 1000000, NULL);
+        g_assert_cmpint(status, ==, DYNPG_NETWORK_DIVERGED);
+    }
+}
