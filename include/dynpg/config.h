@@ -154,6 +154,8 @@ typedef struct {
 
     DynpgNetwork network;
     DynpgCritic critic;
+    double log_barrier; /* the weight of the mean of log π(·|s) in each step's objective, beside the advantages'
+                           size */
 } DynpgConfig;
 
 /* Writes the size of the network's input and of each layer's output, which are layers + 1 numbers. */
@@ -200,6 +202,13 @@ static inline bool dynpg_generalises(const DynpgConfig *config)
     return config->gradient == DYNPG_SAMPLED && (config->network.layers || config->critic.draws);
 }
 
+/* Whether log_barrier applies. */
+static inline bool dynpg_takes_barrier(const DynpgConfig *config)
+{
+    return config->schedule.kind == DYNPG_AUTO && (config->network.layers || dynpg_generalises(config)) &&
+           (dynpg_has(config, DYNPG_HAS_EPOCHS) || dynpg_has(config, DYNPG_RUNS_CRITIC));
+}
+
 /* Whether a start state teaches a function that generalises about all its actions, and not one that π_θ draws. */
 static inline bool dynpg_values_all_actions(const DynpgConfig *config)
 {
@@ -241,7 +250,7 @@ enum {
     DYNPG_CHOOSE_LAMBDA = 256,
     DYNPG_CHOOSE_EXPLORATION = 512,
     DYNPG_CHOOSE_WARM_START = 1024,
-    DYNPG_CHOOSE_ENTROPY_BONUS = 2048,
+    DYNPG_CHOOSE_LOG_BARRIER = 2048,
     DYNPG_CHOOSE_ALL = 0xFFFF,
 };
 

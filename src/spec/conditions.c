@@ -120,12 +120,11 @@ const char *unless_critic_gradient(const void *spec)
                   UPDATE(DYNPG_PLAIN) || UPDATE(DYNPG_CLIP) ? NULL : "only the updates plain and clip take it");
 }
 
-const char *unless_entropy_bonus(const void *spec)
+const char *unless_barrier(const void *spec)
 {
-    bool has_bonus = HAS(DYNPG_HAS_EPOCHS) && (CONFIG(spec)->network.layers || dynpg_generalises(CONFIG(spec)));
-    if (has_bonus || HAS(DYNPG_RUNS_CRITIC))
-        return has_bonus ? NULL : unless_critic_gradient(spec);
-    return "only actor_critic, ppo and trpo have it, and dynpg and dynac with a network; see entropy";
+    return dynpg_takes_barrier(CONFIG(spec))
+               ? NULL
+               : "it needs the auto schedule and a network or critic.draws, and pg and npg do not have it";
 }
 
 const char *unless_line_search(const void *spec)
@@ -330,7 +329,7 @@ double default_update(const void *spec) { return chosen(spec, DYNPG_CHOOSE_UPDAT
 double default_baseline(const void *spec) { return chosen(spec, DYNPG_CHOOSE_BASELINE).baseline; }
 double default_carry_over(const void *spec) { return chosen(spec, DYNPG_CHOOSE_CARRY_OVER).carry_over; }
 double default_warm_start(const void *spec) { return chosen(spec, DYNPG_CHOOSE_WARM_START).warm_start; }
-double default_entropy_bonus(const void *spec) { return chosen(spec, DYNPG_CHOOSE_ENTROPY_BONUS).entropy_bonus; }
+double default_log_barrier(const void *spec) { return chosen(spec, DYNPG_CHOOSE_LOG_BARRIER).log_barrier; }
 double default_paired(const void *spec) { return chosen(spec, DYNPG_CHOOSE_PAIRED).paired; }
 
 const char *unless_baseline(const void *spec)

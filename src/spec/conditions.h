@@ -12,12 +12,12 @@ Exclusion unless_logits, unless_sampled, unless_epochs, unless_trained_epochs, u
     unless_tolerance, unless_approximating, unless_network, unless_fitted_critic, unless_neural_critic,
     unless_critic_of_pairs, unless_features, unless_tabular, unless_weights, unless_entropy, unless_random,
     unless_keepable, unless_stationary, unless_default_spacing, unless_baseline, unless_race, unless_pairable,
-    unless_planned, unless_entropy_bonus, unless_critic_steps;
+    unless_planned, unless_barrier, unless_critic_steps;
 
 /* A default that depends on earlier fields. */
 typedef double Fallback(const void *spec);
 Fallback default_gradient, default_optimizer, default_lambda, default_exploration, default_beta, default_beta1,
     default_beta2, default_actor, default_update, default_baseline, default_carry_over, default_paired,
-    default_density, default_warm_start, default_entropy_bonus;
+    default_density, default_warm_start, default_log_barrier;
 
 #endif

@@ -128,7 +128,11 @@ const Field spec_fields[] = {
      .fallback_for = default_lambda, .excluded = unless_running_critic},
     {"entropy_bonus", FIELD_NUMBER, AT(config.entropy_bonus),
      "The weight of the policy's entropy in each step's objective. Later steps and critics do not see it.", 0,
-     DYNPG_MAX_REWARD, .fallback_for = default_entropy_bonus, .excluded = unless_entropy_bonus},
+     DYNPG_MAX_REWARD, .excluded = unless_critic_gradient},
+    {"log_barrier", FIELD_NUMBER, AT(config.log_barrier),
+     "Keeps a network from growing certain too soon. It is weighed against the advantages, and fades. Default: "
+     "0.01; with entropy 0.",
+     0, 1000, .fallback_for = default_log_barrier, .excluded = unless_barrier},
     {"max_gradient_norm", FIELD_NUMBER, AT(config.max_gradient_norm),
      "A longer gradient is shortened to this length.", 0, 1e300, .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL,
      .excluded = unless_critic_gradient},

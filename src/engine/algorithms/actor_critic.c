@@ -72,7 +72,7 @@ ALWAYS_INLINE void fit_critic(SampledSoftmax sampled, double *values, bool is_na
     }
 }
 
-/* Auto weighs an entropy bonus against advantages whose root mean square is 1. */
+/* Auto weighs an entropy bonus and a barrier against advantages whose root mean square is 1. */
 static void standardise(Draw *draws, size_t count)
 {
     double squares = 0;
@@ -87,7 +87,10 @@ static void standardise(Draw *draws, size_t count)
 static void hand_over(DynpgRun *run, Draw *draws, size_t count)
 {
     SampledSoftmax *sampled = &run->actor.sampled;
-    bool is_relative = run->config->schedule.kind == DYNPG_AUTO && run->config->entropy_bonus > 0;
+    bool is_relative =
+        run->config->schedule.kind == DYNPG_AUTO && (run->config->entropy_bonus > 0 || sampled->barrier);
+    if (sampled->barrier)
+        *sampled->barrier = barrier_beside(run, 1);
     if (!is_relative && !sampled->keeps_returns && run->config->update != DYNPG_CLIP)
         return;
     if (is_relative)

@@ -69,13 +69,15 @@ bool bandit_batch_step(const BanditBatch *batch, DynpgRun *run)
     SampledSoftmax *sampled = &run->actor.sampled;
     size_t count = config->batch;
     sampled_softmax_update(sampled, batch->states, count);
-    double entropy = config->entropy + entropy_bonus_beside(run, spread_of(batch, run));
+    if (sampled->barrier)
+        *sampled->barrier = barrier_beside(run, spread_of(batch, run));
     /* A state is seldom drawn twice, so the baseline is the batch's. */
     double baseline = batch->actions && config->baseline && count > 1 ? mean_of(batch->values, count) : 0;
     for (size_t i = 0; i < count; i++) {
         double *values = batch->values + i * batch->width;
-        if (entropy > 0)
-            add_surprises(sampled, batch->states[i], bandit_batch_pairs(batch, run->mdp, i), entropy, values);
+        if (config->entropy > 0)
+            add_surprises(sampled, batch->states[i], bandit_batch_pairs(batch, run->mdp, i), config->entropy,
+                          values);
         if (batch->actions)
             sampled_softmax_add_gradient(sampled, batch->states[i], batch->actions[i], *values - baseline, 1);
         else

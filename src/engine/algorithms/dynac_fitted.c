@@ -100,17 +100,25 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
 
 static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
-    enum { USUAL_DRAWS = 8192, FEWEST_DRAWS = 1024, USUAL_BATCH = 256 };
+    enum {
+        USUAL_DRAWS = 16384,
+        FEWEST_DRAWS = 1024,
+        USUAL_BATCH = 256,
+        MOST_CRITIC_STEPS = 160000,
+        LEAST_BUDGET = 9000000
+    };
     (void)mdp;
     DynpgSchedule *schedule = &config->schedule;
-    double epochs = (double)planned_epochs(config, 3), budget = (double)config->stop.interactions;
+    double epochs = (double)planned_epochs(config, 6), budget = (double)config->stop.interactions;
     if (budget > 0 && !config->horizon && !config->stop.epochs && !schedule->epochs)
         epochs = config->critic.draws ? ceil(budget / (double)config->critic.draws)
                                       : smaller(epochs, larger(floor(budget / FEWEST_DRAWS), smaller(budget, 10)));
     if (!config->critic.draws)
-        config->critic.draws = budget > 0 ? count_from(budget / epochs) : USUAL_DRAWS;
+        config->critic.draws =
+            count_from(budget > 0 ? budget / epochs : larger(LEAST_BUDGET / epochs, USUAL_DRAWS));
     if (!config->critic.steps)
-        config->critic.steps = config->network.layers ? (uint64_t)64 : 1;
+        config->critic.steps =
+            config->network.layers ? count_from(larger(smaller(MOST_CRITIC_STEPS / epochs, 128), 32)) : 1;
     if (!config->batch)
         config->batch = (uint64_t)USUAL_BATCH;
     if (!schedule->steps)

@@ -41,9 +41,9 @@ void choose_for_network(DynpgConfig *config, unsigned fields)
                            !dynpg_has(config, DYNPG_RUNS_CRITIC);
     if (fields & DYNPG_CHOOSE_LAMBDA && dynpg_has(config, DYNPG_RUNS_CRITIC))
         config->lambda = 0.95;
-    /* A softmax that goes on through hundreds of epochs would be certain long before it is right. */
-    if (fields & DYNPG_CHOOSE_ENTROPY_BONUS && has_epochs && config->schedule.kind == DYNPG_AUTO)
-        config->entropy_bonus = config->entropy > 0 ? 0 : 0.05;
+    /* Otherwise the softmax is certain long before it is right, and has no gradient left to turn back. */
+    if (fields & DYNPG_CHOOSE_LOG_BARRIER && dynpg_takes_barrier(config))
+        config->log_barrier = config->entropy > 0 ? 0 : 0.01;
 }
 
 void complete_network(DynpgConfig *config)

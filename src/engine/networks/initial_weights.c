@@ -57,9 +57,8 @@ void draw_initial_weights(const Network *network, double last_gain, double *para
         } else if (is_first && !is_last && run->config->schedule.kind == DYNPG_AUTO) {
             /* With few inputs, orthogonal weights leave the network nearly linear. These spread its bends over the
              * observations' range. */
-            draw_normal(run, (last_gain == 1 ? 4 : 1.5) / sqrt((double)layer->inputs), weights,
-                        layer->inputs * layer->outputs);
-            draw_normal(run, last_gain == 1 ? 3 : 1, biases, layer->outputs);
+            draw_normal(run, 3.5 / sqrt((double)layer->inputs), weights, layer->inputs * layer->outputs);
+            draw_normal(run, 2.5, biases, layer->outputs);
         } else {
             draw_orthogonal(run, layer, is_last ? last_gain : M_SQRT2, weights, workspace);
         }

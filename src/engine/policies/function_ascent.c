@@ -14,8 +14,9 @@ bool function_follow(DynpgRun *run, ExactSoftmax *softmax)
     return exact_softmax_set_logits(softmax, run->actor.by_pair, run->host) && is_finite;
 }
 
-/* Returns Q − bonus·log π, in the actor's workspace. Q may be there already. */
-static const double *add_entropy_bonus(DynpgRun *run, const Objective *objective, const double *policy)
+/* Returns Q + barrier/(|A|·π), whose gradient is that of the barrier's objective, in the actor's workspace. Q may
+ * be there already. */
+static const double *add_barrier(DynpgRun *run, const Objective *objective, const double *policy)
 {
     const DynpgMdp *mdp = run->mdp;
     double *q = run->actor.by_pair + mdp->pair_count, squares = 0, total = 0;
@@ -24,10 +25,11 @@ static const double *add_entropy_bonus(DynpgRun *run, const Objective *objective
             squares += objective->shares[s] * variance_of(objective->q + mdp->first_pair[s], mdp->action_count[s]);
             total += objective->shares[s];
         }
-    double bonus = entropy_bonus_beside(run, sqrt(squares / total));
-    for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
-        q[pair] = objective->q[pair] - bonus * stable_log(larger(policy[pair], DBL_MIN));
-    run->work += 15 * (uint64_t)mdp->pair_count;
+    double barrier = barrier_beside(run, sqrt(squares / total));
+    for (uint32_t s = 0; s < mdp->state_count; s++)
+        for (uint32_t pair = mdp->first_pair[s]; pair < mdp->first_pair[s + 1]; pair++)
+            q[pair] = objective->q[pair] + barrier / (mdp->action_count[s] * larger(policy[pair], 1e-30));
+    run->work += 4 * (uint64_t)mdp->pair_count;
     return q;
 }
 
@@ -37,7 +39,7 @@ static Objective find_direction(DynpgRun *run, const ExactSoftmax *softmax, Obje
 {
     objective.q = objective.entropy > 0 ? exact_actor_soften(run, softmax, objective.q) : objective.q;
     exact_softmax_policy(softmax, policy, run->host);
-    objective.q = run->config->entropy_bonus > 0 ? add_entropy_bonus(run, &objective, policy) : objective.q;
+    objective.q = run->config->log_barrier > 0 ? add_barrier(run, &objective, policy) : objective.q;
     update_of(run->config)->direction(run, &objective, policy, direction);
     return objective;
 }

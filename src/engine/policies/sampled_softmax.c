@@ -44,6 +44,7 @@ void sampled_softmax_allocate(SampledSoftmax *sampled, const uint32_t *first_slo
     sampled->keeps_returns = sampled->subtracts_mean || (config->schedule.kind == DYNPG_AUTO &&
                                                          config->update == DYNPG_NATURAL && !generalises);
     sampled->entropy_bonus = has_epochs ? 0 : config->entropy_bonus;
+    sampled->barrier = config->log_barrier > 0 ? arena_state(arena, 1, sizeof *sampled->barrier) : NULL;
     sampled->softmaxes = (Softmaxes){row_width(mdp), first_slot};
     sampled->is_plain = !holds_back && !config->baseline && config->update == DYNPG_PLAIN;
     /* What a function that generalises can compute again need not be saved; nor need the sums of a batch that is
@@ -255,11 +256,22 @@ static void add_entropy_gradient(const SampledSoftmax *sampled, uint32_t state)
                                (theta[slot] - mean);
 }
 
+/* That of the mean of log π is 1/|A| − π, which does not vanish as π grows certain. */
+static void add_barrier_gradient(const SampledSoftmax *sampled, uint32_t state)
+{
+    uint32_t first = sampled->softmaxes.first_slot[state], actions = sampled->mdp->action_count[state];
+    double weight = *sampled->barrier * mean_of(sampled->draws + first, actions);
+    for (uint32_t slot = first; slot < first + actions; slot++)
+        sampled->term[slot] += weight * (1 - actions * sampled_softmax_probability(sampled, state, slot));
+}
+
 double sampled_softmax_terms_to_gradient(const SampledSoftmax *sampled, const ClippedSums *sums, bool measures)
 {
     kernels->gradient(&sampled->softmaxes, sampled->touched, sampled->counters->touched_count, sums, sampled->term);
     for (uint32_t i = 0; sampled->entropy_bonus > 0 && i < sampled->counters->touched_count; i++)
         add_entropy_gradient(sampled, sampled->touched[i]);
+    for (uint32_t i = 0; sampled->barrier && i < sampled->counters->touched_count; i++)
+        add_barrier_gradient(sampled, sampled->touched[i]);
     double square = 0;
     for (uint32_t i = 0; measures && i < sampled->counters->touched_count; i++) {
         const double *gradient = sampled->term + sampled->softmaxes.first_slot[sampled->touched[i]];

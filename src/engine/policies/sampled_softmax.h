@@ -54,6 +54,7 @@ struct SampledSoftmax {
     const uint32_t *acting; /* the states that have actions */
     size_t slot_count;
     double entropy_bonus; /* that a step adds to its gradient */
+    double *barrier;      /* likewise, for the batch under way; or NULL */
     bool is_planned, keeps_returns, subtracts_mean, has_late_baseline;
 };
 

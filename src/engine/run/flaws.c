@@ -103,8 +103,10 @@ static const char *network_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
     const DynpgNetwork *network = &config->network;
     if (config->critic.draws && !(dynpg_has(config, DYNPG_FITS_CRITIC) && dynpg_has_weights(config)))
         return "critic.draws: only dynac with a network or features has it";
-    if (!(config->critic.step_size >= 0 && config->entropy_bonus >= 0))
-        return "critic.step_size, entropy_bonus: must not be negative";
+    if (!(config->critic.step_size >= 0 && config->entropy_bonus >= 0 && config->log_barrier >= 0))
+        return "critic.step_size, entropy_bonus, log_barrier: must not be negative";
+    if (config->log_barrier > 0 && !dynpg_takes_barrier(config))
+        return "log_barrier: needs the auto schedule, and an algorithm with epochs or a critic on a network";
     if (dynpg_generalises(config) && (double)config->batch * (double)draws_per_start(config, mdp) > INT32_MAX)
         return "batch: with each state's actions it would be more than 2³¹ draws";
     if (!network->layers)

@@ -117,7 +117,7 @@ static ClippedSums sum_minibatch(SampledSoftmax *sampled, const Clip *clip, cons
     const size_t negative = sampled->slot_count;
     for (const Draw *draw = draws; draw < draws + count; draw++)
         sums[draw->slot + (negative & -(size_t)(draw->term < 0))] += draw->term;
-    for (uint64_t i = 0; sampled->entropy_bonus > 0 && i < count; i++)
+    for (uint64_t i = 0; (sampled->entropy_bonus > 0 || sampled->barrier) && i < count; i++)
         sampled->draws[draws[i].slot]++;
     sampled_softmax_touch(sampled, draws, count);
     if (sampled->version)

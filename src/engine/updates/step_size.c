@@ -88,10 +88,9 @@ double exact_function_step_size(const DynpgRun *run)
     return generalising_step_size(run) / (plans_epochs(run->config) ? 1 : settling(run));
 }
 
-double entropy_bonus_beside(const DynpgRun *run, double advantages)
+double barrier_beside(const DynpgRun *run, double advantages)
 {
-    const DynpgConfig *config = run->config;
-    return config->entropy_bonus * (config->schedule.kind == DYNPG_AUTO ? advantages * annealing(run) : 1);
+    return run->config->log_barrier * advantages * annealing(run) * annealing(run);
 }
 
 /* The share of the epoch's or the run's batches that one is. */

@@ -31,9 +31,8 @@ double generalising_step_size(const DynpgRun *run);
 /* From 1 down to nearly 0, as a run uses up its plan; 1 if it has none. */
 double annealing(const DynpgRun *run);
 
-/* The weight of the entropy bonus, where advantages have this root mean square. It is the same under any schedule
- * but auto. */
-double entropy_bonus_beside(const DynpgRun *run, double advantages);
+/* The weight of the log barrier, where advantages have this root mean square. */
+double barrier_beside(const DynpgRun *run, double advantages);
 
 /* How far a sampled step should move a logit, typically. */
 double sampled_auto_move(const DynpgRun *run);
