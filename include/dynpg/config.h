@@ -202,13 +202,6 @@ static inline bool dynpg_generalises(const DynpgConfig *config)
     return config->gradient == DYNPG_SAMPLED && (config->network.layers || config->critic.draws);
 }
 
-/* Whether log_barrier applies. */
-static inline bool dynpg_takes_barrier(const DynpgConfig *config)
-{
-    return config->schedule.kind == DYNPG_AUTO && (config->network.layers || dynpg_generalises(config)) &&
-           (dynpg_has(config, DYNPG_HAS_EPOCHS) || dynpg_has(config, DYNPG_RUNS_CRITIC));
-}
-
 /* Whether a start state teaches a function that generalises about all its actions, and not one that π_θ draws. */
 static inline bool dynpg_values_all_actions(const DynpgConfig *config)
 {
@@ -232,6 +225,13 @@ bool dynpg_takes_step_size(const DynpgConfig *config);
 
 /* Whether the auto schedule finds exact step sizes by a line search, unless each state can take its own. */
 bool dynpg_searches_line(const DynpgConfig *config);
+
+/* Whether log_barrier applies. */
+static inline bool dynpg_takes_barrier(const DynpgConfig *config)
+{
+    return config->schedule.kind == DYNPG_AUTO && (config->network.layers || dynpg_generalises(config)) &&
+           !dynpg_searches_line(config);
+}
 
 /* Whether its steps reach every state, whatever train_from is. */
 bool dynpg_trains_everywhere(const DynpgConfig *config);

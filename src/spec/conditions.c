@@ -122,9 +122,9 @@ const char *unless_critic_gradient(const void *spec)
 
 const char *unless_barrier(const void *spec)
 {
-    return dynpg_takes_barrier(CONFIG(spec))
-               ? NULL
-               : "it needs the auto schedule and a network or critic.draws, and pg and npg do not have it";
+    return dynpg_takes_barrier(CONFIG(spec)) ? NULL
+                                             : "it needs a network or critic.draws under the auto schedule, and "
+                                               "steps whose size is not searched for";
 }
 
 const char *unless_line_search(const void *spec)

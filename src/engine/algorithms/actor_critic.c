@@ -87,8 +87,10 @@ static void standardise(Draw *draws, size_t count)
 static void hand_over(DynpgRun *run, Draw *draws, size_t count)
 {
     SampledSoftmax *sampled = &run->actor.sampled;
-    bool is_relative =
-        run->config->schedule.kind == DYNPG_AUTO && (run->config->entropy_bonus > 0 || sampled->barrier);
+    /* A critic that steps with the actor needs the advantages as they are, and standardises each minibatch itself.
+     */
+    bool is_relative = run->config->schedule.kind == DYNPG_AUTO && !run->actor.critic &&
+                       (run->config->entropy_bonus > 0 || sampled->barrier);
     if (sampled->barrier)
         *sampled->barrier = barrier_beside(run, 1);
     if (!is_relative && !sampled->keeps_returns && run->config->update != DYNPG_CLIP)

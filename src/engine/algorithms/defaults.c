@@ -40,7 +40,7 @@ DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp)
         if (plans_epochs(config) && !config->schedule.steps)
             config->schedule.steps = planned_steps(config, (double)planned);
         if (!config->critic.steps && dynpg_has(config, DYNPG_FITS_CRITIC))
-            config->critic.steps = 64;
+            config->critic.steps = 128;
         return (DynpgStop){.converged = !config->horizon, .epochs = planned};
     }
     double gap = dynpg_discount_gap(config), level = gap * gap * config->epsilon / (6 * mdp->largest_reward);

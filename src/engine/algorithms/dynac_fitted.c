@@ -120,7 +120,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
         config->critic.steps =
             config->network.layers ? count_from(larger(smaller(MOST_CRITIC_STEPS / epochs, 128), 32)) : 1;
     if (!config->batch)
-        config->batch = (uint64_t)USUAL_BATCH;
+        config->batch = USUAL_BATCH;
     if (!schedule->steps)
         schedule->steps = planned_steps(config, epochs);
     if (plans_epochs(config) && !schedule->epochs && !config->horizon)

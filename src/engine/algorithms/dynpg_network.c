@@ -75,8 +75,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     double width = (double)draws_per_start(config, mdp);
     /* A short budget is better spent on many small steps. */
     if (!config->batch)
-        config->batch =
-            count_from(1 * larger(smaller(sqrt(budget / length) / 4 / width, 2 * USUAL_BATCH / width), 16));
+        config->batch = count_from(larger(smaller(sqrt(budget / length) / 4 / width, 2 * USUAL_BATCH / width), 16));
     double epochs = (double)planned_epochs(config, 2);
     if (schedule->kind != DYNPG_AUTO)
         return (DynpgStop){.epochs = (uint64_t)epochs};

@@ -29,9 +29,12 @@ double network_budget(const DynpgConfig *config, double wanted)
 
 void choose_for_network(DynpgConfig *config, unsigned fields)
 {
-    bool has_epochs = dynpg_has(config, DYNPG_HAS_EPOCHS), follows_gradient = update_of(config)->uses_shares;
+    bool has_epochs = dynpg_has(config, DYNPG_HAS_EPOCHS);
+    /* An exact natural step that searched for its size would make the policy certain at once. */
+    bool takes_adam =
+        update_of(config)->uses_shares || (config->update == DYNPG_NATURAL && config->gradient == DYNPG_EXACT);
     if (fields & DYNPG_CHOOSE_OPTIMIZER)
-        config->optimizer.kind = follows_gradient ? DYNPG_ADAM : DYNPG_SGD;
+        config->optimizer.kind = takes_adam ? DYNPG_ADAM : DYNPG_SGD;
     if (fields & DYNPG_CHOOSE_WARM_START)
         config->warm_start = has_epochs;
     if (fields & DYNPG_CHOOSE_PAIRED)

@@ -4,6 +4,7 @@
 #include "engine/run/unrolled.h"
 #include "engine/sampling/pg_episodes.h"
 #include "engine/updates/schedule.h"
+#include "engine/updates/step_size.h"
 
 /* A planned run's baseline for one state. A return that is cut after n steps is about value·(1 − γⁿ). */
 typedef struct {
@@ -60,7 +61,7 @@ static void add_episode_gradient(DynpgRun *run, const Reinforce *reinforce, cons
     const PgBlocks blocks = pg_blocks(run);
     const Baseline *baselines = reinforce->baselines;
     const double *discounts = reinforce->discounts;
-    double episode_return = 0, gamma = run->config->gamma;
+    double episode_return = 0, squares = 0, gamma = run->config->gamma;
     for (uint64_t t = length; t-- > 0;) {
         Move move = moves[t];
         uint32_t state = pg_actor_state(blocks, moves[t].state, t);
@@ -78,7 +79,12 @@ static void add_episode_gradient(DynpgRun *run, const Reinforce *reinforce, cons
             advantage = baseline.weight > 0 ? episode_return - reinforce->reaches[t] * baseline.value : 0;
         }
         sampled_softmax_add_gradient(&run->actor.sampled, state, move.action, advantage, discounts[t]);
+        squares += advantage * advantage;
     }
+    /* The advantages' size is a mean over recent episodes. */
+    double *barrier = run->actor.sampled.barrier;
+    if (barrier && length)
+        *barrier += (barrier_beside(run, sqrt(squares / (double)length)) - *barrier) / 64;
     if (baselines)
         fit_baselines(run, reinforce, moves, length);
 }
@@ -123,7 +129,7 @@ static uint64_t default_rollout(const DynpgConfig *config)
 
 static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
-    double budget = config->network.layers ? network_budget(config, 2e4 * depth_of(config))
+    double budget = config->network.layers ? network_budget(config, INFINITY)
                                            : budget_of(config, mdp, 200 * depth_of(config) * depth_of(config),
                                                        MOST_INTERACTIONS / 3.0);
     DynpgSchedule *schedule = &config->schedule;

@@ -55,6 +55,8 @@ static double weight_of(const Targets *targets, uint32_t state)
 /* Of minus half the squared errors. */
 static void give_slopes(void *context, Tile tile)
 {
+    /* An error in the mean is handed on to all later epochs, and one in a difference misleads only this one. */
+    const double mean_weight = 6;
     const NetworkQ *critic = context;
     const DynpgMdp *mdp = critic->run->mdp;
     const Unit *units = critic->regressor.units;
@@ -66,7 +68,7 @@ static void give_slopes(void *context, Tile tile)
         double weight = weight_of(critic->targets, state), mean = pairs.count ? mean_of(values, pairs.count) : 0;
         float *slopes = tile.slopes + r * tile.stride;
         if (pairs.count)
-            slopes[0] = network_slope(6 * weight * (in_unit(units[0], mean) - (double)outputs[0]));
+            slopes[0] = network_slope(mean_weight * weight * (in_unit(units[0], mean) - (double)outputs[0]));
         for (uint32_t a = 0; a < pairs.count; a++) {
             size_t output = 1 + (size_t)label_of(mdp, state, pairs.first + a);
             slopes[output] += network_slope(weight / pairs.count *
@@ -104,7 +106,7 @@ static bool fit(void *own, const Targets *targets, uint64_t step)
     if (step == 0)
         rescale(critic, targets);
     States states = targets->states;
-    uint32_t size = (uint32_t)CRITIC_MINIBATCH;
+    const uint32_t size = CRITIC_MINIBATCH;
     if (states.count > size) {
         for (size_t i = 0; i < size; i++)
             critic->minibatch[i] = state_at(states, random_below(random_word(run->random), states.count));
@@ -115,7 +117,7 @@ static bool fit(void *own, const Targets *targets, uint64_t step)
         total += weight_of(targets, state_at(states, i));
     /* Each fit settles, since its errors are handed on to all later epochs. */
     double step_size = run->config->critic.step_size * larger(annealing(run), 0.2) *
-                       (1 - 1 * (double)step / (double)run->config->critic.steps);
+                       (1 - (double)step / (double)run->config->critic.steps);
     critic->targets = targets;
     network_backward(&critic->regressor.network, states, give_slopes, critic,
                      optimiser_begin(&critic->regressor.optimiser, step_size, total));

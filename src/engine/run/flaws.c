@@ -106,7 +106,7 @@ static const char *network_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
     if (!(config->critic.step_size >= 0 && config->entropy_bonus >= 0 && config->log_barrier >= 0))
         return "critic.step_size, entropy_bonus, log_barrier: must not be negative";
     if (config->log_barrier > 0 && !dynpg_takes_barrier(config))
-        return "log_barrier: needs the auto schedule, and an algorithm with epochs or a critic on a network";
+        return "log_barrier: needs a network under the auto schedule, and steps whose size is not searched for";
     if (dynpg_generalises(config) && (double)config->batch * (double)draws_per_start(config, mdp) > INT32_MAX)
         return "batch: with each state's actions it would be more than 2³¹ draws";
     if (!network->layers)

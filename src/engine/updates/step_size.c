@@ -90,7 +90,9 @@ double exact_function_step_size(const DynpgRun *run)
 
 double barrier_beside(const DynpgRun *run, double advantages)
 {
-    return run->config->log_barrier * advantages * annealing(run) * annealing(run);
+    bool has_plan = is_planned(run->config) || plans_epochs(run->config);
+    double fading = has_plan ? annealing(run) : 1 / (settling(run) * settling(run));
+    return run->config->log_barrier * advantages * fading * fading;
 }
 
 /* The share of the epoch's or the run's batches that one is. */
