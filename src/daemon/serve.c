@@ -8,6 +8,7 @@
 #include "cli/local.h"
 #include "daemon/machine.h"
 #include "daemon/settings.h"
+#include "executors/external/silence.h"
 #include "executors/slurm/cluster.h"
 #include "http/connections.h"
 #include "http/listen.h"
@@ -25,6 +26,7 @@ typedef struct {
     Tls tls;
     Server *server;
     Cluster *cluster; /* NULL without Slurm */
+    SilenceWatch *silence_watch;
 } Daemon;
 
 /* From the file that the setting names, or else from the service's credential of the same name, if there is one. */
@@ -82,6 +84,7 @@ static bool start(Daemon *daemon, const Settings *settings, GError **error)
         !open_endpoint(daemon, settings, error) || !(services->access = access_open(services->store, error)) ||
         !settings_equip(settings, services->store, service, error))
         return false;
+    service->budgets.has_clients = true;
     limit_kept_blocks(service->budgets.memory_bytes);
     services->parking = parking_new();
     services->public_url = settings->url;
@@ -90,7 +93,7 @@ static bool start(Daemon *daemon, const Settings *settings, GError **error)
     connections_start(services->most_connections);
     service->scheduler =
         scheduler_start(&service->catalog, &service->budgets, (Listener){parking_wake, services->parking}, error);
-    return service->scheduler &&
+    return service->scheduler && (daemon->silence_watch = silence_watch_start(service)) &&
            (!settings->slurm.folder || (daemon->cluster = cluster_start(service, &settings->slurm, error))) &&
            (daemon->server = server_start(daemon->endpoint.socket, services, &daemon->tls, error));
 }
@@ -100,6 +103,7 @@ static void stop(Daemon *daemon)
     Services *services = &daemon->services;
     if (services->job_service.scheduler)
         scheduler_stop(services->job_service.scheduler);
+    g_clear_pointer(&daemon->silence_watch, silence_watch_stop);
     g_clear_pointer(&daemon->cluster, cluster_stop);
     if (services->parking)
         parking_close(services->parking);

@@ -23,10 +23,10 @@ libengine_a_SOURCES += \
     %D%/sampling/dynpg_episodes.h %D%/sampling/outcome_table.c %D%/sampling/outcome_table.h \
     %D%/sampling/pg_episodes.c %D%/sampling/pg_episodes.h %D%/sampling/random.c %D%/sampling/random.h \
     %D%/sampling/simulator.c %D%/sampling/simulator.h %D%/sampling/streams.c %D%/sampling/streams.h \
-    %D%/scoring/analysis.c %D%/scoring/gradient_norm.c %D%/scoring/gradient_norm.h %D%/scoring/recorder.c \
-    %D%/scoring/recorder.h %D%/scoring/regularised.c %D%/scoring/regularised.h %D%/scoring/scorer.c \
-    %D%/scoring/scorer.h %D%/scoring/sequence.c %D%/scoring/sequence.h %D%/scoring/trace_spacing.c \
-    %D%/scoring/trace_spacing.h \
+    %D%/scoring/analysis.c %D%/scoring/gradient_norm.c %D%/scoring/gradient_norm.h %D%/scoring/many_policies.c \
+    %D%/scoring/recorder.c %D%/scoring/recorder.h %D%/scoring/regularised.c %D%/scoring/regularised.h \
+    %D%/scoring/scorer.c %D%/scoring/scorer.h %D%/scoring/sequence.c %D%/scoring/sequence.h \
+    %D%/scoring/trace_spacing.c %D%/scoring/trace_spacing.h \
     %D%/solve/arrivals.c %D%/solve/arrivals.h %D%/solve/bellman.c %D%/solve/bellman.h %D%/solve/coarse.c \
     %D%/solve/coarse.h %D%/solve/end_components.c %D%/solve/end_components.h %D%/solve/ending.c %D%/solve/ending.h \
     %D%/solve/evaluator.c %D%/solve/evaluator.h %D%/solve/graph.c %D%/solve/graph.h %D%/solve/greedy.c \

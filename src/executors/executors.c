@@ -1,3 +1,4 @@
+#include "protocol/terms.h"
 #include "spec/executor.h"
 #include "spec/fields.h"
 
@@ -9,13 +10,15 @@
 #define NAME(name) #name,
 
 EACH_EXECUTOR(DECLARE)
-const Executor *const executors[] = {EACH_EXECUTOR(ADDRESS)};
+DECLARE(external)
+const Executor *const executors[] = {EACH_EXECUTOR(ADDRESS) ADDRESS(external)};
+static const char *const all_names[] = {EACH_EXECUTOR(NAME) EXTERNAL};
 const char *const executor_names[] = {EACH_EXECUTOR(NAME) NULL};
 
 const Executor *executor_named(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(executors); i++)
-        if (g_strcmp0(executor_names[i], name) == 0)
+        if (g_strcmp0(all_names[i], name) == 0)
             return executors[i];
     return executors[0];
 }
@@ -25,5 +28,5 @@ const char *executor_name(const Executor *executor)
     size_t i = 0;
     while (i + 1 < G_N_ELEMENTS(executors) && executors[i] != executor)
         i++;
-    return executor_names[i];
+    return all_names[i];
 }

@@ -2,11 +2,14 @@ libdaemon_a_SOURCES += \
     %D%/array.c %D%/array.h %D%/builder.c %D%/builder.h %D%/cassandra.c %D%/cassandra.h %D%/cassandra_parse.c \
     %D%/cells.c %D%/cells.h %D%/coordinates.c %D%/coordinates.h %D%/csv.c %D%/distribution.c %D%/distribution.h \
     %D%/draft.c %D%/draft.h %D%/features.c %D%/features.h %D%/format.h %D%/formats.c %D%/gymnasium.c %D%/labels.c \
-    %D%/labels.h %D%/mdptoolbox.c %D%/model.c %D%/model.h %D%/native.c %D%/npy.h %D%/npy_read.c %D%/npy_write.c \
-    %D%/npz.c %D%/pair_table.c %D%/pair_table.h %D%/places.c %D%/places.h %D%/quantecon.c %D%/rows.c %D%/rows.h \
-    %D%/rules.c %D%/rules.h %D%/source.c %D%/source.h %D%/state_order.c %D%/state_order.h %D%/terminals.c \
-    %D%/terminals.h %D%/upload.c %D%/upload.h %D%/words.c %D%/words.h \
-    %D%/generators/chain.c %D%/generators/cliff_walking.c %D%/generators/combination_lock.c \
-    %D%/generators/committal.c %D%/generators/forest.c %D%/generators/frozen_lake.c %D%/generators/garnet.c \
-    %D%/generators/generator.h %D%/generators/generators.c %D%/generators/grid.c %D%/generators/grid.h \
-    %D%/generators/gridworld.c %D%/generators/inventory.c %D%/generators/lower_bound.c %D%/generators/river_swim.c
+    %D%/labels.h %D%/mdptoolbox.c %D%/model.c %D%/model.h %D%/native.c %D%/npy.h %D%/npy_labels.c %D%/npy_labels.h \
+    %D%/npy_read.c %D%/npy_write.c %D%/npz.c %D%/observations.c %D%/observations.h %D%/pair_table.c %D%/pair_table.h \
+    %D%/places.c %D%/places.h %D%/points.c %D%/points.h %D%/quantecon.c %D%/rows.c %D%/rows.h %D%/rules.c \
+    %D%/rules.h %D%/source.c %D%/source.h %D%/state_order.c %D%/state_order.h %D%/terminals.c %D%/terminals.h \
+    %D%/upload.c %D%/upload.h %D%/words.c %D%/words.h \
+    %D%/generators/cart_pole.c %D%/generators/chain.c %D%/generators/cliff_walking.c \
+    %D%/generators/combination_lock.c %D%/generators/committal.c %D%/generators/control.c %D%/generators/control.h \
+    %D%/generators/forest.c %D%/generators/frozen_lake.c %D%/generators/garnet.c %D%/generators/generator.h \
+    %D%/generators/generators.c %D%/generators/grid.c %D%/generators/grid.h %D%/generators/gridworld.c \
+    %D%/generators/inventory.c %D%/generators/lower_bound.c %D%/generators/mountain_car.c \
+    %D%/generators/river_swim.c

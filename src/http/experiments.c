@@ -21,6 +21,7 @@ static bool add_progress(const Services *services, Snapshot *snapshot, json_t *e
     json_int_t ended = counts[JOB_SUCCEEDED] + counts[JOB_FAILED] + counts[JOB_CANCELLED],
                count = ended + counts[JOB_QUEUED] + counts[JOB_RUNNING] + counts[JOB_PAUSED];
     double done = (double)ended;
+    json_int_t points = 0;
     for (size_t i = 0; i < json_array_size(tally.under_way); i++) {
         json_t *job = json_array_get(tally.under_way, i);
         /* The scheduler may know a newer state than the row. */
@@ -28,6 +29,7 @@ static bool add_progress(const Services *services, Snapshot *snapshot, json_t *e
         job_add_progress(services->job_service.scheduler, job);
         counts[job_state_of(job)]++;
         done += json_number_at(json_object_get(job, "progress"), "fraction");
+        points += json_integer_at(json_object_get(job, "progress"), "points");
     }
     json_decref(tally.under_way);
     size_t rank = 0;
@@ -38,6 +40,8 @@ static bool add_progress(const Services *services, Snapshot *snapshot, json_t *e
                            json_pack("{ss ss? s{sI sI sf}}", "state", job_state_names[state_order[rank]], "ended",
                                      ended == count ? end : NULL, "progress", "jobs", count, "ended_jobs", ended,
                                      "fraction", count ? done / (double)count : 1));
+    if (points)
+        json_set_path(experiment, "progress.points", json_integer(points));
     return true;
 }
 
@@ -84,6 +88,7 @@ bool post_experiment(Request *request, GError **error)
         return reply_made(request, id, error);
     g_autoptr(json_t) body = request_json(request, error);
     g_autoptr(Batch) batch = batch_new(service, request->query.is_dry_run);
+    batch->abridges_plans = !request->query.wants_whole_specs;
     if (!body || !batch_add_experiment(batch, body, !request->id, error))
         return false;
     if (batch->plans)

@@ -38,6 +38,8 @@ void job_add_progress(Scheduler *scheduler, json_t *job)
                                   (json_int_t)progress.finished_seeds, "fraction",
                                   MIN(progress.seeds_done / (double)seeds, 1), "seconds_left",
                                   json_number_or_null(progress.seconds_left)));
+    json_object_set(json_object_get(job, "progress"), "points", json_member(job, "points"));
+    json_object_del(job, "points");
 }
 
 static json_t *read_job(const Services *services, int64_t id, bool has_spec, GError **error)
@@ -80,7 +82,7 @@ static bool reply_job_document(Request *request, json_t *job)
     return reply_json_text(request, out_job(g_string_sized_new(1024), job));
 }
 
-static bool reply_job(Request *request, int64_t id, GError **error)
+bool reply_job(Request *request, int64_t id, GError **error)
 {
     g_autoptr(json_t) job = read_job(request->services, id, true, error);
     return job && reply_job_document(request, job);
@@ -108,7 +110,7 @@ bool list_jobs(Request *request, GError **error)
 {
     Query *query = &request->query;
     query->filter.state = query->state == NO_CHOICE ? NULL : job_state_names[query->state];
-    query->filter.algorithm = query->algorithm == NO_CHOICE ? NULL : dynpg_algorithm_names[query->algorithm];
+    query->filter.algorithm = query->algorithm == NO_CHOICE ? NULL : job_algorithm_names[query->algorithm];
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     int64_t total;
     g_autoptr(GArray) ids =
@@ -123,7 +125,8 @@ bool list_jobs(Request *request, GError **error)
     out_open(out, '[');
     /* One row at a time, so that a long page takes little memory. */
     for (guint i = 0; i < ids->len; i++) {
-        g_autoptr(json_t) job = jobs_get(snapshot, g_array_index(ids, int64_t, i), error);
+        int64_t id = g_array_index(ids, int64_t, i);
+        g_autoptr(json_t) job = query->wants_whole_specs ? jobs_get(snapshot, id, error) : jobs_get_abridged(snapshot, id, error);
         if (!job)
             return false;
         job_add_progress(request->services->job_service.scheduler, job);
@@ -180,7 +183,7 @@ bool pause_job(Request *request, GError **error)
     g_autoptr(json_t) job = job_document(request->services, request->id, error);
     if (has_ended(job))
         return fail(error, PROBLEM_CONFLICT, "the job has ended as %s", json_text_at(job, "state"));
-    return job && control_halt(&request->services->job_service, &request->id, 1, HALT_PAUSE, error) &&
+    return job && control_check_runs_here(&request->services->job_service, request->id, "pause it there, or cancel the job", error) && control_halt(&request->services->job_service, &request->id, 1, HALT_PAUSE, error) &&
            reply_job(request, request->id, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "http/routes.h"
 #include "scheduler/batch.h"
+#include "spec/kind.h"
 
 static json_t *reference(const char *name)
 {
@@ -102,6 +103,14 @@ static json_t *responses_of(const Route *route)
     return responses;
 }
 
+static json_t *body_of(const Route *route)
+{
+    json_t *content = content_of(route->body);
+    if (route->flags & ROUTE_TAKES_FILE && json_object_get(content, "application/json"))
+        json_object_set_new(content, "application/zip", json_object());
+    return json_pack("{so}", "content", content);
+}
+
 static json_t *operation_of(const Route *route)
 {
     static const char *const needs[] = {
@@ -120,8 +129,19 @@ static json_t *operation_of(const Route *route)
         json_array_append_new(parameters, header_parameter("Last-Event-ID"));
     return json_pack("{ss so so so* so* so}", "summary", route->summary, "description",
                      json_sprintf("Needs %s.", needs[route->need]), "parameters", parameters, "requestBody",
-                     route->body ? json_pack("{so}", "content", content_of(route->body)) : NULL, "security",
+                     route->body ? body_of(route) : NULL, "security",
                      route->need == NEED_NOTHING ? json_array() : NULL, "responses", responses_of(route));
+}
+
+static void add_specs(json_t *schemas)
+{
+    const Field *const kinds[] = {trained_kind.fields, external_kind.fields};
+    json_t *stored = json_array(), *posted = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        json_array_append_new(stored, add_fields(new_object(), kinds[i]));
+        json_array_append_new(posted, request_of(add_fields(new_object(), kinds[i]), job_labelling_fields));
+    }
+    json_object_update_new(schemas, json_pack("{s{so} s{so}}", "Spec", "oneOf", stored, "NewJob", "oneOf", posted));
 }
 
 bool get_openapi(Request *request, GError **error)
@@ -131,11 +151,8 @@ bool get_openapi(Request *request, GError **error)
         file++;
     json_t *document = json_parse_object(file->data, file->size, error), *paths = json_object();
     json_t *schemas = json_at_path(document, "components.schemas");
-    json_object_set_new(schemas, "Spec", add_fields(new_object(), spec_fields));
-    json_object_update_new(schemas,
-                           json_pack("{so so so so so so so}", "NewJob",
-                                     request_of(add_fields(new_object(), spec_fields), job_labelling_fields),
-                                     "Labelling", request_of(new_object(), labelling_fields), "JobLabelling",
+    add_specs(schemas);
+    json_object_update_new(schemas, json_pack("{so so so so so so so}", "Failure", request_of(new_object(), failure_fields), "Labelling", request_of(new_object(), labelling_fields), "JobLabelling",
                                      request_of(new_object(), job_labelling_fields), "ExperimentLabelling",
                                      request_of(new_object(), experiment_labelling_fields), "NewToken",
                                      request_of(new_object(), token_fields), "Acceptance",

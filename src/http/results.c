@@ -26,7 +26,7 @@ bool list_runs(Request *request, GError **error)
     enum { USUAL_PAGE = 1000, CSV_PAGE = 20000 };
     Page page = request->query.page;
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
-    g_autoptr(json_t) job = snapshot ? jobs_get(snapshot, request->id, error) : NULL;
+    g_autoptr(json_t) job = snapshot ? jobs_get_without_spec(snapshot, request->id, error) : NULL;
     if (!job || request->query.format == AS_JSON) {
         page.limit = page.limit == (uint64_t)MAX_COUNT ? USUAL_PAGE : page.limit;
         return job && reply_json(request, MHD_HTTP_OK, page_of_runs(snapshot, job, page, error));
@@ -47,7 +47,7 @@ bool list_runs(Request *request, GError **error)
 bool results_open(const Request *request, Results *results, GError **error)
 {
     if (!(results->snapshot = snapshot_take(request->services->store, error)) ||
-        !(results->job = stored_job_get(results->snapshot, request->id, error)))
+        !(results->job = stored_job_get_abridged(results->snapshot, request->id, error)))
         return false;
     uint64_t first = results->job->first_seed, last = first + results->job->seeds - 1;
     double seed = isnan(request->query.seed) ? (double)first : request->query.seed;

@@ -20,6 +20,7 @@
 #define EVERY {"every", FIELD_COUNT, AT(every), "A row for every so many epochs.", 1, .max = MAX_COUNT}
 #define WAIT {"wait", FIELD_NUMBER, AT(wait), "Answers at the end, or after this many seconds.", 0, .max = 3600}
 #define DRY_RUN {"dry_run", FIELD_FLAG, AT(is_dry_run), .help = "Validates and plans, and stores nothing."}
+#define LAST {"last", FIELD_FLAG, AT(is_last), .help = "Ends the run."}
 #define TABLE {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv")}
 #define ARRAYS {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv", "npz")}
 #define AXIS {"axis", FIELD_CHOICE, AT(axis), "The column that x, from and to refer to.", \
@@ -83,6 +84,9 @@ const Route routes[] = {
     {"POST", JOB "/pause", pause_job, NEED_OWNER, "Pause a job", NULL, "Job", NONE, ROUTE_CONTROL},
     {"POST", JOB "/resume", resume_job, NEED_OWNER, "Go on with a paused job", NULL, "Job", NONE, ROUTE_CONTROL},
     {"POST", JOB "/extend", extend_job, NEED_OWNER, "Run longer, or more seeds", "Extension", "Job", NONE, 0},
+    {"POST", JOB "/points", post_points, NEED_OWNER, "Score and store policies of an external job, from JSON or an .npz",
+     "Points", "Scores", QUERY(SEED, LAST), ROUTE_TAKES_FILE},
+    {"POST", JOB "/fail", fail_job, NEED_OWNER, "End an external job as failed", "Failure", "Job", NONE, ROUTE_CONTROL},
     {"GET", JOB "/events", stream_job, NEED_SHARE, "Its progress and state", NULL, "text/event-stream", NONE, ROUTE_QUICK},
     {"GET", JOB "/runs", list_runs, NEED_SHARE, "Each seed's result", NULL, "Runs", QUERY(RUNS, TABLE), ROUTE_RESULTS},
     {"GET", JOB "/policy", get_policy, NEED_SHARE, "A run's policy",
@@ -103,7 +107,7 @@ const Route routes[] = {
      NULL, "Comparison", QUERY(JOB_IDS, COMPARISON), 0},
 
     {"POST", API "/experiments", post_experiment, NEED_MEMBER, "Queue a list or a sweep of jobs",
-     "NewExperiment", "*Experiment", QUERY(DRY_RUN), 0},
+     "NewExperiment", "*Experiment", QUERY(DRY_RUN, QUERY_WHOLE_SPECS), 0},
     {"POST", API "/experiments/import", import_bundle, NEED_MEMBER, "Import a bundle",
      "File", "*Experiment", NONE, ROUTE_TAKES_FILE},
     {"GET", API "/experiments", list_experiments, NEED_VIEWER, "List experiments",
@@ -113,7 +117,7 @@ const Route routes[] = {
      "ExperimentLabelling", "Experiment", NONE, ROUTE_CONTROL},
     {"DELETE", GROUP, delete_experiment, NEED_OWNER, "Delete it with its jobs", NULL, NULL, NONE, ROUTE_CONTROL},
     {"POST", GROUP "/cancel", cancel_experiment, NEED_OWNER, "Cancel its jobs", NULL, "Experiment", NONE, ROUTE_CONTROL},
-    {"POST", GROUP "/jobs", post_experiment, NEED_OWNER, "Add jobs", "MoreJobs", "*Experiment", QUERY(DRY_RUN), 0},
+    {"POST", GROUP "/jobs", post_experiment, NEED_OWNER, "Add jobs", "MoreJobs", "*Experiment", QUERY(DRY_RUN, QUERY_WHOLE_SPECS), 0},
     {"GET", GROUP "/jobs", list_experiment_jobs, NEED_SHARE, "List its jobs", NULL, "Jobs", experiment_job_list_query, 0},
     {"GET", GROUP "/events", stream_experiment, NEED_SHARE, "Its progress and state",
      NULL, "text/event-stream", NONE, ROUTE_QUICK},

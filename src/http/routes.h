@@ -24,6 +24,8 @@ Handler list_users, delete_user;
 Handler post_mdp, list_mdps, get_mdp, edit_mdp, delete_mdp, get_definition, list_generators;
 /* jobs.c */
 Handler post_job, list_jobs, get_job, edit_job, delete_job, cancel_job, pause_job, resume_job, extend_job;
+/* points.c */
+Handler post_points, fail_job;
 /* applying.c */
 Handler find_applying_fields;
 /* experiments.c */
@@ -46,12 +48,14 @@ bool reply_dashboard(Request *request, const char *path);
 
 void metrics_count_request(unsigned status, double seconds);
 
-extern const Field acceptance_fields[];
+extern const Field acceptance_fields[], failure_fields[];
 
 /* Stored rows, with the progress that only the scheduler knows. A job's is without its spec. */
 json_t *job_document(const Services *services, int64_t id, GError **error);
 json_t *experiment_document(const Services *services, int64_t id, GError **error);
 void job_add_progress(Scheduler *scheduler, json_t *job);
+
+bool reply_job(Request *request, int64_t id, GError **error);
 
 /* Applies the body's name, notes, tags and priority to the path's record. */
 bool edit_record(Request *request, GError **error);
@@ -61,7 +65,7 @@ bool keeps_waiting(Request *request);
 
 json_t *score_document(const DynpgScore *score);
 
-/* The job of a request, the run that its seed names, and a view of the store. */
+/* The job of a request with its abridged spec, the run that its seed names, and a view of the store. */
 typedef struct {
     StoredJob *job;
     RunKey key;

@@ -16,7 +16,7 @@ typedef struct {
     unsigned state, algorithm; /* NO_CHOICE for any */
     double gamma, wait, seed, epoch, epsilon, from, to;
     uint64_t horizon, every, points, baseline, x, y;
-    bool is_dry_run, is_strict, has_neighbours;
+    bool is_dry_run, is_strict, has_neighbours, is_last, wants_whole_specs;
     unsigned format, metric, axis, scale;
     const char *jobs, *at;
     UploadOptions upload;
@@ -25,6 +25,7 @@ typedef struct {
 /* clang-format off */
 #define QUERY_OFFSET {"offset", FIELD_COUNT, offsetof(Query, page.offset), "How many entries to skip.", 0, .max = MAX_COUNT}
 #define QUERY_PAGE {"limit", FIELD_COUNT, offsetof(Query, page.limit), "The most entries to return.", 0, 1e5, .fallback = 1000}, QUERY_OFFSET
+#define QUERY_WHOLE_SPECS {"whole_specs", FIELD_FLAG, offsetof(Query, wants_whole_specs), .help = "Omits no member of a spec, however long."}
 /* clang-format on */
 
 extern const Field no_query[], page_query[], list_query[], job_list_query[], experiment_job_list_query[],

@@ -26,6 +26,12 @@ JobState job_state_of(const json_t *job);
 
 static inline bool has_ended(const json_t *job_or_experiment) { return json_member(job_or_experiment, "ended"); }
 
+/* The algorithm and the executor of a job whose method runs elsewhere. */
+#define EXTERNAL "external"
+
+/* The engine's, then EXTERNAL, then NULL. */
+extern const char *job_algorithm_names[];
+
 enum { MAX_USER_BYTES = 64 };
 
 /* The last three can each do what those before them can. */

@@ -24,9 +24,9 @@ static const char *why_bits_may_differ(const StoredJob *repeat, const StoredJob 
 
 static bool compare(Snapshot *snapshot, int64_t id, int64_t original_id, Verdict *verdict, GError **error)
 {
-    g_autoptr(StoredJob) repeat = stored_job_get(snapshot, id, error);
+    g_autoptr(StoredJob) repeat = stored_job_get_abridged(snapshot, id, error);
     g_autoptr(GError) failure = NULL;
-    g_autoptr(StoredJob) original = repeat ? stored_job_get(snapshot, original_id, &failure) : NULL;
+    g_autoptr(StoredJob) original = repeat ? stored_job_get_abridged(snapshot, original_id, &failure) : NULL;
     if (!repeat || (failure && failure->code != PROBLEM_NOT_FOUND))
         return repeat && fail(error, failure->code, "%s", failure->message);
     if (!original) {
@@ -90,14 +90,15 @@ json_t *agreement_make(Store *store, int64_t reproduction, GError **error)
         add_row(rows, json_object_get(job, "id"), json_object_get(job, "original"), json_object_get(job, "name"),
                 verdict);
     }
+    size_t external = 0;
     for (size_t i = 0; i < json_array_size(originals); i++) {
         const json_t *job = json_array_get(originals, i);
+        external += job_is_external(job);
         if (!g_hash_table_contains(repeated, GSIZE_TO_POINTER((size_t)json_integer_at(job, "id"))))
-            add_row(
-                rows, json_null(), json_object_get(job, "id"), json_object_get(job, "name"),
-                (Verdict){NOT_COMPARED, "Its repeat was deleted, or it was added after the reproduction began."});
+            add_row(rows, json_null(), json_object_get(job, "id"), json_object_get(job, "name"),
+                (Verdict){NOT_COMPARED, job_is_external(job) ? "Its method ran elsewhere, so it was not repeated." : "Its repeat was deleted, or it was added after the reproduction began."});
     }
-    bool all_agree = counts[AGREES] && (size_t)counts[AGREES] == json_array_size(rows);
+    bool all_agree = counts[AGREES] && (size_t)counts[AGREES] + external == json_array_size(rows);
     Outcome whole = counts[DIFFERS] ? DIFFERS : all_agree ? AGREES : NOT_COMPARED;
     return json_pack("{so sI sO}", "agrees", agrees_by(whole), "compared", counts[AGREES] + counts[DIFFERS], "jobs",
                      rows);

@@ -142,8 +142,8 @@ bool bundle_has_weights(const json_t *job) { return json_at_path(job, "layout.we
 bool bundle_begin_job(BundleReader *reader, const json_t *job, const Spec *spec, GError **error)
 {
     reader->spec = spec;
-    reader->layout = layout_of(&spec->values.config, spec_mdp(spec));
-    reader->limits = run_limits_of(spec);
+    reader->layout = spec->kind->layout(spec);
+    reader->limits = spec->kind->limits(spec);
     reader->least_seed = spec->values.first_seed;
     if (bundle_has_weights(job))
         return true;
@@ -159,7 +159,8 @@ static bool check_entry(BundleReader *reader, const double entry[RUN_NUMBERS], G
     if (!is_count(entry[RUN_SEED], (double)reader->least_seed,
                   (double)(spec->values.first_seed + spec->values.seeds - 1)))
         return invalid(error, "its seed is out of order, or not one of its job's");
-    if (!is_count(entry[RUN_STOP_REASON], 1, DYNPG_STOP_CANCELLED))
+    bool is_external = spec->executor->is_external;
+    if (!is_count(entry[RUN_STOP_REASON], is_external ? DYNPG_STOP_CANCELLED : 1, is_external ? STOP_FINISHED : DYNPG_STOP_CANCELLED))
         return invalid(error, "its stop reason is unknown");
     if (!run_limits_check(&reader->limits, entry, error))
         return false;
@@ -167,7 +168,7 @@ static bool check_entry(BundleReader *reader, const double entry[RUN_NUMBERS], G
     if (entry[RUN_POLICY_SIZE] != policy_size)
         return invalid(error, "its policy has %.16g numbers, and should have %.0f", entry[RUN_POLICY_SIZE],
                        policy_size);
-    if (!is_count(entry[RUN_POINTS], 0, 1e8))
+    if (!is_count(entry[RUN_POINTS], 0, MOST_RUN_POINTS))
         return invalid(error, "its trace cannot have %.16g points", entry[RUN_POINTS]);
     return set_aside(reader, BUNDLE_POLICIES, policy_size, error) &&
            set_aside(reader, BUNDLE_TRACES, entry[RUN_POINTS] * (double)spec->layout.width, error);

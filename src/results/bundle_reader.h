@@ -4,7 +4,7 @@
 
 #include "formats/source.h"
 #include "results/archive.h"
-#include "spec/run_limits.h"
+#include "spec/kind.h"
 
 typedef struct {
     Store *store;

@@ -87,25 +87,13 @@ static void note_first_success(void *argument, const TraceChunk *chunk)
         }
 }
 
-/* The jobs of a sweep often have the same large tables, of which one copy is enough. */
-static void share_tables(StoredJob *job, const StoredJob *earlier)
-{
-    for (const Field *field = spec_fields; field->name; field++) {
-        json_t *table = field->type == FIELD_JSON ? json_at_path(earlier->spec, field->name) : NULL;
-        if (table && json_equal(table, json_at_path(job->spec, field->name)))
-            json_set_path(job->spec, field->name, json_incref(table));
-    }
-}
-
 static bool load_entry(Snapshot *snapshot, const ComparisonQuestion *question, int64_t id, GPtrArray *entries,
                        GError **error)
 {
-    g_autoptr(StoredJob) job = stored_job_get(snapshot, id, error);
+    g_autoptr(StoredJob) job = stored_job_get_abridged(snapshot, id, error);
     g_autoptr(json_t) mdp = job ? mdps_get(snapshot, job->mdp, error) : NULL;
     if (!mdp)
         return false;
-    if (entries->len)
-        share_tables(job, entry_at(entries, entries->len - 1)->job);
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){
         .problem = g_strdup_printf("%s %a %" G_GUINT64_FORMAT, json_text_at(mdp, "hash"), job->gamma, job->horizon),
@@ -127,9 +115,18 @@ static json_t *value_of(const Entry *entry, const char *field, bool as_posted)
     return as_posted ? json_object_get(entry->job->posted, field) : json_at_path(entry->job->spec, field);
 }
 
+static bool is_group(const char *name)
+{
+    const Field *field = field_named(spec_fields, name);
+    return field && field->flags & FIELD_GROUP;
+}
+
 static bool have_same(const Entry *first, const Entry *second, const char *field, bool as_posted)
 {
     const json_t *ours = value_of(first, field, as_posted), *theirs = value_of(second, field, as_posted);
+    /* Its members are compared one by one. */
+    if (is_group(field))
+        return !ours == !theirs;
     if (json_is_number(ours) && json_is_number(theirs))
         return json_number_value(ours) == json_number_value(theirs);
     return ours == theirs || json_equal(ours, theirs);
@@ -151,13 +148,36 @@ static bool all_know_their_requests(const GPtrArray *entries)
     return true;
 }
 
+static void add_param_names(const GPtrArray *entries, json_t *names)
+{
+    const char *key;
+    json_t *value;
+    for (guint i = 0; i < entries->len; i++)
+        json_object_foreach (json_member(entry_at(entries, i)->job->spec, "params"), key, value) {
+            g_autofree char *name = g_strconcat("params.", key, NULL);
+            json_object_set(names, name, json_true());
+        }
+}
+
+/* All in which jobs can differ, as the keys of an object. A method's name and settings follow the algorithm. */
+static json_t *comparable_fields(const GPtrArray *entries)
+{
+    json_t *names = json_pack("{sb sb sb}", "mdp", true, "algorithm", true, "method", true);
+    add_param_names(entries, names);
+    for (const Field *field = spec_fields; field->name; field++)
+        json_object_set(names, field->name, json_true());
+    return names;
+}
+
 /* As posted, those that only follow from others are left out. */
 static json_t *differing_fields(const GPtrArray *entries, bool as_posted)
 {
-    json_t *names = json_array();
-    for (const Field *field = spec_fields; field->name; field++)
-        if (differ_in(entries, field->name, false) && (!as_posted || differ_in(entries, field->name, true)))
-            json_array_append_new(names, json_string(field->name));
+    g_autoptr(json_t) all = comparable_fields(entries);
+    json_t *names = json_array(), *unused;
+    const char *name;
+    json_object_foreach (all, name, unused)
+        if (cost_go_on(NULL) && differ_in(entries, name, false) && (!as_posted || differ_in(entries, name, true)))
+            json_array_append_new(names, json_string(name));
     return names;
 }
 
@@ -298,6 +318,7 @@ static json_t *row_of(const Entry *entry, const Entry *baseline, const json_t *f
         {"warnings", json_incref(json_object_get(job->row, "warnings"))},
         {"resolution", json_number_or_null(job->scale.resolution)},
         {"without_value", json_integer((json_int_t)entry->without_value)},
+        {"method", json_pack("s?", json_text_at(job->spec, "method"))},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(row, members[i].name, members[i].value);

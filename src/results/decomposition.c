@@ -122,7 +122,7 @@ static bool check_applies(const StoredJob *job, GError **error)
 static Spec *spec_to_replay(const Catalog *catalog, const StoredJob *job, const json_t *run, GError **error)
 {
     double seconds = json_number_at(run, "seconds");
-    g_autoptr(Spec) spec = spec_of_job(catalog, job, error);
+    g_autoptr(Spec) spec = spec_load(catalog, job->id, error);
     if (spec && !spec_has_own_numerics(spec))
         (void)fail(error, PROBLEM_CONFLICT,
                    "the job did not keep its policies, and this version's numerics differ; run it again with "

@@ -30,7 +30,7 @@ static void add_points(void *argument, const TraceChunk *chunk)
         add_place(gathering->places, chunk->data[gathering->axis * chunk->points + i]);
 }
 
-/* Where epochs end is known only from a run. */
+/* Where epochs end, or a client posts, is known only from a run. */
 static bool add_epoch_ends(Snapshot *snapshot, const StoredJob *job, uint64_t seed, GArray *places, GError **error)
 {
     TraceRange range = {job->id, seed, seed, job->layout.width};
@@ -129,6 +129,14 @@ static bool lies_beyond(double position, SummaryPlace place)
     return position > place.x && position - place.x >= place.next - position;
 }
 
+/* An external run need not begin at 0, and nothing is known of it before it does. */
+static void skip_places_before(Pass *pass, double position)
+{
+    Stand *stand = &pass->stand;
+    while (stand->end < pass->count && lies_beyond(position, pass->places[stand->end]))
+        stand->first = ++stand->end;
+}
+
 static void read_chunk(void *argument, const TraceChunk *chunk)
 {
     Pass *pass = argument;
@@ -143,6 +151,8 @@ static void read_chunk(void *argument, const TraceChunk *chunk)
     for (size_t i = 0; i < chunk->points && stand->end < pass->count; i++) {
         while (chunk->first_point + i && stand->end < pass->count && lies_beyond(axis[i], pass->places[stand->end]))
             stand->end++;
+        if (!(chunk->first_point + i) && job_is_external(runs->job->row))
+            skip_places_before(pass, axis[i]);
         tell_stand(pass);
         pass->point[runs->axis] = axis[i];
         for (size_t column = DYNPG_VALUE; column < chunk->columns; column++)

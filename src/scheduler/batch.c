@@ -3,8 +3,9 @@
 #include "formats/draft.h"
 #include <string.h>
 
+#include "spec/kind.h"
 #include "spec/validity.h"
-#include "spec/warnings.h"
+#include "store/abridged.h"
 #include "store/experiments.h"
 #include "support/cost.h"
 #include "support/json_out.h"
@@ -46,7 +47,7 @@ bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labe
 {
     g_autoptr(Spec) spec = spec_read(&batch->service->catalog, json, error);
     const Budgets *budgets = &batch->service->budgets;
-    if (!spec || !(batch->is_imported ? validity_check_size(spec, budgets, error)
+    if (!spec || !(batch->is_imported ? spec->kind->check_size(spec, budgets, error)
                                       : validity_check_runs_here(spec, budgets, error)))
         return false;
     NewJob job = {.priority = (int)labelling->priority, .details = labelling->details};
@@ -58,10 +59,11 @@ bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labe
     g_array_append_val(batch->jobs, job);
     if (seen)
         g_hash_table_add(seen, job.spec);
+    g_autoptr(json_t) abridged = batch->plans && batch->abridges_plans ? spec_abridge(spec->json) : NULL;
     if (batch->plans)
-        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", spec->json, "plan",
-                                                      forecast_document(spec, budgets, batch->asked), "warnings",
-                                                      spec_warnings(spec, NULL)));
+        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", abridged ? abridged : spec->json, "plan",
+                                                      spec->kind->plan(spec, budgets, batch->asked), "warnings",
+                                                      spec->kind->warnings(spec, NULL)));
     if (!claim_memory(NULL, (double)(strlen(job.spec) + JOB_BYTES), error))
         return false;
     return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||
@@ -139,10 +141,17 @@ bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
     json_array_append_new(batch->borrowed, name);
     batch->details.name = json_string_value(name);
     batch->details.view = json_member(row, "view");
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (!add_repeat(batch, snapshot, json_integer_at(json_array_get(jobs, i), "id"), error))
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        if (!job_is_external(job) && !add_repeat(batch, snapshot, json_integer_at(job, "id"), error))
             return false;
-    return jobs && (batch->jobs->len || invalid(error, "the experiment has no jobs"));
+    }
+    size_t left_out = json_array_size(jobs) - batch->jobs->len;
+    json_t *notes = left_out ? json_sprintf("Leaves out the external jobs of experiment %" G_GINT64_FORMAT " (%zu of %zu), whose methods ran elsewhere.",
+                                            experiment, left_out, json_array_size(jobs)) : NULL;
+    json_array_append_new(batch->borrowed, notes);
+    batch->details.notes = json_string_value(notes);
+    return jobs && (batch->jobs->len || invalid(error, "%s", left_out ? "all of its jobs are external, and the server cannot repeat a method that ran elsewhere" : "the experiment has no jobs"));
 }
 
 Submission batch_submission(const Batch *batch, Origin origin)

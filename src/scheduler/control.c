@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+#include "spec/kind.h"
 #include "spec/validity.h"
-#include "spec/warnings.h"
+#include "store/abridged.h"
 #include "store/runs.h"
 #include "support/json_out.h"
 #include "support/log.h"
@@ -25,16 +26,19 @@ void new_job_set_layout(NewJob *job, const Layout *layout)
 
 void new_job_from(const Spec *spec, const json_t *posted, NewJob *job)
 {
-    g_autoptr(json_t) warnings = spec_warnings(spec, NULL);
+    g_autoptr(json_t) warnings = spec->kind->warnings(spec, NULL);
+    g_autoptr(json_t) abridged = spec_abridge(spec->json);
     new_job_set_layout(job, &spec->layout);
     job->posted = posted ? json_to_text(posted) : NULL;
     job->warnings = json_to_text(warnings);
     job->mdp = spec->mdp->id;
-    job->algorithm = dynpg_algorithm_names[spec->values.config.algorithm];
+    job->algorithm = g_intern_string(json_text_at(spec->json, "algorithm"));
     job->spec = json_to_text(spec->json);
+    job->abridged = abridged ? json_to_text(abridged) : NULL;
     job->seeds = spec->values.seeds;
-    job->cost = forecast_cost(spec);
-    job->executor = executor_names[spec->values.executor];
+    job->cost = spec->kind->cost(spec);
+    job->executor = executor_name(spec->executor);
+    job->is_external = spec->executor->is_external;
 }
 
 void new_job_clear(NewJob *job)
@@ -42,6 +46,7 @@ void new_job_clear(NewJob *job)
     g_free(job->spec);
     g_free(job->layout);
     g_free(job->posted);
+    g_free(job->abridged);
     g_free(job->warnings);
 }
 
@@ -90,7 +95,8 @@ int64_t control_submit(const JobService *service, Submission *submission, GError
                        : 0;
     for (size_t i = 0; made && !submission->was_repeated && i < submission->count; i++) {
         const NewJob *job = &submission->jobs[i];
-        log_line("job %" G_GINT64_FORMAT " queued by %s", job->id, submission->origin.owner);
+        log_line("job %" G_GINT64_FORMAT " %s by %s", job->id, job->is_external ? "opened" : "queued", submission->origin.owner);
+        if (!job->is_external)
         scheduler_add(service->scheduler, &(QueueEntry){job->id, submission->origin.owner, job->priority,
                                                         job->seeds, job->cost, .executor = job->executor});
     }
@@ -101,6 +107,12 @@ static json_t *read_row(const JobService *service, int64_t id, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(service->catalog.store, error);
     return snapshot ? jobs_get_without_spec(snapshot, id, error) : NULL;
+}
+
+bool control_check_runs_here(const JobService *service, int64_t id, const char *instead, GError **error)
+{
+    g_autoptr(json_t) row = read_row(service, id, error);
+    return row && (!job_is_external(row) || fail(error, PROBLEM_CONFLICT, "the job's method runs elsewhere; %s", instead));
 }
 
 static bool set_state(const JobService *service, int64_t id, JobState state, bool has_left, GError **error)
@@ -166,6 +178,8 @@ static bool take_up(const JobService *service, int64_t id, GError **error)
 
 bool control_resume(const JobService *service, int64_t id, GError **error)
 {
+    if (!control_check_runs_here(service, id, "it goes on when its client posts again", error))
+        return false;
     LOCK(&stripes[id % STRIPES]);
     g_autoptr(json_t) row = read_row(service, id, error);
     JobState state = job_state_of(row);
@@ -275,6 +289,8 @@ static bool apply_extension(const JobService *service, const StoredJob *stored, 
 
 bool control_extend(const JobService *service, int64_t id, const json_t *changes, GError **error)
 {
+    if (!control_check_runs_here(service, id, "for more, post another external job", error))
+        return false;
     /* Reading the specs may take long, and nobody is to wait for that. So it is repeated if the job has changed. */
     for (;;) {
         g_autoptr(StoredJob) stored = stored_job_load(service->catalog.store, id, error);

@@ -24,6 +24,9 @@ int64_t control_submit(const JobService *service, Submission *submission, GError
 /* Pauses or cancels these jobs, at once. Those that have ended stay as they are. */
 bool control_halt(const JobService *service, const int64_t *ids, size_t count, Halt halt, GError **error);
 
+/* Refuses an external job, and says what to do instead. */
+bool control_check_runs_here(const JobService *service, int64_t id, const char *instead, GError **error);
+
 bool control_resume(const JobService *service, int64_t id, GError **error);
 
 /* With {stop, seeds}, or one of them. */

@@ -3,6 +3,7 @@
 
 #include "dynpg/plan.h"
 #include "scheduler/batch.h"
+#include "spec/kind.h"
 #include "support/json_out.h"
 #include "support/number.h"
 
@@ -59,9 +60,32 @@ static void drop_choices(json_t *spec, json_t *dropped)
         drop(spec, "update", "their algorithms' names already say which it is", dropped);
 }
 
+/* Takes out a member, and the object around it if that is then empty. */
+static void delete_path(json_t *spec, const char *path)
+{
+    size_t length = strcspn(path, ".");
+    json_t *group = path[length] ? json_object_getn(spec, path, length) : NULL;
+    if (group)
+        json_object_del(group, path + length + 1);
+    if (!path[length] || (json_is_object(group) && !json_object_size(group)))
+        json_object_deln(spec, path, length);
+}
+
+/* A sweep may hold an external method against the server's own. */
+static void drop_foreign_fields(json_t *spec, const SpecKind *kind, json_t *dropped)
+{
+    const Field *foreign = (kind == &external_kind ? &trained_kind : &external_kind)->fields;
+    for (const Field *field = foreign; field->name; field++)
+        if (!field_named(kind->fields, field->name) && json_at_path(spec, field->name)) {
+            delete_path(spec, field->name);
+            json_object_set_new(dropped, field->name, json_string(kind->foreign));
+        }
+}
+
 typedef struct {
     json_t *spec, *posted;
-    SpecValues values; /* as far as the spec alone gives them */
+    const SpecKind *kind;
+    Spec read; /* its values, as far as the spec alone gives them */
     Labelling labelling;
 } Combination;
 
@@ -82,12 +106,15 @@ static bool combine(Batch *batch, Sweep *sweep, json_t *chosen, Combination *job
         json_object_foreach (chosen, path, value)
             if ((strchr(path, '.') != NULL) == is_inner)
                 json_set_path(job->spec, path, json_deep_copy(value));
+    job->kind = spec_kind_of(job->spec);
+    drop_foreign_fields(job->spec, job->kind, sweep->dropped);
     job->posted = spec_posted_fields(job->spec);
-    drop_choices(job->spec, sweep->dropped);
+    if (job->kind == &trained_kind)
+        drop_choices(job->spec, sweep->dropped);
     if (!batch_take_labelling(batch, job_labelling_fields, job->spec, &job->labelling, error) ||
-        !fields_drop_excluded(spec_fields, job->spec, &job->values, sweep->dropped, error))
+        !fields_drop_excluded(job->kind->fields, job->spec, &job->read, sweep->dropped, error))
         return false;
-    for (const Field *field = spec_fields; field->name; field++)
+    for (const Field *field = job->kind->fields; field->name; field++)
         if (json_at_path(job->spec, field->name))
             json_object_set(sweep->used, field->name, json_true());
     return true;
@@ -99,10 +126,10 @@ static bool takes_default_budget(const Combination *job)
     for (const Field *field = spec_fields; field->name; field++)
         if (g_str_has_prefix(field->name, "stop.") && json_at_path(job->spec, field->name))
             return false;
-    const DynpgConfig *config = &job->values.config;
+    const DynpgConfig *config = &job->read.values.config;
     bool has_planned_end =
         dynpg_has(config, DYNPG_HAS_EPOCHS) && (config->horizon || config->schedule.kind == DYNPG_THEORY);
-    return config->gradient == DYNPG_SAMPLED && !has_planned_end && !config->schedule.interactions;
+    return job->kind == &trained_kind && config->gradient == DYNPG_SAMPLED && !has_planned_end && !config->schedule.interactions;
 }
 
 typedef bool CombinationVisitor(Batch *batch, Sweep *sweep, Combination *job, GError **error);

@@ -2,6 +2,7 @@
 #ifndef SPEC_BUDGETS_H
 #define SPEC_BUDGETS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     /* One user's shares. With a disk share of 0, it is nine tenths of what the database has and may still take. */
     uint64_t user_jobs;
     double user_memory_bytes, user_disk_bytes;
+    bool has_clients; /* who could post an external job's points */
 } Budgets;
 
 #endif

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "spec/endless.h"
+#include "spec/kind.h"
 #include "spec/validity.h"
-#include "spec/warnings.h"
+#include "store/abridged.h"
 #include "support/cost.h"
 #include "support/digest.h"
 #include "support/json_out.h"
@@ -23,61 +23,33 @@ static bool is_unwanted(void *unused)
     return !cost_go_on(NULL);
 }
 
-/* At γ = 1, only solving a model shows whether it is allowed, and how long its episodes are. A stored job has both
- * behind it. */
-static bool find_episode_length(const Catalog *catalog, Spec *spec, bool is_stored, GError **error)
+const DynpgHost spec_solving_host = {.interrupted = is_unwanted};
+
+const SpecKind *spec_kind_of(const json_t *json)
 {
-    DynpgConfig *config = &spec->values.config;
-    if (is_stored || !spec_is_undiscounted(spec))
-        return true;
-    g_autoptr(Lease) lease = NULL;
-    const DynpgSolution *solution =
-        catalog_solution(catalog, spec->mdp, 1, 0, &(DynpgHost){.interrupted = is_unwanted}, &lease, error);
-    if (solution && solution->misleads_induction && dynpg_has(config, DYNPG_LOOKS_BY_EPOCHS))
-        return refuse_induction(spec->mdp->model, solution->misled_state, error);
-    if (solution && config->episode_length == 0)
-        config->episode_length = solution->episode_length;
-    return solution;
+    return g_strcmp0(json_text_at(json, "algorithm"), EXTERNAL) == 0 ? &external_kind : &trained_kind;
 }
 
-/* Only a theorem's plan is worth solving the MDP for. For other defaults it is enough that ε errs on the small
- * side. */
-static bool find_planning_epsilon(const Catalog *catalog, Spec *spec, double *epsilon, GError **error)
+static bool check_whole(const Spec *spec, GError **error)
 {
-    DynpgConfig *config = &spec->values.config;
-    if (config->epsilon == 0 && config->schedule.kind == DYNPG_THEORY) {
-        DynpgGapScale scale;
-        if (!catalog_scale(catalog, spec->mdp, config->gamma, config->horizon,
-                           &(DynpgHost){.interrupted = is_unwanted}, &scale, error))
-            return false;
-        config->epsilon = dynpg_default_epsilon(&scale);
-    }
-    *epsilon = config->epsilon > 0 ? config->epsilon : CLAMP(1e-7 * spec_mdp(spec)->largest_reward, DBL_MIN, 0.01);
+    for (const Field *field = spec->kind->fields; field->name; field++)
+        if (field->type == FIELD_JSON && is_stand_in(json_at_path(spec->source, field->name)))
+            return invalid_field(error, field->name, "a list has omitted it for its length; take the spec from GET /jobs/ID");
     return true;
 }
 
 static bool complete(const Catalog *catalog, Spec *spec, bool is_stored, GError **error)
 {
     SpecValues *values = &spec->values;
-    DynpgConfig *config = &values->config;
-    if (!fields_read(spec_fields, spec->source, values, error) || !validity_check_stop(spec, error) ||
-        !find_mdp(catalog, spec, error))
+    const SpecKind *kind = spec->kind = spec_kind_of(spec->source);
+    if (!check_whole(spec, error) || !fields_read(kind->fields, spec->source, spec, error) || !find_mdp(catalog, spec, error))
         return false;
-
-    config->gamma = isnan(config->gamma) ? spec->mdp->gamma : config->gamma;
+    values->config.gamma = isnan(values->config.gamma) ? spec->mdp->gamma : values->config.gamma;
     values->seeds = MAX(values->seeds, 1);
-    double planning_epsilon;
-    if (!spec_read_tables(values, spec->mdp->model, error) ||
-        !validity_check_config(*values, spec_mdp(spec), error) ||
-        !find_episode_length(catalog, spec, is_stored, error) ||
-        !find_planning_epsilon(catalog, spec, &planning_epsilon, error))
+    if (!spec_read_tables(values, spec->mdp->model, error) || !kind->complete(catalog, spec, is_stored, error))
         return false;
-    double epsilon = config->epsilon;
-    config->epsilon = planning_epsilon;
-    dynpg_config_complete(config, spec_mdp(spec));
-    config->epsilon = epsilon;
-    spec->json = fields_write(spec_fields, values);
-    spec->layout = layout_of(config, spec_mdp(spec));
+    spec->json = fields_write(kind->fields, spec);
+    spec->layout = kind->layout(spec);
     return validity_check_defaults(spec, error);
 }
 
@@ -100,6 +72,7 @@ Spec *spec_of_job(const Catalog *catalog, const StoredJob *job, GError **error)
         spec->state = job->state;
         spec->numerics = job->numerics;
         spec->generation = json_integer_at(job->row, "generation");
+        spec->has_scale = scale_is_known(&job->scale);
         /* All runs of a job have the same parts. */
         if (!job->layout.weight_count)
             layout_drop_weights(&spec->layout);
@@ -115,7 +88,7 @@ Spec *spec_load(const Catalog *catalog, int64_t job, GError **error)
 
 void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgGapScale *scale)
 {
-    g_autoptr(json_t) warnings = spec_warnings(spec, scale);
+    g_autoptr(json_t) warnings = spec->kind->warnings(spec, scale);
     jobs_record_scale(store, job, scale, json_to_text(warnings));
 }
 
@@ -128,21 +101,28 @@ DynpgAlgorithm spec_named_algorithm(const json_t *json)
     return algorithm;
 }
 
-json_t *spec_posted_fields(const json_t *request)
+static json_t *as_posted(const char *name, const json_t *value)
 {
     enum { LONGEST_TEXT = 100 };
-    json_t *posted = json_object();
-    for (const Field *field = spec_fields; field->name; field++) {
-        json_t *value = json_at_path(request, field->name);
-        if (value && field->flags & FIELD_GROUP) {
-            json_object_set_new(posted, field->name, json_object());
-            continue;
-        }
-        g_autofree char *text = value && field->type == FIELD_JSON ? json_to_text(value) : NULL;
-        if (text && strlen(text) > LONGEST_TEXT)
-            json_object_set_new(posted, field->name, json_string(digest_of_texts(field->name, text).text));
-        else if (value)
-            json_object_set_new(posted, field->name, json_deep_copy(value));
+    g_autofree char *text = json_to_text(value);
+    return strlen(text) > LONGEST_TEXT ? json_string(digest_of_texts(name, text).text) : json_deep_copy(value);
+}
+
+json_t *spec_posted_fields(const json_t *request)
+{
+    json_t *posted = json_object(), *value;
+    for (const Field *field = spec_kind_of(request)->fields; field->name; field++)
+        if ((value = json_at_path(request, field->name)))
+            json_object_set_new(posted, field->name,
+                                field->flags & FIELD_GROUP  ? json_object()
+                                : field->type == FIELD_JSON ? as_posted(field->name, value)
+                                                            : json_deep_copy(value));
+    json_object_del(posted, "params");
+    const char *key;
+    json_object_foreach (json_member(request, "params"), key, value) {
+        g_autofree char *name = g_strconcat("params.", key, NULL);
+        if (!json_is_null(value))
+            json_object_set_new(posted, name, as_posted(name, value));
     }
     return posted;
 }

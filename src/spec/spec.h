@@ -11,16 +11,30 @@
 bool spec_read_tables(SpecValues *values, const Model *model, GError **error);
 void spec_clear_tables(SpecValues *values);
 
+typedef struct SpecKind SpecKind;
+
+/* What only the spec of an external job has. */
+typedef struct {
+    const char *method;
+    json_t *params;
+    double timeout;
+    unsigned only_choice; /* of its algorithm and its executor */
+} ExternalValues;
+
 /* A valid spec with its MDP. Read-only, so any thread may use it. */
 typedef struct {
     SpecValues values; /* with every default filled in; but ε is 0 while its default waits for V* */
-    json_t *json;      /* the same, as it is stored; reading it again gives the same values */
+    ExternalValues external;
+    const SpecKind *kind;
+    const Executor *executor;
+    json_t *json;      /* the values as they are stored; reading it again gives the same */
     const StoredMdp *mdp;
     Layout layout;
     /* Of a stored job. */
     JobState state;
     unsigned numerics; /* 0 until it has started */
     int64_t generation;
+    bool has_scale; /* whether spec_record_scale has been called for it */
 
     json_t *source;
     Lease *lease;
@@ -38,7 +52,7 @@ void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgG
 /* Of a spec that was not validated. An unknown name gives an algorithm without any trait. */
 DynpgAlgorithm spec_named_algorithm(const json_t *json);
 
-/* The fields that a request gives, by their dotted names. A long table stands as its digest. */
+/* The fields that a request gives, and each of its params, by their dotted names. A long table stands as its digest. */
 json_t *spec_posted_fields(const json_t *request);
 
 /* Whether this version would compute a stored job as it was computed so far. */
@@ -56,7 +70,7 @@ static inline bool spec_is_undiscounted(const Spec *spec)
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
-static inline const Executor *spec_executor(const Spec *spec) { return executors[spec->values.executor]; }
+static inline const Executor *spec_executor(const Spec *spec) { return spec->executor; }
 
 static inline const DynpgMdp *spec_mdp(const Spec *spec) { return &spec->mdp->model->mdp; }
 

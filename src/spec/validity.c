@@ -1,7 +1,7 @@
 #include "spec/validity.h"
 
 #include "dynpg/plan.h"
-#include "spec/forecast.h"
+#include "spec/kind.h"
 
 static const double seconds_per_year = 3.156e7, lifetime_years = 100, most_points = 1e9;
 
@@ -48,8 +48,8 @@ bool validity_check_config(SpecValues values, const DynpgMdp *mdp, GError **erro
 /* Defaults depend on the MDP and the budget, so they can leave the range that users are held to. */
 bool validity_check_defaults(const Spec *spec, GError **error)
 {
-    SpecValues again = {0};
-    if (fields_read(spec_fields, spec->json, &again, error))
+    Spec again = {0};
+    if (fields_read(spec->kind->fields, spec->json, &again, error))
         return true;
     g_autofree char *message = (*error)->message;
     (*error)->message =
@@ -57,9 +57,9 @@ bool validity_check_defaults(const Spec *spec, GError **error)
     return false;
 }
 
-static bool check_budgets(const Spec *spec, const Budgets *budgets, GError **error)
+bool validity_check_budgets(const Spec *spec, const Budgets *budgets, GError **error)
 {
-    JobCost cost = forecast_cost(spec);
+    JobCost cost = spec->kind->cost(spec);
     double memory = cost.study_bytes + cost.run_bytes;
     if (memory > budgets->memory_bytes && uses_workers(spec_executor(spec)))
         return invalid(error, "the job would need about %.4g MB of memory, and the server has %.4g MB for jobs",
@@ -140,7 +140,7 @@ bool validity_check_size(const Spec *spec, const Budgets *budgets, GError **erro
         return invalid_field(error, "trace.every",
                              "the job would store %.3g points, and the limit is %.3g; space them wider", points,
                              most_points);
-    return check_budgets(spec, budgets, error);
+    return validity_check_budgets(spec, budgets, error);
 }
 
 bool validity_check_runs_here(const Spec *spec, const Budgets *budgets, GError **error)
@@ -148,5 +148,5 @@ bool validity_check_runs_here(const Spec *spec, const Budgets *budgets, GError *
     if (!spec_executor(spec)->capacity(budgets).jobs)
         return invalid_field(error, "executor", "%s", spec_executor(spec)->refusal);
     return check_precision(spec->values.config.gamma, spec->values.config.horizon, error) &&
-           validity_check_size(spec, budgets, error);
+           spec->kind->check_size(spec, budgets, error);
 }

@@ -5,13 +5,15 @@
 
 #include "spec/spec.h"
 
-/* For spec_read, in this order: once the fields are read, once the tables are, and once the defaults are filled in.
- */
+/* For spec_read: the first two once the fields and tables are read, and the third once the defaults are filled in. */
 bool validity_check_stop(const Spec *spec, GError **error);
 bool validity_check_config(SpecValues values, const DynpgMdp *mdp, GError **error);
 bool validity_check_defaults(const Spec *spec, GError **error);
 
-/* Refuses a job that could never fit the budgets, or would not end within a lifetime. */
+/* Refuses a job that could never fit the budgets. */
+bool validity_check_budgets(const Spec *spec, const Budgets *budgets, GError **error);
+
+/* The same, or a trained job that would not end within a lifetime. */
 bool validity_check_size(const Spec *spec, const Budgets *budgets, GError **error);
 
 /* The same, and also refuses a job that this server cannot compute. An imported job, which comes with its results,

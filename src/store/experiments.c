@@ -23,7 +23,7 @@ json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error)
         refuse_absent(db, RECORD_EXPERIMENT, id);
     return checked(db,
                    db_rows(db, db_query(db,
-                                        "SELECT id, owner, name, ended, original FROM jobs JOIN "
+                                        "SELECT id, owner, name, ended, original, points FROM jobs JOIN "
                                         "specs ON job = id WHERE experiment = ? ORDER BY id",
                                         INT(id))),
                    error);
@@ -55,7 +55,7 @@ bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **er
             g_strlcpy(tally->last_end, json_text_at(last, "ended"), sizeof tally->last_end);
     }
     const char *sql =
-        "SELECT id, state, seeds, finished_seeds, seeds_done FROM jobs INDEXED BY jobs_under_way WHERE "
+        "SELECT id, state, seeds, finished_seeds, seeds_done, points FROM jobs INDEXED BY jobs_under_way WHERE "
         "experiment = ? AND started IS NOT NULL AND ended IS NULL";
     return (tally->under_way = checked(db, db_rows(db, db_query(db, sql, INT(id))), error));
 }

@@ -10,6 +10,7 @@
 #include "store/writer.h"
 
 #define NOW "strftime('%Y-%m-%dT%H:%M:%fZ')"
+#define UNIX_TIME "((julianday() - julianday('1970-01-01')) * 86400)"
 #define RECORD_COLUMNS "owner, name, notes, tags AS 'tags:json', created, revision"
 
 struct Store {

@@ -2,38 +2,26 @@
 
 #include <string.h>
 
-#include "store/internal.h"
 #include "store/users.h"
+#include "store/writes.h"
 #include "support/number.h"
 
 #define SELECT_JOB(more) \
     "SELECT id, state, " RECORD_COLUMNS ", experiment, priority, gap, without_value, optimal_value, uniform_gap, " \
     "resolution, error, warnings AS 'warnings:json', " \
-    "numerics, generation, seeds, finished_seeds, seeds_done, started, ended" more \
+    "numerics, generation, seeds, finished_seeds, seeds_done, points, started, ended" more \
     " FROM jobs JOIN specs ON job = id WHERE id = ?"
 #define GIVEN_FIELDS \
     "iif(posted IS NULL, NULL, (SELECT json_group_array(key) FROM json_each(posted))) AS 'given:json'"
 #define HAS_NOT_ENDED "ended IS NULL"
-#define IS_FINAL "stop_reason != 'cancelled' AND generation = jobs.generation"
-/* How far a run is towards one budget of job ?1. */
-#define SHARE_OF(count) \
-    "coalesce(1.0 * runs." count " / (SELECT json_extract(spec, '$.stop." count "') FROM specs WHERE job = ?1), " \
-    "0)"
-#define RUN_PROGRESS \
-    "min(1, max(" SHARE_OF("epochs") ", " SHARE_OF("steps") ", " SHARE_OF("interactions") ", " SHARE_OF( \
-        "seconds") "))"
-/* A run without a checkpoint starts again if its job goes on. */
-#define SEEDS_DONE \
-    "total(CASE WHEN " IS_FINAL " THEN 1 WHEN checkpoint OR jobs.ended IS NOT NULL THEN " RUN_PROGRESS " END)"
-
 static void write_spec(Db *db, const NewJob *job)
 {
     db_run(db,
-           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET (seconds, "
-           "run_bytes, study_bytes, disk_bytes, spec, posted, warnings) = (?2, ?3, ?4, ?5, ?7, ?9, ?10)",
+           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE SET (seconds, "
+           "run_bytes, study_bytes, disk_bytes, spec, posted, warnings, abridged) = (?2, ?3, ?4, ?5, ?7, ?9, ?10, ?11)",
            INT(job->id), REAL(job->cost.seconds), REAL(job->cost.run_bytes), REAL(job->cost.study_bytes),
            REAL(job->cost.disk_bytes), ID(job->original), TEXT(job->spec), TEXT(job->layout), TEXT(job->posted),
-           TEXT(job->warnings));
+           TEXT(job->warnings), TEXT(job->abridged));
 }
 
 static void insert_job(Db *db, const Submission *submission, int64_t experiment, NewJob *job)
@@ -48,6 +36,9 @@ static void insert_job(Db *db, const Submission *submission, int64_t experiment,
            INT(job->seeds), TEXT(submission->error));
     job->id = sqlite3_last_insert_rowid(db->connection);
     write_spec(db, job);
+    if (job->is_external)
+        db_run(db, "UPDATE jobs SET points = 0, heard = " UNIX_TIME ", started = iif(" HAS_NOT_ENDED ", created, NULL), "
+               "state = iif(" HAS_NOT_ENDED ", 'running', state) WHERE id = ?", INT(job->id));
     if (job->details.name || job->details.notes || job->details.tags)
         details_write(db, RECORD_JOB, job->id, &job->details);
 }
@@ -93,6 +84,13 @@ json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error)
     return found(db, db_row(db, db_query(db, SELECT_JOB(", spec, " GIVEN_FIELDS), INT(id))), RECORD_JOB, id, error);
 }
 
+json_t *jobs_get_abridged(Snapshot *snapshot, int64_t id, GError **error)
+{
+    Db *db = snapshot->db;
+    const char *sql = SELECT_JOB(", coalesce(abridged, spec) AS spec, " GIVEN_FIELDS);
+    return found(db, db_row(db, db_query(db, sql, INT(id))), RECORD_JOB, id, error);
+}
+
 json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error)
 {
     Db *db = snapshot->db;
@@ -122,7 +120,7 @@ bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, QueueEntryVisitor *vi
     "bytes, (SELECT total(length(data)) FROM trace_chunks WHERE job = id), " \
     "(SELECT count(*) FROM runs WHERE job = id AND " IS_FINAL "), " \
     "json_extract(spec, '$.executor'), seeds_done " \
-    "FROM jobs JOIN specs ON job = id WHERE state IN ('queued', 'running')"
+    "FROM jobs JOIN specs ON job = id WHERE state IN ('queued', 'running') AND NOT " IS_EXTERNAL
     Db *db = snapshot->db;
     sqlite3_stmt *rows =
         id ? db_query(db, SELECT_ENTRIES " AND id = ?", INT(id)) : db_query(db, SELECT_ENTRIES " ORDER BY +id");
@@ -145,9 +143,10 @@ static void tally_runs(Db *db, int64_t id)
     db_run(db,
            "UPDATE jobs SET (gap, without_value, finished_seeds, seeds_done, bytes) = (SELECT iif(count(gap) = "
            "count(*), avg(gap), NULL), count(*) - count(gap), count(*) FILTER (WHERE " IS_FINAL "), " SEEDS_DONE
-           ", total(runs.bytes) + (SELECT total(length(data)) FROM trace_chunks WHERE job = ?1) + "
+           ", total(runs.bytes) + (SELECT total(length(data)) + total(length(digests)) FROM trace_chunks WHERE job = ?1) + "
            "(SELECT length(spec) FROM specs WHERE job = ?1) FROM runs WHERE job = ?1) WHERE id = ?1",
            INT(id));
+    db_run(db, "UPDATE jobs SET points = (SELECT coalesce(sum(points), 0) FROM trace_chunks WHERE job = ?1) WHERE id = ?1 AND " IS_EXTERNAL, INT(id));
 }
 
 /* Runs that will not go on end at their checkpoints, and so must their traces. Only what led to a failure stays
@@ -164,18 +163,17 @@ static void close_traces(Db *db, int64_t id)
     db_run(db,
            "INSERT OR IGNORE INTO trace_chunks SELECT job, seed, points, 1, iif((SELECT json_extract(layout, "
            "'$.axis') "
-           "FROM specs WHERE job = ?1) = 'steps', steps, interactions), closing_point FROM runs "
+           "FROM specs WHERE job = ?1) = 'steps', steps, interactions), closing_point, NULL FROM runs "
            "WHERE " LEFT_AT_CHECKPOINT " AND length(closing_point)",
            INT(id));
 }
 
-static void write_state(Db *db, void *argument)
+void job_write_state(Db *db, const JobEnd *job)
 {
-    const JobEnd *job = argument;
     bool ends = job->state > JOB_PAUSED;
     db_run(db,
            "UPDATE jobs SET state = ?2, error = ?3, ended = iif(?4, " NOW
-           ", NULL), numerics = coalesce(?5, numerics) WHERE id = ?1 AND (?5 OR " HAS_NOT_ENDED ")",
+           ", NULL), numerics = iif(" IS_EXTERNAL ", NULL, coalesce(?5, numerics)) WHERE id = ?1 AND (?5 OR " HAS_NOT_ENDED ")",
            INT(job->id), TEXT(job_state_names[job->state]), TEXT(job->error), INT(ends),
            ID(job->imported_numerics));
     if (job->state != JOB_SUCCEEDED)
@@ -187,6 +185,8 @@ static void write_state(Db *db, void *argument)
         close_traces(db, job->id);
     tally_runs(db, job->id);
 }
+
+static void write_state(Db *db, void *job) { job_write_state(db, job); }
 
 bool jobs_set_state(Store *store, JobEnd change, GError **error)
 {
@@ -275,10 +275,8 @@ static void write_scale(Db *db, void *argument)
     db_run(db, "UPDATE jobs SET optimal_value = ?, uniform_gap = ?, resolution = ? WHERE id = ?",
            REAL(job->scale.optimal_value), REAL(job->scale.uniform_gap), REAL(job->scale.resolution), INT(job->id));
     /* ε goes in as text, since SQLite would print only 15 digits. */
-    db_run(db,
-           "UPDATE specs SET warnings = ?, spec = iif(json_type(spec, '$.epsilon') = 'null', json_set(spec, "
-           "'$.epsilon', "
-           "json(?)), spec) WHERE job = ?",
+#define WITH_EPSILON(column) column " = iif(json_type(" column ", '$.epsilon') = 'null', json_set(" column ", '$.epsilon', json(?2)), " column ")"
+    db_run(db, "UPDATE specs SET warnings = ?1, " WITH_EPSILON("spec") ", " WITH_EPSILON("abridged") " WHERE job = ?3",
            TEXT(job->warnings), TEXT(number_text(dynpg_default_epsilon(&job->scale)).text), INT(job->id));
 }
 

@@ -16,12 +16,14 @@ typedef struct {
     int64_t id; /* set once it is stored */
     int64_t mdp, original;
     const char *algorithm;
-    char *spec, *layout, *posted, *warnings; /* JSON; posted may be NULL */
+    char *spec, *layout, *warnings; /* JSON */
+    char *posted, *abridged; /* likewise, or NULL */
     uint64_t seeds;
     int priority;
     JobCost cost;
     Details details;
     const char *executor;
+    bool is_external; /* it is running from the start, and its points are posted */
 } NewJob;
 
 typedef struct {
@@ -41,8 +43,14 @@ int64_t jobs_insert(Store *store, Submission *submission, GError **error);
 /* The row, with its spec as text. */
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error);
 
+/* The same with the abridged spec (store/abridged.h). */
+json_t *jobs_get_abridged(Snapshot *snapshot, int64_t id, GError **error);
+
 /* For frequent polling, since a spec may take megabytes. */
 json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error);
+
+/* Only an external job's row counts its points. */
+static inline bool job_is_external(const json_t *row) { return json_member(row, "points"); }
 
 /* {layout, posted}, which the row leaves out. */
 json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error);
@@ -63,7 +71,7 @@ typedef struct {
     double seeds_done;
 } QueueEntry;
 
-/* Those that are queued or were interrupted, oldest first; all, or only the one with this id. */
+/* Those that are queued or were interrupted, and not external, oldest first; all, or only the one with this id. */
 typedef void QueueEntryVisitor(void *argument, const QueueEntry *entry);
 bool jobs_visit_unfinished(Snapshot *snapshot, int64_t id, QueueEntryVisitor *visit, void *argument,
                            GError **error);
@@ -72,7 +80,7 @@ typedef struct {
     int64_t id;
     JobState state; /* unless the job has ended already */
     const char *error;
-    int imported_numerics; /* if not 0, it is set, and the state replaces any other */
+    int imported_numerics; /* if not 0, it is set unless the job is external, and the state replaces any other */
     GDestroyNotify done;   /* jobs_record_end calls it on another thread once this is on disk; may be NULL */
     void *argument;
     bool has_open_runs; /* which are still to store their last results; another JobEnd then follows */

@@ -10,9 +10,29 @@ static void add_column(Layout *layout, const char *name)
         layout->first_watched = layout->width;
 }
 
+static void add_columns(Layout *layout, const DynpgTrace *trace)
+{
+    for (size_t column = 0; column < DYNPG_COLUMNS; column++)
+        add_column(layout, column_names[column]);
+    if (trace->entropy)
+        add_column(layout, "entropy");
+    if (trace->optimal_probability)
+        add_column(layout, "optimal_probability");
+    if (trace->gradient_norm)
+        add_column(layout, "gradient_norm");
+    if (trace->regularised_gap)
+        add_column(layout, "regularised_gap");
+    for (uint32_t i = 0; i < trace->watched_count; i++) {
+        g_autofree char *name = g_strdup_printf("watch_%u", i);
+        add_column(layout, name);
+    }
+}
+
+static size_t axis_of(const DynpgConfig *config) { return config->gradient == DYNPG_EXACT ? DYNPG_STEPS : DYNPG_INTERACTIONS; }
+
 Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
 {
-    Layout layout = {.axis = config->gradient == DYNPG_EXACT ? DYNPG_STEPS : DYNPG_INTERACTIONS,
+    Layout layout = {.axis = axis_of(config),
                      .grid = dynpg_trace_grid(config, mdp),
                      .parts = {PART_PROBABILITIES, PART_VALUES},
                      .part_count = 2,
@@ -24,20 +44,14 @@ Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
         layout.parts[layout.part_count++] = PART_KEPT;
     if (layout.weight_count)
         layout.parts[layout.part_count++] = PART_WEIGHTS;
-    for (size_t column = 0; column < DYNPG_COLUMNS; column++)
-        add_column(&layout, column_names[column]);
-    if (config->trace.entropy)
-        add_column(&layout, "entropy");
-    if (config->trace.optimal_probability)
-        add_column(&layout, "optimal_probability");
-    if (config->trace.gradient_norm)
-        add_column(&layout, "gradient_norm");
-    if (config->trace.regularised_gap)
-        add_column(&layout, "regularised_gap");
-    for (uint32_t i = 0; i < config->trace.watched_count; i++) {
-        g_autofree char *name = g_strdup_printf("watch_%u", i);
-        add_column(&layout, name);
-    }
+    add_columns(&layout, &config->trace);
+    return layout;
+}
+
+Layout layout_of_posted(const DynpgConfig *config)
+{
+    Layout layout = {.axis = axis_of(config), .grid = {.counts_epochs = true}, .parts = {PART_PROBABILITIES, PART_VALUES}, .part_count = 2};
+    add_columns(&layout, &config->trace);
     return layout;
 }
 

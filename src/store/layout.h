@@ -32,11 +32,14 @@ typedef struct {
 
 Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp);
 
+/* Of an external job, whose points lie on no grid, and which keeps one policy even with a horizon. */
+Layout layout_of_posted(const DynpgConfig *config);
+
 /* For results from before weights were kept. What remains is the start of a policy that has them. */
 void layout_drop_weights(Layout *layout);
 
 /* {columns, axis, spacing, density, policy}, and kept and weights if those counts are not 0, and a network's
- * layer_sizes. The spacing is null where points lie at the ends of epochs. */
+ * layer_sizes. The spacing is null where points lie at the ends of epochs, or where they were posted. */
 json_t *layout_write(const Layout *layout);
 bool layout_read(const json_t *json, Layout *layout, GError **error);
 

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "store/abridged.h"
 #include "support/embedded.h"
+#include "support/json_out.h"
 
 enum { APPLICATION_ID = 0x44796E50 }; /* "DynP" */
 
@@ -45,6 +47,15 @@ static void float64_at(sqlite3_context *context, int count, sqlite3_value **argu
     sqlite3_result_double(context, number);
 }
 
+/* abridge(spec) */
+static void abridge(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    g_autoptr(json_t) spec = json_loads((const char *)sqlite3_value_text(arguments[0]), 0, NULL);
+    g_autoptr(json_t) abridged = spec_abridge(spec);
+    sqlite3_result_text(context, abridged ? json_to_text(abridged) : NULL, -1, g_free);
+}
+
 bool migrate(Db *db, GError **error)
 {
     g_autoptr(GPtrArray) scripts = list_migrations();
@@ -56,6 +67,7 @@ bool migrate(Db *db, GError **error)
         db_script(db, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
     sqlite3_create_function(db->connection, "float64_at", 2, SQLITE_UTF8, NULL, float64_at, NULL, NULL);
+    sqlite3_create_function(db->connection, "abridge", 1, SQLITE_UTF8, NULL, abridge, NULL, NULL);
     for (guint done = (guint)version; done < scripts->len; done++) {
         g_autofree char *script =
             g_strdup_printf("BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %u; COMMIT",

@@ -1,6 +1,6 @@
 #include "store/runs.h"
 
-#include "store/blobs.h"
+#include "store/writes.h"
 
 #define SELECT_RUNS "SELECT seed, value, gap, gap_max, steps, interactions, epochs, seconds, stop_reason FROM runs"
 
@@ -9,14 +9,10 @@ typedef struct {
     Blob policy, checkpoint;
 } Recording;
 
-static void write_record(Db *db, void *argument)
+void run_write(Db *db, const RunRecord *run, Blob policy, Blob checkpoint)
 {
-    const Recording *recording = argument;
-    const RunRecord *run = &recording->record;
-    if (!record_exists(db, RECORD_JOB, run->key.job))
-        return;
-    blob_publish(db, recording->policy);
-    blob_publish(db, recording->checkpoint);
+    blob_publish(db, policy);
+    blob_publish(db, checkpoint);
     size_t closing_size = run->closing_point ? g_bytes_get_size(run->closing_point) : 0;
     /* SQLite takes a blob without an address for NULL. */
     const void *closing = closing_size         ? g_bytes_get_data(run->closing_point, NULL)
@@ -32,8 +28,15 @@ static void write_record(Db *db, void *argument)
            INT(run->key.job), INT(run->key.seed), INT(run->point[DYNPG_STEPS]), INT(run->point[DYNPG_INTERACTIONS]),
            INT(run->point[DYNPG_EPOCHS]), REAL(run->point[DYNPG_SECONDS]), REAL(run->point[DYNPG_VALUE]),
            REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason),
-           INT(run->generation), INT(run->points), ID(recording->policy.id), ID(recording->checkpoint.id),
+           INT(run->generation), INT(run->points), ID(policy.id), ID(checkpoint.id),
            BYTES(closing, closing_size), INT(run_record_size(run)));
+}
+
+static void write_record(Db *db, void *argument)
+{
+    const Recording *recording = argument;
+    if (record_exists(db, RECORD_JOB, recording->record.key.job))
+        run_write(db, &recording->record, recording->policy, recording->checkpoint);
 }
 
 static void free_recording(void *argument)
@@ -163,13 +166,18 @@ bool runs_read_policy(Snapshot *snapshot, RunKey key, size_t first, size_t count
 
 static size_t size_of(const TraceChunk *chunk) { return chunk->points * chunk->columns * sizeof(double); }
 
+void chunk_write(Db *db, const TraceChunk *chunk, const uint64_t *digests)
+{
+    db_run(db, "INSERT INTO trace_chunks VALUES (?, ?, ?, ?, ?, ?, ?)", INT(chunk->key.job), INT(chunk->key.seed),
+           INT(chunk->first_point), INT(chunk->points), INT(chunk->last_place), BYTES(chunk->data, size_of(chunk)),
+           BYTES(digests, digests ? chunk->points * sizeof *digests : 0));
+}
+
 static void write_chunk(Db *db, void *argument)
 {
     const TraceChunk *chunk = argument;
     if (record_exists(db, RECORD_JOB, chunk->key.job))
-        db_run(db, "INSERT INTO trace_chunks VALUES (?, ?, ?, ?, ?, ?)", INT(chunk->key.job), INT(chunk->key.seed),
-               INT(chunk->first_point), INT(chunk->points), INT(chunk->last_place),
-               BYTES(chunk->data, size_of(chunk)));
+        chunk_write(db, chunk, NULL);
 }
 
 static void free_chunk(void *chunk)

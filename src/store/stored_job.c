@@ -10,9 +10,9 @@ DynpgGapScale scale_read(const json_t *object)
                            json_number_or_nan(object, "resolution")};
 }
 
-StoredJob *stored_job_get(Snapshot *snapshot, int64_t id, GError **error)
+static StoredJob *describe(Snapshot *snapshot, json_t *row, GError **error)
 {
-    g_autoptr(json_t) row = jobs_get(snapshot, id, error);
+    int64_t id = json_integer_at(row, "id");
     g_autoptr(json_t) description = row ? jobs_description(snapshot, id, error) : NULL;
     const char *text = json_text_at(row, "spec");
     g_autoptr(json_t) spec = description ? json_parse_object(text, strlen(text), error) : NULL;
@@ -34,6 +34,18 @@ StoredJob *stored_job_get(Snapshot *snapshot, int64_t id, GError **error)
                        .epsilon = json_number_or_nan(spec, "epsilon"),
                        .scale = scale_read(row)};
     return layout_read(json_object_get(description, "layout"), &job->layout, error) ? g_steal_pointer(&job) : NULL;
+}
+
+StoredJob *stored_job_get(Snapshot *snapshot, int64_t id, GError **error)
+{
+    g_autoptr(json_t) row = jobs_get(snapshot, id, error);
+    return describe(snapshot, row, error);
+}
+
+StoredJob *stored_job_get_abridged(Snapshot *snapshot, int64_t id, GError **error)
+{
+    g_autoptr(json_t) row = jobs_get_abridged(snapshot, id, error);
+    return describe(snapshot, row, error);
 }
 
 StoredJob *stored_job_load(Store *store, int64_t id, GError **error)

@@ -21,6 +21,10 @@ typedef struct {
 
 StoredJob *stored_job_get(Snapshot *snapshot, int64_t id, GError **error);
 StoredJob *stored_job_load(Store *store, int64_t id, GError **error);
+
+/* With stand-ins for the spec's long members, which is enough to read results but not to compute them. */
+StoredJob *stored_job_get_abridged(Snapshot *snapshot, int64_t id, GError **error);
+
 void stored_job_free(StoredJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredJob, stored_job_free)
 

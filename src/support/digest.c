@@ -43,6 +43,14 @@ Digest digest_of_texts(const char *first, const char *second)
     return digester_finish(&digester);
 }
 
+uint64_t short_digest(const void *bytes, size_t size)
+{
+    static const unsigned char key[crypto_shorthash_KEYBYTES];
+    uint64_t digest;
+    crypto_shorthash((unsigned char *)&digest, bytes, size, key);
+    return digest;
+}
+
 Digest random_secret(void)
 {
     unsigned char bytes[crypto_generichash_BYTES];

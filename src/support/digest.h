@@ -21,6 +21,9 @@ Digest digest_of(GBytes *first, GBytes *second);
 /* Of the two, kept apart by a NUL. */
 Digest digest_of_texts(const char *first, const char *second);
 
+/* 64 bits of SipHash, which is quicker. It tells apart what differs by accident, and keeps no secret. */
+uint64_t short_digest(const void *bytes, size_t size);
+
 /* 256 random bits in the same form. */
 Digest random_secret(void);
 

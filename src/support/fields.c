@@ -35,6 +35,8 @@ static const Field *field_at(const Field *fields, const char *path, char after)
     return NULL;
 }
 
+const Field *field_named(const Field *fields, const char *name) { return field_at(fields, name, '\0'); }
+
 static bool check_names(const Field *fields, const json_t *object, const char *prefix, GError **error)
 {
     const char *key;
@@ -43,7 +45,7 @@ static bool check_names(const Field *fields, const json_t *object, const char *p
         g_autofree char *name = prefix ? g_strconcat(prefix, ".", key, NULL) : NULL;
         const char *path = name ? name : key;
         const Field *inner = field_at(fields, path, '.');
-        if (!(inner || field_at(fields, path, '\0')) || strchr(key, '.'))
+        if (!(inner || field_named(fields, path)) || strchr(key, '.'))
             return refuse_unknown_field(fields, path, error);
         if (!inner || json_is_null(member))
             continue;
@@ -175,10 +177,7 @@ bool fields_read_query(const Field *fields, const json_t *query, void *target, G
     const char *name;
     json_t *text;
     json_object_foreach ((json_t *)query, name, text) {
-        const Field *field = fields;
-        while (field->name && strcmp(field->name, name) != 0)
-            field++;
-        if (!field->name)
+        if (!field_named(fields, name))
             return refuse_unknown_parameter(fields, name, error);
     }
     for (const Field *field = fields; field->name; field++) {

@@ -47,6 +47,9 @@ typedef struct {
     json_t *(*write)(const void *target);
 } Field;
 
+/* NULL if there is none. */
+const Field *field_named(const Field *fields, const char *name);
+
 /* Fills the zeroed target. Every message starts with the field's name. The object may be NULL. */
 bool fields_read(const Field *fields, const json_t *object, void *target, GError **error);
 
