@@ -28,9 +28,10 @@ tests_unit_test_SOURCES = \
     tests/engine/forecasts.c tests/engine/gradients.c tests/engine/heap.c tests/engine/heap.h tests/engine/main.c \
     tests/engine/options.c tests/engine/q_learning.c tests/engine/racing.c tests/engine/same_bits.c \
     tests/engine/sampled_rules.c tests/engine/solver.c tests/engine/theorems.c tests/engine/undiscounted.c \
-    tests/formats/costs.c tests/formats/dialects.c tests/formats/generators.c tests/formats/grids.c \
-    tests/formats/reading.c tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c \
-    tests/formats/terminals.c tests/scheduler/queue.c tests/support/checks.h
+    tests/formats/conventions.c tests/formats/costs.c tests/formats/dialects.c tests/formats/generators.c \
+    tests/formats/grids.c tests/formats/names.c tests/formats/observations.c tests/formats/reading.c \
+    tests/formats/reading.h tests/formats/round_trips.c tests/formats/tables.c tests/formats/terminals.c \
+    tests/scheduler/queue.c tests/support/checks.h
 # For tests/engine/heap.c.
 tests_unit_test_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 tests_unit_test_LDADD = $(LDADD) -lsuitesparseconfig
@@ -61,3 +62,7 @@ MOSTLYCLEANFILES = tests/faults.so
 EXTRA_PROGRAMS = tests/fuzzer
 tests_fuzzer_SOURCES = tests/fuzz/upload.c
 tests_fuzzer_LDFLAGS = -fsanitize=fuzzer
+# Only what the readers call. The rest would take most of the time of the build.
+tests_fuzzer_DEPENDENCIES = $(filter src/formats/% src/support/%,$(libdaemon_a_OBJECTS)) \
+    $(filter src/engine/libengine_a-%,$(libengine_a_OBJECTS))
+tests_fuzzer_LDADD = $(tests_fuzzer_DEPENDENCIES) $(DAEMON_LIBS) $(ENGINE_LIBS)

@@ -9,7 +9,9 @@ import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 
 export function launchBrowser() {
-    const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
+    // The headless shell opens a page in half the time, since it builds no window around it.
+    const lookUp = 'command -v chromium-headless-shell || command -v chromium';
+    const executablePath = execFileSync('sh', ['-c', lookUp], { encoding: 'utf8' }).trim();
     return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 
@@ -129,6 +131,13 @@ export const fact = (page, name) => page.locator(`dt:text-is("${name}") + dd`).f
 export async function download(page, name) {
     const [file] = await Promise.all([page.waitForEvent('download'), button(page, name).click()]);
     return readFileSync(await file.path());
+}
+
+// Runs the job of the form that is on show.
+export async function submitted(page, daemon) {
+    await button(page, 'Run 1 job').click();
+    await page.waitForURL(/#\/jobs\/\d+$/);
+    return daemon.call('GET', page.url().split('#')[1]);
 }
 
 // A table's rows, as objects by the columns' titles.

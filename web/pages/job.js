@@ -6,12 +6,13 @@ import { JobFacts } from '../components/job-facts.js';
 import { Notes } from '../components/notes.js';
 import { PolicyCard } from '../components/policy.js';
 import { Warnings } from '../components/warnings.js';
-import { hasTrait } from '../lib/algorithms.js';
+import { hasTrait, isExternal } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
+import { cloneTexts } from '../lib/clone.js';
 import { jobName, measured, NO_VALUE, percent, setting } from '../lib/format.js';
 import { useApi, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { go, href, withQuery } from '../lib/router.js';
-import { counts, parseValue, textOf, valueAt } from '../lib/spec.js';
+import { counts, parseValue, valueAt } from '../lib/spec.js';
 import { html, useState } from '../lib/ui.js';
 
 const RUNS_PAGE = 10;
@@ -41,32 +42,22 @@ function Extension({ job: { id, spec }, onClose }) {
         </form>`;
 }
 
-/**
- * A default suits only its own model and method, so a clone has the fields that were given. A sweep also gives its
- * jobs one budget. Of a job from release 0.1.0 they are not known, and all that differ from a fixed default count.
- * @param {Field[]} fields @param {Job} job
- */
-function cloneTexts(fields, { spec, given, experiment }) {
-    const isKept = (/** @type {Field} */ { name, default: usual }) =>
-        (given ? given.includes(name) || (experiment && name === 'stop.interactions') : valueAt(spec, name) !== usual);
-    return Object.fromEntries(fields.filter(isKept).map(({ name }) => [name, textOf(valueAt(spec, name))]));
-}
-
 /** @param {{job: Job, onExtend: () => void}} props */
 function Controls({ job, onExtend }) {
     const fields = useSession().server.spec_fields;
     const [mayClone, mayChange] = [useMayChange(), useMayChange(job)];
+    const runsHere = !isExternal(job.spec);
     const post = (/** @type {string} */ verb) => () => call('POST', `/jobs/${job.id}/${verb}`);
     const remove = () => call('DELETE', `/jobs/${job.id}`).then(() => go('/jobs'));
     return html`
         <div class="row">
             ${mayChange && html`
-                ${job.state === 'paused' && html`<${Action} kind="primary" run=${post('resume')}>Resume<//>`}
-                ${['queued', 'running'].includes(job.state) && html`<${Action} run=${post('pause')}>Pause<//>`}
+                ${runsHere && job.state === 'paused' && html`<${Action} kind="primary" run=${post('resume')}>Resume<//>`}
+                ${runsHere && ['queued', 'running'].includes(job.state) && html`<${Action} run=${post('pause')}>Pause<//>`}
                 ${!job.ended && html`<${Action} run=${post('cancel')}>Cancel<//>`}
-                ${job.state !== 'failed' && html`<button onClick=${onExtend}>Extend</button>`}
+                ${runsHere && job.state !== 'failed' && html`<button onClick=${onExtend}>Extend</button>`}
                 ${job.ended && html`<${Action} question="Delete this job and its results?" run=${remove}>Delete<//>`}`}
-            ${mayClone && html`<a class="button" href=${href('/new', cloneTexts(fields, job))}>Clone</a>`}
+            ${runsHere && mayClone && html`<a class="button" href=${href('/new', cloneTexts(fields, job))}>Clone</a>`}
         </div>`;
 }
 
@@ -87,7 +78,8 @@ function Runs({ job: { id, spec }, seed, query, version }) {
         'summary.csv': withQuery(`/jobs/${id}/summary`, { format: 'csv', ...zoom }),
         'trace.csv': withQuery(`/jobs/${id}/trace`, { format: 'csv', seed, ...zoom }),
         'policy.csv': withQuery(`/jobs/${id}/policy`, { format: 'csv', seed, epoch: query.get('epoch') }),
-        ...(spec.features && { 'weights.json': withQuery(`/jobs/${id}/weights`, { seed }) }),
+        ...((spec.features || spec.network) && { 'weights.json': withQuery(`/jobs/${id}/weights`, { seed }) }),
+        ...(spec.network && { 'weights.npz': withQuery(`/jobs/${id}/weights`, { format: 'npz', seed }) }),
         'traces.npz': `/jobs/${id}/traces`,
     };
     /** @param {Record<string, any>} run */
@@ -106,6 +98,13 @@ function Runs({ job: { id, spec }, seed, query, version }) {
         </section>`;
 }
 
+/** Those that are set, by their dotted names. @param {any} spec @param {Field[]} fields */
+function settingsOf(spec, fields) {
+    const own = ['method', ...Object.keys(spec.params ?? {}).map((name) => `params.${name}`), 'timeout'];
+    const names = [...own, ...fields.map(({ name }) => name).filter((name) => name !== 'network')];
+    return names.filter((name) => (valueAt(spec, name) ?? null) !== null).map((name) => [name, setting(valueAt(spec, name))]);
+}
+
 /** @param {{job: Job, query: URLSearchParams}} props */
 function JobView({ job, query }) {
     const { id, spec, progress } = job;
@@ -120,7 +119,6 @@ function JobView({ job, query }) {
     const run = runs?.runs[0];
     // Shards arrive in any order, so the job's first seed may have no result yet.
     const seed = query.get('seed') ?? run?.seed;
-    const present = session.server.spec_fields.filter(({ name }) => (valueAt(spec, name) ?? null) !== null);
     return html`
         <div class="row spread">
             <div class="row"><h1>Job ${id} · ${jobName(job)}</h1><${WorkState} work=${job} /></div>
@@ -141,7 +139,7 @@ function JobView({ job, query }) {
         ${runs?.total > 0 && html`<${Runs} ...${{ job, seed, query, version }} />`}
         <section class="card small">
             <h2>Spec</h2>
-            <${Facts} facts=${present.map(({ name }) => [name, setting(valueAt(spec, name))])} />
+            <${Facts} facts=${settingsOf(spec, session.server.spec_fields)} />
         </section>`;
 }
 

@@ -35,6 +35,9 @@ static DynpgStatus prepare(DynpgStudy *study, const DynpgSolution *solution)
     if (arena->failed && !arena->only_counts)
         return DYNPG_NO_MEMORY;
     pattern_prepare(&study->pattern, mdp, NULL, arena);
+    /* It would change the last bits of the methods that have numerics 1. */
+    if (config->network.layers || dynpg_generalises(config))
+        pattern_split(&study->pattern, arena);
     if (config->gradient == DYNPG_SAMPLED)
         simulator_build(&study->simulator, is_unrolled(config) ? mdp : study->trained_mdp, study->start, arena);
     if (method->actor && method->actor->prepare)
@@ -47,7 +50,7 @@ static DynpgStatus prepare(DynpgStudy *study, const DynpgSolution *solution)
     study->timetable = dynpg_timetable(config, mdp);
     study->trace_grid = dynpg_trace_grid(config, mdp);
     study->convergence_grid = convergence_grid(config, mdp);
-    if (config->gradient == DYNPG_EXACT && config->init.std > 0)
+    if (config->gradient == DYNPG_EXACT && (config->init.std > 0 || config->network.layers))
         ziggurat_build(&study->simulator.ziggurat);
     return DYNPG_OK;
 }
