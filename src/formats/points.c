@@ -5,6 +5,7 @@
 #include "formats/distribution.h"
 #include "formats/npy.h"
 #include "formats/pair_table.h"
+#include "support/json_in.h"
 
 /* The columns first. */
 static const char *const members[] = {"steps", "interactions", "epochs", "seconds", "probabilities", NULL};
@@ -21,10 +22,12 @@ static double *new_numbers(size_t count, GError **error)
 static bool check_length(PostedPoints *points, const char *name, size_t length, GError **error)
 {
     if (name != members[DYNPG_STEPS])
-        return length == points->count || invalid_field(error, name, "has %zu entries, and steps has %zu", length, points->count);
+        return length == points->count ||
+               invalid_field(error, name, "has %zu entries, and steps has %zu", length, points->count);
     points->count = length;
     return length <= MOST_POSTED_POINTS ||
-           fail_field(error, PROBLEM_TOO_LARGE, name, "these are %zu points, and one request takes %d", length, MOST_POSTED_POINTS);
+           fail_field(error, PROBLEM_TOO_LARGE, name, "these are %zu points, and one request takes %d", length,
+                      MOST_POSTED_POINTS);
 }
 
 static bool read_listed_column(const json_t *list, size_t column, PostedPoints *points, GError **error)
@@ -32,7 +35,8 @@ static bool read_listed_column(const json_t *list, size_t column, PostedPoints *
     const char *name = members[column];
     if (!json_is_array(list))
         return invalid_field(error, name, "must be a list with a number for each point");
-    if (!check_length(points, name, json_array_size(list), error) || !(points->columns[column] = new_numbers(points->count, error)))
+    if (!check_length(points, name, json_array_size(list), error) ||
+        !(points->columns[column] = new_numbers(points->count, error)))
         return false;
     for (size_t i = 0; i < points->count; i++) {
         if (!json_is_number(json_array_get(list, i)))
@@ -48,7 +52,8 @@ static bool read_column_array(zip_t *zip, size_t column, PostedPoints *points, G
     if (npy && npy_shape(npy)->rank != 1)
         return invalid_field(error, members[column], "must have one dimension, with a number for each point");
     return npy && check_length(points, members[column], npy_shape(npy)->size, error) &&
-           (points->columns[column] = new_numbers(points->count, error)) && npy_numbers(npy, points->columns[column], points->count, error);
+           (points->columns[column] = new_numbers(points->count, error)) &&
+           npy_numbers(npy, points->columns[column], points->count, error);
 }
 
 static bool fail_at_point(size_t point, GError **error)
@@ -61,7 +66,8 @@ static bool read_listed_policies(const json_t *list, const Model *model, PostedP
     size_t pairs = model->mdp.pair_count;
     if (!json_is_array(list))
         return invalid_field(error, "probabilities", "must be a list with a policy for each point");
-    if (!check_length(points, "probabilities", json_array_size(list), error) || !(points->policies = new_numbers(points->count * pairs, error)))
+    if (!check_length(points, "probabilities", json_array_size(list), error) ||
+        !(points->policies = new_numbers(points->count * pairs, error)))
         return false;
     for (size_t i = 0; i < points->count; i++) {
         g_autofree double *policy = cost_go_on(error) ? policy_read(json_array_get(list, i), model, error) : NULL;
@@ -73,7 +79,8 @@ static bool read_listed_policies(const json_t *list, const Model *model, PostedP
 }
 
 /* One state's entries in an array. Beyond the state's actions they must be 0, unless it is terminal. */
-static bool read_row(const double *entries, size_t stride, size_t width, uint32_t actions, double *row, GError **error)
+static bool read_row(const double *entries, size_t stride, size_t width, uint32_t actions, double *row,
+                     GError **error)
 {
     for (size_t a = 0; actions && a < width; a++) {
         double entry = entries[a * stride];
@@ -82,13 +89,15 @@ static bool read_row(const double *entries, size_t stride, size_t width, uint32_
         if (a < actions)
             row[a] = entry;
         else if (entry > 0)
-            return invalid(error, "it has %u actions, which come first in its row, and entry %zu is %g", actions, a, entry);
+            return invalid(error, "it has %u actions, which come first in its row, and entry %zu is %g", actions, a,
+                           entry);
     }
     return !actions || distribution_check(row, actions, error);
 }
 
 /* The entries may be the policies themselves, if the array has the same layout. */
-static bool spread_policies(const double *entries, const Shape *shape, const Model *model, PostedPoints *points, GError **error)
+static bool spread_policies(const double *entries, const Shape *shape, const Model *model, PostedPoints *points,
+                            GError **error)
 {
     const DynpgMdp *mdp = &model->mdp;
     size_t count = points->count, width = shape->extent[2];
@@ -100,9 +109,10 @@ static bool spread_policies(const double *entries, const Shape *shape, const Mod
             size_t stride = shape->rank == 3 && shape->is_fortran ? count * mdp->state_count : by_next;
             if (!cost_go_on_at(i * mdp->state_count + s, error))
                 return false;
-            if (!read_row(entries + i * by_point + place * by_next, stride, shape->rank == 2 ? actions : width, actions,
-                          points->policies + i * mdp->pair_count + mdp->first_pair[s], error))
-                return fail_at(error, "state %s: ", label_name(labels_at(&model->states, s)).text) || fail_at_point(i, error);
+            if (!read_row(entries + i * by_point + place * by_next, stride, shape->rank == 2 ? actions : width,
+                          actions, points->policies + i * mdp->pair_count + mdp->first_pair[s], error))
+                return fail_at(error, "state %s: ", label_name(labels_at(&model->states, s)).text) ||
+                       fail_at_point(i, error);
         }
     return true;
 }
@@ -125,10 +135,14 @@ static bool read_policy_array(zip_t *zip, const Model *model, PostedPoints *poin
         return false;
     const Shape *shape = npy_shape(npy);
     bool by_pair = shape->rank == 2 && shape->extent[1] == mdp->pair_count,
-         by_state = shape->rank == 3 && shape->extent[1] == mdp->state_count && shape->extent[2] == mdp->most_actions;
+         by_state =
+             shape->rank == 3 && shape->extent[1] == mdp->state_count && shape->extent[2] == mdp->most_actions;
     if (!(by_pair || by_state || !(shape->size || points->count)) || shape->extent[0] != points->count)
-        return invalid_field(error, "probabilities", "must be [%zu][%u][%u] by point, state and action, or [%zu][%u] by point and pair, not %s",
-                             points->count, mdp->state_count, mdp->most_actions, points->count, mdp->pair_count, shape_name(shape).text);
+        return invalid_field(
+            error, "probabilities",
+            "must be [%zu][%u][%u] by point, state and action, or [%zu][%u] by point and pair, not %s",
+            points->count, mdp->state_count, mdp->most_actions, points->count, mdp->pair_count,
+            shape_name(shape).text);
     if (!(points->policies = new_numbers(points->count * mdp->pair_count, error)))
         return false;
     bool is_laid_out = !shape->is_fortran && shape->size == points->count * mdp->pair_count;
@@ -137,16 +151,38 @@ static bool read_policy_array(zip_t *zip, const Model *model, PostedPoints *poin
     return entries && read_entries(npy, entries, error) && spread_policies(entries, shape, model, points, error);
 }
 
+/* The JSON object itself, or one with the names of the zip's arrays. */
+static json_t *members_of(const Source *source)
+{
+    if (!source->zip)
+        return json_incref(source->json);
+    json_t *names = json_object();
+    for (zip_int64_t i = 0; i < zip_get_num_entries(source->zip, 0); i++) {
+        const char *file = zip_get_name(source->zip, (zip_uint64_t)i, 0);
+        if (file)
+            json_object_setn_new_nocheck(
+                names, file, strlen(file) - (g_str_has_suffix(file, ".npy") ? strlen(".npy") : 0), json_null());
+    }
+    return names;
+}
+
 static bool check_members(const Source *source, GError **error)
 {
     if (!source->json && !source->zip)
-        return malformed(error, "%s", source->json_error ? source->json_error->message
-                                                         : "the body must be a JSON object or an .npz, with steps and probabilities");
+        return malformed(error, "%s",
+                         source->json_error
+                             ? source->json_error->message
+                             : "the body must be a JSON object or an .npz, with steps and probabilities");
     if (source_has(source, "sequence"))
-        return invalid_field(error, "sequence", "a point has one policy, which a horizon plays at every step; score a sequence with POST /mdps/ID/evaluate");
-    if (!source_check_members(source, members, error))
+        return invalid_field(error, "sequence",
+                             "a point has one policy, which a horizon plays at every step; score a sequence with "
+                             "POST /mdps/ID/evaluate");
+    g_autoptr(json_t) given = members_of(source);
+    if (!json_check_members(given, members, error))
         return false;
-    const char *missing = !source_has(source, "steps") ? "steps" : !source_has(source, "probabilities") ? "probabilities" : NULL;
+    const char *missing = !source_has(source, "steps")           ? "steps"
+                          : !source_has(source, "probabilities") ? "probabilities"
+                                                                 : NULL;
     return !missing || invalid_field(error, missing, "is missing; it must have an entry for each point");
 }
 

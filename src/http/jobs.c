@@ -126,7 +126,8 @@ bool list_jobs(Request *request, GError **error)
     /* One row at a time, so that a long page takes little memory. */
     for (guint i = 0; i < ids->len; i++) {
         int64_t id = g_array_index(ids, int64_t, i);
-        g_autoptr(json_t) job = query->wants_whole_specs ? jobs_get(snapshot, id, error) : jobs_get_abridged(snapshot, id, error);
+        g_autoptr(json_t) job =
+            query->wants_whole_specs ? jobs_get(snapshot, id, error) : jobs_get_abridged(snapshot, id, error);
         if (!job)
             return false;
         job_add_progress(request->services->job_service.scheduler, job);
@@ -183,7 +184,10 @@ bool pause_job(Request *request, GError **error)
     g_autoptr(json_t) job = job_document(request->services, request->id, error);
     if (has_ended(job))
         return fail(error, PROBLEM_CONFLICT, "the job has ended as %s", json_text_at(job, "state"));
-    return job && control_check_runs_here(&request->services->job_service, request->id, "pause it there, or cancel the job", error) && control_halt(&request->services->job_service, &request->id, 1, HALT_PAUSE, error) &&
+    return job &&
+           control_check_runs_here(&request->services->job_service, request->id,
+                                   "pause it there, or cancel the job", error) &&
+           control_halt(&request->services->job_service, &request->id, 1, HALT_PAUSE, error) &&
            reply_job(request, request->id, error);
 }
 

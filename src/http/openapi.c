@@ -152,7 +152,9 @@ bool get_openapi(Request *request, GError **error)
     json_t *document = json_parse_object(file->data, file->size, error), *paths = json_object();
     json_t *schemas = json_at_path(document, "components.schemas");
     add_specs(schemas);
-    json_object_update_new(schemas, json_pack("{so so so so so so so}", "Failure", request_of(new_object(), failure_fields), "Labelling", request_of(new_object(), labelling_fields), "JobLabelling",
+    json_object_update_new(schemas,
+                           json_pack("{so so so so so so so}", "Failure", request_of(new_object(), failure_fields),
+                                     "Labelling", request_of(new_object(), labelling_fields), "JobLabelling",
                                      request_of(new_object(), job_labelling_fields), "ExperimentLabelling",
                                      request_of(new_object(), experiment_labelling_fields), "NewToken",
                                      request_of(new_object(), token_fields), "Acceptance",

@@ -10,7 +10,8 @@ const Field failure_fields[] = {
 static bool check_external(const json_t *row, GError **error)
 {
     return job_is_external(row) ||
-           fail(error, PROBLEM_CONFLICT, "the server computes this job itself; only one whose algorithm is external takes that");
+           fail(error, PROBLEM_CONFLICT,
+                "the server computes this job itself; only one whose algorithm is external takes that");
 }
 
 static Spec *open_run(const Request *request, RunKey *key, GError **error)
@@ -39,7 +40,8 @@ static void out_scores(GString *out, const char *name, const DynpgScore *scores,
 static bool read_points(const Request *request, const Spec *spec, PostedPoints *points, GError **error)
 {
     if (!request->upload)
-        return malformed(error, "the body is empty; it must be a JSON object or an .npz, with steps and probabilities");
+        return malformed(error,
+                         "the body is empty; it must be a JSON object or an .npz, with steps and probabilities");
     g_autoptr(Source) source = source_open(request->upload, store_folder(request->services->store), error);
     return source && posted_points_read(source, spec->mdp->model, points, error);
 }
@@ -72,7 +74,8 @@ bool fail_job(Request *request, GError **error)
 {
     const char *message = NULL;
     g_autoptr(json_t) body = request_json(request, error);
-    g_autoptr(json_t) row = body && fields_read(failure_fields, body, (void *)&message, error) ? read_row(request, error) : NULL;
+    g_autoptr(json_t) row =
+        body && fields_read(failure_fields, body, (void *)&message, error) ? read_row(request, error) : NULL;
     if (!row || !check_external(row, error))
         return false;
     if (has_ended(row) && job_state_of(row) != JOB_FAILED)

@@ -34,8 +34,9 @@ static bool check_epoch(const StoredJob *job, double epoch, uint64_t kept, GErro
 {
     if (!job->horizon && !layout_has(&job->layout, PART_KEPT))
         return fail_field(error, PROBLEM_CONFLICT, "epoch", "%s",
-                          job_is_external(job->row) ? "an external job keeps only the last policy of each run" :
-                          "the job did not keep its policies; run it with keep_policies");
+                          job_is_external(job->row)
+                              ? "an external job keeps only the last policy of each run"
+                              : "the job did not keep its policies; run it with keep_policies");
     if (epoch == floor(epoch) && epoch < (double)kept)
         return true;
     if (job->layout.kept_count || plays_one_policy(job))

@@ -96,7 +96,10 @@ json_t *agreement_make(Store *store, int64_t reproduction, GError **error)
         external += job_is_external(job);
         if (!g_hash_table_contains(repeated, GSIZE_TO_POINTER((size_t)json_integer_at(job, "id"))))
             add_row(rows, json_null(), json_object_get(job, "id"), json_object_get(job, "name"),
-                (Verdict){NOT_COMPARED, job_is_external(job) ? "Its method ran elsewhere, so it was not repeated." : "Its repeat was deleted, or it was added after the reproduction began."});
+                    (Verdict){NOT_COMPARED,
+                              job_is_external(job)
+                                  ? "Its method ran elsewhere, so it was not repeated."
+                                  : "Its repeat was deleted, or it was added after the reproduction began."});
     }
     bool all_agree = counts[AGREES] && (size_t)counts[AGREES] + external == json_array_size(rows);
     Outcome whole = counts[DIFFERS] ? DIFFERS : all_agree ? AGREES : NOT_COMPARED;

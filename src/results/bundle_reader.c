@@ -160,7 +160,8 @@ static bool check_entry(BundleReader *reader, const double entry[RUN_NUMBERS], G
                   (double)(spec->values.first_seed + spec->values.seeds - 1)))
         return invalid(error, "its seed is out of order, or not one of its job's");
     bool is_external = spec->executor->is_external;
-    if (!is_count(entry[RUN_STOP_REASON], is_external ? DYNPG_STOP_CANCELLED : 1, is_external ? STOP_FINISHED : DYNPG_STOP_CANCELLED))
+    if (!is_count(entry[RUN_STOP_REASON], is_external ? DYNPG_STOP_CANCELLED : 1,
+                  is_external ? STOP_FINISHED : DYNPG_STOP_CANCELLED))
         return invalid(error, "its stop reason is unknown");
     if (!run_limits_check(&reader->limits, entry, error))
         return false;

@@ -61,9 +61,9 @@ bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labe
         g_hash_table_add(seen, job.spec);
     g_autoptr(json_t) abridged = batch->plans && batch->abridges_plans ? spec_abridge(spec->json) : NULL;
     if (batch->plans)
-        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", abridged ? abridged : spec->json, "plan",
-                                                      spec->kind->plan(spec, budgets, batch->asked), "warnings",
-                                                      spec->kind->warnings(spec, NULL)));
+        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", abridged ? abridged : spec->json,
+                                                      "plan", spec->kind->plan(spec, budgets, batch->asked),
+                                                      "warnings", spec->kind->warnings(spec, NULL)));
     if (!claim_memory(NULL, (double)(strlen(job.spec) + JOB_BYTES), error))
         return false;
     return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||
@@ -147,11 +147,18 @@ bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
             return false;
     }
     size_t left_out = json_array_size(jobs) - batch->jobs->len;
-    json_t *notes = left_out ? json_sprintf("Leaves out the external jobs of experiment %" G_GINT64_FORMAT " (%zu of %zu), whose methods ran elsewhere.",
-                                            experiment, left_out, json_array_size(jobs)) : NULL;
+    json_t *notes = left_out ? json_sprintf("Leaves out the external jobs of experiment %" G_GINT64_FORMAT
+                                            " (%zu of %zu), whose methods ran elsewhere.",
+                                            experiment, left_out, json_array_size(jobs))
+                             : NULL;
     json_array_append_new(batch->borrowed, notes);
     batch->details.notes = json_string_value(notes);
-    return jobs && (batch->jobs->len || invalid(error, "%s", left_out ? "all of its jobs are external, and the server cannot repeat a method that ran elsewhere" : "the experiment has no jobs"));
+    return jobs &&
+           (batch->jobs->len ||
+            invalid(error, "%s",
+                    left_out
+                        ? "all of its jobs are external, and the server cannot repeat a method that ran elsewhere"
+                        : "the experiment has no jobs"));
 }
 
 Submission batch_submission(const Batch *batch, Origin origin)

@@ -9,13 +9,13 @@ enum { MAX_BATCH_JOBS = 10000 };
 
 typedef struct {
     const JobService *service;
-    GArray *jobs;     /* of NewJob */
-    Details details;  /* of the experiment */
-    json_t *borrowed; /* keeps alive what the details point to */
-    json_t *plans;    /* [{spec, plan, warnings}], if the batch is for a dry run */
-    size_t asked;     /* how many jobs the request names */
+    GArray *jobs;        /* of NewJob */
+    Details details;     /* of the experiment */
+    json_t *borrowed;    /* keeps alive what the details point to */
+    json_t *plans;       /* [{spec, plan, warnings}], if the batch is for a dry run */
+    size_t asked;        /* how many jobs the request names */
     bool abridges_plans; /* their specs, as lists do */
-    bool is_imported; /* its jobs come with their results, so they need not be fit to run here */
+    bool is_imported;    /* its jobs come with their results, so they need not be fit to run here */
 } Batch;
 
 Batch *batch_new(const JobService *service, bool is_dry_run);
@@ -31,7 +31,8 @@ bool batch_add_stored_job(Batch *batch, json_t *body, const json_t *posted, GErr
 /* {jobs} or {base, sweep}; for a new experiment, with its labelling. */
 bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **error);
 
-/* Another experiment's name and view, and its jobs with their names, each noted as repeating its original. External jobs are left out, and the notes say so. */
+/* Another experiment's name and view, and its jobs with their names, each noted as repeating its original. External
+ * jobs are left out, and the notes say so. */
 bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error);
 
 /* sweep.c: the base may be NULL, and so may the fields, an object with a list of values for each. */

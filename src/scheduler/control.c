@@ -95,10 +95,11 @@ int64_t control_submit(const JobService *service, Submission *submission, GError
                        : 0;
     for (size_t i = 0; made && !submission->was_repeated && i < submission->count; i++) {
         const NewJob *job = &submission->jobs[i];
-        log_line("job %" G_GINT64_FORMAT " %s by %s", job->id, job->is_external ? "opened" : "queued", submission->origin.owner);
+        log_line("job %" G_GINT64_FORMAT " %s by %s", job->id, job->is_external ? "opened" : "queued",
+                 submission->origin.owner);
         if (!job->is_external)
-        scheduler_add(service->scheduler, &(QueueEntry){job->id, submission->origin.owner, job->priority,
-                                                        job->seeds, job->cost, .executor = job->executor});
+            scheduler_add(service->scheduler, &(QueueEntry){job->id, submission->origin.owner, job->priority,
+                                                            job->seeds, job->cost, .executor = job->executor});
     }
     return made;
 }
@@ -112,7 +113,8 @@ static json_t *read_row(const JobService *service, int64_t id, GError **error)
 bool control_check_runs_here(const JobService *service, int64_t id, const char *instead, GError **error)
 {
     g_autoptr(json_t) row = read_row(service, id, error);
-    return row && (!job_is_external(row) || fail(error, PROBLEM_CONFLICT, "the job's method runs elsewhere; %s", instead));
+    return row &&
+           (!job_is_external(row) || fail(error, PROBLEM_CONFLICT, "the job's method runs elsewhere; %s", instead));
 }
 
 static bool set_state(const JobService *service, int64_t id, JobState state, bool has_left, GError **error)

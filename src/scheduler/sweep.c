@@ -129,7 +129,8 @@ static bool takes_default_budget(const Combination *job)
     const DynpgConfig *config = &job->read.values.config;
     bool has_planned_end =
         dynpg_has(config, DYNPG_HAS_EPOCHS) && (config->horizon || config->schedule.kind == DYNPG_THEORY);
-    return job->kind == &trained_kind && config->gradient == DYNPG_SAMPLED && !has_planned_end && !config->schedule.interactions;
+    return job->kind == &trained_kind && config->gradient == DYNPG_SAMPLED && !has_planned_end &&
+           !config->schedule.interactions;
 }
 
 typedef bool CombinationVisitor(Batch *batch, Sweep *sweep, Combination *job, GError **error);

@@ -24,13 +24,15 @@ typedef struct {
     void (*take_turn)(Turn *turn, const DynpgHost *host);
     void (*close_run)(void *run, const DynpgHost *host);
 
-    /* Its jobs never enter the queue. Their clients compute them, so they cannot be paused, extended or repeated. */
+    /* Its jobs never enter the queue. Their clients compute them, so they cannot be paused, extended or repeated.
+     */
     bool is_external;
 } Executor;
 
 static inline bool uses_workers(const Executor *executor) { return executor->take_turn; }
 
-/* In the order of executor_names. The first is the server itself. The external one, which no trained job can choose, comes last. */
+/* In the order of executor_names. The first is the server itself. The external one, which no trained job can
+ * choose, comes last. */
 extern const Executor *const executors[];
 
 /* NULL gives the local executor. */

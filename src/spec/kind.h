@@ -1,5 +1,5 @@
-/* A job is trained by the engine, or is external: its method runs elsewhere, and its client posts the policies. This
- * is all in which their specs differ. */
+/* A job is trained by the engine, or is external: its method runs elsewhere, and its client posts the policies.
+ * This is all in which their specs differ. */
 #ifndef SPEC_KIND_H
 #define SPEC_KIND_H
 

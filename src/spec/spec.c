@@ -34,7 +34,8 @@ static bool check_whole(const Spec *spec, GError **error)
 {
     for (const Field *field = spec->kind->fields; field->name; field++)
         if (field->type == FIELD_JSON && is_stand_in(json_at_path(spec->source, field->name)))
-            return invalid_field(error, field->name, "a list has omitted it for its length; take the spec from GET /jobs/ID");
+            return invalid_field(error, field->name,
+                                 "a list has omitted it for its length; take the spec from GET /jobs/ID");
     return true;
 }
 
@@ -42,7 +43,8 @@ static bool complete(const Catalog *catalog, Spec *spec, bool is_stored, GError 
 {
     SpecValues *values = &spec->values;
     const SpecKind *kind = spec->kind = spec_kind_of(spec->source);
-    if (!check_whole(spec, error) || !fields_read(kind->fields, spec->source, spec, error) || !find_mdp(catalog, spec, error))
+    if (!check_whole(spec, error) || !fields_read(kind->fields, spec->source, spec, error) ||
+        !find_mdp(catalog, spec, error))
         return false;
     values->config.gamma = isnan(values->config.gamma) ? spec->mdp->gamma : values->config.gamma;
     values->seeds = MAX(values->seeds, 1);

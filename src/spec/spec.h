@@ -27,7 +27,7 @@ typedef struct {
     ExternalValues external;
     const SpecKind *kind;
     const Executor *executor;
-    json_t *json;      /* the values as they are stored; reading it again gives the same */
+    json_t *json; /* the values as they are stored; reading it again gives the same */
     const StoredMdp *mdp;
     Layout layout;
     /* Of a stored job. */
@@ -52,7 +52,8 @@ void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgG
 /* Of a spec that was not validated. An unknown name gives an algorithm without any trait. */
 DynpgAlgorithm spec_named_algorithm(const json_t *json);
 
-/* The fields that a request gives, and each of its params, by their dotted names. A long table stands as its digest. */
+/* The fields that a request gives, and each of its params, by their dotted names. A long table stands as its
+ * digest. */
 json_t *spec_posted_fields(const json_t *request);
 
 /* Whether this version would compute a stored job as it was computed so far. */

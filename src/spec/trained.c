@@ -16,8 +16,7 @@ static bool find_episode_length(const Catalog *catalog, Spec *spec, bool is_stor
     if (is_stored || !spec_is_undiscounted(spec))
         return true;
     g_autoptr(Lease) lease = NULL;
-    const DynpgSolution *solution =
-        catalog_solution(catalog, spec->mdp, 1, 0, &spec_solving_host, &lease, error);
+    const DynpgSolution *solution = catalog_solution(catalog, spec->mdp, 1, 0, &spec_solving_host, &lease, error);
     if (solution && solution->misleads_induction && dynpg_has(config, DYNPG_LOOKS_BY_EPOCHS))
         return refuse_induction(spec->mdp->model, solution->misled_state, error);
     if (solution && config->episode_length == 0)
@@ -32,8 +31,7 @@ static bool find_planning_epsilon(const Catalog *catalog, Spec *spec, double *ep
     DynpgConfig *config = &spec->values.config;
     if (config->epsilon == 0 && config->schedule.kind == DYNPG_THEORY) {
         DynpgGapScale scale;
-        if (!catalog_scale(catalog, spec->mdp, config->gamma, config->horizon,
-                           &spec_solving_host, &scale, error))
+        if (!catalog_scale(catalog, spec->mdp, config->gamma, config->horizon, &spec_solving_host, &scale, error))
             return false;
         config->epsilon = dynpg_default_epsilon(&scale);
     }
@@ -59,5 +57,12 @@ static bool complete(const Catalog *catalog, Spec *spec, bool is_stored, GError 
 
 static Layout layout(const Spec *spec) { return layout_of(&spec->values.config, spec_mdp(spec)); }
 
-const SpecKind trained_kind = {spec_fields, "only external jobs have it", complete, validity_check_size, layout, forecast_cost,
-                               forecast_document, spec_warnings, run_limits_of};
+const SpecKind trained_kind = {spec_fields,
+                               "only external jobs have it",
+                               complete,
+                               validity_check_size,
+                               layout,
+                               forecast_cost,
+                               forecast_document,
+                               spec_warnings,
+                               run_limits_of};

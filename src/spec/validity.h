@@ -5,7 +5,8 @@
 
 #include "spec/spec.h"
 
-/* For spec_read: the first two once the fields and tables are read, and the third once the defaults are filled in. */
+/* For spec_read: the first two once the fields and tables are read, and the third once the defaults are filled in.
+ */
 bool validity_check_stop(const Spec *spec, GError **error);
 bool validity_check_config(SpecValues values, const DynpgMdp *mdp, GError **error);
 bool validity_check_defaults(const Spec *spec, GError **error);

@@ -7,7 +7,8 @@
 
 static json_t *stand_in_for(const char *text)
 {
-    return json_pack("{s{sI ss}}", "omitted", "bytes", (json_int_t)strlen(text), "digest", digest_of_texts("", text).text);
+    return json_pack("{s{sI ss}}", "omitted", "bytes", (json_int_t)strlen(text), "digest",
+                     digest_of_texts("", text).text);
 }
 
 /* Each of these holds fields, of which the short ones stay. */

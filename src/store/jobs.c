@@ -17,8 +17,10 @@
 static void write_spec(Db *db, const NewJob *job)
 {
     db_run(db,
-           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE SET (seconds, "
-           "run_bytes, study_bytes, disk_bytes, spec, posted, warnings, abridged) = (?2, ?3, ?4, ?5, ?7, ?9, ?10, ?11)",
+           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE SET "
+           "(seconds, "
+           "run_bytes, study_bytes, disk_bytes, spec, posted, warnings, abridged) = (?2, ?3, ?4, ?5, ?7, ?9, ?10, "
+           "?11)",
            INT(job->id), REAL(job->cost.seconds), REAL(job->cost.run_bytes), REAL(job->cost.study_bytes),
            REAL(job->cost.disk_bytes), ID(job->original), TEXT(job->spec), TEXT(job->layout), TEXT(job->posted),
            TEXT(job->warnings), TEXT(job->abridged));
@@ -37,8 +39,11 @@ static void insert_job(Db *db, const Submission *submission, int64_t experiment,
     job->id = sqlite3_last_insert_rowid(db->connection);
     write_spec(db, job);
     if (job->is_external)
-        db_run(db, "UPDATE jobs SET points = 0, heard = " UNIX_TIME ", started = iif(" HAS_NOT_ENDED ", created, NULL), "
-               "state = iif(" HAS_NOT_ENDED ", 'running', state) WHERE id = ?", INT(job->id));
+        db_run(db,
+               "UPDATE jobs SET points = 0, heard = " UNIX_TIME ", started = iif(" HAS_NOT_ENDED
+               ", created, NULL), "
+               "state = iif(" HAS_NOT_ENDED ", 'running', state) WHERE id = ?",
+               INT(job->id));
     if (job->details.name || job->details.notes || job->details.tags)
         details_write(db, RECORD_JOB, job->id, &job->details);
 }
@@ -143,10 +148,14 @@ static void tally_runs(Db *db, int64_t id)
     db_run(db,
            "UPDATE jobs SET (gap, without_value, finished_seeds, seeds_done, bytes) = (SELECT iif(count(gap) = "
            "count(*), avg(gap), NULL), count(*) - count(gap), count(*) FILTER (WHERE " IS_FINAL "), " SEEDS_DONE
-           ", total(runs.bytes) + (SELECT total(length(data)) + total(length(digests)) FROM trace_chunks WHERE job = ?1) + "
+           ", total(runs.bytes) + (SELECT total(length(data)) + total(length(digests)) FROM trace_chunks WHERE job "
+           "= ?1) + "
            "(SELECT length(spec) FROM specs WHERE job = ?1) FROM runs WHERE job = ?1) WHERE id = ?1",
            INT(id));
-    db_run(db, "UPDATE jobs SET points = (SELECT coalesce(sum(points), 0) FROM trace_chunks WHERE job = ?1) WHERE id = ?1 AND " IS_EXTERNAL, INT(id));
+    db_run(db,
+           "UPDATE jobs SET points = (SELECT coalesce(sum(points), 0) FROM trace_chunks WHERE job = ?1) WHERE id = "
+           "?1 AND " IS_EXTERNAL,
+           INT(id));
 }
 
 /* Runs that will not go on end at their checkpoints, and so must their traces. Only what led to a failure stays
@@ -172,8 +181,8 @@ void job_write_state(Db *db, const JobEnd *job)
 {
     bool ends = job->state > JOB_PAUSED;
     db_run(db,
-           "UPDATE jobs SET state = ?2, error = ?3, ended = iif(?4, " NOW
-           ", NULL), numerics = iif(" IS_EXTERNAL ", NULL, coalesce(?5, numerics)) WHERE id = ?1 AND (?5 OR " HAS_NOT_ENDED ")",
+           "UPDATE jobs SET state = ?2, error = ?3, ended = iif(?4, " NOW ", NULL), numerics = iif(" IS_EXTERNAL
+           ", NULL, coalesce(?5, numerics)) WHERE id = ?1 AND (?5 OR " HAS_NOT_ENDED ")",
            INT(job->id), TEXT(job_state_names[job->state]), TEXT(job->error), INT(ends),
            ID(job->imported_numerics));
     if (job->state != JOB_SUCCEEDED)
@@ -275,8 +284,11 @@ static void write_scale(Db *db, void *argument)
     db_run(db, "UPDATE jobs SET optimal_value = ?, uniform_gap = ?, resolution = ? WHERE id = ?",
            REAL(job->scale.optimal_value), REAL(job->scale.uniform_gap), REAL(job->scale.resolution), INT(job->id));
     /* ε goes in as text, since SQLite would print only 15 digits. */
-#define WITH_EPSILON(column) column " = iif(json_type(" column ", '$.epsilon') = 'null', json_set(" column ", '$.epsilon', json(?2)), " column ")"
-    db_run(db, "UPDATE specs SET warnings = ?1, " WITH_EPSILON("spec") ", " WITH_EPSILON("abridged") " WHERE job = ?3",
+#define WITH_EPSILON(column) \
+    column " = iif(json_type(" column ", '$.epsilon') = 'null', json_set(" column \
+           ", '$.epsilon', json(?2)), " column ")"
+    db_run(db,
+           "UPDATE specs SET warnings = ?1, " WITH_EPSILON("spec") ", " WITH_EPSILON("abridged") " WHERE job = ?3",
            TEXT(job->warnings), TEXT(number_text(dynpg_default_epsilon(&job->scale)).text), INT(job->id));
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     int64_t mdp, original;
     const char *algorithm;
     char *spec, *layout, *warnings; /* JSON */
-    char *posted, *abridged; /* likewise, or NULL */
+    char *posted, *abridged;        /* likewise, or NULL */
     uint64_t seeds;
     int priority;
     JobCost cost;

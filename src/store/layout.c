@@ -28,7 +28,10 @@ static void add_columns(Layout *layout, const DynpgTrace *trace)
     }
 }
 
-static size_t axis_of(const DynpgConfig *config) { return config->gradient == DYNPG_EXACT ? DYNPG_STEPS : DYNPG_INTERACTIONS; }
+static size_t axis_of(const DynpgConfig *config)
+{
+    return config->gradient == DYNPG_EXACT ? DYNPG_STEPS : DYNPG_INTERACTIONS;
+}
 
 Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
 {
@@ -50,7 +53,10 @@ Layout layout_of(const DynpgConfig *config, const DynpgMdp *mdp)
 
 Layout layout_of_posted(const DynpgConfig *config)
 {
-    Layout layout = {.axis = axis_of(config), .grid = {.counts_epochs = true}, .parts = {PART_PROBABILITIES, PART_VALUES}, .part_count = 2};
+    Layout layout = {.axis = axis_of(config),
+                     .grid = {.counts_epochs = true},
+                     .parts = {PART_PROBABILITIES, PART_VALUES},
+                     .part_count = 2};
     add_columns(&layout, &config->trace);
     return layout;
 }

@@ -6,13 +6,14 @@
 
 static bool read_run_end(Db *db, RunKey key, RunEnd *end)
 {
-    g_autoptr(json_t) row =
-        db_row(db, db_query(db,
-                            "SELECT state, runs.points, steps, interactions, epochs, seconds, stop_reason FROM jobs "
-                            "LEFT JOIN runs ON job = id AND seed = ?2 WHERE id = ?1",
-                            INT(key.job), INT(key.seed)));
-    *end = (RunEnd){job_state_of(row), (uint64_t)json_integer_at(row, "points"),
-                    .is_finished = g_strcmp0(json_text_at(row, "stop_reason"), stop_reason_names[STOP_FINISHED]) == 0};
+    g_autoptr(json_t) row = db_row(
+        db, db_query(db,
+                     "SELECT state, runs.points, steps, interactions, epochs, seconds, stop_reason FROM jobs "
+                     "LEFT JOIN runs ON job = id AND seed = ?2 WHERE id = ?1",
+                     INT(key.job), INT(key.seed)));
+    *end =
+        (RunEnd){job_state_of(row), (uint64_t)json_integer_at(row, "points"),
+                 .is_finished = g_strcmp0(json_text_at(row, "stop_reason"), stop_reason_names[STOP_FINISHED]) == 0};
     for (size_t column = 0; column <= DYNPG_SECONDS; column++)
         end->last[column] = json_number_at(row, column_names[column]);
     return row || refuse_absent(db, RECORD_JOB, key.job);
@@ -64,7 +65,8 @@ static void count_run(Db *db, RunKey key, int sign)
     db_run(db,
            "UPDATE jobs SET (finished_seeds, seeds_done, bytes, points) = (SELECT jobs.finished_seeds + ?3 * "
            "count(*) FILTER (WHERE " IS_FINAL "), jobs.seeds_done + ?3 * " SEEDS_DONE ", jobs.bytes + ?3 * "
-           "total(runs.bytes), jobs.points + ?3 * total(runs.points) FROM runs WHERE job = ?1 AND seed = ?2) WHERE id = ?1",
+           "total(runs.bytes), jobs.points + ?3 * total(runs.points) FROM runs WHERE job = ?1 AND seed = ?2) WHERE "
+           "id = ?1",
            INT(key.job), INT(key.seed), INT(sign));
 }
 
@@ -100,15 +102,19 @@ static void append(Db *db, void *argument)
     RunKey key = points->key;
     RunEnd end;
     if (!read_run_end(db, key, &end) ||
-        (appending->is_stale = end.state > JOB_PAUSED || end.points != points->first_point || (end.is_finished && points->count)))
+        (appending->is_stale =
+             end.state > JOB_PAUSED || end.points != points->first_point || (end.is_finished && points->count)))
         return;
     count_run(db, key, -1);
     if (points->count)
         write_points(db, points, appending->policy);
     if (points->is_last)
-        db_run(db, "UPDATE runs SET stop_reason = ? WHERE job = ? AND seed = ?", TEXT(stop_reason_names[STOP_FINISHED]), INT(key.job), INT(key.seed));
+        db_run(db, "UPDATE runs SET stop_reason = ? WHERE job = ? AND seed = ?",
+               TEXT(stop_reason_names[STOP_FINISHED]), INT(key.job), INT(key.seed));
     count_run(db, key, 1);
-    if (db_run(db, "UPDATE jobs SET state = 'running', error = NULL, heard = " UNIX_TIME ", bytes = bytes + ? WHERE id = ? RETURNING finished_seeds = seeds",
+    if (db_run(db,
+               "UPDATE jobs SET state = 'running', error = NULL, heard = " UNIX_TIME
+               ", bytes = bytes + ? WHERE id = ? RETURNING finished_seeds = seeds",
                INT(trace_bytes(points)), INT(key.job)))
         job_write_state(db, &(JobEnd){key.job, JOB_SUCCEEDED});
 }
@@ -126,8 +132,10 @@ bool points_append(Store *store, const NewPoints *points, bool *is_stale, GError
 
 #define TIMEOUT "(SELECT json_extract(spec, '$.timeout') FROM specs WHERE job = id)"
 #define SILENT_JOBS \
-    "SELECT id, printf('its client has been silent for %g s; it goes on if the client posts again', " TIMEOUT ") AS reason " \
-    "FROM jobs INDEXED BY jobs_by_state WHERE state = 'running' AND algorithm = '" EXTERNAL "' AND " TIMEOUT " < min(?, " UNIX_TIME " - heard) LIMIT 100"
+    "SELECT id, printf('its client has been silent for %g s; it goes on if the client posts again', " TIMEOUT \
+    ") AS reason " \
+    "FROM jobs INDEXED BY jobs_by_state WHERE state = 'running' AND algorithm = '" EXTERNAL "' AND " TIMEOUT \
+    " < min(?, " UNIX_TIME " - heard) LIMIT 100"
 
 typedef struct {
     double most_seconds;
@@ -140,7 +148,8 @@ static void pause_silent(Db *db, void *argument)
     g_autoptr(json_t) jobs = db_rows(db, db_query(db, SILENT_JOBS, REAL(silence->most_seconds)));
     g_array_set_size(silence->ids, 0);
     for (size_t i = 0; i < json_array_size(jobs); i++) {
-        JobEnd pause = {json_integer_at(json_array_get(jobs, i), "id"), JOB_PAUSED, json_text_at(json_array_get(jobs, i), "reason")};
+        JobEnd pause = {json_integer_at(json_array_get(jobs, i), "id"), JOB_PAUSED,
+                        json_text_at(json_array_get(jobs, i), "reason")};
         job_write_state(db, &pause);
         g_array_append_val(silence->ids, pause.id);
     }
@@ -158,7 +167,8 @@ GArray *points_pause_silent(Store *store, double most_seconds, GError **error)
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int64_t));
     bool is_found;
     return find_silence(store, most_seconds, &is_found, error) &&
-                   (!is_found || writer_commit(store->writer, (Change){pause_silent, &(Silence){most_seconds, ids}}, error))
+                   (!is_found ||
+                    writer_commit(store->writer, (Change){pause_silent, &(Silence){most_seconds, ids}}, error))
                ? g_steal_pointer(&ids)
                : NULL;
 }

@@ -17,7 +17,8 @@ bool points_run_end(Snapshot *snapshot, RunKey key, RunEnd *end, GError **error)
 /* Calls visit with the counts and the digest of each stored point, in order, until it returns false. It leaves out
  * chunks that end before a place on the axis. */
 typedef bool PointVisitor(void *argument, const double counts[DYNPG_SECONDS], uint64_t digest);
-bool points_visit(Snapshot *snapshot, RunKey key, double place, PointVisitor *visit, void *argument, GError **error);
+bool points_visit(Snapshot *snapshot, RunKey key, double place, PointVisitor *visit, void *argument,
+                  GError **error);
 
 typedef struct {
     RunKey key;
@@ -30,8 +31,8 @@ typedef struct {
     bool is_last;
 } NewPoints;
 
-/* All or none. It also notes a sign of life, and ends the job with its last run. If the job has ended or the run has
- * moved on meanwhile, it stores nothing and sets *is_stale. */
+/* All or none. It also notes a sign of life, and ends the job with its last run. If the job has ended or the run
+ * has moved on meanwhile, it stores nothing and sets *is_stale. */
 bool points_append(Store *store, const NewPoints *points, bool *is_stale, GError **error);
 
 /* Pauses the running jobs that have been silent for their timeout, counting at most so many seconds. Returns their

@@ -28,8 +28,8 @@ void run_write(Db *db, const RunRecord *run, Blob policy, Blob checkpoint)
            INT(run->key.job), INT(run->key.seed), INT(run->point[DYNPG_STEPS]), INT(run->point[DYNPG_INTERACTIONS]),
            INT(run->point[DYNPG_EPOCHS]), REAL(run->point[DYNPG_SECONDS]), REAL(run->point[DYNPG_VALUE]),
            REAL(run->point[DYNPG_GAP]), REAL(run->point[DYNPG_GAP_MAX]), TEXT(run->stop_reason),
-           INT(run->generation), INT(run->points), ID(policy.id), ID(checkpoint.id),
-           BYTES(closing, closing_size), INT(run_record_size(run)));
+           INT(run->generation), INT(run->points), ID(policy.id), ID(checkpoint.id), BYTES(closing, closing_size),
+           INT(run_record_size(run)));
 }
 
 static void write_record(Db *db, void *argument)

@@ -15,10 +15,12 @@ TraceChunk trace_chunk_of(RunKey key, const Layout *layout, uint64_t first_point
     for (size_t column = 0; column < width; column++)
         for (size_t i = 0; i < count; i++)
             columns[column * count + i] = rows[i * width + column];
-    return (TraceChunk){key, first_point, count, (uint64_t)rows[(count - 1) * width + layout->axis], width, columns};
+    return (TraceChunk){key,   first_point, count, (uint64_t)rows[(count - 1) * width + layout->axis],
+                        width, columns};
 }
 
-void trace_store(Store *store, RunKey key, const Layout *layout, uint64_t first_point, const double *rows, size_t count)
+void trace_store(Store *store, RunKey key, const Layout *layout, uint64_t first_point, const double *rows,
+                 size_t count)
 {
     TraceChunk chunk = trace_chunk_of(key, layout, first_point, rows, count);
     traces_append(store, &chunk);

@@ -17,7 +17,8 @@
         "seconds") "))"
 /* A run of the server's without a checkpoint starts again if its job goes on. */
 #define SEEDS_DONE \
-    "total(CASE WHEN " IS_FINAL " THEN 1 WHEN checkpoint OR " IS_EXTERNAL " OR jobs.ended IS NOT NULL THEN " RUN_PROGRESS " END)"
+    "total(CASE WHEN " IS_FINAL " THEN 1 WHEN checkpoint OR " IS_EXTERNAL \
+    " OR jobs.ended IS NOT NULL THEN " RUN_PROGRESS " END)"
 
 /* jobs.c */
 void job_write_state(Db *db, const JobEnd *job);

@@ -32,7 +32,9 @@ DynpgStatus dynpg_score_policies(const DynpgMdp *mdp, const DynpgSolution *solut
         return score_stationary(mdp, solution, policies, count, host, values, scores);
     DynpgStatus status = DYNPG_OK;
     for (size_t i = 0; status == DYNPG_OK && i < count; i++)
-        status = host_interrupted(host) ? DYNPG_INTERRUPTED
-                                        : dynpg_evaluate_sequence(mdp, solution, horizon, policies + i * mdp->pair_count, 1, host, values, NULL, &scores[i]);
+        status = host_interrupted(host)
+                     ? DYNPG_INTERRUPTED
+                     : dynpg_evaluate_sequence(mdp, solution, horizon, policies + i * mdp->pair_count, 1, host,
+                                               values, NULL, &scores[i]);
     return status;
 }
