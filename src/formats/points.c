@@ -78,21 +78,24 @@ static bool read_listed_policies(const json_t *list, const Model *model, PostedP
     return true;
 }
 
-/* One state's entries in an array. Beyond the state's actions they must be 0, unless it is terminal. */
-static bool read_row(const double *entries, size_t stride, size_t width, uint32_t actions, double *row,
-                     GError **error)
+static bool read_row(const double *entries, size_t stride, uint32_t actions, double *row, GError **error)
 {
-    for (size_t a = 0; actions && a < width; a++) {
-        double entry = entries[a * stride];
-        if (!(entry >= 0))
-            return invalid(error, "a probability cannot be %g", entry);
-        if (a < actions)
-            row[a] = entry;
-        else if (entry > 0)
-            return invalid(error, "it has %u actions, which come first in its row, and entry %zu is %g", actions, a,
-                           entry);
+    for (size_t a = 0; a < actions; a++) {
+        row[a] = entries[a * stride];
+        if (!(row[a] >= 0))
+            return invalid(error, "a probability cannot be %g", row[a]);
     }
-    return !actions || distribution_check(row, actions, error);
+    return distribution_check(row, actions, error);
+}
+
+/* How many entries lie between two indices of an axis. */
+static size_t stride_of(const Shape *shape, size_t axis)
+{
+    size_t stride = 1;
+    for (size_t other = 0; other < shape->rank; other++)
+        if (shape->is_fortran ? other < axis : other > axis)
+            stride *= shape->extent[other];
+    return stride;
 }
 
 /* The entries may be the policies themselves, if the array has the same layout. */
@@ -100,21 +103,40 @@ static bool spread_policies(const double *entries, const Shape *shape, const Mod
                             GError **error)
 {
     const DynpgMdp *mdp = &model->mdp;
-    size_t count = points->count, width = shape->extent[2];
-    size_t by_point = shape->is_fortran ? 1 : shape->size / MAX(count, 1), by_next = shape->is_fortran ? count : 1;
-    for (size_t i = 0; i < count; i++)
+    size_t by_point = stride_of(shape, 0), by_row = stride_of(shape, 1),
+           by_action = stride_of(shape, shape->rank - 1);
+    for (size_t i = 0; i < points->count; i++)
         for (uint32_t s = 0; s < mdp->state_count; s++) {
-            uint32_t actions = mdp->action_count[s];
-            size_t place = shape->rank == 2 ? mdp->first_pair[s] : shape->is_fortran ? s : s * width;
-            size_t stride = shape->rank == 3 && shape->is_fortran ? count * mdp->state_count : by_next;
+            size_t row = shape->rank == 2 ? mdp->first_pair[s] : s;
             if (!cost_go_on_at(i * mdp->state_count + s, error))
                 return false;
-            if (!read_row(entries + i * by_point + place * by_next, stride, shape->rank == 2 ? actions : width,
-                          actions, points->policies + i * mdp->pair_count + mdp->first_pair[s], error))
+            if (mdp->action_count[s] &&
+                !read_row(entries + i * by_point + row * by_row, by_action, mdp->action_count[s],
+                          points->policies + i * mdp->pair_count + mdp->first_pair[s], error))
                 return fail_at(error, "state %s: ", label_name(labels_at(&model->states, s)).text) ||
                        fail_at_point(i, error);
         }
     return true;
+}
+
+/* Where states differ in their number of actions, a padded row would not say which entry is whose. */
+static bool check_shape(const Shape *shape, size_t count, const DynpgMdp *mdp, GError **error)
+{
+    bool has_even_rows = (size_t)(mdp->state_count - mdp->terminal_count) * mdp->most_actions == mdp->pair_count;
+    bool by_pair = shape->rank == 2 && shape->extent[1] == mdp->pair_count;
+    bool by_state = has_even_rows && shape->rank == 3 && shape->extent[1] == mdp->state_count &&
+                    shape->extent[2] == mdp->most_actions;
+    if ((by_pair || by_state || (!shape->size && !count)) && shape->extent[0] == count)
+        return true;
+    if (!has_even_rows)
+        return invalid_field(
+            error, "probabilities",
+            "must be [%zu][%u] by point and pair, since states differ in their number of actions, not %s", count,
+            mdp->pair_count, shape_name(shape).text);
+    return invalid_field(error, "probabilities",
+                         "must be [%zu][%u][%u] by point, state and action, or [%zu][%u] by point and pair, not %s",
+                         count, mdp->state_count, mdp->most_actions, count, mdp->pair_count,
+                         shape_name(shape).text);
 }
 
 static bool read_entries(Npy *npy, double *entries, GError **error)
@@ -134,16 +156,8 @@ static bool read_policy_array(zip_t *zip, const Model *model, PostedPoints *poin
     if (!npy)
         return false;
     const Shape *shape = npy_shape(npy);
-    bool by_pair = shape->rank == 2 && shape->extent[1] == mdp->pair_count,
-         by_state =
-             shape->rank == 3 && shape->extent[1] == mdp->state_count && shape->extent[2] == mdp->most_actions;
-    if (!(by_pair || by_state || !(shape->size || points->count)) || shape->extent[0] != points->count)
-        return invalid_field(
-            error, "probabilities",
-            "must be [%zu][%u][%u] by point, state and action, or [%zu][%u] by point and pair, not %s",
-            points->count, mdp->state_count, mdp->most_actions, points->count, mdp->pair_count,
-            shape_name(shape).text);
-    if (!(points->policies = new_numbers(points->count * mdp->pair_count, error)))
+    if (!check_shape(shape, points->count, mdp, error) ||
+        !(points->policies = new_numbers(points->count * mdp->pair_count, error)))
         return false;
     bool is_laid_out = !shape->is_fortran && shape->size == points->count * mdp->pair_count;
     g_autofree double *apart = is_laid_out ? NULL : new_numbers(shape->size, error);

@@ -88,7 +88,6 @@ bool post_experiment(Request *request, GError **error)
         return reply_made(request, id, error);
     g_autoptr(json_t) body = request_json(request, error);
     g_autoptr(Batch) batch = batch_new(service, request->query.is_dry_run);
-    batch->abridges_plans = !request->query.wants_whole_specs;
     if (!body || !batch_add_experiment(batch, body, !request->id, error))
         return false;
     if (batch->plans)

@@ -107,7 +107,7 @@ const Route routes[] = {
      NULL, "Comparison", QUERY(JOB_IDS, COMPARISON), 0},
 
     {"POST", API "/experiments", post_experiment, NEED_MEMBER, "Queue a list or a sweep of jobs",
-     "NewExperiment", "*Experiment", QUERY(DRY_RUN, QUERY_WHOLE_SPECS), 0},
+     "NewExperiment", "*Experiment", QUERY(DRY_RUN), 0},
     {"POST", API "/experiments/import", import_bundle, NEED_MEMBER, "Import a bundle",
      "File", "*Experiment", NONE, ROUTE_TAKES_FILE},
     {"GET", API "/experiments", list_experiments, NEED_VIEWER, "List experiments",
@@ -117,7 +117,7 @@ const Route routes[] = {
      "ExperimentLabelling", "Experiment", NONE, ROUTE_CONTROL},
     {"DELETE", GROUP, delete_experiment, NEED_OWNER, "Delete it with its jobs", NULL, NULL, NONE, ROUTE_CONTROL},
     {"POST", GROUP "/cancel", cancel_experiment, NEED_OWNER, "Cancel its jobs", NULL, "Experiment", NONE, ROUTE_CONTROL},
-    {"POST", GROUP "/jobs", post_experiment, NEED_OWNER, "Add jobs", "MoreJobs", "*Experiment", QUERY(DRY_RUN, QUERY_WHOLE_SPECS), 0},
+    {"POST", GROUP "/jobs", post_experiment, NEED_OWNER, "Add jobs", "MoreJobs", "*Experiment", QUERY(DRY_RUN), 0},
     {"GET", GROUP "/jobs", list_experiment_jobs, NEED_SHARE, "List its jobs", NULL, "Jobs", experiment_job_list_query, 0},
     {"GET", GROUP "/events", stream_experiment, NEED_SHARE, "Its progress and state",
      NULL, "text/event-stream", NONE, ROUTE_QUICK},

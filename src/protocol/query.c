@@ -7,7 +7,8 @@
     {"owner", FIELD_TEXT, AT(filter.owner), "Only this user's.", .max = MAX_USER_BYTES}, \
     {"tag", FIELD_TEXT, AT(filter.tag), "Only those with this tag.", .max = 200}, \
     {"text", FIELD_TEXT, AT(filter.text), "Only those with this in name, notes or tags, in any case.", .max = 200}
-#define JOB_FILTER FILTER(job_list_orders), QUERY_WHOLE_SPECS, \
+#define JOB_FILTER FILTER(job_list_orders), \
+    {"whole_specs", FIELD_FLAG, AT(wants_whole_specs), .help = "Omits no member of a spec, however long."}, \
     {"state", FIELD_CHOICE, AT(state), "Only jobs in this state.", .choices = job_state_names, .fallback = -1}, \
     {"algorithm", FIELD_CHOICE, AT(algorithm), "Only this algorithm's.", .choices = job_algorithm_names, .fallback = -1}, \
     {"mdp", FIELD_COUNT, AT(filter.mdp), "Only jobs on this MDP.", 1, .max = MAX_COUNT}

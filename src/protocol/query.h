@@ -25,7 +25,6 @@ typedef struct {
 /* clang-format off */
 #define QUERY_OFFSET {"offset", FIELD_COUNT, offsetof(Query, page.offset), "How many entries to skip.", 0, .max = MAX_COUNT}
 #define QUERY_PAGE {"limit", FIELD_COUNT, offsetof(Query, page.limit), "The most entries to return.", 0, 1e5, .fallback = 1000}, QUERY_OFFSET
-#define QUERY_WHOLE_SPECS {"whole_specs", FIELD_FLAG, offsetof(Query, wants_whole_specs), .help = "Omits no member of a spec, however long."}
 /* clang-format on */
 
 extern const Field no_query[], page_query[], list_query[], job_list_query[], experiment_job_list_query[],

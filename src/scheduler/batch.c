@@ -5,7 +5,6 @@
 
 #include "spec/kind.h"
 #include "spec/validity.h"
-#include "store/abridged.h"
 #include "store/experiments.h"
 #include "support/cost.h"
 #include "support/json_out.h"
@@ -59,11 +58,10 @@ bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labe
     g_array_append_val(batch->jobs, job);
     if (seen)
         g_hash_table_add(seen, job.spec);
-    g_autoptr(json_t) abridged = batch->plans && batch->abridges_plans ? spec_abridge(spec->json) : NULL;
     if (batch->plans)
-        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", abridged ? abridged : spec->json,
-                                                      "plan", spec->kind->plan(spec, budgets, batch->asked),
-                                                      "warnings", spec->kind->warnings(spec, NULL)));
+        json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", spec->json, "plan",
+                                                      spec->kind->plan(spec, budgets, batch->asked), "warnings",
+                                                      spec->kind->warnings(spec, NULL)));
     if (!claim_memory(NULL, (double)(strlen(job.spec) + JOB_BYTES), error))
         return false;
     return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||

@@ -9,13 +9,12 @@ enum { MAX_BATCH_JOBS = 10000 };
 
 typedef struct {
     const JobService *service;
-    GArray *jobs;        /* of NewJob */
-    Details details;     /* of the experiment */
-    json_t *borrowed;    /* keeps alive what the details point to */
-    json_t *plans;       /* [{spec, plan, warnings}], if the batch is for a dry run */
-    size_t asked;        /* how many jobs the request names */
-    bool abridges_plans; /* their specs, as lists do */
-    bool is_imported;    /* its jobs come with their results, so they need not be fit to run here */
+    GArray *jobs;     /* of NewJob */
+    Details details;  /* of the experiment */
+    json_t *borrowed; /* keeps alive what the details point to */
+    json_t *plans;    /* [{spec, plan, warnings}], if the batch is for a dry run */
+    size_t asked;     /* how many jobs the request names */
+    bool is_imported; /* its jobs come with their results, so they need not be fit to run here */
 } Batch;
 
 Batch *batch_new(const JobService *service, bool is_dry_run);
