@@ -40,11 +40,11 @@ api_harness = tests/api/main.c tests/support/calls.c tests/support/checks.h test
     tests/support/daemon.h tests/support/process.c tests/support/team.c tests/support/team.h
 tests_api_test_SOURCES = $(api_harness) \
     tests/api/access.c tests/api/comparisons.c tests/api/control.c tests/api/crashes.c tests/api/defaults.c \
-    tests/api/edits.c tests/api/experiments.c tests/api/exports.c tests/api/files.c tests/api/frozen.c \
-    tests/api/jobs.c tests/api/lifetime.c tests/api/maps.c tests/api/mdps.c tests/api/network_specs.c \
-    tests/api/network_weights.c tests/api/operating.c tests/api/paper.c tests/api/policies.c tests/api/statistics.c \
-    tests/api/suggestions.c tests/api/team.c tests/api/undiscounted.c tests/api/upgrade.c tests/api/users.c \
-    tests/api/verdicts.c
+    tests/api/edits.c tests/api/experiments.c tests/api/exports.c tests/api/external.c tests/api/files.c \
+    tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/long_specs.c tests/api/maps.c tests/api/mdps.c \
+    tests/api/network_specs.c tests/api/network_weights.c tests/api/operating.c tests/api/paper.c tests/api/policies.c \
+    tests/api/statistics.c tests/api/suggestions.c tests/api/team.c tests/api/undiscounted.c tests/api/upgrade.c \
+    tests/api/users.c tests/api/verdicts.c
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so
 

@@ -52,6 +52,8 @@ async function read(prefix, ...parts) {
 }
 
 const sampled = { mdp: 1, algorithm: 'pg', gradient: 'sampled', schedule: { kind: 'constant', step_size: 0.001 } };
+const external = { mdp: 1, algorithm: 'external', method: 'mine' };
+const points = { steps: [0], probabilities: [[[0.5, 0.5], [1], []]] };
 
 test('the description is valid OpenAPI 3.1', async () => {
     const validator = new Validator();
@@ -128,6 +130,19 @@ test('networks and maps', async () => {
     await read(`/jobs/${id}`, '?wait=100', '/map?x=1&y=0', '/weights', '/weights?format=npz');
 });
 
+test('external jobs, and long specs', async () => {
+    await call('post', '/jobs?dry_run=true', external);
+    const { id } = await call('post', '/jobs', { ...external, params: { eta: 1 }, seeds: 2 });
+    await read(`/jobs/${id}`, '', '/runs', '/summary');
+    await call('post', `/jobs/${id}/points?seed=0&last=true`, { ...points, seconds: [0.5] });
+    await call('post', `/jobs/${id}/fail`, { error: 'out of ideas' });
+    await read(`/jobs/${id}`, '', '/runs', '/policy', '/trace', '/summary');
+    await read('', `/comparison?jobs=1,${id}&points=2`);
+    const row = Array(1000).fill(0.5);
+    await call('post', '/jobs', { ...sampled, features: [[row, row], [row], []], stop: { steps: 1 } });
+    await read('/jobs', '', '?whole_specs=true');
+});
+
 test('experiments', async () => {
     const sweep = { base: { ...sampled, stop: { steps: 9 } }, sweep: { seeds: [1, 2] } };
     await call('post', '/jobs/fields', sweep);
@@ -159,6 +174,8 @@ test('the team', async () => {
 
 // The body with null in place of each member that the schema names, and of each member of those.
 function* withNulls(body, schema) {
+    // The first kind of job is the one that the server trains.
+    if (schema.oneOf) return yield* withNulls(body, schema.oneOf[0]);
     for (const [name, member] of Object.entries(schema.properties ?? {})) {
         yield { ...body, [name]: null };
         for (const inner of withNulls(body[name] ?? {}, member)) yield { ...body, [name]: inner };
@@ -168,6 +185,7 @@ function* withNulls(body, schema) {
 test('null is described wherever the server takes it, and only there', async () => {
     const job = { mdp: 1, algorithm: 'dynpg' };
     const person = { user: 'viewer-b', role: 'viewer' };
+    const [open, failing] = [await call('post', '/jobs', external), await call('post', '/jobs', external)];
     const bodies = {
         'post /mdps/1/evaluate': { greedy: ['run', 'sell', null], probabilities: null },
         'patch /mdps/1': {},
@@ -175,6 +193,8 @@ test('null is described wherever the server takes it, and only there', async () 
         'post /jobs/fields': {},
         'patch /jobs/1': {},
         'post /jobs/4/extend': {},
+        [`post /jobs/${open.id}/points`]: points,
+        [`post /jobs/${failing.id}/fail`]: { error: 'out of ideas' },
         'post /experiments?dry_run=true': { base: job },
         'patch /experiments/1': {},
         'post /experiments/1/jobs?dry_run=true': { base: job },

@@ -40,7 +40,7 @@ TEST(network_specs, mistakes_are_named)
         {"'network': true", "network: must be an object|hidden"},
         {"'network': {'hiden': [3]}", "network.hidden"},
         {"'network': {'hidden': 64}", "network.hidden: |[64, 64]"},
-        {"'network': {'hidden': [4, 2049]}", "network.hidden: entry 1|2048"},
+        {"'network': {'hidden': [4, 1025]}", "network.hidden: entry 1|1024"},
         {"'network': {'hidden': [1, 1, 1, 1, 1, 1, 1, 1, 1]}", "network.hidden: |at most 8"},
         {"'network': {}, 'features': 'one_hot'", "features: does not apply"},
         {"'network': {}, 'init': {'logits': [[0, 0], [0]]}", "init.logits: |a network"},

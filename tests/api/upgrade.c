@@ -102,6 +102,18 @@ TEST(upgrade, owners_and_holders_of_tokens_become_users)
     assert_json(at(page, "users.2.role"), "'viewer'");
 }
 
+TEST(upgrade, long_specs_are_abridged_in_lists)
+{
+    g_autoptr(Daemon) d = released_daemon("UPDATE specs SET spec = json_set(spec, '$.features', "
+                                          "json_array(hex(zeroblob(5000)))) WHERE job = 1");
+    g_autoptr(json_t) list = get(d, "/jobs?sort=created");
+    assert_json(at(list, "jobs.0.spec.features.omitted.bytes"), "10004");
+    g_autoptr(json_t) whole = get(d, "/jobs/1");
+    g_assert_cmpuint(strlen(text_at(whole, "spec.features.0")), ==, 10000);
+    g_autoptr(json_t) plain = get(d, "/jobs/2");
+    g_assert_true(json_equal(at(list, "jobs.1"), plain));
+}
+
 TEST(upgrade, a_released_bundle_is_imported)
 {
     g_autoptr(Daemon) d = daemon_running();
