@@ -139,7 +139,7 @@ test('external jobs, and long specs', async () => {
     await read(`/jobs/${id}`, '', '/runs', '/policy', '/trace', '/summary');
     await read('', `/comparison?jobs=1,${id}&points=2`);
     const row = Array(1000).fill(0.5);
-    await call('post', '/jobs', { ...sampled, features: [[row, row], [row], []], stop: { steps: 1 } });
+    await call('post', '/jobs', { ...sampled, features: { matrix: [[row, row], [row], []] }, stop: { steps: 1 } });
     await read('/jobs', '', '?whole_specs=true');
 });
 

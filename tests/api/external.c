@@ -77,13 +77,52 @@ TEST(external, policies_are_scored_as_evaluate_scores_them)
                                              (Call){"POST", text_of("/mdps/1/evaluate%s", problems[i][1]),
                                                     text_of("{'probabilities': %s}", policies[k])});
             for (const char *const *name = (const char *[]){"value", "gap", "gap_max", NULL}; *name; name++) {
-                g_assert_cmpfloat(number_at(scores, text_of("%s.%zu", *name, k)), ==, number_at(alone, *name));
+                assert_near(number_at(scores, text_of("%s.%zu", *name, k)), number_at(alone, *name), 1e-14);
                 g_assert_true(json_equal(at(trace, *name), at(scores, *name)));
             }
-            g_assert_cmpint(json_equal(at(policy, "values"), at(alone, "values")), ==, k == 1);
+            if (k == 1)
+                assert_near(number_at(policy, "values.0"), number_at(alone, "values.0"), 1e-14);
         }
         assert_json(at(policy, "probabilities"), "[[1], [1, 0], []]");
         g_assert_true(is_in_state(d, job, "succeeded"));
+    }
+}
+
+/* Random policies on a random model, of which the last are all but deterministic. The daemon scores these in
+ * blocks. */
+TEST(external, a_score_depends_neither_on_its_batch_nor_on_the_processor)
+{
+    enum { STATES = 43, ACTIONS = 3, PAIRS = STATES * ACTIONS, COUNT = 11 };
+    double policies[COUNT][STATES][ACTIONS];
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (size_t i = 0; i < COUNT; i++)
+        for (size_t s = 0; s < STATES; s++) {
+            double *row = policies[i][s];
+            row[1] = pow(g_rand_double(random) / 2, (double)(1 + i * i));
+            row[2] = g_rand_double(random) / 2;
+            row[0] = 1 - row[1] - row[2];
+        }
+    const char *garnet = "{'generator': 'garnet', 'gamma': 0.99, 'params': {'states': 43, 'actions': 3}}";
+    g_autoptr(Daemon) d = daemon_with(garnet);
+    g_autoptr(Daemon) portable = daemon_new("--workers 1");
+    daemon_setenv(portable, "DYNPG_CPU", "portable");
+    daemon_start(portable);
+    create(portable, "/mdps", "%s", garnet);
+    create(portable, "/jobs", "{" OWN "}");
+    create(d, "/jobs", "{" OWN "}");
+    g_autoptr(json_t) together =
+        expect(d, 200,
+               packed(1, 0, (Shape){3, {COUNT, STATES, ACTIONS}, (size_t)COUNT * PAIRS}, (const double *)policies));
+    for (size_t i = 0; i < COUNT; i++) {
+        g_autoptr(json_t) alone =
+            expect(portable, 200, packed(1, (double)i, (Shape){2, {1, PAIRS}, PAIRS}, (const double *)policies[i]));
+        g_assert_true(json_equal(at(alone, "value.0"), json_array_get(at(together, "value"), i)));
+        g_autoptr(Reply) policy = send_call(portable, (Call){"GET", "/jobs/1/policy"});
+        g_autoptr(json_t) evaluated =
+            expect(d, 200, (Call){"POST", "/mdps/1/evaluate", policy->body->str, policy->body->len});
+        for (int s = 0; s < STATES; s++)
+            assert_near(number_at(policy->json, text_of("values.%d", s)),
+                        number_at(evaluated, text_of("values.%d", s)), number_at(evaluated, "resolution"));
     }
 }
 
@@ -92,7 +131,7 @@ TEST(external, a_job_runs_until_its_last_run_ends)
     g_autoptr(Daemon) d = daemon_with(CHOICE);
     create(d, "/jobs",
            "{" OWN ", 'gradient': 'sampled', 'seeds': 2, 'first_seed': 5, 'stop': {'steps': 4}, 'trace': {'watch': "
-                   "[['here', 'better']]}}");
+           "[['here', 'better']]}}");
     g_autoptr(Listening) events =
         listening_start(d, "/jobs/1/events", text_of("Authorization: Bearer %s", d->token));
     assert_answer(d, "/jobs/1/summary", "x", "[]");

@@ -8,8 +8,9 @@ static const char *job_with_features(int last)
     g_autoptr(GString) row = g_string_new("[");
     for (int i = 0; i < 400; i++)
         g_string_append(row, "0.125, ");
-    return text_of("{'mdp': 1, 'algorithm': 'pg', 'stop': {'steps': 1}, 'features': [[%s0]], [%s1], %s%d]], []]}",
-                   row->str, row->str, row->str, last);
+    return text_of(
+        "{'mdp': 1, 'algorithm': 'pg', 'stop': {'steps': 1}, 'features': {'matrix': [[%s0]], [%s1], %s%d]], []]}}",
+        row->str, row->str, row->str, last);
 }
 
 TEST(long_specs, are_abridged_in_lists_and_comparisons)

@@ -204,6 +204,10 @@ typedef struct {
 typedef bool NarrowKernel(Padded shape, double scale, const double *from, float *to);
 typedef void WidenKernel(Padded shape, double scale, const float *from, double *sum);
 
+/* Solves eight systems A·x = b, from rows[size][size + 1][BLOCK] = (A | b), which it overwrites, into
+ * x[size][BLOCK]. It exchanges no rows, so A's diagonal must dominate. */
+typedef void EliminateKernel(double *rows, size_t size, double *x);
+
 typedef struct {
     const char *name;
     AscendKernel *ascend;
@@ -222,6 +226,7 @@ typedef struct {
     DifferentiateKernel *differentiate;
     NarrowKernel *narrow;
     WidenKernel *widen;
+    EliminateKernel *eliminate;
 } Kernels;
 
 /* The set in use. */
@@ -243,7 +248,8 @@ extern const Kernels *kernels;
     ActivateKernel activate_##set; \
     DifferentiateKernel differentiate_##set; \
     NarrowKernel narrow_##set; \
-    WidenKernel widen_##set
+    WidenKernel widen_##set; \
+    EliminateKernel eliminate_##set
 
 DECLARE_KERNELS(portable);
 DECLARE_KERNELS(avx2);
