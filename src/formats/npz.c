@@ -2,63 +2,17 @@
 #include <string.h>
 
 #include "formats/columns.h"
-#include "formats/npy.h"
+#include "formats/npy_labels.h"
 #include "formats/rows.h"
 #include "support/number.h"
 
-/* Labels are written as integers if all are, and else as texts of the longest one's length. */
-typedef struct {
-    char name[16];
-    size_t item_size;
-} LabelType;
-
-static LabelType text_type(size_t letters)
-{
-    LabelType type = {.item_size = letters * sizeof(gunichar)};
-    g_snprintf(type.name, sizeof type.name, "<U%zu", letters);
-    return type;
-}
-
-static LabelType type_of(const Labels *labels)
-{
-    size_t letters = 0;
-    for (uint32_t i = 0; labels->text_size > 1 && i < labels->count; i++) {
-        Label label = labels_at(labels, i);
-        letters =
-            MAX(letters, label.text ? (size_t)g_utf8_strlen(label.text, -1) : integer_text(label.number).length);
-    }
-    return letters ? text_type(letters) : (LabelType){"<i8", sizeof(int64_t)};
-}
-
-static LabelType type_of_names(const Model *model)
+static NpyType type_of_names(const Model *model)
 {
     size_t letters = 0;
     const char *name = model->observation_names;
     for (uint32_t i = 0; name && i < model->mdp.observation_size; i++, name += strlen(name) + 1)
         letters = MAX(letters, (size_t)g_utf8_strlen(name, -1));
-    return text_type(letters);
-}
-
-static void put_text(const char *text, char *item)
-{
-    for (; *text; text = g_utf8_next_char(text), item += sizeof(gunichar))
-        memcpy(item, &(gunichar){g_utf8_get_char(text)}, sizeof(gunichar));
-}
-
-static void put_label(const Labels *labels, Label label, char *item)
-{
-    if (labels->text_size <= 1)
-        memcpy(item, &label.number, sizeof label.number);
-    else
-        put_text(label.text ? label.text : integer_text(label.number).text, item);
-}
-
-/* The context points to a pointer to texts that follow one another. */
-static void fill_text(void *context, void *item)
-{
-    const char **next = context;
-    put_text(*next, item);
-    *next += strlen(*next) + 1;
+    return npy_text_type(letters);
 }
 
 typedef struct {
@@ -73,9 +27,9 @@ static void fill_column(void *context, void *item)
     Row row = rows_next(&writer->cursor);
     const double numbers[] = {[ROLE_PROBABILITY] = row.probability, row.reward, row.reward_std};
     if (writer->column == ROLE_ACTION)
-        put_label(&model->actions, row.action, item);
+        npy_put_label(&model->actions, row.action, item);
     else if (writer->column <= ROLE_NEXT)
-        put_label(&model->states, writer->column == ROLE_NEXT ? row.next : row.state, item);
+        npy_put_label(&model->states, writer->column == ROLE_NEXT ? row.next : row.state, item);
     else if (writer->column == ROLE_TERMINATED)
         *(bool *)item = row.is_terminated;
     else
@@ -85,7 +39,7 @@ static void fill_column(void *context, void *item)
 static void fill_state(void *context, void *item)
 {
     RowCursor *cursor = context;
-    put_label(&cursor->model->states, labels_at(&cursor->model->states, cursor->state++), item);
+    npy_put_label(&cursor->model->states, labels_at(&cursor->model->states, cursor->state++), item);
 }
 
 static void fill_terminal_state(void *context, void *item)
@@ -111,8 +65,8 @@ static double npz_size(const Export *export)
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
     double rows = mdp->transition_count, states = mdp->state_count;
-    double padded = (double)type_of(&model->states).item_size * (2 * rows + states + mdp->terminal_count) +
-                    (double)type_of(&model->actions).item_size * rows;
+    double padded = (double)npy_label_type(&model->states).item_size * (2 * rows + states + mdp->terminal_count) +
+                    (double)npy_label_type(&model->actions).item_size * rows;
     double numbers =
         (mdp->reward_std ? 3 : 2) * rows + (mdp->copies ? 2 : 1) * states + (double)model_observed_numbers(model);
     double names = (double)type_of_names(model).item_size * mdp->observation_size;
@@ -124,9 +78,9 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
 {
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
-    LabelType states = type_of(&model->states), actions = type_of(&model->actions),
+    NpyType states = npy_label_type(&model->states), actions = npy_label_type(&model->actions),
               numbers = {"<f8", sizeof(double)}, flags = {"|b1", 1};
-    const LabelType *types[ROW_COLUMNS] = {&states, &actions, &states, &numbers, &numbers, &numbers, &flags};
+    const NpyType *types[ROW_COLUMNS] = {&states, &actions, &states, &numbers, &numbers, &numbers, &flags};
     Shape by_transition = {1, {mdp->transition_count}, mdp->transition_count},
           by_state = {1, {mdp->state_count}, mdp->state_count},
           by_terminal_state = {1, {mdp->terminal_count}, mdp->terminal_count};
@@ -141,9 +95,9 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
         {"gamma", numbers.name, numbers.item_size, {.size = 1}, npy_fill_number, &gamma},
     };
     size_t count = 3;
-    LabelType name = text_type(export->name ? (size_t)g_utf8_strlen(export->name, -1) : 0);
+    NpyType name = npy_text_type(export->name ? (size_t)g_utf8_strlen(export->name, -1) : 0);
     if (name.item_size)
-        members[count++] = (NpyMember){"name", name.name, name.item_size, {.size = 1}, fill_text, &name_text};
+        members[count++] = (NpyMember){"name", name.name, name.item_size, {.size = 1}, npy_fill_text, &name_text};
     if (mdp->terminal_count)
         members[count++] = (NpyMember){"terminal_states", states.name,         states.item_size,
                                        by_terminal_state, fill_terminal_state, &terminal_cursor};
@@ -155,10 +109,10 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
     if (observations)
         members[count++] = (NpyMember){"observations",      numbers.name,    numbers.item_size,
                                        by_state_and_number, npy_fill_number, &observations};
-    LabelType names = type_of_names(model);
+    NpyType names = type_of_names(model);
     if (observation_names)
         members[count++] =
-            (NpyMember){"observation_names", names.name, names.item_size, by_number, fill_text, &observation_names};
+            (NpyMember){"observation_names", names.name, names.item_size, by_number, npy_fill_text, &observation_names};
     for (NameRole c = 0; (size_t)c < ROW_COLUMNS; c++) {
         writers[c] = (ColumnWriter){{model}, c};
         if (c != ROLE_REWARD_STD || mdp->reward_std)

@@ -93,8 +93,9 @@ TEST(mdps, observations_survive_a_restart_and_a_bundle)
     g_autoptr(json_t) mdp =
         get(d, "/mdps/%d", create(d, "/mdps", "{'generator': 'mountain_car', 'params': {'bins': 4}}"));
     daemon_restart(d);
-    run_job(d, "{'mdp': 1, 'algorithm': 'value_iteration'}");
-    g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/jobs/1/bundle"});
+    create(d, "/experiments", "{'base': {'mdp': 1}, 'grid': {'algorithm': ['value_iteration']}}");
+    json_decref(get(d, "/experiments/1?wait=60"));
+    g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/experiments/1/bundle"});
     json_decref(expect(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len}));
     g_autoptr(json_t) again = get(d, "/mdps/2");
     g_assert_cmpstr(text_at(again, "hash"), ==, text_at(mdp, "hash"));
@@ -127,7 +128,7 @@ TEST(mdps, bad_input_is_refused_with_cause_and_place)
         {422, WITH("['left', 'a', 'left', 1, null]"), "reward|null"},
         {422, WITH("['left', 'a', 'left', 1, 1e200]"), "reward|1e+200"},
         {422, WITH("['left', 0.5, 'left']"), "action|0.5"},
-        {422, WITH("{'state': 'left', 'action': 0}"), "next is missing"},
+        {422, WITH("{'state': 'left', 'action': 0}"), "transitions[0]|missing: next"},
         {422, WITH("{'state': 'left', 'action': 0, 'next': null, 'rewrad': 1}"), "rewrad|reward"},
         {422, "{'generator': 'comittal'}", "committal"},
         {422, "{'generator': 'committal', 'params': {'gamble': 2}}", "params.gamble|gambles"},
