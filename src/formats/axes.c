@@ -33,8 +33,10 @@ bool axes_check_shape(const Array *p, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
         if (suits(&p->shape, orders[i]))
             return true;
-    return invalid(error, "%s: must be [actions][states][states], or those in another order, not %s", p->name,
-                   shape_name(&p->shape).text);
+    return invalid(error, "%s: must be [actions][states][states], or those in another order, not %s%s", p->name,
+                   shape_name(&p->shape).text,
+                   p->shape.rank == 2 ? ". If it has the next state by state and action, rename it to transitions"
+                                      : "");
 }
 
 static bool read_given(const Array *p, const char *text, Axes *axes, GError **error)

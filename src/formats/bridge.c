@@ -24,6 +24,7 @@ static bool add_transitions(Array *table, Array *r, Draft *draft, GError **error
     if (!rewards ||
         !builder_reserve(draft->builder, (ModelCounts){.transitions = (double)table->shape.size}, error))
         return false;
+    bool may_be_chain = states == actions && states > 1;
     for (uint32_t s = 0; s < states; s++)
         for (uint32_t a = 0; a < actions; a++) {
             uint32_t index[MAX_RANK] = {s, a};
@@ -31,12 +32,19 @@ static bool add_transitions(Array *table, Array *r, Draft *draft, GError **error
             if (!(next >= -1 && next < states && next == floor(next)))
                 return invalid(error, "%s[%u][%u]: must be the next state, from 0 to %u, or -1 for the end, not %g",
                                table->name, s, a, states - 1, next);
+            may_be_chain = may_be_chain && (next == 0 || next == 1);
             if (!draft_add(draft,
                            (Transition){s, a, next < 0 ? BUILDER_END : (uint32_t)next, 1,
                                         draft->has_costs ? -reward : reward},
                            error))
                 return false;
         }
+    if (may_be_chain)
+        draft_note(
+            draft,
+            "%s was read as the next states, by state and action. If it holds a Markov chain's probabilities, "
+            "give it an axis for the one action, as P[None] does.",
+            table->name);
     return true;
 }
 

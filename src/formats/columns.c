@@ -28,7 +28,8 @@ static bool open_columns(const Input *input, Columns *columns, GError **error)
         if (!column)
             return false;
         size_t count = columns->at[ROLE_STATE]->shape.extent[0];
-        if (column->shape.rank != 1 || column->shape.size != count)
+        /* Replay buffers keep their columns as [steps][1]. */
+        if (!column->shape.rank || column->shape.extent[0] != count || column->shape.size != count)
             return invalid(error, "%s: must have one entry for each of the %zu transitions, and is %s",
                            column->name, count, shape_name(&column->shape).text);
     }
@@ -50,9 +51,9 @@ static bool read_row(const Columns *columns, RoleSet roles, Draft *draft, GError
     Row row = {.probability = 1};
     for (NameRole role = 0; (size_t)role < ROW_ROLES; role++) {
         Column *column = columns->at[role];
-        if (column && !(role <= ROLE_NEXT         ? column_label(column, row_label(&row, role), error)
-                        : role == ROLE_TERMINATED ? column_flag(column, &row.is_terminated, error)
-                                                  : column_number(column, row_number(&row, role), error)))
+        if (column && !(role <= ROLE_NEXT ? column_label(column, row_label(&row, role), error)
+                        : is_flag(role)   ? column_flag(column, row_flag(&row, role), error)
+                                          : column_number(column, row_number(&row, role), error)))
             return false;
     }
     /* An array of integers has no empty cell, so people write −1, even where they have no sign. */
@@ -74,14 +75,15 @@ bool columns_read(Input *input, Draft *draft, GError **error)
                       vocabulary.optional | COMMON_MEMBERS | LISTS_OF_LABELS | HAS(ROLE_TERMINAL_STATES), draft,
                       error) ||
         !open_columns(input, &columns, error) || !reserve(input, &columns, draft, error) ||
-        !members_declare_states(input, draft->builder, error))
+        !members_declare_states(input, draft->builder, error) ||
+        !members_declare_terminal_states(input, draft, error))
         return false;
     for (size_t i = 0; i < columns.at[ROLE_STATE]->shape.size; i++) {
         builder_locate(draft->builder, (Place){"transition ", i, ""});
         if (!cost_go_on_at(i, error) || !read_row(&columns, input->members.roles, draft, error))
             return fail_at(error, "transition %zu: ", i);
     }
-    return members_declare_terminal_states(input, draft->builder, error);
+    return true;
 }
 
 const Format columns_format = {"columns", IN_JSON | CAN_ESTIMATE, columns_fit, columns_resemble, columns_read};

@@ -85,8 +85,8 @@ static bool read_part(CellReader *reader, NameRole role, char *cell, Row *row, G
 {
     if (role <= ROLE_NEXT)
         return cell_label(reader, cell, role == ROLE_ACTION, row_label(row, role), error);
-    if (role == ROLE_TERMINATED)
-        return cell_flag(cell, &row->is_terminated, error);
+    if (is_flag(role))
+        return cell_flag(cell, row_flag(row, role), error);
     if (role == ROLE_PROBABILITY)
         return cell_probability(reader, cell, &row->probability, error);
     return cell_number(reader, cell, row_number(row, role), error);
@@ -96,9 +96,10 @@ static bool read_cell(Table *table, size_t column, Row *row, GError **error)
 {
     char *cell = table->cells[column];
     if (column >= table->columns.count || table->is_unnamed[column])
-        return !*cell_trim(cell) ||
-               invalid(error, "the cell %s has no column in the header; a decimal comma needs semicolons or quotes",
-                       label_name((Label){.text = cell}).text);
+        return !*cell_trim(cell) || invalid(error,
+                                            "the cell %s has no column in the header; a decimal comma needs "
+                                            "semicolons or quotes, and R's write.table needs row.names = FALSE",
+                                            label_name((Label){.text = cell}).text);
     NameRole role = table->columns.at[column].role;
     if (role == ROLE_OUTCOME)
         return check_outcome(table, cell, error);
@@ -109,7 +110,7 @@ static bool read_cell(Table *table, size_t column, Row *row, GError **error)
 static bool holds_numbers(const Table *table, size_t column)
 {
     NameRole role = column < table->columns.count ? table->columns.at[column].role : ROLE_DROPPED;
-    return role > ROLE_NEXT && (size_t)role < ROW_ROLES && role != ROLE_TERMINATED;
+    return role > ROLE_NEXT && (size_t)role < ROW_ROLES && !is_flag(role);
 }
 
 static bool is_digits(const char *text) { return text[0] && !text[strspn(text, "0123456789")]; }

@@ -4,6 +4,7 @@
 
 #include "formats/cells.h"
 #include "formats/rows.h"
+#include "support/number.h"
 
 enum { FEWEST_NAMED = 3, FEWEST_COLUMNS = 4 };
 
@@ -18,7 +19,8 @@ static const char *next_line(const char *line)
 
 typedef struct {
     size_t cells, filled, numbers;
-    int named; /* distinct parts of a transition */
+    size_t counting; /* filled cells that go 0, 1, 2, …, as pandas' columns without names do */
+    int named;       /* distinct parts of a transition */
 } Line;
 
 static Line survey(const char *line, char delimiter, const Renaming *renaming)
@@ -37,6 +39,7 @@ static Line survey(const char *line, char delimiter, const Renaming *renaming)
         PlainName name = renamed(renaming, text);
         roles |= HAS(role_spelt(ROW_PARTS & ~HAS(ROLE_REMARK), &name)) & ROW_PARTS;
         found.cells++;
+        found.counting += strcmp(text, integer_text((int64_t)found.filled).text) == 0;
         found.filled += text[0] != '\0';
         found.numbers += cell_probability(&(CellReader){0}, text, &(double){0}, NULL);
         g_string_truncate(cell, 0);
@@ -45,15 +48,27 @@ static Line survey(const char *line, char delimiter, const Renaming *renaming)
     return found;
 }
 
+/* In Cassandra's files, one may also follow an entry. */
+static bool has_comment(const char *line)
+{
+    size_t length = strcspn(line, "#,;|\r\n");
+    return line[length] == '#' && (length == strspn(line, " \t") || memchr(line, ':', length));
+}
+
+/* A title may have some of the names too, so a later line that has enough for a table is preferred. */
 static Header find_named(const char *head, const Renaming *renaming, bool in_comments)
 {
+    Header found = {0};
     size_t number = 1;
     for (const char *line = head; *line; line = next_line(line), number++)
-        for (const char *delimiter = delimiters; *delimiter && (line[strspn(line, " \t")] == '#') == in_comments;
-             delimiter++)
-            if (survey(line, *delimiter, renaming).named >= FEWEST_NAMED)
-                return (Header){(size_t)(line - head), number, *delimiter};
-    return (Header){0};
+        for (const char *delimiter = delimiters; *delimiter && has_comment(line) == in_comments; delimiter++) {
+            int named = survey(line, *delimiter, renaming).named;
+            if (named >= FEWEST_COLUMNS || (named >= FEWEST_NAMED && !found.delimiter))
+                found = (Header){(size_t)(line - head), number, *delimiter};
+            if (named >= FEWEST_COLUMNS)
+                return found;
+        }
+    return found;
 }
 
 Header header_find(const char *head, const Renaming *renaming) { return find_named(head, renaming, false); }
@@ -69,8 +84,8 @@ static Header guess_at(const char *line, const Renaming *renaming)
         following = next_line(following);
     for (const char *delimiter = delimiters; *delimiter; delimiter++) {
         Line first = survey(line, *delimiter, renaming), second = survey(following, *delimiter, renaming);
-        bool is_data =
-            first.numbers > 0 && !(first.named >= 2 && second.named == 0 && second.numbers > first.numbers);
+        bool is_data = first.numbers > 0 && first.counting < first.filled &&
+                       !(first.named >= 2 && second.named == 0 && second.numbers > first.numbers);
         if (first.filled >= FEWEST_COLUMNS &&
             (*following ? second.cells == first.cells && second.numbers > 0 : is_data))
             return (Header){.delimiter = *delimiter, .is_data = is_data};

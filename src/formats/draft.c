@@ -14,8 +14,30 @@ void draft_clear(Draft *draft)
     claim_clear(&draft->start_claim);
 }
 
+static bool is_listed_terminal(const Draft *draft, uint32_t state)
+{
+    return draft->has_terminal_list && builder_role(draft->builder, state) == STATE_DECLARED_TERMINAL;
+}
+
+/* Tables that have a row for every state let the terminal ones stay put, for nothing. */
+static bool does_nothing(Transition t)
+{
+    if (t.reward == -INFINITY || (t.probability == 0 && t.next != BUILDER_END))
+        return true;
+    return (t.next == t.state || t.next == BUILDER_END) && t.reward == 0 && t.reward_std == 0;
+}
+
 bool draft_add(Draft *draft, Transition transition, GError **error)
 {
+    if (is_listed_terminal(draft, transition.state)) {
+        Labels states = builder_states(draft->builder);
+        return does_nothing(transition) ||
+               invalid(
+                   error,
+                   "the state %s is declared terminal, and also has an action that pays or leads on. A terminal "
+                   "state is worth 0; pay its reward on the way in",
+                   label_name(labels_at(&states, transition.state)).text);
+    }
     if (!availability_note(&draft->availability, &transition, error))
         return false;
     return draft->tally ? tally_add(draft->tally, draft->builder, transition, error)
@@ -24,7 +46,8 @@ bool draft_add(Draft *draft, Transition transition, GError **error)
 
 bool draft_add_zero_row(Draft *draft, uint32_t state, uint32_t action, double reward, GError **error)
 {
-    if (reward != -INFINITY && draft->availability.zero_rows == ZERO_ROWS_REFUSED)
+    if (reward != -INFINITY && draft->availability.zero_rows == ZERO_ROWS_REFUSED &&
+        !is_listed_terminal(draft, state))
         return builder_refuse_sum(draft->builder, state, action, 0, error);
     /* The mean of no rewards is NaN. */
     return draft_add(draft, (Transition){state, action, BUILDER_END, 0, isnan(reward) ? 0 : reward}, error);
@@ -53,6 +76,11 @@ bool draft_finish_transitions(Draft *draft, GError **error)
 {
     Availability *availability = &draft->availability;
     Draws draws = {0};
+    if (draft->truncated_count && draft->truncated_ends == draft->truncated_count)
+        return invalid(error,
+                       "every truncated step is also terminated (done), so that flag seems to include time limits, "
+                       "and the model would end where the environment does not. Set it to done and not truncated; "
+                       "if it is right as it is, drop the column of truncations with ?rename=");
     if ((draft->tally && !tally_finish(draft->tally, draft->builder, &draws, error)) ||
         !availability_finish(availability, draft->builder, error))
         return false;

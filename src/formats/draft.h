@@ -20,9 +20,11 @@ typedef struct {
     GArray *initial_by_position; /* of double, instead; without either, the start is uniform */
     json_t *copies;              /* as weights_read takes it, or NULL */
     bool are_terminals_meant;    /* even those that are not declared */
+    bool has_terminal_list;      /* whose states may have transitions that do nothing */
     bool has_costs;
-    json_t *facts;       /* an object: what else the user should hear about the model */
-    OutcomeTally *tally; /* NULL unless the transitions have counts in place of probabilities */
+    size_t truncated_count, truncated_ends; /* a log's steps that met a time limit, and those also terminated */
+    json_t *facts;                          /* an object: what else the user should hear about the model */
+    OutcomeTally *tally;                    /* NULL unless the transitions have counts in place of probabilities */
     Availability availability;
     Observations observations;
     Claim start_claim;

@@ -16,6 +16,8 @@ static const Kind by_head[] = {
     {"\\A\\x80[\\x02-\\x05]", "this is a Python pickle, which could run code; load it yourself, and " AS_NPZ},
     {"\\A\\xD0\\xCF\\x11\\xE0", AS_CSV},
     {"\\APAR1", "this is a Parquet file; load it with pandas, and write it with to_csv"},
+    {"\\A(RD[XA]\\d\\n|X\\n\\z)", "this is R's own file; load it, and write its table with write.csv"},
+    {"\\A\\{\\s*['(\\d]", "this is a dictionary as Python prints it; write it with json.dump"},
     {"<pomdpx\\b",
      "this is POMDPX, whose states are factored; convert it to Cassandra's flat .POMDP, or " AS_TABLE},
     {"^[ \\t]*(endmodule\\b|module[ \\t]+\\w+[ \\t]*\\r?$)",
@@ -25,6 +27,8 @@ static const Kind by_head[] = {
     {"^numStates[ \\t]+\\d",
      "this is a numStates file; from its lines \"transition s a next reward probability\", " AS_TABLE
      ", and give its discount as ?gamma="},
+    {"^( *+([^\\s,;|:]++ ++){3,}+[-+.\\deE]++ *+\\r?\\n){2}",
+     "the table's columns are separated by spaces; save it with commas or tabs between them"},
 };
 
 /* A member of the zip. */

@@ -133,8 +133,10 @@ static bool read_gymnasium(Input *input, Draft *draft, GError **error)
     json_t *table = is_alone ? input->source->json : input_json(input, ROLE_P);
     /* A list of states gives their order, and may have terminal ones that the table leaves out. */
     bool has_list = json_is_object(table) && json_is_array(input_json(input, ROLE_STATES));
-    if (!reserve(table, draft->builder, error) || !(has_list ? members_declare_states(input, draft->builder, error)
-                                                             : declare_states(table, draft->builder, error)))
+    if (!reserve(table, draft->builder, error) ||
+        !(has_list ? members_declare_states(input, draft->builder, error)
+                   : declare_states(table, draft->builder, error)) ||
+        !members_declare_terminal_states(input, draft, error))
         return false;
     g_autofree RecordReader *reader = g_new0(RecordReader, 1);
     reader->vocabulary = (Vocabulary){"field", HAS(ROLE_NEXT), ROW_PARTS & ~(HAS(ROLE_STATE) | HAS(ROLE_ACTION))};
@@ -144,7 +146,7 @@ static bool read_gymnasium(Input *input, Draft *draft, GError **error)
         if (!read_state(reader, &state, draft, error))
             return fail_at(error, "%s[%s]", is_alone ? "P" : input_name(input, ROLE_P),
                            label_name(state.label).text);
-    return members_declare_terminal_states(input, draft->builder, error);
+    return true;
 }
 
 const Format gymnasium_format = {"gymnasium", IN_JSON, fits, resembles, read_gymnasium};

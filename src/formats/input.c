@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "formats/frames.h"
 #include "formats/npy.h"
 
 static json_t *first_item(const json_t *list)
@@ -81,7 +82,7 @@ Input *input_open(FILE *file, const char *scratch_folder, const char *rename, js
     input->renaming.refusal = refusal;
     input->texts = g_string_chunk_new(256);
     if (!renaming_read(&input->renaming, rename, error) ||
-        !(input->source = source_open(file, scratch_folder, error)))
+        !(input->source = source_open(file, scratch_folder, error)) || !frame_unwrap(&input->source->json, error))
         return NULL;
     list_members(input);
     return g_steal_pointer(&input);

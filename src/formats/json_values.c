@@ -96,6 +96,29 @@ static json_t *parse_list(const char *text, size_t size)
     return json_parse_object(wrapped->str, wrapped->len, NULL);
 }
 
+/* JSON Lines: a value ends the first line, and another follows, which no document has. */
+static bool has_lines(const char *text, size_t size)
+{
+    const char *end = memchr(text, '\n', size);
+    if (!end || (size_t)(end - text) + 1 == size || end[1] != text[0])
+        return false;
+    end -= end[-1] == '\r';
+    return end[-1] == (text[0] == '[' ? ']' : '}');
+}
+
+/* The lines stay, so that messages name the right one. */
+static json_t *parse_lines(const char *text, size_t size, GError **error)
+{
+    g_autoptr(GString) wrapped = g_string_new("{\"transitions\":[");
+    for (size_t i = 0; i < size; i++) {
+        if (i && text[i - 1] == '\n' && !g_ascii_isspace(text[i]))
+            g_string_append_c(wrapped, ',');
+        g_string_append_c(wrapped, text[i]);
+    }
+    g_string_append(wrapped, "]}");
+    return json_parse_object(wrapped->str, wrapped->len, error);
+}
+
 json_t *json_parse_model(char *text, size_t size, GError **error)
 {
     if (size > MAX_JSON_BYTES)
@@ -104,13 +127,18 @@ json_t *json_parse_model(char *text, size_t size, GError **error)
     while (blanks < size && g_ascii_isspace(text[blanks]))
         blanks++;
     bool is_list = blanks < size && text[blanks] == '[';
-    /* For the pages of a mapped file that are looked at or changed, and a list's copy. */
+    /* For the pages of a mapped file that are looked at or changed, and the copy that becomes a list. */
     g_auto(Claim) claim = {0};
-    if (!claim_memory(&claim, (double)size * (is_list ? 2 : 1), error))
+    if (!claim_memory(&claim, (double)size, error))
+        return NULL;
+    bool is_lined = size && !blanks && has_lines(text, size);
+    if ((is_list || is_lined) && !claim_memory(&claim, (double)size * (is_lined ? 2.5 : 2), error))
         return NULL;
     bool has_infinity = memmem(text, size, "Infinity", strlen("Infinity"));
     if (has_infinity && !replace_infinities(text, size, error))
         return NULL;
+    if (is_lined)
+        return parse_lines(text, size, error);
     if (!has_infinity && !is_list)
         claim_clear(&claim);
     /* The text itself tells where a list is wrong. */

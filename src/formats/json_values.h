@@ -15,7 +15,8 @@ bool json_as_number(const json_t *value, double *number, GError **error);
 bool json_as_flag(const json_t *value, bool *flag, GError **error);
 
 /* Parses a document in which -Infinity and Infinity may stand, as in Python's. They become numbers beyond every
- * limit, which json_as_number turns back. A list at the top becomes the member "transitions". Changes the text. */
+ * limit, which json_as_number turns back. A list at the top, or one value a line, becomes the member "transitions".
+ * Changes the text. */
 json_t *json_parse_model(char *text, size_t size, GError **error);
 
 #endif

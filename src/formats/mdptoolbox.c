@@ -127,8 +127,8 @@ static bool add_cells(const Dense *dense, Draft *draft, GError **error)
 
 static bool read_mdptoolbox(Input *input, Draft *draft, GError **error)
 {
-    if (!members_read(input, HAS(ROLE_P) | HAS(ROLE_REWARD), HAS(ROLE_COST) | COMMON_MEMBERS | LISTS_OF_LABELS,
-                      draft, error))
+    if (!members_read(input, HAS(ROLE_P) | HAS(ROLE_REWARD),
+                      HAS(ROLE_COST) | COMMON_MEMBERS | LISTS_OF_LABELS | HAS(ROLE_TERMINAL_STATES), draft, error))
         return false;
     g_autoptr(Array) p = array_open(input, ROLE_P, error);
     g_autoptr(Array) r = p ? array_open_rewards(input, &draft->has_costs, error) : NULL;
@@ -137,7 +137,8 @@ static bool read_mdptoolbox(Input *input, Draft *draft, GError **error)
     Dense dense = {p, r, .cells = cells};
     if (!cells || !axes_choose(p, cells, draft, &dense.axes, error) ||
         !members_declare_axes(input, p->shape.extent[dense.axes.state], p->shape.extent[dense.axes.action],
-                              draft->builder, error))
+                              draft->builder, error) ||
+        !members_declare_terminal_states(input, draft, error))
         return false;
     dense.states = builder_states(draft->builder).count;
     dense.actions = builder_actions(draft->builder).count;

@@ -6,10 +6,16 @@
 #include "formats/column.h"
 #include "support/json_in.h"
 
+/* R's jsonlite writes a single value as a list of one. */
+static const json_t *unboxed(const json_t *value)
+{
+    return json_array_size(value) == 1 ? json_array_get(value, 0) : value;
+}
+
 static bool read_single_number(const Source *source, const char *name, double *number, GError **error)
 {
     if (source->json) {
-        const json_t *value = json_member(source->json, name);
+        const json_t *value = unboxed(json_member(source->json, name));
         g_autofree char *given = json_excerpt(value);
         *number = json_number_value(value);
         return json_is_number(value) || invalid(error, "%s: must be a number, not %s", name, given);
@@ -40,7 +46,7 @@ static bool read_name(const Input *input, Draft *draft, GError **error)
     g_autoptr(Column) column = column_open(input, ROLE_NAME, error);
     if (!column)
         return false;
-    const char *name = column->npy ? npy_text(column->npy, error) : json_string_value(column->json);
+    const char *name = column->npy ? npy_text(column->npy, error) : json_string_value(unboxed(column->json));
     if (column->npy && !name)
         return false;
     if (!name || strlen(name) > MAX_NAME_BYTES || !g_utf8_validate(name, -1, NULL))
@@ -96,12 +102,25 @@ static bool note_time_limit(const Input *input, Draft *draft, GError **error)
     return true;
 }
 
+/* As a single number, mu or rho may as well be a queue's rate or load. */
+static void note_doubtful_start(const Input *input, Draft *draft)
+{
+    const Name *start = names_find(&input->members, ROLE_INITIAL);
+    if (!input_name(input, ROLE_INITIAL) || start->is_renamed || start->nesting != NESTING_SINGLE ||
+        json_is_object(draft->initial))
+        return;
+    PlainName name = plain_name(start->text);
+    if (g_str_has_prefix(name.text, "mu") || g_str_has_prefix(name.text, "rho"))
+        draft_note(draft, "The file's %s was read as the state in which episodes start.", name.text);
+}
+
 bool members_read(Input *input, RoleSet required, RoleSet optional, Draft *draft, GError **error)
 {
     if (!input_assign(input, required, optional, error))
         return false;
     bool is_zip = input->source->zip;
     draft->initial = json_incref(input_json(input, ROLE_INITIAL));
+    note_doubtful_start(input, draft);
     draft->copies = json_incref(input_json(input, ROLE_COPIES));
     return (!input_name(input, ROLE_NAME) || read_name(input, draft, error)) && read_gamma(input, draft, error) &&
            (!is_zip || !input_name(input, ROLE_INITIAL) || read_initial_array(input, draft, error)) &&
@@ -149,12 +168,29 @@ static bool declare_terminal(void *builder, Label label, GError **error)
     return builder_state(builder, label, &state, error) && builder_declare_terminal(builder, state, false, error);
 }
 
-bool members_declare_terminal_states(const Input *input, Builder *builder, GError **error)
+static bool declare_masked(Column *mask, Builder *builder, GError **error)
+{
+    if (!builder_has_listed_states(builder) || mask->shape.size != builder_states(builder).count)
+        return invalid(error, "%s: must be a list of states, or have true or false for each of the listed states",
+                       mask->name);
+    for (uint32_t s = 0; s < mask->shape.size; s++) {
+        bool is_terminal;
+        if (!column_flag(mask, &is_terminal, error) ||
+            (is_terminal && !builder_declare_terminal(builder, s, false, error)))
+            return false;
+    }
+    return true;
+}
+
+bool members_declare_terminal_states(const Input *input, Draft *draft, GError **error)
 {
     if (!input_name(input, ROLE_TERMINAL_STATES))
         return true;
+    draft->has_terminal_list = true;
     g_autoptr(Column) states = column_open(input, ROLE_TERMINAL_STATES, error);
-    return states && take_labels(states, declare_terminal, builder, error);
+    if (states && (states->npy ? npy_is_boolean(states->npy) : json_is_boolean(json_array_get(states->json, 0))))
+        return declare_masked(states, draft->builder, error);
+    return states && take_labels(states, declare_terminal, draft->builder, error);
 }
 
 static bool declare_action(void *builder, Label label, GError **error)

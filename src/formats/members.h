@@ -16,7 +16,8 @@ bool members_read(Input *input, RoleSet required, RoleSet optional, Draft *draft
 
 /* Each takes its member if the file has it. States are a count or a list. */
 bool members_declare_states(const Input *input, Builder *builder, GError **error);
-bool members_declare_terminal_states(const Input *input, Builder *builder, GError **error);
+/* Before the transitions. They are a list, or a mask over the listed states. */
+bool members_declare_terminal_states(const Input *input, Draft *draft, GError **error);
 
 /* For arrays: declares so many states and actions, with the file's labels or else from 0 on. */
 bool members_declare_axes(const Input *input, size_t states, size_t actions, Builder *builder, GError **error);

@@ -72,8 +72,11 @@ static void propose_by_order(Advice *advice)
     for (size_t i = 0; wanted && i < G_N_ELEMENTS(usual); i++)
         if (candidate_count(advice) > __builtin_popcountll(wanted))
             wanted |= HAS(usual[i]) & vocabulary->optional & ~advice->served;
-    static const NameRole order[] = {ROLE_TRANSITIONS, ROLE_P,    ROLE_Q,           ROLE_STATE,
-                                     ROLE_ACTION,      ROLE_NEXT, ROLE_PROBABILITY, ROLE_REWARD};
+    /* Steps are logged as they happen: (s, a, r, s'). */
+    const NameRole order[] = {ROLE_TRANSITIONS, ROLE_P,
+                              ROLE_Q,           ROLE_STATE,
+                              ROLE_ACTION,      is_log ? ROLE_REWARD : ROLE_NEXT,
+                              ROLE_PROBABILITY, is_log ? ROLE_NEXT : ROLE_REWARD};
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
         if (wanted & HAS(order[i]) && candidate_count(advice))
             propose(advice, best_candidate(advice), order[i]);
@@ -181,6 +184,8 @@ static const char *other_remedy(const Advice *advice)
     if (has_rewards_apart || (missing == HAS(ROLE_REWARD) && !unknown && taken & HAS(ROLE_STATE)))
         return "Rewards that stand apart, or in a second file, are not read: give each transition its own, as "
                "pandas' merge does.";
+    if (missing == HAS(ROLE_REWARD) && !unknown && taken & HAS(ROLE_SCREENS))
+        return "If each row of the array is a transition, save its columns as arrays of their own.";
     if (missing & HAS(ROLE_NEXT) && !(missing & HAS(ROLE_STATE)) && !(names->roles & HAS(ROLE_PROBABILITY)) &&
         unknown >= 2)
         return "If there is a column for each next state, make a row of each cell, as pandas' melt does.";

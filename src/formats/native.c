@@ -29,6 +29,7 @@ static bool read_transitions(Input *input, const json_t *transitions, Draft *dra
     reader->renaming = &input->renaming;
     /* People log their steps in any order. */
     reader->list_order = draft->is_log || renaming_has_positions(&input->renaming) ? NULL : order;
+    RoleSet given = 0;
     for (size_t i = 0; i < json_array_size(transitions); i++) {
         Row row = {.probability = 1};
         RoleSet roles;
@@ -36,7 +37,11 @@ static bool read_transitions(Input *input, const json_t *transitions, Draft *dra
         if (!cost_go_on_at(i, error) || !record_read(reader, json_array_get(transitions, i), &row, &roles, error) ||
             !rows_add(draft, &row, roles, error))
             return fail_at(error, "transitions[%zu]: ", i);
+        given |= roles;
     }
+    if (!(given & (HAS(ROLE_REWARD) | HAS(ROLE_COST))))
+        draft_note(draft,
+                   "No transition has a reward, so all are 0. In a list, the reward follows the probability.");
     return true;
 }
 
@@ -51,7 +56,7 @@ static bool read_native(Input *input, Draft *draft, GError **error)
     ModelCounts counts = {.states = (double)json_array_size(input_json(input, ROLE_STATES)),
                           .transitions = (double)json_array_size(transitions)};
     return rows_reserve(draft, counts, error) && members_declare_states(input, draft->builder, error) &&
-           members_declare_terminal_states(input, draft->builder, error) &&
+           members_declare_terminal_states(input, draft, error) &&
            read_transitions(input, transitions, draft, error);
 }
 

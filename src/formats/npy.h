@@ -26,6 +26,7 @@ void npy_free(Npy *npy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Npy, npy_free)
 
 const Shape *npy_shape(const Npy *npy);
+bool npy_is_boolean(const Npy *npy);
 
 /* The next entries, in the file's order. A label's text is valid until the next call. */
 bool npy_numbers(Npy *npy, double *numbers, size_t count, GError **error);

@@ -166,6 +166,8 @@ static inline double number_at(const Npy *npy, const unsigned char *item)
     return npy->item_size == sizeof(float) ? number.narrow : number.wide;
 }
 
+bool npy_is_boolean(const Npy *npy) { return npy->kind == 'b'; }
+
 static bool is_text(const Npy *npy) { return npy->kind == 'U' || npy->kind == 'S'; }
 
 bool npy_numbers(Npy *npy, double *numbers, size_t count, GError **error)

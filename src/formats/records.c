@@ -11,8 +11,8 @@ static bool read_part(RecordReader *reader, NameRole role, const json_t *value, 
     if ((size_t)role >= ROW_ROLES)
         return true;
     bool is_read = role <= ROLE_NEXT ? json_as_label(value, &reader->tuples[role], row_label(row, role), error)
-                   : role == ROLE_TERMINATED ? json_as_flag(value, &row->is_terminated, error)
-                                             : json_as_number(value, row_number(row, role), error);
+                   : is_flag(role)   ? json_as_flag(value, row_flag(row, role), error)
+                                     : json_as_number(value, row_number(row, role), error);
     if (role == ROLE_NEXT && json_is_string(value) && !json_string_length(value))
         return invalid(error, "next is empty; null ends the episode");
     return is_read || fail_at(error, "%s: ", role_name(role));

@@ -18,13 +18,13 @@ static const struct {
 } roles[ROLES] = {
     [ROLE_STATE] = {"state", SPELT("state", "s", "from", "fromstate", "statefrom", "idstatefrom", "sfrom", "source",
                                    "sourcestate", "src", "origin", "current", "currentstate", "curstate",
-                                   "startstate", "stateid", "st", "obs", "observation", "states")},
+                                   "startstate", "stateid", "st", "obs", "observation", "states", "observations")},
     [ROLE_ACTION] = {"action", SPELT("action", "a", "act", "idaction", "actionid", "at", "decision", "actions")},
-    [ROLE_NEXT] = {"next",
-                   SPELT("next", "nextstate", "s'", "state'", "to", "tostate", "stateto", "idstateto", "sto", "sp",
-                         "sprime", "stateprime", "snext", "nexts", "statenext", "newstate", "endstate", "target",
-                         "targetstate", "destination", "destinationstate", "dest", "dst", "successor",
-                         "nextstateid", "st+1", "nextobs", "nextobservation", "nextstates")},
+    [ROLE_NEXT] = {"next", SPELT("next", "nextstate", "s'", "state'", "to", "tostate", "stateto", "idstateto",
+                                 "sto", "sp", "sprime", "stateprime", "snext", "nexts", "statenext", "newstate",
+                                 "endstate", "target", "targetstate", "destination", "destinationstate", "dest",
+                                 "dst", "successor", "nextstateid", "st+1", "nextobs", "nextobservation",
+                                 "nextstates", "nextobservations", "s2", "state2")},
     [ROLE_PROBABILITY] = {"probability",
                           SPELT("probability", "p", "prob", "proba", "pr", "chance", "transitionprobability",
                                 "transitionprob", "probabilities", "probs")},
@@ -35,6 +35,7 @@ static const struct {
                                              "isterminated", "dones", "terminals", "terminations")},
     [ROLE_COST] = {"cost", SPELT("cost", "c", "costs", "costmatrix")},
     [ROLE_COUNT] = {"count", SPELT("count", "counts", "visits", "draws", "occurrences")},
+    [ROLE_TRUNCATED] = {"truncated", SPELT("truncated", "truncations", "timeout", "timeouts")},
     [ROLE_TRANSITIONS] = {"transitions", SPELT("transitions", "p", TABLE_NAMES)},
     [ROLE_P] = {"P", SPELT("p", "transitions", TABLE_NAMES)},
     [ROLE_Q] = {"Q", SPELT("q")},
@@ -59,8 +60,7 @@ static const struct {
     [ROLE_ACTION_COUNT] = {"nA", SPELT("na", "nactions", "numactions", "actioncount")},
     [ROLE_TIME_LIMIT] = {"max_episode_steps", SPELT("maxepisodesteps", "horizon", "timelimit", "maxsteps")},
     [ROLE_OUTCOME] = {"idoutcome", SPELT("idoutcome")},
-    [ROLE_LOG] = {"episode", SPELT("episode", "episodeid", "ep", "step", "timestep", "t", "time", "timestamp",
-                                   "truncated", "truncations", "timeout", "timeouts")},
+    [ROLE_LOG] = {"episode", SPELT("episode", "episodeid", "ep", "step", "timestep", "t", "time", "timestamp")},
     [ROLE_SCREENS] = {"screens", SPELT("screens", "screenmapping", "states", "statelengths", "prevstatemapping")},
     [ROLE_REMARK] = {"notes", SPELT("notes", "note", "comment", "comments", "description", "remark", "remarks")},
 };
@@ -73,7 +73,7 @@ PlainName plain_name(const char *name)
     for (size_t length = 0; *name && length < sizeof plain.text - 1; name++) {
         /* Word processors and mathematicians have primes of their own. */
         bool is_prime = (*name & 0x80) && (g_str_has_prefix(name, "’") || g_str_has_prefix(name, "′"));
-        if (!strchr(" \t_-.#", *name))
+        if (!strchr(" \t_-.#{}", *name))
             plain.text[length++] = (char)(is_prime ? '\'' : g_ascii_tolower(*name));
         name += is_prime ? strlen("’") - 1 : 0;
     }
@@ -101,6 +101,9 @@ bool role_is_close(NameRole role, const PlainName *name)
 {
     /* Among short synonyms, nearly every word is close to one. */
     enum { SHORTEST_SYNONYM = 7 };
+    /* Dropping such a column would make every row count once. */
+    if (role == ROLE_COUNT && g_strv_contains(SPELT("n", "num", "freq", "frequency", "times"), name->text))
+        return true;
     for (const char *const *spelling = roles[role].spellings; *spelling; spelling++) {
         bool counts = spelling == roles[role].spellings || strlen(*spelling) >= SHORTEST_SYNONYM;
         g_autofree char *close = counts ? close_names(name->text, (const char *[]){*spelling, NULL}) : NULL;

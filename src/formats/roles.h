@@ -17,6 +17,7 @@ typedef enum {
     ROLE_TERMINATED,
     ROLE_COST,
     ROLE_COUNT,
+    ROLE_TRUNCATED,
     /* All transitions. */
     ROLE_TRANSITIONS,
     ROLE_P,
@@ -70,7 +71,7 @@ uint32_t role_spelling(NameRole role, const PlainName *name);
 /* The first of these roles that has the name, or ROLE_UNKNOWN. */
 NameRole role_spelt(RoleSet roles, const PlainName *name);
 
-/* Whether the name may be a slip for one of the role's. */
+/* Whether the name may be a slip for one of the role's, or may well mean it. */
 bool role_is_close(NameRole role, const PlainName *name);
 
 #endif

@@ -6,7 +6,8 @@
 Vocabulary rows_vocabulary(const Draft *draft, const char *kind)
 {
     RoleSet required = HAS(ROLE_STATE) | HAS(ROLE_ACTION) | HAS(ROLE_NEXT) | HAS(ROLE_REWARD);
-    return (Vocabulary){kind, required, (ROW_PARTS & ~required) | (draft->is_log ? HAS(ROLE_LOG) : 0)};
+    return (Vocabulary){kind, required,
+                        (ROW_PARTS & ~required) | (draft->is_log ? HAS(ROLE_LOG) | HAS(ROLE_TRUNCATED) : 0)};
 }
 
 bool rows_reserve(Draft *draft, ModelCounts counts, GError **error)
@@ -49,6 +50,8 @@ bool rows_add(Draft *draft, const Row *row, RoleSet roles, GError **error)
                              .reward = is_cost ? -row->reward : row->reward,
                              .reward_std = row->reward_std};
     draft->has_costs |= is_cost;
+    draft->truncated_count += row->is_truncated;
+    draft->truncated_ends += row->is_truncated && row->is_terminated;
     if (is_empty(row->state))
         return invalid(error, "the state is empty");
     if (is_empty(row->action))

@@ -6,8 +6,9 @@
 #include "formats/naming.h"
 
 /* The roles up to this number are parts of a row. */
-enum { ROW_ROLES = ROLE_COUNT + 1 };
-#define ROW_PARTS ((HAS(ROW_ROLES) - 1) | HAS(ROLE_REMARK))
+enum { ROW_ROLES = ROLE_TRUNCATED + 1 };
+/* Those that any table may have. */
+#define ROW_PARTS ((HAS(ROLE_TRUNCATED) - 1) | HAS(ROLE_REMARK))
 
 /* The columns of a table, or of a log if the draft is one. */
 Vocabulary rows_vocabulary(const Draft *draft, const char *kind);
@@ -18,7 +19,7 @@ bool rows_reserve(Draft *draft, ModelCounts counts, GError **error);
 typedef struct {
     Label state, action, next; /* an empty text is an empty cell */
     double probability, reward, reward_std;
-    bool is_terminated;
+    bool is_terminated, is_truncated;
 } Row;
 
 /* Where the part with this role goes. A cost takes the place of the reward, and a count that of the probability. */
@@ -32,6 +33,13 @@ static inline double *row_number(Row *row, NameRole role)
     if (role == ROLE_PROBABILITY || role == ROLE_COUNT)
         return &row->probability;
     return role == ROLE_REWARD_STD ? &row->reward_std : &row->reward;
+}
+
+static inline bool is_flag(NameRole role) { return role == ROLE_TERMINATED || role == ROLE_TRUNCATED; }
+
+static inline bool *row_flag(Row *row, NameRole role)
+{
+    return role == ROLE_TERMINATED ? &row->is_terminated : &row->is_truncated;
 }
 
 /* Takes a row whose parts had these roles. One with an empty action that stays put, for nothing, declares its state

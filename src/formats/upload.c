@@ -37,8 +37,14 @@ static double *initial_from_json(const json_t *given, const Labels *states, GErr
 {
     TupleText tuple;
     Label state;
-    if (!json_as_label(given, &tuple, &state, NULL) || (json_is_array(given) && !labels_contain(states, state)))
+    if (!json_as_label(given, &tuple, &state, NULL))
         return weights_read(given, states, 0, error);
+    if (json_is_array(given) && !labels_contain(states, state)) {
+        /* R's jsonlite writes a single label as a list of one. */
+        const json_t *only = json_array_size(given) == 1 ? json_array_get(given, 0) : NULL;
+        return json_is_string(only) ? initial_from_json(only, states, error)
+                                    : weights_read(given, states, 0, error);
+    }
     g_autoptr(json_t) certain = json_pack("{si}", state.text ? state.text : integer_text(state.number).text, 1);
     return weights_read(certain, states, 0, error);
 }

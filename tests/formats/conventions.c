@@ -130,3 +130,45 @@ TEST(conventions, bridge_starts_in_state_0_and_ends_at_minus_1)
     assert_near(upload->model->mdp.initial[0], 1, 0);
     assert_text_refused("{`transitions`: [[0, 1]], `rewards`: [[0, 0]]}", "transitions[0][1]|-1 for the end");
 }
+
+TEST(conventions, a_listed_terminal_state_may_stay_put_for_nothing)
+{
+    const char *const files[] = {
+        "{`transitions`: [[0, 0, 1, 1, 3], [1, 0, 1, 1, 0], [1, 0, 0, 0, 7]], `terminal_states`: [1]}",
+        "{`P`: [[[[1, 1, 3, false]]], [[[1, 1, 0, true]]]], `terminal_states`: [1]}",
+        "{`s`: [0, 1], `a`: [0, 0], `to`: [1, 1], `r`: [3, 0], `terminal_states`: [1]}",
+        "{`P`: [[[0, 1], [0, 1]]], `R`: [3, 0], `terminal_states`: [1]}",
+        "{`P`: [[[0, 1], [0, 0]]], `R`: [3, 0], `terminal`: [false, true]}",
+    };
+    g_autoptr(Upload) expected = upload_text(HEADER "0,0,1,1,3\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autoptr(Upload) upload = upload_text(files[i]);
+        assert_same_model(expected, upload);
+        assert_remarks(upload, NULL);
+    }
+    assert_text_refused("{`P`: [[[0, 1], [0, 0]]], `R`: [3, 1], `terminal`: [1]}", "state 1|pays|on the way in");
+    assert_text_refused("{`P`: [[[0, 1], [1, 0]]], `R`: [3, 0], `terminal`: [1]}", "state 1|leads on");
+    assert_text_refused("{`transitions`: [[0, 0, 1, 1, 3]], `terminal`: [false, true]}", "terminal|listed states");
+}
+
+TEST(conventions, a_log_whose_ends_include_its_time_limits_is_refused)
+{
+    const char *log = "s,a,r,sp,done,truncated\n0,0,1,0,0,0\n0,0,1,0,1,1\n";
+    assert_refused_with(log, (UploadOptions){.estimates = true}, "truncated|time limits|rename");
+    g_autoptr(Upload) meant = upload_with(log, (UploadOptions){.estimates = true, .rename = "truncated:"});
+    assert_near(optimal_value(meant, "0"), 1 / 0.55, 1e-12);
+    assert_refused_with("[[0, 0, 1, 0]]", (UploadOptions){.estimates = true}, "2:action,3:reward,4:next");
+}
+
+TEST(conventions, a_reading_that_may_not_be_meant_gets_a_remark)
+{
+    const char *const cases[][2] = {
+        {"[[0, 0, 0, 1]]", "No transition has a reward"},
+        {"{`transitions`: [[0, 1], [1, 0]], `rewards`: [[0, 1], [1, 0]]}", "next states|Markov chain"},
+        {"{`P`: [[[1]]], `R`: [1], `mu`: 0}", "mu|start"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Upload) upload = upload_text(cases[i][0]);
+        assert_remarks(upload, cases[i][1]);
+    }
+}
