@@ -6,7 +6,7 @@ program=$1
 shift
 examples=$(dirname "$0")/../examples/mdps
 seeds=$(dirname "$0")/fuzz/seeds
-for format in ${FORMATS:-auto native csv npz gymnasium mdptoolbox quantecon cassandra generator columns bridge}; do
+for format in ${FORMATS:-auto native csv npz gymnasium mdptoolbox quantecon cassandra generator columns bridge points}; do
     corpus=$(dirname "$program")/corpus/$format
     mkdir -p "$corpus"
     gzip -n <"$examples/machine.csv" >"$corpus/gzip"

@@ -1,11 +1,12 @@
-/* A libFuzzer target for each reader. DYNPG_FUZZ_FORMAT names the format; "auto" also covers gzip and detection.
- * What is accepted must also be written and read back as the same model. */
+/* A libFuzzer target for each reader. DYNPG_FUZZ_FORMAT names the format; "auto" also covers gzip and detection,
+ * and "points" is not of a model. A model that is accepted must be written and read back as the same. */
 #include "formats/upload.h"
 
 #include <sodium.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "points.h"
 #include "support/files.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -45,16 +46,14 @@ static size_t take_options(const char *data, size_t size, UploadOptions *options
     return (size_t)(end - data) + 1;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void fuzz_upload(const uint8_t *data, size_t size, FILE *file)
 {
     UploadOptions options = {.gamma = 0.5, .scratch_folder = g_get_tmp_dir(), .most_transitions = 2000};
     while (g_strcmp0(readable_format_names[options.format], getenv("DYNPG_FUZZ_FORMAT")) != 0)
         g_assert_nonnull(readable_format_names[++options.format]);
     options.grid = size % 8 == 0 ? "1x3" : size % 8 == 1 ? "2x2" : NULL;
     options.zero_rows = (ZeroRows)(size / 3 % 3);
-    g_autoptr(FILE) file = memory_file();
     g_autoptr(GError) error = NULL;
-    g_assert_cmpint(sodium_init(), >=, 0);
     g_autoptr(GHashTable) parameters = NULL;
     g_autoptr(json_t) refusal = options.refusal = json_object();
     size_t skipped = take_options((const char *)data, size, &options, &parameters);
@@ -64,5 +63,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_round_trip(upload, format_to_write(size % 3));
     else if (!error || error->code >= PROBLEM_INTERNAL)
         g_error("the refusal is not the user's: %s", error ? error->message : "there is no error");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(FILE) file = memory_file();
+    g_assert_cmpint(sodium_init(), >=, 0);
+    if (g_strcmp0(getenv("DYNPG_FUZZ_FORMAT"), "points") == 0) {
+        fwrite(data, 1, size, file);
+        fuzz_points(file);
+    } else {
+        fuzz_upload(data, size, file);
+    }
     return 0;
 }
