@@ -55,7 +55,8 @@ static void fuzz_upload(const uint8_t *data, size_t size, FILE *file)
     options.zero_rows = (ZeroRows)(size / 3 % 3);
     g_autoptr(GError) error = NULL;
     g_autoptr(GHashTable) parameters = NULL;
-    g_autoptr(json_t) refusal = options.refusal = json_object();
+    g_autoptr(json_t) refusal = json_object();
+    options.refusal = refusal;
     size_t skipped = take_options((const char *)data, size, &options, &parameters);
     fwrite(data + skipped, 1, size - skipped, file);
     g_autoptr(Upload) upload = upload_read(file, &options, &error);
