@@ -144,7 +144,7 @@ TEST(conventions, a_listed_terminal_state_may_stay_put_for_nothing)
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autoptr(Upload) upload = upload_text(files[i]);
         assert_same_model(expected, upload);
-        assert_remarks(upload, NULL);
+        assert_remarks(upload, i == 4 ? "axes" : NULL);
     }
     assert_text_refused("{`P`: [[[0, 1], [0, 0]]], `R`: [3, 1], `terminal`: [1]}", "state 1|pays|on the way in");
     assert_text_refused("{`P`: [[[0, 1], [1, 0]]], `R`: [3, 0], `terminal`: [1]}", "state 1|leads on");
