@@ -16,7 +16,7 @@ typedef struct {
     unsigned state, algorithm; /* NO_CHOICE for any */
     double gamma, wait, seed, epoch, epsilon, from, to;
     uint64_t horizon, every, points, baseline, x, y;
-    bool is_dry_run, is_strict, has_neighbours;
+    bool is_dry_run, is_strict, has_neighbours, is_last, wants_whole_specs;
     unsigned format, metric, axis, scale;
     const char *jobs, *at;
     UploadOptions upload;
