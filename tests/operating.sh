@@ -74,6 +74,10 @@ stored_jobs_are_whole() {
     answers /jobs/3 '.gap == null and .without_value == 1'
     answers /jobs/4/weights '.weights | length == 2'
     answers /jobs/5/policy '.sequence | length == 3'
+    # From format 4 on, a job may be external. A point that it has is recognised, and it takes more.
+    [ "$format" -ge 4 ] || return 0
+    api '/jobs/6/points?last=true' -d '{"steps": [1, 2], "probabilities": [[[0, 1]], [[0.5, 0.5]]]}'
+    answers /jobs/6/trace '.gap == [1, 0, 1]'
 }
 
 each_stored_format_opens() {

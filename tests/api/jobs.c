@@ -199,7 +199,7 @@ TEST(jobs, bad_specs_are_refused_with_the_field)
         {"{'mdp': 1, 'algorithm': 'pg', 'stop': {'epochs': 1}}", "stop.epochs|algorithm has no epochs"},
         {"{'mdp': 1, 'algorithm': 'pg', 'schedule': {'kind': 'horizon', 'step_size': 1}}", "horizon"},
         {JOB("'epsilom': 1"), "epsilom|epsilon?"},
-        {JOB("'step_size': 1"), "schedule.step_size?"},
+        {JOB("'step_size': 1"), "did you mean schedule.step_size"},
         {JOB("'stop': {'step': 1}"), "stop.step|stop.steps?"},
         {JOB("'stop.steps': 1"), "without the dot"},
         {JOB("'stop': 5"), "stop|object"},
