@@ -60,7 +60,7 @@ MOSTLYCLEANFILES = tests/faults.so
 
 # Needs a build with Clang and -fsanitize=fuzzer-no-link, as ./setup fuzz makes it.
 EXTRA_PROGRAMS = tests/fuzzer
-tests_fuzzer_SOURCES = tests/fuzz/upload.c
+tests_fuzzer_SOURCES = tests/fuzz/points.c tests/fuzz/points.h tests/fuzz/upload.c
 tests_fuzzer_LDFLAGS = -fsanitize=fuzzer
 # Only what the readers call. The rest would take most of the time of the build.
 tests_fuzzer_DEPENDENCIES = $(filter src/formats/% src/support/%,$(libdaemon_a_OBJECTS)) \
