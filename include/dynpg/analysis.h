@@ -28,6 +28,16 @@ DynpgStatus dynpg_evaluate_sequence(const DynpgMdp *mdp, const DynpgSolution *so
                                     const double *policies, uint64_t count, const DynpgHost *host, double *values,
                                     double *q, DynpgScore *score);
 
+/* Scores count stationary policies, which follow one another, as accurately as dynpg_evaluate but sooner. With the
+ * solution's horizon, and not 0, each is played at every step. Fills values, which has states + 1 entries, with the
+ * last one's. */
+DynpgStatus dynpg_score_policies(const DynpgMdp *mdp, const DynpgSolution *solution, uint64_t horizon,
+                                 const double *policies, size_t count, const DynpgHost *host, double *values,
+                                 DynpgScore *scores);
+
+/* The memory that it may take beyond that of one evaluation. */
+double dynpg_scoring_bytes(const DynpgMdp *mdp);
+
 /* Reference points that say whether a gap is large or small. */
 typedef struct {
     double optimal_value; /* V*(ρ) */
