@@ -175,6 +175,20 @@ static void add_detail(Table *table, const json_t *document, const char *path)
     add_member(table, document, path);
 }
 
+/* The fields that only an external job has. */
+static void add_method(Table *table, const json_t *spec)
+{
+    add_detail(table, spec, "method");
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(spec, "params"), name, value) {
+        table_start_row(table);
+        table_add(table, "params.%s", name);
+        table_add_json(table, value);
+    }
+    add_detail(table, spec, "timeout");
+}
+
 static void print_details(const Subject *subject, json_t *document)
 {
     g_autoptr(Table) table = table_new();
@@ -189,6 +203,7 @@ static void print_details(const Subject *subject, json_t *document)
     for (const Field *field = spec_fields; field->name; field++)
         if (!(field->flags & FIELD_GROUP))
             add_detail(table, json_object_get(document, "spec"), field->name);
+    add_method(table, json_object_get(document, "spec"));
     table_print(table);
     putchar('\n');
 }

@@ -11,6 +11,7 @@ enum { MOST_BARS = 12, WIDEST_BAR = 40, LABEL_COLUMNS = 16, STATUS_COLUMNS = 46 
 
 struct Bars {
     size_t lines; /* on the screen */
+    char *chart;
     /* Of the first subject, when it was first seen running. */
     double first_time, first_fraction;
 };
@@ -65,6 +66,20 @@ static void append_bar(Bars *bars, GString *out, const json_t *subject, bool is_
     g_string_append_printf(out, "%s\n", status);
 }
 
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+void bars_set_chart(Bars *bars, char *chart)
+{
+    g_free(bars->chart);
+    bars->chart = chart;
+}
+
 void bars_draw(Bars *bars, const json_t *subjects)
 {
     if (!bars)
@@ -80,6 +95,11 @@ void bars_draw(Bars *bars, const json_t *subjects)
     bars->lines = MIN(json_array_size(subjects), (size_t)MIN(size.ws_row - 1, MOST_BARS));
     for (size_t i = 0; i < bars->lines; i++)
         append_bar(bars, out, json_array_get(subjects, i), i == 0, size.ws_col);
+    /* What has scrolled off the screen cannot be erased. */
+    if (bars->lines && bars->chart && bars->lines + count_lines(bars->chart) < size.ws_row) {
+        g_string_append(out, bars->chart);
+        bars->lines += count_lines(bars->chart);
+    }
     fputs(g_string_append(out, "\033[?7h")->str, stderr);
 }
 
@@ -88,6 +108,8 @@ void bars_clear(Bars *bars) { bars_draw(bars, NULL); }
 void bars_free(Bars *bars)
 {
     bars_clear(bars);
+    if (bars)
+        g_free(bars->chart);
     g_free(bars);
 }
 

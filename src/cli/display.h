@@ -15,6 +15,9 @@ Bars *bars_new(void);
  * {fraction}}, and may have an id and the rest of its progress. Without seconds_left, the time is estimated. */
 void bars_draw(Bars *bars, const json_t *subjects);
 
+/* Takes whole lines, or NULL, which later draws show below the bars if they fit. The bars must exist. */
+void bars_set_chart(Bars *bars, char *chart);
+
 /* Erases them, as freeing does. */
 void bars_clear(Bars *bars);
 void bars_free(Bars *bars);

@@ -21,17 +21,11 @@ static bool is_named(const Field *field, const char *name) { return strcmp(field
 
 static const char *upload_option(const Field *field) { return is_named(field, "name") ? "mdp-name" : field->name; }
 
-/* --params is the generator's. */
-static const char *spec_option(const Field *field)
-{
-    return is_named(field, "params") ? "method-params" : field->name;
-}
-
 void job_options_add(Options *options)
 {
     for (const Field *field = spec_fields; field->name; field++)
         if (!is_named(field, "mdp"))
-            options_add_field(options, field, spec_option(field));
+            options_add_field(options, field, NULL);
     options_add_fields(options, job_labelling_fields);
     options_add_field(options, &spec_file, NULL);
     for (const Field *field = upload_query; field->name; field++)
@@ -108,7 +102,7 @@ static bool is_left_out(const json_t *values, size_t i)
 /* The values that were given for the field, one for each job of a sweep. */
 static json_t *read_values(const Field *field, const char *text, GError **error)
 {
-    g_autofree char *option = option_name(spec_option(field));
+    g_autofree char *option = option_name(field->name);
     if (!g_utf8_validate(text, -1, NULL)) {
         (void)invalid(error, "--%s: must be UTF-8", option);
         return NULL;

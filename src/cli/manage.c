@@ -37,19 +37,6 @@ int cancel_command(int argc, char **argv)
     return EXIT_SUCCESS;
 }
 
-/* The server leaves them out of a reproduction. */
-static bool mention_external_jobs(Client *client, const Subject *original, GError **error)
-{
-    g_autoptr(json_t) jobs = subject_jobs(client, original, error);
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        const json_t *job = json_array_get(jobs, i);
-        const char *method = json_text_at(json_member(job, "spec"), "method");
-        if (method)
-            print_line(stderr, "Left out job %.0f: %s ran elsewhere", json_number_at(job, "id"), method);
-    }
-    return jobs;
-}
-
 int reproduce_command(int argc, char **argv)
 {
     gboolean watches = false;
@@ -62,15 +49,17 @@ int reproduce_command(int argc, char **argv)
                       "Examples:\n"
                       "  dynpg reproduce experiment 3 --watch"))
         return EXIT_MISUSE;
-    bool is_ready =
-        subject_read(&original, argc, argv, SUBJECT_EXPERIMENT, &error) &&
-        (original.kind == SUBJECT_EXPERIMENT ||
-         invalid(&error, "only experiments can be reproduced, as in \"dynpg reproduce experiment 3\"")) &&
-        mention_external_jobs(client, &original, &error);
+    bool is_ready = subject_read(&original, argc, argv, SUBJECT_EXPERIMENT, &error) &&
+                    (original.kind == SUBJECT_EXPERIMENT ||
+                     invalid(&error, "only experiments can be reproduced, as in \"dynpg reproduce experiment 3\""));
     g_autoptr(json_t) made = is_ready ? post_to(client, &original, "/reproduce", NULL, &error) : NULL;
     if (!made)
         return report_by_cause(error);
     Subject subject = subject_of(SUBJECT_EXPERIMENT, json_integer_at(made, "id"));
+    /* They say which jobs were left out. */
+    const char *notes = json_text_at(made, "notes");
+    if (notes && *notes)
+        print_line(stderr, "%s", notes);
     if (watches)
         return watch(client, &subject, made);
     subject_announce(client, &subject, made);

@@ -6,6 +6,7 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "support/fields.h"
+#include "support/json_in.h"
 
 typedef struct {
     const char *heading, *path;
@@ -104,6 +105,11 @@ static bool has_text(const json_t *list, const char *text)
     return false;
 }
 
+static bool is_swept(const json_t *comparison, const char *field)
+{
+    return has_text(json_object_get(comparison, "swept"), field);
+}
+
 /* Specs also differ in the defaults that follow from what was varied, and those would name the wrong cause. */
 static GPtrArray *labelling_fields(const json_t *comparison)
 {
@@ -111,7 +117,7 @@ static GPtrArray *labelling_fields(const json_t *comparison)
     GPtrArray *chosen = g_ptr_array_new();
     for (size_t i = 0; i < json_array_size(fields); i++) {
         const char *field = json_string_value(json_array_get(fields, i));
-        if (field && (has_text(json_object_get(comparison, "swept"), field) || is_of_method(field)))
+        if (field && (is_swept(comparison, field) || is_of_method(field)))
             g_ptr_array_add(chosen, (void *)field);
     }
     return chosen;
@@ -123,6 +129,24 @@ static bool have_own_names(const json_t *rows)
         if (g_strcmp0(json_text_at(json_array_get(rows, 0), "name"), json_text_at(json_array_get(rows, i), "name")))
             return true;
     return false;
+}
+
+char *comparison_label(const json_t *comparison, size_t place)
+{
+    const json_t *rows = json_object_get(comparison, "jobs"), *row = json_array_get(rows, place);
+    GString *label = g_string_new(NULL);
+    g_string_printf(label, "job %.0f:", json_number_at(row, "job"));
+    if (have_own_names(rows) && json_text_at(row, "name"))
+        g_string_append_printf(label, " %s,", json_text_at(row, "name"));
+    const char *field;
+    json_t *value;
+    json_object_foreach (json_object_get(row, "differs"), field, value)
+        if (is_swept(comparison, field) && !json_is_null(value)) {
+            g_autofree char *excerpt = json_excerpt(value);
+            g_string_append_printf(label, " %s %s,", field,
+                                   json_is_string(value) ? json_string_value(value) : excerpt);
+        }
+    return g_string_free(g_string_truncate(label, label->len - 1), false);
 }
 
 static bool has_several_seeds(const json_t *rows)

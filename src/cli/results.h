@@ -9,6 +9,10 @@
 /* Whether jobs that differ in this field use different methods, which a table shows even if nobody varied it. */
 bool is_of_method(const char *field);
 
+/* What tells its job at this place from the others, as in "job 7: algorithm ppo, gamma 0.9". The caller frees it.
+ */
+char *comparison_label(const json_t *comparison, size_t place);
+
 void display_comparison(const json_t *comparison);
 
 /* Of a reproduction. */

@@ -1,7 +1,9 @@
 #include "cli/subject.h"
 
 #include <string.h>
+#include <unistd.h>
 
+#include "cli/chart.h"
 #include "cli/commands.h"
 #include "cli/display.h"
 #include "cli/results.h"
@@ -54,14 +56,31 @@ static json_t *get_if_allowed(Client *client, const char *path, GError **error)
     return document;
 }
 
+static char *comparison_path(const Subject *subject)
+{
+    return subject->kind == SUBJECT_JOB ? g_strdup_printf("/comparison?jobs=%" G_GINT64_FORMAT, subject->id)
+                                        : g_strconcat(subject->path, "/comparison", NULL);
+}
+
+json_t *subject_curves(Client *client, const Subject *subject, const json_t *document)
+{
+    if (client->wants_json || json_array_size(json_object_get(document, "jobs")) > CHART_MOST_JOBS)
+        return NULL;
+    g_autofree char *path = comparison_path(subject);
+    g_autofree char *with_points =
+        g_strdup_printf("%s%cpoints=%d", path, strchr(path, '?') ? '&' : '?', CHART_POINTS);
+    g_autoptr(GError) ignored = NULL;
+    return client_get(client, with_points, NULL, &ignored);
+}
+
 json_t *subject_results(Client *client, const Subject *subject, const json_t *document, GError **error)
 {
     if (subject->kind != SUBJECT_JOB && !json_array_size(json_object_get(document, "jobs")))
         return json_object();
-    g_autofree char *path = subject->kind == SUBJECT_JOB
-                                ? g_strdup_printf("/comparison?jobs=%" G_GINT64_FORMAT, subject->id)
-                                : g_strconcat(subject->path, "/comparison", NULL);
-    g_autoptr(json_t) results = get_if_allowed(client, path, error);
+    g_autofree char *path = comparison_path(subject);
+    g_autoptr(json_t) results = subject_curves(client, subject, document);
+    if (!results)
+        results = get_if_allowed(client, path, error);
     if (results && json_member(document, "reproduces")) {
         g_autofree char *agreement = g_strconcat(subject->path, "/agreement", NULL);
         json_object_set_new(results, "agreement", get_if_allowed(client, agreement, error));
@@ -112,6 +131,9 @@ void subject_present(const Client *client, const Subject *subject, json_t *docum
             display_comparison(results);
             putchar('\n');
         }
+        g_autofree char *chart = chart_text(results, STDOUT_FILENO);
+        if (chart)
+            printf("%s\n", chart);
         if (agreement) {
             display_agreement(agreement);
             putchar('\n');

@@ -21,7 +21,12 @@ bool subject_read(Subject *subject, int argc, char **argv, SubjectKind last, GEr
 /* The documents of all of an experiment's jobs, in their order. */
 json_t *subject_jobs(Client *client, const Subject *experiment, GError **error);
 
-/* The comparison of its jobs, for a reproduction with its `agreement`; an empty object if it has none. */
+/* The comparison of its jobs with the points for a chart. NULL for --json, for too many jobs, and on any failure.
+ */
+json_t *subject_curves(Client *client, const Subject *subject, const json_t *document);
+
+/* The same, or else the plain comparison; for a reproduction with its `agreement`. An empty object if it has none.
+ */
 json_t *subject_results(Client *client, const Subject *subject, const json_t *document, GError **error);
 
 /* Says the warnings of the results, which may be NULL, and of the document. */

@@ -1,7 +1,9 @@
 #include "cli/watch.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "cli/chart.h"
 #include "cli/commands.h"
 #include "cli/display.h"
 #include "cli/interrupt.h"
@@ -17,6 +19,7 @@ typedef struct {
     Bars *bars;
     json_t *document, *results;
     double began, lost_since; /* 0 while the server answers */
+    double chart_due;
     bool is_paused;
 } Watch;
 
@@ -51,6 +54,17 @@ static void mention_new_pause(Watch *watch)
     say_reasons(watch, JOB_PAUSED);
 }
 
+/* Curves take a twentieth of the time at most, since the server reads every run's trace for them. */
+static void renew_chart(Watch *watch)
+{
+    double began = monotonic_seconds();
+    if (began < watch->chart_due)
+        return;
+    g_autoptr(json_t) curves = subject_curves(watch->client, watch->subject, watch->document);
+    bars_set_chart(watch->bars, chart_text(curves, STDERR_FILENO));
+    watch->chart_due = began + MAX(1, 20 * (monotonic_seconds() - began));
+}
+
 static bool draw(Watch *watch, GError **error)
 {
     g_autoptr(json_t) subjects = json_pack("[O]", watch->document);
@@ -62,6 +76,7 @@ static bool draw(Watch *watch, GError **error)
             return false;
         json_array_extend(subjects, json_object_get(running, "jobs"));
     }
+    renew_chart(watch);
     bars_draw(watch->bars, subjects);
     return true;
 }
