@@ -176,6 +176,61 @@ weights_start_another_job() {
     prints ".results[0].gap.mean == $resumed" "$@" --stop-steps 5
 }
 
+networks_get_a_curve_each_and_their_weights_start_another_job() {
+    dynpg submit cart_pole --params bins=3,3,5,5 --algorithm dynpg,dynac,ppo --gradient sampled --network '{}' \
+        --seeds 2 --stop-interactions 2000 --watch >shown 2>err
+    cat err shown
+    grep 'Read as generator: 225 states' err
+    grep -x 'Median gap by interactions' shown
+    for curve in '\*:dynpg' o:dynac +:ppo; do
+        grep -x " *${curve%:*} job [0-9]*: algorithm ${curve#*:}" shown
+        grep " |.*${curve%:*}" shown
+    done
+    job=$(awk 'NR == 4 { print $1 }' shown)
+    dynpg list --limit 1 | grep "^$job .* ppo  *64x64 "
+    dynpg export "$job" --part weights -o network.json
+    dynpg export "$job" --part weights -o network.npz
+    set -- submit "$(prints .spec.mdp show "$job")" --algorithm pg --dry-run
+    prints '.spec.network.hidden == [64, 64]' "$@" --network '{}' --init-weights network.json
+    exits 2 'must be JSON' dynpg "$@" --network '{}' --init-weights network.npz
+    prints '[.jobs[].spec.network.hidden] == [null, [64, 64]]' "$@" --network 'null,{}'
+    prints '[.jobs[].spec.network.hidden] == [[8, 4], [2]]' "$@" --network-hidden '[8,4],[2]'
+    prints '.spec.network.hidden == [8]' "$@" --network-hidden 8
+}
+
+# With V* = 4, these policies have the gaps 1, 0.1 and 0.01, which are the chart's top, middle and bottom.
+an_external_job_is_drawn_live_and_not_reproduced() {
+    echo '{"gamma": 0.5, "states": 1, "transitions": [[0, "a", 0, 1, 2], [0, "b", 0, 1, 0]]}' >choice.json
+    jq -n '{jobs: [{algorithm: "dynpg", stop: {steps: 1}, schedule: {kind: "constant", step_size: 1, steps: 1}},
+                   {algorithm: "external", method: "mine", params: {eta: "\u001b[2J"}}]}' >both.json
+    job=$(prints '.jobs[1]' submit choice.json --spec both.json) experiment=$(jq .id out)
+    api "/jobs/$job/points" -d '{"steps": [0, 21, 42], "probabilities": [[[0.75, 0.25]], [[0.975, 0.025]], [[0.9975, 0.0025]]]}'
+    SHELL=/bin/sh TERM=xterm NO_COLOR=1 script -qefc "dynpg watch $job" live </dev/null >/dev/null &
+    appears '0.100 | *\*\*' live
+    api "/jobs/$job/points?last=true" -d '{"steps": [63], "probabilities": [[[0.9975, 0.0025]]]}'
+    ends_with 0 $!
+    dynpg show "$job" >shown
+    cat shown
+    grep -Ex ' *1.00 \|\*{21}' shown
+    grep -Ex ' *0.100 \| {21}\*{21}' shown
+    grep -Ex ' *0.0100 \| {42}\*{22}' shown
+    grep -x 'method  *mine' shown
+    dynpg list --limit 1 | grep "^$job .* mine (external) "
+    dynpg watch experiment "$experiment" >>shown
+    grep "o job $job: algorithm external, method mine" shown
+    grep -F 'params.eta \u001b[2J' shown
+    lacks "$(printf '\033')" shown
+    exits 0 'Leaves out the external jobs' dynpg reproduce experiment "$experiment" --watch
+    grep 'bit for bit: 1 of 2 jobs' out
+    exits 2 'only experiments' dynpg reproduce "$job"
+}
+
+a_file_is_read_as_the_options_say() {
+    printf 'von,action,nach,reward\n0,a,0,1\n0,a,0,3\n' >log.csv
+    exits 2 'von:state,nach:next' dynpg submit log.csv --gamma 0.5 --algorithm pg --estimate
+    prints '.optimal_value == 4' submit log.csv --gamma 0.5 --algorithm pg --rename von:state,nach:next --estimate -w
+}
+
 # Waiting costs 1 and leaving 3, so with up to two steps to go it is best to wait, and without a limit to leave.
 a_policy_that_does_not_end_has_no_value() {
     echo '{"gamma": 1, "states": 1, "transitions": [[0, "wait", 0, 1, -1], [0, "leave", null, 1, -3]]}' >leave.json
@@ -430,4 +485,5 @@ run_tests a_sweep_ends_with_a_table_and_a_link options_become_the_spec an_mdp_co
     warnings_come_once_each a_dry_run_stores_nothing remarks_are_printed_whole \
     a_reproduction_says_how_each_job_came_out long_work_has_a_forecast_and_says_what_it_waits_for \
     people_are_invited_listed_and_removed commas_make_one_list_and_brackets_a_sweep every_method_has_a_row \
-    weights_start_another_job a_policy_that_does_not_end_has_no_value
+    weights_start_another_job a_policy_that_does_not_end_has_no_value a_file_is_read_as_the_options_say \
+    networks_get_a_curve_each_and_their_weights_start_another_job an_external_job_is_drawn_live_and_not_reproduced

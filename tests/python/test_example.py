@@ -1,31 +1,33 @@
 """The package as a new user meets it."""
 
-import io
-import re
-from contextlib import redirect_stdout
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 import gymnasium
 import numpy as np
 
 import dynpg
-from support import SOURCE, arrays_of, assert_close, client, optimal_values, run_python
+from support import arrays_of, assert_close, blocks_of, client, optimal_values, run_example, run_python, warns
 
 
-def test_the_documented_example_prints_what_it_says_and_finds_the_optimum() -> None:
-    (example,) = re.findall(r"```python\n(.*?)```", (SOURCE / "docs/python.md").read_text(), re.DOTALL)
-    names: dict[str, Any] = {}
-    with redirect_stdout(io.StringIO()) as printed:
-        exec(example, names)
-    assert printed.getvalue().splitlines() == re.findall("# prints: (.*)", example)
+def test_the_documented_examples_print_what_they_say_and_find_the_optimum() -> None:
+    # The lines for PyTorch have a test of their own.
+    names = run_example("\n".join(block for block in blocks_of("python.md") if "import torch" not in block))
 
     P, R = arrays_of(gymnasium.make("FrozenLake-v1"))
     policy = names["policy"]
     chain, rewards = np.einsum("sa,ast->st", policy.probabilities, P), (policy.probabilities * R).sum(axis=1)
     assert_close(policy.values, np.linalg.solve(np.eye(16) - 0.95 * chain, rewards))
     assert_close(policy.values, optimal_values(P, R, 0.95), 1e-6)
+
+
+def test_the_tutorials_two_ways_in_work_as_printed() -> None:
+    Path("machine.csv").write_text(*blocks_of("tutorial.md", "csv machine.csv"))
+    own_method, own_simulator = blocks_of("tutorial.md")
+    table = run_example(own_method)["experiment"].wait().comparison()
+    assert table["method"].tolist() == [None, "mirror-ascent"] and table["within"].tolist() == [1, 1]
+    with warns(UserWarning, "disagree"):
+        run_example(own_simulator)
 
 
 def test_pip_installs_a_typed_package_of_the_servers_version() -> None:

@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from dynpg import Client, SettingsError, UnreachableError, target
-from support import SERVER, client, raises
+from support import PROGRAM, SERVER, client, daemon, raises
 
-PROGRAM = os.environ["DYNPG"]
 MEMBER = client.call("POST", "/tokens", {"user": "grace", "role": "member"})["token"]
 
 
@@ -21,18 +20,6 @@ def new_home() -> Iterator[Path]:
         Path(home, ".config/dynpg").mkdir(parents=True)
         Path(home, ".cache").mkdir()
         yield Path(home)
-
-
-@contextmanager
-def daemon(*options: str | Path) -> Iterator[None]:
-    command = [PROGRAM, "serve", "--listen", "127.0.0.1:0", "--workers", "1", "--show-link", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert any("Sign in" in line for line in process.stdout or [])
-            yield
-        finally:
-            process.terminate()
-    assert process.returncode == 0
 
 
 def test_the_local_daemon_needs_no_token_under_any_of_its_names() -> None:

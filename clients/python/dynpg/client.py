@@ -95,12 +95,10 @@ class Client:
             raise ValueError(f"gamma: must be from 0 to 1, not {gamma}")
         grid = {"bins": bins, "low": low, "high": high, "draws": draws, "set_state": set_state}
         estimate = tabulation.tabulate(env, seed, steps, {key: each for key, each in grid.items() if each is not None})
-        mdp = self._upload_arrays(estimate.members, {"gamma": gamma, "name": name})
-        mdp.info = self.call(
-            "PATCH", f"{Mdp.collection}/{mdp.id}", {"notes": " ".join([estimate.notes, *estimate.doubts])}
-        )
-        for doubt in estimate.doubts:
-            notices.warn(doubt, UserWarning)
+        # The server's remarks on counts are for a log of unknown origin. The doubts take their place.
+        mdp = self._upload_arrays(estimate.members, {"gamma": gamma, "name": name}, estimate.doubts)
+        notes = " ".join([estimate.notes, *estimate.doubts])
+        mdp.info = self.call("PATCH", f"{Mdp.collection}/{mdp.id}", {"notes": notes})
         return mdp
 
     def submit(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Job:
@@ -118,13 +116,10 @@ class Client:
 
         The keywords are the other fields of its spec, such as `params`, `gradient` and `seeds`.
         """
-        spec["method"] = method
         if experiment is None:
-            return self.submit(mdp, "external", **spec).logger()
-        body = {"jobs": [{"mdp": mdp, "algorithm": "external", **spec_of(spec)}]}
-        return self.job(
-            max(self.call("POST", f"{Experiment.collection}/{int(experiment)}/jobs", body)["jobs"])
-        ).logger()
+            return self.submit(mdp, "external", method=method, **spec).logger()
+        found = experiment if isinstance(experiment, Experiment) else self.experiment(experiment)
+        return found.add(mdp, "external", method=method, **spec).logger()
 
     def plan(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Json:
         """What `submit` would run, and an estimate of its cost. It gives the warnings that the spec would get."""
@@ -151,17 +146,17 @@ class Client:
     def experiment(self, id: int) -> Experiment:
         return Experiment(self._connection, self.call("GET", f"{Experiment.collection}/{int(id)}"))
 
-    def _upload_arrays(self, model: arrays.Members, options: Mapping[str, Any]) -> Mdp:
+    def _upload_arrays(self, model: arrays.Members, options: Mapping[str, Any], doubts: list[str] | None = None) -> Mdp:
         members, query = split_options(options)
         with tempfile.TemporaryFile() as file:
             np.savez(file, **model | members)
-            return self._upload(lambda: rewound(file), query)
+            return self._upload(lambda: rewound(file), query, doubts)
 
-    def _upload(self, make_body: Callable[[], Body], query: Mapping[str, Any]) -> Mdp:
+    def _upload(self, make_body: Callable[[], Body], query: Mapping[str, Any], doubts: list[str] | None = None) -> Mdp:
         def post(initial: Any) -> Json:
             return self._connection.call("POST", "/mdps", make_body(), **{**query, "initial": initial})
 
         mdp = Mdp(self._connection, try_starts(query.get("initial"), post))
-        for remark in mdp.info["remarks"]:
+        for remark in mdp.info["remarks"] if doubts is None else doubts:
             notices.warn(remark, UserWarning)
         return mdp

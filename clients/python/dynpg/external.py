@@ -136,8 +136,8 @@ class Logger:
         for name, earlier in before.counts.items():
             if counts[name] < earlier:
                 raise ValueError(f"{name}: must not fall, and is {counts[name]} after {earlier}")
-        if all(counts[name] == earlier for name, earlier in before.counts.items() if name != "seconds"):
-            raise ValueError(f"steps: there is a point at {counts['steps']} already, with the same counts")
+        if all(counts.get(name) == before.counts.get(name) for name in ("steps", "interactions")):
+            raise ValueError(f"steps: there is a point at {counts['steps']} already, with as many interactions")
 
     def _read_policy(self, policy: Any) -> Array:
         """A copy, by pair."""

@@ -1,5 +1,6 @@
 """Jobs and experiments, and their results."""
 
+import uuid
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,13 @@ from .networks import Network
 from .policies import Policy, read_policy
 from .quantities import describe_gap, describe_share, describe_value
 from .records import Work
+from .specs import spec_of
 from .tables import Table
+
+
+def _is_abridged(member: Any) -> bool:
+    """A list of jobs has stand-ins for their specs' long members, such as a matrix of features."""
+    return isinstance(member, dict) and (list(member) == ["omitted"] or any(map(_is_abridged, member.values())))
 
 
 class Job(Work):
@@ -36,11 +43,13 @@ class Job(Work):
     @property
     def spec(self) -> Json:
         """With the defaults filled in. A default `epsilon` is None if V* was not known when the job was last read."""
+        if _is_abridged(self.info["spec"]):
+            self.refresh()
         return dict(self.info["spec"])
 
     @cached_property
     def mdp(self) -> Mdp:
-        return Mdp(self._connection, self._connection.call("GET", f"{Mdp.collection}/{self.spec['mdp']}"))
+        return Mdp(self._connection, self._connection.call("GET", f"{Mdp.collection}/{self.info['spec']['mdp']}"))
 
     def runs(self) -> Table:
         """A row for each seed."""
@@ -62,10 +71,10 @@ class Job(Work):
         return tables.from_columns(self._get("/summary", **query), self._scale())
 
     def policy(self, seed: int | None = None, *, epoch: int | None = None) -> Policy:
-        answer = self._get("/policy", seed=seed, epoch=epoch)
+        answer, spec = self._get("/policy", seed=seed, epoch=epoch), self.info["spec"]
         # Only the returned policy's weights are kept, and they cannot play a sequence.
-        has_weights = self.spec.get("network") is not None and epoch is None and "sequence" not in answer
-        origin = self.mdp._origin(self.spec["gamma"], self.spec.get("horizon"))
+        has_weights = spec.get("network") is not None and epoch is None and "sequence" not in answer
+        origin = self.mdp._origin(spec["gamma"], spec.get("horizon"))
         return read_policy(answer, origin, self.weights(seed) if has_weights else None)
 
     def weights(self, seed: int | None = None) -> Any:
@@ -102,6 +111,16 @@ class Experiment(Work):
         """In the order of the sweep."""
         found = self._connection.whole_list(f"{self._route}/jobs", **{"sort": "created"} | filters)
         return [Job(self._connection, info, self._notices) for info in found]
+
+    def add(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Job:
+        """As `Client.submit`, for one more job in this experiment."""
+        # The answer does not say which job is ours, and other processes may be adding theirs.
+        mark, tags = uuid.uuid4().hex, spec.pop("tags", None) or []
+        marked = tags if isinstance(tags, str) else [*tags, mark]  # The server refuses a lone string.
+        job = {"mdp": mdp, "algorithm": algorithm, "tags": marked, **spec_of(spec)}
+        self.info = self._post("/jobs", {"jobs": [job]})
+        (added,) = self._get("/jobs", tag=mark)["jobs"]
+        return Job(self._connection, self._connection.call("PATCH", f"{Job.collection}/{added['id']}", {"tags": tags}))
 
     def comparison(self, **query: Any) -> Table:
         """A row for each job. The fields in which their specs differ are the columns `differs.FIELD`.

@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .encoding import Json
 from .labels import Array, array_of, label_array, label_of
 from .target import FilePath
 
-Draw = bool | np.random.Generator
+Draw: TypeAlias = "bool | np.random.Generator"  # Quoted, since numpy.random is slow to import.
 
 
 def softmax(logits: Array) -> Array:
@@ -76,6 +76,15 @@ class Network:
                 return cls.from_dict(dict(file) | {"layers": layers})
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{path}: does not hold a network's weights, as JSON or .npz") from error
+
+    def save(self, path: FilePath) -> None:
+        """As `dynpg export --part weights` does: an .npz if the name ends so, and else JSON."""
+        path, document = Path(path).expanduser(), self.to_dict()
+        if path.suffix == ".npz":
+            layers = enumerate(document.pop("layers"))
+            np.savez(path, **document, **{f"{part}_{i}": layer[part] for i, layer in layers for part in layer})
+        else:
+            path.write_text(json.dumps(document))
 
     def to_dict(self) -> Json:
         """As the server gives it, and as `init.weights` takes it."""

@@ -14,6 +14,7 @@ from .notices import warn
 USUAL_STEP_LIMIT = 1000
 # Stricter than the interval that is shown, which a true model misses once in twenty times.
 FALSE_ALARMS = 0.01
+ROUNDING = 1e-6  # Rewards may be float32.
 
 # From an observation and the time to an action's label, or to None where the policy has none.
 Actor = Callable[[Any, int], Any]
@@ -26,7 +27,7 @@ class Returns:
     """`returns` by episode at the discount `gamma`, with Student's 95% interval for their `mean`.
 
     `model_value` is the exact mean in the model, for the same actions, discount and time limit; NaN without a server.
-    `agrees` is False if chance cannot explain the difference, and None without a model's value.
+    `agrees` is True if it lies in the interval, False if chance cannot explain the difference, and otherwise None.
     """
 
     gamma: float
@@ -39,7 +40,7 @@ class Returns:
 
     def __repr__(self) -> str:
         title = "return" if self.gamma == 1 else f"discounted by {self.gamma:g}"
-        model = "" if self.agrees is None else f", model {self.model_value:.4g}"
+        model = "" if math.isnan(self.model_value) else f", model {self.model_value:.4g}"
         return f"{title} {self.mean:.4g} ({self.ci_low:.4g} to {self.ci_high:.4g}){model}"
 
 
@@ -54,14 +55,15 @@ class Playback:
 
     def __repr__(self) -> str:
         parts = [self.total] if self.discounted is self.total else [self.total, self.discounted]
-        verdict = {True: "; they agree", False: "; they disagree", None: ""}[self.agrees]
+        unsure = "" if math.isnan(self.total.model_value) else "; too few episodes to tell whether they agree"
+        verdict = {True: "; they agree", False: "; they disagree", None: unsure}[self.agrees]
         return (
             f"<{len(self.lengths)} episodes of at most {self.max_steps} steps: {'; '.join(map(repr, parts))}{verdict}>"
         )
 
     @property
     def agrees(self) -> bool | None:
-        return self.total.agrees and self.discounted.agrees
+        return False if self.discounted.agrees is False else self.total.agrees and self.discounted.agrees
 
 
 def student_bound(share: float, freedom: int) -> float:
@@ -79,7 +81,10 @@ def _judge(returns: Array, gamma: float, horizon: int, valuer: Valuer | None) ->
         value, values = valuer(gamma, horizon)
         # An outcome too rare to have been seen shows in no spread, but moves the mean.
         unseen = -math.log(FALSE_ALARMS) / count * max(np.ptp(returns), np.abs(values).max())
-        agrees = bool(abs(mean - value) <= student_bound(1 - FALSE_ALARMS, count - 1) * error + unseen)
+        if abs(mean - value) <= half_width + ROUNDING * abs(value):
+            agrees = True
+        elif abs(mean - value) > student_bound(1 - FALSE_ALARMS, count - 1) * error + unseen:
+            agrees = False
     return Returns(gamma, returns, mean, mean - half_width, mean + half_width, value, agrees)
 
 
@@ -141,6 +146,6 @@ def play(
     total = _judge(totals, 1, horizon, valuer)
     playback = Playback(total, total if gamma == 1 else _judge(discounted, gamma, horizon, valuer), lengths, horizon)
     if playback.agrees is False:
-        odd = playback.discounted if total.agrees else total
+        odd = total if total.agrees is False else playback.discounted
         warn(f"The environment and the model disagree: {odd!r}. Gaps in the model may not hold there.", UserWarning)
     return playback

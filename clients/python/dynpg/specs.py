@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .encoding import Json
+from .labels import label_of
 from .networks import Network
 
 
@@ -17,6 +18,10 @@ def _name(keyword: str) -> str:
 def _value(name: str, value: Any) -> Any:
     if name in ("schedule", "optimizer") and isinstance(value, str):
         return {"kind": value}
+    if name == "trace" and isinstance(value, Mapping) and "watch" in value:
+        return {**value, "watch": _value("trace.watch", value["watch"])}
+    if name == "trace.watch" and isinstance(value, list | tuple):
+        return [list(map(label_of, pair)) if isinstance(pair, list | tuple) else pair for pair in value]
     if name == "init" and isinstance(value, Network):
         return {"weights": value}
     if name == "init" and isinstance(value, np.ndarray | list | tuple) and all(map(np.isscalar, value)):

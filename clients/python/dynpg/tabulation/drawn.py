@@ -11,7 +11,7 @@ from ..errors import ModelError
 from ..labels import label_of, numbers_of
 from .common import LONGEST_EPISODE, START_DRAWS, Estimate, count_of, whole_number
 
-USUAL_STEPS = 200_000
+USUAL_STEPS, FEW_DRAWS = 200_000, 10
 MOST_REWARDS = 16  # Beyond these, an outcome's rewards become a mean and a deviation.
 CURIOSITY_DISCOUNT, CURIOSITY_STEP = 0.9, 0.5
 
@@ -119,6 +119,12 @@ def tabulate(env: Any, actions: list[int], seed: int, steps: int) -> Estimate:
 
     fewest = min(sum(rewards.total() for rewards in own.values()) for own in outcomes.values())
     estimate = Estimate(members, f"Tabulated from {steps} steps. The rarest pair had {count_of(fewest, 'draw')}.")
+    is_random = any(len(own) > 1 or any(len(rewards) > 1 for rewards in own.values()) for own in outcomes.values())
+    if is_random and fewest < FEW_DRAWS:
+        estimate.doubts.append(
+            f"Outcomes are random, and the rarest pair had only {count_of(fewest, 'draw')}. "
+            "The model's optimum then promises more than it pays; check it with play, or give more steps."
+        )
     if missing := len(labels) * len(actions) - len(outcomes):
         estimate.doubts.append(
             f"The model leaves out {missing} of the {len(labels) * len(actions)} pairs of the states that were seen, "
