@@ -66,7 +66,7 @@ def test_seeds_may_interleave_or_come_from_loggers_of_their_own() -> None:
                 run.log(POLICIES[10 * seed + step], interactions=50 * step, seed=seed)
     assert job.state == "running"
     with client.job(job.id).logger(6) as run:
-        run.log(POLICIES[0], interactions=1e3)  # type: ignore[arg-type]
+        run.log(POLICIES[0], interactions=1e3)
     assert_close(job.wait().runs()["value"], [VALUES[49], VALUES[59], VALUES[0]])
     assert job.trace(5)["interactions"].tolist() == list(range(0, 500, 50))
 
@@ -118,8 +118,9 @@ def test_a_bad_point_is_refused_at_its_own_line_and_spoils_no_other() -> None:
     with client.external(MDP, "careless", gradient="sampled") as run:
         run.log(good, steps=5, interactions=10, epochs=1)
         for policy, changes, words in cases:
+            counts: dict[str, Any] = {"interactions": 20, "epochs": 1} | changes
             with raises(ValueError, words):
-                run.log(policy, **{"interactions": 20, "epochs": 1} | changes)
+                run.log(policy, **counts)
         run.log(POLICIES[1], interactions=20, epochs=1, last=True)
         with raises(ValueError, "has ended"):
             run.log(good, interactions=30, epochs=1)

@@ -109,8 +109,8 @@ def test_an_environment_masks_absent_actions() -> None:
 @quiet
 def test_a_custom_environment_becomes_its_exact_table() -> None:
     for as_dict in (False, True):
-        # The time limit cuts the shortest episode short at 7 steps, but is no end.
-        env = gymnasium.wrappers.TimeLimit(Corridor(as_dict), 12)
+        # The time limit cuts many episodes off, but is no end.
+        env: Any = gymnasium.wrappers.TimeLimit(Corridor(as_dict), 12)
         mdp = client.tabulate(env, gamma=1, steps=1000)
         solution = mdp.solution()
         assert (mdp.actions.tolist(), len(mdp.states), solution.value) == ([1, 2], 10, -7)
