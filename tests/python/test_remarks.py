@@ -28,7 +28,7 @@ def warns(*phrases: str) -> Iterator[None]:
 
 def test_each_remark_on_an_upload_is_a_warning() -> None:
     path = Path("slip.json")
-    path.write_text('{"gamma": 0.5, "states": ["worn", "wron"], "transitions": [["worn", "run", "wron"]]}')
+    path.write_text('{"gamma": 0.5, "states": ["worn", "wron"], "transitions": [["worn", "run", "wron", 1, 1]]}')
     with warns('"wron" is never left', "overrides the file's 0.5"):
         client.upload_file(path, gamma=0.9)
     with warns("sum to 0.9995"):

@@ -127,6 +127,8 @@ class Logger:
         """The server would refuse the whole batch, with the good points in it."""
         if self._is_sampled and "interactions" not in counts:
             raise ValueError("interactions: a sampled job needs them at each point")
+        if counts.get("epochs", 0) > counts["steps"]:
+            raise ValueError(f"epochs: cannot be more than the {counts['steps']} steps, and are {counts['epochs']}")
         if not before:
             return
         if before.is_last:
@@ -136,8 +138,8 @@ class Logger:
         for name, earlier in before.counts.items():
             if counts[name] < earlier:
                 raise ValueError(f"{name}: must not fall, and is {counts[name]} after {earlier}")
-        if all(counts.get(name) == before.counts.get(name) for name in ("steps", "interactions")):
-            raise ValueError(f"steps: there is a point at {counts['steps']} already, with as many interactions")
+        if all(counts[name] == earlier for name, earlier in before.counts.items() if name != "seconds"):
+            raise ValueError(f"steps: there is a point at {counts['steps']} already, with the same counts")
 
     def _read_policy(self, policy: Any) -> Array:
         """A copy, by pair."""
