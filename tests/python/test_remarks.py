@@ -26,6 +26,15 @@ def warns(*phrases: str) -> Iterator[None]:
         assert warning.filename == __file__
 
 
+def test_a_job_that_joins_an_experiment_warns_once() -> None:
+    mdp = client.generate("frozen_lake")
+    experiment = client.sweep("joined", {"algorithm": ["dynpg"]}, mdp=mdp)
+    with warns("close only 0%"):
+        with client.external(mdp, "idle", experiment=experiment) as run:
+            run.log([[0.25] * 4] * 16)
+        experiment.wait()
+
+
 def test_each_remark_on_an_upload_is_a_warning() -> None:
     path = Path("slip.json")
     path.write_text('{"gamma": 0.5, "states": ["worn", "wron"], "transitions": [["worn", "run", "wron", 1, 1]]}')

@@ -120,7 +120,9 @@ class Experiment(Work):
         job = {"mdp": mdp, "algorithm": algorithm, "tags": marked, **spec_of(spec)}
         self.info = self._post("/jobs", {"jobs": [job]})
         (added,) = self._get("/jobs", tag=mark)["jobs"]
-        return Job(self._connection, self._connection.call("PATCH", f"{Job.collection}/{added['id']}", {"tags": tags}))
+        info = self._connection.call("PATCH", f"{Job.collection}/{added['id']}", {"tags": tags})
+        self._notices.warn_of([info])
+        return Job(self._connection, info, self._notices)
 
     def comparison(self, **query: Any) -> Table:
         """A row for each job. The fields in which their specs differ are the columns `differs.FIELD`.
