@@ -204,7 +204,8 @@ an_external_job_is_drawn_live_and_not_reproduced() {
     jq -n '{jobs: [{algorithm: "dynpg", stop: {steps: 1}, schedule: {kind: "constant", step_size: 1, steps: 1}},
                    {algorithm: "external", method: "mine", params: {eta: "\u001b[2J"}}]}' >both.json
     job=$(prints '.jobs[1]' submit choice.json --spec both.json) experiment=$(jq .id out)
-    api "/jobs/$job/points" -d '{"steps": [0, 21, 42], "probabilities": [[[0.75, 0.25]], [[0.975, 0.025]], [[0.9975, 0.0025]]]}'
+    api "/jobs/$job/points" \
+        -d '{"steps": [0, 21, 42], "probabilities": [[[0.75, 0.25]], [[0.975, 0.025]], [[0.9975, 0.0025]]]}'
     SHELL=/bin/sh TERM=xterm NO_COLOR=1 script -qefc "dynpg watch $job" live </dev/null >/dev/null &
     appears '0.100 | *\*\*' live
     api "/jobs/$job/points?last=true" -d '{"steps": [63], "probabilities": [[[0.9975, 0.0025]]]}'
