@@ -84,8 +84,8 @@ class Logger:
         self,
         policy: Any,
         *,
-        steps: int | None = None,
-        interactions: int | None = None,
+        steps: float | None = None,
+        interactions: float | None = None,
         epochs: int | None = None,
         seed: int | None = None,
         last: bool = False,
@@ -127,6 +127,8 @@ class Logger:
         """The server would refuse the whole batch, with the good points in it."""
         if self._is_sampled and "interactions" not in counts:
             raise ValueError("interactions: a sampled job needs them at each point")
+        if counts.get("epochs", 0) > counts["steps"]:
+            raise ValueError(f"epochs: cannot be more than the {counts['steps']} steps, and are {counts['epochs']}")
         if not before:
             return
         if before.is_last:
