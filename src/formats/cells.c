@@ -109,6 +109,9 @@ bool cell_number(CellReader *reader, char *cell, double *number, GError **error)
 {
     Numeral numeral;
     cell = cell_trim(cell);
+    /* The minus of typeset tables. */
+    if (*cell & 0x80 && g_str_has_prefix(cell, "−"))
+        cell = memset(cell + strlen("−") - 1, '-', 1);
     if (!scan_numeral(cell, &numeral))
         return cell_infinity(cell, number) ||
                (*cell ? invalid(error, "%s is not a plain number", label_name((Label){.text = cell}).text)
@@ -121,7 +124,8 @@ bool cell_probability(CellReader *reader, char *cell, double *number, GError **e
 {
     char *sign = strpbrk(cell, "%/");
     bool is_percentage = sign && *sign == '%' && !*cell_trim(sign + 1);
-    if (!sign || sign == cell || (!is_percentage && (*sign == '%' || !sign[1])))
+    bool has_digit = sign && strcspn(cell, "0123456789") < (size_t)(sign - cell);
+    if (!has_digit || (!is_percentage && (*sign == '%' || !sign[1])))
         return cell_number(reader, cell, number, error);
     *sign = '\0';
     double divisor = 100;

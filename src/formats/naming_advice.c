@@ -176,7 +176,7 @@ static const char *other_remedy(const Advice *advice)
     size_t unknown = 0;
     bool has_rewards_apart = false;
     for (size_t i = 0; i < names->count; i++) {
-        unknown += names->at[i].role == ROLE_UNKNOWN;
+        unknown += names->at[i].role == ROLE_UNKNOWN && taken_role(advice, i) == ROLE_UNKNOWN;
         has_rewards_apart |=
             names->at[i].role == ROLE_UNKNOWN &&
             role_spelt((HAS(ROLE_REWARD) | HAS(ROLE_COST)) & ~taken, &advice->assignment->plain[i]) != ROLE_UNKNOWN;

@@ -17,6 +17,8 @@ test('the user corrects a guess at the columns, and then says that the rows are 
     const { page } = await inKeptTab(t, '/');
     await drop(page, 'log.csv', 'here,"<b>choice, made",there,gain,who:id\na,go,b,1,7\na,go,b,3,7\nb,go,b,0,8\n');
     await page.getByText('a,go,b,1,7').waitFor();
+    const refusal = await page.getByRole('alert').innerText();
+    assert.match(refusal, /^line 1: here: unknown column\. Still needed: state, action, next, reward\.$/);
     assert.equal(await field(page, '<b>choice, made').inputValue(), 'action');
     assert.deepEqual(await seriousFindings(page), []);
     await field(page, 'gain').selectOption('cost');

@@ -28,6 +28,8 @@ test('a generated car is drawn with its velocity upwards, in the colours of its 
     await field(page, 'bins').fill('7, 5');
     await button(page, 'Generate').click();
     await page.getByRole('img', { name: 'V* by position and velocity' }).waitFor();
+    await button(page, 'model.npz').waitFor();
+    assert.equal(await button(page, 'model.csv').count(), 0);
     const path = page.url().split('#')[1];
     const { values, greedy } = await daemon.call('GET', `${path}/solution`);
     const { observations } = await daemon.call('GET', `${path}/observations`);

@@ -9,7 +9,7 @@ TEST(conventions, an_infinite_loss_forbids_the_action_in_every_format)
     const char *const files[] = {
         HEADER "0,0,0,1,2\n0,1,0,0.5,9\n0,1,0,0.5,-inf\n",
         HEADER "0,1,0,0,-Inf\n0,0,0,100 %,2\n0,0,0,0,-inf\n",
-        "state,action,next,cost\n0,0,0,-2\n0,1,0,Infinity\n",
+        "state,action,next,cost\n0,0,0,−2\n0,1,0,Infinity\n",
         "{`transitions`: [[0, 0, 0, 1, 2], [0, 1, 0, 1, -Infinity]], `name`: `\\`-Infinity`}",
         "{`P`: [[[[1, 0, 2]], [[1, 0, `-Inf`]]]]}",
         "{`P`: [[[1]], [[0]]], `R`: [[2, -Infinity]]}",
@@ -28,6 +28,7 @@ TEST(conventions, an_infinite_loss_forbids_the_action_in_every_format)
     assert_text_refused(HEADER "a,0,b,1,0\nb,0,b,1,-inf\n", "state \"b\" has no action");
     assert_text_refused(HEADER "a,0,a,1,inf\n", "line 2|reward");
     assert_text_refused(HEADER "a,0,a,1,-inf\na,1,a,1,0\n\na,2,a,1/3,0\n", "line 5|action 2|0.333");
+    assert_text_refused(HEADER "a,0,a,n/a,0\n", "line 2|\"n/a\" is not");
     assert_text_refused(HEADER "a,0,a,1/0,0\n", "line 2|over 0");
 }
 

@@ -56,7 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GError) error = NULL;
     g_assert_cmpint(sodium_init(), >=, 0);
     g_autoptr(GHashTable) parameters = NULL;
-    g_autoptr(json_t) refusal = options.refusal = json_object();
+    g_autoptr(json_t) refusal = json_object();
+    options.refusal = refusal;
     size_t skipped = take_options((const char *)data, size, &options, &parameters);
     fwrite(data + skipped, 1, size - skipped, file);
     g_autoptr(Upload) upload = upload_read(file, &options, &error);

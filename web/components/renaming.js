@@ -1,5 +1,5 @@
 // Lets the user say which of a refused file's columns, members or arrays is which.
-/** @import {FieldEvent, RefusedNames} from '../lib/types.js' */
+/** @import {FieldEvent, Problem, RefusedNames} from '../lib/types.js' */
 import { html, useEffect, useState } from '../lib/ui.js';
 
 const [PREVIEW_BYTES, PREVIEW_LINES, PREVIEW_WIDTH] = [4096, 4, 120];
@@ -8,6 +8,12 @@ const KEPT = ':';
 
 /** In FROM:TO,FROM:TO, only FROM may have commas and colons. @param {string} rename */
 const pairsOf = (rename) => new Map([...rename.matchAll(/([^:]*(?::[^,]*)?):([^,:]*)(?:,|$)/g)].map(([, from, to]) => [from, to]));
+
+/** The refusal without its lists of names and its advice on the query, which the form replaces. @param {Problem} problem */
+export function withoutAdvice({ message, names }) {
+    const cause = message.replace(/ Found: .*; possible: [\w, ]+\./s, '').replace(/ Say which is which as in .*/s, '');
+    return { message: names?.missing.length ? `${cause} Still needed: ${names.missing.join(', ')}.` : cause };
+}
 
 /** A table without a header is known only by its numbers. @param {{file: File}} props */
 function Beginning({ file }) {

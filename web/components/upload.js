@@ -7,7 +7,7 @@ import { blamedField } from '../lib/spec.js';
 import { html, useState } from '../lib/ui.js';
 import { ProblemNote } from './basics.js';
 import { FieldInput } from './field.js';
-import { Renaming } from './renaming.js';
+import { Renaming, withoutAdvice } from './renaming.js';
 
 const OVERRIDES = [
     { name: 'gamma', type: 'text', help: "The discount, in place of the file's. Leave it empty to keep that." },
@@ -96,7 +96,7 @@ export function MdpUpload() {
                     <progress aria-label="Upload" value=${fraction} />
                     ${fraction < 1 ? 'Sending' : 'Reading'} ${file.name}, ${bytes(file.size)}
                 </div>`}
-            ${!blamed && html`<${ProblemNote} problem=${sending.problem} />`}
+            ${!blamed && html`<${ProblemNote} problem=${sending.problem?.names ? withoutAdvice(sending.problem) : sending.problem} />`}
             ${file && asked.names && html`
                 <${Renaming} file=${file} names=${asked.names} rename=${texts.rename ?? ''}
                     onInput=${(/** @type {string} */ text) => setText('rename', text)} />`}

@@ -78,7 +78,9 @@ export function MdpPage({ id, query }) {
         ['V* at the start', number(solution?.value)],
         ['Format', mdp.format],
     ];
-    const formats = { 'model.json': 'native', 'model.csv': 'csv', 'model.npz': 'npz' };
+    // CSV has no place for observations, but a grid's coordinates need none.
+    const fitsCsv = !mdp.observation_size || (mdp.grid && mdp.observation_names?.join() === 'row,column');
+    const formats = { 'model.json': 'native', ...(fitsCsv && { 'model.csv': 'csv' }), 'model.npz': 'npz' };
     const paths = Object.fromEntries(
         Object.entries(formats).map(([name, format]) => [name, `${path}/definition?format=${format}`]));
     const remove = () => call('DELETE', path).then(() => go('/mdps'));
