@@ -79,7 +79,7 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
     NpyType states = npy_label_type(&model->states), actions = npy_label_type(&model->actions),
-              numbers = {"<f8", sizeof(double)}, flags = {"|b1", 1};
+            numbers = {"<f8", sizeof(double)}, flags = {"|b1", 1};
     const NpyType *types[ROW_COLUMNS] = {&states, &actions, &states, &numbers, &numbers, &numbers, &flags};
     Shape by_transition = {1, {mdp->transition_count}, mdp->transition_count},
           by_state = {1, {mdp->state_count}, mdp->state_count},
@@ -111,8 +111,8 @@ static bool write_npz(const Export *export, FILE *file, GError **error)
                                        by_state_and_number, npy_fill_number, &observations};
     NpyType names = type_of_names(model);
     if (observation_names)
-        members[count++] =
-            (NpyMember){"observation_names", names.name, names.item_size, by_number, npy_fill_text, &observation_names};
+        members[count++] = (NpyMember){"observation_names", names.name,    names.item_size,
+                                       by_number,           npy_fill_text, &observation_names};
     for (NameRole c = 0; (size_t)c < ROW_COLUMNS; c++) {
         writers[c] = (ColumnWriter){{model}, c};
         if (c != ROLE_REWARD_STD || mdp->reward_std)

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "dynpg/scorer.h"
+#include "dynpg/analysis.h"
 #include "engine/kernels/kernels.h"
 #include "engine/numeric.h"
 #include "engine/parallel.h"
