@@ -9,10 +9,11 @@ const KEPT = ':';
 /** In FROM:TO,FROM:TO, only FROM may have commas and colons. @param {string} rename */
 const pairsOf = (rename) => new Map([...rename.matchAll(/([^:]*(?::[^,]*)?):([^,:]*)(?:,|$)/g)].map(([, from, to]) => [from, to]));
 
-/** The refusal without its lists of names and its advice on the query, which the form replaces. @param {Problem} problem */
+/** A refusal without the lists of names and the advice that the form replaces. @param {Problem} problem */
 export function withoutAdvice({ message, names }) {
+    if (!names) return { message };
     const cause = message.replace(/ Found: .*; possible: [\w, ]+\./s, '').replace(/ Say which is which as in .*/s, '');
-    return { message: names?.missing.length ? `${cause} Still needed: ${names.missing.join(', ')}.` : cause };
+    return { message: names.missing.length ? `${cause} Still needed: ${names.missing.join(', ')}.` : cause };
 }
 
 /** A table without a header is known only by its numbers. @param {{file: File}} props */

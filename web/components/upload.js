@@ -96,7 +96,7 @@ export function MdpUpload() {
                     <progress aria-label="Upload" value=${fraction} />
                     ${fraction < 1 ? 'Sending' : 'Reading'} ${file.name}, ${bytes(file.size)}
                 </div>`}
-            ${!blamed && html`<${ProblemNote} problem=${sending.problem?.names ? withoutAdvice(sending.problem) : sending.problem} />`}
+            ${!blamed && html`<${ProblemNote} problem=${sending.problem && withoutAdvice(sending.problem)} />`}
             ${file && asked.names && html`
                 <${Renaming} file=${file} names=${asked.names} rename=${texts.rename ?? ''}
                     onInput=${(/** @type {string} */ text) => setText('rename', text)} />`}
