@@ -159,6 +159,10 @@ bool members_declare_states(const Input *input, Builder *builder, GError **error
                (builder_count_states(builder, count, error) || fail_at(error, "%s: ", states->name));
     if (states->shape.rank != 1 || !states->shape.size)
         return invalid(error, "%s: must be a count, or a list of labels that is not empty", states->name);
+    if (json_is_object(json_array_get(states->json, 0)))
+        return invalid(error,
+                       "%s: must be labels, not objects. If those hold no rewards, drop them with ?rename=%s:",
+                       states->name, states->name);
     return take_labels(states, declare_state, builder, error);
 }
 

@@ -76,9 +76,8 @@ TEST(mdps, a_refusal_of_names_says_which_and_how_to_rename_them)
         expect(d, 422, (Call){"POST", "/mdps?gamma=0.5&estimate=true&rename=nach:next", log});
     assert_json(at(problem, "found"), "['s', 'a', 'lohn', 'nach']");
     assert_json(at(problem, "missing"), "['reward']");
-    assert_json(
-        at(problem, "roles"),
-        "['state', 'action', 'next', 'probability', 'reward', 'reward_std', 'terminated', 'cost', 'count']");
+    assert_json(at(problem, "roles"), "['state', 'action', 'next', 'probability', 'reward', 'reward_std', "
+                                      "'terminated', 'cost', 'count', 'truncated']");
     g_autoptr(json_t) mdp =
         expect(d, 201,
                (Call){"POST", text_of("/mdps?gamma=0.5&estimate=true&rename=%s", text_at(problem, "rename")), log});
@@ -93,7 +92,7 @@ TEST(mdps, observations_survive_a_restart_and_a_bundle)
     g_autoptr(json_t) mdp =
         get(d, "/mdps/%d", create(d, "/mdps", "{'generator': 'mountain_car', 'params': {'bins': 4}}"));
     daemon_restart(d);
-    create(d, "/experiments", "{'base': {'mdp': 1}, 'grid': {'algorithm': ['value_iteration']}}");
+    create(d, "/experiments", "{'base': {'mdp': 1}, 'sweep': {'algorithm': ['value_iteration']}}");
     json_decref(get(d, "/experiments/1?wait=60"));
     g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/experiments/1/bundle"});
     json_decref(expect(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len}));

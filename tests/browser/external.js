@@ -29,6 +29,7 @@ test('an external job is drawn as its policies come, and says when its client is
     }
     await page.getByText('client silent').waitFor();
     await page.getByRole('alert').getByText('silent for 1 s').waitFor();
+    assert.equal(await page.getByRole('progressbar').count(), 0);
     assert.deepEqual(await controls(page), ['Cancel']);
 
     await post(id, 20, 0.125, true);

@@ -42,6 +42,14 @@ test('the answers about one file are not sent with the next', async (t) => {
     assert.deepEqual(await sendAgain(page), [3, 4]);
 });
 
+test('a refusal that advises to drop a member asks for the rename', async (t) => {
+    const { page } = await inKeptTab(t, '/mdps');
+    await drop(page, 'objects.json', '{"gamma": 0.5, "states": [{"name": "a"}], "transitions": [["a", 0, "a", 1, 1]]}');
+    await page.getByRole('alert').getByText('not objects').waitFor();
+    await field(page, 'rename').fill('states:');
+    assert.deepEqual(await sendAgain(page), [2]);
+});
+
 test('the order of the axes can be given before a file is sent', async (t) => {
     const { page } = await inKeptTab(t, '/');
     await page.getByText('How to read it').click();

@@ -110,6 +110,7 @@ TEST(names, what_is_left_out_is_refused_with_what_to_do)
         {"# s a sp p r\n0 0 1 1.0e+00 2\n1 0 0 1.0e+00 -2\n", "spaces|commas"},
         {"{0: {0: [(1.0, 0, 0, False)]}}", "json.dump"},
         {"X\n", "write.csv"},
+        {"{`states`: [{`name`: `a`}], `transitions`: [[`a`, 0, `a`]]}", "not objects|rename=states:"},
         {"MATLAB 5.0 MAT-file", "loadmat|savez"},
         {"mdp\n\nmodule walk\n  x : [0..2] init 0;\nendmodule\n", "PRISM|CSV"},
         {"2 2 2\n0 0 1 1\n1 0 0 1\n", "PRISM|CSV"},

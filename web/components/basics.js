@@ -24,14 +24,16 @@ export const State = ({ state, spec }) =>
     html`<span class="state ${state}">${state === 'paused' && isExternal(spec) ? 'client silent' : state}</span>`;
 
 /**
- * A job's or an experiment's state, with a bar until it ends.
+ * A job's or an experiment's state, with a bar until it ends. Only its client knows how far an external job has come.
  * @param {{work: Work & {waiting_for?: string | null, spec?: any}}} props
  */
 export const WorkState = ({ work: { state, progress, spec, waiting_for: cause } }) => html`
     <span class="row unbroken">
         <${State} state=${state} spec=${spec} />
-        ${['running', 'paused'].includes(state) && html`<progress aria-label="Progress" value=${progress.fraction} />`}
-        ${state === 'paused' && html`<span class="muted">${percent(Math.floor(100 * progress.fraction) / 100)}</span>`}
+        ${['running', 'paused'].includes(state) && !isExternal(spec) && html`
+            <progress aria-label="Progress" value=${progress.fraction} />`}
+        ${state === 'paused' && !isExternal(spec) && html`
+            <span class="muted">${percent(Math.floor(100 * progress.fraction) / 100)}</span>`}
         ${state === 'running' && typeof progress.seconds_left === 'number' && html`
             <span class="muted">${duration(progress.seconds_left)} left</span>`}
         ${cause && html`<span class="muted small wraps">${cause}</span>`}

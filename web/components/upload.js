@@ -26,6 +26,7 @@ const READINGS = [
         help: 'An action whose probabilities are all 0 is forbidden there, or ends the episode.',
     },
     { name: 'estimate', type: 'boolean', help: 'Each row is one observed step, and probabilities are the frequencies.' },
+    { name: 'rename', type: 'text', help: 'Other names for columns or members, as FROM:TO,FROM:TO. An empty TO drops one.' },
 ];
 
 /** @param {Problem} problem @param {Field} field */
@@ -62,7 +63,7 @@ export function MdpUpload() {
     /** The answers about one file do not hold for the next. @param {FileList | null | undefined} files */
     const take = (files) => {
         if (!files?.[0]) return;
-        const answers = ['rename', ...asked.readings.map(({ name }) => name)];
+        const answers = [asked.names && 'rename', ...asked.readings.map(({ name }) => name)];
         const kept = Object.fromEntries(Object.entries(texts).filter(([name]) => !answers.includes(name)));
         setTexts(kept);
         setAsked({ readings: [] });
@@ -75,7 +76,9 @@ export function MdpUpload() {
                     problem=${blamed === field.name ? sending.problem : undefined}
                     onInput=${(/** @type {string} */ text) => setText(field.name, text)} />`)}
         </div>`;
-    const unasked = READINGS.filter((field) => !asked.readings.includes(field));
+    const readings = READINGS.filter(({ name }) => name !== 'rename' || !asked.names);
+    const wanted = readings.filter((field) => asked.readings.includes(field));
+    const unasked = readings.filter((field) => !wanted.includes(field));
     /** @param {DragEvent} event */
     const drag = (event) => {
         event.preventDefault();
@@ -100,7 +103,7 @@ export function MdpUpload() {
             ${file && asked.names && html`
                 <${Renaming} file=${file} names=${asked.names} rename=${texts.rename ?? ''}
                     onInput=${(/** @type {string} */ text) => setText('rename', text)} />`}
-            ${asked.readings.length > 0 && inputs(asked.readings)}
+            ${wanted.length > 0 && inputs(wanted)}
             <details open=${Boolean(sending.problem)}><summary>Discount, start and grid</summary>${inputs(OVERRIDES)}</details>
             ${unasked.length > 0 && html`<details><summary>How to read it</summary>${inputs(unasked)}</details>`}
             ${sending.problem && file && html`
