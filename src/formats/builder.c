@@ -413,7 +413,7 @@ static void copy_observations(Model *model, const Observations *observations)
 {
     if (model->mdp.observations)
         memcpy(model->mdp.observations, observations->numbers, model_observed_numbers(model) * sizeof(double));
-    if (model->observation_names)
+    if (model->observation_names && observations->names)
         memcpy(model->observation_names, observations->names->str, observations->names->len);
 }
 

@@ -22,7 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Columns, columns_clear)
 static bool open_columns(const Input *input, Columns *columns, GError **error)
 {
     for (NameRole role = 0; (size_t)role < ROW_ROLES; role++) {
-        if (!names_find(&input->members, role))
+        if (role != ROLE_STATE && !names_find(&input->members, role))
             continue;
         const Column *column = columns->at[role] = column_open(input, role, error);
         if (!column)

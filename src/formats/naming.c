@@ -157,8 +157,7 @@ bool names_assign(Names *names, const Vocabulary *vocabulary, Renaming *renaming
 {
     /* Two discounts are allowed if they agree. */
     const RoleSet repeatable = HAS(ROLE_GAMMA) | HAS(ROLE_LOG) | HAS(ROLE_SCREENS) | HAS(ROLE_REMARK);
-    Assignment assignment;
-    assignment.names = names;
+    Assignment assignment = {names};
     names->roles = 0;
     apply_renames(&assignment, renaming);
     fill_roles(&assignment, vocabulary->required);

@@ -69,7 +69,7 @@ PlainName plain_name(const char *name);
 uint32_t role_spelling(NameRole role, const PlainName *name);
 
 /* The first of these roles that has the name, or ROLE_UNKNOWN. */
-NameRole role_spelt(RoleSet roles, const PlainName *name);
+NameRole role_spelt(RoleSet set, const PlainName *name);
 
 /* Whether the name may be a slip for one of the role's, or may well mean it. */
 bool role_is_close(NameRole role, const PlainName *name);

@@ -7,8 +7,8 @@
 TEST(conventions, an_infinite_loss_forbids_the_action_in_every_format)
 {
     const char *const files[] = {
-        HEADER "0,0,0,1,2\n0,1,0,0.5,9\n0,1,0,0.5,-inf\n",
-        HEADER "0,1,0,0,-Inf\n0,0,0,100 %,2\n0,0,0,0,-inf\n",
+        (HEADER "0,0,0,1,2\n0,1,0,0.5,9\n0,1,0,0.5,-inf\n"),
+        (HEADER "0,1,0,0,-Inf\n0,0,0,100 %,2\n0,0,0,0,-inf\n"),
         "state,action,next,cost\n0,0,0,−2\n0,1,0,Infinity\n",
         "{`transitions`: [[0, 0, 0, 1, 2], [0, 1, 0, 1, -Infinity]], `name`: `\\`-Infinity`}",
         "{`P`: [[[[1, 0, 2]], [[1, 0, `-Inf`]]]]}",
@@ -35,7 +35,7 @@ TEST(conventions, an_infinite_loss_forbids_the_action_in_every_format)
 TEST(conventions, a_row_of_zeros_means_what_the_user_says)
 {
     const char *const files[] = {
-        HEADER "0,0,1,1,1\n0,1,0,0,5\n0,1,1,0,5\n1,0,1,0,2\n1,1,1,0,2\n",
+        (HEADER "0,0,1,1,1\n0,1,0,0,5\n0,1,1,0,5\n1,0,1,0,2\n1,1,1,0,2\n"),
         "{`P`: [[[0, 1], [0, 0]], [[0, 0], [0, 0]]], `R`: [[1, 5], [2, 2]]}",
         "{`P`: [[[0, 1], [0, 0]], [[0, 0], [0, 0]]], `R`: [[[1, 1], [2, 2]], [[5, 5], [2, 2]]]}",
         "{`Q`: [[[0, 1], [0, 0]], [[0, 0], [0, 0]]], `R`: [[1, 5], [2, 2]]}",
