@@ -19,8 +19,8 @@ address_tests = tests/api-test tests/unit-test tests/load-test tests/slurm.sh te
 thread_tests = tests/threads.sh tests/threads_under_load.sh tests/slurm.sh
 check_PROGRAMS = tests/api-test tests/load-test tests/unit-test
 TESTS = $(all_tests)
-EXTRA_DIST += $(sort $(filter %.sh,$(all_tests) $(thread_tests))) tests/.clang-tidy tests/browser tests/faults tests/frozen tests/fuzz.sh tests/install \
-    tests/openapi.js tests/python tests/stored tests/support tests/thread-sanitizer.supp
+EXTRA_DIST += $(sort $(filter %.sh,$(all_tests) $(thread_tests))) tests/.clang-tidy tests/browser tests/faults tests/frozen tests/fuzz.sh \
+    tests/fuzz/seeds tests/install tests/openapi.js tests/python tests/stored tests/support tests/thread-sanitizer.supp
 
 tests_unit_test_SOURCES = \
     tests/engine/by_hand.c tests/engine/diagnostics.c tests/engine/draws.c tests/engine/exact_rules.c \

@@ -17,6 +17,8 @@ test('the user corrects a guess at the columns, and then says that the rows are 
     const { page } = await inKeptTab(t, '/');
     await drop(page, 'log.csv', 'here,"<b>choice, made",there,gain,who:id\na,go,b,1,7\na,go,b,3,7\nb,go,b,0,8\n');
     await page.getByText('a,go,b,1,7').waitFor();
+    const refusal = await page.getByRole('alert').innerText();
+    assert.match(refusal, /^line 1: here: unknown column\. Still needed: state, action, next, reward\.$/);
     assert.equal(await field(page, '<b>choice, made').inputValue(), 'action');
     assert.deepEqual(await seriousFindings(page), []);
     await field(page, 'gain').selectOption('cost');
@@ -38,6 +40,14 @@ test('the answers about one file are not sent with the next', async (t) => {
     await button(page, 'Send again').click();
     await field(page, 'zero_rows').selectOption('end');
     assert.deepEqual(await sendAgain(page), [3, 4]);
+});
+
+test('a refusal that advises to drop a member asks for the rename', async (t) => {
+    const { page } = await inKeptTab(t, '/mdps');
+    await drop(page, 'objects.json', '{"gamma": 0.5, "states": [{"name": "a"}], "transitions": [["a", 0, "a", 1, 1]]}');
+    await page.getByRole('alert').getByText('not objects').waitFor();
+    await field(page, 'rename').fill('states:');
+    assert.deepEqual(await sendAgain(page), [2]);
 });
 
 test('the order of the axes can be given before a file is sent', async (t) => {
