@@ -27,6 +27,11 @@ ALWAYS_INLINE Floats fused(Floats a, Floats b, Floats c)
 #endif
 }
 
+/* BLOCK numbers, whatever the set. */
+typedef float FloatBlock __attribute__((vector_size(BLOCK * sizeof(float))));
+typedef FloatBlock __attribute__((may_alias, aligned(sizeof(float)))) StoredFloatBlock;
+#define FLOAT_BLOCK_AT(element) (*(StoredFloatBlock *)&(element))
+
 /* NaN stays NaN in both. */
 ALWAYS_INLINE Floats at_least(float limit, Floats x)
 {

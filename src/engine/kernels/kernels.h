@@ -187,6 +187,13 @@ typedef struct {
 
 typedef void ProductKernel(const Product *product);
 
+/* The same for the first few columns of C, where b holds Bᵀ. The depth is a multiple of BLOCK, and a_step is 1. It
+ * goes on to an even number of rows. */
+typedef void DotsKernel(const Product *product, size_t count);
+
+/* Of BLOCK rows of BLOCK numbers. */
+typedef void TransposeKernel(const float *from, size_t from_row, float *to, size_t to_row);
+
 /* In place: tanh or ReLU; and slopes times its derivative where it gave these outputs. Both go on to a multiple of
  * 2·BLOCK numbers. */
 typedef void ActivateKernel(bool is_relu, float *numbers, size_t count);
@@ -222,6 +229,8 @@ typedef struct {
     GradientKernel *gradient;
     RandomKernel *random;
     ProductKernel *product;
+    DotsKernel *dots;
+    TransposeKernel *transpose;
     ActivateKernel *activate;
     DifferentiateKernel *differentiate;
     NarrowKernel *narrow;
@@ -245,6 +254,8 @@ extern const Kernels *kernels;
     GradientKernel gradient_##set; \
     RandomKernel random_##set; \
     ProductKernel product_##set; \
+    DotsKernel dots_##set; \
+    TransposeKernel transpose_##set; \
     ActivateKernel activate_##set; \
     DifferentiateKernel differentiate_##set; \
     NarrowKernel narrow_##set; \

@@ -68,7 +68,9 @@ void network_allocate(Network *network, DynpgRun *run, uint32_t outputs, size_t 
     for (size_t i = 0; i < shape->layer_count; i++) {
         const Layer *layer = shape->layers + i;
         passes->activations[i + 1] = arena_scratch(arena, passes->capacity * layer->columns, sizeof(float));
-        passes->transposes[i] = i ? arena_scratch(arena, layer->outputs * layer[-1].columns, sizeof(float)) : NULL;
+        passes->transposes[i] = i && !layer->is_transposed
+                                    ? arena_scratch(arena, layer->columns * layer[-1].columns, sizeof(float))
+                                    : NULL;
     }
     for (Shard *shard = passes->shards; shard < passes->shards + shards_for(shape, passes->capacity); shard++) {
         for (size_t i = 0; i < 2; i++)
@@ -81,9 +83,18 @@ void network_allocate(Network *network, DynpgRun *run, uint32_t outputs, size_t 
 static bool narrow(const Shape *shape, double scale, const double *parameters, float *weights)
 {
     bool fits = true;
-    for (const Layer *layer = shape->layers; layer <= last_layer(shape); layer++)
-        fits &= kernels->narrow((Padded){layer->inputs + 1, layer->outputs, layer->columns}, scale,
-                                parameters + layer->first_parameter, weights + layer->first_weight);
+    for (const Layer *layer = shape->layers; layer <= last_layer(shape); layer++) {
+        const double *from = parameters + layer->first_parameter;
+        float *to = weights + layer->first_weight;
+        size_t skipped = layer->is_transposed ? layer->inputs : 0;
+        for (size_t k = 0; k < skipped; k++)
+            for (size_t j = 0; j < layer->outputs; j++, from++) {
+                fits &= fabs(scale * *from) <= LARGEST_WEIGHT;
+                to[j * layer[-1].columns + k] = (float)(scale * *from);
+            }
+        fits &= kernels->narrow((Padded){layer->inputs + 1 - skipped, layer->outputs, layer->columns}, scale, from,
+                                skipped ? weights + layer->first_bias : to);
+    }
     return fits;
 }
 
@@ -100,15 +111,17 @@ static void transpose(const Network *network)
     if (passes->transposed_version == *network->version)
         return;
     passes->transposed_version = *network->version;
-    for (size_t i = 1; i < network->shape.layer_count; i++) {
+    for (size_t i = 1; i < network->shape.layer_count && !network->shape.layers[i].is_transposed; i++) {
         const Layer layer = network->shape.layers[i];
         const float *from = network->weights + layer.first_weight;
         float *to = passes->transposes[i];
-        size_t columns = network->shape.layers[i - 1].columns;
-        for (size_t first = 0; first < layer.inputs; first += BLOCK)
-            for (size_t j = 0, end = fewer(first + BLOCK, layer.inputs); j < layer.outputs; j++)
-                for (size_t k = first; k < end; k++)
-                    to[j * columns + k] = from[k * layer.columns + j];
+        size_t columns = network->shape.layers[i - 1].columns, k = 0;
+        for (; k + BLOCK <= layer.inputs; k += BLOCK)
+            for (size_t j = 0; j < layer.columns; j += BLOCK)
+                kernels->transpose(from + k * layer.columns + j, layer.columns, to + j * columns + k, columns);
+        for (; k < layer.inputs; k++)
+            for (size_t j = 0; j < layer.outputs; j++)
+                to[j * columns + k] = from[k * layer.columns + j];
     }
 }
 
@@ -140,15 +153,29 @@ static float *inputs_of(const Network *network, size_t layer, size_t row)
     return network->passes->activations[layer] + row * input_stride(&network->shape, layer);
 }
 
+/* Completes the product with the layer's weights and sizes, and takes it. */
+static void multiply(const Layer *layer, const float *weights, Product product)
+{
+    product.b = weights + layer->first_weight;
+    product.depth = layer->is_transposed ? product.a_row : layer->inputs;
+    product.columns = layer->columns;
+    product.a_step = 1;
+    if (layer->is_transposed)
+        kernels->dots(&product, layer->outputs);
+    else
+        kernels->product(&product);
+}
+
 /* outputs = inputs·W + bias, with these weights. One-hot inputs look up a row. */
 static void apply_layer(const Network *network, const float *weights, size_t i, Tile tile, size_t row,
                         float *outputs)
 {
     const Layer *layer = network->shape.layers + i;
-    const float *own = weights + layer->first_weight, *bias = own + layer->inputs * layer->columns;
+    const float *own = weights + layer->first_weight, *bias = weights + layer->first_bias;
     if (i > 0 || !network->shape.is_one_hot) {
-        kernels->product(&(Product){outputs, bias, inputs_of(network, i, row), own, tile.count, layer->inputs,
-                                    layer->columns, .a_row = input_stride(&network->shape, i), .a_step = 1});
+        multiply(layer, weights,
+                 (Product){outputs, bias, inputs_of(network, i, row), .rows = tile.count,
+                           .a_row = input_stride(&network->shape, i)});
         return;
     }
     for (size_t r = 0; r < tile.count; r++, outputs += layer->columns)
@@ -208,19 +235,27 @@ static bool keep(const Pass *pass)
     return is_same;
 }
 
+static void add_shard(const Shape *shape, const Shard *shard, const Layer *layer, Accumulator gradient)
+{
+    size_t skipped = layer->is_transposed || (layer == shape->layers && shape->is_one_hot) ? layer->inputs : 0;
+    const float *from =
+        shard->gradient + ((skipped ? layer->first_bias : layer->first_weight) - first_summed_weight(shape));
+    double *sum = gradient.sum + layer->first_parameter;
+    kernels->widen((Padded){layer->inputs + 1 - skipped, layer->outputs, layer->columns}, gradient.scale, from,
+                   sum + skipped * layer->outputs);
+    for (size_t j = 0; layer->is_transposed && j < layer->outputs; j++) {
+        const float *row = from - (layer->outputs - j) * layer[-1].columns;
+        for (size_t k = 0; k < layer->inputs; k++)
+            sum[k * layer->outputs + j] += gradient.scale * (double)row[k];
+    }
+}
+
 static void add_shards(const Pass *pass)
 {
     const Shape *shape = &pass->network->shape;
-    const Shard *shards = pass->network->passes->shards;
-    for (size_t i = 0; i < shape->layer_count; i++) {
-        const Layer *layer = shape->layers + i;
-        size_t skipped = i == 0 && shape->is_one_hot ? layer->inputs : 0;
-        size_t at = layer->first_weight + skipped * layer->columns - first_summed_weight(shape);
-        for (const Shard *shard = shards; shard < shards + pass->shard_count; shard++)
-            kernels->widen((Padded){layer->inputs + 1 - skipped, layer->outputs, layer->columns},
-                           pass->gradient.scale, shard->gradient + at,
-                           pass->gradient.sum + layer->first_parameter + skipped * layer->outputs);
-    }
+    for (const Layer *layer = shape->layers; layer <= last_layer(shape); layer++)
+        for (size_t i = 0; i < pass->shard_count; i++)
+            add_shard(shape, pass->network->passes->shards + i, layer, pass->gradient);
 }
 
 /* Its work is that of so many forward passes, besides the activations. */
@@ -262,15 +297,20 @@ static void add_layer_gradient(const Pass *pass, Shard *shard, size_t i, Tile sl
     const Network *network = pass->network;
     const Shape *shape = &network->shape;
     const Layer *layer = shape->layers + i;
-    float *biases =
-        shard->gradient + (layer->first_weight + layer->inputs * layer->columns - first_summed_weight(shape));
+    float *biases = shard->gradient + (layer->first_bias - first_summed_weight(shape));
     kernels->product(&(Product){biases, is_first ? network->passes->zeros : biases, &one, slopes.numbers, 1,
                                 slopes.count, layer->columns});
     if (i > 0 || !shape->is_one_hot) {
-        float *weights = biases - layer->inputs * layer->columns;
-        kernels->product(&(Product){weights, is_first ? network->passes->zeros : weights,
-                                    inputs_of(network, i, row), slopes.numbers, layer->inputs, slopes.count,
-                                    layer->columns, is_first ? 0 : layer->columns, 1, input_stride(shape, i)});
+        float *weights = biases - (layer->first_bias - layer->first_weight);
+        const float *start = is_first ? network->passes->zeros : weights, *inputs = inputs_of(network, i, row);
+        size_t stride = input_stride(shape, i);
+        Product product = {weights,        start, inputs, slopes.numbers, layer->inputs, slopes.count,
+                           layer->columns, 0,     1,      stride};
+        if (layer->is_transposed)
+            product = (Product){weights, start, slopes.numbers, inputs, layer->outputs, slopes.count, stride,
+                                0,       1,     layer->columns};
+        product.start_row = is_first ? 0 : product.columns;
+        kernels->product(&product);
         return;
     }
     /* A one-hot network has a single shard, so it can add to the sum itself. */
@@ -294,9 +334,10 @@ static void backpropagate(const Pass *pass, Shard *shard, Tile tile, size_t row,
             return;
         float *before = shard->slopes[(i - 1) % 2];
         size_t columns = shape->layers[i - 1].columns;
-        kernels->product(&(Product){before, network->passes->zeros, tile.numbers, network->passes->transposes[i],
-                                    tile.count, shape->layers[i].outputs, columns, .a_row = tile.stride,
-                                    .a_step = 1});
+        const float *transposed = shape->layers[i].is_transposed ? network->weights + shape->layers[i].first_weight
+                                                                 : network->passes->transposes[i];
+        kernels->product(&(Product){before, network->passes->zeros, tile.numbers, transposed, tile.count,
+                                    shape->layers[i].outputs, columns, .a_row = tile.stride, .a_step = 1});
         kernels->differentiate(shape->is_relu, inputs_of(network, i, row), before, tile.count * columns);
         tile.numbers = before;
         tile.stride = columns;
@@ -321,9 +362,9 @@ static void propagate_change(const Pass *pass, Shard *shard, Tile tile, size_t r
         tile.numbers = shard->slopes[i % 2];
         apply_layer(network, network->passes->change, i, tile, row, tile.numbers);
         if (i > 0)
-            kernels->product(&(Product){tile.numbers, tile.numbers, shard->slopes[(i - 1) % 2],
-                                        network->weights + layer->first_weight, tile.count, layer->inputs,
-                                        layer->columns, layer->columns, layer[-1].columns, 1});
+            multiply(layer, network->weights,
+                     (Product){tile.numbers, tile.numbers, shard->slopes[(i - 1) % 2], .rows = tile.count,
+                               .start_row = layer->columns, .a_row = layer[-1].columns});
         if (i + 1 < shape->layer_count)
             kernels->differentiate(shape->is_relu, inputs_of(network, i + 1, row), tile.numbers,
                                    tile.count * layer->columns);

@@ -10,10 +10,12 @@
 
 typedef struct DynpgRun DynpgRun;
 
-/* A row of weights for each input, and then one of biases. In float32, rows are padded with zeros. */
+/* A row of weights for each input, and then one of biases. In float32, rows are padded with zeros; and a last layer
+ * of few outputs has a row for each of those instead, as long as the layer before has columns. */
 typedef struct {
     size_t inputs, outputs, columns;
-    size_t first_parameter, first_weight; /* among the doubles, and among the floats */
+    size_t first_parameter, first_weight, first_bias; /* among the doubles, and among the floats */
+    bool is_transposed;
 } Layer;
 
 typedef struct {

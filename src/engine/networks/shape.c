@@ -3,6 +3,10 @@
 
 #include "engine/networks/network.h"
 
+enum { MOST_TRANSPOSED_OUTPUTS = 6 };
+
+static size_t round_up(size_t count, size_t unit) { return (count + unit - 1) / unit * unit; }
+
 void dynpg_layer_sizes(const DynpgNetwork *network, const DynpgMdp *mdp, uint32_t *sizes)
 {
     sizes[0] = mdp->observations ? mdp->observation_size : mdp->state_count;
@@ -20,11 +24,15 @@ Shape shape_of(const DynpgNetwork *settings, const DynpgMdp *mdp, uint32_t outpu
                    .is_relu = settings->activation == DYNPG_RELU,
                    .is_one_hot = !mdp->observations};
     for (size_t i = 0; i < shape.layer_count; i++) {
-        size_t rows = (size_t)sizes[i] + 1, columns = ((size_t)sizes[i + 1] + BLOCK - 1) / BLOCK * BLOCK;
-        shape.layers[i] = (Layer){sizes[i], sizes[i + 1], columns, shape.parameter_count, shape.weight_count};
-        shape.parameter_count += rows * sizes[i + 1];
+        Layer *layer = shape.layers + i;
+        *layer = (Layer){sizes[i], sizes[i + 1], round_up(sizes[i + 1], BLOCK), shape.parameter_count,
+                         shape.weight_count};
+        layer->is_transposed = i > 0 && i + 1 == shape.layer_count && layer->outputs <= MOST_TRANSPOSED_OUTPUTS;
+        layer->first_bias = layer->first_weight + (layer->is_transposed ? layer->outputs * layer[-1].columns
+                                                                        : layer->inputs * layer->columns);
+        shape.parameter_count += (layer->inputs + 1) * layer->outputs;
         /* Each layer starts on a cache line. */
-        shape.weight_count += (rows + rows % 2) * columns;
+        shape.weight_count = round_up(layer->first_bias + layer->columns, (size_t)2 * BLOCK);
     }
     return shape;
 }
