@@ -11,6 +11,7 @@ enum {
     CHOSEN_DENSITY = 1 << 21,
     /* Up to this many transitions, an exact run measures wherever its curve can change. */
     SMALL_MDP = 20000,
+    FEWEST_POINTS = 8,
     TYPICAL_STEPS = 20, /* of an epoch that ends at a tolerance */
 };
 
@@ -43,7 +44,11 @@ static uint64_t forecast_spacing(const DynpgConfig *config, const DynpgMdp *mdp,
                        larger((double)config->batch, 1)};
     Cost cost = method_of(config)->cost(config, mdp, typical);
     double length = counts_epochs ? 1 : config->gradient == DYNPG_SAMPLED ? cost.interactions : cost.steps;
-    return round_spacing(larger(1.5 * measuring / cost.nanoseconds * length, 1));
+    uint64_t spacing = round_spacing(larger(3 * measuring / cost.nanoseconds * length, 1));
+    /* Even a plan that takes less time than a few measurements needs a curve. */
+    double planned = config->schedule.interactions ? (double)config->schedule.interactions
+                                                   : (double)config->schedule.epochs * length;
+    return planned > 0 ? fewer(spacing, count_from(planned / FEWEST_POINTS)) : spacing;
 }
 
 /* A spacing so wide that evaluating a policy costs less than the training between two points. */

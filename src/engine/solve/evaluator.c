@@ -144,7 +144,7 @@ static DynpgStatus solve_by_iterating(Evaluator *evaluator, const LinearSystem *
     double first_size = larger(larger(max_norm(system->x, states), max_norm(system->right, states)), DBL_MIN);
     double share = residual_share(evaluator), least_goal = system->is_rough ? rough_residual : 0;
     /* A jump chain has no slowest mode that is known. */
-    double residual = system->preconditioner || system->coarse
+    double residual = system->preconditioner || system->coarse || system->upper
                           ? linear_residual(system)
                           : linear_relax(system, evaluator->chain ? 0 : evaluator->gamma,
                                          larger(share * first_size, least_goal)),
