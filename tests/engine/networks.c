@@ -71,3 +71,21 @@ TEST(networks, one_that_diverges_ends_its_run)
         g_assert_cmpint(status, ==, DYNPG_NETWORK_DIVERGED);
     }
 }
+
+TEST(networks, auto_learns_alike_at_any_scale_of_the_rewards)
+{
+    const DynpgAlgorithm algorithms[] = {DYNPG_DYNPG,        DYNPG_DYNAC, DYNPG_PG,
+                                         DYNPG_ACTOR_CRITIC, DYNPG_PPO,   DYNPG_TRPO};
+    for (size_t i = 0; i < G_N_ELEMENTS(algorithms); i++) {
+        DynpgConfig config = {algorithms[i], DYNPG_SAMPLED, 0.7, .stop.interactions = 6000, .network = {2, {9}}};
+        config.critic.steps = algorithms[i] == DYNPG_DYNAC ? 4 : 0;
+        config.actor = DYNPG_EXPECTED_ACTOR;
+        dynpg_config_choose(&config, DYNPG_CHOOSE_ALL);
+        g_autoptr(Model) small = random_model(5, (Sizes){9, 3, 2, 0x1p-70, .ends = true});
+        g_autoptr(Model) large = random_model(5, (Sizes){9, 3, 2, 0x1p70, .ends = true});
+        g_autoptr(Trial) first = trial_run(small, config, 1), second = trial_run(large, config, 1);
+        g_test_message("%s", dynpg_algorithm_names[algorithms[i]]);
+        for (uint32_t pair = 0; pair < small->mdp.pair_count; pair++)
+            assert_near(first->result.probabilities[pair], second->result.probabilities[pair], 1e-9);
+    }
+}
