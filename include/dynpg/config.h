@@ -233,6 +233,13 @@ static inline bool dynpg_takes_barrier(const DynpgConfig *config)
            !dynpg_searches_line(config);
 }
 
+/* Whether auto starts from schedule.step_size, and shrinks it; unless it searches a line. */
+static inline bool dynpg_anneals_step_size(const DynpgConfig *config)
+{
+    return config->network.layers && config->schedule.kind == DYNPG_AUTO &&
+           (config->update == DYNPG_PLAIN || config->update == DYNPG_CLIP);
+}
+
 /* Whether its steps reach every state, whatever train_from is. */
 bool dynpg_trains_everywhere(const DynpgConfig *config);
 

@@ -173,7 +173,7 @@ static const char *unless_one_number(const void *spec)
 const char *unless_step_size(const void *spec)
 {
     return either(dynpg_takes_step_size(CONFIG(spec)) ? NULL : "greedy and trust_region find their own",
-                  unless_one_number(spec));
+                  dynpg_anneals_step_size(CONFIG(spec)) ? NULL : unless_one_number(spec));
 }
 
 static bool is_sampled_auto(const void *spec) { return UNDER(DYNPG_AUTO) && dynpg_steps_are_sampled(CONFIG(spec)); }

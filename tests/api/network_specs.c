@@ -1,4 +1,5 @@
 /* The fields that describe a network, its critic and its first weights. */
+#include "support/json_out.h"
 #include "support/team.h"
 
 #define GO_OR_STAY \
@@ -77,4 +78,32 @@ TEST(network_specs, members_are_swept_alone)
     g_autoptr(json_t) plans = expect(d, 200, (Call){"POST", "/experiments?dry_run=true", sweep});
     g_assert_cmpuint(json_array_size(at(plans, "jobs")), ==, 3);
     assert_json(at(plans, "jobs.1.spec.network"), "{'hidden': [3, 4], 'activation': 'tanh'}");
+}
+
+TEST(network_specs, a_filled_in_spec_can_be_posted_again)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", "{'generator': 'frozen_lake', 'gamma': 0.9}");
+    const char *const algorithms[] = {"'dynpg'",
+                                      "'dynac'",
+                                      "'pg'",
+                                      "'dynpg', 'gradient': 'sampled'",
+                                      "'dynac', 'gradient': 'sampled'",
+                                      "'pg', 'gradient': 'sampled'",
+                                      "'actor_critic'"};
+    const char *const options[] = {"'update': 'clip'",
+                                   "'update': 'natural'",
+                                   "'update': 'trust_region'",
+                                   "'optimizer': {'kind': 'sgd'}",
+                                   "'optimizer': {'kind': 'momentum'}",
+                                   "'schedule': {'step_size': 0.01}",
+                                   "'log_barrier': 0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(algorithms) * G_N_ELEMENTS(options); i++) {
+        const char *spec = text_of("{'mdp': 1, 'network': {}, 'algorithm': %s, %s}",
+                                   algorithms[i / G_N_ELEMENTS(options)], options[i % G_N_ELEMENTS(options)]);
+        g_autoptr(json_t) first = expect(d, 200, (Call){"POST", "/jobs?dry_run=true", spec});
+        g_autofree char *filled = json_to_text(at(first, "spec"));
+        g_autoptr(json_t) second = expect(d, 200, (Call){"POST", "/jobs?dry_run=true", filled});
+        g_assert_true(json_equal(at(first, "spec"), at(second, "spec")));
+    }
 }

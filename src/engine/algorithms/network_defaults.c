@@ -2,6 +2,7 @@
 #include "engine/algorithms/defaults.h"
 #include "engine/critics/regressor.h"
 #include "engine/updates/schedule.h"
+#include "engine/updates/step_size.h"
 
 uint64_t planned_epochs(const DynpgConfig *config, double horizons)
 {
@@ -52,6 +53,8 @@ void choose_for_network(DynpgConfig *config, unsigned fields)
 void complete_network(DynpgConfig *config)
 {
     bool runs_critic = dynpg_has(config, DYNPG_RUNS_CRITIC);
+    if (dynpg_anneals_step_size(config) && !dynpg_searches_line(config) && !(config->schedule.step_size > 0))
+        config->schedule.step_size = usual_first_move(config);
     if (config->update == DYNPG_CLIP && !config->minibatch && runs_critic)
         config->minibatch = CRITIC_MINIBATCH;
     if (config->critic.step_size == 0 && (runs_critic || dynpg_has(config, DYNPG_FITS_CRITIC)))

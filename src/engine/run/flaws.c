@@ -123,6 +123,9 @@ static const char *network_flaw(const DynpgConfig *config, const DynpgMdp *mdp)
                      "layer has a row for each state; give the MDP observations, or use a narrower one";
     if (!dynpg_has_logits(config) || config->features.count || config->init.logits)
         return "network: needs an algorithm with logits, and neither features nor init.logits";
+    if (config->schedule.step_size > 0 && dynpg_searches_line(config))
+        return "schedule.step_size: with sgd, auto searches for each exact step's size; use adam, or a constant "
+               "schedule";
     if (config->schedule.kind == DYNPG_THEORY)
         return "network: the theorems are about tables; use another schedule";
     if (mdp->copies)

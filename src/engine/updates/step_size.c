@@ -74,10 +74,16 @@ double annealing(const DynpgRun *run)
 
 static double settling(const DynpgRun *run) { return sqrt(1 + (double)steps_taken(run) / 100); }
 
+double usual_first_move(const DynpgConfig *config)
+{
+    return (config->update == DYNPG_CLIP ? 1e-3 : 3e-3) * width_factor(&config->network);
+}
+
 double generalising_step_size(const DynpgRun *run)
 {
     const DynpgConfig *config = run->config;
-    double move = (config->update == DYNPG_CLIP ? 1e-3 : 3e-3) * width_factor(&config->network) * annealing(run);
+    double move =
+        (dynpg_anneals_step_size(config) ? config->schedule.step_size : usual_first_move(config)) * annealing(run);
     return optimiser_step_for(config, move, update_of(config)->uses_shares ? 1 : move);
 }
 

@@ -31,6 +31,9 @@ double generalising_step_size(const DynpgRun *run);
 /* From 1 down to nearly 0, as a run uses up its plan; 1 if it has none. */
 double annealing(const DynpgRun *run);
 
+/* How far auto's first step moves each weight of a function that generalises, typically. */
+double usual_first_move(const DynpgConfig *config);
+
 /* The weight of the log barrier, where advantages have this root mean square. */
 double barrier_beside(const DynpgRun *run, double advantages);
 
