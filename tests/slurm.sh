@@ -199,14 +199,17 @@ an_extended_job_equals_a_new_one() {
 weights_sequences_and_missing_values_come_back() {
     serve
     api /mdps -d '{"gamma": 1, "states": 1, "transitions": [[0, "pace", 0, 1, -1], [0, "leave", null, 1, -2]]}'
+    api /mdps -d '{"generator": "mountain_car", "params": {"bins": 9}}'
     api /experiments -d "$(jq -n '{mdp: 1, executor: "slurm"} as $job
         | ($job + {algorithm: "pg", gradient: "sampled", seeds: 2, stop: {steps: 9}}) as $pg
         | {jobs: [$pg + {features: "one_hot"}, $pg + {horizon: 3},
-                  $job + {algorithm: "value_iteration", stop: {epochs: 1}}]}')"
+                  $job + {algorithm: "value_iteration", stop: {epochs: 1}},
+                  $pg + {mdp: 2, algorithm: "ppo", network: {hidden: [9]}, batch: 64}]}')"
     answers '/experiments/1?wait=120' '.state == "succeeded"'
     answers '/jobs/1/weights?seed=1' '.weights | length == 2'
     answers '/jobs/2/policy?seed=1' '.sequence | length == 3'
     answers /jobs/3 '.gap == null and .without_value == 1'
+    answers '/jobs/4/weights?seed=1' '.layers[0].weights | length == 2'
     agrees_with_a_local_run
 }
 
