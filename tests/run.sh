@@ -27,6 +27,9 @@ a_bundle_has_the_bits_of_a_server() {
     grep -x 'Wrote bundle.npz' table
     start_daemon --data data
     import bundle.npz
+    sed -n '/^Median gap by interactions/,/^$/p' table >chart
+    grep 'o job 2: algorithm pg' chart
+    "$DYNPG" watch experiment 1 --data data | sed -n '/^Median gap/,/^$/p' | cmp - chart
     answers /experiments/1 '.name == "both" and (.jobs | length) == 2'
     agrees_with_a_rerun 1
 }

@@ -1,6 +1,7 @@
 #include "cli/chart.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/quantities.h"
 #include "cli/results.h"
@@ -109,4 +110,11 @@ char *chart_text(const json_t *comparison, int descriptor)
         g_string_append_printf(out, " %s\n", safe);
     }
     return g_string_free(out, false);
+}
+
+void chart_print(const json_t *comparison)
+{
+    g_autofree char *chart = chart_text(comparison, STDOUT_FILENO);
+    if (chart)
+        printf("%s\n", chart);
 }

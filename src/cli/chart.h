@@ -10,4 +10,7 @@ enum { CHART_POINTS = 64, CHART_MOST_JOBS = 8 };
 /* Harmless lines, in colour if the descriptor has it. NULL if there is no curve to draw. The caller frees them. */
 char *chart_text(const json_t *comparison, int descriptor);
 
+/* The same on standard output, with an empty line after it. */
+void chart_print(const json_t *comparison);
+
 #endif

@@ -1,7 +1,6 @@
 #include "cli/subject.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/chart.h"
 #include "cli/commands.h"
@@ -131,9 +130,7 @@ void subject_present(const Client *client, const Subject *subject, json_t *docum
             display_comparison(results);
             putchar('\n');
         }
-        g_autofree char *chart = chart_text(results, STDOUT_FILENO);
-        if (chart)
-            printf("%s\n", chart);
+        chart_print(results);
         if (agreement) {
             display_agreement(agreement);
             putchar('\n');

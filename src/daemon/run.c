@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/chart.h"
 #include "cli/commands.h"
 #include "cli/display.h"
 #include "cli/dry_run.h"
@@ -121,8 +122,14 @@ static int judge_jobs(const ScratchService *scratch)
 static bool show_results(const ScratchService *scratch, Notices *notices, const char *path, bool wants_json,
                          GError **error)
 {
-    ComparisonQuestion question = {&g_array_index(scratch->jobs, int64_t, 0), scratch->jobs->len, .epsilon = NAN,
-                                   DYNPG_GAP, .axis = DYNPG_COLUMNS};
+    bool has_chart = !wants_json && scratch->jobs->len <= CHART_MOST_JOBS;
+    ComparisonQuestion question = {.jobs = &g_array_index(scratch->jobs, int64_t, 0),
+                                   .count = scratch->jobs->len,
+                                   .epsilon = NAN,
+                                   .metric = DYNPG_GAP,
+                                   .points = has_chart ? CHART_POINTS : 0,
+                                   .axis = DYNPG_COLUMNS,
+                                   .to = INFINITY};
     g_autoptr(json_t) comparison = comparison_make(scratch->job_service.catalog.store, &question, error);
     g_autofree char *name = g_filename_display_name(path);
     if (comparison && wants_json) {
@@ -132,6 +139,7 @@ static bool show_results(const ScratchService *scratch, Notices *notices, const 
     } else if (comparison) {
         display_comparison(comparison);
         putchar('\n');
+        chart_print(comparison);
         print_line(stdout, "Wrote %s", name);
     }
     notices_warn(notices, json_object_get(comparison, "jobs"), NULL);
