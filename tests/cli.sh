@@ -442,6 +442,96 @@ a_daemon_is_found_in_any_folder() {
     prints '.total == 0' list
 }
 
+ranges_methods_and_models_become_a_sweep() {
+    set -- --gradient sampled --stop-interactions 100 --dry-run
+    prints '[.jobs[].spec | [.schedule.step_size, .batch]] == [[0.01, 1], [0.01, 2], [0.1, 1], [0.1, 2], [1, 1], [1, 2]]' \
+        submit 1 "$@" --algorithm pg --schedule constant --schedule-step-size log:0.01:1:3 --batch 1..2
+    prints '[.jobs[].spec | [.algorithm, .clip]] == [["dynpg", null], ["ppo", 0.25], ["ppo", 0.5]]' \
+        submit 1 "$@" --algorithm dynpg --method ppo:clip=linear:0.25:0.5:2,passes=2
+    prints '[.jobs[].spec.mdp | numbers // .params.states] == [1, 10, 20, 5, 5]' \
+        submit 1 chain:states=10,20 garnet:seed=1..2 --params states=5 "$@" --algorithm pg
+    dynpg submit chain --params states=10,20 "$@" --algorithm pg | grep '^2  *chain states=20'
+    exits 2 'a range is log:LOW' dynpg submit 1 --algorithm pg --gamma log:0.5:0.9
+    exits 2 '--gamma: must be .* not 2' dynpg submit 1 --algorithm pg --gamma linear:0.5:2:3
+    exits 2 '--method ppo: .*did you mean clip' dynpg submit 1 --method ppo:clipp=0.1
+    exits 2 'garnet: its parameters must be' dynpg submit garnet:seed=5..1 --algorithm pg
+    exits 2 'MDP 2 of 2: ' dynpg submit chain chain:state=3 --algorithm pg
+}
+
+one_command_tunes_confirms_and_writes_the_table_and_the_figure() {
+    set -- tune garnet:states=10,seed=1..2 --gamma 0.8 --seeds 4 --stop-interactions 2000 --fresh-seeds 6 --by name \
+        --method 'pg:name=R&D <1>,schedule=constant,schedule.step_size=log:1e-4:1e-2:3' --method dynpg:name=DynPG
+    dynpg "$@" -o paper >shown
+    cat shown
+    [ "$(grep -c '^R&D <1>  *garnet .* 3  *schedule.step_size=0.01\*$' shown)" = 2 ]
+    grep '^1  *DynPG .*% to .* 2/2  *12$' shown
+    lacks flatter shown
+    grep -F 'R\&D' paper.tex
+    grep -F '>R&amp;D &lt;1&gt;</text>' paper.svg
+    [ "$(grep -c '<polyline' paper.svg)" = 2 ]
+    again=$(sed -n 's|^Dashboard: .*/experiments/\([0-9]*\).*|\1|p' shown)
+    prints '.total == 4' list --experiment "$again" --where 'first_seed>=4,seeds=6'
+    for suffix in tex svg; do
+        dynpg export experiment "$again" --part ranking -o again.$suffix
+        cmp again.$suffix paper.$suffix
+    done
+    sweep=$(prints .confirms show experiment "$again")
+    dynpg rank experiment "$sweep" | grep flatter
+    prints '.confirmed and .groups[0].runs == 8 and .tuning.confirmed == false' confirm experiment "$sweep" --by name
+    [ -s "$(jq -r '.files[1]' out)" ]
+
+    stored=$(prints .total list)
+    exits 1 'paper.tex exists' dynpg "$@" -o paper.tex
+    exits 2 'did you mean algorithm' dynpg "$@" --by algoritm
+    exits 2 'seeds: must be' dynpg "$@" --fresh-seeds 0
+    prints ".total == $stored" list
+}
+
+tuning_leaves_out_a_failure_and_stops_at_a_cancel() {
+    echo '{"gamma": 0.9, "states": 1, "transitions": [[0, "a", 0, 1, 1e90], [0, "b", 0, 1, -1e90]]}' >steep.json
+    set -- tune steep.json --algorithm pg --schedule constant --stop-interactions 100 --seeds 2
+    exits 0 diverged dynpg "$@" --schedule-step-size 1e-92,1e300 --json
+    jq -e '.confirmed and (.tuning.left_out | length) == 1' out
+    exits 1 'nothing to rank' dynpg "$@" --schedule-step-size 1e300
+    dynpg tune committal --algorithm pg --seeds 2 --stop-interactions 10,1e15 2>tuning &
+    appears 'Watching experiment' tuning
+    sweep=$(sed -n 's/^Watching experiment //p' tuning)
+    dynpg watch "$(prints '.jobs[0]' show experiment "$sweep")"
+    dynpg cancel experiment "$sweep"
+    ends_with 1 $!
+    grep "dynpg confirm experiment $sweep" tuning
+}
+
+many_jobs_are_found_compared_moved_cancelled_and_deleted() {
+    first=$(id_of submit 1 --algorithm pg --stop-steps 1 --tags many --watch)
+    second=$(id_of submit 1 --algorithm pg --stop-steps 2 --tags many --watch)
+    third=$(submit_endless --tags many) last=$(submit_endless --tags many)
+    prints "[.jobs[].id] == [$second]" list --tag many --where 'stop.steps>1'
+    dynpg cancel --tag many --where gradient=sampled | grep -x "Ended jobs $third-$last"
+    prints '.total == 2' list --tag many --state cancelled
+    dynpg compare --tag many --where gradient=exact >shown
+    grep "^$second  *2  *0/1 " shown
+    grep "o job $second: stop.steps 2" shown
+    prints "[.jobs[].job] == [$last, $first, $second]" compare "$last" "$first-$second"
+    dynpg compare --tag many --format latex | grep toprule
+    experiment=$(prints .experiment move "$first,$second" --new gathered)
+    dynpg move "$third" --to "$experiment" | grep -x "Moved job $third into experiment $experiment"
+    dynpg move "$first" --out
+    prints ".name == \"gathered\" and .jobs == [$second, $third]" show experiment "$experiment"
+
+    exits 1 "pick jobs $first-$last; --force" dynpg delete --tag many
+    exits 2 'needs a value' dynpg delete --text ' ' --force
+    exits 2 'either by their ids or by filters' dynpg delete --force
+    exits 2 'either by their ids or by filters' dynpg delete "$first" --tag many
+    exits 2 'at most 10000' dynpg delete 1-99999999999
+    exits 2 'one of --to' dynpg move "$first"
+    prints '.total == 4' list --tag many
+    exits 1 'no job 99999' dynpg delete "$first" 99999
+    dynpg delete experiment "$experiment"
+    prints ".done == [$last]" delete --tag many --force
+    prints '.total == 0' list --tag many
+}
+
 the_manual_has_every_option() {
     groff -man -ww -Tutf8 -P-cbou "$build/dynpg.1" >manual 2>warnings
     cmp /dev/null warnings
@@ -467,6 +557,9 @@ shells_complete_commands_options_and_choices() {
     [ "$(completes dynpg run --optimizer-beta2)" = --optimizer-beta2 ]
     [ "$(completes dynpg submit --optimizer a)" = adam ]
     [ "$(completes dynpg list u)" = users ]
+    [ "$(completes dynpg rank e)" = experiment ]
+    [ "$(completes dynpg tune --fr)" = --fresh-seeds ]
+    [ "$(completes dynpg export --format l)" = latex ]
     [ "$(completes dynpg remove u)" = user ]
     [ "$(completes dynpg show e)" = experiment ]
     [ "$(completes dynpg submit --algorithm dynpg,v)" = dynpg,value_iteration ]
@@ -487,4 +580,6 @@ run_tests a_sweep_ends_with_a_table_and_a_link options_become_the_spec an_mdp_co
     a_reproduction_says_how_each_job_came_out long_work_has_a_forecast_and_says_what_it_waits_for \
     people_are_invited_listed_and_removed commas_make_one_list_and_brackets_a_sweep every_method_has_a_row \
     weights_start_another_job a_policy_that_does_not_end_has_no_value a_file_is_read_as_the_options_say \
+    ranges_methods_and_models_become_a_sweep one_command_tunes_confirms_and_writes_the_table_and_the_figure \
+    tuning_leaves_out_a_failure_and_stops_at_a_cancel many_jobs_are_found_compared_moved_cancelled_and_deleted \
     networks_get_a_curve_each_and_their_weights_start_another_job an_external_job_is_drawn_live_and_not_reproduced

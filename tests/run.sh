@@ -46,6 +46,11 @@ shards_make_up_the_whole() {
     api /jobs/1/runs | jq -c '.runs[] | del(.seconds)' | cmp - parts
 }
 
+several_models_make_one_bundle() {
+    "$DYNPG" run "$machine" chain:states=4,6 --method pg:stop.steps=1..2 --json >document
+    jq -e '[.results[].differs["stop.steps"]] == [1, 2, 1, 2, 1, 2] and ([.results[].mdp] | unique | length) == 3' document
+}
+
 a_pipe_gives_json() {
     gzip <"$machine" | "$DYNPG" run - --algorithm dynpg --json >document
     [ "$(jq -c '[.file, .results[0].reached]' document)" = '["bundle.npz",1]' ]
@@ -89,7 +94,7 @@ a_signal_keeps_the_results_so_far_and_a_rivals_bundle() {
 }
 
 misuse_and_failure_differ() {
-    exits 2 'name one MDP' "$DYNPG" run --algorithm dynpg
+    exits 2 'name an MDP' "$DYNPG" run --algorithm dynpg
     exits 2 'Slurm is not configured' sample --executor slurm
     exits 2 'must be I/N' sample --shard 3/3
     exits 2 'more parts than' sample --seeds 2 --shard 0/3
@@ -106,4 +111,4 @@ misuse_and_failure_differ() {
 
 run_side_by_side a_bundle_has_the_bits_of_a_server shards_make_up_the_whole a_pipe_gives_json \
     a_signal_keeps_the_results_so_far_and_a_rivals_bundle misuse_and_failure_differ \
-    remarks_and_warnings_are_printed a_dry_run_writes_nothing
+    several_models_make_one_bundle remarks_and_warnings_are_printed a_dry_run_writes_nothing

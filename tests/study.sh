@@ -10,9 +10,11 @@ set -eu
 serve_new_home
 
 every_part_of_the_study_succeeds() {
-    PYTHONPATH=$DYNPG_SOURCE/clients/python "$python" "$DYNPG_SOURCE/examples/study/run.py" --small results.json >tables
+    PYTHONPATH=$DYNPG_SOURCE/clients/python "$python" "$DYNPG_SOURCE/examples/study/run.py" --small figures >tables
     grep -q '^| Q-learning | [0-9]' tables
-    grep -q '"dynac 1000"' results.json
+    grep -q '^| DynAC | [0-9]* MB' tables
+    # Each figure that the page shows is drawn.
+    [ "$(ls figures)" = "$(ls "$DYNPG_SOURCE/docs/study")" ]
 }
 
 run_tests every_part_of_the_study_succeeds

@@ -129,6 +129,7 @@ int list_command(int argc, char **argv)
                       "Lists the server's jobs, or what else is named. The filters combine.\n"
                       "Examples:\n"
                       "  dynpg list --state running\n"
+                      "  dynpg list --where 'schedule.step_size>=0.1,update=natural'\n"
                       "  dynpg list experiments --tag paper --limit 10"))
         return EXIT_MISUSE;
     size_t which = 0;

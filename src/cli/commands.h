@@ -11,6 +11,7 @@ Command run_command, serve_command, backup_command, check_command, token_command
 Command submit_command, list_command, show_command, watch_command, cancel_command, export_command, import_command,
     evaluate_command, reproduce_command, share_command, login_command, invite_command, remove_command,
     revoke_command;
+Command tune_command, rank_command, confirm_command, compare_command, move_command, delete_command;
 
 /* Prints the error in one line, and returns EXIT_FAILURE. */
 int report(const GError *error);

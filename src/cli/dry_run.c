@@ -6,19 +6,30 @@
 #include "cli/results.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "cli/value_lists.h"
 #include "spec/fields.h"
 
 enum { MOST_PLANNED_UNASKED = 100 };
 static const double long_seconds = 60;
 
+/* An entry among the models may be a sweep over a generator's parameters. */
+static double largest_family(const json_t *request)
+{
+    const json_t *models = json_at_path(request, "sweep.mdp");
+    double largest = value_lists_count(json_at_path(request, "base.mdp.sweep"));
+    for (size_t i = 0; i < json_array_size(models); i++)
+        largest = fmax(largest, value_lists_count(json_member(json_array_get(models, i), "sweep")));
+    return largest;
+}
+
 bool dry_run_is_cheap(const json_t *request)
 {
-    double jobs = (double)MAX(json_array_size(json_member(request, "jobs")), 1);
-    const char *field;
-    json_t *values;
-    json_object_foreach (json_member(request, "sweep"), field, values)
-        jobs *= (double)json_array_size(values);
-    return jobs <= MOST_PLANNED_UNASKED;
+    const json_t *methods = json_member(request, "methods");
+    double specs = (double)json_array_size(json_member(request, "jobs"));
+    for (size_t i = 0; i < json_array_size(methods); i++)
+        specs += value_lists_count(json_member(json_array_get(methods, i), "sweep"));
+    return fmax(specs, 1) * value_lists_count(json_member(request, "sweep")) * largest_family(request) <=
+           MOST_PLANNED_UNASKED;
 }
 
 /* Infinite if only convergence ends the job. */
@@ -98,17 +109,29 @@ static bool differ_in(const json_t *plans, const char *field)
     return false;
 }
 
-/* By the sweep, on its own or as a part of an object, or by any of a list of jobs. */
-static bool is_given(const json_t *request, const char *field)
+/* On its own or as a part of an object. */
+static bool is_swept(const json_t *sweep, const char *field)
 {
-    const json_t *sweep = json_member(request, "sweep"), *jobs = json_member(request, "jobs");
     size_t length = strcspn(field, ".");
     const json_t *objects = field[length] ? json_object_getn(sweep, field, length) : NULL;
     bool is_found = json_member(sweep, field);
     for (size_t i = 0; i < json_array_size(objects); i++)
         is_found = is_found || json_member(json_array_get(objects, i), field + length + 1);
+    return is_found;
+}
+
+/* By the sweep, by a method, or by any of a list of jobs. Models differ only where they were given. */
+static bool is_given(const json_t *request, const char *field)
+{
+    const json_t *jobs = json_member(request, "jobs"), *methods = json_member(request, "methods");
+    bool is_found = strcmp(field, "mdp") == 0 || is_swept(json_member(request, "sweep"), field);
     for (size_t i = 0; i < json_array_size(jobs); i++)
         is_found = is_found || json_at_path(json_array_get(jobs, i), field);
+    for (size_t i = 0; i < json_array_size(methods); i++) {
+        const json_t *method = json_array_get(methods, i);
+        is_found = is_found || is_swept(json_member(method, "sweep"), field) ||
+                   json_at_path(json_member(method, "base"), field);
+    }
     return is_found;
 }
 
@@ -133,6 +156,17 @@ static void print_shared_fields(const json_t *plans)
     table_print(table);
 }
 
+/* A model that is not stored yet stands as its generator's call. */
+static void add_setting(Table *table, const json_t *value)
+{
+    if (!json_text_at(value, "generator")) {
+        table_add_json(table, value);
+        return;
+    }
+    g_autofree char *params = settings_text(json_member(value, "params"), NULL);
+    table_add(table, "%s %s", json_text_at(value, "generator"), params);
+}
+
 static void print_jobs(const json_t *request, const json_t *plans)
 {
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
@@ -153,7 +187,7 @@ static void print_jobs(const json_t *request, const json_t *plans)
         table_start_row(table);
         table_add(table, "%zu", i + 1);
         for (guint k = 0; k < fields->len; k++)
-            table_add_json(table, value_of(plans, i, fields->pdata[k]));
+            add_setting(table, value_of(plans, i, fields->pdata[k]));
         table_add(table, "%s", time);
         table_add(table, "%s", quantity_bytes(json_at_path(job, "plan.estimate.memory_bytes")).text);
         table_add(table, "%s", quantity_bytes(json_at_path(job, "plan.estimate.storage_bytes")).text);

@@ -1,4 +1,4 @@
-/* The commands that are one request each: cancel, reproduce, share and import. */
+/* The commands that are one request each: reproduce, share and import. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,26 +17,6 @@ static json_t *post_to(Client *client, const Subject *subject, const char *actio
     return client_send(client, "POST", path, body, error);
 }
 
-int cancel_command(int argc, char **argv)
-{
-    g_autoptr(Client) client = client_new(NULL);
-    g_autoptr(GError) error = NULL;
-    Subject subject;
-    if (!client_parse(client, &argc, &argv, "[job|experiment] ID",
-                      "Ends a job, or all jobs of an experiment. The results so far stay.\n"
-                      "Examples:\n"
-                      "  dynpg cancel 7\n"
-                      "  dynpg cancel experiment 3"))
-        return EXIT_MISUSE;
-    g_autoptr(json_t) document = subject_read(&subject, argc, argv, SUBJECT_EXPERIMENT, &error)
-                                     ? post_to(client, &subject, "/cancel", NULL, &error)
-                                     : NULL;
-    if (!document)
-        return report_by_cause(error);
-    subject_announce(client, &subject, document);
-    return EXIT_SUCCESS;
-}
-
 int reproduce_command(int argc, char **argv)
 {
     gboolean watches = false;
@@ -49,17 +29,12 @@ int reproduce_command(int argc, char **argv)
                       "Examples:\n"
                       "  dynpg reproduce experiment 3 --watch"))
         return EXIT_MISUSE;
-    bool is_ready = subject_read(&original, argc, argv, SUBJECT_EXPERIMENT, &error) &&
-                    (original.kind == SUBJECT_EXPERIMENT ||
-                     invalid(&error, "only experiments can be reproduced, as in \"dynpg reproduce experiment 3\""));
+    bool is_ready = subject_read_experiment(&original, argc, argv, "reproduced", &error);
     g_autoptr(json_t) made = is_ready ? post_to(client, &original, "/reproduce", NULL, &error) : NULL;
     if (!made)
         return report_by_cause(error);
     Subject subject = subject_of(SUBJECT_EXPERIMENT, json_integer_at(made, "id"));
-    /* They say which jobs were left out. */
-    const char *notes = json_text_at(made, "notes");
-    if (notes && *notes)
-        print_line(stderr, "%s", notes);
+    subject_mention_notes(made);
     if (watches)
         return watch(client, &subject, made);
     subject_announce(client, &subject, made);

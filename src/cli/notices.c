@@ -91,6 +91,14 @@ static char *name_jobs(GArray *list)
     return g_string_free(text, false);
 }
 
+char *jobs_text(const json_t *ids)
+{
+    g_autoptr(GArray) list = g_array_new(false, false, sizeof(json_int_t));
+    for (size_t i = 0; i < json_array_size(ids); i++)
+        g_array_append_vals(list, &(json_int_t){json_integer_value(json_array_get(ids, i))}, 1);
+    return name_jobs(list);
+}
+
 /* The member is a sentence, a list of them, or absent. */
 static void say(Notices *notices, const json_t *jobs, const char *member, const char *opening, Bars *bars)
 {

@@ -18,6 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notices, notices_free)
 void notices_warn(Notices *notices, const json_t *jobs, Bars *bars);
 void notices_explain_waiting(Notices *notices, const json_t *jobs, Bars *bars);
 
+/* A list of ids as "jobs 3-5, 9", cut short if it is long. The caller frees it. */
+char *jobs_text(const json_t *ids);
+
 /* How a file was understood, and the remarks on it, so that users see that it is their model. The facts are an
  * MDP's document or an upload's. */
 void describe_mdp(const char *opening, const json_t *facts, double gamma);

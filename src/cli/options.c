@@ -11,6 +11,7 @@
 struct Options {
     GArray *entries;   /* of GOptionEntry */
     GHashTable *given; /* from a Field to the char * that its entry fills */
+    GHashTable *lists; /* the same for the char ** of an option that is repeated */
     GHashTable *flags; /* from "--flag" to "--flag=true" */
     GPtrArray *owned;  /* the entries' texts */
 };
@@ -21,11 +22,18 @@ static void free_given(void *given)
     g_free(given);
 }
 
+static void free_list(void *list)
+{
+    g_strfreev(*(char ***)list);
+    g_free(list);
+}
+
 Options *options_new(const GOptionEntry *entries)
 {
     Options *options = g_new(Options, 1);
     *options = (Options){
         g_array_new(true, true, sizeof(GOptionEntry)), g_hash_table_new_full(NULL, NULL, NULL, free_given),
+        g_hash_table_new_full(NULL, NULL, NULL, free_list),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), g_ptr_array_new_with_free_func(g_free)};
     options_add_entries(options, entries);
     return options;
@@ -35,6 +43,7 @@ void options_free(Options *options)
 {
     g_array_unref(options->entries);
     g_hash_table_unref(options->given);
+    g_hash_table_unref(options->lists);
     g_hash_table_unref(options->flags);
     g_ptr_array_unref(options->owned);
     g_free(options);
@@ -94,6 +103,20 @@ void options_add_fields(Options *options, const Field *fields)
 {
     for (; fields->name; fields++)
         options_add_field(options, fields, NULL);
+}
+
+void options_add_repeated(Options *options, const Field *field)
+{
+    char ***list = g_new0(char **, 1);
+    GOptionEntry entry = {own(options, option_name(field->name)), .arg = G_OPTION_ARG_FILENAME_ARRAY, list,
+                          field->help, own(options, placeholder(field))};
+    g_array_append_val(options->entries, entry);
+    g_hash_table_insert(options->lists, (void *)field, list);
+}
+
+const char *const *options_repeated(const Options *options, const Field *field)
+{
+    return *(const char *const **)g_hash_table_lookup(options->lists, field);
 }
 
 const char *options_text(const Options *options, const Field *field)

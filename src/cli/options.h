@@ -18,6 +18,10 @@ void options_add_entries(Options *options, const GOptionEntry *entries);
 void options_add_field(Options *options, const Field *field, const char *name);
 void options_add_fields(Options *options, const Field *fields);
 
+/* An option that may be given several times, and its texts: a list that ends with NULL, or NULL for none. */
+void options_add_repeated(Options *options, const Field *field);
+const char *const *options_repeated(const Options *options, const Field *field);
+
 /* Takes the options out of the arguments. False, after saying why, if they are wrong. For --help, see help_print.
  */
 bool options_parse(Options *options, int *argc, char ***argv, const char *arguments, const char *summary);

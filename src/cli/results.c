@@ -131,6 +131,11 @@ static bool have_own_names(const json_t *rows)
     return false;
 }
 
+static char *setting_text(const json_t *value)
+{
+    return json_is_string(value) ? g_strdup(json_string_value(value)) : json_excerpt(value);
+}
+
 char *comparison_label(const json_t *comparison, size_t place)
 {
     const json_t *rows = json_object_get(comparison, "jobs"), *row = json_array_get(rows, place);
@@ -142,11 +147,23 @@ char *comparison_label(const json_t *comparison, size_t place)
     json_t *value;
     json_object_foreach (json_object_get(row, "differs"), field, value)
         if (is_swept(comparison, field) && !json_is_null(value)) {
-            g_autofree char *excerpt = json_excerpt(value);
-            g_string_append_printf(label, " %s %s,", field,
-                                   json_is_string(value) ? json_string_value(value) : excerpt);
+            g_autofree char *written = setting_text(value);
+            g_string_append_printf(label, " %s %s,", field, written);
         }
     return g_string_free(g_string_truncate(label, label->len - 1), false);
+}
+
+char *settings_text(const json_t *settings, const json_t *marked)
+{
+    GString *text = g_string_new(NULL);
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)settings, name, value) {
+        g_autofree char *written = setting_text(value);
+        g_string_append_printf(text, "%s%s=%s%s", text->len ? ", " : "", name, written,
+                               has_text(marked, name) ? "*" : "");
+    }
+    return g_string_free(text, false);
 }
 
 static bool has_several_seeds(const json_t *rows)

@@ -13,6 +13,9 @@ bool is_of_method(const char *field);
  */
 char *comparison_label(const json_t *comparison, size_t place);
 
+/* An object's members as NAME=VALUE, with a star after those in the list of marked names. The caller frees it. */
+char *settings_text(const json_t *settings, const json_t *marked);
+
 void display_comparison(const json_t *comparison);
 
 /* Of a reproduction. */

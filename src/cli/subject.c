@@ -38,6 +38,20 @@ bool subject_read(Subject *subject, int argc, char **argv, SubjectKind last, GEr
     return true;
 }
 
+bool subject_read_experiment(Subject *subject, int argc, char **argv, const char *done, GError **error)
+{
+    return subject_read(subject, argc, argv, SUBJECT_EXPERIMENT, error) &&
+           (subject->kind == SUBJECT_EXPERIMENT ||
+            invalid(error, "only experiments can be %s, as in \"dynpg %s experiment 3\"", done, argv[0]));
+}
+
+void subject_mention_notes(const json_t *document)
+{
+    const char *notes = json_text_at(document, "notes");
+    if (notes && *notes)
+        print_line(stderr, "%s", notes);
+}
+
 json_t *subject_jobs(Client *client, const Subject *experiment, GError **error)
 {
     g_autofree char *path = g_strconcat(experiment->path, "/jobs?sort=created&limit=100000", NULL);

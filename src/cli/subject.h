@@ -18,6 +18,12 @@ Subject subject_of(SubjectKind kind, int64_t id);
 /* From the arguments "[KIND] ID" after the command's name, with a kind up to the last. An id alone is a job's. */
 bool subject_read(Subject *subject, int argc, char **argv, SubjectKind last, GError **error);
 
+/* The same for what only an experiment can be, such as "reproduced". */
+bool subject_read_experiment(Subject *subject, int argc, char **argv, const char *done, GError **error);
+
+/* For an experiment that the server made of another, whose notes say which jobs it left out. */
+void subject_mention_notes(const json_t *document);
+
 /* The documents of all of an experiment's jobs, in their order. */
 json_t *subject_jobs(Client *client, const Subject *experiment, GError **error);
 

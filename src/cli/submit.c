@@ -1,3 +1,5 @@
+#include "cli/submit.h"
+
 #include <stdlib.h>
 
 #include "cli/commands.h"
@@ -7,37 +9,32 @@
 #include "cli/watch.h"
 
 static const char summary[] =
-    "Queues a job. MDP is a file, - for standard input, the id of a stored MDP, or a generator's "
-    "name. " JOB_OPTIONS_HELP "\n"
+    "Queues a job. " MODELS_HELP " A number is the id of a stored MDP. " JOB_OPTIONS_HELP "\n"
     "Examples:\n"
     "  dynpg submit taxi.json --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 100 --watch\n"
     "  dynpg submit garnet --params states=50,seed=1 --algorithm dynpg --epsilon 1e-6\n"
     "  dynpg submit 4 --algorithm pg --schedule-kind constant --schedule-step-size 0.5,1,2\n"
+    "  dynpg submit garnet:states=20,seed=1..50 chain:states=10,20,40 --algorithm dynpg --gamma linear:0.5:0.9:3\n"
     "  dynpg submit 4 --algorithm pg --optimizer adam --schedule list --schedule-step-sizes 0.5,0.2,0.1\n"
     "  dynpg submit 4 --algorithm npg --features features.json --init-weights weights.json\n"
     "  dynpg submit cart_pole --params bins=11 --algorithm dynac,ppo --gradient sampled --network-hidden 32,32\n"
     "  dynpg submit taxi.json --gamma 0.99 --algorithm dynpg --gradient sampled --seeds 1000 --dry-run\n"
     "  dynpg submit --spec job.json --seeds 1000 --json";
 
-/* Names the MDP in the request. If it is a new one, *uploaded is its document. */
-static bool provide_mdp(Client *client, const char *argument, json_t *request, json_t **uploaded, GError **error)
+typedef struct {
+    Client *client;
+    json_t *mdps; /* the documents of those that were stored */
+} Uploads;
+
+static int64_t upload(void *context, MdpInput *input, GError **error)
 {
-    gint64 id = 0;
-    if (!argument || g_ascii_string_to_signed(argument, 10, 1, INT64_MAX, &id, NULL)) {
-        if (!argument && !job_request_first(request, "mdp"))
-            return invalid(error, "name an MDP: a file, an id or a generator; see \"dynpg submit --help\"");
-        if (!job_options_lack_mdp(client->options, error))
-            return false;
-    } else {
-        g_autoptr(MdpInput) input = job_options_mdp(client->options, argument, request, error);
-        if (!input ||
-            !(*uploaded = client_upload(client, "/mdps", input->file, input->file_name, input->texts, error)))
-            return false;
-        id = json_integer_at(*uploaded, "id");
-    }
-    if (argument)
-        job_request_set_mdp(request, id);
-    return true;
+    Uploads *uploads = context;
+    json_t *mdp = client_upload(uploads->client, "/mdps", input->file, input->file_name, input->texts, error);
+    if (!mdp)
+        return 0;
+    describe_mdp("Read", mdp, json_number_at(mdp, "gamma"));
+    json_array_append_new(uploads->mdps, mdp);
+    return json_integer_at(mdp, "id");
 }
 
 static json_t *post(Client *client, const json_t *request, bool is_dry_run, GError **error)
@@ -92,28 +89,33 @@ static json_t *queue(Client *client, const json_t *request, GError **error)
     return made;
 }
 
-/* The job or experiment that was made. NULL without an error after a dry run. */
-static json_t *submit(Client *client, const char *argument, json_t *request, bool is_dry_run, GError **error)
+/* Or each try would leave a copy behind. */
+static void take_back(Client *client, const Subject *mdp)
 {
-    g_autoptr(json_t) uploaded = NULL;
-    if (!provide_mdp(client, argument, request, &uploaded, error))
-        return NULL;
-    Subject mdp = subject_of(SUBJECT_MDP, json_integer_at(uploaded, "id"));
-    if (uploaded)
-        describe_mdp("Read", uploaded, json_number_at(uploaded, "gamma"));
+    g_autoptr(GError) failure = NULL;
+    json_decref(client_send(client, "DELETE", mdp->path, NULL, &failure));
+    if (failure)
+        print_line(stderr, "dynpg: %s stays stored: %s", mdp->name, failure->message);
+}
+
+json_t *submit(Client *client, Models *models, json_t *request, bool is_dry_run, GError **error)
+{
+    g_autoptr(json_t) uploaded = json_array();
     json_t *made = NULL;
-    if (is_dry_run)
+    bool has_models =
+        models_provide(models, request, upload, &(Uploads){client, uploaded}, error) &&
+        (job_request_first(request, "mdp") ||
+         invalid(error, "name an MDP: a file, an id or a generator; see \"%s --help\"", g_get_prgname()));
+    if (has_models && is_dry_run)
         rehearse(client, request, error);
-    else
+    else if (has_models)
         made = queue(client, request, error);
-    if (uploaded && made) {
-        print_line(stderr, "Stored %s", mdp.name);
-    } else if (uploaded) {
-        /* Or each try would leave a copy behind. */
-        g_autoptr(GError) failure = NULL;
-        json_decref(client_send(client, "DELETE", mdp.path, NULL, &failure));
-        if (failure)
-            print_line(stderr, "dynpg: %s stays stored: %s", mdp.name, failure->message);
+    for (size_t i = 0; i < json_array_size(uploaded); i++) {
+        Subject mdp = subject_of(SUBJECT_MDP, json_integer_at(json_array_get(uploaded, i), "id"));
+        if (made)
+            print_line(stderr, "Stored %s", mdp.name);
+        else
+            take_back(client, &mdp);
     }
     return made;
 }
@@ -140,13 +142,12 @@ int submit_command(int argc, char **argv)
                                     DRY_RUN_OPTION(&is_dry_run),
                                     {0}});
     job_options_add(client->options);
-    if (!client_parse(client, &argc, &argv, "MDP", summary))
+    if (!client_parse(client, &argc, &argv, "MDP...", summary))
         return EXIT_MISUSE;
-    if (argc > 2)
-        (void)invalid(&error, "name one MDP; \"%s\" is a second", argv[2]);
-    g_autoptr(json_t) request = error ? NULL : job_options_request(client->options, wants_experiment, &error);
-    g_autoptr(json_t) made =
-        request ? submit(client, argc > 1 ? argv[1] : NULL, request, is_dry_run, &error) : NULL;
+    g_autoptr(Models) models = models_read(client->options, argc - 1, argv + 1, true, &error);
+    g_autoptr(json_t) request =
+        models ? job_options_request(client->options, wants_experiment || models_make_sweep(models), &error) : NULL;
+    g_autoptr(json_t) made = request ? submit(client, models, request, is_dry_run, &error) : NULL;
     if (!made)
         return error ? report_by_cause(error) : EXIT_SUCCESS;
     Subject subject = subject_made(request, made);

@@ -20,7 +20,7 @@ typedef struct {
     json_t *document, *results;
     double began, lost_since; /* 0 while the server answers */
     double chart_due;
-    bool is_paused;
+    bool wants_results, is_paused;
 } Watch;
 
 static bool is_in(const Watch *watch, JobState state)
@@ -86,7 +86,10 @@ static bool advance(Watch *watch, GError **error)
 {
     if (has_ended(watch->document)) {
         watch->client->timeout = 0;
-        return (watch->results = subject_results(watch->client, watch->subject, watch->document, error));
+        watch->results = watch->wants_results
+                             ? subject_results(watch->client, watch->subject, watch->document, error)
+                             : json_object();
+        return watch->results;
     }
     mention_new_pause(watch);
     subject_warn(watch->client, watch->document, NULL, watch->bars);
@@ -121,29 +124,45 @@ static bool is_worth_retrying(Watch *watch, const GError *failure)
     return monotonic_seconds() < watch->lost_since + 60 * PATIENCE_MINUTES;
 }
 
-static void follow(Watch *watch, GError **error)
+/* Ctrl-C ends the process, with the advice on what to do next. */
+static void follow(Watch *watch, const char *advice, GError **error)
 {
+    watch->bars = bars_new();
+    watch->began = monotonic_seconds();
+    watch->client->timeout = TIMEOUT_SECONDS;
+    interrupt_catch();
+    print_line(stderr, "Watching %s", watch->subject->name);
     while (!watch->results && !was_interrupted() && !*error) {
         if (advance(watch, error))
             watch->lost_since = 0;
         else if (was_interrupted() || is_worth_retrying(watch, *error))
             g_clear_error(error);
     }
+    bars_free(watch->bars);
+    if (was_interrupted() && !has_ended(watch->document))
+        print_line(stderr, "dynpg: %s goes on; see \"%s\" or \"dynpg cancel %s\"", watch->subject->name, advice,
+                   watch->subject->name);
+    interrupt_obey();
+}
+
+json_t *watch_to_end(Client *client, const Subject *subject, json_t *document, const char *advice, GError **error)
+{
+    Watch state = {client, subject, .document = json_incref(document)};
+    follow(&state, advice, error);
+    json_decref(state.results);
+    if (*error)
+        g_clear_pointer(&state.document, json_decref);
+    else if (is_in(&state, JOB_FAILED))
+        say_reasons(&state, JOB_FAILED);
+    return state.document;
 }
 
 int watch(Client *client, const Subject *subject, json_t *document)
 {
-    Watch state = {client, subject, bars_new(), json_incref(document), .began = monotonic_seconds()};
+    Watch state = {client, subject, .document = json_incref(document), .wants_results = true};
     g_autoptr(GError) error = NULL;
-    client->timeout = TIMEOUT_SECONDS;
-    interrupt_catch();
-    print_line(stderr, "Watching %s", subject->name);
-    follow(&state, &error);
-    bars_free(state.bars);
-    if (was_interrupted() && !has_ended(state.document))
-        print_line(stderr, "dynpg: %s goes on; see \"dynpg watch %s\" or \"dynpg cancel %s\"", subject->name,
-                   subject->name, subject->name);
-    interrupt_obey();
+    g_autofree char *advice = g_strconcat("dynpg watch ", subject->name, NULL);
+    follow(&state, advice, &error);
     bool has_succeeded = !error && is_in(&state, JOB_SUCCEEDED);
     if (error) {
         report(error);

@@ -7,6 +7,7 @@
 #include "cli/dry_run.h"
 #include "cli/interrupt.h"
 #include "cli/job_options.h"
+#include "cli/models.h"
 #include "cli/output.h"
 #include "cli/results.h"
 #include "cli/terminal.h"
@@ -17,8 +18,7 @@
 
 static const char summary[] =
     "Runs a job here, without a server, to the same bits. The results go into a bundle, which a server can "
-    "import.\n"
-    "MDP is a file, - or a generator. Ctrl-C keeps the results so far. " JOB_OPTIONS_HELP "\n"
+    "import.\n" MODELS_HELP " Ctrl-C keeps the results so far. " JOB_OPTIONS_HELP "\n"
     "Examples:\n"
     "  dynpg run taxi.json --gamma 0.95 --algorithm dynpg,pg --gradient sampled --seeds 100 -o taxi.npz\n"
     "  dynpg run committal --algorithm dynpg --gradient sampled --seeds 1e6 --shard 7/100 -o part-7.npz";
@@ -51,28 +51,15 @@ static bool publish(NewFile *bundle, GError **error)
     return new_file_publish(bundle, error);
 }
 
-/* The formats need a file that they can seek in. */
-static bool buffer_pipe(MdpInput *input, GError **error)
+static int64_t add_mdp(void *context, MdpInput *input, GError **error)
 {
-    if (ftell(input->file) >= 0)
-        return true;
-    g_autoptr(FILE) pipe = input->file;
-    if ((input->file = scratch_file(g_get_tmp_dir(), error)))
-        copy_stream(pipe, input->file);
-    return input->file;
-}
-
-static bool add_mdp(const JobService *service, MdpInput *input, json_t *request, GError **error)
-{
+    const JobService *service = context;
     input->upload.scratch_folder = store_folder(service->catalog.store);
     input->upload.most_transitions = job_service_most_transitions(service);
     g_autoptr(Upload) upload = upload_read(input->file, &input->upload, error);
     if (upload && json_array_size(json_object_get(upload->facts, "remarks")))
         describe_mdp("Read", upload->facts, upload->gamma);
-    int64_t id =
-        upload ? catalog_add(&service->catalog, upload, &(Origin){"run"}, &(Details){upload->name}, error) : 0;
-    job_request_set_mdp(request, id);
-    return id;
+    return upload ? catalog_add(&service->catalog, upload, &(Origin){"run"}, &(Details){upload->name}, error) : 0;
 }
 
 static bool read_shard(const char *text, Shard *shard, GError **error)
@@ -89,7 +76,7 @@ static bool narrow(const JobService *service, const char *text, json_t *request,
 {
     Shard shard;
     json_t *job = json_member(request, "base");
-    if (!job || json_member(request, "sweep"))
+    if (!job || json_member(request, "sweep") || json_member(request, "methods"))
         return invalid(error, "--shard: applies to one job, and not to a list or a sweep");
     g_autoptr(json_t) unlabelled = json_copy(job);
     for (const Field *field = job_labelling_fields; field->name; field++)
@@ -155,19 +142,20 @@ static void show_plans(const json_t *request, json_t *plans, bool wants_json)
         dry_run_present(request, plans);
 }
 
-static int run(const RunOptions *given, json_t *request, MdpInput *input)
+static int run(const RunOptions *given, json_t *request, Models *models)
 {
     g_autoptr(GError) error = NULL;
     g_auto(ScratchService) scratch = {0};
     g_auto(NewFile) bundle = {0};
     const JobService *service = &scratch.job_service;
-    g_autoptr(Batch) batch = batch_new(service, given->is_dry_run || dry_run_is_cheap(request));
     g_autoptr(Notices) notices = notices_new();
     if (!scratch_service_open(&scratch, &given->settings, &error) ||
         (!given->is_dry_run && !output_open(&bundle, given->output, given->overwrites, &error)) ||
-        !add_mdp(service, input, request, &error) ||
-        (given->shard && !narrow(service, given->shard, request, &error)) ||
-        !batch_add_experiment(batch, request, true, &error))
+        !models_provide(models, request, add_mdp, &scratch.job_service, &error) ||
+        (given->shard && !narrow(service, given->shard, request, &error)))
+        return report_by_cause(error);
+    g_autoptr(Batch) batch = batch_new(service, given->is_dry_run || dry_run_is_cheap(request));
+    if (!batch_add_experiment(batch, request, true, &error))
         return report_by_cause(error);
     if (given->is_dry_run)
         show_plans(request, batch->plans, given->wants_json);
@@ -197,16 +185,17 @@ int run_command(int argc, char **argv)
         {0}});
     options_add_fields(options, run_fields);
     job_options_add(options);
-    if (!options_parse(options, &argc, &argv, "MDP", summary))
+    if (!options_parse(options, &argc, &argv, "MDP...", summary))
         return EXIT_MISUSE;
     given.output = output ? output : "bundle.npz";
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) texts = options_texts(options, run_fields);
-    bool is_read = argc == 2 ? fields_read_query(run_fields, texts, &given, &error) || fail_at(&error, "--")
-                             : invalid(&error, "name one MDP, as in \"dynpg run taxi.json --algorithm dynpg\"");
+    bool is_read = argc > 1 ? fields_read_query(run_fields, texts, &given, &error) || fail_at(&error, "--")
+                            : invalid(&error, "name an MDP, as in \"dynpg run taxi.json --algorithm dynpg\"");
     g_autoptr(json_t) request = is_read ? job_options_request(options, true, &error) : NULL;
-    g_autoptr(MdpInput) input = request ? job_options_mdp(options, argv[1], request, &error) : NULL;
-    int status = input && buffer_pipe(input, &error) ? run(&given, request, input) : report_by_cause(error);
+    g_autoptr(Models) models = request ? models_read(options, argc - 1, argv + 1, false, &error) : NULL;
+    int status =
+        models && models_buffer_pipes(models, &error) ? run(&given, request, models) : report_by_cause(error);
     fflush(stdout);
     interrupt_obey();
     return status;

@@ -7,15 +7,20 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from . import arrays, environments, notices, tables, tabulation, target
+from . import arrays, environments, notices, tabulation, target
+from .comparisons import Comparison
 from .connection import Body, Connection
 from .encoding import Json
+from .errors import ApiError, JobError
 from .external import Logger
 from .jobs import Experiment, Job
 from .mdps import Mdp
-from .specs import spec_of, sweep_of
-from .tables import Table
+from .rankings import Ranking
+from .specs import experiment_of, spec_of
+from .tables import Question
 from .uploads import FileOptions, MemberOptions, ModelOptions, rewound, split_options, try_starts
+
+USUAL_SEEDS = 10
 
 
 class Client:
@@ -128,14 +133,73 @@ class Client:
             notices.warn(sentence)
         return dict(answer["plan"])
 
-    def sweep(self, name: str, over: Mapping[str, Any], **base: Any) -> Experiment:
-        """Queues a job for each combination of the values in `over`. The keywords are the fields that they share."""
-        body = {"name": name, "base": spec_of(base), "sweep": sweep_of(over)}
+    def sweep(
+        self,
+        name: str,
+        over: Mapping[str, Any] | None = None,
+        *,
+        methods: Iterable[Json | str] | None = None,
+        **base: Any,
+    ) -> Experiment:
+        """Queues a job for each combination of the values in `over`. The keywords are the fields that they share.
+
+        Each of the `methods`, an algorithm's name or a `dynpg.method`, gets all of those combinations.
+        """
+        body = {"name": name, **experiment_of(over, methods, base)}
         return Experiment(self._connection, self.call("POST", "/experiments", body))
 
-    def comparison(self, jobs: Iterable[Job | int], **query: Any) -> Table:
-        """As `Experiment.comparison`, for any jobs."""
-        return tables.from_comparison(self.call("GET", "/comparison", jobs=list(jobs), **query))
+    def tune(
+        self,
+        name: str,
+        mdps: Iterable[Mdp | int | Json] | Mdp | int | Json,
+        methods: Iterable[Json | str],
+        over: Mapping[str, Any] | None = None,
+        *,
+        by: str | list[str] | None = None,
+        fresh_seeds: int | None = None,
+        **base: Any,
+    ) -> Ranking:
+        """Sweeps the methods on the models, runs the winners again on fresh seeds, and returns the ranking of those.
+
+        Gradients are sampled, with 10 seeds, unless `base` says otherwise. A setting that fails is left out.
+        """
+        usual = {"gradient": "sampled"} | ({} if base.get("gradient") == "exact" else {"seeds": USUAL_SEEDS})
+        models = [mdps] if isinstance(mdps, Mdp | int | Mapping) else list(mdps)
+        sweep = self.sweep(name, {"mdp": models, **(over or {})}, methods=methods, **usual | base)
+        try:
+            sweep.wait()
+        except JobError as error:
+            if not sweep.jobs(state="succeeded") or sweep.jobs(state="cancelled"):
+                raise
+            notices.warn(f"{error}. The ranking leaves out the jobs that failed.")
+        tuning = sweep.ranking(by)
+        ranking = sweep.confirm(by, seeds=fresh_seeds).wait().ranking()
+        ranking.tuning = tuning
+        return ranking
+
+    def comparison(self, jobs: Iterable[Job | int] | None = None, **query: Any) -> Comparison:
+        """As `Experiment.comparison`, for any jobs, or for those with a `tag`."""
+        question = Question(self._connection, "/comparison", {"jobs": None if jobs is None else list(jobs), **query})
+        return Comparison(question, question.ask())
+
+    def jobs(self, **filters: Any) -> list[Job]:
+        """The oldest first. `where` is a dict of their specs' values, or a text such as "schedule.step_size>=0.1"."""
+        said = notices.Notices()
+        found = self._connection.whole_list(Job.collection, **{"sort": "created"} | filters)
+        return [Job(self._connection, info, said) for info in found]
+
+    def cancel(self, jobs: Iterable[Job | int]) -> None:
+        """If some are refused, the others are still cancelled, and an ApiError names the former."""
+        self._change("cancel", jobs)
+
+    def delete(self, jobs: Iterable[Job | int]) -> None:
+        """Refusals are as in `cancel`."""
+        self._change("delete", jobs)
+
+    def move(self, jobs: Iterable[Job | int], to: Experiment | int | str | None) -> Experiment | None:
+        """Into an experiment, a new one of this name, or none. Refusals are as in `cancel`."""
+        made = self._change("move", jobs, experiment={"name": to} if isinstance(to, str) else to).get("experiment")
+        return self.experiment(made) if made else None
 
     def mdp(self, id: int) -> Mdp:
         return Mdp(self._connection, self.call("GET", f"{Mdp.collection}/{int(id)}"))
@@ -145,6 +209,15 @@ class Client:
 
     def experiment(self, id: int) -> Experiment:
         return Experiment(self._connection, self.call("GET", f"{Experiment.collection}/{int(id)}"))
+
+    def _change(self, action: str, jobs: Iterable[Job | int], **body: Any) -> Json:
+        chosen = list(jobs)
+        answer = self.call("POST", f"{Job.collection}/{action}", {"jobs": chosen, **body}) if chosen else {}
+        if refused := answer.get("refused"):
+            reasons = "; ".join(each["detail"] for each in refused[: notices.MOST_NAMED])
+            detail = f"{len(refused)} of {len(chosen)} jobs were refused: {reasons}"
+            raise ApiError(refused[0]["status"], detail, "jobs", answer)
+        return answer
 
     def _upload_arrays(self, model: arrays.Members, options: Mapping[str, Any], doubts: list[str] | None = None) -> Mdp:
         members, query = split_options(options)

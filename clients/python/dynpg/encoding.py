@@ -42,7 +42,9 @@ def _text(value: Any) -> str:
 
 
 def _parameter(name: str, value: Any) -> str:
-    """Only `initial` is JSON. Other lists are separated by commas, and `rename` is FROM:TO,FROM:TO."""
+    """Only `initial` is JSON. Commas separate other lists, `rename`'s FROM:TO and `where`'s FIELD=VALUE."""
+    if isinstance(value, dict) and name == "where":
+        return ",".join(f"{field}={json.dumps(wanted, separators=(',', ':'))}" for field, wanted in value.items())
     if isinstance(value, dict) and name == "rename":
         return ",".join(f"{old}:{new or ''}" for old, new in value.items())
     if isinstance(value, list) and name != "initial":

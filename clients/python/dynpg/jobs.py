@@ -1,21 +1,28 @@
 """Jobs and experiments, and their results."""
 
-import uuid
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import tables
+from .comparisons import PLOTTED_POINTS, Comparison
 from .encoding import Json
 from .external import Logger
 from .mdps import Mdp
 from .networks import Network
 from .policies import Policy, read_policy
 from .quantities import describe_gap, describe_share, describe_value
+from .rankings import Ranking
 from .records import Work
 from .specs import spec_of
-from .tables import Table
+from .tables import Question, Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from .plots import Band
 
 
 def _is_abridged(member: Any) -> bool:
@@ -70,6 +77,30 @@ class Job(Work):
         """
         return tables.from_columns(self._get("/summary", **query), self._scale())
 
+    def plot(
+        self,
+        metric: str = "gap",
+        *,
+        band: "Band" = "quartiles",
+        log: bool | None = None,
+        ax: "Axes | None" = None,
+        **query: Any,
+    ) -> "Figure":
+        """The learning curve of `gap`, `gap_max`, `value` or a column that the trace adds. Gaps get a `log` axis.
+
+        The band is the "quartiles" around the median, or around the mean its 95% "interval" or one "std"; or None.
+        """
+        from . import plots
+
+        summary = self.summary(**{"strict": True, "points": 5 * PLOTTED_POINTS} | query)
+        metrics = [name.removesuffix(".mean") for name in summary if name.endswith(".mean")]
+        if metric not in metrics:
+            raise ValueError(f"metric: must be one of {', '.join(metrics)}, not {metric!r}")
+        statistics = {name.partition(".")[2]: each for name, each in summary.items() if name.startswith(f"{metric}.")}
+        panel = ("", [plots.Curve("", summary["x"], statistics)])
+        scales = (False, "gap" in metric if log is None else log)
+        return plots.learning_curves([panel], summary.info["axis"], metric, band, scales, ax)
+
     def policy(self, seed: int | None = None, *, epoch: int | None = None) -> Policy:
         answer, spec = self._get("/policy", seed=seed, epoch=epoch), self.info["spec"]
         # Only the returned policy's weights are kept, and they cannot play a sequence.
@@ -114,25 +145,34 @@ class Experiment(Work):
 
     def add(self, mdp: Mdp | int, algorithm: str, **spec: Any) -> Job:
         """As `Client.submit`, for one more job in this experiment."""
-        # The answer does not say which job is ours, and other processes may be adding theirs.
-        mark, tags = uuid.uuid4().hex, spec.pop("tags", None) or []
-        marked = tags if isinstance(tags, str) else [*tags, mark]  # The server refuses a lone string.
-        job = {"mdp": mdp, "algorithm": algorithm, "tags": marked, **spec_of(spec)}
-        self.info = self._post("/jobs", {"jobs": [job]})
-        (added,) = self._get("/jobs", tag=mark)["jobs"]
-        info = self._connection.call("PATCH", f"{Job.collection}/{added['id']}", {"tags": tags})
+        self.info = self._post("/jobs", {"jobs": [{"mdp": mdp, "algorithm": algorithm, **spec_of(spec)}]})
+        (added,) = self.info.pop("added")
+        info = self._connection.call("GET", f"{Job.collection}/{added}")
         self._notices.warn_of([info])
         return Job(self._connection, info, self._notices)
 
-    def comparison(self, **query: Any) -> Table:
-        """A row for each job. The fields in which their specs differ are the columns `differs.FIELD`.
+    def comparison(self, **query: Any) -> Comparison:
+        """`query` may hold `epsilon`, `metric`, `baseline` and `where`.
 
-        `info["swept"]` names those that were varied; the others follow from them. `query` may hold `epsilon`, `metric`
-        and `baseline`. With `points`, the columns `curves.x`, `curves.median`, … have a curve in each row.
+        With `points`, the columns `curves.x`, `curves.median`, … have a curve in each row.
         """
-        comparison = self._get("/comparison", **query)
-        self._notices.warn_of(comparison["jobs"])
-        return tables.from_comparison(comparison)
+        question = Question(self._connection, f"{self._route}/comparison", query)
+        document = question.ask()
+        self._notices.warn_of(document["jobs"])
+        return Comparison(question, document)
+
+    def plot(self, **options: Any) -> "Figure":
+        """As `Comparison.plot`."""
+        return self.comparison(where=options.get("where")).plot(**options)
+
+    def ranking(self, by: str | list[str] | None = None) -> Ranking:
+        """Each algorithm's best setting on each model, and their order. `by` names other fields to group by."""
+        question = Question(self._connection, f"{self._route}/ranking", {"by": by})
+        return Ranking(question, question.ask(), self.id)
+
+    def confirm(self, by: str | list[str] | None = None, *, seeds: int | None = None) -> "Experiment":
+        """Queues the ranking's winners again, on fresh seeds, as a new experiment."""
+        return Experiment(self._connection, self._post("/confirm", by=by, seeds=seeds))
 
     def agreement(self) -> Table:
         """For a reproduction, a row for each job with its `original`, its `outcome` and the `reason`."""

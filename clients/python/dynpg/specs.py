@@ -1,6 +1,6 @@
 """From Python's keywords to the fields of a job's spec."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -34,10 +34,36 @@ def spec_of(keywords: Mapping[str, Any]) -> Json:
 
 
 def sweep_of(over: Mapping[str, Any]) -> Json:
-    """What is not a list of values goes as it is, so that the server says what is wrong with it."""
+    """What is not a list goes as it is: a range such as {"log": [0.01, 1, 3]}, or a mistake for the server to name."""
     return {
         _name(keyword): [_value(keyword, value) for value in values]
         if isinstance(values, list | tuple) or (isinstance(values, np.ndarray) and values.ndim)
         else values
         for keyword, values in over.items()
     }
+
+
+def method(algorithm: str, over: Mapping[str, Any] | None = None, **spec: Any) -> Json:
+    """One of a sweep's `methods`: an algorithm with values of its own to try, and with fields of its own."""
+    return {"base": {"algorithm": algorithm, **spec_of(spec)}, "sweep": sweep_of(over or {})}
+
+
+def generated(
+    generator: str, params: Mapping[str, Any] | None = None, over: Mapping[str, Any] | None = None, **options: Any
+) -> Json:
+    """As a sweep's `mdp`: a model for each combination of the parameters in `over`.
+
+    The options are `gamma`, `name` and `initial`.
+    """
+    return {"generator": generator, "params": params or {}, **options} | ({"sweep": over} if over else {})
+
+
+def experiment_of(
+    over: Mapping[str, Any] | None, methods: Iterable[Json | str] | None, base: Mapping[str, Any]
+) -> Json:
+    if isinstance(methods, str):
+        raise TypeError(f"methods: must be a list, such as [{methods!r}]")
+    body: Json = {"base": spec_of(base), "sweep": sweep_of(over or {})}
+    if methods is not None:
+        body["methods"] = [method(each) if isinstance(each, str) else each for each in methods]
+    return body

@@ -2,11 +2,13 @@
 
 import io
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from .connection import Connection
 from .encoding import Json
+from .errors import Error
 from .labels import Array, objects
 from .quantities import describe_value
 
@@ -14,22 +16,20 @@ if TYPE_CHECKING:
     import pandas
 
 # JSON writes a gap of 0.0 as 0, so a column's type cannot be told from its values.
-INTEGER_COLUMNS = {"seed", "seeds", "job", "steps", "interactions", "epochs", "without_value", "differs.mdp"}
-TEXT_COLUMNS = {"name", "stop_reason", "reason"}
-# Jobs that differ in these use different methods, even if nobody varied them.
-METHOD_FIELDS = ("gradient", "update", "optimizer.kind", "carry_over", "paired")
-LEADING_RESULTS = (
-    "within",
+INTEGER_COLUMNS = {
+    "seed",
     "seeds",
-    "gap",
-    "closed",
+    "job",
+    "steps",
+    "interactions",
+    "epochs",
     "without_value",
-    "optimal_value",
-    "epsilon",
-    "interactions_used",
-    "steps_used",
-    "stop_reasons",
-)
+    "differs.mdp",
+    "mdp",
+    "runs",
+    "tried",
+}
+TEXT_COLUMNS = {"name", "stop_reason", "reason", "title", "model"}
 
 
 class Table(dict[str, Array]):
@@ -45,7 +45,7 @@ class Table(dict[str, Array]):
     def __repr__(self) -> str:
         value = self.info.get("optimal_value")
         scale = "" if value is None else f"; V* {describe_value(value)}"
-        return f"<Table of {max(map(len, self.values()), default=0)} rows: {', '.join(self)}{scale}>"
+        return f"<{type(self).__name__} of {max(map(len, self.values()), default=0)} rows: {', '.join(self)}{scale}>"
 
     def to_pandas(self) -> "pandas.DataFrame":
         """With `info` as its `attrs`. A cell of a column of curves holds a whole curve."""
@@ -56,11 +56,43 @@ class Table(dict[str, Array]):
         return frame
 
 
+class Question(NamedTuple):
+    connection: Connection
+    route: str
+    query: Json
+
+    def ask(self, **more: Any) -> Json:
+        return self.connection.call("GET", self.route, **self.query | more)
+
+
+class Answer(Table):
+    """A table that can ask the server for other forms of itself."""
+
+    def __init__(self, columns: Mapping[str, Array], info: Json, question: Question) -> None:
+        super().__init__(columns, info)
+        self._asked: Question | None = question
+
+    def __getstate__(self) -> Json:
+        """A pickle must not hold the token."""
+        return vars(self) | {"_asked": None}
+
+    @property
+    def _question(self) -> Question:
+        if self._asked is None:
+            raise Error(f"a copied or unpickled {type(self).__name__} has no server to ask; read it again")
+        return self._asked
+
+    def latex(self) -> str:
+        """A booktabs table of the results as they are now."""
+        connection, route, query = self._question
+        return connection.fetch("GET", route, **query | {"format": "latex", "points": None}).decode()
+
+
 def _number_type(name: str) -> type:
     return np.int64 if name in INTEGER_COLUMNS else np.float64
 
 
-def _column(name: str, values: list[Any]) -> Array:
+def column_of(name: str, values: list[Any]) -> Array:
     if name in TEXT_COLUMNS or not set(map(type, values)) <= {int, float, type(None)}:
         return objects(values)
     return np.array(values, np.float64 if None in values else _number_type(name))
@@ -76,43 +108,21 @@ def _flatten(document: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + name, value
 
 
-def _columns_of(documents: list[Json]) -> dict[str, list[Any]]:
+def columns_of(documents: list[Json]) -> dict[str, list[Any]]:
     rows = [dict(_flatten(document)) for document in documents]
     names = dict.fromkeys(name for row in rows for name in row)
     return {name: [row.get(name) for row in rows] for name in names}
 
 
 def from_columns(document: Json, info: Json) -> Table:
-    columns = {name: _column(name, value) for name, value in _flatten(document) if isinstance(value, list)}
+    columns = {name: column_of(name, value) for name, value in _flatten(document) if isinstance(value, list)}
     return Table(
         columns, info | {name: value for name, value in document.items() if not isinstance(value, list | dict)}
     )
 
 
 def from_rows(documents: list[Json], info: Json) -> Table:
-    return Table({name: _column(name, values) for name, values in _columns_of(documents).items()}, info)
-
-
-def from_comparison(comparison: Json) -> Table:
-    """Begins with what was varied and what came of it, and ends with the fields that only follow from the former."""
-    columns = _columns_of(comparison["jobs"])
-    labels = [field for field in comparison["fields"] if field in comparison["swept"] or field in METHOD_FIELDS]
-    leading = ["job", *(f"differs.{field}" for field in labels), "state", *LEADING_RESULTS]
-
-    def place(name: str) -> int:
-        places = (i for i, first in enumerate(leading) if name == first or name.startswith(f"{first}."))
-        return next(places, len(leading) + name.startswith("differs."))
-
-    def column(name: str) -> Array:
-        if name.startswith("stop_reasons."):
-            return np.array([count or 0 for count in columns[name]], np.int64)
-        return np.array(columns[name], float) if name.startswith("curves.") else _column(name, columns[name])
-
-    info = {name: value for name, value in comparison.items() if name != "jobs"}
-    if "x" in info:
-        # In each row, since pandas cannot join frames whose attrs hold arrays.
-        columns["curves.x"] = [info.pop("x")] * len(comparison["jobs"])
-    return Table({name: column(name) for name in sorted(columns, key=place)}, info)
+    return Table({name: column_of(name, values) for name, values in columns_of(documents).items()}, info)
 
 
 def from_npz(content: bytes, info: Json) -> Table:
