@@ -52,7 +52,7 @@ def theory_steps(mdp: Mdp, epsilon: float) -> tuple[int, int]:
 def scaling(small: bool) -> Figure:
     figure, axes = plt.subplots(1, 2, figsize=(9, 3.2))
     garnet, lengths = generate("garnet", 0.5, states=4, actions=2, branches=2), (2, 3) if small else (2, 3, 4, 6, 8, 11)
-    steps = {
+    steps: Json = {
         "1/ε": {10 ** (k / 2): theory_steps(garnet, 10 ** (-k / 2)) for k in range(2, 4 if small else 9)},
         "1/(1−γ)": {n: theory_steps(generate("combination_lock", 1 - 1 / n, states=n), 0.1) for n in lengths},
     }

@@ -23,7 +23,12 @@ WALK = SimpleNamespace(
 
 @quiet
 def test_every_table_takes_its_routes_parameters_and_becomes_a_frame() -> None:
-    base = {"mdp": client.generate("committal"), "gradient": "sampled", "seeds": 2, "stop": {"interactions": 500}}
+    base: dict[str, Any] = {
+        "mdp": client.generate("committal"),
+        "gradient": "sampled",
+        "seeds": 2,
+        "stop": {"interactions": 500},
+    }
     experiment = client.sweep("curves", {"algorithm": ["dynpg", "pg"]}, **base).wait()
     first, second = jobs = experiment.jobs()
     query: dict[str, Any] = {"points": np.int64(20), "from_": 10, "to": 400.0, "scale": "log", "baseline": second}
@@ -99,7 +104,11 @@ def test_waiting_goes_on_over_a_kill_and_a_stop_of_the_server() -> None:
 @quiet
 def test_a_list_of_jobs_is_short_and_each_spec_whole() -> None:
     features = {"matrix": np.random.default_rng(0).normal(size=(400, 50)).tolist()}
-    base = {"mdp": client.generate("garnet", {"states": 100, "actions": 4}), "features": features, "stop": {"steps": 1}}
+    base: dict[str, Any] = {
+        "mdp": client.generate("garnet", {"states": 100, "actions": 4}),
+        "features": features,
+        "stop": {"steps": 1},
+    }
     experiment = client.sweep("wide", {"algorithm": ["pg", "npg"]}, **base).wait()
     for answer in (client.call("GET", "/jobs", limit=3), client.call("GET", f"/experiments/{experiment.id}/jobs")):
         assert len(json.dumps(answer)) < 10_000

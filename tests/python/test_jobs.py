@@ -1,6 +1,7 @@
 """Submitting, waiting, cancelling, and reading results."""
 
 import warnings
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -111,7 +112,7 @@ def test_waiting_warns_of_a_pause_once() -> None:
 
 def test_a_failure_is_raised_with_its_cause() -> None:
     huge = client.upload_mdptoolbox([[[1]], [[1]]], [[1e100, -1e100]], gamma=0.5)
-    spec = {"schedule": {"kind": "constant", "step_size": 1e300}, "stop": {"steps": 10}}
+    spec: dict[str, Any] = {"schedule": {"kind": "constant", "step_size": 1e300}, "stop": {"steps": 10}}
     with raises(JobError, r"^job \d+ failed: .*diverged"):
         client.submit(huge, "pg", **spec).wait()
     with raises(JobError, r"^experiment \d+ failed: job \d+: .*diverged"):
