@@ -158,6 +158,25 @@ test('experiments', async () => {
     await call('delete', '/experiments/3');
 });
 
+test('rankings, and many jobs at once', async () => {
+    const base = { ...sampled, mdp: { generator: 'forest' }, seeds: 2, stop: { steps: 9 } };
+    const methods = [{ sweep: { 'schedule.step_size': { log: [0.1, 1, 2] } } }, { base: { batch: 2 } }];
+    await call('post', '/experiments?dry_run=true', { base, methods });
+    const { id, jobs } = await call('post', '/experiments', { base, methods });
+    await read(`/experiments/${id}`, '?wait=100');
+    const { added } = await call('post', `/experiments/${id}/jobs`, { jobs: [external] });
+    await read(`/experiments/${id}/`, 'ranking', 'ranking?by=name,batch', 'ranking?format=csv', 'ranking?format=latex');
+    await read(`/experiments/${id}/`, 'comparison?format=latex', 'jobs?where=batch=2', 'bundle?ended_only=true');
+    await call('post', `/experiments/${id}/confirm?dry_run=true`);
+    await call('post', `/experiments/${id}/confirm?seeds=3`);
+    await read('', `/jobs/${jobs[0]}/policy?sort=loss`, '/jobs/1/policy?epoch=0&wrong=true');
+    await call('post', '/jobs/move', { jobs: [...jobs, 999], experiment: { name: 'moved' } });
+    await call('post', '/jobs/cancel', { jobs: added });
+    await call('post', '/jobs/delete', { jobs: added });
+    await read('', `/comparison?jobs=${jobs[0]},${added[0]}`);
+    await call('delete', '/mdps/1', undefined, { fails: true });
+});
+
 test('the team', async () => {
     const link = await call('post', '/experiments/1/shares', { expires_in: 600 });
     await call('get', '/server', undefined, link);
@@ -191,6 +210,9 @@ test('null is described wherever the server takes it, and only there', async () 
         'patch /mdps/1': {},
         'post /jobs?dry_run=true': job,
         'post /jobs/fields': {},
+        'post /jobs/cancel': { jobs: [] },
+        'post /jobs/delete': { jobs: [] },
+        'post /jobs/move': { jobs: [] },
         'patch /jobs/1': {},
         'post /jobs/4/extend': {},
         [`post /jobs/${open.id}/points`]: points,

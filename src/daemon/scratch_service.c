@@ -109,8 +109,7 @@ bool scratch_service_run(ScratchService *scratch, Batch *batch, GError **error)
 {
     Submission submission = batch_submission(batch, (Origin){"run"});
     submission.new_experiment = &batch->details;
-    if (!check_space(scratch, batch, error) ||
-        !(scratch->experiment = control_submit(&scratch->job_service, &submission, error)))
+    if (!check_space(scratch, batch, error) || !(scratch->experiment = batch_submit(batch, &submission, error)))
         return false;
     for (size_t i = 0; i < submission.count; i++)
         g_array_append_val(scratch->jobs, submission.jobs[i].id);

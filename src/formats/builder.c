@@ -301,7 +301,10 @@ static bool refuse_sum(double sum, GError **error)
                  "?zero_rows=end if it ends the episode";
     else if (sum >= 2 && sum == floor(sum))
         advice = ". If each row is one observed step, say ?estimate=true";
-    return invalid(error, "the probabilities sum to %.10g, not 1%s", sum, advice);
+    (void)invalid(error, "the probabilities sum to %.10g, not 1%s", sum, advice);
+    if (*advice)
+        problem_point_at(error, sum == 0 ? "zero_rows" : "estimate");
+    return false;
 }
 
 bool builder_refuse_sum(const Builder *builder, uint32_t state, uint32_t action, double sum, GError **error)

@@ -9,6 +9,7 @@ typedef struct {
     const Model *model;
     const char *name; /* may be NULL */
     double gamma;
+    const json_t *grid; /* likewise; only the native form keeps it */
 } Export;
 
 /* What a format's files can be, and which of the user's options apply to it. */

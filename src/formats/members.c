@@ -18,7 +18,7 @@ static bool read_single_number(const Source *source, const char *name, double *n
         const json_t *value = unboxed(json_member(source->json, name));
         g_autofree char *given = json_excerpt(value);
         *number = json_number_value(value);
-        return json_is_number(value) || invalid(error, "%s: must be a number, not %s", name, given);
+        return json_is_number(value) || invalid_field(error, name, "must be a number, not %s", given);
     }
     g_autoptr(Npy) array = npy_open(source->zip, name, error);
     return array && (npy_shape(array)->size == 1 ? npy_numbers(array, number, 1, error)
@@ -50,7 +50,7 @@ static bool read_name(const Input *input, Draft *draft, GError **error)
     if (column->npy && !name)
         return false;
     if (!name || strlen(name) > MAX_NAME_BYTES || !g_utf8_validate(name, -1, NULL))
-        return invalid(error, "%s: must be a text of at most %d bytes of UTF-8", column->name, MAX_NAME_BYTES);
+        return invalid_field(error, column->name, "must be a text of at most %d bytes of UTF-8", MAX_NAME_BYTES);
     draft->name = g_strdup(name);
     return true;
 }

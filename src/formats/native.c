@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "formats/format.h"
+#include "formats/grid_facts.h"
 #include "formats/members.h"
 #include "formats/records.h"
 #include "support/json_out.h"
@@ -45,10 +46,22 @@ static bool read_transitions(Input *input, const json_t *transitions, Draft *dra
     return true;
 }
 
+/* Other files have a grid of their own kind, which is no reason to refuse them. */
+static bool read_grid(const Input *input, Draft *draft)
+{
+    const json_t *given = input_json(input, ROLE_GRID);
+    uint32_t states = builder_has_listed_states(draft->builder) ? builder_states(draft->builder).count : 0;
+    json_object_set_new(draft->facts, "grid", grid_facts_read(given, states));
+    if (given && !json_member(draft->facts, "grid"))
+        draft_note(draft,
+                   "The file's grid was left out. It must be {rows, columns}, with a listed state for each cell.");
+    return true;
+}
+
 static bool read_native(Input *input, Draft *draft, GError **error)
 {
-    if (!members_read(input, HAS(ROLE_TRANSITIONS), COMMON_MEMBERS | LISTS_OF_LABELS | HAS(ROLE_TERMINAL_STATES),
-                      draft, error))
+    if (!members_read(input, HAS(ROLE_TRANSITIONS),
+                      COMMON_MEMBERS | LISTS_OF_LABELS | HAS(ROLE_TERMINAL_STATES) | HAS(ROLE_GRID), draft, error))
         return false;
     const json_t *transitions = input_json(input, ROLE_TRANSITIONS);
     if (!json_is_array(transitions))
@@ -57,7 +70,7 @@ static bool read_native(Input *input, Draft *draft, GError **error)
                           .transitions = (double)json_array_size(transitions)};
     return rows_reserve(draft, counts, error) && members_declare_states(input, draft->builder, error) &&
            members_declare_terminal_states(input, draft, error) &&
-           read_transitions(input, transitions, draft, error);
+           read_transitions(input, transitions, draft, error) && read_grid(input, draft);
 }
 
 static size_t label_width(Label label) { return written_width(label, out_label); }
@@ -76,7 +89,8 @@ static double native_size(const Export *export)
     enum { HEAD_BYTES = 250 + 6 * MAX_NAME_BYTES };
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
-    return HEAD_BYTES + rows_label_bytes(model, label_width, 1) + rows_number_bytes(model) +
+    g_autofree char *grid = export->grid ? json_to_text(export->grid) : g_strdup("");
+    return HEAD_BYTES + (double)strlen(grid) + rows_label_bytes(model, label_width, 1) + rows_number_bytes(model) +
            (double)strlen("[]") * mdp->transition_count + numbers_bytes(mdp->initial, mdp->state_count) +
            numbers_bytes(mdp->copies, mdp->state_count) + observations_bytes(model);
 }
@@ -146,7 +160,8 @@ static bool write_native(const Export *export, FILE *file, GError **error)
     const Model *model = export->model;
     const DynpgMdp *mdp = &model->mdp;
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autoptr(json_t) head = json_pack("{ss? sf}", "name", export->name, "gamma", export->gamma);
+    g_autoptr(json_t) head =
+        json_pack("{ss? sf sO*}", "name", export->name, "gamma", export->gamma, "grid", export->grid);
     out_open(out, '{');
     out_members(out, head);
     if (!write_states(model, false, out, file, error) ||

@@ -58,6 +58,9 @@ static bool spread_actions(const json_t *row, const Model *model, uint32_t state
                            GError **error)
 {
     uint32_t actions = model->mdp.action_count[state], pair;
+    /* Users' arrays are rectangular, so they have rows for terminal states too. */
+    if (!actions)
+        return true;
     if (row && !json_is_object(row) && json_array_size(row) != actions) {
         (void)invalid(error, "must be an object by action, or a list with an entry for each of its %u actions",
                       actions);

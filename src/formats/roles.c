@@ -56,6 +56,7 @@ static const struct {
     [ROLE_COPIES] = {"copies", SPELT("copies")},
     [ROLE_OBSERVATIONS] = {"observations", SPELT("observations")},
     [ROLE_OBSERVATION_NAMES] = {"observation_names", SPELT("observationnames")},
+    [ROLE_GRID] = {"grid", SPELT("grid")},
     [ROLE_STATE_COUNT] = {"nS", SPELT("ns", "nstates", "numstates", "statecount")},
     [ROLE_ACTION_COUNT] = {"nA", SPELT("na", "nactions", "numactions", "actioncount")},
     [ROLE_TIME_LIMIT] = {"max_episode_steps", SPELT("maxepisodesteps", "horizon", "timelimit", "maxsteps")},

@@ -36,6 +36,7 @@ typedef enum {
     ROLE_COPIES,
     ROLE_OBSERVATIONS,
     ROLE_OBSERVATION_NAMES,
+    ROLE_GRID,
     /* What adds nothing to the model, and is at most checked. */
     ROLE_STATE_COUNT,
     ROLE_ACTION_COUNT,

@@ -31,7 +31,7 @@ static bool read_head(Source *source, GError **error)
     memmove(source->head, source->head + source->start, HEAD_BYTES - (size_t)source->start);
     if (g_str_has_prefix(source->head, "\xFF\xFE") || g_str_has_prefix(source->head, "\xFE\xFF"))
         return malformed(error, "the file is UTF-16; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")");
-    return size || malformed(error, "the body is empty; send JSON, or a file with curl --data-binary @FILE");
+    return size || malformed(error, "the file is empty");
 }
 
 static bool unpack(Source *source, const char *scratch_folder, GError **error)

@@ -1,5 +1,6 @@
 /* Which fields of a spec apply, for a form that is being filled in. Unlike a dry run, it answers despite errors. */
 #include "http/routes.h"
+#include "scheduler/grids.h"
 #include "spec/fields.h"
 
 enum { MOST_COMBINATIONS = 1000 };
@@ -41,7 +42,10 @@ static void visit(Search *search, const Field *field, SpecValues *values)
             continue;
         json_object_set_new(search->applying, field->name, json_true());
         const json_t *swept = json_member(search->sweep, field->name);
-        for (size_t i = 1; i < json_array_size(swept) && search->combinations++ < MOST_COMBINATIONS; i++) {
+        /* No field's applying depends on the model. */
+        for (size_t i = 1;
+             field != spec_fields && i < json_array_size(swept) && search->combinations++ < MOST_COMBINATIONS;
+             i++) {
             SpecValues branch = *values;
             read_leniently(field, json_array_get(swept, i), &branch);
             visit(search, field + 1, &branch);
@@ -53,11 +57,21 @@ static void visit(Search *search, const Field *field, SpecValues *values)
 bool find_applying_fields(Request *request, GError **error)
 {
     g_autoptr(json_t) body = request_json(request, error);
-    if (!body || !json_check_members(body, (const char *const[]){"base", "sweep", NULL}, error))
+    if (!body || !json_check_members(body, (const char *const[]){"base", "sweep", "methods", NULL}, error))
+        return false;
+    g_autoptr(json_t) grids = grids_read(body, error);
+    if (!grids)
         return false;
     g_autoptr(json_t) applying = json_object();
-    Search search = {json_member(body, "base"), json_member(body, "sweep"), applying};
-    visit(&search, spec_fields, &(SpecValues){0});
+    Search search = {.applying = applying};
+    for (size_t i = 0; i < json_array_size(grids); i++) {
+        json_t *sweep = json_object_get(json_array_get(grids, i), "sweep");
+        /* A range that is wrong counts as left out too. */
+        (void)sweep_expand(sweep, spec_fields, NULL);
+        search.base = json_object_get(json_array_get(grids, i), "base");
+        search.sweep = sweep;
+        visit(&search, spec_fields, &(SpecValues){0});
+    }
     json_t *names = json_array();
     /* A combination that was not looked at may take any field. */
     for (const Field *field = spec_fields; field->name; field++)

@@ -5,7 +5,7 @@
 #include "http/routes.h"
 #include "results/agreement.h"
 #include "results/archive.h"
-#include "results/comparison.h"
+#include "results/ranking.h"
 #include "support/files.h"
 
 /* Its state is the first of these that one of its jobs has. */
@@ -58,7 +58,7 @@ json_t *experiment_document(const Services *services, int64_t id, GError **error
 }
 
 /* Lists and events leave the jobs' ids out, since there may be very many. */
-static bool reply_experiment(Request *request, int64_t id, GError **error)
+static bool reply_experiment_with(Request *request, int64_t id, json_t *added, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     g_autoptr(json_t) experiment = read_experiment(request->services, snapshot, id, error);
@@ -71,12 +71,35 @@ static bool reply_experiment(Request *request, int64_t id, GError **error)
     for (size_t i = 0; i < json_array_size(jobs); i++)
         json_array_append(ids, json_object_get(json_array_get(jobs, i), "id"));
     json_object_set_new(experiment, "jobs", ids);
+    json_object_set(experiment, "added", added);
     return reply_json(request, MHD_HTTP_OK, g_steal_pointer(&experiment));
+}
+
+static bool reply_experiment(Request *request, int64_t id, GError **error)
+{
+    return reply_experiment_with(request, id, NULL, error);
 }
 
 static bool reply_made(Request *request, int64_t id, GError **error)
 {
     return id && reply_experiment(request, id, error) && reply_locate(request, "experiments", id);
+}
+
+/* After posting jobs. A repeated request learns from the store which ones it added the first time. */
+static bool reply_posted(Request *request, int64_t id, const Submission *submission, GError **error)
+{
+    if (!id || !request->id)
+        return reply_made(request, id, error);
+    IdRange range = {submission->count ? submission->jobs[0].id : 0, (int64_t)submission->count};
+    if (!range.first) {
+        g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+        if (!snapshot || !jobs_recall_added(snapshot, &submission->origin, &range, error))
+            return false;
+    }
+    g_autoptr(json_t) added = json_array();
+    for (int64_t i = 0; i < range.count; i++)
+        json_array_append_new(added, json_integer(range.first + i));
+    return reply_experiment_with(request, id, added, error) && reply_locate(request, "experiments", id);
 }
 
 bool post_experiment(Request *request, GError **error)
@@ -85,7 +108,7 @@ bool post_experiment(Request *request, GError **error)
     Origin origin = request_origin(request, NULL);
     int64_t id = 0;
     if ((!request->query.is_dry_run && !job_service_recall(service, &origin, &id, error)) || id)
-        return reply_made(request, id, error);
+        return reply_posted(request, id, &(Submission){origin}, error);
     g_autoptr(json_t) body = request_json(request, error);
     g_autoptr(Batch) batch = batch_new(service, request->query.is_dry_run);
     if (!body || !batch_add_experiment(batch, body, !request->id, error))
@@ -95,7 +118,7 @@ bool post_experiment(Request *request, GError **error)
     Submission submission = batch_submission(batch, origin);
     submission.experiment = request->id;
     submission.new_experiment = request->id ? NULL : &batch->details;
-    return reply_made(request, control_submit(service, &submission, error), error);
+    return reply_posted(request, batch_submit(batch, &submission, error), &submission, error);
 }
 
 bool list_experiments(Request *request, GError **error)
@@ -165,51 +188,6 @@ bool list_experiment_jobs(Request *request, GError **error)
     return experiment && list_jobs(request, error);
 }
 
-static bool reply_comparison(Request *request, const int64_t *ids, size_t count, GError **error)
-{
-    const Query *query = &request->query;
-    ComparisonQuestion question = {ids,
-                                   count,
-                                   (int64_t)query->baseline,
-                                   query->epsilon,
-                                   DYNPG_GAP + query->metric,
-                                   query->format == AS_CSV ? 0 : query->points,
-                                   query->axis ? query->axis - 1 : DYNPG_COLUMNS,
-                                   query->from,
-                                   query->to,
-                                   .is_logarithmic = query->scale};
-    if (count * question.points > 1000000)
-        return invalid_field(error, "points", "the curves would have more than a million points together");
-    control_settle(&request->services->job_service, ids, count);
-    g_autoptr(json_t) comparison = comparison_make(request->services->store, &question, error);
-    if (!comparison || query->format != AS_CSV)
-        return reply_json(request, MHD_HTTP_OK, g_steal_pointer(&comparison));
-    /* Each row has reasons of its own, so they share one cell. */
-    json_t *rows = json_object_get(comparison, "jobs");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        g_autofree char *reasons = json_to_text(json_object_get(json_array_get(rows, i), "stop_reasons"));
-        json_object_set_new(json_array_get(rows, i), "stop_reasons", json_string(reasons));
-    }
-    return reply_rows_as_csv(request, "comparison", rows);
-}
-
-bool compare_experiment(Request *request, GError **error)
-{
-    size_t count;
-    g_autofree int64_t *ids = job_ids(request, NULL, &count, error);
-    return ids && reply_comparison(request, ids, count, error);
-}
-
-bool compare_jobs(Request *request, GError **error)
-{
-    g_auto(GStrv) words = g_strsplit(request->query.jobs, ",", -1);
-    g_autofree int64_t *ids = g_new(int64_t, g_strv_length(words) + 1);
-    for (size_t i = 0; words[i]; i++)
-        if (!g_ascii_string_to_signed(g_strstrip(words[i]), 10, 1, INT64_MAX, &ids[i], NULL))
-            return invalid_field(error, "jobs", "must be ids separated by commas, and \"%.40s\" is none", words[i]);
-    return reply_comparison(request, ids, g_strv_length(words), error);
-}
-
 static FILE *scratch_for_bundle(const Request *request, GError **error)
 {
     double bytes;
@@ -225,7 +203,10 @@ bool get_bundle(Request *request, GError **error)
     g_autofree int64_t *ids = job_ids(request, NULL, &count, error);
     control_settle(&request->services->job_service, ids, ids ? count : 0);
     g_autoptr(FILE) file = ids ? scratch_for_bundle(request, error) : NULL;
-    return file && bundle_write(&request->services->job_service.catalog, request->id, file, error) &&
+    const Catalog *catalog = &request->services->job_service.catalog;
+    return file &&
+           (request->query.wants_ended_only ? bundle_write_ended(catalog, request->id, file, error)
+                                            : bundle_write(catalog, request->id, file, error)) &&
            reply_file(request, "application/zip", file) && reply_name(request, "bundle", "npz");
 }
 
@@ -246,6 +227,28 @@ bool reproduce_experiment(Request *request, GError **error)
     submission.new_experiment = &batch->details;
     submission.reproduces = request->id;
     return reply_made(request, control_submit(&request->services->job_service, &submission, error), error);
+}
+
+bool confirm_experiment(Request *request, GError **error)
+{
+    const JobService *service = &request->services->job_service;
+    const Query *query = &request->query;
+    g_autofree char *asked = g_strdup_printf("%" G_GUINT64_FORMAT " %s", query->seeds, query->by ? query->by : "");
+    Origin origin = request_origin(request, asked);
+    int64_t id = 0;
+    if ((!query->is_dry_run && !job_service_recall(service, &origin, &id, error)) || id)
+        return reply_made(request, id, error);
+    g_autoptr(json_t) ranking = ranking_make(request->services->store, request->id, query->by, error);
+    g_autoptr(Batch) batch = batch_new(service, query->is_dry_run);
+    if (!ranking || !batch_add_winners(batch, request->id, ranking, query->seeds, error))
+        return false;
+    if (batch->plans)
+        return reply_json(request, MHD_HTTP_OK, json_pack("{sO}", "jobs", batch->plans));
+    Submission submission = batch_submission(batch, origin);
+    submission.new_experiment = &batch->details;
+    submission.confirms = request->id;
+    submission.confirmed_by = json_text_at(ranking, "by");
+    return reply_made(request, control_submit(service, &submission, error), error);
 }
 
 bool get_agreement(Request *request, GError **error)

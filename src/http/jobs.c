@@ -6,6 +6,7 @@
 #include "http/routes.h"
 #include "scheduler/batch.h"
 #include "spec/warnings.h"
+#include "spec/where.h"
 #include "support/sync.h"
 
 /* A client that has gone is noticed this late. */
@@ -106,6 +107,15 @@ bool post_job(Request *request, GError **error)
     return id && reply_job(request, id, error) && reply_locate(request, "jobs", id);
 }
 
+GArray *select_jobs(Snapshot *snapshot, Filter filter, const char *where, Page page, int64_t *total, GError **error)
+{
+    g_auto(Conditions) conditions = {0};
+    filter.conditions = &conditions;
+    return conditions_read(where, &conditions, error)
+               ? records_page(snapshot, RECORD_JOB, &filter, page, total, error)
+               : NULL;
+}
+
 bool list_jobs(Request *request, GError **error)
 {
     Query *query = &request->query;
@@ -114,7 +124,7 @@ bool list_jobs(Request *request, GError **error)
     g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
     int64_t total;
     g_autoptr(GArray) ids =
-        snapshot ? records_page(snapshot, RECORD_JOB, &query->filter, query->page, &total, error) : NULL;
+        snapshot ? select_jobs(snapshot, query->filter, query->where, query->page, &total, error) : NULL;
     if (!ids)
         return false;
     g_autoptr(json_t) head = json_pack("{sI sI sI}", "total", (json_int_t)total, "limit",
@@ -170,7 +180,7 @@ bool edit_job(Request *request, GError **error)
 
 bool delete_job(Request *request, GError **error)
 {
-    return control_delete(&request->services->job_service, request->id, error) && reply_empty(request);
+    return control_delete(&request->services->job_service, &request->id, 1, error) && reply_empty(request);
 }
 
 bool cancel_job(Request *request, GError **error)

@@ -12,20 +12,6 @@ static json_t *mdp_document(const Request *request, int64_t id, GError **error)
     return snapshot ? mdps_get(snapshot, id, error) : NULL;
 }
 
-/* The problem, with the members from which a client can ask its user which name is which. It takes the error. */
-static bool reply_refused_names(Request *request, json_t *names, GError **error)
-{
-    g_autofree char *detail = g_utf8_make_valid((*error)->message, -1);
-    g_autoptr(json_t) problem =
-        json_pack("{ss ss si ss ss*}", "type", "about:blank", "title", MHD_get_reason_phrase_for(PROBLEM_INVALID),
-                  "status", PROBLEM_INVALID, "detail", detail, "field", problem_field(*error));
-    json_object_update(problem, names);
-    g_clear_error(error);
-    GString *text = g_string_new(NULL);
-    out_json(text, problem);
-    return reply_text(request, PROBLEM_INVALID, "application/problem+json", g_string_append_c(text, '\n'));
-}
-
 bool post_mdp(Request *request, GError **error)
 {
     request->query.upload.scratch_folder = store_folder(request->services->store);
@@ -33,8 +19,9 @@ bool post_mdp(Request *request, GError **error)
     g_autoptr(json_t) names = request->query.upload.refusal = json_object();
     g_autoptr(Upload) upload = upload_read(request->upload, &request->query.upload, error);
     if (!upload)
+        /* From these a client can ask its user which name is which. */
         return json_object_size(names) && (*error)->code == PROBLEM_INVALID &&
-               reply_refused_names(request, names, error);
+               reply_problem_with(request, names, error);
     g_autofree char *content = g_strdup_printf("%s %a %s", json_text_at(upload->facts, "hash"), upload->gamma,
                                                upload->name ? upload->name : "");
     Origin origin = request_origin(request, content);
@@ -67,7 +54,7 @@ bool get_definition(Request *request, GError **error)
     if (!mdp)
         return false;
     const Format *format = format_to_write(request->query.format);
-    Export export = {mdp->model, json_text_at(document, "name"), mdp->gamma};
+    Export export = {mdp->model, json_text_at(document, "name"), mdp->gamma, json_member(document, "grid")};
     g_autoptr(FILE) file = claim_scratch(NULL, format->size(&export), error)
                                ? scratch_file(store_folder(request->services->store), error)
                                : NULL;
@@ -75,9 +62,30 @@ bool get_definition(Request *request, GError **error)
            reply_name(request, "", format->extension);
 }
 
+/* Adds to the refusal the jobs that stand in the way, and whose they are. */
+static bool reply_in_use(Request *request, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, NULL);
+    g_autoptr(json_t) users = snapshot ? mdps_users(snapshot, request->id, request->principal.user, NULL) : NULL;
+    json_int_t others = json_integer_at(users, "others");
+    if (!users)
+        return false;
+    if (others) {
+        g_autoptr(GError) refusal = g_steal_pointer(error);
+        (void)fail(error, PROBLEM_CONFLICT,
+                   "%s. %" JSON_INTEGER_FORMAT " of them %s not yours, such as job %" JSON_INTEGER_FORMAT " of %s",
+                   refusal->message, others, others == 1 ? "is" : "are",
+                   json_integer_at(json_array_get(json_object_get(users, "jobs"), 0), "id"),
+                   json_text_at(json_array_get(json_object_get(users, "jobs"), 0), "owner"));
+    }
+    return reply_problem_with(request, users, error);
+}
+
 bool delete_mdp(Request *request, GError **error)
 {
-    return catalog_delete(&request->services->job_service.catalog, request->id, error) && reply_empty(request);
+    if (catalog_delete(&request->services->job_service.catalog, request->id, error))
+        return reply_empty(request);
+    return (*error)->code == PROBLEM_CONFLICT && reply_in_use(request, error);
 }
 
 bool list_generators(Request *request, GError **error)

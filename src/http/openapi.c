@@ -77,6 +77,14 @@ static json_t *header_parameter(const char *name)
     return json_pack("{ss ss s{ss}}", "name", name, "in", "header", "schema", "type", "string");
 }
 
+/* Of a format other than JSON. */
+static const char *media_type_of(const char *format)
+{
+    return strcmp(format, "csv") == 0     ? "text/csv"
+           : strcmp(format, "latex") == 0 ? "text/x-tex"
+                                          : "application/zip";
+}
+
 static json_t *responses_of(const Route *route)
 {
     json_t *responses = json_pack("{s{ss s{s{so}}}}", "default", "description", "A problem", "content",
@@ -89,8 +97,7 @@ static json_t *responses_of(const Route *route)
                                 json_pack("{ss so}", "description", "A dry run", "content",
                                           content_of(route_kind(route) == RECORD_JOB ? "DryRun" : "DryRuns")));
         for (size_t i = 1; !creates && strcmp(field->name, "format") == 0 && field->choices[i]; i++)
-            json_object_set_new(content, strcmp(field->choices[i], "csv") == 0 ? "text/csv" : "application/zip",
-                                json_object());
+            json_object_set_new(content, media_type_of(field->choices[i]), json_object());
     }
     if (streams_to_an_end(route))
         json_object_set_new(responses, "204",

@@ -34,8 +34,7 @@ static void out_probabilities(Request *request, GString *out, const RunPolicy *p
     g_autofree uint32_t *likeliest = g_new0(uint32_t, span.end - span.begin + 1);
     for (uint32_t s = span.begin; s < span.end; s++) {
         const double *row = policy->probabilities + (model->mdp.first_pair[s] - model->mdp.first_pair[span.begin]);
-        for (uint32_t a = 1; a < model->mdp.action_count[s]; a++)
-            likeliest[s - span.begin] = row[a] > row[likeliest[s - span.begin]] ? a : likeliest[s - span.begin];
+        likeliest[s - span.begin] = likeliest_of(row, model->mdp.action_count[s]);
     }
     out_actions(request, out, model, span);
     out_key(out, "probabilities");
@@ -61,6 +60,9 @@ static bool reply_policy_as_csv(Request *request, const RunPolicy *policy)
 
 bool get_policy(Request *request, GError **error)
 {
+    const Query *query = &request->query;
+    if (query->state_order != NO_CHOICE || query->wants_wrong_only || query->filter.text)
+        return get_judged_policy(request, error);
     g_auto(Results) results = {0};
     g_auto(RunPolicy) policy = {0};
     if (!results_open_with_mdp(request, &results, error) ||

@@ -218,13 +218,14 @@ bool reply_locate(Request *request, const char *collection, int64_t id)
     return true;
 }
 
-void reply_problem(Request *request, const GError *error)
+static void write_problem(Request *request, const GError *error, json_t *members)
 {
     unsigned status = (unsigned)error->code;
     g_autofree char *detail = g_utf8_make_valid(error->message, -1);
     g_autoptr(json_t) problem =
         json_pack("{ss ss si ss ss*}", "type", "about:blank", "title", MHD_get_reason_phrase_for(status), "status",
                   error->code, "detail", detail, "field", problem_field(error));
+    json_object_update(problem, members);
     GString *text = g_string_new(NULL);
     out_json(text, problem);
     reply_text(request, status, "application/problem+json", g_string_append_c(text, '\n'));
@@ -232,4 +233,13 @@ void reply_problem(Request *request, const GError *error)
         MHD_add_response_header(request->response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     if (status == PROBLEM_BUSY || status == PROBLEM_UNAVAILABLE)
         MHD_add_response_header(request->response, MHD_HTTP_HEADER_RETRY_AFTER, "2");
+}
+
+void reply_problem(Request *request, const GError *error) { write_problem(request, error, NULL); }
+
+bool reply_problem_with(Request *request, json_t *members, GError **error)
+{
+    write_problem(request, *error, members);
+    g_clear_error(error);
+    return true;
 }

@@ -112,6 +112,9 @@ bool reply_locate(Request *request, const char *collection, int64_t id);
 /* An RFC 9457 problem document. */
 void reply_problem(Request *request, const GError *error);
 
+/* The same from a handler, with more members, which it borrows. It clears the error. */
+bool reply_problem_with(Request *request, json_t *members, GError **error);
+
 /* A record's ETag is "REVISION-DIGEST". If-Match compares only the revision, since a job's progress is no edit. */
 void request_note_revision(Request *request, const json_t *record);
 int64_t revision_in(const char *if_match);

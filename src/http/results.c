@@ -180,6 +180,9 @@ bool get_trace(Request *request, GError **error)
     g_autoptr(GArray) rows = thin_trace(results.snapshot, results.key, thinning, error);
     if (!rows)
         return false;
+    if (runs_lack_seconds(results.snapshot, results.key.job, results.key.seed, results.key.seed))
+        for (size_t i = 0; i < rows->len; i++)
+            ((double *)(void *)rows->data)[i * layout->width + DYNPG_SECONDS] = NAN;
     GString *out = g_string_new(query->format == AS_CSV ? NULL : "{");
     for (size_t column = 0; column < thinning.width; column++) {
         if (query->format == AS_CSV) {

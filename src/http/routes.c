@@ -22,6 +22,9 @@
 #define DRY_RUN {"dry_run", FIELD_FLAG, AT(is_dry_run), .help = "Validates and plans, and stores nothing."}
 #define LAST {"last", FIELD_FLAG, AT(is_last), .help = "Ends the run."}
 #define TABLE {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv")}
+#define PRINTED {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv", "latex")}
+#define BY {"by", FIELD_TEXT, AT(by), "The fields, or name, that tell methods apart. Default: algorithm.", .max = 500}
+#define FRESH_SEEDS {"seeds", FIELD_COUNT, AT(seeds), "The runs of each job. Default: as many as it had.", 1, .max = 1e7}
 #define ARRAYS {"format", FIELD_CHOICE, AT(format), "The form of the answer.", CHOICES("json", "csv", "npz")}
 #define AXIS {"axis", FIELD_CHOICE, AT(axis), "The column that x, from and to refer to.", \
               CHOICES("auto", "steps", "interactions", "epochs", "seconds")}
@@ -33,14 +36,20 @@
     {"points", FIELD_COUNT, AT(points), "Thins to at most so many, keeping each bucket's extremes.", 2, .max = 1e7}
 #define SUCCESS {"epsilon", FIELD_NUMBER, AT(epsilon), "In place of the job's.", 0, 1e300, .fallback = NAN}, \
     {"metric", FIELD_CHOICE, AT(metric), "What must be within epsilon.", CHOICES("gap", "gap_max")}
-#define COMPARISON SUCCESS, WINDOW, TABLE, \
+#define COMPARISON SUCCESS, WINDOW, PRINTED, QUERY_WHERE, \
+    {"tag", FIELD_TEXT, AT(filter.tag), "The jobs with this tag.", .max = 200}, \
     {"scale", FIELD_CHOICE, AT(scale), "How the curves' places are spaced.", CHOICES("linear", "log")}, \
     {"baseline", FIELD_COUNT, AT(baseline), "The job to beat. Default: the first.", 1, .max = MAX_COUNT}, \
     {"points", FIELD_COUNT, AT(points), "Adds curves with so many points on a shared axis.", 2, .max = 1e4}
 #define PLANE {"x", FIELD_COUNT, AT(x), "The observations' dimension that runs across, from 0.", 0, .max = 1e6}, \
     {"y", FIELD_COUNT, AT(y), "The one that runs up.", 0, 1e6, .fallback = 1}, \
     {"at", FIELD_TEXT, AT(at), "The position of the state through which the other dimensions are sliced, or mean.", .max = 20}
-#define JOB_IDS {"jobs", FIELD_TEXT, AT(jobs), "Ids, separated by commas.", .max = 1e4, .flags = FIELD_REQUIRED}
+#define JOB_IDS {"jobs", FIELD_TEXT, AT(jobs), "Ids, separated by commas.", .max = 1e4}
+#define ENDED_ONLY {"ended_only", FIELD_FLAG, AT(wants_ended_only), .help = "Leaves out the jobs that have not ended."}
+#define JUDGED {"sort", FIELD_CHOICE, AT(state_order), "By position, or with the largest loss first.", \
+                CHOICES("state", "loss"), .fallback = -1}, \
+    {"wrong", FIELD_FLAG, AT(wants_wrong_only), .help = "Only the states in which the policy is wrong."}, \
+    {"text", FIELD_TEXT, AT(filter.text), "Only the states with this in their label, in any case.", .max = 200}
 #define EXPORT {"format", FIELD_CHOICE, AT(format), "The format to write.", .choices = writable_format_names}
 
 #define NONE no_query
@@ -77,6 +86,10 @@ const Route routes[] = {
     {"POST", API "/jobs/fields", find_applying_fields, NEED_MEMBER, "The fields that apply to a draft of a sweep",
      "Draft", "ApplyingFields", NONE, 0},
     {"GET", API "/jobs", list_jobs, NEED_VIEWER, "List jobs", NULL, "Jobs", job_list_query, 0},
+    {"POST", API "/jobs/cancel", cancel_jobs, NEED_MEMBER, "Cancel many jobs", "ManyJobs", "Outcome", NONE, ROUTE_CONTROL},
+    {"POST", API "/jobs/delete", delete_jobs, NEED_MEMBER, "Delete many jobs", "ManyJobs", "Outcome", NONE, ROUTE_CONTROL},
+    {"POST", API "/jobs/move", move_jobs, NEED_MEMBER, "Move jobs into an experiment, or out of theirs",
+     "Move", "Outcome", NONE, 0},
     {"GET", JOB, get_job, NEED_SHARE, "A job", NULL, "Job", QUERY(WAIT), ROUTE_QUICK},
     {"PATCH", JOB, edit_job, NEED_OWNER, "Edit its name, notes, tags or priority", "JobLabelling", "Job", NONE, ROUTE_CONTROL},
     {"DELETE", JOB, delete_job, NEED_OWNER, "Delete a job and its results", NULL, NULL, NONE, ROUTE_CONTROL},
@@ -90,7 +103,7 @@ const Route routes[] = {
     {"GET", JOB "/events", stream_job, NEED_SHARE, "Its progress and state", NULL, "text/event-stream", NONE, ROUTE_QUICK},
     {"GET", JOB "/runs", list_runs, NEED_SHARE, "Each seed's result", NULL, "Runs", QUERY(RUNS, TABLE), ROUTE_RESULTS},
     {"GET", JOB "/policy", get_policy, NEED_SHARE, "A run's policy",
-     NULL, "Policy", QUERY(SEED, EPOCH, STATES, TABLE), ROUTE_RESULTS},
+     NULL, "Policy", QUERY(SEED, EPOCH, STATES, JUDGED, TABLE), ROUTE_RESULTS},
     {"GET", JOB "/weights", get_weights, NEED_SHARE, "The weights of a run's features or network",
      NULL, "Weights", QUERY(SEED, ARRAYS), ROUTE_RESULTS},
     {"GET", JOB "/map", get_job_map, NEED_SHARE, "A run's policy over two dimensions of the observations",
@@ -123,7 +136,12 @@ const Route routes[] = {
      NULL, "text/event-stream", NONE, ROUTE_QUICK},
     {"GET", GROUP "/comparison", compare_experiment, NEED_SHARE, "Its jobs side by side",
      NULL, "Comparison", QUERY(COMPARISON), 0},
-    {"GET", GROUP "/bundle", get_bundle, NEED_SHARE, "All of it in one file", NULL, "application/zip", NONE, 0},
+    {"GET", GROUP "/ranking", get_ranking, NEED_SHARE, "Which method won, each with its best settings",
+     NULL, "Ranking", QUERY(BY, PRINTED), 0},
+    {"POST", GROUP "/confirm", confirm_experiment, NEED_MEMBER, "Run the winners on fresh seeds, as a new experiment",
+     NULL, "*Experiment", QUERY(BY, FRESH_SEEDS, DRY_RUN), 0},
+    {"GET", GROUP "/bundle", get_bundle, NEED_SHARE, "All of it in one file",
+     NULL, "application/zip", QUERY(ENDED_ONLY), 0},
     {"POST", GROUP "/reproduce", reproduce_experiment, NEED_MEMBER, "Run its jobs again, as a new experiment",
      NULL, "*Experiment", NONE, 0},
     {"GET", GROUP "/agreement", get_agreement, NEED_VIEWER, "Whether a reproduction has its original's bits",

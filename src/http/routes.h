@@ -24,20 +24,25 @@ Handler list_users, delete_user;
 Handler post_mdp, list_mdps, get_mdp, edit_mdp, delete_mdp, get_definition, list_generators;
 /* jobs.c */
 Handler post_job, list_jobs, get_job, edit_job, delete_job, cancel_job, pause_job, resume_job, extend_job;
+/* many_jobs.c */
+Handler cancel_jobs, delete_jobs, move_jobs;
 /* points.c */
 Handler post_points, fail_job;
 /* applying.c */
 Handler find_applying_fields;
 /* experiments.c */
 Handler post_experiment, list_experiments, get_experiment, edit_experiment, delete_experiment, cancel_experiment,
-    list_experiment_jobs, compare_experiment, compare_jobs, get_bundle, import_bundle, reproduce_experiment,
-    get_agreement;
+    list_experiment_jobs, get_bundle, import_bundle, reproduce_experiment, confirm_experiment, get_agreement;
+/* comparisons.c */
+Handler compare_experiment, compare_jobs, get_ranking;
 /* results.c */
 Handler list_runs, get_trace, get_traces, get_summary, get_decomposition;
 /* solutions.c */
 Handler get_solution, evaluate_policy;
 /* policies.c, weights.c */
 Handler get_policy, get_weights;
+/* judged_policies.c: get_policy, where the query sorts or filters the states */
+Handler get_judged_policy;
 /* maps.c */
 Handler get_observations, get_mdp_map, get_job_map;
 /* events.c */
@@ -54,6 +59,10 @@ extern const Field acceptance_fields[], failure_fields[];
 json_t *job_document(const Services *services, int64_t id, GError **error);
 json_t *experiment_document(const Services *services, int64_t id, GError **error);
 void job_add_progress(Scheduler *scheduler, json_t *job);
+
+/* records_page for jobs, with the conditions of a query's where, which may be NULL. */
+GArray *select_jobs(Snapshot *snapshot, Filter filter, const char *where, Page page, int64_t *total,
+                    GError **error);
 
 bool reply_job(Request *request, int64_t id, GError **error);
 

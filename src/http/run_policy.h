@@ -24,4 +24,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunPolicy, run_policy_clear)
 bool run_policy_read_kept(const RunPolicy *policy, uint64_t epoch, double *probabilities, GError **error);
 void run_policy_fill_uniform(const RunPolicy *policy);
 
+/* The first, among equals. */
+static inline uint32_t likeliest_of(const double *probabilities, uint32_t count)
+{
+    uint32_t likeliest = 0;
+    for (uint32_t a = 1; a < count; a++)
+        likeliest = probabilities[a] > probabilities[likeliest] ? a : likeliest;
+    return likeliest;
+}
+
 #endif

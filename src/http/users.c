@@ -37,7 +37,7 @@ static GArray *unfinished_jobs(Store *store, const char *user, GError **error)
 }
 
 /* Notes their number in the removal. */
-static bool cancel_jobs(const Services *services, json_t *removal, GError **error)
+static bool cancel_their_jobs(const Services *services, json_t *removal, GError **error)
 {
     /* A job that somebody deletes meanwhile must not spare the others. */
     do {
@@ -61,7 +61,7 @@ bool delete_user(Request *request, GError **error)
         return false;
     log_line("user %s removed by %s", json_text_at(removal, "name"), request->principal.user);
     parking_wake_all(services->parking);
-    if (!cancel_jobs(services, removal, error))
+    if (!cancel_their_jobs(services, removal, error))
         return fail_at(error, "the user is removed, but repeat this to cancel their jobs: ");
     return reply_json(request, MHD_HTTP_OK, g_steal_pointer(&removal));
 }

@@ -4,7 +4,7 @@
 
 #include "formats/draft.h"
 
-enum { MAX_NOTES_BYTES = 20000, MAX_TAGS = 32, MAX_TAG_BYTES = 64, MAX_SETTINGS = 32, MAX_SETTING_BYTES = 200 };
+enum { MAX_TAGS = 32, MAX_TAG_BYTES = 64, MAX_SETTINGS = 32, MAX_SETTING_BYTES = 200 };
 
 #define AT(member) offsetof(Labelling, member)
 /* clang-format off */

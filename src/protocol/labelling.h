@@ -5,6 +5,8 @@
 #include "protocol/terms.h"
 #include "support/fields.h"
 
+enum { MAX_NOTES_BYTES = 20000 };
+
 typedef struct {
     Details details;
     double priority;

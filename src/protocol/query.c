@@ -6,8 +6,8 @@
 #define FILTER(orders) QUERY_PAGE, {"sort", FIELD_CHOICE, AT(filter.order), "A minus sorts downwards.", .choices = (orders)}, \
     {"owner", FIELD_TEXT, AT(filter.owner), "Only this user's.", .max = MAX_USER_BYTES}, \
     {"tag", FIELD_TEXT, AT(filter.tag), "Only those with this tag.", .max = 200}, \
-    {"text", FIELD_TEXT, AT(filter.text), "Only those with this in name, notes or tags, in any case.", .max = 200}
-#define JOB_FILTER FILTER(job_list_orders), \
+    {"text", FIELD_TEXT, AT(filter.text), "Only those that show all of these words, in any case.", .max = 200}
+#define JOB_FILTER FILTER(job_list_orders), QUERY_WHERE, \
     {"whole_specs", FIELD_FLAG, AT(wants_whole_specs), .help = "Omits no member of a spec, however long."}, \
     {"state", FIELD_CHOICE, AT(state), "Only jobs in this state.", .choices = job_state_names, .fallback = -1}, \
     {"algorithm", FIELD_CHOICE, AT(algorithm), "Only this algorithm's.", .choices = job_algorithm_names, .fallback = -1}, \

@@ -47,12 +47,31 @@ typedef struct {
  */
 extern const char *const list_orders[], *const job_list_orders[];
 
-/* Zero and NULL select all. The last four are for jobs. */
+enum { NEWEST_FIRST, OLDEST_FIRST };
+
+/* How a spec's value lies to another. Only numbers are below or above each other. */
+enum { IS_BELOW = 1, IS_EQUAL = 2, IS_ABOVE = 4, IS_UNLIKE = 8 };
+
+enum { MOST_CONDITIONS = 8 };
+
+typedef struct {
+    char *path;         /* into the spec, as SQLite writes one */
+    char *value;        /* JSON */
+    unsigned relations; /* those that pass */
+} Condition;
+
+typedef struct {
+    Condition all[MOST_CONDITIONS];
+    size_t count;
+} Conditions;
+
+/* Zero and NULL select all. The last five are for jobs. */
 typedef struct {
     unsigned order;
     const char *owner, *tag, *text;
     const char *state, *algorithm;
     uint64_t mdp, experiment;
+    const Conditions *conditions;
 } Filter;
 
 #endif

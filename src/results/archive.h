@@ -17,8 +17,9 @@ enum { RUN_SEED = DYNPG_COLUMNS, RUN_STOP_REASON, RUN_POLICY_SIZE, RUN_POINTS, R
 /* This machine's, as a manifest names it. */
 const char *bundle_architecture(void);
 
-/* All of the experiment's jobs must have ended. */
+/* All of the experiment's jobs must have ended. The second leaves out those that have not, and its notes say so. */
 bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError **error);
+bool bundle_write_ended(const Catalog *catalog, int64_t experiment, FILE *file, GError **error);
 
 /* Returns the new experiment's id, or 0. */
 int64_t bundle_read(const JobService *service, FILE *file, Origin origin, GError **error);

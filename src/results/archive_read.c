@@ -1,4 +1,6 @@
 /* Importing a bundle. It is read twice: once to check all of it, and once to store the results. */
+#include "formats/generators/generator.h"
+#include "formats/grid_facts.h"
 #include "results/bundle_reader.h"
 #include "support/cost.h"
 #include "support/files.h"
@@ -39,10 +41,9 @@ static bool import_mdp(Import *import, const json_t *entry, GError **error)
                                    : NULL;
     if (!upload)
         return false;
-    const json_t *grid = json_member(entry, "grid");
-    double cells = json_number_at(grid, "rows") * json_number_at(grid, "columns");
-    if (cells >= 1 && cells <= upload->model->mdp.state_count)
-        json_object_set(upload->facts, "grid", (json_t *)grid);
+    json_object_set_new(upload->facts, "grid",
+                        grid_facts_read(json_member(entry, "grid"), upload->model->mdp.state_count));
+    generator_facts_copy(entry, upload->facts);
     int64_t id =
         catalog_add(&import->service->catalog, upload, &(Origin){import->origin.owner}, &labelling.details, error);
     g_autofree char *key = g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_at(entry, "id"));

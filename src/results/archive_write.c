@@ -61,11 +61,22 @@ static bool spool_write(const Spool *spool, const char *const *names, size_t byt
     return npz_write(members, spool->count, out, error) && spool_is_sound(spool, error);
 }
 
+typedef struct {
+    Spool *spool;
+    Snapshot *snapshot;
+} TraceSpooling;
+
 static void spool_chunk(void *argument, const TraceChunk *chunk)
 {
-    const Spool *spool = argument;
+    const TraceSpooling *spooling = argument;
+    const Spool *spool = spooling->spool;
+    bool lacks_seconds = chunk->data[(DYNPG_SECONDS + 1) * chunk->points - 1] == 0 &&
+                         runs_lack_seconds(spooling->snapshot, chunk->key.job, chunk->key.seed, chunk->key.seed);
     for (size_t column = 0; column < chunk->columns; column++)
-        fwrite(chunk->data + column * chunk->points, sizeof(double), chunk->points, spool->files[column]);
+        if (column != DYNPG_SECONDS || !lacks_seconds)
+            fwrite(chunk->data + column * chunk->points, sizeof(double), chunk->points, spool->files[column]);
+    for (size_t i = 0; lacks_seconds && i < chunk->points; i++)
+        fwrite_unlocked(&(double){NAN}, sizeof(double), 1, spool->files[DYNPG_SECONDS]);
     for (size_t i = 0; i < chunk->points; i++)
         fwrite_unlocked(&(double){(double)chunk->key.seed}, sizeof(double), 1, spool->files[chunk->columns]);
 }
@@ -79,7 +90,8 @@ bool traces_write_npz(const Catalog *catalog, Snapshot *snapshot, TraceRange ran
     names[layout->width] = "seed";
     g_auto(Spool) spool = {0};
     return spool_open(&spool, catalog, layout->width + 1, error) &&
-           traces_visit(snapshot, range, spool_chunk, &spool, error) && spool_write(&spool, names, 0, file, error);
+           traces_visit(snapshot, range, spool_chunk, &(TraceSpooling){&spool, snapshot}, error) &&
+           spool_write(&spool, names, 0, file, error);
 }
 
 /* What takes in the stored runs: each one's entry and policy, and then its trace, some rows at a time. */
@@ -114,6 +126,8 @@ static bool pour_run(Snapshot *snapshot, const StoredJob *job, uint64_t seed, Re
                                  (double)points};
     for (size_t column = 0; column < DYNPG_COLUMNS; column++)
         entry[column] = json_number_or_nan(run, column_names[column]);
+    /* A bundle has what is stored, which is 0 where an external run has sent none. */
+    entry[DYNPG_SECONDS] = json_number_at(run, "seconds");
     for (size_t reason = 1; reason < G_N_ELEMENTS(stop_reason_names); reason++)
         if (g_strcmp0(stop_reason_names[reason], json_text_at(run, "stop_reason")) == 0)
             entry[RUN_STOP_REASON] = (double)reason;
@@ -214,7 +228,7 @@ static bool add_mdp(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spoo
     long start = ftell(spool->files[BUNDLE_MDPS]);
     rewind(file);
     copy_stream(file, spool->files[BUNDLE_MDPS]);
-    json_t *entry = pick(row, (const char *[]){"id", "name", "notes", "tags", "grid", NULL});
+    json_t *entry = pick(row, (const char *[]){"id", "name", "notes", "tags", "grid", "generator", "params", NULL});
     json_object_set_new(entry, "fingerprint", json_string(model_fingerprint(mdp->model).text));
     json_object_set_new(entry, "bytes", json_integer((json_int_t)pad(spool->files[BUNDLE_MDPS], start)));
     return json_array_append_new(mdps, entry) == 0;
@@ -224,9 +238,6 @@ static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spoo
                     GError **error)
 {
     g_autoptr(StoredJob) job = stored_job_get(snapshot, id, error);
-    if (job && job->state <= JOB_PAUSED)
-        return fail(error, PROBLEM_CONFLICT, "job %" G_GINT64_FORMAT " has not ended; wait for it, or cancel it",
-                    id);
     long before = ftell(spool->files[BUNDLE_RUNS]);
     if (!job || !add_mdp(catalog, snapshot, job->mdp, spool, mdps, error) ||
         !pour_results(snapshot, job, job->seeds, (ResultSink){spool_run, spool_rows, spool}, error))
@@ -249,13 +260,38 @@ const char *bundle_architecture(void)
     return g_intern_string(uname(&system) == 0 ? system.machine : "unknown");
 }
 
-bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError **error)
+static bool keep_ended(json_t *jobs, json_t *experiment, bool may_leave_out, GError **error)
+{
+    size_t all = json_array_size(jobs);
+    int64_t first_open = 0;
+    for (size_t i = all; i-- > 0;)
+        if (!has_ended(json_array_get(jobs, i))) {
+            first_open = json_integer_at(json_array_get(jobs, i), "id");
+            json_array_remove(jobs, i);
+        }
+    size_t ended = json_array_size(jobs);
+    if (ended == all)
+        return true;
+    if (!may_leave_out || !ended)
+        return fail(error, PROBLEM_CONFLICT,
+                    "job %" G_GINT64_FORMAT
+                    " has not ended, and %zu of the experiment's %zu have; wait for the rest%s",
+                    first_open, ended, all, ended ? ", cancel them, or leave them out" : ", or cancel them");
+    const char *notes = json_text_at(experiment, "notes");
+    g_autoptr(json_t) longer = json_sprintf("%s%sThis bundle leaves out %zu of %zu jobs, which had not ended.",
+                                            notes ? notes : "", notes ? "\n\n" : "", all - ended, all);
+    if (json_string_length(longer) <= MAX_NOTES_BYTES)
+        json_object_set(experiment, "notes", longer);
+    return true;
+}
+
+static bool write_bundle(const Catalog *catalog, int64_t experiment, bool may_leave_out, FILE *file, GError **error)
 {
     g_auto(Spool) spool = {0};
     g_autoptr(Snapshot) snapshot = snapshot_take(catalog->store, error);
     g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
     g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
-    if (!jobs || !spool_open(&spool, catalog, BUNDLE_ARRAYS, error))
+    if (!jobs || !keep_ended(jobs, row, may_leave_out, error) || !spool_open(&spool, catalog, BUNDLE_ARRAYS, error))
         return false;
     /* The jobs are written as they come, since their specs may be large. The other members follow them. */
     FILE *manifest = spool.files[BUNDLE_MANIFEST];
@@ -275,4 +311,14 @@ bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError
     fprintf(manifest, "%s}", text->str);
     pad(spool.files[BUNDLE_MANIFEST], 0);
     return spool_write(&spool, bundle_array_names, BUNDLE_RUNS, file, error);
+}
+
+bool bundle_write(const Catalog *catalog, int64_t experiment, FILE *file, GError **error)
+{
+    return write_bundle(catalog, experiment, false, file, error);
+}
+
+bool bundle_write_ended(const Catalog *catalog, int64_t experiment, FILE *file, GError **error)
+{
+    return write_bundle(catalog, experiment, true, file, error);
 }

@@ -1,9 +1,8 @@
 #include "results/comparison.h"
 
+#include "results/lineup.h"
 #include "results/summary.h"
-#include "spec/spec.h"
 #include "spec/warnings.h"
-#include "store/mdps.h"
 #include "store/trace.h"
 
 enum { MOST_RESAMPLED = 20000 };
@@ -22,8 +21,8 @@ enum {
 };
 
 typedef struct {
-    StoredJob *job;
-    char *problem; /* equal for the jobs whose gaps can be held against each other */
+    const Contender *contender;
+    const StoredJob *job; /* the contender's */
     double epsilon;
     size_t metric;
     GArray *samples[SAMPLES];
@@ -35,8 +34,6 @@ typedef struct {
 static void entry_free(void *argument)
 {
     Entry *entry = argument;
-    stored_job_free(entry->job);
-    g_free(entry->problem);
     for (size_t i = 0; i < SAMPLES; i++)
         g_array_unref(entry->samples[i]);
     json_decref(entry->stop_reasons);
@@ -87,106 +84,26 @@ static void note_first_success(void *argument, const TraceChunk *chunk)
         }
 }
 
-static bool load_entry(Snapshot *snapshot, const ComparisonQuestion *question, int64_t id, GPtrArray *entries,
-                       GError **error)
+static bool load_entry(Snapshot *snapshot, const ComparisonQuestion *question, const Contender *contender,
+                       GPtrArray *entries, GError **error)
 {
-    g_autoptr(StoredJob) job = stored_job_get_abridged(snapshot, id, error);
-    g_autoptr(json_t) mdp = job ? mdps_get(snapshot, job->mdp, error) : NULL;
-    if (!mdp)
-        return false;
+    const StoredJob *job = contender->job;
     Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){
-        .problem = g_strdup_printf("%s %a %" G_GUINT64_FORMAT, json_text_at(mdp, "hash"), job->gamma, job->horizon),
-        .epsilon = isnan(question->epsilon) ? job->epsilon : question->epsilon,
-        .metric = question->metric,
-        .stop_reasons = json_object()};
-    entry->job = g_steal_pointer(&job);
+    *entry = (Entry){contender, job, isnan(question->epsilon) ? job->epsilon : question->epsilon, question->metric,
+                     .stop_reasons = json_object()};
     for (size_t i = 0; i < SAMPLES; i++)
         entry->samples[i] = g_array_new(false, false, sizeof(double));
     g_ptr_array_add(entries, entry);
-    return runs_visit(snapshot, id, note_result, entry, error) &&
-           traces_visit(snapshot, (TraceRange){id, 0, INT64_MAX, entry->job->layout.width}, note_first_success,
-                        entry, error);
-}
-
-/* As the job's spec has it, or as it was posted. NULL where it is absent. */
-static json_t *value_of(const Entry *entry, const char *field, bool as_posted)
-{
-    return as_posted ? json_object_get(entry->job->posted, field) : json_at_path(entry->job->spec, field);
-}
-
-static bool is_group(const char *name)
-{
-    const Field *field = field_named(spec_fields, name);
-    return field && field->flags & FIELD_GROUP;
-}
-
-static bool have_same(const Entry *first, const Entry *second, const char *field, bool as_posted)
-{
-    const json_t *ours = value_of(first, field, as_posted), *theirs = value_of(second, field, as_posted);
-    /* Its members are compared one by one. */
-    if (is_group(field))
-        return !ours == !theirs;
-    if (json_is_number(ours) && json_is_number(theirs))
-        return json_number_value(ours) == json_number_value(theirs);
-    return ours == theirs || json_equal(ours, theirs);
-}
-
-static bool differ_in(const GPtrArray *entries, const char *field, bool as_posted)
-{
-    for (guint i = 1; i < entries->len; i++)
-        if (!have_same(entry_at(entries, 0), entry_at(entries, i), field, as_posted))
-            return true;
-    return false;
-}
-
-static bool all_know_their_requests(const GPtrArray *entries)
-{
-    for (guint i = 0; i < entries->len; i++)
-        if (!entry_at(entries, i)->job->posted)
-            return false;
-    return true;
-}
-
-static void add_param_names(const GPtrArray *entries, json_t *names)
-{
-    const char *key;
-    json_t *value;
-    for (guint i = 0; i < entries->len; i++)
-        json_object_foreach (json_member(entry_at(entries, i)->job->spec, "params"), key, value) {
-            g_autofree char *name = g_strconcat("params.", key, NULL);
-            json_object_set(names, name, json_true());
-        }
-}
-
-/* All in which jobs can differ, as the keys of an object. A method's name and settings follow the algorithm. */
-static json_t *comparable_fields(const GPtrArray *entries)
-{
-    json_t *names = json_pack("{sb sb sb}", "mdp", true, "algorithm", true, "method", true);
-    add_param_names(entries, names);
-    for (const Field *field = spec_fields; field->name; field++)
-        json_object_set(names, field->name, json_true());
-    return names;
-}
-
-/* As posted, those that only follow from others are left out. */
-static json_t *differing_fields(const GPtrArray *entries, bool as_posted)
-{
-    g_autoptr(json_t) all = comparable_fields(entries);
-    json_t *names = json_array(), *unused;
-    const char *name;
-    json_object_foreach (all, name, unused)
-        if (cost_go_on(NULL) && differ_in(entries, name, false) && (!as_posted || differ_in(entries, name, true)))
-            json_array_append_new(names, json_string(name));
-    return names;
+    return runs_visit(snapshot, job->id, note_result, entry, error) &&
+           traces_visit(snapshot, (TraceRange){job->id, 0, INT64_MAX, job->layout.width}, note_first_success, entry,
+                        error);
 }
 
 static bool is_same_method(const Entry *first, const Entry *second, const json_t *swept, bool as_posted)
 {
-    static const char *const of_problem[] = {"mdp", "gamma", "horizon", "episode_length", NULL};
     for (size_t i = 0; i < json_array_size(swept); i++) {
         const char *field = json_string_value(json_array_get(swept, i));
-        if (!g_strv_contains(of_problem, field) && !have_same(first, second, field, as_posted))
+        if (!is_field_of_problem(field) && !contenders_agree(first->contender, second->contender, field, as_posted))
             return false;
     }
     return true;
@@ -196,11 +113,12 @@ static bool is_same_method(const Entry *first, const Entry *second, const json_t
 static GHashTable *find_baselines(const GPtrArray *entries, Entry *chosen, const json_t *swept, bool as_posted)
 {
     GHashTable *baselines = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_insert(baselines, chosen->problem, chosen);
+    g_hash_table_insert(baselines, chosen->contender->problem, chosen);
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = entry_at(entries, i);
-        if (!g_hash_table_contains(baselines, entry->problem) && is_same_method(entry, chosen, swept, as_posted))
-            g_hash_table_insert(baselines, entry->problem, entry);
+        char *problem = entry->contender->problem;
+        if (!g_hash_table_contains(baselines, problem) && is_same_method(entry, chosen, swept, as_posted))
+            g_hash_table_insert(baselines, problem, entry);
     }
     return baselines;
 }
@@ -219,7 +137,7 @@ static void gap_statistics(const GArray *gaps, double s[STATISTICS])
 
 static json_t *statistics_document(const double s[STATISTICS])
 {
-    const size_t shown[] = {MEAN, CI_LOW, CI_HIGH, MEDIAN, IQM};
+    const size_t shown[] = {MEAN, CI_LOW, CI_HIGH, MEDIAN, IQM, STD};
     json_t *document = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         json_object_set_new(document, statistic_names[shown[i]], json_number_or_null(s[shown[i]]));
@@ -234,6 +152,7 @@ static json_t *closed_document(const DynpgGapScale *scale, const double gap[STAT
         double mirrored = gap[i == CI_LOW ? CI_HIGH : i == CI_HIGH ? CI_LOW : i];
         closed[i] = isfinite(mirrored) ? dynpg_gap_closed(scale, mirrored) : NAN;
     }
+    closed[STD] = isfinite(gap[STD]) && scale->uniform_gap == 0 ? 0 : gap[STD] / scale->uniform_gap;
     return statistics_document(closed);
 }
 
@@ -278,12 +197,7 @@ static json_t *row_of(const Entry *entry, const Entry *baseline, const json_t *f
 {
     const StoredJob *job = entry->job;
     GArray *const *samples = entry->samples;
-    json_t *differs = json_object(), *row = json_object();
-    for (size_t i = 0; i < json_array_size(fields); i++) {
-        const char *name = json_string_value(json_array_get(fields, i));
-        json_t *value = value_of(entry, name, false);
-        json_object_set(differs, name, value ? value : json_null());
-    }
+    json_t *row = json_object();
     double metric[STATISTICS], gap[STATISTICS];
     gap_statistics(samples[FINAL_METRIC], metric);
     if (entry->metric != DYNPG_GAP)
@@ -298,7 +212,7 @@ static json_t *row_of(const Entry *entry, const Entry *baseline, const json_t *f
         {"job", json_integer(job->id)},
         {"name", json_incref(json_object_get(job->row, "name"))},
         {"state", json_string(job_state_names[job->state])},
-        {"differs", differs},
+        {"differs", contender_values(entry->contender, fields)},
         {"seeds", json_integer(samples[FINAL_METRIC]->len)},
         {"epsilon", json_number_or_null(entry->epsilon)},
         {"gap", statistics_document(metric)},
@@ -319,18 +233,12 @@ static json_t *row_of(const Entry *entry, const Entry *baseline, const json_t *f
         {"resolution", json_number_or_null(job->scale.resolution)},
         {"without_value", json_integer((json_int_t)entry->without_value)},
         {"method", json_pack("s?", json_text_at(job->spec, "method"))},
+        {"mdp", json_incref(json_object_get(entry->contender->mdp, "id"))},
+        {"mdp_name", json_incref(json_object_get(entry->contender->mdp, "name"))},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
         json_object_set_new(row, members[i].name, members[i].value);
     return row;
-}
-
-static json_t *list_of(const double *numbers, size_t count)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, json_number_or_null(numbers[i]));
-    return list;
 }
 
 static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, const GPtrArray *entries,
@@ -341,7 +249,7 @@ static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, c
         axis = MIN(axis, entry_at(entries, i)->job->layout.axis);
     double end = 0;
     for (guint i = 0; i < entries->len; i++) {
-        g_autoptr(json_t) furthest = runs_furthest(snapshot, question->jobs[i], NULL);
+        g_autoptr(json_t) furthest = runs_furthest(snapshot, entry_at(entries, i)->job->id, NULL);
         end = MAX(end, json_number_at(furthest, column_names[axis]));
     }
     /* A logarithmic axis cannot start at 0. Counts start at 1, and a run takes some microseconds. */
@@ -356,44 +264,79 @@ static bool add_curves(Snapshot *snapshot, const ComparisonQuestion *question, c
         if (!s)
             return false;
         if (i == 0)
-            json_object_set_new(comparison, "x", list_of(summary_series(s, SUMMARY_X), s->length));
-        json_t *curves = json_pack("{so so}", "reached", list_of(summary_series(s, SUMMARY_REACHED), s->length),
-                                   "within", list_of(summary_series(s, SUMMARY_WITHIN), s->length));
+            json_object_set_new(comparison, "x", json_list_of(summary_series(s, SUMMARY_X), s->length));
+        json_t *curves =
+            json_pack("{so so}", "reached", json_list_of(summary_series(s, SUMMARY_REACHED), s->length), "within",
+                      json_list_of(summary_series(s, SUMMARY_WITHIN), s->length));
         json_object_set_new(curves, "without_value",
-                            list_of(summary_series(s, summary_without_value(s)), s->length));
-        for (size_t k = MEAN; k <= Q75; k++)
-            json_object_set_new(curves, statistic_names[k],
-                                list_of(summary_statistic(s, entry->metric, k), s->length));
+                            json_list_of(summary_series(s, summary_without_value(s)), s->length));
+        const size_t shown[] = {MEAN, MEDIAN, Q25, Q75, STD};
+        for (size_t k = 0; k < G_N_ELEMENTS(shown); k++)
+            json_object_set_new(curves, statistic_names[shown[k]],
+                                json_list_of(summary_statistic(s, entry->metric, shown[k]), s->length));
         json_object_set_new(json_array_get(json_object_get(comparison, "jobs"), i), "curves", curves);
     }
     return true;
 }
 
+/* A link to a comparison outlives some of its jobs. Those that never existed stay in, to be refused. */
+static GArray *without_deleted(Snapshot *snapshot, const ComparisonQuestion *question, json_t *missing)
+{
+    GArray *ids = g_array_new(false, false, sizeof(int64_t));
+    bool has_baseline = !question->baseline;
+    for (size_t i = 0; i < question->count; i++) {
+        has_baseline |= question->jobs[i] == question->baseline;
+        if (jobs_was_deleted(snapshot, question->jobs[i]))
+            json_array_append_new(missing, json_integer(question->jobs[i]));
+        else
+            g_array_append_val(ids, question->jobs[i]);
+    }
+    if (!has_baseline && jobs_was_deleted(snapshot, question->baseline))
+        json_array_append_new(missing, json_integer(question->baseline));
+    return ids;
+}
+
+static bool choose_baseline(Snapshot *snapshot, const ComparisonQuestion *question, const GArray *ids, size_t *base,
+                            GError **error)
+{
+    if (!question->count)
+        return invalid(error, "there are no jobs to compare");
+    if (!ids->len)
+        return fail(error, PROBLEM_NOT_FOUND, "there is no job %" G_GINT64_FORMAT "%s any more", question->jobs[0],
+                    question->count > 1 ? ", nor any of the others," : "");
+    for (*base = 0; *base < ids->len; ++*base)
+        if (g_array_index(ids, int64_t, *base) == question->baseline)
+            return true;
+    *base = 0;
+    return !question->baseline || jobs_was_deleted(snapshot, question->baseline) ||
+           invalid_field(error, "baseline", "must be one of the jobs that are compared");
+}
+
 json_t *comparison_make(Store *store, const ComparisonQuestion *question, GError **error)
 {
-    size_t base = 0;
-    while (question->baseline && base < question->count && question->jobs[base] != question->baseline)
-        base++;
-    if (base == question->count) {
-        (void)(question->count ? invalid_field(error, "baseline", "must be one of the jobs that are compared")
-                               : invalid(error, "there are no jobs to compare"));
-        return NULL;
-    }
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
     g_autoptr(Snapshot) snapshot = snapshot_take(store, error);
-    for (size_t i = 0; i < question->count; i++)
-        if (!snapshot || !load_entry(snapshot, question, question->jobs[i], entries, error))
+    g_autoptr(json_t) missing = json_array();
+    g_autoptr(GArray) ids = snapshot ? without_deleted(snapshot, question, missing) : NULL;
+    g_auto(Lineup) lineup = {0};
+    size_t base;
+    if (!ids || !choose_baseline(snapshot, question, ids, &base, error) ||
+        !lineup_load(snapshot, &g_array_index(ids, int64_t, 0), ids->len, &lineup, error))
+        return NULL;
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
+    for (size_t i = 0; i < ids->len; i++)
+        if (!load_entry(snapshot, question, contender_at(lineup.contenders, i), entries, error))
             return NULL;
-    bool as_posted = all_know_their_requests(entries);
-    json_t *fields = differing_fields(entries, false), *swept = differing_fields(entries, as_posted),
-           *rows = json_array();
-    g_autoptr(json_t) comparison =
-        json_pack("{sI ss so so so}", "baseline", (json_int_t)question->jobs[base], "metric",
-                  column_names[question->metric], "fields", fields, "swept", swept, "jobs", rows);
+    bool as_posted = contenders_know_requests(lineup.contenders);
+    json_t *fields = contenders_differences(lineup.contenders, false),
+           *swept = contenders_differences(lineup.contenders, as_posted), *rows = json_array();
+    g_autoptr(json_t) comparison = json_pack(
+        "{sI ss so so sO so}", "baseline", (json_int_t)entry_at(entries, base)->job->id, "metric",
+        column_names[question->metric], "fields", fields, "swept", swept, "missing", missing, "jobs", rows);
     g_autoptr(GHashTable) baselines = find_baselines(entries, entry_at(entries, base), swept, as_posted);
-    for (size_t i = 0; i < question->count; i++) {
+    for (size_t i = 0; i < entries->len; i++) {
         const Entry *entry = entry_at(entries, i);
-        json_array_append_new(rows, row_of(entry, g_hash_table_lookup(baselines, entry->problem), fields));
+        json_array_append_new(rows,
+                              row_of(entry, g_hash_table_lookup(baselines, entry->contender->problem), fields));
         if (!cost_go_on(error))
             return NULL;
     }

@@ -17,7 +17,7 @@ typedef struct {
     bool is_logarithmic;
 } ComparisonQuestion;
 
-/* {baseline, metric, fields, swept, axis, x, jobs: a row for each} */
+/* {baseline, metric, fields, swept, missing, axis, x, jobs: a row for each} */
 json_t *comparison_make(Store *store, const ComparisonQuestion *question, GError **error);
 
 #endif

@@ -8,10 +8,9 @@
 #include "support/cost.h"
 #include "support/number.h"
 
-const char *const statistic_names[] = {"mean", "median", "q25", "q75",    "q05",    "q95",
-                                       "min",  "max",    "iqm", "ci_low", "ci_high"};
+const char *const statistic_names[] = {"mean", "median", "q25", "q75",    "q05",     "q95",
+                                       "min",  "max",    "iqm", "ci_low", "ci_high", "std"};
 
-enum { RESAMPLES = 2000 };
 static const double normal_quantile = 1.959963984540054;
 
 /* Moves the values below the limit to the front, without a branch to mispredict, and returns where they end. */
@@ -118,6 +117,7 @@ void statistics_of(double *sample, size_t count, double *statistics)
     statistics[MOST] = most;
     double reach =
         count > 1 ? student_quantile(count - 1) * sqrt(squares / (double)(count - 1) / (double)count) : NAN;
+    statistics[STD] = count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
     statistics[CI_LOW] = mean - reach;
     statistics[CI_HIGH] = mean + reach;
     const size_t quantiles[] = {Q05, Q25, MEDIAN, Q75, Q95};
@@ -136,6 +136,13 @@ Interval wilson_interval(double successes, double count)
     return (Interval){successes > 0 ? centre - reach : 0, successes < count ? centre + reach : 1};
 }
 
+Interval percentile_interval(double *values, size_t count)
+{
+    double levels[] = {0.025, 0.975};
+    find_quantiles(values, count, levels, G_N_ELEMENTS(levels));
+    return (Interval){levels[0], levels[1]};
+}
+
 Interval bootstrap_interval(const double *sample, size_t count)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -146,9 +153,7 @@ Interval bootstrap_interval(const double *sample, size_t count)
             sum += sample[(uint64_t)g_rand_int(random) * count >> 32] - sample[0];
         means[r] = sample[0] + sum / (double)count;
     }
-    double levels[] = {0.025, 0.975};
-    find_quantiles(means, RESAMPLES, levels, G_N_ELEMENTS(levels));
-    return (Interval){levels[0], levels[1]};
+    return percentile_interval(means, RESAMPLES);
 }
 
 double chance_of_less(double *a, size_t a_count, double *b, size_t b_count)

@@ -6,8 +6,9 @@
 
 #include "dynpg/run.h"
 
-/* CI_LOW and CI_HIGH are Student's interval for the mean, and NAN for a single value. */
-enum { MEAN, MEDIAN, Q25, Q75, Q05, Q95, LEAST, MOST, IQM, CI_LOW, CI_HIGH, STATISTICS };
+/* CI_LOW and CI_HIGH are Student's interval for the mean, and STD has n − 1 degrees of freedom. These three are NAN
+ * for a single value. */
+enum { MEAN, MEDIAN, Q25, Q75, Q05, Q95, LEAST, MOST, IQM, CI_LOW, CI_HIGH, STD, STATISTICS };
 extern const char *const statistic_names[STATISTICS];
 
 /* Reorders the sample. Quantiles interpolate linearly, as NumPy's do. All are NAN for an empty one. Infinite
@@ -27,6 +28,11 @@ typedef struct {
 } Interval;
 
 Interval wilson_interval(double successes, double count);
+
+enum { RESAMPLES = 2000 };
+
+/* The middle 95% of a statistic's resampled values. Reorders them. */
+Interval percentile_interval(double *values, size_t count);
 
 /* The percentile bootstrap of the mean, always from the same seed. It suits gaps, which are skewed. The sample
  * must be finite. */

@@ -149,6 +149,15 @@ static GArray *choose_places(Snapshot *snapshot, const Runs *runs, const Summary
                                                                                         : NULL;
 }
 
+/* No run counts anywhere. */
+static void blank(Summary *summary)
+{
+    for (size_t series = SUMMARY_COUNT; series < summary_width(summary); series++)
+        for (size_t place = 0; place < summary->length; place++)
+            summary_series(summary, series)[place] =
+                series == SUMMARY_COUNT || series == summary_without_value(summary) ? 0 : NAN;
+}
+
 Summary *summary_make(Snapshot *snapshot, const StoredJob *job, const SummaryQuestion *question, GError **error)
 {
     TraceExtent extent;
@@ -165,7 +174,12 @@ Summary *summary_make(Snapshot *snapshot, const StoredJob *job, const SummaryQue
     if (!claim_memory(&summary->claim, (double)numbers * sizeof(double), error))
         return NULL;
     summary->numbers = g_new0(double, numbers);
-    return summarise(snapshot, &runs, places, summary, error) ? g_steal_pointer(&summary) : NULL;
+    if (!summarise(snapshot, &runs, places, summary, error))
+        return NULL;
+    /* Otherwise an external run that has sent no seconds would seem to have taken none. */
+    if (question->axis == DYNPG_SECONDS && runs_lack_seconds(snapshot, job->id, 0, INT64_MAX))
+        blank(summary);
+    return g_steal_pointer(&summary);
 }
 
 void summary_free(Summary *summary)

@@ -1,11 +1,9 @@
 #include "scheduler/batch.h"
 
-#include "formats/draft.h"
 #include <string.h>
 
 #include "spec/kind.h"
 #include "spec/validity.h"
-#include "store/experiments.h"
 #include "support/cost.h"
 #include "support/json_out.h"
 
@@ -17,8 +15,12 @@ static void clear_job(void *job) { new_job_clear(job); }
 Batch *batch_new(const JobService *service, bool is_dry_run)
 {
     Batch *batch = g_new(Batch, 1);
-    *batch = (Batch){service, g_array_new(false, true, sizeof(NewJob)), .borrowed = json_array(),
-                     is_dry_run ? json_array() : NULL, .asked = 1};
+    *batch = (Batch){service,
+                     g_array_new(false, true, sizeof(NewJob)),
+                     .borrowed = json_array(),
+                     is_dry_run ? json_array() : NULL,
+                     .asked = 1,
+                     generated_new(service)};
     g_array_set_clear_func(batch->jobs, clear_job);
     return batch;
 }
@@ -28,7 +30,14 @@ void batch_free(Batch *batch)
     g_array_unref(batch->jobs);
     json_decref(batch->borrowed);
     json_decref(batch->plans);
+    generated_free(batch->generated);
     g_free(batch);
+}
+
+const char *batch_keep_text(Batch *batch, json_t *text)
+{
+    json_array_append_new(batch->borrowed, text);
+    return json_string_value(text);
 }
 
 bool batch_take_labelling(Batch *batch, const Field *fields, json_t *object, Labelling *labelling, GError **error)
@@ -58,10 +67,12 @@ bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labe
     g_array_append_val(batch->jobs, job);
     if (seen)
         g_hash_table_add(seen, job.spec);
-    if (batch->plans)
+    if (batch->plans) {
         json_array_append_new(batch->plans, json_pack("{sO so so}", "spec", spec->json, "plan",
                                                       spec->kind->plan(spec, budgets, batch->asked), "warnings",
                                                       spec->kind->warnings(spec, NULL)));
+        generated_show_call(batch->generated, spec->json);
+    }
     if (!claim_memory(NULL, (double)(strlen(job.spec) + JOB_BYTES), error))
         return false;
     return !seen || strlen(job.spec) * batch->jobs->len <= MAX_SPEC_BYTES ||
@@ -85,20 +96,20 @@ bool batch_add_job(Batch *batch, json_t *body, GError **error)
 
 bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **error)
 {
-    static const char *const members[] = {"name", "notes", "tags", "view", "jobs", "base", "sweep", NULL};
-    const json_t *jobs = json_member(body, "jobs"), *base = json_member(body, "base"),
-                 *sweep = json_member(body, "sweep");
+    static const char *const members[] = {"name", "notes", "tags",    "view", "jobs",
+                                          "base", "sweep", "methods", NULL};
+    const json_t *jobs = json_member(body, "jobs");
     Labelling labelling = {0};
     if (!json_check_members(body, members + (is_new ? 0 : 4), error) ||
         !batch_take_labelling(batch, experiment_labelling_fields, body, &labelling, error))
         return false;
     batch->details = labelling.details;
-    if (!jobs == !(base || sweep))
+    if (!jobs == !(json_member(body, "base") || json_member(body, "sweep") || json_member(body, "methods")))
         return invalid(
             error,
             "give either jobs, a list of specs; or base, a spec, and sweep, a list of values for each field");
     if (!jobs)
-        return batch_add_sweep(batch, base, sweep, error);
+        return batch_add_sweep(batch, body, error);
     if (json_array_size(jobs) - 1 >= MAX_BATCH_JOBS)
         return invalid_field(error, "jobs", "must be a list of 1 to %d specs", MAX_BATCH_JOBS);
     batch->asked = json_array_size(jobs);
@@ -108,58 +119,17 @@ bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **erro
     return true;
 }
 
-static bool add_repeat(Batch *batch, Snapshot *snapshot, int64_t id, GError **error)
-{
-    g_autoptr(StoredJob) original = stored_job_get(snapshot, id, error);
-    g_autoptr(json_t) again = original ? job_service_spec_again(batch->service, original->spec) : NULL;
-    if (!original)
-        return false;
-    json_object_set(again, "name", json_object_get(original->row, "name"));
-    if (!batch_add_stored_job(batch, again, original->posted, error))
-        return fail_at(error, "job %" G_GINT64_FORMAT ": ", id);
-    g_array_index(batch->jobs, NewJob, batch->jobs->len - 1).original = id;
-    return true;
-}
-
-/* After the original's name, or its id where it has none that leaves room. */
-static json_t *repeat_name(const char *name, int64_t experiment)
-{
-    if (name && *name && strlen(name) + strlen(" again") <= MAX_NAME_BYTES)
-        return json_sprintf("%s again", name);
-    return json_sprintf("Experiment %" G_GINT64_FORMAT " again", experiment);
-}
-
-bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
-{
-    g_autoptr(Snapshot) snapshot = snapshot_take(batch->service->catalog.store, error);
-    g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
-    g_autoptr(json_t) jobs = row ? experiments_jobs(snapshot, experiment, error) : NULL;
-    json_array_append(batch->borrowed, row);
-    json_t *name = repeat_name(json_text_at(row, "name"), experiment);
-    json_array_append_new(batch->borrowed, name);
-    batch->details.name = json_string_value(name);
-    batch->details.view = json_member(row, "view");
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        const json_t *job = json_array_get(jobs, i);
-        if (!job_is_external(job) && !add_repeat(batch, snapshot, json_integer_at(job, "id"), error))
-            return false;
-    }
-    size_t left_out = json_array_size(jobs) - batch->jobs->len;
-    json_t *notes = left_out ? json_sprintf("Leaves out the external jobs of experiment %" G_GINT64_FORMAT
-                                            " (%zu of %zu), whose methods ran elsewhere.",
-                                            experiment, left_out, json_array_size(jobs))
-                             : NULL;
-    json_array_append_new(batch->borrowed, notes);
-    batch->details.notes = json_string_value(notes);
-    return jobs &&
-           (batch->jobs->len ||
-            invalid(error, "%s",
-                    left_out
-                        ? "all of its jobs are external, and the server cannot repeat a method that ran elsewhere"
-                        : "the experiment has no jobs"));
-}
-
 Submission batch_submission(const Batch *batch, Origin origin)
 {
     return (Submission){origin, (NewJob *)(void *)batch->jobs->data, batch->jobs->len};
+}
+
+int64_t batch_submit(Batch *batch, Submission *submission, GError **error)
+{
+    int64_t made = generated_store(batch->generated, submission, error)
+                       ? control_submit(batch->service, submission, error)
+                       : 0;
+    if (!made || submission->was_repeated)
+        generated_take_back(batch->generated);
+    return made;
 }

@@ -318,11 +318,13 @@ void control_forget(const JobService *service, int64_t id)
     scheduler_announce(service->scheduler, id);
 }
 
-bool control_delete(const JobService *service, int64_t id, GError **error)
+bool control_delete(const JobService *service, const int64_t *ids, size_t count, GError **error)
 {
-    if (!jobs_delete(service->catalog.store, id, error))
+    if (!jobs_delete(service->catalog.store, ids, count, error))
         return false;
-    control_forget(service, id);
+    /* The last first, so that none is opened in place of another. */
+    while (count--)
+        control_forget(service, ids[count]);
     return true;
 }
 

@@ -32,7 +32,8 @@ bool control_resume(const JobService *service, int64_t id, GError **error);
 /* With {stop, seeds}, or one of them. */
 bool control_extend(const JobService *service, int64_t id, const json_t *changes, GError **error);
 
-bool control_delete(const JobService *service, int64_t id, GError **error);
+/* All or none. */
+bool control_delete(const JobService *service, const int64_t *ids, size_t count, GError **error);
 
 /* Stops the work on a job that is no longer stored. */
 void control_forget(const JobService *service, int64_t id);

@@ -8,25 +8,13 @@
 #include "support/number.h"
 
 typedef struct {
-    const json_t *base, *fields;
-    size_t count;    /* of combinations */
+    json_t *grids;
+    bool has_methods;
     json_t *dropped; /* why each field was left out of a job */
     json_t *used;    /* the fields that some job kept */
     json_t *budgets; /* by MDP: the largest default budget of its sampled jobs, in interactions */
     GHashTable *seen;
 } Sweep;
-
-/* The index-th combination, with the last field running fastest. */
-static json_t *combination(const json_t *sweep, size_t count, size_t index)
-{
-    json_t *chosen = json_object(), *values;
-    const char *path;
-    json_object_foreach ((json_t *)sweep, path, values) {
-        count /= json_array_size(values);
-        json_object_set(chosen, path, json_array_get(values, index / count % json_array_size(values)));
-    }
-    return chosen;
-}
 
 static void drop(json_t *spec, const char *field, const char *reason, json_t *dropped)
 {
@@ -96,11 +84,12 @@ static void combination_clear(Combination *job)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Combination, combination_clear)
 
-static bool combine(Batch *batch, Sweep *sweep, json_t *chosen, Combination *job, GError **error)
+static bool combine(Batch *batch, Sweep *sweep, const json_t *base, json_t *chosen, Combination *job,
+                    GError **error)
 {
     const char *path;
     json_t *value;
-    job->spec = sweep->base ? json_deep_copy(sweep->base) : json_object();
+    job->spec = json_deep_copy(base);
     /* Whole objects first, so that "schedule" does not undo "schedule.step_size". */
     for (int is_inner = 0; is_inner <= 1; is_inner++)
         json_object_foreach (chosen, path, value)
@@ -158,12 +147,18 @@ static bool add_combination(Batch *batch, Sweep *sweep, Combination *job, GError
     return batch_add_spec(batch, job->spec, job->posted, &job->labelling, sweep->seen, error);
 }
 
-static bool visit_combinations(Batch *batch, Sweep *sweep, CombinationVisitor *visit, GError **error)
+static bool visit_grid(Batch *batch, Sweep *sweep, const json_t *grid, CombinationVisitor *visit, GError **error)
 {
-    for (size_t i = 0; i < sweep->count; i++) {
-        g_autoptr(json_t) chosen = combination(sweep->fields, sweep->count, i);
+    const json_t *fields = json_object_get(grid, "sweep");
+    size_t count = (size_t)json_integer_at(grid, "count");
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(json_t) chosen = sweep_combination(fields, count, i);
         g_auto(Combination) job = {0};
-        if (!combine(batch, sweep, chosen, &job, error) || !visit(batch, sweep, &job, error)) {
+        if (!combine(batch, sweep, json_object_get(grid, "base"), chosen, &job, error) ||
+            !visit(batch, sweep, &job, error)) {
+            generated_show_call(batch->generated, chosen);
+            if (json_is_object(json_object_get(chosen, "mdp")))
+                json_object_set(chosen, "mdp", json_at_path(chosen, "mdp.name"));
             g_autofree char *which = json_to_text(chosen);
             return json_object_size(chosen) && fail_at(error, "the job with %.300s: ", which);
         }
@@ -171,37 +166,52 @@ static bool visit_combinations(Batch *batch, Sweep *sweep, CombinationVisitor *v
     return true;
 }
 
-static bool count_combinations(const json_t *sweep, size_t *count, GError **error)
+static bool fail_at_grid(const Sweep *sweep, size_t index, GError **error)
 {
-    const char *path;
-    json_t *values;
-    double product = 1;
-    json_object_foreach ((json_t *)sweep, path, values) {
-        if (!json_array_size(values) || strlen(path) > 100)
-            return invalid_field(error, "sweep", "%.100s must be a field with a list of values that is not empty",
-                                 path);
-        product *= (double)json_array_size(values);
-    }
-    *count = (size_t)MIN(product, MAX_BATCH_JOBS);
-    return product <= MAX_BATCH_JOBS ||
-           invalid_field(error, "sweep", "it has %.0f combinations, and the limit is %d", product, MAX_BATCH_JOBS);
+    return sweep->has_methods && fail_at(error, "methods[%zu]: ", index);
 }
 
-bool batch_add_sweep(Batch *batch, const json_t *base, const json_t *fields, GError **error)
+static bool visit_combinations(Batch *batch, Sweep *sweep, CombinationVisitor *visit, GError **error)
 {
-    size_t count;
-    if ((base && !json_is_object(base)) || (fields && !json_is_object(fields)))
-        return invalid(error, "base must be a spec, and sweep an object with a list of values for each field");
-    if (!count_combinations(fields, &count, error))
-        return false;
-    batch->asked = count;
+    for (size_t i = 0; i < json_array_size(sweep->grids); i++)
+        if (!visit_grid(batch, sweep, json_array_get(sweep->grids, i), visit, error))
+            return fail_at_grid(sweep, i, error);
+    return true;
+}
+
+/* Gives each grid its lists of values and their count. Too many are refused before any model is generated. */
+static bool lay_out_grids(Batch *batch, Sweep *sweep, GError **error)
+{
+    size_t i, count;
+    json_t *grid;
+    batch->asked = 0;
+    json_array_foreach (sweep->grids, i, grid) {
+        if (!grid_list_models(grid, error) || !sweep_expand(json_object_get(grid, "sweep"), spec_fields, error) ||
+            !sweep_count(json_object_get(grid, "sweep"), &count, error))
+            return fail_at_grid(sweep, i, error);
+        json_object_set_new(grid, "count", json_integer((json_int_t)count));
+        if ((batch->asked += count) > MAX_BATCH_JOBS)
+            return invalid_field(error, "methods",
+                                 "together they have more than %d combinations, which is the limit",
+                                 MAX_BATCH_JOBS);
+    }
+    json_array_foreach (sweep->grids, i, grid)
+        if (!generated_propose(batch->generated, grid, error))
+            return false;
+    return true;
+}
+
+bool batch_add_sweep(Batch *batch, const json_t *request, GError **error)
+{
+    g_autoptr(json_t) grids = grids_read(request, error);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(json_t) dropped = json_object();
     g_autoptr(json_t) used = json_object();
     g_autoptr(json_t) budgets = json_object();
-    Sweep sweep = {base, fields, count, dropped, used, budgets, seen};
+    Sweep sweep = {grids, json_member(request, "methods"), dropped, used, budgets, seen};
     /* Methods are compared fairly only on equal budgets. */
-    if ((count > 1 && !visit_combinations(batch, &sweep, note_budget, error)) ||
+    if (!grids || !lay_out_grids(batch, &sweep, error) ||
+        (batch->asked > 1 && !visit_combinations(batch, &sweep, note_budget, error)) ||
         !visit_combinations(batch, &sweep, add_combination, error))
         return false;
     const char *name;

@@ -1,11 +1,16 @@
 #include "spec/catalog.h"
 
+#include <string.h>
+
 #include "dynpg/plan.h"
 #include "spec/endless.h"
 #include "store/mdps.h"
 #include "support/cost.h"
 #include "support/json_out.h"
 #include "support/number.h"
+
+/* Stored ids never get so far, and a spec's mdp can be twice as much. */
+static const int64_t first_proposed_id = INT64_C(1) << 52;
 
 typedef struct {
     Store *store;
@@ -68,6 +73,18 @@ int64_t catalog_add(const Catalog *catalog, Upload *upload, const Origin *origin
     return id;
 }
 
+int64_t catalog_propose(const Catalog *catalog, const Upload *upload, Lease **lease, GError **error)
+{
+    g_autofree char *content = g_strdup_printf("%s %a", json_text_at(upload->facts, "hash"), upload->gamma);
+    int64_t id =
+        first_proposed_id + (int64_t)(short_digest(content, strlen(content)) % (uint64_t)first_proposed_id);
+    Model *view = claim_memory(NULL, (double)model_size(upload->model), error)
+                      ? model_open(upload->model->transitions, upload->model->start, error)
+                      : NULL;
+    *lease = view ? lease_mdp(catalog, (StoredMdp){id, view, upload->gamma}, error) : NULL;
+    return *lease ? id : 0;
+}
+
 bool catalog_delete(const Catalog *catalog, int64_t id, GError **error)
 {
     if (!mdps_delete(catalog->store, id, error))
@@ -85,7 +102,9 @@ static bool is_stored(Store *store, int64_t id, GError **error)
 
 const StoredMdp *catalog_mdp(const Catalog *catalog, int64_t id, Lease **lease, GError **error)
 {
-    *lease = is_stored(catalog->store, id, error) ? lease_mdp(catalog, (StoredMdp){.id = id}, error) : NULL;
+    *lease = id >= first_proposed_id || is_stored(catalog->store, id, error)
+                 ? lease_mdp(catalog, (StoredMdp){.id = id}, error)
+                 : NULL;
     return *lease ? lease_value(*lease) : NULL;
 }
 

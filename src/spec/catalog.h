@@ -22,6 +22,10 @@ typedef struct {
 int64_t catalog_add(const Catalog *catalog, Upload *upload, const Origin *origin, const Details *details,
                     GError **error);
 
+/* Makes the upload known under an id that no stored MDP has, while *lease is held. Equal uploads get the same.
+ * Returns it, or 0. Specs can be read with it, but not stored. */
+int64_t catalog_propose(const Catalog *catalog, const Upload *upload, Lease **lease, GError **error);
+
 bool catalog_delete(const Catalog *catalog, int64_t id, GError **error);
 
 /* Both results are valid until *lease is released. */

@@ -14,7 +14,7 @@
 enum { MOST_PARAMS = 64, LONGEST_NAME_BYTES = 64 };
 
 static const Field fields[] = {
-    {"mdp", FIELD_COUNT, AT(values.mdp), "The id of the MDP.", 1, MAX_COUNT, .flags = FIELD_REQUIRED},
+    {"mdp", FIELD_COUNT, AT(values.mdp), "The model to run on.", 1, MAX_COUNT, .flags = FIELD_REQUIRED},
     {"algorithm", FIELD_CHOICE, AT(external.only_choice), "The method runs elsewhere, and its policies are posted.",
      CHOICES(EXTERNAL), .flags = FIELD_REQUIRED},
     {"method", FIELD_TEXT, AT(external.method), "The method's name.", .max = LONGEST_NAME_BYTES,

@@ -7,6 +7,7 @@
 #include "store/abridged.h"
 #include "support/cost.h"
 #include "support/digest.h"
+#include "support/field_advice.h"
 #include "support/json_out.h"
 
 static bool find_mdp(const Catalog *catalog, Spec *spec, GError **error)
@@ -101,6 +102,20 @@ DynpgAlgorithm spec_named_algorithm(const json_t *json)
     while (dynpg_algorithm_names[algorithm] && g_strcmp0(dynpg_algorithm_names[algorithm], name) != 0)
         algorithm++;
     return algorithm;
+}
+
+const char *spec_method_title(const json_t *json)
+{
+    DynpgAlgorithm algorithm = spec_named_algorithm(json);
+    if (dynpg_algorithm_names[algorithm])
+        return dynpg_algorithm_title(algorithm);
+    return json_text_at(json, json_member(json, "method") ? "method" : "algorithm");
+}
+
+bool spec_check_field_name(const char *name, GError **error)
+{
+    return field_named(trained_kind.fields, name) || field_named(external_kind.fields, name) ||
+           g_str_has_prefix(name, "params.") || refuse_unknown_field(spec_fields, name, error);
 }
 
 static json_t *as_posted(const char *name, const json_t *value)

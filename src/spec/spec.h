@@ -52,6 +52,12 @@ void spec_record_scale(Store *store, int64_t job, const Spec *spec, const DynpgG
 /* Of a spec that was not validated. An unknown name gives an algorithm without any trait. */
 DynpgAlgorithm spec_named_algorithm(const json_t *json);
 
+/* What people call its method: the algorithm's title, or an external method's name. */
+const char *spec_method_title(const json_t *json);
+
+/* Whether some spec can have a field of this dotted name. */
+bool spec_check_field_name(const char *name, GError **error);
+
 /* The fields that a request gives, and each of its params, by their dotted names. A long table stands as its
  * digest. */
 json_t *spec_posted_fields(const json_t *request);

@@ -76,7 +76,8 @@ static int bind(sqlite3_stmt *statement, int index, const Value *value)
     case SQLITE_BLOB:
         return sqlite3_bind_blob64(statement, index, value->data, (sqlite3_uint64)value->integer, SQLITE_STATIC);
     default:
-        return sqlite3_bind_null(statement, index);
+        return value->data ? sqlite3_bind_pointer(statement, index, (void *)value->data, DB_POINTER_TYPE, NULL)
+                           : sqlite3_bind_null(statement, index);
     }
 }
 

@@ -27,6 +27,9 @@ typedef struct {
 #define REAL(x) ((Value){SQLITE_FLOAT, .real = (x)})
 #define TEXT(x) ((Value){SQLITE_TEXT, .data = (x)})
 #define BYTES(pointer, size) ((Value){SQLITE_BLOB, .integer = (int64_t)(size), .data = (pointer)})
+/* For a function of ours to read with sqlite3_value_pointer. To SQL it is NULL. */
+#define POINTER(x) ((Value){SQLITE_NULL, .data = (x)})
+#define DB_POINTER_TYPE "dynpg"
 /* NULL for 0 */
 #define ID(x) ((Value){(x) ? SQLITE_INTEGER : SQLITE_NULL, .integer = (int64_t)(x)})
 

@@ -1,8 +1,10 @@
 #include "store/experiments.h"
 
 #include "store/internal.h"
+#include "store/users.h"
 
-#define SELECT_EXPERIMENTS "SELECT id, " RECORD_COLUMNS ", reproduces, view AS 'view:json' FROM experiments"
+#define SELECT_EXPERIMENTS \
+    "SELECT id, " RECORD_COLUMNS ", reproduces, confirms, confirmed_by, view AS 'view:json' FROM experiments"
 
 json_t *experiments_get(Snapshot *snapshot, int64_t id, GError **error)
 {
@@ -39,6 +41,16 @@ bool experiments_bytes(Snapshot *snapshot, int64_t id, double *bytes, GError **e
     return db_check(snapshot->db, error);
 }
 
+bool experiments_next_seed(Snapshot *snapshot, int64_t id, int64_t *seed, GError **error)
+{
+    *seed =
+        db_run(snapshot->db,
+               "SELECT max(seeds + coalesce(json_extract(coalesce(abridged, spec), '$.first_seed'), 0)) FROM jobs "
+               "JOIN specs ON job = id WHERE experiment = ?",
+               INT(id));
+    return db_check(snapshot->db, error);
+}
+
 bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **error)
 {
 #define IN_STATE " FROM jobs INDEXED BY jobs_to_tally WHERE experiment = ? AND state = ?"
@@ -58,6 +70,32 @@ bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **er
         "SELECT id, state, seeds, finished_seeds, seeds_done, points FROM jobs INDEXED BY jobs_under_way WHERE "
         "experiment = ? AND started IS NOT NULL AND ended IS NULL";
     return (tally->under_way = checked(db, db_rows(db, db_query(db, sql, INT(id))), error));
+}
+
+static void move_jobs(Db *db, void *argument)
+{
+    Move *move = argument;
+    int64_t made = move->new_experiment ? origin_recall(db, &move->origin) : 0;
+    if (made) {
+        move->experiment = made;
+        return;
+    }
+    if (move->new_experiment) {
+        users_refuse_removed(db, move->origin.owner);
+        move->experiment =
+            db_run(db, "INSERT INTO experiments (owner) VALUES (?) RETURNING id", TEXT(move->origin.owner));
+        details_write(db, RECORD_EXPERIMENT, move->experiment, move->new_experiment);
+        origin_remember(db, &move->origin, move->experiment);
+    } else if (move->experiment && !record_exists(db, RECORD_EXPERIMENT, move->experiment)) {
+        refuse_absent(db, RECORD_EXPERIMENT, move->experiment);
+    }
+    for (size_t i = 0; i < move->count; i++)
+        db_run(db, "UPDATE jobs SET experiment = ? WHERE id = ?", ID(move->experiment), INT(move->jobs[i]));
+}
+
+bool experiments_move_jobs(Store *store, Move *move, GError **error)
+{
+    return writer_commit(store->writer, (Change){move_jobs, move, .size = 256 * move->count}, error);
 }
 
 typedef struct {

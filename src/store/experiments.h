@@ -11,6 +11,9 @@ json_t *experiments_list(Snapshot *snapshot, const Filter *filter, Page page, GE
 /* What its jobs have stored, and twice what their MDPs have, which an export may enlarge. */
 bool experiments_bytes(Snapshot *snapshot, int64_t id, double *bytes, GError **error);
 
+/* The first seed beyond those of all its jobs. */
+bool experiments_next_seed(Snapshot *snapshot, int64_t id, int64_t *seed, GError **error);
+
 /* [{id, owner, name, ended, original}], oldest first. */
 json_t *experiments_jobs(Snapshot *snapshot, int64_t id, GError **error);
 
@@ -23,6 +26,17 @@ typedef struct {
 
 /* Unless it fails, the caller frees under_way. */
 bool experiments_tally(Snapshot *snapshot, int64_t id, Tally *tally, GError **error);
+
+typedef struct {
+    Origin origin;
+    const int64_t *jobs;
+    size_t count;
+    int64_t experiment;            /* that they join, or 0 for none; set if one is made */
+    const Details *new_experiment; /* or NULL */
+} Move;
+
+/* All or none. */
+bool experiments_move_jobs(Store *store, Move *move, GError **error);
 
 /* With its share links and this owner's jobs, or with NULL everyone's. Other jobs stay, outside any experiment. */
 bool experiments_delete(Store *store, int64_t id, const char *owner, GError **error);

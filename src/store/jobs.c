@@ -44,7 +44,7 @@ static void insert_job(Db *db, const Submission *submission, int64_t experiment,
                ", created, NULL), "
                "state = iif(" HAS_NOT_ENDED ", 'running', state) WHERE id = ?",
                INT(job->id));
-    if (job->details.name || job->details.notes || job->details.tags)
+    if (job->details.name || job->details.notes || job->details.tags || job->is_external)
         details_write(db, RECORD_JOB, job->id, &job->details);
 }
 
@@ -62,8 +62,9 @@ static void insert(Db *db, void *argument)
         return;
     users_refuse_removed(db, submission->origin.owner);
     if (submission->new_experiment) {
-        db_run(db, "INSERT INTO experiments (owner, reproduces) VALUES (?, ?)", TEXT(submission->origin.owner),
-               ID(submission->reproduces));
+        db_run(db, "INSERT INTO experiments (owner, reproduces, confirms, confirmed_by) VALUES (?, ?, ?, ?)",
+               TEXT(submission->origin.owner), ID(submission->reproduces), ID(submission->confirms),
+               TEXT(submission->confirmed_by));
         details_write(db, RECORD_EXPERIMENT, experiment = sqlite3_last_insert_rowid(db->connection),
                       submission->new_experiment);
     } else if (experiment && !record_exists(db, RECORD_EXPERIMENT, experiment)) {
@@ -73,6 +74,20 @@ static void insert(Db *db, void *argument)
         insert_job(db, submission, experiment, &submission->jobs[i]);
     insertion->made = experiment ? experiment : submission->jobs[0].id;
     origin_remember(db, &submission->origin, insertion->made);
+    if (submission->origin.key && submission->count)
+        db_run(db, "UPDATE requests SET first_job = ?, jobs = ? WHERE owner = ? AND key = ?",
+               INT(submission->jobs[0].id), INT(submission->count), TEXT(submission->origin.owner),
+               TEXT(submission->origin.key));
+}
+
+bool jobs_recall_added(Snapshot *snapshot, const Origin *origin, IdRange *added, GError **error)
+{
+    Db *db = snapshot->db;
+    g_autoptr(json_t) row =
+        db_row(db, db_query(db, "SELECT first_job, jobs FROM requests WHERE owner = ? AND key = ?",
+                            TEXT(origin->owner), TEXT(origin->key)));
+    *added = (IdRange){json_integer_at(row, "first_job"), json_integer_at(row, "jobs")};
+    return db_check(db, error);
 }
 
 int64_t jobs_insert(Store *store, Submission *submission, GError **error)
@@ -100,6 +115,12 @@ json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error)
 {
     Db *db = snapshot->db;
     return found(db, db_row(db, db_query(db, SELECT_JOB(""), INT(id))), RECORD_JOB, id, error);
+}
+
+bool jobs_was_deleted(Snapshot *snapshot, int64_t id)
+{
+    return !record_exists(snapshot->db, RECORD_JOB, id) &&
+           db_run(snapshot->db, "SELECT seq >= ? FROM sqlite_sequence WHERE name = 'jobs'", INT(id));
 }
 
 json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error)
@@ -226,15 +247,22 @@ bool jobs_extend(Store *store, const NewJob *job, JobState state, bool has_new_s
     return writer_commit(store->writer, (Change){extend, &(Extension){job, state, has_new_stop}}, error);
 }
 
-static void delete_job(Db *db, void *id)
+typedef struct {
+    const int64_t *ids;
+    size_t count;
+} Deletion;
+
+static void delete_jobs(Db *db, void *argument)
 {
-    if (!db_run(db, "DELETE FROM jobs WHERE id = ? RETURNING id", INT(*(const int64_t *)id)))
-        refuse_absent(db, RECORD_JOB, *(const int64_t *)id);
+    const Deletion *deletion = argument;
+    for (size_t i = 0; i < deletion->count; i++)
+        if (!db_run(db, "DELETE FROM jobs WHERE id = ? RETURNING id", INT(deletion->ids[i])))
+            refuse_absent(db, RECORD_JOB, deletion->ids[i]);
 }
 
-bool jobs_delete(Store *store, int64_t id, GError **error)
+bool jobs_delete(Store *store, const int64_t *ids, size_t count, GError **error)
 {
-    return store_commit_deletion(store, (Change){delete_job, &id}, error);
+    return store_commit_deletion(store, (Change){delete_jobs, &(Deletion){ids, count}}, error);
 }
 
 typedef struct {

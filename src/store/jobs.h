@@ -32,13 +32,21 @@ typedef struct {
     size_t count;
     int64_t experiment;            /* that they join, or 0; set if one is made */
     const Details *new_experiment; /* or NULL */
-    int64_t reproduces;
+    int64_t reproduces, confirms;
+    const char *confirmed_by;
     const char *error; /* if given, they are stored as failed with it */
     bool was_repeated; /* set if the origin's key had been used, and nothing was stored */
 } Submission;
 
 /* All or none. Returns the id of the experiment, or else of the job; 0 if it fails. */
 int64_t jobs_insert(Store *store, Submission *submission, GError **error);
+
+typedef struct {
+    int64_t first, count;
+} IdRange;
+
+/* The jobs that an earlier submission with the origin's idempotency key made. */
+bool jobs_recall_added(Snapshot *snapshot, const Origin *origin, IdRange *added, GError **error);
 
 /* The row, with its spec as text. */
 json_t *jobs_get(Snapshot *snapshot, int64_t id, GError **error);
@@ -48,6 +56,9 @@ json_t *jobs_get_abridged(Snapshot *snapshot, int64_t id, GError **error);
 
 /* For frequent polling, since a spec may take megabytes. */
 json_t *jobs_get_without_spec(Snapshot *snapshot, int64_t id, GError **error);
+
+/* False for an id that no job ever had. If it cannot be read, the snapshot's next call fails. */
+bool jobs_was_deleted(Snapshot *snapshot, int64_t id);
 
 /* Only an external job's row counts its points. */
 static inline bool job_is_external(const json_t *row) { return json_member(row, "points"); }
@@ -91,7 +102,8 @@ bool jobs_set_state(Store *store, JobEnd change, GError **error);
 /* Gives a job a new spec and state. With a new stop, the results of its runs are no longer final. */
 bool jobs_extend(Store *store, const NewJob *job, JobState state, bool has_new_stop, GError **error);
 
-bool jobs_delete(Store *store, int64_t id, GError **error);
+/* All or none. */
+bool jobs_delete(Store *store, const int64_t *ids, size_t count, GError **error);
 
 /* The next three join the queue of results, in order. */
 

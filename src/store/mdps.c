@@ -71,6 +71,16 @@ json_t *mdps_list(Snapshot *snapshot, const Filter *filter, Page page, GError **
     return records_list(snapshot->db, RECORD_MDP, SELECT_MDPS, filter, page, error);
 }
 
+bool mdps_find_equal(Snapshot *snapshot, const char *owner, const char *digest, const char *hash, double gamma,
+                     int64_t *id, GError **error)
+{
+    *id = db_run(snapshot->db,
+                 "SELECT min(id) FROM mdps WHERE digest = ? AND owner = ? AND gamma = ? AND json_extract(facts, "
+                 "'$.hash') = ?",
+                 TEXT(digest), TEXT(owner), REAL(gamma), TEXT(hash));
+    return db_check(snapshot->db, error);
+}
+
 bool mdps_load(Snapshot *snapshot, int64_t id, GBytes **transitions, GBytes **start, GError **error)
 {
     Db *db = snapshot->db;
@@ -93,6 +103,23 @@ static bool exists(Db *db, int64_t id)
 bool mdps_exists(Snapshot *snapshot, int64_t id, GError **error)
 {
     return exists(snapshot->db, id) || db_check(snapshot->db, error);
+}
+
+json_t *mdps_users(Snapshot *snapshot, int64_t id, const char *user, GError **error)
+{
+    Db *db = snapshot->db;
+    json_t *users = db_row(
+        db,
+        db_query(db,
+                 "SELECT count(*) AS total, count(*) FILTER (WHERE owner != ?2) AS others FROM jobs WHERE mdp = ?1",
+                 INT(id), TEXT(user)));
+    json_object_set_new(
+        users, "jobs",
+        db_rows(db, db_query(db,
+                             "SELECT id, name, owner, experiment, iif(owner = ?2, 'true', 'false') AS 'yours:json' "
+                             "FROM jobs WHERE mdp = ?1 ORDER BY owner = ?2, id LIMIT 100",
+                             INT(id), TEXT(user))));
+    return checked(db, users, error);
 }
 
 static void delete_mdp(Db *db, void *argument)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "store/abridged.h"
+#include "store/search.h"
 #include "support/embedded.h"
 #include "support/json_out.h"
 
@@ -68,6 +69,7 @@ bool migrate(Db *db, GError **error)
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
     sqlite3_create_function(db->connection, "float64_at", 2, SQLITE_UTF8, NULL, float64_at, NULL, NULL);
     sqlite3_create_function(db->connection, "abridge", 1, SQLITE_UTF8, NULL, abridge, NULL, NULL);
+    search_register(db);
     for (guint done = (guint)version; done < scripts->len; done++) {
         g_autofree char *script =
             g_strdup_printf("BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %u; COMMIT",

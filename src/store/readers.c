@@ -1,5 +1,6 @@
 #include "store/readers.h"
 
+#include "store/search.h"
 #include "support/cost.h"
 #include "support/sync.h"
 
@@ -40,6 +41,7 @@ static Db *open_reader(const char *path, GError **error)
     g_autoptr(Db) db = db_open(path, SQLITE_OPEN_READONLY, error);
     if (!db)
         return NULL;
+    search_register(db);
     /* The first read opens the log, after which it needs no more descriptors. */
     db_script(db, "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -1024; PRAGMA user_version");
     return db_check(db, error) ? g_steal_pointer(&db) : NULL;

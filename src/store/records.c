@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "store/internal.h"
+#include "store/search.h"
 #include "support/number.h"
 
 static const char *const tables[] = {"mdps", "experiments", "jobs"}, *const nouns[] = {"MDP", "experiment", "job"};
@@ -52,6 +53,19 @@ bool records_recall(Snapshot *snapshot, const Origin *origin, int64_t *made, GEr
     return db_check(snapshot->db, error);
 }
 
+/* What else a search finds it by: an MDP's generator, or an external job's method. */
+static void add_maker(Db *db, RecordKind kind, int64_t id, GString *text)
+{
+    static const char *const queries[] = {
+        [RECORD_MDP] = "SELECT json_extract(facts, '$.generator') AS maker FROM mdps WHERE id = ?",
+        [RECORD_JOB] =
+            "SELECT json_extract(spec, '$.method') AS maker FROM jobs CROSS JOIN specs ON job = id WHERE id = ? "
+            "AND algorithm = '" EXTERNAL "'"};
+    g_autoptr(json_t) row = queries[kind] ? db_row(db, db_query(db, queries[kind], INT(id))) : NULL;
+    if (json_text_at(row, "maker"))
+        g_string_append_printf(text, "\n%s", json_text_at(row, "maker"));
+}
+
 void details_write(Db *db, RecordKind kind, int64_t id, const Details *details)
 {
     g_autoptr(GString) text = g_string_new(details->name);
@@ -63,12 +77,13 @@ void details_write(Db *db, RecordKind kind, int64_t id, const Details *details)
         db_run(db, "INSERT OR IGNORE INTO tags VALUES (?, ?, ?)", TEXT(tables[kind]), TEXT(tag), INT(id));
         g_string_append_printf(text, "\n%s", tag);
     }
-    g_autofree char *search = text->len ? g_utf8_casefold(text->str, -1) : NULL,
+    add_maker(db, kind, id, text);
+    g_autofree char *search = text->len ? g_utf8_casefold(text->str, -1) : NULL, *key = sorting_key(details->name),
                     *tags = json_dumps(details->tags, JSON_COMPACT);
-    g_autofree char *sql =
-        g_strconcat("UPDATE ", tables[kind],
-                    " SET name = ?, notes = ?, tags = coalesce(?, '[]'), search = ? WHERE id = ?", NULL);
-    db_run(db, sql, TEXT(details->name), TEXT(details->notes), TEXT(tags), TEXT(search), INT(id));
+    g_autofree char *sql = g_strconcat(
+        "UPDATE ", tables[kind],
+        " SET name = ?, notes = ?, tags = coalesce(?, '[]'), search = ?, sort_name = ? WHERE id = ?", NULL);
+    db_run(db, sql, TEXT(details->name), TEXT(details->notes), TEXT(tags), TEXT(search), TEXT(key), INT(id));
     g_autofree char *view = json_dumps(details->view, JSON_COMPACT);
     if (kind == RECORD_EXPERIMENT)
         db_run(db, "UPDATE experiments SET view = ? WHERE id = ?", TEXT(view), INT(id));
@@ -151,8 +166,9 @@ static void add_condition(GString *conditions, bool applies, const char *conditi
 /* Up to so many matches are sorted. Among more, walking the index of the order finds a page sooner. */
 enum { FEW_MATCHES = 2000 };
 
-/* The filter's and the page's parameters come first, and then ?11, which each query sets for itself. */
-enum { EXTRA = 10, PARAMETERS };
+/* The filter's and the page's parameters come first, and then ?11, which each query sets for itself. Three for each
+ * condition on the spec follow. */
+enum { EXTRA = 10, FIRST_OF_SPEC, PARAMETERS = FIRST_OF_SPEC + 3 * MOST_CONDITIONS };
 
 typedef struct {
     Db *db;
@@ -195,6 +211,8 @@ static GArray *find_page(Listing *listing, const Filter *filter, bool walks_inde
 {
     const char *order = job_list_orders[filter->order], *direction = order[0] == '-' ? "DESC" : "ASC",
                *column = order + (order[0] == '-');
+    if (strcmp(column, "name") == 0)
+        column = "sort_name";
     bool is_by_id = strcmp(column, "created") == 0, has_only_tag = filter->tag && !listing->conditions->len;
     add_condition(listing->conditions, filter->tag, "kind = ?2 AND tag = ?3");
     g_autofree char *source = has_only_tag
@@ -215,22 +233,41 @@ static GArray *find_page(Listing *listing, const Filter *filter, bool walks_inde
     return select_ids(listing, is_by_id ? source : sorted, listing->conditions->str, paging);
 }
 
+/* The text is the same for any conditions, so that few statements are kept. */
+static void add_spec_conditions(Listing *listing, const Conditions *given)
+{
+    g_string_append(listing->conditions, " AND EXISTS (SELECT 1 FROM specs WHERE job = id");
+    for (size_t i = 0, at = FIRST_OF_SPEC; i < MOST_CONDITIONS; i++, at += 3) {
+        /* SQLite reads both numbers from their text, so it rounds them alike. */
+        g_string_append_printf(listing->conditions,
+                               " AND (?%zu IS NULL OR relation(json_extract(coalesce(abridged, spec), ?%zu), "
+                               "json_extract(?%zu, '$')) & ?%zu)",
+                               at + 1, at + 1, at + 2, at + 3);
+        listing->values[at] = TEXT(given->all[i].path);
+        listing->values[at + 1] = TEXT(given->all[i].value);
+        listing->values[at + 2] = INT(given->all[i].relations);
+    }
+    g_string_append_c(listing->conditions, ')');
+}
+
 static GArray *list_ids(Db *db, RecordKind kind, const Filter *filter, Page page, int64_t *total)
 {
-    g_autofree char *text = filter->text && filter->text[0] ? g_utf8_casefold(filter->text, -1) : NULL;
+    g_autoptr(Search) search = search_new(db, kind, filter->text);
     g_autoptr(GString) conditions = g_string_new(NULL);
     add_condition(conditions, filter->owner, "owner = ?1");
-    add_condition(conditions, text, "search IS NOT NULL AND instr(search, ?4)");
     add_condition(conditions, filter->state, "state = ?5");
     add_condition(conditions, filter->algorithm, "algorithm = ?6");
     add_condition(conditions, filter->mdp, "mdp = ?7");
     add_condition(conditions, filter->experiment, "experiment = ?8");
+    add_condition(conditions, search, search ? search_condition(search) : NULL);
     Listing listing = {db,
                        tables[kind],
                        conditions,
-                       {TEXT(filter->owner), TEXT(tables[kind]), TEXT(filter->tag), TEXT(text), TEXT(filter->state),
-                        TEXT(filter->algorithm), INT(filter->mdp), INT(filter->experiment), INT(page.limit),
-                        INT(page.offset)}};
+                       {TEXT(filter->owner), TEXT(tables[kind]), TEXT(filter->tag), POINTER(search),
+                        TEXT(filter->state), TEXT(filter->algorithm), INT(filter->mdp), INT(filter->experiment),
+                        INT(page.limit), INT(page.offset), INT(0)}};
+    if (filter->conditions && filter->conditions->count)
+        add_spec_conditions(&listing, filter->conditions);
     return find_page(&listing, filter, kind == RECORD_JOB && !filter->experiment, total);
 }
 

@@ -2,7 +2,11 @@
 
 #include "store/writes.h"
 
-#define SELECT_RUNS "SELECT seed, value, gap, gap_max, steps, interactions, epochs, seconds, stop_reason FROM runs"
+/* An external run that has sent no seconds is stored with 0. */
+#define IS_UNTIMED "seconds = 0 AND (SELECT " IS_EXTERNAL " FROM jobs WHERE id = job)"
+#define SELECT_RUNS \
+    "SELECT seed, value, gap, gap_max, steps, interactions, epochs, iif(" IS_UNTIMED \
+    ", NULL, seconds) AS seconds, stop_reason FROM runs"
 
 typedef struct {
     RunRecord record;
@@ -75,6 +79,13 @@ json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error)
         db_refuse(db, PROBLEM_CONFLICT, "seed %" G_GUINT64_FORMAT " has no result, because it has not run yet",
                   key.seed);
     return checked(db, run, error);
+}
+
+bool runs_lack_seconds(Snapshot *snapshot, int64_t job, uint64_t first_seed, uint64_t last_seed)
+{
+    return db_run(snapshot->db,
+                  "SELECT 1 FROM runs WHERE job = ? AND seed BETWEEN ? AND ? AND " IS_UNTIMED " LIMIT 1", INT(job),
+                  INT(first_seed), INT(last_seed));
 }
 
 static double number_or_nan(sqlite3_stmt *row, int column)

@@ -34,6 +34,9 @@ void runs_reopen(Store *store, RunKey key, uint64_t points);
 json_t *runs_list(Snapshot *snapshot, int64_t job, Page page, GError **error);
 json_t *runs_get(Snapshot *snapshot, RunKey key, GError **error);
 
+/* Whether one of these is an external run that has sent no seconds. Its trace has 0 for them. */
+bool runs_lack_seconds(Snapshot *snapshot, int64_t job, uint64_t first_seed, uint64_t last_seed);
+
 /* Calls visit with each stored run of the job. */
 typedef struct {
     uint64_t seed;

@@ -268,11 +268,24 @@ static json_t *describe(const Field *field)
     return entry;
 }
 
+char *name_in_words(const char *name)
+{
+    char *words = g_strdelimit(g_strdup(name), "._", ' ');
+    words[0] = g_ascii_toupper(words[0]);
+    return words;
+}
+
+char *field_label(const Field *field) { return field->label ? g_strdup(field->label) : name_in_words(field->name); }
+
 json_t *fields_describe(const Field *fields)
 {
     json_t *list = json_array();
-    for (const Field *field = fields; field->name; field++)
-        json_array_append_new(list, describe(field));
+    for (const Field *field = fields; field->name; field++) {
+        json_t *entry = describe(field);
+        g_autofree char *label = field_label(field);
+        json_object_set_new(entry, "label", json_string(label));
+        json_array_append_new(list, entry);
+    }
     return list;
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     /* For a JSON value that is kept in another form, which later fields need. The value is NULL if it is absent. */
     bool (*read)(const json_t *value, void *target, GError **error);
     json_t *(*write)(const void *target);
+    const char *label; /* what a form calls it, where its name in words will not do */
 } Field;
 
 /* NULL if there is none. */
@@ -63,7 +64,11 @@ bool fields_read_query(const Field *fields, const json_t *query, void *target, G
 /* Every field that applies. */
 json_t *fields_write(const Field *fields, const void *target);
 
-/* A list of {name, type, help, …}, for forms and documentation. */
+/* "Step size" for step_size. The caller frees both. */
+char *name_in_words(const char *name);
+char *field_label(const Field *field);
+
+/* A list of {name, label, type, help, …}, for forms and documentation. */
 json_t *fields_describe(const Field *fields);
 
 /* One field as a JSON Schema. */

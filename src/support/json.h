@@ -18,6 +18,14 @@ static inline json_t *json_member(const json_t *object, const char *name)
 /* json_real gives NULL for what is not finite, which would drop the entry. */
 static inline json_t *json_number_or_null(double x) { return isfinite(x) ? json_real(x) : json_null(); }
 
+static inline json_t *json_list_of(const double *numbers, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_number_or_null(numbers[i]));
+    return list;
+}
+
 static inline const char *json_text_at(const json_t *object, const char *name)
 {
     return json_string_value(json_object_get(object, name));

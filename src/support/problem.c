@@ -19,11 +19,28 @@ G_DEFINE_EXTENDED_ERROR(ProblemError, problem_error)
 void problem_blame(GError **error, const char *field)
 {
     g_prefix_error(error, "%s: ", field);
+    problem_point_at(error, field);
+}
+
+void problem_point_at(GError **error, const char *field)
+{
     if (!error || !*error || (*error)->domain != PROBLEM)
         return;
     ProblemErrorPrivate *extra = problem_error_get_private(*error);
     g_free(extra->field);
     extra->field = g_strdup(field);
+}
+
+void problem_nest(GError **error, const char *object)
+{
+    const char *inner = error && *error ? problem_field(*error) : NULL;
+    if (!inner || !g_str_has_prefix((*error)->message, inner)) {
+        problem_blame(error, object);
+        return;
+    }
+    g_prefix_error(error, "%s.", object);
+    g_autofree char *path = g_strconcat(object, ".", inner, NULL);
+    problem_point_at(error, path);
 }
 
 const char *problem_field(const GError *error)

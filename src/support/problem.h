@@ -44,6 +44,13 @@ void problem_blame(GError **error, const char *field);
     (g_set_error(error, PROBLEM, problem, __VA_ARGS__), fail_in(error, field))
 #define invalid_field(error, field, ...) fail_field(error, PROBLEM_INVALID, field, __VA_ARGS__)
 
+/* Names the field that would mend it, and leaves the message as it is. */
+void problem_point_at(GError **error, const char *field);
+
+/* For an error about a member of this object: its name goes before the field's, with a dot. */
+void problem_nest(GError **error, const char *object);
+#define fail_within(error, object) (problem_nest(error, object), false)
+
 /* NULL if none is at fault. */
 const char *problem_field(const GError *error);
 

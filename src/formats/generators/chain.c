@@ -12,7 +12,7 @@ static const Field params[] = {
     {"states", FIELD_COUNT, offsetof(Params, states), "The length of the chain.", 1, DYNPG_MAX_STATES,
      .fallback = 5},
     {"slip", FIELD_NUMBER, offsetof(Params, slip), "The chance that an action has the other's effect.", 0, 1,
-     .fallback = 0.2},
+     .fallback = 0.2, .label = "Chance of slipping"},
     {"small_reward", FIELD_NUMBER, offsetof(Params, small_reward), "For going back to the start.", REWARD_RANGE,
      .fallback = 2},
     {"large_reward", FIELD_NUMBER, offsetof(Params, large_reward), "For going forward in the last state.",

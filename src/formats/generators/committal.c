@@ -11,9 +11,9 @@ static const Field params[] = {
     {"gambles", FIELD_COUNT, offsetof(Params, gambles), "The number of actions of state 1.", 1, 1e6,
      .fallback = 300},
     {"gamble_mean", FIELD_NUMBER, offsetof(Params, gamble_mean), "The mean reward of each of them.", -1e9, 1e9,
-     .fallback = -0.3},
+     .fallback = -0.3, .label = "Mean of a gamble"},
     {"gamble_std", FIELD_NUMBER, offsetof(Params, gamble_std), "The standard deviation of that reward.", 0, 1e9,
-     .fallback = 10},
+     .fallback = 10, .label = "Spread of a gamble"},
     {0},
 };
 

@@ -25,8 +25,9 @@ static bool read_bins(Lattice *lattice, const json_t *given, const char *fallbac
         double bins = json_number_value(json_array_get(list, count == 1 ? 0 : d));
         if ((count != 1 && count != dimensions) || bins < 2 || bins > MOST_BINS || bins != floor(bins)) {
             g_autofree char *excerpt = json_excerpt(given);
-            return invalid(error, "params.bins: must be a whole number from 2 to %d, or a list of %zu such, not %s",
-                           MOST_BINS, dimensions, excerpt);
+            return invalid_field(error, "params.bins",
+                                 "must be a whole number from 2 to %d, or a list of %zu such, not %s", MOST_BINS,
+                                 dimensions, excerpt);
         }
         lattice->bins[d] = (uint32_t)bins;
     }

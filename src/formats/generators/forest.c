@@ -14,7 +14,8 @@ static const Field params[] = {
      REWARD_RANGE, .fallback = 4},
     {"cut_reward", FIELD_NUMBER, offsetof(Params, cut_reward),
      "For cutting the oldest forest (r2); a younger one pays 1.", REWARD_RANGE, .fallback = 2},
-    {"fire", FIELD_NUMBER, offsetof(Params, fire), "The chance of a fire each year (p).", 0, 1, .fallback = 0.1},
+    {"fire", FIELD_NUMBER, offsetof(Params, fire), "The chance of a fire each year (p).", 0, 1, .fallback = 0.1,
+     .label = "Chance of fire"},
     {0},
 };
 

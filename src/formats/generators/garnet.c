@@ -27,7 +27,7 @@ static void generate(const void *given, Maker *maker)
     const Params *p = given;
     uint32_t states = (uint32_t)p->states, branches = (uint32_t)p->branches;
     if (branches > states) {
-        (void)invalid(&maker->error, "params.branches: must not exceed the %u states", states);
+        (void)invalid_field(&maker->error, "params.branches", "must not exceed the %u states", states);
         return;
     }
     if (!maker_begin(maker, states, (double)p->actions, NULL, (double)states * (double)p->actions * branches))

@@ -35,7 +35,13 @@ void maker_start_in(Maker *maker, uint32_t state);
 /* In [0, 1), from the maker's seed. */
 double maker_uniform(Maker *maker);
 
-/* A list of {name, description, gamma, params}. */
+/* By a JSON text, which may be NULL. */
+const Generator *generator_find(json_t *name, GError **error);
+
+/* Copies the members generator and params, if they are a generator's name and parameters that it takes. */
+void generator_facts_copy(const json_t *from, json_t *to);
+
+/* A list of {name, title, description, gamma, params}. */
 json_t *generators_describe(void);
 
 #define SEED_PARAM(type) \

@@ -61,7 +61,7 @@ static void share_starts(GArray *starts)
         g_array_index(starts, double, s) /= total;
 }
 
-static const Generator *find_generator(json_t *name, GError **error)
+const Generator *generator_find(json_t *name, GError **error)
 {
     const char *names[G_N_ELEMENTS(generators) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(generators); i++)
@@ -81,16 +81,16 @@ static bool read_call(Input *input, Draft *draft, GError **error)
 {
     const RoleSet optional = HAS(ROLE_PARAMS) | HAS(ROLE_GAMMA) | HAS(ROLE_NAME) | HAS(ROLE_INITIAL);
     const Generator *generator = members_read(input, HAS(ROLE_GENERATOR), optional, draft, error)
-                                     ? find_generator(input_json(input, ROLE_GENERATOR), error)
+                                     ? generator_find(input_json(input, ROLE_GENERATOR), error)
                                      : NULL;
     if (!generator)
         return false;
     const json_t *given = input_json(input, ROLE_PARAMS);
     g_autofree void *params = g_malloc0(generator->params_size);
     if (given && !json_is_object(given))
-        return invalid(error, "params: must be an object");
+        return invalid_field(error, "params", "must be an object");
     if (!fields_read(generator->params, given, params, error))
-        return fail_at(error, "params.");
+        return fail_within(error, "params");
     /* The default is no discount of the caller's that another would override. */
     if (isnan(draft->gamma))
         draft->gamma = isnan(draft->asked_gamma) ? generator->gamma : draft->asked_gamma;
@@ -110,14 +110,25 @@ static bool read_call(Input *input, Draft *draft, GError **error)
 
 const Format generator_format = {"generator", IN_JSON, fits, NULL, read_call};
 
+void generator_facts_copy(const json_t *from, json_t *to)
+{
+    const Generator *generator = generator_find(json_member(from, "generator"), NULL);
+    g_autofree void *params = generator ? g_malloc0(generator->params_size + 1) : NULL;
+    if (!generator || !fields_read(generator->params, json_member(from, "params"), params, NULL))
+        return;
+    json_object_set_new(to, "generator", json_string(generator->name));
+    json_object_set_new(to, "params", fields_write(generator->params, params));
+}
+
 json_t *generators_describe(void)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(generators); i++) {
         const Generator *generator = generators[i];
-        json_array_append_new(list, json_pack("{ss ss sf so}", "name", generator->name, "description",
-                                              generator->description, "gamma", generator->gamma, "params",
-                                              fields_describe(generator->params)));
+        g_autofree char *title = name_in_words(generator->name);
+        json_array_append_new(list, json_pack("{ss ss ss sf so}", "name", generator->name, "title", title,
+                                              "description", generator->description, "gamma", generator->gamma,
+                                              "params", fields_describe(generator->params)));
     }
     return list;
 }

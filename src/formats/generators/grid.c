@@ -70,7 +70,7 @@ void world_generate(const World *world, const char *const *action_names, Maker *
     Grid grid = {.cells = cells};
     g_auto(Claim) claim = {0};
     if (!read_map(&grid, world->map, &claim, &maker->error)) {
-        (void)fail_at(&maker->error, "params.map: ");
+        (void)fail_in(&maker->error, "params.map");
         return;
     }
     if (!grid_begin(maker, &grid, moves, action_names, world->slip > 0 ? 3 : 1))

@@ -6,7 +6,8 @@ static const Field params[] = {
      "Rows of S (start), . (floor), # (wall), H (hole) and G (goal), as a list or as lines. Without S, episodes "
      "start anywhere.",
      .fallback_text = "...G\n.#.H\nS..."},
-    {"slip", FIELD_NUMBER, offsetof(World, slip), "The chance of moving sideways instead.", 0, 1, .fallback = 0.2},
+    {"slip", FIELD_NUMBER, offsetof(World, slip), "The chance of moving sideways instead.", 0, 1, .fallback = 0.2,
+     .label = "Chance of slipping"},
     {"step_reward", FIELD_NUMBER, offsetof(World, step_reward), "For a move that ends on the floor.", REWARD_RANGE,
      .fallback = -0.04},
     {"goal_reward", FIELD_NUMBER, offsetof(World, goal_reward), "For entering a goal.", REWARD_RANGE,

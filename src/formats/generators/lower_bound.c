@@ -13,11 +13,13 @@ static const Field params[] = {
     {"levels", FIELD_COUNT, offsetof(Params, levels),
      "H, with the two buffers. The construction needs γ^(2H) ≥ 2/3.", 3, 100000, .fallback = 9},
     {"c_p", FIELD_NUMBER, offsetof(Params, chance), "The action a2 leads on with probability c_p·(1−γ).", 0, 1,
-     .fallback = 0.15},
-    {"n1", FIELD_COUNT, offsetof(Params, first_buffer), "The copies of level 1.", 1, 1e15, .fallback = 1},
-    {"n2", FIELD_COUNT, offsetof(Params, second_buffer), "The copies of level 2.", 1, 1e15, .fallback = 8e6},
+     .fallback = 0.15, .label = "Constant c_p"},
+    {"n1", FIELD_COUNT, offsetof(Params, first_buffer), "The copies of level 1.", 1, 1e15, .fallback = 1,
+     .label = "Copies of level 1"},
+    {"n2", FIELD_COUNT, offsetof(Params, second_buffer), "The copies of level 2.", 1, 1e15, .fallback = 8e6,
+     .label = "Copies of level 2"},
     {"m", FIELD_COUNT, offsetof(Params, boosters), "The copies of each level's and each adjoint's booster.", 1,
-     1e15, .fallback = 1e6},
+     1e15, .fallback = 1e6, .label = "Copies of each booster"},
     {0},
 };
 

@@ -1,0 +1,405 @@
+#include "results/ranking.h"
+
+#include <string.h>
+
+#include "results/aggregate.h"
+#include "results/lineup.h"
+#include "spec/spec.h"
+#include "store/experiments.h"
+#include "store/runs.h"
+#include "support/cost.h"
+#include "support/json_out.h"
+
+enum { MOST_BY = 8 };
+
+/* A job's runs, scored. */
+typedef struct {
+    const Contender *contender;
+    GArray *closed; /* by seed; −∞ without a value */
+    size_t without_value;
+    double sum; /* of the others */
+    bool is_at_edge;
+} Score;
+
+static void score_clear(Score *score) { g_clear_pointer(&score->closed, g_array_unref); }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Score, score_clear)
+
+typedef struct {
+    Snapshot *snapshot;
+    char **by;
+    GHashTable *model_of_problem; /* its index, plus 1 */
+    json_t *models;
+    GPtrArray *first_winners; /* by model */
+    RankingFacts facts;
+} Ranking;
+
+static void ranking_clear(Ranking *ranking)
+{
+    g_strfreev(ranking->by);
+    g_hash_table_unref(ranking->model_of_problem);
+    json_decref(ranking->models);
+    g_ptr_array_unref(ranking->first_winners);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
+
+/* A job that has not succeeded has only some of its runs, or short ones. closed needs the uniform policy's gap. */
+static bool takes_part(const StoredJob *job) { return job->state == JOB_SUCCEEDED && job->scale.uniform_gap >= 0; }
+
+static void note_run(void *argument, const RunStanding *run)
+{
+    Score *score = argument;
+    double closed = isnan(run->gap) ? -INFINITY : dynpg_gap_closed(&score->contender->job->scale, run->gap);
+    g_array_append_val(score->closed, closed);
+    claim_shared_memory(4.0 * score->closed->len * sizeof closed, NULL);
+    score->without_value += isnan(run->gap) != 0;
+    score->sum += isnan(run->gap) ? 0 : closed;
+}
+
+/* A run without a value is worse than any with one, so their share counts before the mean. Among equals, one within
+ * the grid is better. */
+static bool beats(const Score *ours, const Score *theirs)
+{
+    double our_runs = ours->closed->len, their_runs = theirs->closed->len;
+    if ((double)ours->without_value * their_runs != (double)theirs->without_value * our_runs)
+        return (double)ours->without_value * their_runs < (double)theirs->without_value * our_runs;
+    if (ours->sum / our_runs != theirs->sum / their_runs)
+        return ours->sum / our_runs > theirs->sum / their_runs;
+    return theirs->is_at_edge && !ours->is_at_edge;
+}
+
+/* The fields that were swept among the jobs, but for those that only say which problem or which seeds. */
+static json_t *settings_among(const GPtrArray *jobs)
+{
+    json_t *fields = contenders_differences(jobs, contenders_know_requests(jobs));
+    for (size_t i = json_array_size(fields); i-- > 0;) {
+        const char *field = json_string_value(json_array_get(fields, i));
+        if (is_field_of_problem(field) || strcmp(field, "seeds") == 0 || strcmp(field, "first_seed") == 0)
+            json_array_remove(fields, i);
+    }
+    return fields;
+}
+
+/* [lowest, highest] for each swept number. */
+static json_t *grid_of(const GPtrArray *jobs)
+{
+    g_autoptr(json_t) fields = settings_among(jobs);
+    json_t *grid = json_object();
+    for (size_t i = 0; i < json_array_size(fields); i++) {
+        const char *field = json_string_value(json_array_get(fields, i));
+        double low = INFINITY, high = -INFINITY;
+        for (guint k = 0; k < jobs->len; k++) {
+            const json_t *value = json_at_path(contender_at(jobs, k)->job->spec, field);
+            low = json_is_number(value) ? MIN(low, json_number_value(value)) : low;
+            high = json_is_number(value) ? MAX(high, json_number_value(value)) : high;
+        }
+        if (low < high)
+            json_object_set_new(grid, field, json_pack("[ff]", low, high));
+    }
+    return grid;
+}
+
+static json_t *edges_of(const Contender *contender, json_t *grid)
+{
+    json_t *edges = json_array(), *ends;
+    const char *field;
+    json_object_foreach (grid, field, ends) {
+        const json_t *value = json_at_path(contender->job->spec, field);
+        if (json_is_number(value) && (json_number_value(value) == json_number_value(json_array_get(ends, 0)) ||
+                                      json_number_value(value) == json_number_value(json_array_get(ends, 1))))
+            json_array_append_new(edges, json_string(field));
+    }
+    return edges;
+}
+
+/* Leaves the winner without a contender if none takes part. */
+static bool pick_winner(Snapshot *snapshot, const GPtrArray *jobs, json_t *grid, Score *winner, size_t *tried,
+                        GError **error)
+{
+    for (guint i = 0; i < jobs->len; i++) {
+        const Contender *contender = contender_at(jobs, i);
+        if (!takes_part(contender->job))
+            continue;
+        g_autoptr(json_t) edges = edges_of(contender, grid);
+        g_auto(Score) score = {contender, g_array_new(false, false, sizeof(double)),
+                               .is_at_edge = json_array_size(edges)};
+        if (!runs_visit(snapshot, contender->job->id, note_run, &score, error))
+            return false;
+        ++*tried;
+        if (score.closed->len && (!winner->contender || beats(&score, winner))) {
+            score_clear(winner);
+            *winner = score;
+            score.closed = NULL;
+        }
+    }
+    return true;
+}
+
+static void note_budget(Ranking *ranking, size_t model, const Contender *winner)
+{
+    const Contender *first = contender_at(ranking->first_winners, model);
+    if (!first)
+        ranking->first_winners->pdata[model] = (void *)winner;
+    else if (!contenders_agree(first, winner, "gradient", false) ||
+             !contenders_agree(first, winner, "stop.interactions", false) ||
+             !contenders_agree(first, winner, "stop.steps", false))
+        ranking->facts.has_unequal_budgets = true;
+}
+
+/* One group's jobs on one model. Adds the best to the group, and its runs to the scores. */
+static bool add_best(Ranking *ranking, size_t model, const GPtrArray *jobs, const json_t *settings, json_t *group,
+                     GPtrArray *scores, GError **error)
+{
+    g_autoptr(json_t) grid = jobs ? grid_of(jobs) : NULL;
+    g_auto(Score) winner = {0};
+    size_t tried = 0;
+    if (jobs && !pick_winner(ranking->snapshot, jobs, grid, &winner, &tried, error))
+        return false;
+    if (!winner.contender)
+        return json_array_append_new(json_object_get(group, "missing"), json_integer((json_int_t)model)) == 0;
+    const StoredJob *job = winner.contender->job;
+    json_int_t runs = winner.closed->len, without_value = (json_int_t)winner.without_value;
+    json_array_append_new(
+        json_object_get(group, "best"),
+        json_pack("{sI sI sI so sI sI sI sb so sb so}", "model", (json_int_t)model, "mdp",
+                  json_integer_at(json_array_get(ranking->models, model), "mdp"), "job", (json_int_t)job->id,
+                  "closed", json_number_or_null(without_value ? NAN : winner.sum / (double)runs), "runs", runs,
+                  "without_value", without_value, "tried", (json_int_t)tried, "external", job_is_external(job->row),
+                  "settings", contender_values(winner.contender, settings), "at_edge", winner.is_at_edge, "edges",
+                  edges_of(winner.contender, grid)));
+    json_object_update_new(group,
+                           json_pack("{sI sI}", "runs", json_integer_at(group, "runs") + runs, "without_value",
+                                     json_integer_at(group, "without_value") + without_value));
+    note_budget(ranking, model, winner.contender);
+    g_ptr_array_add(scores, g_steal_pointer(&winner.closed));
+    return claim_memory(NULL, (double)runs * sizeof(double), error);
+}
+
+static void free_list(void *list)
+{
+    if (list)
+        g_ptr_array_unref(list);
+}
+
+static void free_scores(void *scores) { g_array_unref(scores); }
+
+/* NULL for the models on which there are none. */
+static GPtrArray *split_by_model(const Ranking *ranking, const GPtrArray *jobs)
+{
+    GPtrArray *by_model = g_ptr_array_new_with_free_func(free_list);
+    g_ptr_array_set_size(by_model, (int)json_array_size(ranking->models));
+    for (guint i = 0; i < jobs->len; i++) {
+        size_t place =
+            GPOINTER_TO_SIZE(g_hash_table_lookup(ranking->model_of_problem, contender_at(jobs, i)->problem));
+        if (!place)
+            continue;
+        if (!by_model->pdata[place - 1])
+            by_model->pdata[place - 1] = g_ptr_array_new();
+        g_ptr_array_add(by_model->pdata[place - 1], jobs->pdata[i]);
+    }
+    return by_model;
+}
+
+/* An external job goes by its method's name. */
+static json_t *value_by(const Contender *contender, const char *field)
+{
+    const StoredJob *job = contender->job;
+    bool is_method = strcmp(field, "algorithm") == 0 && job_is_external(job->row);
+    json_t *value = strcmp(field, "name") == 0 ? json_object_get(job->row, "name")
+                                               : json_at_path(job->spec, is_method ? "method" : field);
+    return value ? value : json_null();
+}
+
+static char *title_by(const Contender *contender, const char *field)
+{
+    const json_t *value = value_by(contender, field);
+    if (strcmp(field, "algorithm") == 0)
+        return g_strdup(spec_method_title(contender->job->spec));
+    if (json_is_string(value))
+        return g_strdup(json_string_value(value));
+    g_autofree char *text = json_to_text(value);
+    return json_is_null(value) ? g_strconcat("no ", field, NULL) : g_strconcat(field, " = ", text, NULL);
+}
+
+/* {group, title}. The title keeps an external method apart from an algorithm of the same name. */
+static json_t *group_of(const Ranking *ranking, const Contender *contender)
+{
+    g_autoptr(json_t) values = json_array();
+    g_autoptr(GString) title = g_string_new(NULL);
+    for (char **field = ranking->by; *field; field++) {
+        g_autofree char *part = title_by(contender, *field);
+        g_string_append_printf(title, "%s%s", field == ranking->by ? "" : ", ", part);
+        json_array_append(values, value_by(contender, *field));
+    }
+    return json_pack("{sO ss}", "group", ranking->by[1] ? values : json_array_get(values, 0), "title", title->str);
+}
+
+/* Adds nothing if none of the jobs takes part. */
+static bool add_group(Ranking *ranking, const GPtrArray *jobs, GPtrArray *groups, GError **error)
+{
+    g_autoptr(json_t) group = group_of(ranking, contender_at(jobs, 0));
+    json_object_update_new(group, json_pack("{s[] s[]}", "best", "missing"));
+    g_autoptr(json_t) settings = settings_among(jobs);
+    g_autoptr(GPtrArray) by_model = split_by_model(ranking, jobs);
+    g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func(free_scores);
+    for (guint model = 0; model < by_model->len; model++)
+        if (!add_best(ranking, model, by_model->pdata[model], settings, group, scores, error))
+            return false;
+    if (!scores->len)
+        return true;
+    Aggregate all;
+    if (!aggregate_scores(scores, &all, error))
+        return false;
+    json_object_update_new(group,
+                           json_pack("{s{so so so so so} so so so}", "closed", "iqm", json_number_or_null(all.iqm),
+                                     "ci_low", json_number_or_null(all.iqm_interval.low), "ci_high",
+                                     json_number_or_null(all.iqm_interval.high), "mean",
+                                     json_number_or_null(all.mean), "median", json_number_or_null(all.median),
+                                     "profile", json_list_of(all.profile, PROFILE_LEVELS), "profile_low",
+                                     json_list_of(all.profile_low, PROFILE_LEVELS), "profile_high",
+                                     json_list_of(all.profile_high, PROFILE_LEVELS)));
+    g_ptr_array_add(groups, g_steal_pointer(&group));
+    return true;
+}
+
+enum { CRITERIA = 4 };
+
+/* The higher the better. A group that lacks a model may have been spared the hardest. */
+static void find_standing(const json_t *group, double standing[CRITERIA])
+{
+    const json_t *closed = json_object_get(group, "closed");
+    standing[0] = -(double)json_array_size(json_object_get(group, "missing"));
+    standing[1] = fmax(json_number_or_nan(closed, "iqm"), -INFINITY);
+    standing[2] = -json_number_at(group, "without_value") / json_number_at(group, "runs");
+    standing[3] = fmax(json_number_or_nan(closed, "mean"), -INFINITY);
+}
+
+static int compare_groups(const void *a, const void *b)
+{
+    double first[CRITERIA], second[CRITERIA];
+    find_standing(*(json_t *const *)a, first);
+    find_standing(*(json_t *const *)b, second);
+    for (size_t i = 0; i < CRITERIA; i++)
+        if (first[i] != second[i])
+            return first[i] > second[i] ? -1 : 1;
+    return 0;
+}
+
+/* In the order of each group's first job. */
+static GPtrArray *split_by_group(const Ranking *ranking, const GPtrArray *jobs)
+{
+    GPtrArray *by_group = g_ptr_array_new_with_free_func(free_list);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < jobs->len && cost_go_on(NULL); i++) {
+        g_autoptr(json_t) group = group_of(ranking, contender_at(jobs, i));
+        g_autofree char *key = json_to_text(group);
+        GPtrArray *members = g_hash_table_lookup(known, key);
+        if (!members) {
+            g_ptr_array_add(by_group, members = g_ptr_array_new());
+            g_hash_table_insert(known, g_steal_pointer(&key), members);
+        }
+        g_ptr_array_add(members, jobs->pdata[i]);
+    }
+    return by_group;
+}
+
+static void free_json(void *json) { json_decref(json); }
+
+static json_t *rank_groups(Ranking *ranking, const GPtrArray *jobs, GError **error)
+{
+    g_autoptr(GPtrArray) by_group = split_by_group(ranking, jobs);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_json);
+    for (guint i = 0; i < by_group->len; i++)
+        if (!add_group(ranking, by_group->pdata[i], groups, error))
+            return NULL;
+    g_ptr_array_sort(groups, compare_groups);
+    json_t *list = json_array();
+    for (guint i = 0; i < groups->len; i++)
+        json_array_append(list, groups->pdata[i]);
+    return list;
+}
+
+/* Returns the jobs that take no part. */
+static json_t *find_models(Ranking *ranking, const GPtrArray *jobs)
+{
+    json_t *left_out = json_array();
+    for (guint i = 0; i < jobs->len; i++) {
+        const Contender *contender = contender_at(jobs, i);
+        const StoredJob *job = contender->job;
+        if (!takes_part(job)) {
+            json_array_append_new(left_out,
+                                  json_pack("{sI ss sb}", "job", (json_int_t)job->id, "state",
+                                            job_state_names[job->state], "external", job_is_external(job->row)));
+        } else if (!g_hash_table_contains(ranking->model_of_problem, contender->problem)) {
+            json_array_append_new(ranking->models,
+                                  json_pack("{sO sO sf sO?}", "mdp", json_object_get(contender->mdp, "id"), "name",
+                                            json_object_get(contender->mdp, "name"), "gamma", job->gamma, "horizon",
+                                            json_object_get(job->spec, "horizon")));
+            g_hash_table_insert(ranking->model_of_problem, contender->problem,
+                                GSIZE_TO_POINTER(json_array_size(ranking->models)));
+            g_ptr_array_add(ranking->first_winners, NULL);
+            ranking->facts.trivial_models += job->scale.uniform_gap == 0;
+        }
+    }
+    return left_out;
+}
+
+static bool check_by(char **by, GError **error)
+{
+    if (!by[0] || g_strv_length(by) > MOST_BY)
+        return invalid_field(error, "by", "must be 1 to %d fields of a spec, or name, with commas between them",
+                             MOST_BY);
+    for (; *by; by++)
+        if (strcmp(g_strstrip(*by), "name") != 0 && !spec_check_field_name(*by, error))
+            return fail_in(error, "by");
+    return true;
+}
+
+static bool load_jobs(Snapshot *snapshot, int64_t experiment, Lineup *lineup, GError **error)
+{
+    int64_t total;
+    Filter filter = {OLDEST_FIRST, .experiment = (uint64_t)experiment};
+    g_autoptr(GArray) ids = records_page(snapshot, RECORD_JOB, &filter, (Page){INT64_MAX}, &total, error);
+    return ids && lineup_load(snapshot, (const int64_t *)(void *)ids->data, ids->len, lineup, error);
+}
+
+static json_t *levels_document(void)
+{
+    json_t *levels = json_array();
+    for (size_t level = 0; level < PROFILE_LEVELS; level++)
+        json_array_append_new(levels, json_real(profile_level(level)));
+    return levels;
+}
+
+static bool has_picked(const json_t *groups)
+{
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const json_t *best = json_object_get(json_array_get(groups, i), "best");
+        for (size_t k = 0; k < json_array_size(best); k++)
+            if (json_integer_at(json_array_get(best, k), "tried") > 1)
+                return true;
+    }
+    return false;
+}
+
+json_t *ranking_make(Store *store, int64_t experiment, const char *by, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(store, error);
+    g_autoptr(json_t) row = snapshot ? experiments_get(snapshot, experiment, error) : NULL;
+    if (!by)
+        by = json_member(row, "confirmed_by") ? json_text_at(row, "confirmed_by") : "algorithm";
+    g_auto(Lineup) lineup = {0};
+    g_auto(Ranking) ranking = {snapshot,     g_strsplit(by, ",", -1), g_hash_table_new(g_str_hash, g_str_equal),
+                               json_array(), g_ptr_array_new(),       {json_integer_at(row, "confirms")}};
+    if (!row || !check_by(ranking.by, error) || !load_jobs(snapshot, experiment, &lineup, error))
+        return NULL;
+    g_autoptr(json_t) left_out = find_models(&ranking, lineup.contenders);
+    g_autoptr(json_t) groups = rank_groups(&ranking, lineup.contenders, error);
+    if (!groups || !cost_go_on(error))
+        return NULL;
+    ranking.facts.has_picked = has_picked(groups);
+    json_t *answer = json_pack("{ss sb sn sO so sO sO}", "by", by, "confirmed",
+                               ranking.facts.confirms && !ranking.facts.has_picked, "notes", "models",
+                               ranking.models, "levels", levels_document(), "left_out", left_out, "groups", groups);
+    json_object_set_new(answer, "notes", ranking_notes(answer, ranking.facts));
+    return answer;
+}
