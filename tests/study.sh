@@ -13,6 +13,7 @@ every_part_of_the_study_succeeds() {
     PYTHONPATH=$DYNPG_SOURCE/clients/python "$python" "$DYNPG_SOURCE/examples/study/run.py" --small figures >tables
     grep -q '^| Q-learning | [0-9]' tables
     grep -q '^| DynAC | [0-9]* MB' tables
+    grep -q '^| cart_pole | TRPO ([0-9.*]*) | ' tables
     # Each figure that the page shows is drawn.
     [ "$(ls figures)" = "$(ls "$DYNPG_SOURCE/docs/study")" ]
 }
