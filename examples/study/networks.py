@@ -1,7 +1,7 @@
 """Networks on the two control tables, and in the simulators from which those are made."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import gymnasium
 import numpy as np
@@ -17,7 +17,7 @@ def median_and_worst(numbers: list[float], digits: int) -> str:
     return f"{np.median(numbers):.{digits}f}, {min(numbers):.{digits}f}".replace("-", "−")
 
 
-def returns(policies: list[dynpg.Policy], simulator: str, small: bool) -> Iterator[str]:
+def returns(policies: Sequence[dynpg.Policy | dynpg.Solution], simulator: str, small: bool) -> Iterator[str]:
     """Of the likeliest actions, in the table and in Gymnasium, under the same time limit."""
     with warnings.catch_warnings(action="ignore"):  # that the two disagree
         totals = [policy.play(gymnasium.make(simulator), episodes=2 if small else 20).total for policy in policies]
@@ -39,7 +39,7 @@ def networks(small: bool) -> None:
     mdps = {name: generate(name, 0.99, **({"bins": 5} if small else {})) for name in SIMULATORS}
     base: Json = {"gradient": "sampled", "network": {"hidden": [4]} if small else {}, "trace": {"every": 10**15}}
     seeds = 2 if small else 10
-    steps = {"schedule.step_size": [0.003] if small else [0.0003, 0.001, 0.003, 0.01, 0.03]}
+    steps = {"schedule.step_size": [0.003] if small else [0.001, 0.003, 0.01, 0.03, 0.1]}
     methods = [dynpg.method(algorithm, steps) for algorithm in ("dynpg", "dynac", "ppo")]
     methods.append(dynpg.method("trpo", {"kl": [0.01] if small else [0.001, 0.003, 0.01, 0.03, 0.1]}))
     budget = {"interactions": 3000 if small else 2e6}

@@ -140,7 +140,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
     DynpgSchedule *schedule = &config->schedule;
     double length = 1 / dynpg_discount_gap(config),
-           budget = config->network.layers ? network_budget(config, 2e4 * length)
+           budget = config->network.layers ? network_budget(config, mdp, 2e4 * length)
                                            : budget_of(config, mdp, 1000 * length, MOST_INTERACTIONS / 3.0);
     if (schedule->kind == DYNPG_AUTO && !schedule->interactions)
         schedule->interactions = (uint64_t)budget;

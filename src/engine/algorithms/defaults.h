@@ -33,9 +33,9 @@ DynpgStop complete_exact_epochs(DynpgConfig *config, const DynpgMdp *mdp);
 uint64_t planned_epochs(const DynpgConfig *config, double horizons);
 uint64_t planned_steps(const DynpgConfig *config, double epochs);
 
-/* The budget of interactions with a network, which does not grow with the model: stop.interactions, or else about
+/* The budget of interactions with a network: stop.interactions, or else about
  * the wanted number. */
-double network_budget(const DynpgConfig *config, double wanted);
+double network_budget(const DynpgConfig *config, const DynpgMdp *mdp, double wanted);
 
 /* Parts of an Algorithm's choose. The first is for those that train a fresh policy in each epoch. */
 void choose_epoch_update(DynpgConfig *config, unsigned fields);

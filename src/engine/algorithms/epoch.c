@@ -60,8 +60,8 @@ DynpgStatus epoch_ascend_exactly(DynpgRun *run, const double *q, Allowance allow
         uint64_t most = tolerance > 0 ? 1 : fewer(fewer(at->steps_left, allowance.steps - at->steps), affordable);
         objective.step = steps_taken(run);
         BanditOutcome outcome = run->study->ascent->ascend(run, &run->actor.exact, &objective, most);
-        if (outcome.diverged)
-            return DYNPG_DIVERGED;
+        if (outcome.diverged || outcome.interrupted)
+            return outcome.diverged ? DYNPG_DIVERGED : DYNPG_INTERRUPTED;
         /* An epoch counts one step even if no state needed any. */
         uint64_t steps = outcome.steps ? outcome.steps : 1;
         bool is_solved = outcome.settled || (tolerance > 0 && exact_actor_error(run, q) <= tolerance);

@@ -17,13 +17,15 @@ uint64_t planned_epochs(const DynpgConfig *config, double horizons)
 /* Few epochs need more steps each. A natural step does the work of many plain ones. */
 uint64_t planned_steps(const DynpgConfig *config, double epochs)
 {
-    double usual = 16, all = config->horizon || !config->warm_start ? 200 * epochs : 2000;
+    double usual = 16, all = config->horizon || !config->warm_start ? 600 * epochs : 2000;
     double steps = larger(all / epochs, usual);
     return count_from(update_of(config)->uses_shares ? steps : steps / 8);
 }
 
-double network_budget(const DynpgConfig *config, double wanted)
+double network_budget(const DynpgConfig *config, const DynpgMdp *mdp, double wanted)
 {
+    /* Without observations, no state teaches about another. */
+    wanted = mdp->observations ? wanted : larger(wanted, 3000.0 * mdp->pair_count);
     return config->stop.interactions ? (double)config->stop.interactions
                                      : floor(smaller(larger(wanted, 1e6), 1e7) + 0.5);
 }
@@ -45,9 +47,11 @@ void choose_for_network(DynpgConfig *config, unsigned fields)
                            !dynpg_has(config, DYNPG_RUNS_CRITIC);
     if (fields & DYNPG_CHOOSE_LAMBDA && dynpg_has(config, DYNPG_RUNS_CRITIC))
         config->lambda = 0.95;
-    /* Otherwise the softmax is certain long before it is right, and has no gradient left to turn back. */
+    /* Otherwise the softmax is certain long before it is right, and has no gradient left to turn back. Whole
+     * episodes are the noisiest teachers. */
+    bool plays_frozen = dynpg_has(config, DYNPG_PLAYS_FROZEN) && config->gradient == DYNPG_SAMPLED;
     if (fields & DYNPG_CHOOSE_LOG_BARRIER && dynpg_takes_barrier(config))
-        config->log_barrier = config->entropy > 0 ? 0 : 0.01;
+        config->log_barrier = config->entropy > 0 ? 0 : plays_frozen ? 0.03 : 0.01;
 }
 
 void complete_network(DynpgConfig *config)

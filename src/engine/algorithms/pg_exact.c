@@ -52,7 +52,7 @@ static Direction direction_of(DynpgRun *run, const Gradient *gradient, const Obj
     const DynpgMdp *mdp = run->mdp;
     if (run->actor.function.kind) {
         Ray ray = function_ray(run, &run->actor.exact, objective);
-        return (Direction){ray.length, ray_slope(&ray), ray};
+        return (Direction){ray.length, ray.was_interrupted ? 0 : ray_slope(&ray), ray};
     }
     advantages_of(mdp, gradient->policy, objective->q, gradient->advantages);
     bool uses_shares = update_of(run->config)->uses_shares;
@@ -90,6 +90,8 @@ static DynpgStatus search_line(DynpgRun *run, Gradient *gradient, const Objectiv
                                const PolicyValues *before)
 {
     Direction direction = direction_of(run, gradient, objective);
+    if (direction.ray.was_interrupted)
+        return DYNPG_INTERRUPTED;
     if (!(direction.length > 1e-280)) {
         run->at->dead_end = DYNPG_STOP_STALLED;
         return DYNPG_OK;
@@ -143,6 +145,8 @@ static DynpgStatus step(DynpgRun *run, Gradient *gradient)
     objective.is_adaptive = is_auto;
     objective.tolerance = is_auto ? auto_tolerance(config) : 0;
     BanditOutcome outcome = exact_actor_step(run, &run->actor.exact, objective);
+    if (outcome.interrupted)
+        return DYNPG_INTERRUPTED;
     if (outcome.settled && (!outcome.steps || run->actor.function.kind))
         run->at->dead_end = DYNPG_STOP_STALLED;
     return outcome.diverged ? DYNPG_DIVERGED : DYNPG_OK;
@@ -168,7 +172,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     if (config->schedule.longest_move == 0)
         config->schedule.longest_move = 1;
     return (DynpgStop){.converged = true,
-                       .steps = config->network.layers   ? 1000
+                       .steps = config->network.layers ? 1000 * (config->update == DYNPG_CLIP ? config->passes : 1)
                                 : config->features.count ? 10000
                                                          : 1000000};
 }

@@ -129,7 +129,7 @@ static uint64_t default_rollout(const DynpgConfig *config)
 
 static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
 {
-    double budget = config->network.layers ? network_budget(config, INFINITY)
+    double budget = config->network.layers ? network_budget(config, mdp, INFINITY)
                                            : budget_of(config, mdp, 200 * depth_of(config) * depth_of(config),
                                                        MOST_INTERACTIONS / 3.0);
     DynpgSchedule *schedule = &config->schedule;

@@ -52,6 +52,7 @@ typedef struct {
     uint64_t steps; /* in which some state moved */
     bool settled;   /* adaptive: every state has stopped */
     bool diverged;
+    bool interrupted; /* before anything moved */
 } BanditOutcome;
 
 static inline void merge_outcomes(BanditOutcome *all, BanditOutcome part)

@@ -1,6 +1,6 @@
 #include "engine/networks/inputs.h"
 
-#include <math.h>
+#include "engine/numeric.h"
 
 Inputs inputs_prepare(const DynpgMdp *mdp, Arena *arena)
 {
@@ -18,12 +18,16 @@ Inputs inputs_prepare(const DynpgMdp *mdp, Arena *arena)
             inputs.mean[i] += x[s * size + i] - x[i];
     for (size_t i = 0; i < size; i++)
         inputs.mean[i] = x[i] + inputs.mean[i] / (double)states;
-    for (size_t s = 0; s < states; s++)
-        for (size_t i = 0; i < size; i++)
-            inputs.deviation[i] += (x[s * size + i] - inputs.mean[i]) * (x[s * size + i] - inputs.mean[i]);
+    /* In units of the largest, so that no square underflows. */
     for (size_t i = 0; i < size; i++) {
-        double variance = inputs.deviation[i] / (double)states;
-        inputs.deviation[i] = variance > 0 ? sqrt(variance) : 1;
+        double largest = 0, squares = 0;
+        for (size_t s = 0; s < states; s++)
+            largest = larger(largest, fabs(x[s * size + i] - inputs.mean[i]));
+        for (size_t s = 0; s < states && largest > 0; s++) {
+            double share = (x[s * size + i] - inputs.mean[i]) / largest;
+            squares += share * share;
+        }
+        inputs.deviation[i] = largest > 1e-270 ? largest * sqrt(squares / (double)states) : 1;
     }
     for (size_t s = 0; s < states; s++)
         for (size_t i = 0; i < size; i++)

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "engine/parallel.h"
+
 /* sum ← Σ_s w(s)·Σ_a π·(number − its mean under π)·∇logit. It overwrites the numbers. */
 static void pull_back(const Function *function, const WeightedStates *where, double *numbers, double *sum,
                       size_t count)
@@ -32,7 +34,8 @@ static Care care_for(const Function *function, bool are_estimates)
     return are_estimates ? (Care){1e-3, 1e-6, 10} : (Care){1e-10, 1e-20, 200};
 }
 
-void fisher_fit(const Function *function, const WeightedStates *where, const RayRoom *room, bool are_estimates)
+bool fisher_fit(const Function *function, const WeightedStates *where, const RayRoom *room, bool are_estimates,
+                const DynpgHost *host)
 {
     const Care care = care_for(function, are_estimates);
     const Rows rows = rows_by_pair(where->mdp, where->states);
@@ -47,6 +50,8 @@ void fisher_fit(const Function *function, const WeightedStates *where, const Ray
         residual[j] /= unit;
     unsigned round = 0;
     for (; round < care.most_rounds; round++) {
+        if (host_interrupted(host))
+            return false;
         double size = 0;
         for (size_t j = 0; j < count; j++)
             size += residual[j] * (image[j] = diagonal[j] > DBL_MIN ? residual[j] / diagonal[j] : 0);
@@ -70,4 +75,5 @@ void fisher_fit(const Function *function, const WeightedStates *where, const Ray
     }
     function->kind->tangent(function, rows, x, room->moves);
     *function->work += 4 * count * (round + 2);
+    return true;
 }

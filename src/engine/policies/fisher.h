@@ -8,7 +8,9 @@
 enum { FISHER_VECTORS = 4 };
 
 /* Takes the advantages in room->moves. Leaves x in room->parameter_moves, and its change of the logits in
- * room->moves. Advantages that are estimates get a rougher and more cautious fit. */
-void fisher_fit(const Function *function, const WeightedStates *where, const RayRoom *room, bool are_estimates);
+ * room->moves. Advantages that are estimates get a rougher and more cautious fit. False if the host, which may be
+ * NULL, interrupts it. */
+bool fisher_fit(const Function *function, const WeightedStates *where, const RayRoom *room, bool are_estimates,
+                const DynpgHost *host);
 
 #endif

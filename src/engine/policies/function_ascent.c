@@ -53,7 +53,8 @@ Ray function_ray(DynpgRun *run, const ExactSoftmax *softmax, const Objective *ob
     plain_gradient(mdp, room->policy, soft.q, soft.shares, room->slopes);
     WeightedStates all = {mdp, all_states(mdp), soft.shares, room->policy};
     if (actor_fits_direction(run)) {
-        fisher_fit(function, &all, room, false);
+        if (!fisher_fit(function, &all, room, false, run->host))
+            return (Ray){.was_interrupted = true};
     } else {
         memset(room->parameter_moves, 0, run->actor.optimiser.count * sizeof(double));
         function->kind->backward(function, all_rows(mdp), room->moves, (Accumulator){room->parameter_moves, 1});
@@ -75,6 +76,8 @@ bool function_move(DynpgRun *run, ExactSoftmax *softmax, const double *from, con
 static BanditOutcome search_line(DynpgRun *run, ExactSoftmax *softmax, const Objective *objective)
 {
     Ray ray = function_ray(run, softmax, objective);
+    if (ray.was_interrupted)
+        return (BanditOutcome){.interrupted = true};
     double size = run->config->update == DYNPG_PLAIN ? 2 : LONGEST_FALL, slope = ray_slope(&ray);
     while (ray.length > 0 && size * slope > objective->tolerance) {
         RayPoint point = ray_measure(&ray, size);
@@ -96,6 +99,8 @@ static BanditOutcome ascend(DynpgRun *run, ExactSoftmax *softmax, const Objectiv
     double step_size = is_auto ? exact_function_step_size(run) : scheduled_step_size(run, 0);
     if ((is_auto && !actor->optimiser.lengths) || actor_fits_direction(run)) {
         Ray ray = function_ray(run, softmax, objective);
+        if (ray.was_interrupted)
+            return (BanditOutcome){.interrupted = true};
         actor_add_parameter_moves(
             run, optimiser_begin(&actor->optimiser, step_size, is_auto && ray.length > 0 ? ray.length : 1));
     } else {

@@ -27,6 +27,7 @@ typedef struct {
     double length; /* that range before the scaling; 0 if nothing moves */
     double total_weight;
     const Function *function;
+    bool was_interrupted; /* and so is of no use */
 } Ray;
 
 /* Of the room's moves. Its parameter_moves are those of the ray's length. */

@@ -142,7 +142,7 @@ void sampled_actor_follow_terms(DynpgRun *run, double step_size, double divisor)
     Accumulator gradient = optimiser_begin(&actor->optimiser, step_size, divisor);
     if (actor_fits_direction(run)) {
         WeightedStates drawn = take_terms(run);
-        fisher_fit(&actor->function, &drawn, &actor->ray_room, true);
+        fisher_fit(&actor->function, &drawn, &actor->ray_room, true, NULL);
         actor_add_parameter_moves(run, gradient);
     } else {
         add_terms(&actor->sampled, gradient);
@@ -157,7 +157,7 @@ Ray sampled_actor_ray(DynpgRun *run)
 {
     WeightedStates drawn = take_terms(run);
     if (actor_fits_direction(run))
-        fisher_fit(&run->actor.function, &drawn, &run->actor.ray_room, true);
+        fisher_fit(&run->actor.function, &drawn, &run->actor.ray_room, true, NULL);
     return ray_make(drawn, &run->actor.ray_room, &run->actor.function);
 }
 

@@ -100,6 +100,8 @@ static BanditOutcome ascend_function(DynpgRun *run, ExactSoftmax *softmax, const
 {
     (void)steps;
     Ray ray = function_ray(run, softmax, objective);
+    if (ray.was_interrupted)
+        return (BanditOutcome){.interrupted = true};
     double size = size_on_ray(run, &ray, run->config->kl);
     bool has_settled = objective->is_adaptive && ray_measure(&ray, size).gain <= objective->tolerance;
     return (BanditOutcome){1, has_settled,
