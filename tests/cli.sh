@@ -455,7 +455,11 @@ ranges_methods_and_models_become_a_sweep() {
     exits 2 '--gamma: must be .* not 2' dynpg submit 1 --algorithm pg --gamma linear:0.5:2:3
     exits 2 '--method ppo: .*did you mean clip' dynpg submit 1 --method ppo:clipp=0.1
     exits 2 'garnet: its parameters must be' dynpg submit garnet:seed=5..1 --algorithm pg
-    exits 2 'MDP 2 of 2: ' dynpg submit chain chain:state=3 --algorithm pg
+    exits 2 'did you mean states' dynpg submit chain chain:state=3 --algorithm pg
+    stored=$(prints .total list mdps)
+    echo '{"a": 1}' >odd.json
+    exits 2 '^dynpg: odd.json: ' dynpg submit "$mdps/machine.json" odd.json --algorithm pg
+    prints ".total == $stored" list mdps
 }
 
 one_command_tunes_confirms_and_writes_the_table_and_the_figure() {
@@ -466,7 +470,7 @@ one_command_tunes_confirms_and_writes_the_table_and_the_figure() {
     [ "$(grep -c '^R&D <1>  *garnet .* 3  *schedule.step_size=0.01\*$' shown)" = 2 ]
     grep '^1  *DynPG .*% to .* 2/2  *12$' shown
     lacks flatter shown
-    grep -F 'R\&D' paper.tex
+    grep -F 'R{\&}D' paper.tex
     grep -F '>R&amp;D &lt;1&gt;</text>' paper.svg
     [ "$(grep -c '<polyline' paper.svg)" = 2 ]
     again=$(sed -n 's|^Dashboard: .*/experiments/\([0-9]*\).*|\1|p' shown)

@@ -86,12 +86,22 @@ static void draw_y_axis(FILE *out, const Axis *x, const Axis *y, const char *lab
     fputs("</g>\n", out);
 }
 
-static const char *colour_of(size_t group) { return colours[group % G_N_ELEMENTS(colours)]; }
+/* By the alphabet and not by rank, so that the same methods look the same in every figure. */
+static size_t look_of(const json_t *groups, size_t group)
+{
+    size_t before = 0;
+    for (size_t i = 0; i < json_array_size(groups); i++)
+        before += g_strcmp0(json_text_at(json_array_get(groups, i), "title"),
+                            json_text_at(json_array_get(groups, group), "title")) < 0;
+    return before;
+}
 
-static char *curve_style(size_t group)
+static const char *colour_of(size_t look) { return colours[look % G_N_ELEMENTS(colours)]; }
+
+static char *curve_style(size_t look)
 {
     return g_strdup_printf("fill=\"none\" stroke=\"%s\" stroke-width=\"1.2\" stroke-dasharray=\"%s\"",
-                           colour_of(group), dashes[group % G_N_ELEMENTS(dashes)]);
+                           colour_of(look), dashes[look % G_N_ELEMENTS(dashes)]);
 }
 
 /* Long ones lose their middle, since variants differ at either end. */
@@ -128,7 +138,8 @@ static void draw_scores(FILE *out, const json_t *groups, const Axis *x, const Ax
     draw_x_axis(out, x, y, "Share of the gap closed (IQM)");
     for (size_t i = 0; i < count; i++) {
         const json_t *group = json_array_get(groups, i);
-        g_autofree char *title = title_of(group), *style = curve_style(i);
+        size_t look = look_of(groups, i);
+        g_autofree char *title = title_of(group), *style = curve_style(look);
         double row = place(y, 1 - ((double)i + 0.5) / (double)count), middle = place(x, score(group, "iqm")),
                low = place(x, score(group, "ci_low")), high = place(x, score(group, "ci_high"));
         draw_text(out, x->start - KEY - 3 * TICK, row, "end", title);
@@ -137,9 +148,9 @@ static void draw_scores(FILE *out, const json_t *groups, const Axis *x, const Ax
             fprintf(
                 out,
                 "<rect x=\"%.2f\" y=\"%.2f\" width=\"%.2f\" height=\"%d\" fill=\"%s\" fill-opacity=\"0.45\"/>\n",
-                low, row - FONT / 2.0, high - low, FONT, colour_of(i));
+                low, row - FONT / 2.0, high - low, FONT, colour_of(look));
         if (isfinite(middle))
-            fprintf(out, "<circle cx=\"%.2f\" cy=\"%.2f\" r=\"2.2\" fill=\"%s\"/>\n", middle, row, colour_of(i));
+            fprintf(out, "<circle cx=\"%.2f\" cy=\"%.2f\" r=\"2.2\" fill=\"%s\"/>\n", middle, row, colour_of(look));
         else
             draw_text(out, x->start + TICK, row, "start", "no value");
     }
@@ -162,15 +173,16 @@ static void draw_profiles(FILE *out, const json_t *ranking, const Axis *x, const
     /* The best group comes on top. */
     for (size_t group = json_array_size(groups); group-- > 0;) {
         const json_t *document = json_array_get(groups, group), *low = json_member(document, "profile_low");
+        size_t look = look_of(groups, group);
         if (json_is_number(json_array_get(low, 0))) {
-            fprintf(out, "<polygon fill=\"%s\" fill-opacity=\"0.15\" points=\"", colour_of(group));
+            fprintf(out, "<polygon fill=\"%s\" fill-opacity=\"0.15\" points=\"", colour_of(look));
             for (size_t i = 0; i < points; i++)
                 write_point(out, x, y, levels, json_member(document, "profile_high"), i);
             for (size_t i = points; i-- > 0;)
                 write_point(out, x, y, levels, low, i);
             fputs("\"/>\n", out);
         }
-        g_autofree char *style = curve_style(group);
+        g_autofree char *style = curve_style(look);
         fprintf(out, "<polyline %s stroke-linejoin=\"round\" points=\"", style);
         for (size_t i = 0; i < points; i++)
             write_point(out, x, y, levels, json_member(document, "profile"), i);

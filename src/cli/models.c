@@ -23,6 +23,7 @@ struct Models {
     const Options *options;
     size_t count;
     NamedModel *each;
+    bool has_files, has_generators;
 };
 
 static const Field generator_params = {
@@ -120,17 +121,13 @@ static bool read_model(NamedModel *model, const char *argument, const char *para
 /* Refuses the options that apply to none of them. */
 static bool check_options(const Models *models, GError **error)
 {
-    bool has_generator = false, has_file = false;
-    for (const NamedModel *model = models->each; model < models->each + models->count; model++) {
-        has_generator = has_generator || model->call;
-        has_file = has_file || model->file;
-    }
     const char *option = options_text(models->options, &generator_params) ? generator_params.name : NULL;
-    if (option && has_file && !has_generator)
+    if (option && models->has_files && !models->has_generators)
         return invalid(error, "--params: only a generator has them, and a file has none");
     for (const Field *field = upload_query; field->name; field++)
         option = options_text(models->options, field) ? upload_option(field->name) : option;
-    return !option || has_generator || has_file || invalid(error, "--%s: a stored MDP cannot be changed", option);
+    return !option || models->has_generators || models->has_files ||
+           invalid(error, "--%s: a stored MDP cannot be changed", option);
 }
 
 Models *models_read(const Options *options, int count, char **arguments, bool takes_ids, GError **error)
@@ -142,6 +139,8 @@ Models *models_read(const Options *options, int count, char **arguments, bool ta
         bool is_stored = takes_ids && g_ascii_string_to_signed(arguments[i], 10, 1, INT64_MAX, &model->id, NULL);
         if (!is_stored && !read_model(model, arguments[i], options_text(options, &generator_params), error))
             return NULL;
+        models->has_files = models->has_files || model->file;
+        models->has_generators = models->has_generators || model->call;
     }
     return check_options(models, error) ? g_steal_pointer(&models) : NULL;
 }
@@ -175,19 +174,20 @@ bool models_buffer_pipes(Models *models, GError **error)
     return true;
 }
 
-/* A call in a sweep takes fewer options than an upload. */
-static json_t *swept_call(json_t *call, json_t *texts, GError **error)
+/* Of an upload's options it takes only these; the others are for the files beside it. */
+static json_t *call_in_sweep(json_t *call, json_t *texts, bool has_files, GError **error)
 {
     const char *name;
     json_t *text;
     json_object_foreach (texts, name, text) {
-        if (!g_strv_contains((const char *[]){"gamma", "name", "initial", NULL}, name)) {
-            (void)invalid(error, "--%s: does not apply to a sweep over a generator's parameters",
-                          upload_option(name));
+        if (strcmp(name, "name") == 0) {
+            json_object_set(call, name, text);
+        } else if (strcmp(name, "gamma") == 0 || strcmp(name, "initial") == 0) {
+            json_object_set_new(call, name, option_value(json_string_value(text)));
+        } else if (!has_files) {
+            (void)invalid(error, "--%s: does not apply to the generators of a sweep", upload_option(name));
             return NULL;
         }
-        json_object_set_new(call, name,
-                            strcmp(name, "name") == 0 ? json_incref(text) : option_value(json_string_value(text)));
     }
     return json_incref(call);
 }
@@ -200,11 +200,9 @@ static bool write_call(NamedModel *model, GError **error)
            fail_io(error, "write a temporary file");
 }
 
-/* What stands for it in a request. */
+/* Its id. */
 static json_t *provide(NamedModel *model, json_t *texts, MdpStorer *store, void *context, GError **error)
 {
-    if (json_member(model->call, "sweep"))
-        return swept_call(model->call, texts, error);
     if (model->id)
         return json_integer(model->id);
     Query query = {0};
@@ -223,9 +221,13 @@ bool models_provide(Models *models, json_t *request, MdpStorer *store, void *con
     g_autofree char *gamma_text = gamma ? json_to_text(gamma) : NULL;
     if (gamma)
         json_object_set_new(texts, "gamma", json_string(gamma_text));
-    for (NamedModel *model = models->each; model < models->each + models->count; model++)
-        if (json_array_append_new(provided, provide(model, texts, store, context, error)) != 0)
-            return models->count > 1 && fail_at(error, "MDP %td of %zu: ", model - models->each + 1, models->count);
+    for (NamedModel *model = models->each; model < models->each + models->count; model++) {
+        json_t *entry = model->call && models_make_sweep(models)
+                            ? call_in_sweep(model->call, texts, models->has_files, error)
+                            : provide(model, texts, store, context, error);
+        if (json_array_append_new(provided, entry) != 0)
+            return models->count > 1 && model->file_name && fail_at(error, "%s: ", model->file_name);
+    }
     if (models_make_sweep(models))
         return job_request_sweep(request, "mdp", provided, error);
     if (models->count)

@@ -37,8 +37,8 @@ typedef struct {
 /* Returns the new MDP's id, or 0. */
 typedef int64_t MdpStorer(void *context, MdpInput *input, GError **error);
 
-/* Has the new ones stored, with the request's first gamma, and names all in the request. A sweep over a generator's
- * parameters goes there as it is. */
+/* Has the new ones stored, with the request's first gamma, and names all in the request. In a sweep, generators go
+ * there as calls, which the server names by their parameters. */
 bool models_provide(Models *models, json_t *request, MdpStorer *store, void *context, GError **error);
 
 #endif

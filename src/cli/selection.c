@@ -52,10 +52,14 @@ static json_t *read_ids(char **arguments, int count, GError **error)
 {
     g_autoptr(json_t) by_text = json_object();
     for (int i = 0; i < count; i++) {
-        g_auto(GStrv) words = g_strsplit(*arguments[i] ? arguments[i] : ",", ",", -1);
+        g_auto(GStrv) words = g_strsplit(arguments[i], ",", -1);
         for (char **word = words; *word; word++)
-            if (!add_run(by_text, *word, error))
+            if (**word && !add_run(by_text, *word, error))
                 return NULL;
+    }
+    if (!json_object_size(by_text)) {
+        (void)invalid(error, "the list of ids is empty");
+        return NULL;
     }
     json_t *ids = json_array(), *id;
     const char *key;

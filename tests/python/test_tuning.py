@@ -45,10 +45,11 @@ def test_tuning_ranks_the_winners_on_fresh_seeds() -> None:
     closed = np.concatenate([each["closed"] for each in runs])
     assert_close(ranking["closed.iqm"][1], trim_mean(closed, 0.25))
     assert_close(ranking["profile"][1], (closed > ranking["levels"][1][:, None]).mean(axis=1))
-    assert r"R\&D" in ranking.latex()
+    assert r"R{\&}D" in ranking.latex()
     assert len(ranking.to_pandas()) == 2
 
 
+@quiet
 def test_tuning_leaves_out_a_setting_that_fails() -> None:
     steep = client.upload_mdptoolbox([[[1]], [[1]]], [[1e90, -1e90]], gamma=0.5)
     base: dict[str, Any] = {"schedule": "constant", "seeds": 2, "stop": {"interactions": 100}}
@@ -68,6 +69,9 @@ def test_a_rankings_figure_has_its_numbers_and_fonts_for_print() -> None:
     assert_close([bar.get_bbox().x1 for bar in scores.containers[1]], ranking["closed.ci_high"][1])
     assert_close(profiles.lines[1].get_ydata(), ranking["profile"][1][:-1])
     assert len(figure.legends[0].get_texts()) == 2
+    curves = client.experiment(ranking.info["experiment"]).plot().axes[0]
+    looks = [{line.get_label(): line.get_color() for line in axes.lines} for axes in (profiles, curves)]
+    assert looks[0] == looks[1]
     figure.savefig(pdf := io.BytesIO(), format="pdf")
     assert b"/FontFile2" in pdf.getvalue()
     assert b"/Type3" not in pdf.getvalue()

@@ -1,7 +1,7 @@
 """Figures that are fit to print. Only this module needs Matplotlib, and only `plot()` imports it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +15,7 @@ try:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
+    from matplotlib.ticker import MaxNLocator
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("plot() needs Matplotlib: pip install matplotlib", name=error.name) from error
 
@@ -67,7 +68,9 @@ def _plain(text: str) -> str:
     return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
 
 
-def _line_style(index: int) -> dict[str, Any]:
+def _line_style(label: str, labels: Iterable[str]) -> dict[str, Any]:
+    """By the alphabet and not by rank, so that the same methods look the same in every figure."""
+    index = sorted(labels).index(label)
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
 
@@ -108,7 +111,12 @@ def _scale_logarithmically(ax: Axes, drawn: list[Array]) -> None:
         ax.set_ylim(-0.15 * 10 ** math.floor(math.log10(least)), 1.5 * top)
     else:
         ax.set_yscale("log")
-        ax.set_ylim(np.min(numbers, initial=least, where=numbers > least / 10) / 1.2, 1.2 * top)
+        bottom, top = ax.set_ylim(np.min(numbers, initial=least, where=numbers > least / 10) / 1.2, 1.2 * top)
+        # Within one power of ten, 3 reads better than 3·10⁰.
+        if top < 10 * bottom:
+            ax.yaxis.set_major_locator(MaxNLocator(5))
+            ax.yaxis.set_major_formatter("{x:g}")
+            ax.minorticks_off()
 
 
 def _legend_columns(labels: Sequence[str], width: float) -> int:
@@ -140,7 +148,7 @@ def learning_curves(
         for panel, (title, curves) in zip(axes, panels, strict=True):
             drawn = [_line_and_band(curve.statistics, band) for curve in curves]
             for curve, (line, low, high) in zip(curves, drawn, strict=True):
-                style = _line_style(labels.index(curve.label))
+                style = _line_style(curve.label, labels)
                 panel.plot(curve.x, line, label=_plain(curve.label), **style)
                 if (high > low).any():
                     panel.fill_between(curve.x, low, high, color=style["color"], alpha=0.18, linewidth=0)
@@ -156,7 +164,7 @@ def learning_curves(
         else:
             figure.supylabel(label)
         if named and ax is None:
-            handles = [Line2D([], [], label=_plain(name), **_line_style(labels.index(name))) for name in named]
+            handles = [Line2D([], [], label=_plain(name), **_line_style(name, labels)) for name in named]
             figure.legend(handles=handles, loc="outside upper center", ncols=columns)
         elif named:
             axes[0].legend()
@@ -164,9 +172,10 @@ def learning_curves(
 
 
 def _draw_scores(ax: Axes, groups: Table) -> None:
+    ax.use_sticky_edges = False
     scores = zip(groups["closed.iqm"], groups["closed.ci_low"], groups["closed.ci_high"], strict=True)
     for row, (iqm, low, high) in enumerate(scores):
-        colour = _line_style(row)["color"]
+        colour = _line_style(groups["title"][row], groups["title"])["color"]
         if np.isfinite(high - low):
             ax.barh(row, high - low, left=low, height=0.5, color=colour, alpha=0.45, linewidth=0)
         ax.plot(iqm, row, "o", color=colour, markersize=4)
@@ -174,7 +183,6 @@ def _draw_scores(ax: Axes, groups: Table) -> None:
             ax.text(0.02, row, "no value", transform=ax.get_yaxis_transform(), va="center")
     ax.set_yticks(range(len(groups["title"])), [_plain(title) for title in groups["title"]])
     ax.set(xlabel="Share of the gap closed (IQM)", ylim=(len(groups["title"]) - 0.5, -0.5))
-    ax.use_sticky_edges = False
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.grid(axis="x")
@@ -186,7 +194,7 @@ def _draw_profiles(ax: Axes, groups: Table) -> None:
         groups[name][:, :-1] for name in ("levels", "profile", "profile_low", "profile_high")
     )
     for row, title in enumerate(groups["title"]):
-        style = _line_style(row)
+        style = _line_style(title, groups["title"])
         ax.plot(levels[row], shares[row], label=_plain(title), zorder=3 - row / len(levels), **style)
         ax.fill_between(levels[row], lows[row], highs[row], color=style["color"], alpha=0.15, linewidth=0)
     ax.set(xlabel="Share of the gap closed, τ", ylabel="Share of runs above τ", xlim=(0, 1), ylim=(-0.02, 1.02))
