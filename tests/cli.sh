@@ -529,6 +529,7 @@ many_jobs_are_found_compared_moved_cancelled_and_deleted() {
     exits 2 'either by their ids or by filters' dynpg delete "$first" --tag many
     exits 2 'at most 10000' dynpg delete 1-99999999999
     exits 2 'one of --to' dynpg move "$first"
+    exits 2 '--new: must be UTF-8' dynpg move "$first" --new "$(printf '\377')"
     prints '.total == 4' list --tag many
     exits 1 'no job 99999' dynpg delete "$first" 99999
     dynpg delete experiment "$experiment"

@@ -141,10 +141,12 @@ static json_t *read_destination(const Options *options, GError **error)
         (void)fail_at(error, "--");
     else if ((to.id > 0) + (to.name != NULL) + to.is_none != 1)
         (void)invalid(error, "say where the jobs go, with one of --to ID, --new NAME and --out");
+    else if (to.name && !g_utf8_validate(to.name, -1, NULL))
+        (void)invalid(error, "--new: must be UTF-8");
     if (*error)
         return NULL;
     if (to.name)
-        return json_pack("{so}", "name", json_string_nocheck(to.name));
+        return json_pack("{ss}", "name", to.name);
     return to.id ? json_integer((json_int_t)to.id) : json_null();
 }
 

@@ -85,7 +85,7 @@ static json_t *whole_numbers(const char *text)
         return NULL;
     return low == high
                ? json_pack("[I]", (json_int_t)low)
-               : json_pack("{s[III]}", "linear", (json_int_t)low, (json_int_t)high, (json_int_t)(high - low + 1));
+               : json_pack("{s[III]}", "linear", (json_int_t)low, (json_int_t)high, (json_int_t)high - low + 1);
 }
 
 /* NULL if it is malformed. */
