@@ -11,7 +11,7 @@ AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_
 quick_tests = tests/browser.sh tests/api-test tests/unit-test tests/cli.sh tests/docs.sh tests/openapi.sh \
     tests/operating.sh tests/readme.sh tests/run.sh
 further_tests = tests/browser_details.sh tests/slurm.sh tests/load-test tests/python.sh tests/full_disk.sh \
-    tests/library.sh tests/machine.sh tests/proxy.sh tests/service.sh tests/setup.sh tests/study.sh
+    tests/library.sh tests/machine.sh tests/proxy.sh tests/service.sh tests/setup.sh tests/study.sh tests/latex.sh
 all_tests = $(quick_tests) $(further_tests)
 # Those left out spend their time in other programs, and ask nothing of the daemon that the rest do not.
 address_tests = tests/api-test tests/unit-test tests/load-test tests/slurm.sh tests/full_disk.sh tests/cli.sh \
@@ -41,10 +41,11 @@ api_harness = tests/api/main.c tests/support/calls.c tests/support/checks.h test
 tests_api_test_SOURCES = $(api_harness) \
     tests/api/access.c tests/api/comparisons.c tests/api/control.c tests/api/crashes.c tests/api/defaults.c \
     tests/api/edits.c tests/api/experiments.c tests/api/exports.c tests/api/external.c tests/api/files.c \
-    tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/long_specs.c tests/api/maps.c tests/api/mdps.c \
-    tests/api/network_specs.c tests/api/network_training.c tests/api/network_weights.c tests/api/operating.c \
-    tests/api/paper.c tests/api/policies.c tests/api/statistics.c tests/api/suggestions.c tests/api/team.c \
-    tests/api/undiscounted.c tests/api/upgrade.c tests/api/users.c tests/api/verdicts.c
+    tests/api/frozen.c tests/api/jobs.c tests/api/lifetime.c tests/api/lists.c tests/api/long_specs.c tests/api/maps.c \
+    tests/api/mdps.c tests/api/network_specs.c tests/api/network_training.c tests/api/network_weights.c \
+    tests/api/operating.c tests/api/paper.c tests/api/policies.c tests/api/rankings.c tests/api/statistics.c \
+    tests/api/suggestions.c tests/api/sweeps.c tests/api/team.c tests/api/undiscounted.c tests/api/upgrade.c \
+    tests/api/users.c tests/api/verdicts.c
 tests_api_test_LDADD = $(LDADD) $(CURL_LIBS)
 EXTRA_tests_api_test_DEPENDENCIES = tests/faults.so
 

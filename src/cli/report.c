@@ -15,8 +15,6 @@ int report_by_cause(const GError *error)
     g_autoptr(GString) message = g_string_new(error->message);
     g_string_replace(message, "with ?gamma=", "with --gamma ", 1);
     g_string_replace(message, "with ?format=", "with --format", 1);
-    g_string_replace(message, "the body is empty; send JSON, or a file with curl --data-binary @FILE",
-                     "the file is empty", 1);
     report(&(GError){.message = message->str});
     return g_error_matches(error, PROBLEM, PROBLEM_INVALID) || g_error_matches(error, PROBLEM, PROBLEM_MALFORMED)
                ? EXIT_MISUSE

@@ -97,7 +97,7 @@ static json_t *from_split(json_t *frame, GError **error)
     for (size_t c = 0; c < json_array_size(names); c++) {
         const char *name = json_string_value(json_array_get(names, c));
         if (!name || c == MOST_NAMES || json_object_get(columns, name)) {
-            (void)invalid(error, "columns: must be up to %d different texts", MOST_NAMES);
+            (void)invalid_field(error, "columns", "must be up to %d different texts", MOST_NAMES);
             return NULL;
         }
         json_t *column = json_array();

@@ -65,7 +65,7 @@ static bool read_native(Input *input, Draft *draft, GError **error)
         return false;
     const json_t *transitions = input_json(input, ROLE_TRANSITIONS);
     if (!json_is_array(transitions))
-        return invalid(error, "transitions: must be a list");
+        return invalid_field(error, "transitions", "must be a list");
     ModelCounts counts = {.states = (double)json_array_size(input_json(input, ROLE_STATES)),
                           .transitions = (double)json_array_size(transitions)};
     return rows_reserve(draft, counts, error) && members_declare_states(input, draft->builder, error) &&

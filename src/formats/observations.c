@@ -26,22 +26,22 @@ void observations_clear(Observations *observations)
 static bool add_name(Observations *observations, const char *name, GError **error)
 {
     if (!name[0] || strlen(name) > MAX_OBSERVATION_NAME_BYTES || !g_utf8_validate(name, -1, NULL))
-        return invalid(error, "observation_names: must be a list of texts of 1 to %d bytes",
-                       MAX_OBSERVATION_NAME_BYTES);
+        return invalid_field(error, "observation_names", "must be a list of texts of 1 to %d bytes",
+                             MAX_OBSERVATION_NAME_BYTES);
     observations->names = observations->names ? observations->names : g_string_new(NULL);
     g_string_append_len(observations->names, name, (gssize)strlen(name) + 1);
     return observations->names->len <= UINT16_MAX ||
-           invalid(error, "observation_names: they take more than the limit of %d bytes", UINT16_MAX);
+           invalid_field(error, "observation_names", "they take more than the limit of %d bytes", UINT16_MAX);
 }
 
 static bool check_size(size_t count, size_t size, GError **error)
 {
     if (size < 1 || size > DYNPG_MAX_OBSERVATION_SIZE)
-        return invalid(error, "observations: a state's must have from 1 to %u numbers, not %zu",
-                       DYNPG_MAX_OBSERVATION_SIZE, size);
+        return invalid_field(error, "observations", "a state's must have from 1 to %u numbers, not %zu",
+                             DYNPG_MAX_OBSERVATION_SIZE, size);
     return count * size <= MAX_OBSERVED_NUMBERS ||
-           invalid(error, "observations: they have %zu numbers in all, and the limit is %u", count * size,
-                   MAX_OBSERVED_NUMBERS);
+           invalid_field(error, "observations", "they have %zu numbers in all, and the limit is %u", count * size,
+                         MAX_OBSERVED_NUMBERS);
 }
 
 double *observations_new(Observations *observations, size_t count, size_t size, const char *const *names,
@@ -95,8 +95,9 @@ static bool read_array(Observations *observations, const Input *input, GError **
         return false;
     const Shape *shape = &array->shape;
     if (shape->rank != 1 && shape->rank != 2)
-        return invalid(error, "observations: must be [states][numbers], not %s; reshape(states, -1) makes it so",
-                       shape_name(shape).text);
+        return invalid_field(error, "observations",
+                             "must be [states][numbers], not %s; reshape(states, -1) makes it so",
+                             shape_name(shape).text);
     size_t count = shape->extent[0], size = shape->size / count;
     double *numbers = observations_new(observations, count, size, NULL, error);
     if (!numbers || !shape->is_fortran)

@@ -143,12 +143,16 @@ static json_t *operation_of(const Route *route)
 static void add_specs(json_t *schemas)
 {
     const Field *const kinds[] = {trained_kind.fields, external_kind.fields};
-    json_t *stored = json_array(), *posted = json_array();
+    json_t *stored = json_array(), *planned = json_array(), *posted = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         json_array_append_new(stored, add_fields(new_object(), kinds[i]));
+        /* A dry run stores no model, so it shows a generator's call. */
+        json_array_append_new(planned, add_fields(new_object(), kinds[i]));
+        json_set_path(json_array_get(planned, i), "properties.mdp.type", json_pack("[ss]", "integer", "object"));
         json_array_append_new(posted, request_of(add_fields(new_object(), kinds[i]), job_labelling_fields));
     }
-    json_object_update_new(schemas, json_pack("{s{so} s{so}}", "Spec", "oneOf", stored, "NewJob", "oneOf", posted));
+    json_object_update_new(schemas, json_pack("{s{so} s{so} s{so}}", "Spec", "oneOf", stored, "PlannedSpec",
+                                              "oneOf", planned, "NewJob", "oneOf", posted));
 }
 
 bool get_openapi(Request *request, GError **error)

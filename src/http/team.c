@@ -67,7 +67,7 @@ static bool issue(Request *request, const char *kind, double usual_seconds, GErr
     if (!body || !fields_read(token_fields, body, &wanted, error))
         return false;
     if (!is_plain_name(wanted.user))
-        return invalid(error, "user: must be a name of printable characters, without spaces around it");
+        return invalid_field(error, "user", "must be a name of printable characters, without spaces around it");
     return reply_secret(request,
                         (NewToken){kind, wanted.user, role_names[wanted.role],
                                    .seconds = wanted.seconds > 0 ? wanted.seconds : usual_seconds,
@@ -101,7 +101,7 @@ bool accept_invitation(Request *request, GError **error)
     if (!body || !fields_read(acceptance_fields, body, &chosen, error))
         return false;
     if (chosen && strspn(chosen, "0123456789abcdef") != SECRET_DIGITS)
-        return invalid(error, "token: must be %d random hexadecimal digits, in lower case", SECRET_DIGITS);
+        return invalid_field(error, "token", "must be %d random hexadecimal digits, in lower case", SECRET_DIGITS);
     g_autoptr(json_t) invitation = stored_token(request, request->principal.token, error);
     if (!invitation)
         return !*error && fail(error, PROBLEM_UNAUTHORISED, "the invitation has been used");

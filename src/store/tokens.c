@@ -22,8 +22,10 @@ static json_t *enrol(Db *db, const NewToken *token)
     const char *role = json_text_at(user, "role");
     g_autofree char *exists = g_strdup_printf("%s exists already (%s%s%s)", token->user, role ? role : "",
                                               role ? ", " : "", json_text_at(user, "status"));
-    if (token->is_only_for_new_user)
+    if (token->is_only_for_new_user && !db->error) {
         db_refuse(db, PROBLEM_CONFLICT, "the user %s", exists);
+        problem_point_at(&db->error, "user");
+    }
     return json_sprintf("The user %s. Whoever gets this %s owns all that was made in that name.", exists,
                         token->kind);
 }

@@ -21,10 +21,7 @@ static int run_experiment(const Daemon *d, const char *body)
 
 static void assert_rows(const json_t *table, const char *path, const char *expected)
 {
-    g_autoptr(json_t) values = json_array();
-    for (size_t i = 0; i < json_array_size(at(table, "jobs")); i++)
-        json_array_append(values, at(table, text_of("jobs.%zu.%s", i, path)));
-    assert_json(values, expected);
+    assert_each(at(table, "jobs"), path, expected);
 }
 
 TEST(comparisons, a_gap_is_held_only_against_one_of_the_same_problem)
@@ -167,4 +164,38 @@ TEST(comparisons, a_bundle_keeps_the_view_and_what_was_swept)
     g_autoptr(json_t) both = get(d, "/comparison?jobs=2,4");
     assert_json(at(table, "swept"), "['stop.interactions']");
     g_assert_true(json_equal(at(both, "jobs.0.closed"), at(both, "jobs.1.closed")));
+}
+
+TEST(comparisons, equal_models_are_one_mdp)
+{
+    g_autoptr(Daemon) d = daemon_with_models();
+    create(d, "/mdps", "{'generator': 'river_swim', 'gamma': 0.8}");
+    run_experiment(d, "{'base': {'algorithm': 'policy_iteration'}, 'sweep': {'mdp': [2, 3, 4]}}");
+    g_autoptr(json_t) equal = get(d, "/comparison?jobs=1,2");
+    assert_json(at(equal, "fields"), "[]");
+    g_autoptr(json_t) all = get(d, "/experiments/1/comparison");
+    assert_json(at(all, "swept"), "['mdp']");
+    assert_rows(all, "differs.mdp", "[2, 2, 4]");
+}
+
+TEST(comparisons, deleted_jobs_are_left_out_and_named)
+{
+    g_autoptr(Daemon) d = daemon_with_models();
+    run_experiment(
+        d, "{'base': {'mdp': 2, 'algorithm': 'dynpg', 'tags': ['paper']}, 'sweep': {'stop.epochs': [1, 2, 3]}}");
+    expect_status(d, 204, (Call){"DELETE", "/jobs/1"});
+    const char *const paths[] = {"/comparison?jobs=1,2,3&baseline=1&points=3",
+                                 "/experiments/1/comparison?baseline=1", "/comparison?tag=paper&baseline=1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autoptr(json_t) table = get(d, "%s", paths[i]);
+        assert_json(at(table, "missing"), "[1]");
+        assert_rows(table, "job", "[2, 3]");
+        assert_rows(table, "baseline", "[2, 2]");
+    }
+    g_autoptr(json_t) narrowed = get(d, "/comparison?tag=paper&where=stop.epochs=3");
+    assert_rows(narrowed, "job", "[3]");
+    expect_problem(d, 404, (Call){"GET", "/comparison?jobs=1"}, "job 1");
+    expect_problem(d, 404, (Call){"GET", "/comparison?jobs=2,4"}, "job 4");
+    expect_fault(d, 422, (Call){"GET", "/comparison?jobs=2&baseline=3"}, "baseline");
+    expect_fault(d, 422, (Call){"GET", "/comparison?tag=none"}, "tag");
 }

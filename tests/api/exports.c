@@ -398,3 +398,31 @@ TEST(exports, a_damaged_bundle_leaves_nothing_behind)
     assert_json(at(mdps, "total"), "1");
     assert_json(at(jobs, "total"), "2");
 }
+
+TEST(exports, a_generated_world_keeps_its_grid_and_its_parameters)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    g_autoptr(json_t) made =
+        expect(d, 201, (Call){"POST", "/mdps", "{'generator': 'gridworld', 'params': {'map': ['S#', '.G']}}"});
+    g_autoptr(Reply) file = send_call(d, (Call){"GET", "/mdps/1/definition"});
+    g_autoptr(json_t) read = expect(d, 201, (Call){"POST", "/mdps", file->body->str, file->body->len});
+    assert_json(at(read, "grid.cells"), "'S#.G'");
+    g_assert_true(json_equal(at(read, "grid"), at(made, "grid")) && json_equal(at(read, "hash"), at(made, "hash")));
+    g_autoptr(json_t) other =
+        expect(d, 201, (Call){"POST", "/mdps", "{'gamma': 0.5, 'grid': [[1]], 'transitions': [[0, 0, 0, 1, 1]]}"});
+    assert_json(at(other, "grid"), "null");
+    assert_contains(text_at(other, "remarks.0"), "grid was left out");
+
+    create(d, "/experiments", "{'jobs': [" QUICK_JOB "," ENDLESS_JOB "]}");
+    await_state(d, 1, "succeeded");
+    expect_problem(d, 409, (Call){"GET", "/experiments/1/bundle"}, "job 2 has not ended");
+    g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/experiments/1/bundle?ended_only=true"});
+    g_autoptr(json_t) imported =
+        expect(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len});
+    assert_json(at(imported, "jobs"), "[3]");
+    assert_contains(text_at(imported, "notes"), "leaves out 1 of 2 jobs");
+    g_autoptr(json_t) carried = get(d, "/mdps/4");
+    const char *const kept[] = {"generator", "params", "grid"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        g_assert_true(json_equal(at(carried, kept[i]), at(made, kept[i])));
+}

@@ -440,3 +440,59 @@ TEST(external, points_that_the_disk_refuses_are_not_acknowledged)
     }));
     assert_answer(d, "/jobs/1/trace", "gap", "[0.25]");
 }
+
+TEST(external, a_run_that_sends_no_seconds_has_none)
+{
+    g_autoptr(Daemon) d = daemon_with(CHOICE);
+    create(d, "/experiments", "{'jobs': [{" OWN ", 'seeds': 2}]}");
+    expect_status(d, 200, point(1, "?seed=0&last=true", 1, 0.5));
+    expect_status(d, 200,
+                  points(1, "?seed=1&last=true",
+                         "{'steps': [0, 1], 'seconds': [0, 2], 'probabilities': [[[1, 0]], [[1, 0]]]}"));
+    g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/experiments/1/bundle"});
+    expect_status(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len});
+    for (int job = 1; job <= 2; job++) {
+        g_autoptr(json_t) runs = get(d, "/jobs/%d/runs", job);
+        assert_each(at(runs, "runs"), "seconds", "[null, 2]");
+        assert_answer(d, text_of("/jobs/%d/trace?seed=0", job), "seconds", "[null]");
+        assert_answer(d, text_of("/jobs/%d/trace?seed=1", job), "seconds", "[0, 2]");
+    }
+    assert_answer(d, "/comparison?jobs=1&axis=seconds&points=2", "jobs.0.curves.mean", "[null, null]");
+}
+
+TEST(external, rows_of_terminal_states_are_ignored)
+{
+    g_autoptr(Daemon) d =
+        daemon_with("{'gamma': 0.5, 'terminal_states': [1], 'transitions': [[0, 0, 1, 1, 1], [0, 1, 1, 1, 0]]}");
+    create(d, "/jobs", "{" OWN "}");
+    expect_status(
+        d, 200,
+        points(1, "", "{'steps': [0, 1], 'probabilities': [[[0.75, 0.25], [0.5, 0.5]], [[1, 0], [0, 0]]]}"));
+    assert_answer(d, "/jobs/1/trace", "gap", "[0.25, 0]");
+    expect_status(d, 200, (Call){"POST", "/mdps/1/evaluate", "{'probabilities': [[1, 0], [0.5, 0.5]]}"});
+}
+
+TEST(external, a_policys_states_are_sorted_by_loss_and_filtered)
+{
+    /* The hall leads to the attic whatever is done, so it loses without a fault of its own. */
+    g_autoptr(Daemon) d =
+        daemon_with("{'gamma': 0.5, 'states': ['Hall', 'cellar', 'attic', 'yard'], 'transitions': ["
+                    "['Hall', 'a', 'attic', 1, 0], ['Hall', 'b', 'attic', 1, 0], ['cellar', 'a', null, 1, 1], "
+                    "['cellar', 'b', null, 1, 0],"
+                    "['attic', 'a', null, 1, 0], ['attic', 'b', null, 1, 8], ['yard', 'a', null, 1, 1], ['yard', "
+                    "'b', null, 1, 0]]}");
+    create(d, "/jobs", "{" OWN "}");
+    expect_status(
+        d, 200, points(1, "?last=true", "{'steps': [0], 'probabilities': [[[0, 1], [0.5, 0.5], [1, 0], [1, 0]]]}"));
+    assert_answer(d, "/jobs/1/policy?sort=loss", "loss", "[8, 4, 0.5, 0]");
+    assert_answer(d, "/jobs/1/policy?sort=loss", "choice_loss", "[8, 0, 0.5, 0]");
+    assert_answer(d, "/jobs/1/policy?wrong=true", "states", "['cellar', 'attic']");
+    assert_answer(d, "/jobs/1/policy?text=hA", "positions", "[0]");
+    g_autoptr(json_t) page = get(d, "/jobs/1/policy?wrong=true&sort=loss&offset=1&limit=5");
+    assert_json(
+        page,
+        "{'seed': 0, 'epoch': null, 'total': 2, 'wrong': 2, 'positions': [1], 'states': ['cellar'], 'actions': "
+        "[['a', 'b']],"
+        "'probabilities': [[0.5, 0.5]], 'greedy': ['a'], 'values': [0.5], 'optimal': ['a'], 'optimal_values': [1],"
+        "'loss': [0.5], 'choice_loss': [0.5], 'is_wrong': [true]}");
+}

@@ -85,3 +85,22 @@ TEST(suggestions, a_spec_is_told_what_would_work)
     assert_advice(d, (Call){"GET", "/mdps/1/solution?discount=1"}, "it must be gamma, horizon, limit or offset");
     assert_advice(d, (Call){"GET", "/mdps/1/definition?csv=true"}, "did you mean format=csv?");
 }
+
+TEST(suggestions, a_form_learns_each_fields_label_and_which_is_at_fault)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    g_autoptr(json_t) server = get(d, "/server");
+    assert_json(at(server, "spec_fields.0.label"), "'Model'");
+    g_autoptr(json_t) generators = get(d, "/generators");
+    assert_json(at(generators, "generators.1.title"), "'Lower bound'");
+    const char *const cases[][3] = {
+        {"/mdps", "{'generator': 'chain', 'params': {'states': 0}}", "params.states"},
+        {"/mdps", "{'generator': 'gridworld', 'params': {'map': 'S?'}}", "params.map"},
+        {"/mdps", "{'generator': 'cart_pole', 'params': {'bins': 1}}", "params.bins"},
+        {"/mdps", "{'generator': 'garnet', 'params': {'states': 2, 'branches': 3}}", "params.branches"},
+        {"/mdps", "{'generator': 'chain', 'gamma': 'high'}", "gamma"},
+        {"/mdps", "{'gamma': 0.5, 'transitions': [[0, 0, 0, 1, 1], [0, 0, 0, 1, 1]]}", "estimate"},
+        {"/tokens", "{'user': ' spaced', 'role': 'member'}", "user"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_fault(d, 422, (Call){"POST", cases[i][0], cases[i][1]}, cases[i][2]);
+}

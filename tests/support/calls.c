@@ -227,3 +227,17 @@ int interrupt_job_under_way(Daemon *daemon, int seeds, void (*interrupt)(Daemon 
             return job;
     }
 }
+
+void assert_each(const json_t *list, const char *path, const char *expected)
+{
+    g_autoptr(json_t) values = json_array();
+    for (size_t i = 0; i < json_array_size(list); i++)
+        json_array_append(values, at(json_array_get(list, i), path));
+    assert_json(values, expected);
+}
+
+void expect_fault(const Daemon *daemon, long status, Call call, const char *field)
+{
+    g_autoptr(json_t) problem = expect(daemon, status, call);
+    g_assert_cmpstr(text_at(problem, "field"), ==, field);
+}

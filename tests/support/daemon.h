@@ -124,6 +124,12 @@ const char *text_at(const json_t *value, const char *path);
 
 void assert_json(const json_t *value, const char *expected);
 
+/* The same for the list of what each of a list's entries has at the path. */
+void assert_each(const json_t *list, const char *path, const char *expected);
+
+/* The call must be refused with this field at fault. */
+void expect_fault(const Daemon *daemon, long status, Call call, const char *field);
+
 /* Two jobs' runs, policy and trace for a seed must be the same, timing aside. */
 void assert_same_results(const Daemon *first, int first_job, const Daemon *second, int second_job,
                          const char *query);
