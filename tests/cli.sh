@@ -444,7 +444,8 @@ a_daemon_is_found_in_any_folder() {
 
 ranges_methods_and_models_become_a_sweep() {
     set -- --gradient sampled --stop-interactions 100 --dry-run
-    prints '[.jobs[].spec | [.schedule.step_size, .batch]] == [[0.01, 1], [0.01, 2], [0.1, 1], [0.1, 2], [1, 1], [1, 2]]' \
+    prints '[.jobs[].spec | [.schedule.step_size, .batch]] ==
+            [[0.01, 1], [0.01, 2], [0.1, 1], [0.1, 2], [1, 1], [1, 2]]' \
         submit 1 "$@" --algorithm pg --schedule constant --schedule-step-size log:0.01:1:3 --batch 1..2
     prints '[.jobs[].spec | [.algorithm, .clip]] == [["dynpg", null], ["ppo", 0.25], ["ppo", 0.5]]' \
         submit 1 "$@" --algorithm dynpg --method ppo:clip=linear:0.25:0.5:2,passes=2

@@ -48,7 +48,8 @@ shards_make_up_the_whole() {
 
 several_models_make_one_bundle() {
     "$DYNPG" run "$machine" chain:states=4,6 --method pg:stop.steps=1..2 --json >document
-    jq -e '[.results[].differs["stop.steps"]] == [1, 2, 1, 2, 1, 2] and ([.results[].mdp] | unique | length) == 3' document
+    jq -e '[.results[].differs["stop.steps"]] == [1, 2, 1, 2, 1, 2] and
+           ([.results[].mdp] | unique | length) == 3' document
 }
 
 a_pipe_gives_json() {

@@ -33,7 +33,6 @@ def edges_of_band(axes: Any, x: float) -> list[float]:
 @quiet
 def test_tuning_ranks_the_winners_on_fresh_seeds() -> None:
     ranking = tuned()
-    assert ranking.tuning is not None
     assert (ranking.tuning.info["confirmed"], ranking.info["confirmed"]) == (False, True)
     assert "flatter" in repr(ranking.tuning)
     winners = ranking.tuning.best.to_pandas().query("group == @ODD_NAME")

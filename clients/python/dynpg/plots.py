@@ -114,7 +114,7 @@ def _scale_logarithmically(ax: Axes, drawn: list[Array]) -> None:
         bottom, top = ax.set_ylim(np.min(numbers, initial=least, where=numbers > least / 10) / 1.2, 1.2 * top)
         # Within one power of ten, 3 reads better than 3·10⁰.
         if top < 10 * bottom:
-            ax.yaxis.set_major_locator(MaxNLocator(5))
+            ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             ax.yaxis.set_major_formatter("{x:g}")
             ax.minorticks_off()
 

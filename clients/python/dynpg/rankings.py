@@ -21,10 +21,10 @@ class Ranking(Answer):
     """A row for each group, the best first, with `closed.iqm`, its interval, and a `profile` over `levels`.
 
     `best` has a row for each group and model, with the winning `job`, its `settings.FIELD` and `at_edge`.
-    If the winners were confirmed by `Client.tune`, then `tuning` is the ranking that picked them.
+    Only one from `Client.tune` has `tuning`, the ranking that picked its winners.
     """
 
-    tuning: "Ranking | None" = None
+    tuning: "Ranking"
 
     def __init__(self, question: Question, document: Json, experiment: int) -> None:
         groups = document["groups"]
