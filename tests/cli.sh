@@ -444,7 +444,8 @@ a_daemon_is_found_in_any_folder() {
 
 ranges_methods_and_models_become_a_sweep() {
     set -- --gradient sampled --stop-interactions 100 --dry-run
-    prints '[.jobs[].spec | [.schedule.step_size, .batch]] == [[0.01, 1], [0.01, 2], [0.1, 1], [0.1, 2], [1, 1], [1, 2]]' \
+    prints '[.jobs[].spec | [.schedule.step_size, .batch]] ==
+            [[0.01, 1], [0.01, 2], [0.1, 1], [0.1, 2], [1, 1], [1, 2]]' \
         submit 1 "$@" --algorithm pg --schedule constant --schedule-step-size log:0.01:1:3 --batch 1..2
     prints '[.jobs[].spec | [.algorithm, .clip]] == [["dynpg", null], ["ppo", 0.25], ["ppo", 0.5]]' \
         submit 1 "$@" --algorithm dynpg --method ppo:clip=linear:0.25:0.5:2,passes=2
@@ -455,7 +456,11 @@ ranges_methods_and_models_become_a_sweep() {
     exits 2 '--gamma: must be .* not 2' dynpg submit 1 --algorithm pg --gamma linear:0.5:2:3
     exits 2 '--method ppo: .*did you mean clip' dynpg submit 1 --method ppo:clipp=0.1
     exits 2 'garnet: its parameters must be' dynpg submit garnet:seed=5..1 --algorithm pg
-    exits 2 'MDP 2 of 2: ' dynpg submit chain chain:state=3 --algorithm pg
+    exits 2 'did you mean states' dynpg submit chain chain:state=3 --algorithm pg
+    stored=$(prints .total list mdps)
+    echo '{"a": 1}' >odd.json
+    exits 2 '^dynpg: odd.json: ' dynpg submit "$mdps/machine.json" odd.json --algorithm pg
+    prints ".total == $stored" list mdps
 }
 
 one_command_tunes_confirms_and_writes_the_table_and_the_figure() {
@@ -466,7 +471,7 @@ one_command_tunes_confirms_and_writes_the_table_and_the_figure() {
     [ "$(grep -c '^R&D <1>  *garnet .* 3  *schedule.step_size=0.01\*$' shown)" = 2 ]
     grep '^1  *DynPG .*% to .* 2/2  *12$' shown
     lacks flatter shown
-    grep -F 'R\&D' paper.tex
+    grep -F 'R{\&}D' paper.tex
     grep -F '>R&amp;D &lt;1&gt;</text>' paper.svg
     [ "$(grep -c '<polyline' paper.svg)" = 2 ]
     again=$(sed -n 's|^Dashboard: .*/experiments/\([0-9]*\).*|\1|p' shown)
@@ -525,6 +530,7 @@ many_jobs_are_found_compared_moved_cancelled_and_deleted() {
     exits 2 'either by their ids or by filters' dynpg delete "$first" --tag many
     exits 2 'at most 10000' dynpg delete 1-99999999999
     exits 2 'one of --to' dynpg move "$first"
+    exits 2 '--new: must be UTF-8' dynpg move "$first" --new "$(printf '\377')"
     prints '.total == 4' list --tag many
     exits 1 'no job 99999' dynpg delete "$first" 99999
     dynpg delete experiment "$experiment"
