@@ -137,7 +137,7 @@ const Field spec_fields[] = {
      DYNPG_MAX_REWARD, .excluded = unless_critic_gradient},
     {"log_barrier", FIELD_NUMBER, AT(config.log_barrier),
      "Keeps a network from growing certain too soon. It is weighed against the advantages, and fades. Default: "
-     "0.01; with entropy 0.",
+     "0.01; for sampled dynpg 0.03; with entropy 0.",
      0, 1000, .fallback_for = default_log_barrier, .excluded = unless_barrier},
     {"max_gradient_norm", FIELD_NUMBER, AT(config.max_gradient_norm),
      "A longer gradient is shortened to this length.", 0, 1e300, .flags = FIELD_ABOVE_MIN | FIELD_OPTIONAL,

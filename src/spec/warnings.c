@@ -52,6 +52,32 @@ static void warn_of_short_sight(json_t *list, const DynpgConfig *config, const D
              epochs, 100 * pow(config->gamma, epochs));
 }
 
+/* Under auto, a network's epochs and the sizes of its steps are planned for a budget. */
+static void warn_of_network_plan(json_t *list, const DynpgConfig *config, double epochs)
+{
+    const DynpgSchedule *plan = &config->schedule;
+    if (!config->network.layers || plan->kind != DYNPG_AUTO)
+        return;
+    if ((plan->interactions && config->stop.interactions / 2 >= plan->interactions) ||
+        (plan->epochs && config->stop.epochs / 2 >= plan->epochs))
+        WARN(list, "The network's steps shrink towards the end of a plan that is shorter than stop, and it learns "
+                   "little after that. A new job with this stop would plan for all of it.");
+    else if (plan->epochs && !config->stop.epochs && pow(config->gamma, epochs) > 2 * most_ignored_weight &&
+             config->gamma < 1)
+        WARN(list,
+             "The budget pays for only %.0f epochs, so the policy looks only so many steps ahead, and at this "
+             "discount %.0f%% of the weight lies beyond them. If episodes last longer, give a larger "
+             "stop.interactions.",
+             epochs, 100 * pow(config->gamma, epochs));
+    /* Each epoch takes at least one batch of episodes. */
+    double horizon = (double)config->horizon, least = (double)config->batch * horizon * (horizon + 1) / 2;
+    if (dynpg_has(config, DYNPG_PLAYS_FROZEN) && config->stop.interactions &&
+        (double)config->stop.interactions < least)
+        WARN(list,
+             "The budget may end the run before its horizon. Steps are trained from the last one back, so the "
+             "first ones would stay uniform.");
+}
+
 static void warn_of_stop(json_t *list, const DynpgConfig *config, DynpgEstimate run)
 {
     const DynpgStop *stop = &config->stop;
@@ -124,6 +150,7 @@ json_t *spec_warnings(const Spec *spec, const DynpgGapScale *scale)
     json_t *list = json_array();
     warn_of_untrained_states(list, config, spec_mdp(spec));
     warn_of_short_sight(list, config, spec_mdp(spec), run.epochs);
+    warn_of_network_plan(list, config, run.epochs);
     warn_of_stop(list, config, run);
     warn_of_fresh_epochs(list, config);
     if (!config->horizon && config->gamma > DYNPG_MAX_GAMMA && config->gamma < 1)

@@ -107,3 +107,27 @@ TEST(network_specs, a_filled_in_spec_can_be_posted_again)
         g_assert_true(json_equal(at(first, "spec"), at(second, "spec")));
     }
 }
+
+TEST(network_specs, a_plan_that_does_not_fit_is_a_warning)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", "{'generator': 'frozen_lake', 'gamma': 0.95}");
+    const char *const cases[][2] = {
+        {"'dynpg'", NULL},
+        {"'dynac', 'stop': {'interactions': 2e6}", NULL},
+        {"'dynpg', 'horizon': 20", NULL},
+        {"'dynpg', 'gamma': 0.9999", "pays for only"},
+        {"'dynpg', 'horizon': 50, 'stop': {'interactions': 1000}", "before its horizon"},
+        {"'ppo', 'schedule': {'interactions': 3e4}, 'stop': {'interactions': 1e6}", "A new job"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *spec =
+            text_of("{'mdp': 1, 'network': {}, 'gradient': 'sampled', 'algorithm': %s}", cases[i][0]);
+        g_autoptr(json_t) planned = expect(d, 200, (Call){"POST", "/jobs?dry_run=true", spec});
+        g_test_message("%s", cases[i][0]);
+        if (cases[i][1])
+            g_assert_nonnull(strstr(text_at(planned, "warnings.0"), cases[i][1]));
+        else
+            assert_json(at(planned, "warnings"), "[]");
+    }
+}

@@ -87,6 +87,12 @@ def test_a_function_gets_the_observations_or_else_the_states() -> None:
     assert_close(run.job.trace()["value"], VALUES[7:8], 1e-5)
 
 
+def test_the_optimum_can_be_logged() -> None:
+    with client.external(MDP, "optimum") as run:
+        run.log(MDP.solution())
+    assert_close(run.job.trace()["value"], [MDP.solution().value])
+
+
 @quiet
 def test_columns_are_actions_even_where_states_have_their_own() -> None:
     mdp = client.mdp(client.call("POST", "/mdps", RAGGED)["id"])

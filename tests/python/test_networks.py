@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 
 from dynpg import Job, Network
-from dynpg.networks import softmax
+from dynpg.networks import read_observations, softmax
 from support import PROGRAM, RAGGED, TOKEN, assert_close, blocks_of, client, quiet, raises, run_example, run_python
 
 CART_POLE = client.generate("cart_pole", {"bins": 5})
@@ -115,3 +115,11 @@ def test_a_table_answers_for_the_nearest_observation() -> None:
     solution = client.generate("garnet", {"states": 30}).with_observations(observations).solution()
     distances = np.linalg.norm((points[:, None] - observations) / observations.std(axis=0), axis=2)
     assert solution.act(points).tolist() == solution.greedy[distances.argmin(axis=1)].tolist()
+
+
+def test_an_observation_may_have_several_axes() -> None:
+    boards = np.arange(24).reshape(4, 2, 3)
+    assert read_observations(boards[0], 6).tolist() == [*range(6)]
+    assert read_observations(boards, 6).tolist() == boards.reshape(4, 6).tolist()
+    with raises(ValueError, "must have the shape"):
+        read_observations(boards, 5)

@@ -14,7 +14,7 @@ from .encoding import Json
 from .errors import ApiError, Error
 from .labels import Array, array_of
 from .outbox import Outbox, Point, pack
-from .policies import Policy
+from .policies import Policy, Solution
 
 if TYPE_CHECKING:
     from .jobs import Job
@@ -145,6 +145,8 @@ class Logger:
         """A copy, by pair."""
         if isinstance(policy, Policy):
             policy = policy.probabilities
+        elif isinstance(policy, Solution):
+            policy = [[action == own for action in self._layout.actions.tolist()] for own in policy.greedy.tolist()]
         elif callable(policy):
             mdp = self.job.mdp
             persist(lambda: mdp._inputs)

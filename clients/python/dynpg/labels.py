@@ -51,4 +51,4 @@ def numbers_of(observation: Any) -> tuple[Any, ...]:
 
 def array_of(given: Any) -> Array:
     """Also of a PyTorch tensor, wherever it lives."""
-    return np.asarray(given.detach().cpu() if hasattr(given, "detach") else given, np.float64)
+    return np.asarray(given.detach().cpu().double() if hasattr(given, "detach") else given, np.float64)

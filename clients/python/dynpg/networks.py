@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,10 @@ def choose(probabilities: Array, draw: Draw) -> Array:
 def read_observations(given: Any, size: int) -> Array:
     """One, or a matrix of them. Where an observation is one number, it needs no brackets."""
     observations = array_of(given).reshape(np.shape(given) or (1,))
+    if observations.shape[-1] != size or observations.ndim > 2:
+        # An environment's own observations may have several axes.
+        axes = [axis for axis in (0, 1) if math.prod(observations.shape[axis:]) == size]
+        observations = observations.reshape(*observations.shape[: axes[0]], size) if axes else observations
     if observations.ndim > 2 or observations.shape[-1] != size:
         raise ValueError(f"observation: must have the shape ({size},) or (N, {size}), not {np.shape(given)}")
     if not np.isfinite(observations).all():
