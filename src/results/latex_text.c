@@ -76,7 +76,8 @@ static bool write_character(GString *out, gunichar character)
         g_string_append_c(out, (char)character);
     } else if (g_unichar_decompose(character, &letter, &accent) && spelling(accents, accent)) {
         g_autoptr(GString) inner = g_string_new(NULL);
-        if (!write_character(inner, letter))
+        /* Text accents take no mathematics, which Greek letters are here. */
+        if (!write_character(inner, letter) || strchr(inner->str, '$'))
             return false;
         g_string_append_printf(out, "\\%s{%s}", spelling(accents, accent), inner->str);
     } else {

@@ -166,9 +166,9 @@ static void add_condition(GString *conditions, bool applies, const char *conditi
 /* Up to so many matches are sorted. Among more, walking the index of the order finds a page sooner. */
 enum { FEW_MATCHES = 2000 };
 
-/* The filter's and the page's parameters come first, and then ?11, which each query sets for itself. Three for each
- * condition on the spec follow. */
-enum { EXTRA = 10, FIRST_OF_SPEC, PARAMETERS = FIRST_OF_SPEC + 3 * MOST_CONDITIONS };
+/* The filter's and the page's parameters come first, and then ?11, which each query sets for itself. A search's
+ * candidates follow, and three for each condition on the spec. */
+enum { EXTRA = 10, CANDIDATES, FIRST_OF_SPEC, PARAMETERS = FIRST_OF_SPEC + 3 * MOST_CONDITIONS };
 
 typedef struct {
     Db *db;
@@ -265,10 +265,11 @@ static GArray *list_ids(Db *db, RecordKind kind, const Filter *filter, Page page
                        conditions,
                        {TEXT(filter->owner), TEXT(tables[kind]), TEXT(filter->tag), POINTER(search),
                         TEXT(filter->state), TEXT(filter->algorithm), INT(filter->mdp), INT(filter->experiment),
-                        INT(page.limit), INT(page.offset), INT(0)}};
+                        INT(page.limit), INT(page.offset), INT(0), TEXT(search_candidates(search))}};
     if (filter->conditions && filter->conditions->count)
         add_spec_conditions(&listing, filter->conditions);
-    return find_page(&listing, filter, kind == RECORD_JOB && !filter->experiment, total);
+    return find_page(&listing, filter, kind == RECORD_JOB && !filter->experiment && !search_candidates(search),
+                     total);
 }
 
 GArray *records_page(Snapshot *snapshot, RecordKind kind, const Filter *filter, Page page, int64_t *total,

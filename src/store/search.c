@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "dynpg/algorithm.h"
+#include "support/number.h"
 
 /* A bit for each word. Words beyond these do not count. */
 typedef uint32_t WordSet;
-enum { MOST_WORDS = 32 };
+enum { MOST_WORDS = 32, MOST_CANDIDATES = 2000, MOST_TRIED_WORDS = 3 };
 
 /* Most of what lists show of a job is shared with many others, so it is matched once, before the rows are read. */
 struct Search {
@@ -17,6 +18,8 @@ struct Search {
     WordSet shared;                    /* the words that something other than a row's own text has */
     GHashTable *by_id[RECORD_JOB + 1]; /* by kind: the words that each record has */
     GHashTable *by_owner, *by_algorithm;
+    WordSet broad;       /* the words that an owner or an algorithm has */
+    GString *candidates; /* a JSON list of the only jobs that can match, if they are few */
 };
 
 char *sorting_key(const char *name)
@@ -52,6 +55,7 @@ static void note_name(Search *search, GHashTable *table, const char *name, WordS
     if (words)
         g_hash_table_insert(table, g_strdup(name), GUINT_TO_POINTER(words));
     search->shared |= words;
+    search->broad |= words;
 }
 
 /* "12" and "#12" are a listed record's id; "experiment 3" is how a list shows one without a name. */
@@ -101,6 +105,53 @@ static void note_records(Search *search, Db *db, RecordKind kind, const char *sq
                 words_in(search, (const char *)sqlite3_column_text(rows, 1)));
 }
 
+/* False once they are too many. */
+static bool add_candidates(Db *db, sqlite3_stmt *rows, GString *list, size_t *count)
+{
+    while (db_next(db, rows)) {
+        g_string_append(g_string_append_c(list, ','), integer_text(sqlite3_column_int64(rows, 0)).text);
+        if (++*count > MOST_CANDIDATES) {
+            sqlite3_reset(rows);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The jobs that have one of the words, from indexes that are much smaller than all the jobs. NULL if they are many.
+ */
+static GString *jobs_with_word(const Search *search, Db *db, size_t word)
+{
+    static const char *const queries[] = {[RECORD_MDP] = "SELECT id FROM jobs WHERE mdp = ?",
+                                          [RECORD_EXPERIMENT] = "SELECT id FROM jobs WHERE experiment = ?",
+                                          [RECORD_JOB] = "SELECT ?"};
+    g_autoptr(GString) list = g_string_new("[0");
+    size_t count = 0;
+    for (RecordKind kind = 0; kind <= RECORD_JOB; kind++) {
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, search->by_id[kind]);
+        for (void *id, *words; g_hash_table_iter_next(&each, &id, &words);)
+            if (GPOINTER_TO_UINT(words) >> word & 1 &&
+                !add_candidates(db, db_query(db, queries[kind], INT(GPOINTER_TO_SIZE(id))), list, &count))
+                return NULL;
+    }
+    const char *sql = "SELECT id FROM jobs INDEXED BY jobs_to_search WHERE search IS NOT NULL AND instr(search, ?)";
+    return add_candidates(db, db_query(db, sql, TEXT(search->words[word])), list, &count)
+               ? g_string_append_c(g_steal_pointer(&list), ']')
+               : NULL;
+}
+
+/* One rare word is enough. */
+static void find_candidates(Search *search, Db *db)
+{
+    for (size_t word = 0, tried = 0; word < search->count && tried < MOST_TRIED_WORDS && !search->candidates;
+         word++)
+        if (!(search->broad >> word & 1)) {
+            search->candidates = jobs_with_word(search, db, word);
+            tried++;
+        }
+}
+
 Search *search_new(Db *db, RecordKind kind, const char *text)
 {
     g_autofree char *folded = g_utf8_casefold(text ? text : "", -1);
@@ -125,6 +176,8 @@ Search *search_new(Db *db, RecordKind kind, const char *text)
         note_algorithms(search);
         note_records(search, db, RECORD_EXPERIMENT, "SELECT id, search FROM experiments WHERE search IS NOT NULL");
         note_records(search, db, RECORD_MDP, "SELECT id, search FROM mdps WHERE search IS NOT NULL");
+        if (search->shared)
+            find_candidates(search, db);
     }
     return g_steal_pointer(&search);
 }
@@ -136,6 +189,8 @@ void search_free(Search *search)
         g_hash_table_unref(search->by_id[kind]);
     g_hash_table_unref(search->by_owner);
     g_hash_table_unref(search->by_algorithm);
+    if (search->candidates)
+        g_string_free(search->candidates, true);
     g_free(search);
 }
 
@@ -146,9 +201,15 @@ const char *search_condition(const Search *search)
     /* Reading a column takes most of the time, and so does a row without a text. */
     if (!search->shared)
         return "search IS NOT NULL AND has_words(?4, search)";
-    return search->shared == search->all
-               ? "has_words(?4, search, id, owner, algorithm, experiment, mdp)"
-               : "search IS NOT NULL AND has_words(?4, search, id, owner, algorithm, experiment, mdp)";
+#define HAS_WORDS "has_words(?4, search, id, owner, algorithm, experiment, mdp)"
+    if (search->candidates)
+        return "id IN (SELECT value FROM json_each(?12)) AND " HAS_WORDS;
+    return search->shared == search->all ? HAS_WORDS : "search IS NOT NULL AND " HAS_WORDS;
+}
+
+const char *search_candidates(const Search *search)
+{
+    return search && search->candidates ? search->candidates->str : NULL;
 }
 
 static WordSet words_by_name(GHashTable *table, sqlite3_value *name)

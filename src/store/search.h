@@ -19,7 +19,8 @@ Search *search_new(Db *db, RecordKind kind, const char *text);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
-/* The SQL condition on the kind's table. Its ?4 is to be POINTER(search). */
+/* The SQL condition on the kind's table. Its ?4 is to be POINTER(search), and its ?12 the candidates. */
 const char *search_condition(const Search *search);
+const char *search_candidates(const Search *search);
 
 #endif

@@ -57,7 +57,24 @@ TEST(lists, a_search_finds_what_they_show)
     expect_status(d, 200, (Call){"PATCH", "/jobs/6", "{'name': 'named'}"});
     assert_listed(d, "jobs", "text", "renamed", "[1, 2, 3]");
     assert_listed(d, "jobs", "text", "mirror named", "[6]");
-    expect_status(d, 200, (Call){"GET", "/jobs?text=a"});
+}
+
+TEST(lists, a_search_counts_thousands_of_matches)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    create(d, "/experiments",
+           "{'name': 'wide', 'base': {'mdp': 1, 'algorithm': 'external', 'method': 'mine'}, "
+           "'sweep': {'params.eta': {'linear': [1, 2100, 2100]}}}");
+    run_job(d, "{'mdp': 1, 'algorithm': 'dynpg', 'name': 'Wider'}");
+    const char *const cases[][3] = {{"text=wide&sort=name", "2101", "[2101, 1]"},
+                                    {"text=mine+machine", "2100", "[2100, 2099]"},
+                                    {"text=wide&where=params.eta%3E50&sort=-name", "2050", "[2100, 2099]"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(json_t) list = get(d, "/jobs?limit=2&%s", cases[i][0]);
+        assert_json(at(list, "total"), cases[i][1]);
+        assert_each(at(list, "jobs"), "id", cases[i][2]);
+    }
 }
 
 TEST(lists, jobs_are_filtered_by_their_specs)

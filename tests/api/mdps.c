@@ -109,7 +109,7 @@ TEST(mdps, bad_input_is_refused_with_cause_and_place)
         long status;
         const char *body, *words;
     } cases[] = {
-        {400, "", "JSON"},
+        {400, "", "empty"},
         {400, "{'gamma': 0.9,\n 'states': 2, 'transitions': [[0, 0", "line 2"},
         {400, "{'gamma': 0.9, 'gamma': 0.8}", "duplicate"},
         {400, "{'transitions': [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nested"},
