@@ -78,7 +78,7 @@ stored_jobs_are_whole() {
     [ "$format" -ge 4 ] || return 0
     api '/jobs/6/points?last=true' -d '{"steps": [1, 2], "probabilities": [[[0, 1]], [[0.5, 0.5]]]}'
     answers /jobs/6/trace '.gap == [1, 0, 1]'
-    answers "/jobs?text=$(api /jobs/6 | jq -r '.spec.method | @uri')" '[.jobs[].id] == [6]'
+    answers '/jobs?text=stored&algorithm=external' '[.jobs[].id] == [6]'
     # From format 5 on, an experiment may confirm another's winners.
     [ "$format" -ge 5 ] || return 0
     answers /experiments/3/ranking '.confirmed and .by == "name" and .groups[0].group == "Tuned"'

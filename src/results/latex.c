@@ -26,11 +26,13 @@ typedef void NumberWriter(GString *out, double x);
 static void write_measure(GString *out, double x) { write_number(out, x, 3); }
 static void write_setting(GString *out, double x) { write_number(out, x, 6); }
 
-/* Shares line up with three decimals. One of a policy far worse than uniform can be of any size. */
+/* Shares line up with three decimals, but one just below 1 gets those that show it. That of a policy far worse than
+ * uniform can be of any size. */
 static void write_share(GString *out, double x)
 {
+    int decimals = x >= 0.9995 && x < 1 - 1e-6 ? (int)ceil(-log10(1 - x)) : 3;
     if (fabs(x) < 100)
-        g_string_append_printf(out, "%.3f", fabs(x) < 0.0005 ? 0 : x);
+        g_string_append_printf(out, "%.*f", decimals, fabs(x) < 0.0005 ? 0 : x);
     else
         write_measure(out, x);
 }

@@ -31,6 +31,8 @@ typedef struct {
     json_t *models;
     GPtrArray *first_winners; /* by model */
     RankingFacts facts;
+    Lineup confirmed;   /* the jobs among which a confirmation's winners were picked */
+    GHashTable *sweeps; /* those of each group, by its key */
 } Ranking;
 
 static void ranking_clear(Ranking *ranking)
@@ -39,6 +41,8 @@ static void ranking_clear(Ranking *ranking)
     g_hash_table_unref(ranking->model_of_problem);
     json_decref(ranking->models);
     g_ptr_array_unref(ranking->first_winners);
+    g_clear_pointer(&ranking->sweeps, g_hash_table_unref);
+    lineup_clear(&ranking->confirmed);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
 
@@ -141,15 +145,14 @@ static void note_budget(Ranking *ranking, size_t model, const Contender *winner)
         ranking->first_winners->pdata[model] = (void *)winner;
     else if (!contenders_agree(first, winner, "gradient", false) ||
              !contenders_agree(first, winner, "stop.interactions", false) ||
-             !contenders_agree(first, winner, "stop.steps", false))
+             !contenders_agree(first, winner, "stop.steps", true))
         ranking->facts.has_unequal_budgets = true;
 }
 
-/* One group's jobs on one model. Adds the best to the group, and its runs to the scores. */
-static bool add_best(Ranking *ranking, size_t model, const GPtrArray *jobs, const json_t *settings, json_t *group,
-                     GPtrArray *scores, GError **error)
+/* From one group's jobs on one model, and their grid. Adds the best to the group, and its runs to the scores. */
+static bool add_best(Ranking *ranking, size_t model, const GPtrArray *jobs, json_t *grid, const json_t *settings,
+                     json_t *group, GPtrArray *scores, GError **error)
 {
-    g_autoptr(json_t) grid = jobs ? grid_of(jobs) : NULL;
     g_auto(Score) winner = {0};
     size_t tried = 0;
     if (jobs && !pick_winner(ranking->snapshot, jobs, grid, &winner, &tried, error))
@@ -233,17 +236,35 @@ static json_t *group_of(const Ranking *ranking, const Contender *contender)
     return json_pack("{sO ss}", "group", ranking->by[1] ? values : json_array_get(values, 0), "title", title->str);
 }
 
+static char *group_key(const Ranking *ranking, const Contender *contender)
+{
+    g_autoptr(json_t) group = group_of(ranking, contender);
+    return json_to_text(group);
+}
+
+/* A confirmation sweeps nothing, so its settings and edges are those of the sweep that it confirms. */
+static const GPtrArray *sweep_of(const Ranking *ranking, const GPtrArray *jobs)
+{
+    g_autofree char *key = group_key(ranking, contender_at(jobs, 0));
+    const GPtrArray *sweep = ranking->sweeps ? g_hash_table_lookup(ranking->sweeps, key) : NULL;
+    return sweep ? sweep : jobs;
+}
+
 /* Adds nothing if none of the jobs takes part. */
 static bool add_group(Ranking *ranking, const GPtrArray *jobs, GPtrArray *groups, GError **error)
 {
     g_autoptr(json_t) group = group_of(ranking, contender_at(jobs, 0));
     json_object_update_new(group, json_pack("{s[] s[]}", "best", "missing"));
-    g_autoptr(json_t) settings = settings_among(jobs);
+    const GPtrArray *sweep = sweep_of(ranking, jobs);
+    g_autoptr(json_t) settings = settings_among(sweep);
     g_autoptr(GPtrArray) by_model = split_by_model(ranking, jobs);
+    g_autoptr(GPtrArray) swept_by_model = split_by_model(ranking, sweep);
     g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func(free_scores);
-    for (guint model = 0; model < by_model->len; model++)
-        if (!add_best(ranking, model, by_model->pdata[model], settings, group, scores, error))
+    for (guint model = 0; model < by_model->len; model++) {
+        g_autoptr(json_t) grid = swept_by_model->pdata[model] ? grid_of(swept_by_model->pdata[model]) : NULL;
+        if (!add_best(ranking, model, by_model->pdata[model], grid, settings, group, scores, error))
             return false;
+    }
     if (!scores->len)
         return true;
     Aggregate all;
@@ -284,19 +305,17 @@ static int compare_groups(const void *a, const void *b)
     return 0;
 }
 
-/* In the order of each group's first job. */
-static GPtrArray *split_by_group(const Ranking *ranking, const GPtrArray *jobs)
+/* Each group's jobs, by its key. Unless order is NULL, it gets the same lists, in the order of their first jobs. */
+static GHashTable *split_by_group(const Ranking *ranking, const GPtrArray *jobs, GPtrArray *order)
 {
-    GPtrArray *by_group = g_ptr_array_new_with_free_func(free_list);
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *by_group = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list);
     for (guint i = 0; i < jobs->len && cost_go_on(NULL); i++) {
-        g_autoptr(json_t) group = group_of(ranking, contender_at(jobs, i));
-        g_autofree char *key = json_to_text(group);
-        GPtrArray *members = g_hash_table_lookup(known, key);
-        if (!members) {
-            g_ptr_array_add(by_group, members = g_ptr_array_new());
-            g_hash_table_insert(known, g_steal_pointer(&key), members);
-        }
+        g_autofree char *key = group_key(ranking, contender_at(jobs, i));
+        GPtrArray *members = g_hash_table_lookup(by_group, key);
+        if (!members)
+            g_hash_table_insert(by_group, g_steal_pointer(&key), members = g_ptr_array_new());
+        if (order && !members->len)
+            g_ptr_array_add(order, members);
         g_ptr_array_add(members, jobs->pdata[i]);
     }
     return by_group;
@@ -306,7 +325,8 @@ static void free_json(void *json) { json_decref(json); }
 
 static json_t *rank_groups(Ranking *ranking, const GPtrArray *jobs, GError **error)
 {
-    g_autoptr(GPtrArray) by_group = split_by_group(ranking, jobs);
+    g_autoptr(GPtrArray) by_group = g_ptr_array_new();
+    g_autoptr(GHashTable) owner = split_by_group(ranking, jobs, by_group);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_json);
     for (guint i = 0; i < by_group->len; i++)
         if (!add_group(ranking, by_group->pdata[i], groups, error))
@@ -392,6 +412,11 @@ json_t *ranking_make(Store *store, int64_t experiment, const char *by, GError **
                                json_array(), g_ptr_array_new(),       {json_integer_at(row, "confirms")}};
     if (!row || !check_by(ranking.by, error) || !load_jobs(snapshot, experiment, &lineup, error))
         return NULL;
+    if (ranking.facts.confirms) {
+        if (!load_jobs(snapshot, ranking.facts.confirms, &ranking.confirmed, error))
+            return NULL;
+        ranking.sweeps = split_by_group(&ranking, ranking.confirmed.contenders, NULL);
+    }
     g_autoptr(json_t) left_out = find_models(&ranking, lineup.contenders);
     g_autoptr(json_t) groups = rank_groups(&ranking, lineup.contenders, error);
     if (!groups || !cost_go_on(error))

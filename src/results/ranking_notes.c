@@ -53,7 +53,7 @@ json_t *ranking_notes(const json_t *ranking, RankingFacts facts)
             "are confirmed on fresh seeds.");
     if (facts.confirms && !facts.has_picked)
         json_array_append_new(notes, json_sprintf("These are the winners of experiment %" G_GINT64_FORMAT
-                                                  ", on seeds that had no part in picking them.",
+                                                  ", run again. Those that sample had fresh seeds.",
                                                   facts.confirms));
     note_count(notes, counts.at_edge, "winner lies", "winners lie",
                "at the edge of the grid, so a wider sweep may find better settings.");

@@ -12,7 +12,9 @@ GArray *places_even(double start, double end, size_t count, bool is_logarithmic)
     GArray *places = g_array_new(false, false, sizeof(SummaryPlace));
     for (size_t i = 0; end > start && i + 1 < count; i++) {
         double share = (double)i / (double)(count - 1);
-        add_place(places, is_logarithmic ? start * pow(end / start, share) : start + (end - start) * share);
+        /* Dividing last keeps a whole place whole, so that a point which lies on it counts there. */
+        double along = (end - start) * (double)i / (double)(count - 1);
+        add_place(places, is_logarithmic ? start * pow(end / start, share) : start + along);
     }
     add_place(places, end);
     return places;

@@ -199,3 +199,12 @@ TEST(comparisons, deleted_jobs_are_left_out_and_named)
     expect_fault(d, 422, (Call){"GET", "/comparison?jobs=2&baseline=3"}, "baseline");
     expect_fault(d, 422, (Call){"GET", "/comparison?tag=none"}, "tag");
 }
+
+TEST(comparisons, whole_places_of_the_curves_are_exact)
+{
+    g_autoptr(Daemon) d = daemon_with_models();
+    run_job(d, "{'mdp': 2, " SAMPLED_PG ", 'stop': {'interactions': 1200}}");
+    g_autoptr(json_t) table = get(d, "/comparison?jobs=1&points=121&to=1200");
+    for (int i = 0; i <= 120; i++)
+        assert_near(number_at(table, text_of("x.%d", i)), 10 * i, 0);
+}

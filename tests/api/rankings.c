@@ -163,5 +163,11 @@ TEST(rankings, winners_are_confirmed_on_fresh_seeds)
     assert_json(at(ranking, "confirmed"), "true");
     assert_each(at(ranking, "groups"), "group", "['exact', 'slow']");
     assert_json(at(ranking, "groups.0.closed.ci_low"), "null");
+    assert_json(at(ranking, "groups.1.best.0.settings"), "{'schedule.step_size': 0.1}");
+    assert_json(at(ranking, "groups.1.best.0.at_edge"), "true");
     assert_noted(ranking, "flatter", false);
+
+    expect_status(d, 204, (Call){"DELETE", "/experiments/1"});
+    g_autoptr(json_t) alone = get(d, "/experiments/2/ranking");
+    g_assert_true(json_equal(at(alone, "groups.1.closed"), at(ranking, "groups.1.closed")));
 }
