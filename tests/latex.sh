@@ -19,7 +19,7 @@ compiles() {
 tables_compile_whatever_users_have_written() {
     jq -n '[([range(1; 128)] | implode), ([range(160; 260)] | implode), ([range(260; 350)] | implode),
             ([range(913; 930), range(931; 970)] | implode), "[b]*", "*", "\\input{none} \\end{tabular} 100% & $x_1^2$",
-            "γ=0.9, Müller’s e\u0301 — β₁² ≤ 中 🙂", "a--b\nc"] |
+            "γ=0.9, Müller\u2019s e\u0301 — β₁² ≤ 中 🙂", "a--b\nc"] |
         {base: {algorithm: "pg", gradient: "sampled", seeds: 3, stop: {steps: 2}, schedule: {kind: "constant"},
                 mdp: {generator: "chain", name: "#1 ~ chain_γ", sweep: {states: [2, 3]}}},
          methods: [to_entries[] | {base: {name: .value, schedule: {step_size: pow(10; .key - 7)}}}]}' >sweep.json
@@ -38,7 +38,7 @@ tables_compile_whatever_users_have_written() {
 a_table_has_the_numbers_of_the_answer() {
     api '/experiments/1/ranking?format=latex' >ranking.tex
     numbers=$(api /experiments/1/ranking | jq -r '.groups[0].closed | [.iqm, .ci_low, .ci_high, .mean, .median] | @tsv')
-    # shellcheck disable=SC2016,SC2086 # the dollars are TeX's, and the numbers are several words
+    # shellcheck disable=SC1003,SC2016,SC2086 # the dollars and backslashes are TeX's, and the numbers are several words
     grep -Fx "$(env LC_ALL=C printf 'Vanilla PG & $%.3f$ & $[%.3f, %.3f]$ & $%.3f$ & $%.3f$ & 2 & 6 \\\\' $numbers)" ranking.tex
     grep '^%.*flatter' ranking.tex
 }
