@@ -315,7 +315,7 @@ static GHashTable *split_by_group(const Ranking *ranking, const GPtrArray *jobs,
         if (!members)
             g_hash_table_insert(by_group, g_steal_pointer(&key), members = g_ptr_array_new());
         if (order && !members->len)
-            g_ptr_array_add(order, members);
+            g_ptr_array_add(order, g_ptr_array_ref(members));
         g_ptr_array_add(members, jobs->pdata[i]);
     }
     return by_group;
@@ -325,8 +325,8 @@ static void free_json(void *json) { json_decref(json); }
 
 static json_t *rank_groups(Ranking *ranking, const GPtrArray *jobs, GError **error)
 {
-    g_autoptr(GPtrArray) by_group = g_ptr_array_new();
-    g_autoptr(GHashTable) owner = split_by_group(ranking, jobs, by_group);
+    g_autoptr(GPtrArray) by_group = g_ptr_array_new_with_free_func(free_list);
+    g_hash_table_unref(split_by_group(ranking, jobs, by_group));
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_json);
     for (guint i = 0; i < by_group->len; i++)
         if (!add_group(ranking, by_group->pdata[i], groups, error))
