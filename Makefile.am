@@ -96,7 +96,7 @@ dist_noinst_SCRIPTS = build-aux/manual
 CLEANFILES = embedded.c dynpg.service dynpg.pc dynpg.1
 EXTRA_DIST = $(embedded) build-aux/embed systemd/dynpg.service.in setup LICENSE CHANGELOG.md bench docs examples \
     package.json package-lock.json eslint.config.js tsconfig.json .clang-format .clang-tidy .npmrc \
-    web/vendor/standalone.module.d.ts web/vendor/uPlot.esm.d.ts \
+    web/vendor/standalone.module.d.ts web/vendor/uPlot.d.ts \
     build-aux/conda-env build-aux/install-packages build-aux/dynpg.pc.in clients debian mypy.ini ruff.toml
 
 include tests/Makefile.inc

@@ -1,5 +1,6 @@
 /** @import {Children, Curve, Figure, Numbers} from '../lib/types.js' */
-import uPlot from '../vendor/uPlot.esm.js';
+/** @import Plot from '../vendor/uPlot.js' */
+/* global uPlot */
 import { axesOf, spacedTicks } from '../lib/axes.js';
 import { lineStyle } from '../lib/colours.js';
 import { endsWithValue, valueText, withinWindow } from '../lib/curves.js';
@@ -18,10 +19,10 @@ const LEAST_DRAG_PIXELS = 5;
 const MOST_INLINE_LABELS = 4;
 const DIGIT_WIDTH = 7.5;
 
-/** @param {uPlot} _ @param {string[] | null} labels */
+/** @param {Plot} _ @param {string[] | null} labels */
 const widthOfLabels = (_, labels) => 16 + DIGIT_WIDTH * Math.max(5, ...(labels ?? []).map((label) => label.length));
 
-/** A dot shows a curve's last value, which has no stair of its own. @param {uPlot} plot @param {number} series */
+/** A dot shows a curve's last value, which has no stair of its own. @param {Plot} plot @param {number} series */
 const lastPoint = ({ data }, series) =>
     Array.from(data[series]).flatMap((value, i) => (typeof value === 'number' ? i : [])).slice(-1);
 
@@ -37,7 +38,7 @@ function heldUntilGap({ endless }, values) {
 /** uPlot draws places on linear scales, so that lib/axes.js alone decides where 0 lies. @param {Latest} latest */
 function columnsOf({ current: { curves, x, y } }) {
     const places = (/** @type {Numbers} */ values) => values.map((value) => (value === null ? null : y.place(value)));
-    if (!curves.length) return /** @type {uPlot.AlignedData} */ ([[]]);
+    if (!curves.length) return /** @type {Plot.AlignedData} */ ([[]]);
     return uPlot.join(
         curves.map((curve) => {
             const lines = curve.low && curve.high ? [curve.y, curve.low, curve.high] : [curve.y];
@@ -46,7 +47,7 @@ function columnsOf({ current: { curves, x, y } }) {
     );
 }
 
-/** The ε line, and a mark where each epoch ends. @param {uPlot} plot @param {Latest} latest */
+/** The ε line, and a mark where each epoch ends. @param {Plot} plot @param {Latest} latest */
 function drawGuides(plot, { current: { epsilon, marks = [], x, y } }) {
     const { ctx, bbox } = plot;
     const pixel = devicePixelRatio;
@@ -65,7 +66,7 @@ function drawGuides(plot, { current: { epsilon, marks = [], x, y } }) {
     ctx.restore();
 }
 
-/** @param {uPlot} plot @param {Latest} latest */
+/** @param {Plot} plot @param {Latest} latest */
 function zoomToSelection(plot, { current: { onZoom, x } }) {
     const { left, width } = plot.select;
     const [from, to] = [left, left + width].map((edge) => Number(x.value(plot.posToVal(edge, 'x')).toPrecision(10)));
@@ -73,10 +74,10 @@ function zoomToSelection(plot, { current: { onZoom, x } }) {
     if (width >= LEAST_DRAG_PIXELS && from < to) onZoom?.(Math.max(from, 0), to);
 }
 
-/** @param {Latest} latest @param {(x?: number) => void} onPoint @returns {Omit<uPlot.Options, 'width' | 'height'>} */
+/** @param {Latest} latest @param {(x?: number) => void} onPoint @returns {Omit<Plot.Options, 'width' | 'height'>} */
 function optionsFor(latest, onPoint) {
     const { curves, xLabel, yLabel, onZoom } = latest.current;
-    /** @param {'x' | 'y'} name @returns {uPlot.Axis} */
+    /** @param {'x' | 'y'} name @returns {Plot.Axis} */
     const axis = (name) => ({
         stroke: (plot) => getComputedStyle(plot.root).color,
         grid: { stroke: '#8883', width: 1 },
@@ -85,14 +86,14 @@ function optionsFor(latest, onPoint) {
         labelSize: 20,
         values: (_, places) => places.map(latest.current[name].label),
     });
-    /** @type {uPlot.Series[]} */
+    /** @type {Plot.Series[]} */
     const series = [{}];
-    /** @type {uPlot.Band[]} */
+    /** @type {Plot.Band[]} */
     const bands = [];
     curves.forEach((curve, i) => {
         const style = lineStyle(curve, i);
         const line = { ...style, paths: uPlot.paths.stepped?.({ align: 1 }), points: { show: false } };
-        /** @param {uPlot} plot @param {number} index */
+        /** @param {Plot} plot @param {number} index */
         const filter = (plot, index) => (endsWithValue(latest.current.curves[i] ?? curve) ? lastPoint(plot, index) : []);
         series.push({ ...line, width: 2, points: { show: true, filter, size: 6, fill: style.stroke } });
         if (!curve.low) return;
@@ -149,7 +150,7 @@ const Legend = ({ curves, at, caption, onSingleOut }) => html`
 export function Chart(props) {
     const { title, xLabel, yLabel, xRange, onZoom, isStale, height = 280 } = props;
     const element = useRef(/** @type {HTMLDivElement | null} */ (null));
-    const plot = useRef(/** @type {uPlot | null} */ (null));
+    const plot = useRef(/** @type {Plot | null} */ (null));
     const [pointed, setPointed] = useState(/** @type {number | undefined} */ (undefined));
     const latest = /** @type {Latest} */ (useRef({}));
     latest.current = useMemo(() => {
