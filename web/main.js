@@ -6,6 +6,7 @@ import { signOut, useEntry } from './lib/entry.js';
 import { follow } from './lib/events.js';
 import { Session } from './lib/hooks.js';
 import { currentView, href, shareToken } from './lib/router.js';
+import { keepPlace } from './lib/scroll.js';
 import { html, render, useEffect, useErrorBoundary, useState } from './lib/ui.js';
 import { ComparePage } from './pages/compare.js';
 import { ExperimentPage } from './pages/experiment.js';
@@ -41,7 +42,7 @@ function Page({ path, query }) {
     const [title, page] = PAGES.get(path.replace(/\d+$/, 'ID')) ?? ['Not found'];
     useEffect(() => {
         document.title = `${`${title} ${id}`.trim()} · dynpg`;
-        scrollTo(0, 0);
+        return keepPlace();
     }, []);
     if (page && !failure) return html`<${page} id=${Number(id)} query=${query} />`;
     const reason = failure ? 'This view could not be drawn.' : 'There is no such page.';

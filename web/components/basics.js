@@ -5,7 +5,7 @@ import { saveAnswer } from '../lib/downloads.js';
 import { duration, number, percent } from '../lib/format.js';
 import { useAction } from '../lib/hooks.js';
 import { changeView } from '../lib/router.js';
-import { html } from '../lib/ui.js';
+import { html, useEffect } from '../lib/ui.js';
 
 const MOST_SHOWN_CHARACTERS = 2000;
 
@@ -89,14 +89,37 @@ export function ViewChoice({ label, name, value, options, resets }) {
         </label>`;
 }
 
-/** @param {{name: string, offset: number, size: number, total: number}} props the name is the offset's in the URL */
-export const Pager = ({ name, offset, size, total }) => (total > size || offset > 0) && html`
-    <div class="row small">
-        <button disabled=${!offset}
-            onClick=${() => changeView({ [name]: Math.max(offset - size, 0) || null })}>Previous</button>
-        <span class="muted">${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}</span>
-        <button disabled=${offset + size >= total} onClick=${() => changeView({ [name]: offset + size })}>Next</button>
-    </div>`;
+/**
+ * An offset past the end becomes the last page's.
+ * @param {{name: string, offset: number, size: number, total: number}} props the name is the offset's in the URL
+ */
+export function Pager({ name, offset, size, total }) {
+    const isPastEnd = offset > 0 && offset >= total;
+    useEffect(() => {
+        if (isPastEnd) changeView({ [name]: Math.max(Math.ceil(total / size) - 1, 0) * size || null }, { replace: true });
+    }, [offset, total]);
+    /** @param {number} to */
+    const turn = (to) => (/** @type {FieldEvent} */ event) => {
+        const card = event.currentTarget.closest('details, .card');
+        changeView({ [name]: Math.max(to, 0) || null });
+        if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
+    };
+    return !isPastEnd && (total > size || offset > 0) && html`
+        <div class="row small">
+            <button disabled=${!offset} onClick=${turn(offset - size)}>Previous</button>
+            <span class="muted">${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}</span>
+            <button disabled=${offset + size >= total} onClick=${turn(offset + size)}>Next</button>
+        </div>`;
+}
+
+/**
+ * A text that the URL holds.
+ * @param {{label: string, name: string, query: URLSearchParams, resets: object, kind?: string}} props
+ */
+export const ViewSearch = ({ label, name, query, resets, kind }) => html`
+    <input type="search" class=${kind} aria-label=${label} placeholder=${label} value=${query.get(name) ?? ''}
+        onInput=${(/** @type {FieldEvent} */ event) =>
+            changeView({ ...resets, [name]: event.currentTarget.value }, { replace: true })} />`;
 
 /** @param {{label: string, head: Children[], rows: Children[][]}} props */
 export const Table = ({ label, head, rows }) => html`

@@ -1,39 +1,62 @@
-/** @import {Definition, Solution} from '../lib/types.js' */
+/** @import {Definition, Label, Solution} from '../lib/types.js' */
 import { extent, heat, shareOf } from '../lib/colours.js';
-import { number } from '../lib/format.js';
+import { distinct } from '../lib/comparison.js';
+import { number, rounded } from '../lib/format.js';
 import { html } from '../lib/ui.js';
 
-/** @typedef {{from: number, to: number, isOptimal: boolean}} Edge */
+/** @typedef {{from: number, to: number, isOptimal: boolean, actions: Set<Label>}} Edge */
 
-const NODE = 20;
+const [NODE, LOOP, CHARACTER_WIDTH] = [20, 28, 7];
+const [MOST_INSIDE, MOST_CHARACTERS, MOST_UPRIGHT] = [5, 24, 10];
 
-/** One edge for all the transitions between two states. @param {Definition} definition @param {Solution} solution */
-function edgesOf({ transitions }, { states, greedy }) {
-    const places = new Map(states.map((state, i) => [String(state), i]));
+/**
+ * One edge for all the transitions between two states. The end of an episode is a node after the last state.
+ * @param {Definition} definition @param {Label[]} states @param {Label[][]} optimal
+ */
+function edgesOf({ transitions }, states, optimal) {
+    const places = new Map(states.map((state, i) => [state, i]));
     /** @type {Map<string, Edge>} */
     const edges = new Map();
     for (const [state, action, next, probability] of transitions) {
-        if (next === null || probability === 0) continue;
-        const [from, to] = [state, next].map((label) => Number(places.get(String(label))));
-        const isOptimal = action === greedy[from] || Boolean(edges.get(`${from} ${to}`)?.isOptimal);
-        edges.set(`${from} ${to}`, { from, to, isOptimal });
+        if (probability === 0) continue;
+        const [from, to] = [state, next].map((label) => (label === null ? states.length : Number(places.get(label))));
+        const edge = edges.get(`${from} ${to}`) ?? { from, to, isOptimal: false, actions: new Set() };
+        edge.isOptimal ||= optimal[from].includes(action);
+        edge.actions.add(action);
+        edges.set(`${from} ${to}`, edge);
     }
     return [...edges.values()].sort((a, b) => Number(a.isOptimal) - Number(b.isOptimal));
 }
 
-/** A small model's states on a circle, coloured by V*. @param {{definition: Definition, solution: Solution}} props */
-export function Graph({ definition, solution }) {
-    const { states, values } = solution;
-    const radius = Math.max(110, states.length * 9);
+/** Long labels lose their middle, and are numbered if that makes them equal. @param {Label[]} states */
+function captionsOf(states) {
+    const half = MOST_CHARACTERS / 2;
+    /** @param {string[]} letters */
+    const cut = (letters) =>
+        (letters.length > MOST_CHARACTERS ? [...letters.slice(0, half), '…', ...letters.slice(1 - half)] : letters);
+    return distinct(states.map((state) => cut([...String(state)]).join('')), (i) => String(i + 1));
+}
+
+/**
+ * A small model's states on a circle, coloured by V*. Labels that do not fit into the nodes stand around them.
+ * @param {{definition: Definition, solution: Solution, optimal: Label[][]}} props
+ */
+export function Graph({ definition, solution: { states, values }, optimal }) {
+    const edges = edgesOf(definition, states, optimal);
+    const count = states.length + Number(edges.some(({ to }) => to === states.length));
+    const captions = captionsOf(states);
+    const longest = Math.max(...captions.map((caption) => caption.length));
+    const [areOutside, areUpright] = [longest > MOST_INSIDE, count <= MOST_UPRIGHT];
+    const radius = Math.max(110, count * 9);
     const range = extent(values);
-    /** @param {number} state @param {number} distance from the centre @param {number} [aside] along the circle */
-    const point = (state, distance, aside = 0) => {
-        const angle = (2 * Math.PI * state) / states.length + Math.PI + aside / radius;
+    /** @param {number} node @param {number} distance from the centre @param {number} [aside] along the circle */
+    const point = (node, distance, aside = 0) => {
+        const angle = (2 * Math.PI * node) / count + Math.PI + aside / radius;
         return [distance * Math.cos(angle), distance * Math.sin(angle)];
     };
     /** @param {Edge} edge */
     const route = ({ from, to }) => {
-        const [near, far] = [radius + NODE - 3, radius + NODE + 28];
+        const [near, far] = [radius + NODE - 3, radius + NODE + LOOP];
         if (from === to) {
             return `M${point(to, near, -9)}C${point(to, far, -18)} ${point(to, far, 18)} ${point(to, near + 2, 9)}`;
         }
@@ -43,26 +66,45 @@ export function Graph({ definition, solution }) {
         const short = (NODE + 2) / Math.hypot(bx - cx, by - cy);
         return `M${ax},${ay}Q${cx},${cy} ${bx + (cx - bx) * short},${by + (cy - by) * short}`;
     };
-    const half = radius + NODE + 30;
+    /** @param {number} node */
+    const outerCaption = (node) => {
+        const hasLoop = edges.some(({ from, to }) => from === node && to === node);
+        const [x, y] = point(node, radius + NODE + (hasLoop ? LOOP : 8));
+        const turn = areUpright ? 0 : (360 * node) / count + (x < 0 ? 0 : 180);
+        return html`
+            <text class="caption" transform="translate(${x} ${y}) rotate(${turn})" y="4" font-size="12" fill="currentColor"
+                text-anchor=${areUpright && Math.abs(x) < 1 ? 'middle' : x < 0 ? 'end' : 'start'}>${captions[node]}</text>`;
+    };
+    const circle = radius + NODE + LOOP + 10;
+    const across = circle + (areOutside ? longest * CHARACTER_WIDTH : 0);
+    const down = areUpright ? circle : across;
     return html`
-        <svg class="drawing" viewBox="${-half} ${-half} ${2 * half} ${2 * half}"
+        <svg class="drawing" viewBox="${-across} ${-down} ${2 * across} ${2 * down}"
             role="img" aria-label="The model as a graph">
             ${['optimal', 'other'].map((kind) => html`
                 <marker id=${kind} class=${kind} viewBox="0 0 8 8" refX="7" refY="4" markerWidth="8" markerHeight="8"
                     markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0l8 4l-8 4z" fill="currentColor" /></marker>`)}
-            ${edgesOf(definition, solution).map((edge) => {
+            ${edges.map((edge) => {
                 const kind = edge.isOptimal ? 'optimal' : 'other';
-                return html`<path class="edge ${kind}" d=${route(edge)} marker-end="url(#${kind})" />`;
+                return html`
+                    <path class="edge ${kind}" d=${route(edge)} marker-end="url(#${kind})">
+                        <title>${states[edge.from]} → ${states[edge.to] ?? 'end'}: ${[...edge.actions].join(', ')}</title>
+                    </path>`;
             })}
             ${states.map((state, i) => {
                 const { fill, ink } = heat(shareOf(range, values[i]));
-                const text = String(state).length > 8 ? `${String(state).slice(0, 4)}…${String(state).slice(-3)}` : state;
                 return html`
                     <g transform="translate(${point(i, radius)})">
                         <title>${state}: V* = ${number(values[i])}</title>
                         <circle r=${NODE} fill=${fill} stroke="var(--line)" />
-                        <text y="3.5" font-size=${String(text).length > 5 ? 8 : 11} fill=${ink}>${text}</text>
-                    </g>`;
+                        <text y="3.5" font-size="11" fill=${ink}>${areOutside ? rounded(values[i], 3) : captions[i]}</text>
+                    </g>
+                    ${areOutside && outerCaption(i)}`;
             })}
+            ${count > states.length && html`
+                <g transform="translate(${point(states.length, radius)})">
+                    <rect x="-16" y="-16" width="32" height="32" rx="4" fill="var(--page)" stroke="var(--wall)" />
+                    <text y="3.5" font-size="11" fill="currentColor">end</text>
+                </g>`}
         </svg>`;
 }

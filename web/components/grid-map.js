@@ -25,12 +25,12 @@ const UNCOLOURED = { fill: 'var(--page)', ink: 'var(--text)' };
 
 /**
  * An arrow as long as the action is likely, or its label where the grid does not say which way it leads.
- * @param {Grid} grid @param {[Label, number]} choice @param {string} ink
+ * @param {Grid} grid @param {[Label, number]} choice @param {string} ink @param {boolean} isLikeliest
  */
-function drawChoice(grid, [action, probability], ink) {
+function drawChoice(grid, [action, probability], ink, isLikeliest) {
     const direction = grid.moves?.[Number(action)] ?? String(action);
     if (!Object.hasOwn(ANGLES, direction)) {
-        return probability > 0.5 && html`<text y="4" font-size="11" fill=${ink}>${String(action).slice(0, 5)}</text>`;
+        return isLikeliest && html`<text y="4" font-size="11" fill=${ink}>${String(action).slice(0, 5)}</text>`;
     }
     const [tail, tip] = probability > 0.9 ? [-8, 8] : [0, 4 + 9 * probability];
     return probability > 0.05 && html`
@@ -42,6 +42,7 @@ function drawChoice(grid, [action, probability], ink) {
 function drawCell({ grid, values, range, choices, wrong, isLoss }, state) {
     const kind = grid.cells?.[state] ?? '.';
     const actions = choices(state);
+    const likeliest = [...actions].sort((a, b) => b[1] - a[1])[0];
     const isOpen = actions.length > 0 && !PLACES[kind];
     const value = values?.[state] ?? null;
     const { fill, ink } = isOpen && value !== null ? heat(shareOf(range, value), isLoss ? LOSS : VIRIDIS) : UNCOLOURED;
@@ -50,7 +51,7 @@ function drawCell({ grid, values, range, choices, wrong, isLoss }, state) {
         <g transform="translate(${x} ${y})">
             <title>state ${state}${values && `, ${value === null ? NO_VALUE_WHY : `${isLoss ? 'loss' : 'value'} ${number(value)}`}`}</title>
             <rect x="-19.5" y="-19.5" width="39" height="39" rx="3" fill=${kind === '#' ? 'var(--wall)' : fill} />
-            ${isOpen && !isLoss && actions.map((choice) => drawChoice(grid, choice, ink))}
+            ${isOpen && !isLoss && actions.map((choice) => drawChoice(grid, choice, ink, choice === likeliest))}
             ${PLACES[kind] && html`<text y="4" font-size="11" fill=${ink}>${PLACES[kind]}</text>`}
             ${kind === 'S' && html`<text x="-13" y="-10" font-size="8" fill=${ink}>S</text>`}
             ${isOpen && values && grid.columns <= 12 && html`
@@ -97,5 +98,5 @@ export function colouredRange({ cells }, { values, greedy }, learnt) {
     return extent([...values.filter(isColoured), ...(learnt ?? []).filter(isColoured)]);
 }
 
-/** @param {import('../lib/types.js').Solution} solution @returns {GridProps['choices']} */
-export const greedyChoices = ({ greedy }) => (state) => (greedy[state] === null ? [] : [[greedy[state], 1]]);
+/** Actions that tie share a cell evenly. @param {Label[][]} optimal by state @returns {GridProps['choices']} */
+export const evenChoices = (optimal) => (state) => optimal[state].map((action) => [action, 1 / optimal[state].length]);

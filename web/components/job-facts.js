@@ -1,6 +1,6 @@
 /** @import {Job, Mdp} from '../lib/types.js' */
 import { isExternal } from '../lib/algorithms.js';
-import { mdpName, methodText, number, percent, plural, withoutValue } from '../lib/format.js';
+import { mdpName, methodText, number, percent, plural, setting, withoutValue } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
@@ -36,7 +36,7 @@ export function JobFacts({ job, mdp, version }) {
     const facts = [
         ['Method', methodText(spec)],
         ['MDP', html`<a href=${href(`/mdps/${spec.mdp}`)}>${mdp ? mdpName(mdp) : spec.mdp}</a>`],
-        ['γ', spec.gamma],
+        ['γ', setting(spec.gamma)],
         spec.horizon && ['Horizon', number(spec.horizon)],
         ['Finished', `${number(progress.finished_seeds)} of ${plural(progress.seeds, 'seed')}`],
         ['V*', number(job.optimal_value)],

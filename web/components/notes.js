@@ -2,7 +2,7 @@
 /** @import {FieldEvent, Stored} from '../lib/types.js' */
 import { detailsOf, saveEdit } from '../lib/edits.js';
 import { date } from '../lib/format.js';
-import { useMayChange, useSubmit } from '../lib/hooks.js';
+import { useFocusedForm, useMayChange, useSubmit } from '../lib/hooks.js';
 import { html, useState } from '../lib/ui.js';
 import { ProblemNote } from './basics.js';
 
@@ -74,7 +74,7 @@ function Editor({ path, record, onClose }) {
         return conflicts.includes(field) && html`<${Conflict} field=${field} theirs=${seen[field]} onTake=${take} />`;
     };
     return html`
-        <form class="card" onSubmit=${save.run}>
+        <form class="card" ref=${useFocusedForm()} onSubmit=${save.run}>
             <label class="field">Name<input name="name" value=${draft.name} onInput=${type} /></label>
             ${conflict('name')}
             <label class="field">Notes<textarea name="notes" rows="3" value=${draft.notes} onInput=${type} /></label>
@@ -96,12 +96,16 @@ export const Tags = ({ tags }) => tags.map((tag) => html`<span class="tag">${tag
 export function Notes({ path, record }) {
     const [isEditing, setEditing] = useState(false);
     const mayChange = useMayChange(record);
-    if (isEditing) return html`<${Editor} path=${path} record=${record} onClose=${() => setEditing(false)} />`;
     return html`
-        <div class="row small">
-            <span class="muted">${record.owner} · ${date(record.created)}</span>
-            <span><${Tags} tags=${record.tags} /></span>
-            ${mayChange && html`<button onClick=${() => setEditing(true)}>Edit name and notes</button>`}
-        </div>
-        ${record.notes && html`<p class="notes">${record.notes}</p>`}`;
+        <div class="stack">
+            <div class="row small">
+                <span class="muted">${record.owner} · ${date(record.created)}</span>
+                <span><${Tags} tags=${record.tags} /></span>
+                ${mayChange && html`
+                    <button aria-expanded=${String(isEditing)} onClick=${() => setEditing(true)}>Edit name and notes</button>`}
+            </div>
+            ${isEditing
+                ? html`<${Editor} path=${path} record=${record} onClose=${() => setEditing(false)} />`
+                : record.notes && html`<p class="notes">${record.notes}</p>`}
+        </div>`;
 }

@@ -1,53 +1,25 @@
-/** @import {FieldEvent, Job, Mdp, Policy, Solution} from '../lib/types.js' */
+/** @import {FieldEvent, Job, Label, Mdp, Policy, Solution} from '../lib/types.js' */
 import { hasTrait, isExternal } from '../lib/algorithms.js';
-import { extent, heat, LOSS, lossRange } from '../lib/colours.js';
+import { extent, LOSS, lossRange } from '../lib/colours.js';
 import { measured, number, plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
-import { judgeStates, optimalQ } from '../lib/policy-loss.js';
-import { changeView, withQuery } from '../lib/router.js';
+import { hasKnownQ, judgeStates, optimalActions, optimalQ } from '../lib/policy-loss.js';
+import { changeView, offsetIn, withQuery } from '../lib/router.js';
 import { html, useMemo } from '../lib/ui.js';
-import { HeatKey, Pager, Pending, Table } from './basics.js';
-import { colouredRange, greedyChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
+import { HeatKey, Pending } from './basics.js';
+import { colouredRange, evenChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
+import { isSifted, PAGE, PolicyFilters, PolicyTable } from './policy-table.js';
 import { hasMaps, StateMaps } from './state-maps.js';
 
-const [PAGE, MOST_ACTIONS, MOST_TRANSITIONS] = [20, 8, 100_000];
+const MOST_SIFTED = 100_000;
 
-/** A state's likeliest actions, in their own order. @param {Policy} policy @param {number} state */
-function heatRow({ actions, probabilities }, state) {
-    const chances = probabilities[state];
-    const likeliest = [...chances.keys()].sort((a, b) => chances[b] - chances[a]).slice(0, MOST_ACTIONS);
-    return html`
-        <span class="heat-row">
-            ${likeliest.sort((a, b) => a - b).map((i) => html`
-                <span style=${{ background: heat(chances[i]).fill, color: heat(chances[i]).ink }}>
-                    ${actions[state][i]}: <b>${chances[i].toFixed(2)}</b>
-                </span>`)}
-            ${chances.length > MOST_ACTIONS && html`<span class="muted">+${number(chances.length - MOST_ACTIONS)}</span>`}
-        </span>`;
-}
-
-/** @typedef {{policy: Policy, solution: Solution, losses: ReturnType<typeof judgeStates>, knowsQ: boolean}} Judged */
-
-/** @param {Judged & {first: number}} props */
-function HeatTable({ policy, solution, losses, knowsQ, first }) {
-    const lossTitle = knowsQ ? 'One choice loses' : 'The policy loses';
-    /** @param {Judged['losses'][0]} loss */
-    const lossCell = ({ own, whole, isWrong }) =>
-        (isWrong ? html`<b class="bad">${number(own ?? whole)} ✕</b>` : number(own ?? whole));
-    return html`
-        <${Table} label="Policy" head=${['State', 'Probability of each action', 'Optimal', lossTitle, 'Value', 'V*']}
-            rows=${[...policy.states.keys()].slice(first, first + PAGE).map((i) => [
-                policy.states[i],
-                policy.actions[i].length ? heatRow(policy, i) : html`<span class="muted">terminal</span>`,
-                solution.greedy[i] ?? '–',
-                lossCell(losses[i]),
-                measured(policy.values?.[i]),
-                number(solution.values[i]),
-            ])} />`;
-}
+/**
+ * @typedef {{policy: Policy, solution: Solution, optimal: Label[][], losses: ReturnType<typeof judgeStates>,
+ *     knowsQ: boolean}} Judged
+ */
 
 /** @param {Judged & {grid: import('../lib/types.js').Grid, epsilon: number}} props */
-function Grids({ grid, policy, solution, losses, epsilon }) {
+function Grids({ grid, policy, solution, optimal, losses, epsilon }) {
     const wrong = losses.map(({ isWrong }) => isWrong);
     const range = colouredRange(grid, solution, policy.values);
     const choices = (/** @type {number} */ state) =>
@@ -66,7 +38,7 @@ function Grids({ grid, policy, solution, losses, epsilon }) {
             <figure style=${style}>
                 <figcaption>Optimal</figcaption>
                 <${GridMap} label="The optimal policy" ...${{ grid, range }} values=${solution.values}
-                    choices=${greedyChoices(solution)} />
+                    choices=${evenChoices(optimal)} />
                 ${valueKey}
             </figure>
             ${lost && html`
@@ -94,7 +66,7 @@ function Verdict({ policy, losses, knowsQ }) {
     const tally = knowsQ ? plural(count, 'wrong state') : `${plural(count, 'state')} beyond ε`;
     return html`
         <p>
-            <b class=${tone}>${tally}${isPage && ' on this page'}. </b>
+            <b class=${tone}>${tally}${isPage && (losses.length > PAGE ? ` among the first ${number(losses.length)}` : ' on this page')}. </b>
             ${endless > 0 && `In ${plural(endless, 'state')} the policy has ${measured(null)}. `}
             ${policy.values && !endless && `The policy loses up to ${number(most)}${isPage ? ' here' : ''}. `}
             <span class="muted">A state is marked ✕ if ${endless > 0 && 'it has no value, or if '}${rule}.</span>
@@ -133,36 +105,38 @@ function TimeSlider({ horizon, epoch }) {
 
 /** @param {{job: Job, mdp: Mdp, epochs: number, seed: unknown, query: URLSearchParams, version: unknown}} props */
 export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, version }) {
-    const [epoch, offset] = [query.get('epoch'), Number(query.get('states'))];
+    const [epoch, offset] = [query.get('epoch'), offsetIn(query, 'states')];
     const isWhole = mdp.state_count <= MOST_DRAWN_CELLS;
-    const span = isWhole ? {} : { offset, limit: PAGE };
+    const isPage = !isWhole && !isSifted(query);
+    const span = isPage ? { offset, limit: PAGE } : { limit: isWhole ? null : MOST_SIFTED };
     const horizon = spec.horizon && epoch ? Number(epoch) + 1 : spec.horizon;
     const learnt = useApi(withQuery(`/jobs/${id}/policy`, { seed, epoch, ...span }), version);
-    const optimal = useApi(withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon, ...span }));
-    const knowsQ = isWhole && mdp.transition_count <= MOST_TRANSITIONS;
+    const solved = useApi(withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon, ...span }));
+    const knowsQ = hasKnownQ(mdp);
     const model = useApi(knowsQ ? `/mdps/${mdp.id}/definition` : null).data;
-    const [policy, solution] = [learnt.data, optimal.data];
+    const [policy, solution] = [learnt.data, solved.data];
     // With a horizon, what follows an action is the problem of one step less, and nothing follows the last step.
     const shorter = withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon: horizon - 1 });
     const following = useApi(knowsQ && horizon > 1 ? shorter : null);
     const [next, gamma] = horizon > 1 ? [following.data, spec.gamma] : [solution, horizon ? 0 : spec.gamma];
     const q = useMemo(() => model && next && optimalQ(model, next, gamma), [model, next, gamma]);
-    const isReady = policy && solution && policy.states[0] === solution.states[0] && (q || !knowsQ);
-    const isStale = learnt.isStale || optimal.isStale || following.isStale;
+    const isReady = policy && solution && policy.states[0] === solution.states[0] &&
+        policy.states.length === solution.states.length && (q || !knowsQ);
+    const isStale = learnt.isStale || solved.isStale || following.isStale;
     const losses = useMemo(() => isReady && judgeStates(policy, solution, q, spec), [policy, solution, q, isReady]);
-    const judged = { policy, solution, losses, knowsQ };
+    const optimal = useMemo(() => isReady && optimalActions(solution, q), [solution, q, isReady]);
+    const judged = { policy, solution, optimal, losses, knowsQ };
     const hasSequence = spec.horizon && !isExternal(spec);
     const isGrid = mdp.grid && isWhole;
-    const byState = isReady
-        ? html`
-            <${Verdict} ...${judged} />
-            ${isGrid
-                ? html`<${Grids} grid=${mdp.grid} epsilon=${spec.epsilon} ...${judged} />`
-                : html`
-                    <${HeatTable} ...${judged} first=${isWhole ? offset : 0} />
-                    <${Pager} name="states" offset=${offset} size=${PAGE} total=${policy.total} />`}`
-        : html`<${Pending} problem=${learnt.problem ?? optimal.problem} />`;
-    const reveal = (/** @type {HTMLDetailsElement} */ panel) => panel && offset > 0 && (panel.open = true);
+    // Until more states have come, those on show are still one page.
+    const showsPage = isPage ? !(policy?.states.length > PAGE) : !isWhole && policy?.states.length <= PAGE;
+    const table = html`
+        <div class="stack">
+            ${(mdp.state_count > PAGE || isSifted(query)) && html`<${PolicyFilters} query=${query} />`}
+            ${isReady && html`<${PolicyTable} ...${judged} query=${query} isPage=${showsPage} />`}
+        </div>`;
+    /** @param {HTMLDetailsElement | null} panel */
+    const reveal = (panel) => panel && (offset > 0 || isSifted(query)) && (panel.open = true);
     return html`
         <section class="card" aria-busy=${Boolean(isStale)}>
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
@@ -173,11 +147,8 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
             ${hasMaps(mdp) && html`
                 <${StateMaps} path="/jobs/${id}/map" ...${{ mdp, query, version }} policy=${{ seed, epoch }}
                     epsilon=${spec.epsilon} />`}
-            ${hasMaps(mdp) && !isGrid
-                ? html`
-                    <details ref=${reveal}>
-                        <summary>State by state</summary><div class="stack">${byState}</div>
-                    </details>`
-                : byState}
+            ${isReady ? html`<${Verdict} ...${judged} />` : html`<${Pending} problem=${learnt.problem ?? solved.problem} />`}
+            ${isReady && isGrid && html`<${Grids} grid=${mdp.grid} epsilon=${spec.epsilon} ...${judged} />`}
+            ${hasMaps(mdp) || isGrid ? html`<details ref=${reveal}><summary>State by state</summary>${table}</details>` : table}
         </section>`;
 }

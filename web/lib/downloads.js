@@ -1,21 +1,20 @@
 // Files that the browser saves.
 /** @import {Figure} from './types.js' */
-import { API, send } from './api.js';
+import { send } from './api.js';
 import { figureSvg } from './figure-svg.js';
-import { shareToken } from './router.js';
 
 const PNG_SCALE = 4;
 
-/** @param {string} name @param {Blob | string} source */
-function save(name, source) {
-    const url = typeof source === 'string' ? source : URL.createObjectURL(source);
+/** @param {string} name @param {Blob} content */
+function save(name, content) {
+    const url = URL.createObjectURL(content);
     Object.assign(document.createElement('a'), { href: url, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
-/** A plain link streams to disk, but cannot carry a share link's token. @param {string} name @param {string} path */
+/** A plain link would hide a refusal, and could not carry a share link's token. @param {string} name @param {string} path */
 export async function saveAnswer(name, path) {
-    save(name, shareToken ? await (await send('GET', path)).blob() : API + path);
+    save(name, await (await send('GET', path)).blob());
 }
 
 /** An apostrophe keeps a spreadsheet from running a text as a formula. @param {unknown} value */

@@ -3,6 +3,7 @@ import { methodName } from './algorithms.js';
 
 /** Ticks are round numbers, so this many digits only hide the rounding errors of their arithmetic. */
 const TICK_DIGITS = 13;
+const MOST_TIED = 4;
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: TICK_DIGITS });
 
 /** No digit before the point is rounded away. @param {number | null | undefined} x @param {number} digits */
@@ -54,6 +55,10 @@ export const jobName = (job) => job.name || methodName(job.spec);
 
 /** @param {import('./types.js').Mdp} mdp */
 export const mdpName = (mdp) => mdp.name || mdp.generator || 'Unnamed MDP';
+
+/** A state's optimal actions. @param {import('./types.js').Label[]} actions */
+export const tieText = (actions) =>
+    (actions.length > MOST_TIED ? `${actions[0]} or ${number(actions.length - 1)} others` : actions.join(' or '));
 
 /** @param {number} count @param {string} noun */
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;

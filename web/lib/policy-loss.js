@@ -1,6 +1,13 @@
 // Where a policy loses against the optimal one.
-/** @import {Definition, Policy, Solution} from './types.js' */
+/** @import {Definition, Label, Mdp, Policy, Solution} from './types.js' */
 import { extent } from './colours.js';
+
+const [MOST_STATES, MOST_TRANSITIONS] = [2500, 100_000];
+/** Relative to the values, what rounding can make of a tie. */
+const ROUNDING = 1e-12;
+
+/** Whether a model is small enough to fetch, for its Q*. @param {Mdp} mdp */
+export const hasKnownQ = (mdp) => mdp.state_count <= MOST_STATES && mdp.transition_count <= MOST_TRANSITIONS;
 
 /**
  * Q*(s, a) = Σ p·(r + γV*(s′)), by state and action.
@@ -16,6 +23,23 @@ export function optimalQ({ transitions }, { states, values }, gamma) {
         q.set(key, (q.get(key) ?? 0) + probability * (reward + gamma * following));
     }
     return q;
+}
+
+/**
+ * Each state's optimal action and, where Q* is known, those that tie with it.
+ * @param {Solution} solution @param {Map<string, number>} [q] @returns {Label[][]}
+ */
+export function optimalActions({ states, values, greedy, error_bound: error }, q) {
+    if (!q) return greedy.map((action) => (action === null ? [] : [action]));
+    const places = new Map(states.map((state, i) => [state, i]));
+    const tied = states.map(() => /** @type {Label[]} */ ([]));
+    for (const [key, worth] of q) {
+        const [state, action] = JSON.parse(key);
+        const i = Number(places.get(state));
+        const best = Number(q.get(JSON.stringify([state, greedy[i]])));
+        if (best - worth <= 2 * (error ?? 0) + ROUNDING * Math.abs(values[i])) tied[i].push(action);
+    }
+    return tied;
 }
 
 /**

@@ -9,6 +9,9 @@ export function currentView() {
     return { share, path: path || '/', query: new URLSearchParams(search) };
 }
 
+/** Where a list's page starts. @param {URLSearchParams} query @param {string} name */
+export const offsetIn = (query, name) => Math.min(Math.max(Math.floor(Number(query.get(name))) || 0, 0), 2 ** 30);
+
 /** Leaves out what is empty. @param {string} path @param {Record<string, unknown>} [values] */
 export function withQuery(path, values = {}) {
     const given = Object.entries(values).filter(([, value]) => (value ?? '') !== '');

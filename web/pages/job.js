@@ -10,13 +10,23 @@ import { hasTrait, isExternal } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
 import { cloneTexts } from '../lib/clone.js';
 import { jobName, measured, NO_VALUE, percent, setting } from '../lib/format.js';
-import { useApi, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
-import { go, href, withQuery } from '../lib/router.js';
+import { useApi, useFocusedForm, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
+import { go, href, offsetIn, withQuery } from '../lib/router.js';
 import { counts, parseValue, valueAt } from '../lib/spec.js';
 import { html, useState } from '../lib/ui.js';
 
 const RUNS_PAGE = 10;
-const RUN_COLUMNS = ['value', 'gap', 'closed', 'gap_max', 'steps', 'interactions', 'epochs', 'seconds'];
+/** @type {Record<string, string>} */
+const RUN_COLUMNS = {
+    value: 'Value',
+    gap: 'Gap',
+    closed: 'Gap closed',
+    gap_max: 'Gap in the worst state',
+    steps: 'Steps',
+    interactions: 'Interactions',
+    epochs: 'Epochs',
+    seconds: 'Seconds',
+};
 
 /** @param {{job: Job, onClose: () => void}} props */
 function Extension({ job: { id, spec }, onClose }) {
@@ -25,17 +35,19 @@ function Extension({ job: { id, spec }, onClose }) {
         const [seeds, ...limits] = ['seeds', ...budgets].map((name) => (texts[name] ? parseValue(texts[name]) : undefined));
         const stop = { ...spec.stop };
         budgets.forEach((name, i) => (stop[name] = limits[i] ?? stop[name]));
-        await call('POST', `/jobs/${id}/extend`, { body: { seeds, stop } });
+        const { state } = await call('POST', `/jobs/${id}/extend`, { body: { seeds, stop } });
+        if (state === 'paused') await call('POST', `/jobs/${id}/resume`);
         onClose();
     });
     /** @param {string} name @param {number} now */
-    const input = (name, now) => html`<label class="field">${name}<input name=${name} placeholder=${now} /></label>`;
+    const input = (name, now, title = RUN_COLUMNS[name] ?? name) =>
+        html`<label class="field">${title}<input name=${name} placeholder=${now} /></label>`;
     return html`
-        <form class="card" onSubmit=${extend.run}>
+        <form class="card" ref=${useFocusedForm()} onSubmit=${extend.run}>
             <p>Raise a budget, or add seeds. What has been computed is kept.</p>
             <div class="row ends">
                 ${budgets.map((name) => input(name, spec.stop[name]))}
-                ${spec.seeds && input('seeds', spec.seeds)}
+                ${spec.seeds && input('seeds', spec.seeds, 'Seeds')}
                 <button class="primary" disabled=${extend.busy}>Go on</button>
             </div>
             <${ProblemNote} problem=${extend.problem} />
@@ -69,10 +81,10 @@ function runCell(run, column) {
 
 /** @param {{job: Job, seed: unknown, query: URLSearchParams, version: unknown}} props */
 function Runs({ job: { id, spec }, seed, query, version }) {
-    const offset = Number(query.get('runs'));
+    const offset = offsetIn(query, 'runs');
     const { data } = useApi(withQuery(`/jobs/${id}/runs`, { offset, limit: RUNS_PAGE }), version);
     const zoom = windowOf(spec, query);
-    const columns = RUN_COLUMNS.filter((column) => counts(spec, column));
+    const columns = Object.keys(RUN_COLUMNS).filter((column) => counts(spec, column));
     const paths = {
         'runs.csv': `/jobs/${id}/runs?format=csv`,
         'summary.csv': withQuery(`/jobs/${id}/summary`, { format: 'csv', ...zoom }),
@@ -92,7 +104,8 @@ function Runs({ job: { id, spec }, seed, query, version }) {
     return data && html`
         <section class="card">
             <h2>Runs</h2>
-            <${Table} label="Runs" head=${['seed', ...columns, 'stop_reason']} rows=${data.runs.map(row)} />
+            <${Table} label="Runs" head=${['Seed', ...columns.map((column) => RUN_COLUMNS[column]), 'Stopped by']}
+                rows=${data.runs.map(row)} />
             <${Pager} name="runs" offset=${offset} size=${RUNS_PAGE} total=${data.total} />
             <${Downloads} prefix="job-${id}" paths=${paths} />
         </section>`;
@@ -106,16 +119,22 @@ function settingsOf(spec, fields) {
 }
 
 /** @param {{job: Job, query: URLSearchParams}} props */
-function JobView({ job, query }) {
+function JobView({ job, query: address }) {
     const { id, spec, progress } = job;
+    const [typedSeed, firstSeed] = [address.get('seed') ?? '', spec.first_seed ?? 0];
+    const lastSeed = firstSeed + (spec.seeds ?? 1) - 1;
+    const isSeed = /^\d+$/.test(typedSeed) && Number(typedSeed) >= firstSeed && Number(typedSeed) <= lastSeed;
+    const query = new URLSearchParams([...address].filter(([name]) => name !== 'seed' || isSeed));
+    const seedProblem = typedSeed && !isSeed &&
+        new Error(`There is no seed ${typedSeed}. This job's are the whole numbers from ${firstSeed} to ${lastSeed}.`);
     const session = useSession();
     const [isExtending, setExtending] = useState(false);
     // Results are fetched again only while they can change.
     const stage = `${job.state} ${job.ended} ${JSON.stringify(spec)}`;
     const version = job.state === 'running' ? session.version : `${stage} ${progress.fraction}`;
     const mdp = useApi(`/mdps/${spec.mdp}`).data;
-    const place = Math.max(Number(query.get('seed')) - (spec.first_seed ?? 0), 0);
-    const runs = useApi(`/jobs/${id}/runs?limit=1&offset=${place}`, version).data;
+    const place = Math.max(Number(query.get('seed')) - firstSeed, 0);
+    const { data: runs, problem } = useApi(`/jobs/${id}/runs?limit=1&offset=${place}`, version);
     const run = runs?.runs[0];
     // Shards arrive in any order, so the job's first seed may have no result yet.
     const seed = query.get('seed') ?? run?.seed;
@@ -131,8 +150,8 @@ function JobView({ job, query }) {
         <${Warnings} sentences=${job.warnings} />
         <${JobFacts} ...${{ job, mdp, version }} />
         ${runs
-            ? html`<${JobCurves} ...${{ job, query, version }} tracedSeed=${runs.total ? seed : undefined} />`
-            : html`<${Pending} />`}
+            ? html`<${JobCurves} ...${{ job, query, version, typedSeed, seedProblem }} tracedSeed=${runs.total ? seed : undefined} />`
+            : html`<${Pending} problem=${problem} />`}
         ${run && mdp && html`<${PolicyCard} ...${{ job, mdp, seed, query, version }} epochs=${run.epochs} />`}
         ${run?.epochs > 0 && hasTrait(spec.algorithm, 'looks_by_epochs') && !spec.horizon && html`
             <${Decomposition} key="${stage} ${seed}" job=${job} seed=${seed} query=${query} />`}

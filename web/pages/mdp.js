@@ -1,34 +1,35 @@
-/** @import {FieldEvent, Mdp, PageProps, Solution} from '../lib/types.js' */
-import { Action, Downloads, Empty, Facts, HeatKey, Pager, Pending, Table } from '../components/basics.js';
+/** @import {Definition, Job, Label, Mdp, PageProps, Solution} from '../lib/types.js' */
+import { Action, Downloads, Empty, Facts, HeatKey, Pager, Pending, Table, ViewSearch } from '../components/basics.js';
 import { Graph } from '../components/graph.js';
-import { colouredRange, greedyChoices, GridMap, hasDrawnCells } from '../components/grid-map.js';
+import { colouredRange, evenChoices, GridMap, hasDrawnCells } from '../components/grid-map.js';
 import { Notes } from '../components/notes.js';
 import { hasMaps, StateMaps } from '../components/state-maps.js';
 import { Warnings } from '../components/warnings.js';
 import { call } from '../lib/api.js';
 import { extent } from '../lib/colours.js';
-import { mdpName, number, plural } from '../lib/format.js';
-import { useApi, useLive, useMayChange } from '../lib/hooks.js';
-import { changeView, go, href, shareToken, withQuery } from '../lib/router.js';
-import { html, useMemo } from '../lib/ui.js';
+import { jobName, mdpName, number, plural, setting, tieText } from '../lib/format.js';
+import { useApi, useLive, useMayChange, useSession } from '../lib/hooks.js';
+import { hasKnownQ, optimalActions, optimalQ } from '../lib/policy-loss.js';
+import { go, href, offsetIn, shareToken, withQuery } from '../lib/router.js';
+import { html, useMemo, useState } from '../lib/ui.js';
 
-const [PAGE, MOST_NODES, MOST_EDGES, MOST_STATES] = [12, 40, 20_000, 250_000];
+const [PAGE, MOST_NODES, MOST_EDGES, MOST_STATES, MOST_NAMED_JOBS] = [12, 40, 20_000, 250_000, 10];
 
-/** @param {{solution: Solution, query: URLSearchParams}} props */
-function StateTable({ solution: { states, values, greedy, total }, query }) {
-    const [text, offset] = [query.get('state') ?? '', Number(query.get('offset'))];
+/** @typedef {{mdp: Mdp, solution: Solution, query: URLSearchParams}} Solved */
+
+/** @param {Solved & {optimal: Label[][]}} props */
+function StateTable({ solution: { states, values, total }, optimal, query }) {
+    const [text, offset] = [query.get('state') ?? '', offsetIn(query, 'offset')];
     const found = useMemo(
         () => [...states.keys()].filter((i) => String(states[i]).toLowerCase().includes(text.toLowerCase())),
         [states, text],
     );
-    const rows = found.slice(offset, offset + PAGE).map((i) => [states[i], number(values[i]), greedy[i] ?? 'terminal']);
-    const search = (/** @type {FieldEvent} */ event) =>
-        changeView({ state: event.currentTarget.value, offset: null }, { replace: true });
+    const rows = found.slice(offset, offset + PAGE).map((i) => [states[i], number(values[i]), tieText(optimal[i]) || 'terminal']);
     return html`
         <section class="card">
             <div class="row spread">
                 <h2>States</h2>
-                <input type="search" aria-label="Find a state" placeholder="Find a state" value=${text} onInput=${search} />
+                <${ViewSearch} label="Find a state" name="state" query=${query} resets=${{ offset: null }} />
             </div>
             ${rows.length
                 ? html`<${Table} label="States" head=${['State', 'V*', 'Optimal action']} rows=${rows} />`
@@ -39,24 +40,69 @@ function StateTable({ solution: { states, values, greedy, total }, query }) {
         </section>`;
 }
 
-/** @param {{mdp: Mdp, solution: Solution}} props */
-function Drawing({ mdp, solution }) {
-    const { id, grid, state_count, transition_count } = mdp;
+/** @param {Solved & {definition?: Definition, optimal: Label[][]}} props */
+function Drawing({ mdp, solution, definition, optimal }) {
+    const { grid, state_count, transition_count } = mdp;
     const isGrid = grid && (hasDrawnCells(grid) || (!hasMaps(mdp) && state_count <= MOST_STATES));
     const isGraph = !grid && state_count <= MOST_NODES && transition_count <= MOST_EDGES;
-    const definition = useApi(isGraph ? `/mdps/${id}/definition` : null).data;
     const range = useMemo(() => (grid ? colouredRange(grid, solution) : extent(solution.values)), [solution]);
     return (isGraph || isGrid) && html`
         <section class="card">
             <h2>V* and the optimal policy</h2>
             ${grid && html`
                 <${GridMap} label="The model as a grid" ...${{ grid, range }} values=${solution.values}
-                    choices=${greedyChoices(solution)} />`}
-            ${definition && html`
-                <${Graph} definition=${definition} solution=${solution} />
-                <p class="muted small">Thick arrows are the optimal actions' transitions.</p>`}
+                    choices=${evenChoices(optimal)} />`}
+            ${isGraph && html`
+                <${Graph} ...${{ definition, solution, optimal }} />
+                <p class="muted small">Thick arrows belong to optimal actions, ties included. Point at one for its actions.</p>`}
             <${HeatKey} label="V*" ends=${range.map(number)} />
         </section>`;
+}
+
+/** @param {Solved} props */
+function Optimum({ mdp, solution, query }) {
+    const { data: definition, problem } = useApi(hasKnownQ(mdp) ? `/mdps/${mdp.id}/definition` : null);
+    const optimal = useMemo(
+        () => optimalActions(solution, definition && optimalQ(definition, solution, mdp.gamma)),
+        [solution, definition],
+    );
+    if (hasKnownQ(mdp) && !definition) return html`<${Pending} problem=${problem} />`;
+    const shown = { mdp, solution, query, definition, optimal };
+    return html`<div class="columns"><${Drawing} ...${shown} /><${StateTable} ...${shown} /></div>`;
+}
+
+/** A map is a list of rows, or a text. @param {unknown} value */
+function parameterText(value) {
+    const lines = [value].flat();
+    return lines.every((line) => typeof line === 'string') ? html`<pre class="scrolls">${lines.join('\n')}</pre>` : setting(value);
+}
+
+/** @param {{mdp: Mdp}} props */
+const Origin = ({ mdp: { id, generator, params = {} } }) => html`
+    <section class="card">
+        <div class="row spread">
+            <h2>Made by the generator ${generator}</h2>
+            ${useMayChange() && html`<a class="button" href=${href('/mdps', { generator, from: id })}>Generate again</a>`}
+        </div>
+        <${Facts} facts=${Object.entries(params).map(([name, value]) => [name, parameterText(value)])} />
+    </section>`;
+
+/** Why an MDP was not deleted, for as long as that holds. @param {{id: number}} props */
+function InUse({ id }) {
+    const { user } = useSession().server;
+    const { data } = useLive(withQuery('/jobs', { mdp: id, limit: MOST_NAMED_JOBS }));
+    return data?.total > 0 && html`
+        <div class="problem" role="alert">
+            It cannot be deleted before <a href=${href('/jobs', { mdp: id })}>its ${plural(data.total, 'job')}</a>:
+            <ul>
+                ${data.jobs.map((/** @type {Job} */ job) => html`
+                    <li>
+                        <a href=${href(`/jobs/${job.id}`)}>${job.id} · ${jobName(job)}</a>
+                        , ${job.owner === user ? 'yours' : `which ${job.owner} or an admin can delete`}
+                    </li>`)}
+                ${data.total > data.jobs.length && html`<li>and ${number(data.total - data.jobs.length)} more</li>`}
+            </ul>
+        </div>`;
 }
 
 /** @param {PageProps} props */
@@ -65,6 +111,7 @@ export function MdpPage({ id, query }) {
     const { data: mdp, problem } = useLive(path);
     const { data: solution, problem: unsolved } = useApi(withQuery(`${path}/solution`, { limit: MOST_STATES }));
     const [mayRun, mayChange] = [useMayChange(), useMayChange(mdp)];
+    const [isRefused, setRefused] = useState(false);
     if (!mdp) return html`<${Pending} problem=${problem} />`;
     const facts = [
         ['States', number(mdp.state_count)],
@@ -72,18 +119,21 @@ export function MdpPage({ id, query }) {
         ['Actions', number(mdp.action_count)],
         ['Transitions', number(mdp.transition_count)],
         mdp.observation_size && ['Observations', mdp.observation_names?.join(', ') ?? plural(mdp.observation_size, 'number')],
-        ['γ', mdp.gamma],
+        ['γ', setting(mdp.gamma)],
         ['Starts in', mdp.initial.state_count === 1
             ? `state ${mdp.initial.states[0]}` : plural(mdp.initial.state_count, 'state')],
         ['V* at the start', number(solution?.value)],
-        ['Format', mdp.format],
+        !mdp.generator && ['Format', mdp.format],
     ];
     // CSV has no place for observations, but a grid's coordinates need none.
     const fitsCsv = !mdp.observation_size || (mdp.grid && mdp.observation_names?.join() === 'row,column');
     const formats = { 'model.json': 'native', ...(fitsCsv && { 'model.csv': 'csv' }), 'model.npz': 'npz' };
     const paths = Object.fromEntries(
         Object.entries(formats).map(([name, format]) => [name, `${path}/definition?format=${format}`]));
-    const remove = () => call('DELETE', path).then(() => go('/mdps'));
+    const remove = () => call('DELETE', path).then(
+        () => go('/mdps'),
+        (refusal) => (refusal.status === 409 ? setRefused(true) : Promise.reject(refusal)),
+    );
     return html`
         <div class="row spread">
             <h1>MDP ${id} · ${mdpName(mdp)}</h1>
@@ -93,17 +143,16 @@ export function MdpPage({ id, query }) {
                 ${mayChange && html`<${Action} question="Delete this MDP?" run=${remove}>Delete<//>`}
             </div>
         </div>
+        ${isRefused && html`<${InUse} id=${id} />`}
         <${Notes} path=${path} record=${mdp} />
         <${Warnings} label="Remarks on this model" sentences=${mdp.remarks} />
         <section class="card"><${Facts} facts=${facts.filter(Boolean)} /></section>
+        ${mdp.generator && html`<${Origin} mdp=${mdp} />`}
         ${hasMaps(mdp) && !unsolved && html`
             <section class="card">
                 <h2>V* and the optimal action, by observation</h2>
                 <${StateMaps} path="${path}/map" ...${{ mdp, query }} />
             </section>`}
-        ${solution
-            ? html`
-                <div class="columns"><${Drawing} ...${{ mdp, solution }} /><${StateTable} ...${{ solution, query }} /></div>`
-            : html`<${Pending} problem=${unsolved} />`}
+        ${solution ? html`<${Optimum} ...${{ mdp, solution, query }} />` : html`<${Pending} problem=${unsolved} />`}
         <${Downloads} prefix="mdp-${id}" paths=${paths} />`;
 }
