@@ -1,8 +1,8 @@
 // The frame around every page: signing in, the event stream, and the choice of page.
-/** @import {Server} from './lib/types.js' */
+/** @import {Children, Server} from './lib/types.js' */
 import { Action, Empty, Pending } from './components/basics.js';
 import { ThemeChoice } from './components/theme.js';
-import { signOut, useEntry } from './lib/entry.js';
+import { isAtLink, signOut, useEntry } from './lib/entry.js';
 import { follow } from './lib/events.js';
 import { Session } from './lib/hooks.js';
 import { currentView, href, shareToken } from './lib/router.js';
@@ -42,6 +42,9 @@ function Page({ path, query }) {
     const [title, page] = PAGES.get(path.replace(/\d+$/, 'ID')) ?? ['Not found'];
     useEffect(() => {
         document.title = `${`${title} ${id}`.trim()} · dynpg`;
+        // The link or button that led here may be gone, so the keyboard starts again at the page's top.
+        const main = /** @type {HTMLElement} */ (document.querySelector('main'));
+        if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
         return keepPlace();
     }, []);
     if (page && !failure) return html`<${page} id=${Number(id)} query=${query} />`;
@@ -89,14 +92,25 @@ const Header = ({ server, path }) => html`
         </span>
     </header>`;
 
-/** @param {{user: string, formerUser: string}} props */
-function NewUser({ user, formerUser }) {
+/** @param {{children: Children}} props */
+function Notice({ children }) {
     const [isDismissed, setDismissed] = useState(false);
     return !isDismissed && html`
         <div class="panel row spread small" role="status">
-            <span>This browser is now signed in as <b>${user}</b>, and no longer as ${formerUser}.</span>
+            <span class="notes">${children}</span>
             <button onClick=${() => setDismissed(true)}>Dismiss</button>
         </div>`;
+}
+
+/** What has become of requests whose forms the user has left. */
+function Outcomes() {
+    const [outcomes, setOutcomes] = useState(/** @type {{text: string, link?: string}[]} */ ([]));
+    useEffect(() => {
+        const add = (/** @type {any} */ event) => setOutcomes((last) => [...last, event.detail]);
+        addEventListener('notice', add);
+        return () => removeEventListener('notice', add);
+    }, []);
+    return outcomes.map(({ text, link }) => html`<${Notice}>${text} ${link && html`<a href=${link}>Open it.</a>`}<//>`);
 }
 
 function App() {
@@ -109,7 +123,7 @@ function App() {
     useEffect(() => {
         addEventListener('hashchange', () => {
             if (currentView().share !== shareToken) location.reload();
-            else if (/^#(token|invitation)=/.test(location.hash)) signIn();
+            else if (isAtLink()) signIn();
             else setView(currentView());
         });
         signIn();
@@ -123,8 +137,12 @@ function App() {
     };
     return html`
         <${Header} server=${server} path=${path} />
-        <main>
-            ${formerUser && html`<${NewUser} key=${server?.user} user=${server?.user} formerUser=${formerUser} />`}
+        <main tabindex="-1">
+            ${formerUser && html`
+                <${Notice} key=${server?.user}>
+                    This browser is now signed in as <b>${server?.user}</b>, and no longer as ${formerUser}.
+                <//>`}
+            <${Outcomes} key=${`of ${server?.user}`} />
             ${content()}
         </main>`;
 }

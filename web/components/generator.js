@@ -1,27 +1,34 @@
-/** @import {Field} from '../lib/types.js' */
+/** @import {Generator, Mdp} from '../lib/types.js' */
 import { call } from '../lib/api.js';
+import { useFocusOnRefusal, useOnward } from '../lib/forms.js';
 import { useApi, useSubmit } from '../lib/hooks.js';
-import { go } from '../lib/router.js';
-import { blamedField, objectFrom } from '../lib/spec.js';
-import { html, useState } from '../lib/ui.js';
+import { generatorFields } from '../lib/job-form.js';
+import { blamedField, objectFrom, textOf, valueAt } from '../lib/spec.js';
+import { html, useEffect, useState } from '../lib/ui.js';
 import { Pending, ProblemNote, ViewChoice } from './basics.js';
 import { FieldInput } from './field.js';
 
-/** @typedef {{name: string, description: string, gamma: number, params: Field[]}} Generator */
+/** A map may have been given as a list of rows. @param {unknown} value */
+const editable = (value) => (Array.isArray(value) ? value.join(typeof value[0] === 'string' ? '\n' : ', ') : textOf(value));
 
-/** @param {{generator: Generator}} props */
-function Parameters({ generator: { name, description, gamma, params } }) {
-    const [texts, setTexts] = useState(/** @type {Record<string, string>} */ ({}));
-    const discount = { name: 'gamma', type: 'number', help: 'The discount.', default: gamma };
-    const fields = [...params, discount];
-    const make = useSubmit(async () => {
-        const body = { generator: name, params: objectFrom(params, texts), ...objectFrom([discount], texts) };
-        go(`/mdps/${(await call('POST', '/mdps', { body })).id}`);
+/** @param {{generator: Generator, original?: Mdp}} props the original's parameters are those to begin with */
+function Parameters({ generator, original }) {
+    const fields = generatorFields(generator);
+    const [texts, setTexts] = useState(() =>
+        Object.fromEntries(original ? fields.map(({ name }) => [name, editable(valueAt(original, name))]) : []));
+    const onward = useOnward();
+    const make = useSubmit(() => {
+        const body = { generator: generator.name, ...objectFrom(fields, texts) };
+        return onward(generator.title, call('POST', '/mdps', { body }).then(({ id }) => `/mdps/${id}`));
     });
+    const form = useFocusOnRefusal(make.problem);
+    useEffect(() => {
+        if (original) /** @type {HTMLElement} */ (form.current?.elements[0]).focus();
+    }, []);
     const blamed = blamedField(fields, make.problem);
     return html`
-        <form class="stack" onSubmit=${make.run}>
-            <p class="muted">${description}</p>
+        <form class="stack" ref=${form} onSubmit=${make.run}>
+            <p class="muted">${generator.description}</p>
             <div class="fields">
                 ${fields.map((field) => html`
                     <${FieldInput} field=${field} value=${texts[field.name]} scope="generator"
@@ -33,10 +40,12 @@ function Parameters({ generator: { name, description, gamma, params } }) {
         </form>`;
 }
 
-/** @param {{query: URLSearchParams}} props */
+/** @param {{query: URLSearchParams}} props with from, the id of an MDP to make again */
 export function MdpGenerator({ query }) {
     const { data, problem } = useApi('/generators');
-    if (!data) return html`<${Pending} problem=${problem} />`;
+    const from = Number(query.get('from'));
+    const original = useApi(from ? `/mdps/${from}` : null);
+    if (!data || (from && !original.data && !original.problem)) return html`<${Pending} problem=${problem} />`;
     /** @type {Generator[]} */
     const generators = data.generators;
     const chosen = generators.find(({ name }) => name === (query.get('generator') ?? 'gridworld')) ?? generators[0];
@@ -44,9 +53,11 @@ export function MdpGenerator({ query }) {
         <section class="card">
             <div class="row spread">
                 <h2>Generate one</h2>
-                <${ViewChoice} label="Model" name="generator" value=${chosen.name}
-                    options=${generators.map(({ name }) => name)} />
+                <${ViewChoice} label="Model" name="generator" value=${chosen.name} resets=${{ from: null }}
+                    options=${generators.map(({ name, title }) => [name, title])} />
             </div>
-            <${Parameters} key=${chosen.name} generator=${chosen} />
+            <${ProblemNote} problem=${original.problem} />
+            <${Parameters} key=${`${chosen.name} ${from}`} generator=${chosen}
+                original=${original.data?.generator === chosen.name ? original.data : undefined} />
         </section>`;
 }

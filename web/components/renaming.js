@@ -11,9 +11,9 @@ const pairsOf = (rename) => new Map([...rename.matchAll(/([^:]*(?::[^,]*)?):([^,
 
 /** A refusal without the lists of names and the advice that the form replaces. @param {Problem} problem */
 export function withoutAdvice({ message, names }) {
-    if (!names) return { message };
+    if (!names) return message;
     const cause = message.replace(/ Found: .*; possible: [\w, ]+\./s, '').replace(/ Say which is which as in .*/s, '');
-    return { message: names.missing.length ? `${cause} Still needed: ${names.missing.join(', ')}.` : cause };
+    return names.missing.length ? `${cause} Still needed: ${names.missing.join(', ')}.` : cause;
 }
 
 /** A table without a header is known only by its numbers. @param {{file: File}} props */

@@ -10,6 +10,7 @@ class Problem extends Error {
     constructor(status, answer) {
         super(answer?.detail ?? (status ? `The server answered ${status}.` : 'The server does not answer.'));
         this.status = status;
+        this.answer = answer;
         // In a refusal for names, the field is the file's, and not the form's.
         this.field = answer?.found ? undefined : answer?.field;
         this.names = answer?.found && answer;
@@ -31,6 +32,8 @@ export function actAs(user) {
  * @param {string} method @param {string} path @param {Options} options
  */
 async function ask(method, path, { body, token = shareToken, signal, headers: more }) {
+    // No header can hold other characters, and fetch would fail as if the server were away.
+    if (/[^!-~]/.test(token ?? '')) throw new Problem(401, { detail: 'the token is not valid: it has a character that no token has' });
     const headers = { ...more, ...(token && { Authorization: `Bearer ${token}` }) };
     // Chromium's cache makes equal requests wait for each other.
     const request = fetch(API + path, { method, headers, signal, body: JSON.stringify(body), cache: 'no-store' });

@@ -1,6 +1,7 @@
 // Who is signed in. A browser's tabs share one cookie, so they tell each other when it changes.
 /** @import {Server} from './types.js' */
 import { actAs, call, identify } from './api.js';
+import { isCut } from './hooks.js';
 import { unfinishedInvitation } from './invitations.js';
 import { shareToken } from './router.js';
 import { useEffect, useRef, useState } from './ui.js';
@@ -12,9 +13,25 @@ import { useEffect, useRef, useState } from './ui.js';
  * @property {string} [invitation]
  * @property {boolean} [isSignedOut]
  * @property {Error} [problem]
+ * @property {() => Promise<Entry>} [retry] while the server does not answer
  */
 
+const RETRY_MS = 1000;
+const LINK = /^#(token|invitation)=(.+)/;
+
 const otherTabs = new BroadcastChannel(`${location.pathname} session`);
+
+/** What this tab showed, or was to show, when a link was opened in it. */
+let viewBeforeLink = '#/';
+addEventListener('hashchange', ({ oldURL }) => {
+    const hash = oldURL && new URL(oldURL).hash;
+    if (isAtLink() && hash && !LINK.test(hash)) viewBeforeLink = hash;
+});
+
+export const isAtLink = () => LINK.test(location.hash);
+
+/** Takes a link's token out of the browser's history. */
+export const leaveLink = () => isAtLink() && history.replaceState(null, '', viewBeforeLink);
 
 /** @param {string} token */
 export async function signIn(token) {
@@ -28,18 +45,24 @@ export async function signOut() {
     dispatchEvent(new Event('unauthorised'));
 }
 
-/** Takes a sign-in link's token out of the browser's history, and trades it for a cookie. @returns {Promise<Entry>} */
-async function enter() {
-    const [, kind, token] = /^#(token|invitation)=(.+)/.exec(location.hash) ?? [];
-    if (kind === 'invitation') return { invitation: token };
-    if (token) history.replaceState(null, '', '#/');
+/** Trades a token, if there is one, for a cookie. @param {string} [token] @returns {Promise<Entry>} */
+async function enterWith(token) {
     try {
         if (token) await signIn(token);
         return { server: await identify() };
     } catch (/** @type {any} */ problem) {
+        if (isCut(problem)) return { problem, retry: () => enterWith(token) };
         if (token || problem.status !== 401) return { isSignedOut: true, problem };
         return { isSignedOut: true, invitation: shareToken ? undefined : unfinishedInvitation() };
     }
+}
+
+/** @returns {Promise<Entry>} */
+async function enter() {
+    const [, kind, token] = LINK.exec(location.hash) ?? [];
+    if (kind === 'invitation') return { invitation: token };
+    leaveLink();
+    return enterWith(token);
 }
 
 /** What has become of an entry, now that the cookie may have changed. @param {Entry} last @returns {Promise<Entry>} */
@@ -69,5 +92,9 @@ export function useEntry() {
         otherTabs.onmessage = () => change(recheck);
         addEventListener('unauthorised', () => change(recheck));
     }, []);
+    useEffect(() => {
+        const timer = entry.retry && setTimeout(() => change(async (last) => last.retry?.() ?? last), RETRY_MS);
+        return () => clearTimeout(timer);
+    }, [entry]);
     return [entry, () => change(enter)];
 }

@@ -8,7 +8,7 @@ const RETRY_MS = 1000;
 const QUERIES = /\?\S*/g;
 
 /** A proxy answers for a server that is away. @param {any} problem */
-const isCut = (problem) => Boolean(problem) && (!problem.status || [502, 504].includes(problem.status));
+export const isCut = (problem) => Boolean(problem) && (!problem.status || [502, 504].includes(problem.status));
 
 /** Who is signed in, and a number that grows whenever something changes on the server. */
 export const Session = createContext({ server: /** @type {Server} */ ({}), version: 0, connection: 0 });

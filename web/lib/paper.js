@@ -1,6 +1,5 @@
 // The paper's experiments, as requests.
 import { call } from './api.js';
-import { go } from './router.js';
 
 /**
  * @typedef {object} Recipe
@@ -59,10 +58,10 @@ export const RECIPES = [
     },
 ];
 
-/** @param {Recipe} recipe */
+/** @param {Recipe} recipe @returns the path of its results' page */
 export async function runRecipe({ name, summary, mdp, jobs, view }) {
     const { id } = await call('POST', '/mdps', { body: mdp });
     const body = { name, notes: summary, view, jobs: jobs.map((job) => ({ mdp: id, ...job })) };
     const experiment = await call('POST', '/experiments', { body });
-    go(jobs.length > 1 ? `/experiments/${experiment.id}` : `/jobs/${experiment.jobs[0]}`);
+    return jobs.length > 1 ? `/experiments/${experiment.id}` : `/jobs/${experiment.jobs[0]}`;
 }

@@ -25,9 +25,20 @@ export function parseValue(text) {
 }
 
 /** Values separated by commas. @param {string} text @returns {unknown[]} */
-export function parseValues(text) {
+function parseValues(text) {
     const list = parseValue(`[${text}]`);
     return Array.isArray(list) ? list : text.split(',').map((part) => part.trim()).filter(Boolean).map(parseValue);
+}
+
+/** The kind, ends and count of a text such as log:0.01:1:5. @param {string} text */
+export const rangeOf = (text) => (/^(log|linear)(:[^:]*){3}$/.test(text) ? text.split(':') : undefined);
+
+/** A sweep's values: a list, a range, or the whole numbers "1 to 50". @param {string} text */
+export function parseSweep(text) {
+    const range = rangeOf(text);
+    if (range) return { [range[0]]: range.slice(1).map((part) => (part.trim() ? parseValue(part) : null)) };
+    const [low, high] = /^\s*(-?\d+) +to +(-?\d+)\s*$/.exec(text)?.slice(1).map(Number) ?? [];
+    return low === undefined ? parseValues(text) : { linear: [low, high, Math.abs(high - low) + 1] };
 }
 
 /** @param {string} name of a field */
@@ -36,6 +47,7 @@ export const isList = (name) => /^(schedule\.(step_sizes|epoch_steps)|init\.weig
 /** A list needs no brackets. @param {Field} field @param {string} text */
 function parseField({ name, type }, text) {
     if (type === 'text') return text;
+    if (type === 'words') return /^\[.*]$/.test(text) ? parseValue(text) : text.split(',').map((word) => word.trim()).filter(Boolean);
     return isList(name) && !/^\s*[[{]/.test(text) ? parseValues(text) : parseValue(text);
 }
 
@@ -56,7 +68,7 @@ export const textOf = (value) => (typeof value === 'string' ? value : JSON.strin
 
 /** The one of a form's fields that a problem is about. @param {Field[]} fields @param {Problem} [problem] */
 export const blamedField = (fields, problem) =>
-    fields.find(({ name }) => [name, `params.${name}`].includes(problem?.field ?? ''))?.name;
+    fields.find(({ name }) => name === problem?.field || name === `params.${problem?.field}`)?.name;
 
 /** Within single quotes, a POSIX shell reads nothing but the closing one. @param {string} text */
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;

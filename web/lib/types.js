@@ -9,7 +9,7 @@
  * @typedef {{optimal_value: number | null, uniform_gap: number | null, resolution: number | null,
  *     without_value: number, warnings: string[]}} Judged
  * @typedef {Work & Judged & {spec: any, gap: number | null, closed: number | null, error: string | null,
- *     waiting_for: string | null, experiment: number | null, given: string[] | null}} Job
+ *     waiting_for: string | null, experiment: number | null, given: string[] | null, priority: number}} Job
  * @typedef {Work & {jobs: number[], reproduces: number | null, view: Record<string, string> | null}} Experiment
  * @typedef {Judged & {job: number, name: string | null, differs: Record<string, any>,
  *     stop_reasons: Record<string, number>, [result: string]: any}} Row of a comparison
@@ -27,7 +27,8 @@
  *     optimal_value: Numbers[], optimal_action: Numbers[], value?: Numbers[], loss?: Numbers[], action?: Numbers[],
  *     action_probability?: Numbers[]}} StateMap
  * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
- * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
+ * @typedef {{name: string, label?: string, type: string, help: string, default?: any, choices?: string[]}} Field
+ * @typedef {{name: string, title: string, description: string, gamma: number, params: Field[]}} Generator
  * @typedef {{user: string | null, role: string, experiment: number | null, slurm: boolean,
  *     spec_fields: Field[], algorithms: Algorithm[]}} Server
  * @typedef {{name: string, title: string, traits: string[]}} Algorithm

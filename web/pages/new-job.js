@@ -1,224 +1,216 @@
-// The form for a job or a sweep. The URL holds its texts: FIELD=VALUE, and sweep.FIELD=VALUES.
-/** @import {Field, FieldEvent, Mdp, PageProps} from '../lib/types.js' */
-import { Copyable, Empty, Facts, Pending, ProblemNote } from '../components/basics.js';
-import { FieldInput, Tick } from '../components/field.js';
+// The one form for a job, a comparison and a tuning. lib/job-form.js says how the URL holds its texts.
+/** @import {Field, Generator, Mdp, PageProps, Problem} from '../lib/types.js' */
+import { Copyable, Empty, Pending, ProblemNote } from '../components/basics.js';
+import { Estimate } from '../components/estimate.js';
+import { FieldInput, FieldProblem, Tick, Ticks } from '../components/field.js';
+import { ModelChoice } from '../components/model-choice.js';
 import { OwnMethod } from '../components/own-method.js';
+import { Tuning } from '../components/tuning.js';
 import { JobWarnings } from '../components/warnings.js';
 import { algorithmName } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
-import { sourceJobs, withLargeValues } from '../lib/clone.js';
-import { bytes, duration, mdpName, number, plural } from '../lib/format.js';
-import { useApi, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
-import { changeView, go, href } from '../lib/router.js';
-import { blamedField, curlCommand, isList, objectFrom, parseValues, valueAt } from '../lib/spec.js';
+import { sourceJobs, withLargeValues, withoutDefaults } from '../lib/clone.js';
+import { plural } from '../lib/format.js';
+import { useAnswers, useFocusOnRefusal, useOnward } from '../lib/forms.js';
+import { useAction, useApi, useMayChange, useSession } from '../lib/hooks.js';
+import { BLANK, fieldsQuestion, generatorFields, isOfNetwork, LABELLING, listed, requestFrom, sweepKey, sweptRows,
+    textsOf } from '../lib/job-form.js';
+import { inWords, labelOf } from '../lib/labels.js';
+import { changeView } from '../lib/router.js';
+import { curlCommand, valueAt } from '../lib/spec.js';
 import { html, useEffect, useMemo, useState } from '../lib/ui.js';
 
-/** @typedef {{path: string, body: object}} Request */
+/** @typedef {Record<string, string>} Texts */
 
 const TYPING_MS = 250;
-const NAME = { name: 'name', type: 'text', help: 'A name to know it by.' };
-const FIRST = /^(name|mdp|algorithm|gradient|gamma|epsilon|seeds|network|executor)$/;
-/** A field goes into the first group that it matches. @type {[string, RegExp][]} */
+/** The fields that have their places in the form's cards. */
+const IN_CARDS = /^(name|mdp|algorithm|gradient|network|seeds|executor|stop\.(interactions|steps))$/;
+/** Any other goes into the first group that it matches. @type {[string, RegExp][]} */
 const GROUPS = [
+    ['Discount, horizon and ε', /^(gamma|epsilon|horizon|episode_length|train_from)$/],
     ['Sizes and activation of the network', /^network\./],
-    ['When to stop', /^stop\./],
     ['Step sizes and optimiser', /^(schedule|optimizer)\./],
+    ['Other reasons to stop', /^stop\./],
     ['What to record', /^(trace\.|keep_policies)/],
-    ['More options', /./],
+    ['Tags and priority', /^(tags|priority)$/],
+    ['Details of the methods', /./],
 ];
 
-/** @param {Field[]} fields @param {Record<string, string>} texts */
-function sweepFrom(fields, texts) {
-    const swept = fields.filter(({ name }) => texts[`sweep.${name}`]?.trim());
-    return {
-        base: objectFrom(fields.filter((field) => !swept.includes(field)), texts),
-        sweep: Object.fromEntries(swept.map(({ name }) => [name, parseValues(texts[`sweep.${name}`])])),
-    };
-}
-
-/** @param {Field[]} fields @param {Record<string, string>} texts @returns {Request} */
-function requestFrom(fields, texts) {
-    const { base: job, sweep } = sweepFrom(fields, texts);
-    const { name, ...base } = job;
-    return Object.keys(sweep).length ? { path: '/experiments', body: { name, base, sweep } } : { path: '/jobs', body: job };
-}
+/** @param {Record<string, unknown>} changes */
+const edit = (changes) => changeView(changes, { replace: true });
 
 /**
- * Posts a question, and again once it has changed and rested. The last answer stays meanwhile.
- * @param {string | null} path @param {object} body @param {number} rest in ms
- * @returns {{data?: any, problem?: Error, isStale: boolean}}
+ * The fields that apply to some ticked method and to each, as the server says; all if it does not say.
+ * @param {Field[]} fields @param {Texts} texts
  */
-function useAnswer(path, body, rest) {
-    const question = JSON.stringify([path, body]);
-    const [result, setResult] = useState(/** @type {{question?: string, data?: any, problem?: Error}} */ ({}));
+function useApplying(fields, texts) {
+    const methods = listed(texts.algorithm);
+    const { answers, problem, isStale } = useAnswers('/jobs/fields', methods.map((name) => fieldsQuestion(fields, texts, name)), 0);
+    /** @param {any[]} [some] answers */
+    const named = (some) => fields.filter(({ name }) => !some || some.some((answer) => answer?.fields.includes(name)));
+    const fieldsOf = (/** @type {string} */ method) => named(answers && [answers[methods.indexOf(method)]]);
+    return { applying: named(answers), fieldsOf, isStale, isKnown: Boolean(answers ?? problem) };
+}
+
+/** A job's texts with its large values, and a clone's without those that the server chose. @param {Field[]} fields @param {Texts} texts */
+function useWhole(fields, texts) {
+    const paths = sourceJobs(texts);
+    const { data, problem } = useApi(paths);
+    const whole = useMemo(() => withLargeValues(texts, data ?? []), [JSON.stringify(texts), data]);
+    const isFetching = Boolean(paths && !data);
     useEffect(() => {
-        const controller = new AbortController();
-        const timer = setTimeout(async () => {
-            if (!path) return;
-            const next = await call('POST', path, { body, signal: controller.signal }).then(
-                (data) => ({ data }),
-                (problem) => ({ problem }),
-            );
-            if (!controller.signal.aborted) setResult({ ...next, question });
-        }, rest);
-        return () => {
-            clearTimeout(timer);
-            controller.abort();
-        };
-    }, [question]);
-    return { ...result, isStale: result.question !== question };
+        let isWanted = true;
+        if (texts.inherited && !isFetching) withoutDefaults(fields, whole).then((changes) => isWanted && edit(changes));
+        return () => void (isWanted = false);
+    }, [texts.inherited, isFetching]);
+    return { whole, problem, isReady: !isFetching && !texts.inherited };
 }
 
-/**
- * The fields that apply to some job of the form, as the server says; all if it does not say.
- * @param {Field[]} fields @param {Record<string, string>} texts @param {Mdp} [mdp]
- */
-function useApplying(fields, texts, mdp) {
-    const { base, sweep } = sweepFrom(fields, texts);
-    const { data, problem, isStale } = useAnswer('/jobs/fields', { base: { gamma: mdp?.gamma, ...base }, sweep }, 0);
-    const applying = data ? fields.filter(({ name }) => data.fields.includes(name)) : problem && fields;
-    return { applying, isStale };
+/** The key of the input that a problem is about. @param {string[]} keys of those on show @param {Texts} texts @param {Problem} [problem] */
+function blamedKey(keys, texts, problem) {
+    const name = problem?.field?.replace(/^(sweep|mdp)\./, '');
+    const method = listed(texts.algorithm)[Number(/methods\[(\d+)]/.exec(problem?.message ?? '')?.[1])];
+    const rows = sweptRows(texts).filter((row) => row.name === name && (!method || !row.method || row.method === method));
+    const candidates = [...rows.map(({ key }) => key), ...keys.filter((key) => key === name || key === `mdp.${name}`)];
+    return candidates.find((key) => texts[key]?.trim()) ?? candidates[0];
 }
 
-/** @param {{jobs: {plan: any}[]}} props */
-function Estimate({ jobs }) {
-    /** @param {string} name @param {(amounts: number[]) => string} describe */
-    const known = (name, describe) => {
-        const amounts = jobs.map(({ plan }) => plan.estimate[name]);
-        return amounts.includes(null) ? 'not known' : describe(amounts);
-    };
-    const sum = (/** @type {number[]} */ amounts) => amounts.reduce((total, amount) => total + amount, 0);
-    const facts = [
-        ['Time', known('seconds', (amounts) => duration(sum(amounts)))],
-        ['Memory', known('memory_bytes', (amounts) => bytes(Math.max(...amounts)))],
-        ['Storage', known('storage_bytes', (amounts) => bytes(sum(amounts)))],
-        ...(jobs.length === 1 && jobs[0].plan.total_steps ? [['Steps', number(jobs[0].plan.total_steps)]] : []),
-    ];
-    return html`
-        <${Facts} facts=${facts} />
-        <p class="muted small">For runs that use up their budgets. One that converges ends sooner.</p>`;
+/** What must be ticked before the server is asked. @param {Texts} texts @returns {Problem | undefined} */
+function unticked(texts) {
+    const lacking = !texts.generator && !texts.mdp.trim() ? ['mdp', 'model'] : !texts.algorithm.trim() && ['algorithm', 'method'];
+    return lacking ? Object.assign(new Error(`Tick at least one ${lacking[1]}.`), { field: lacking[0] }) : undefined;
 }
 
-/** @param {{fields: Field[], texts: Record<string, string>, input: (field: Field, key: string) => unknown}} props */
-function Sweep({ fields, texts, input }) {
-    const [added, setAdded] = useState(() => Object.keys(texts).flatMap((key) => /^sweep\.(.+)/.exec(key)?.[1] ?? []));
-    /** @param {Field} field */
-    const valuesInput = ({ name, choices }) => {
-        const kind = isList(name) ? ', each a list such as [4, 2, 1]' : '';
-        const help = `Values separated by commas${choices ? `, of ${choices.join(', ')}` : kind}.`;
-        return input({ name, type: 'text', help }, `sweep.${name}`);
-    };
-    return html`
-        <section class="card">
-            <div class="row spread">
-                <h2>Sweep</h2>
-                <select aria-label="Add a field to sweep" value=""
-                    onChange=${(/** @type {FieldEvent} */ event) => setAdded([...added, event.currentTarget.value])}>
-                    <option value="">Add a field…</option>
-                    ${fields.filter(({ name }) => !added.includes(name)).map(({ name }) => html`
-                        <option key=${name} value=${name}>${name}</option>`)}
-                </select>
-            </div>
-            <p class="muted">Give fields several values, and each combination becomes a job of one experiment.</p>
-            ${added.length > 0 && html`
-                <div class="fields">${fields.filter(({ name }) => added.includes(name)).map(valuesInput)}</div>`}
-        </section>`;
-}
-
-/** @param {{query: URLSearchParams, mdps: Mdp[]}} props */
-function JobForm({ query, mdps }) {
+/** @param {{query: URLSearchParams, newest?: Mdp, generators: Generator[]}} props */
+function JobForm({ query, newest, generators }) {
     const { slurm, spec_fields: allFields } = useSession().server;
     // Without Slurm there is no executor to choose, so the clone of an imported job runs here.
     const specFields = allFields.filter(({ name }) => slurm || name !== 'executor');
-    /** @type {Record<string, string>} */
-    const texts = { mdp: String(mdps[0].id), algorithm: 'dynpg', ...Object.fromEntries(query) };
-    const networkKeys = Object.keys(texts).filter((key) => /^(network|(sweep\.)?network\..+)$/.test(key));
-    if (networkKeys.length) texts.network = '{}';
-    const sourcePaths = sourceJobs(texts);
-    const sources = useApi(sourcePaths);
-    const isFetching = sourcePaths && !sources.data;
-    const whole = useMemo(() => withLargeValues(texts, sources.data ?? []), [String(query), sources.data]);
-    const { applying, isStale } = useApplying(specFields, whole, mdps.find(({ id }) => String(id) === texts.mdp));
-    const fields = [NAME, ...(applying ?? [])];
-    const request = requestFrom(fields, whole);
-    const { data, problem } = useAnswer(isStale || isFetching ? null : `${request.path}?dry_run=true`, request.body, TYPING_MS);
+    const texts = textsOf(query, { mdp: String(newest?.id ?? BLANK), algorithm: 'dynpg' });
+    const generator = generators.find(({ name }) => name === texts.generator);
+    const { whole, isReady, problem: sourceProblem } = useWhole(specFields, texts);
+    const [firstModel] = generator ? [] : listed(texts.mdp);
+    const modelsGamma = useApi(firstModel ? `/mdps/${encodeURIComponent(firstModel)}` : null).data?.gamma;
+    const gamma = texts['mdp.gamma'] ?? String(modelsGamma ?? '');
+    const { applying, fieldsOf, isKnown, ...asked } = useApplying(specFields, { gamma, ...whole });
+    const request = requestFrom(applying, fieldsOf, whole, generator);
+    const lack = unticked(texts);
+    const isSettled = isReady && !asked.isStale;
+    const dryRun = useAnswers(isSettled && !lack ? `${request.path}?dry_run=true` : null, [request.body], TYPING_MS);
+    const [plans] = (!lack && dryRun.answers) || [];
     /** @type {{spec: any, plan: any, warnings: string[]}[] | undefined} */
-    const jobs = data && (data.jobs ?? [data]);
-    const submit = useSubmit(async () =>
-        go(`${request.path}/${(await call('POST', request.path, { body: request.body })).id}`));
-    if (!applying) return html`<${Pending} />`;
-    const leftOut = specFields.filter((field) => !applying.includes(field)).map(({ name }) => name)
-        .filter((name) => texts[name] || texts[`sweep.${name}`]);
-    const blamed = blamedField(fields, problem);
-    const blamedKey = texts[`sweep.${blamed}`] ? `sweep.${blamed}` : blamed;
-    const mdpOptions = mdps.map((mdp) => [String(mdp.id), `${mdp.id} · ${mdpName(mdp)}`]);
-    if (!mdpOptions.some(([id]) => id === texts.mdp)) mdpOptions.push([texts.mdp, `MDP ${texts.mdp}`]);
-    /** @param {Field} field */
-    const optionsOf = ({ name, choices }) =>
-        name === 'mdp' ? mdpOptions : name === 'algorithm' ? choices?.map((key) => [key, algorithmName(key)]) : undefined;
-    /** @param {Field} field @param {string} key in the URL */
-    const input = (field, key) => html`
-        <${FieldInput} key=${key} field=${{ ...field, name: key }} value=${texts[key]}
-            problem=${blamedKey === key ? problem : undefined}
-            options=${key === field.name ? optionsOf(field) : undefined}
-            fallback=${jobs?.length === 1 && !texts[key] ? valueAt(jobs[0].spec, key) : undefined}
-            onInput=${(/** @type {string} */ text) => changeView({ [key]: text }, { replace: true })} />`;
-    const networkTick = html`
-        <${Tick} key="network" name="network" text="Train a neural network" isOn=${Boolean(texts.network)}
-            help="It gives the policy from a state's observation, in place of a table."
-            problem=${blamedKey === 'network' ? problem : undefined}
-            onChange=${(/** @type {boolean} */ isOn) =>
-                changeView(isOn ? { network: '{}' } : Object.fromEntries(networkKeys.map((key) => [key, null])))} />`;
-    const inputs = (/** @type {Field[]} */ some) => html`
-        <div class="fields">${some.map((field) => (field.name === 'network' ? networkTick : input(field, field.name)))}</div>`;
-    const groupOf = (/** @type {Field} */ { name }) =>
-        !FIRST.test(name) && GROUPS.find(([, pattern]) => pattern.test(name));
+    const jobs = plans && (plans.jobs ?? [plans]);
+
+    const onward = useOnward();
+    const submit = useAction(async () => {
+        if (lack) throw lack;
+        const view = sweptRows(texts).length && listed(texts.algorithm).length > 1 ? '?show=ranking' : '';
+        const made = call('POST', request.path, { body: request.body }).then(({ id }) => `${request.path}/${id}${view}`);
+        await onward(texts.name || 'The new job', made);
+    });
+    // Enter may come before the server has said which fields apply to what was just typed.
+    const [isWanted, setWanted] = useState(false);
+    useEffect(() => {
+        if (!isWanted || !isSettled) return;
+        setWanted(false);
+        submit.run();
+    }, [isWanted, isSettled]);
+    const [refusedQuery, setRefusedQuery] = useState('');
+    const refusal = refusedQuery === String(query) ? submit.problem : undefined;
+    const form = useFocusOnRefusal(refusal);
+    if (!isKnown || texts.inherited) return html`<${Pending} problem=${sourceProblem} />`;
+
+    const fields = [...LABELLING, ...applying];
+    const modelKeys = generator ? generatorFields(generator).map(({ name }) => `mdp.${name}`) : [];
+    const problem = lack ?? refusal ?? dryRun.problem;
+    const blamed = blamedKey(['mdp', 'algorithm', ...fields.map(({ name }) => name), ...modelKeys], texts, problem);
+    const problemAt = (/** @type {string} */ key) => (blamed === key ? problem : undefined);
+    const leftOut = specFields.filter((field) => !lack && !applying.includes(field) &&
+        (texts[field.name] || texts[sweepKey(field.name)]?.trim()));
+    /** A default is shown if all jobs have the same. @param {string} name */
+    const fallbackOf = (name) => {
+        const values = new Set(jobs?.map(({ spec }) => JSON.stringify(valueAt(spec, name))));
+        return values.size === 1 && !texts[name] && !name.startsWith('mdp.') ? valueAt(jobs?.[0].spec, name) : undefined;
+    };
+    const input = (/** @type {Field} */ field) => html`
+        <${FieldInput} key=${field.name} field=${field} value=${texts[field.name]} problem=${problemAt(field.name)}
+            fallback=${fallbackOf(field.name)} onInput=${(/** @type {string} */ text) => edit({ [field.name]: text })} />`;
+    const inputs = (/** @type {string[]} */ names) => names.flatMap((wanted) => fields.filter(({ name }) => name === wanted)).map(input);
+    const methods = allFields.find(({ name }) => name === 'algorithm')?.choices ?? [];
+    const setNetwork = (/** @type {boolean} */ isOn) =>
+        edit(isOn ? { network: '{}' } : Object.fromEntries(Object.keys(texts).filter(isOfNetwork).map((key) => [key, null])));
+    const groupOf = (/** @type {Field} */ { name }) => !IN_CARDS.test(name) && GROUPS.find(([, pattern]) => pattern.test(name));
+    /** @param {[string, RegExp]} group */
+    const panel = (group) => {
+        const members = fields.filter((field) => groupOf(field) === group);
+        const given = members.filter(({ name }) => texts[name]).length;
+        const isBlamed = members.some(({ name }) => name === blamed);
+        const reveal = (/** @type {HTMLDetailsElement} */ details) => details && isBlamed && (details.open = true);
+        return members.length > 0 && html`
+            <details key=${group[0]} ref=${reveal}>
+                <summary>${group[0]} ${given > 0 && html`<span class="tag">${given} set</span>`}</summary>
+                <div class="fields">${members.map(input)}</div>
+            </details>`;
+    };
+    /** @param {SubmitEvent} event */
+    const run = (event) => {
+        event.preventDefault();
+        setRefusedQuery(String(query));
+        setWanted(true);
+    };
     return html`
-        <form class="sided" onSubmit=${submit.run}>
+        <form class="sided" ref=${form} onSubmit=${run}>
             <div class="stack">
-                <section class="card">${inputs(fields.filter((field) => !groupOf(field)))}</section>
-                ${GROUPS.map((group) => {
-                    const members = fields.filter((field) => groupOf(field) === group);
-                    const given = members.filter(({ name }) => texts[name]).length;
-                    const isBlamed = members.some(({ name }) => name === blamedKey);
-                    const reveal = (/** @type {HTMLDetailsElement} */ panel) => panel && isBlamed && (panel.open = true);
-                    return members.length > 0 && html`
-                        <details class="panel" key=${group[0]} ref=${reveal}>
-                            <summary>
-                                <b>${group[0]}</b> ${given > 0 && html`<span class="tag">${given} set</span>`}
-                            </summary>
-                            ${inputs(members)}
-                        </details>`;
-                })}
-                <${Sweep} key="sweep" fields=${applying} texts=${texts} input=${input} />
-                <${OwnMethod} />
+                <${ModelChoice} texts=${texts} generators=${generators} generator=${generator} problem=${problemAt('mdp')} input=${input} />
+                <section class="card">
+                    <h2>Methods</h2>
+                    <${Ticks} label="Methods" options=${methods.map((name) => [name, algorithmName(name)])}
+                        chosen=${listed(texts.algorithm)} problem=${problemAt('algorithm')}
+                        onChange=${(/** @type {string[]} */ names) => edit({ algorithm: names.join(',') || BLANK })} />
+                    <div class="fields">
+                        ${inputs(['gradient'])}
+                        ${applying.some(({ name }) => name === 'network') && html`
+                            <div class="field">
+                                <b>Policy</b>
+                                <${Tick} isOn=${Boolean(texts.network)} isWrong=${blamed === 'network'} onChange=${setNetwork}>
+                                    Train a neural network<//>
+                                <${FieldProblem} problem=${problemAt('network')} />
+                                <small class="muted">It reads a state's observation, in place of a table.</small>
+                            </div>`}
+                    </div>
+                </section>
+                <section class="card">
+                    <h2>Budget</h2>
+                    <div class="fields">${inputs(['stop.interactions', 'stop.steps', 'seeds', 'executor'])}</div>
+                </section>
+                <${Tuning} fields=${applying} texts=${texts} blamed=${blamed} problem=${problem} />
+                <section class="card"><h2>More settings</h2>${GROUPS.map(panel)}</section>
             </div>
             <section class="card side">
-                <h2>Estimate</h2>
-                <${ProblemNote} problem=${sources.problem} />
+                ${inputs(['name'])}
+                <${ProblemNote} problem=${sourceProblem} />
                 ${jobs && html`<${Estimate} jobs=${jobs} /><${JobWarnings} jobs=${jobs} />`}
                 ${leftOut.length > 0 && html`
-                    <p class="muted small">Left out, as they do not apply here: ${leftOut.join(', ')}.</p>`}
-                ${blamed && html`<p class="bad">Correct ${blamedKey} first.</p>`}
-                ${!jobs && !blamed && html`<${Pending} problem=${problem} />`}
-                <button class="primary" disabled=${submit.busy || isStale || isFetching || Boolean(blamed)}>
-                    Run ${plural(jobs?.length ?? 1, 'job')}
-                </button>
-                <${ProblemNote} problem=${submit.problem} />
-                <h2>The same from a shell</h2>
-                <${Copyable} key=${String(query)} text=${curlCommand(request.path, request.body)} />
+                    <p class="muted small">Left out, as they do not apply here: ${leftOut.map(labelOf).join(', ')}.</p>`}
+                ${blamed && html`<p class="bad">Correct the marked field first.</p>`}
+                ${!blamed && (problem || !jobs) && html`
+                    <${Pending} problem=${problem && { message: inWords(problem.message, allFields) }} />`}
+                <button class="primary" disabled=${submit.busy || isWanted}>Run${jobs ? ` ${plural(jobs.length, 'job')}` : ''}</button>
+                <details class="small">
+                    <summary>The same from a shell</summary>
+                    <${Copyable} key=${String(query)} text=${curlCommand(request.path, request.body)} />
+                </details>
             </section>
-        </form>`;
+        </form>
+        <${OwnMethod} />`;
 }
 
 /** @param {PageProps} props */
 export function NewJobPage({ query }) {
-    const { data, problem } = useApi('/mdps?limit=200');
+    const { data, problem } = useApi(['/mdps?limit=1', '/generators']);
     if (!useMayChange()) return html`<${Empty}>Your role can read, but not run jobs.<//>`;
     if (!data) return html`<${Pending} problem=${problem} />`;
     return html`
-        <h1>New job or sweep</h1>
-        ${data.total
-            ? html`<${JobForm} query=${query} mdps=${data.mdps} />`
-            : html`<${Empty}>A job needs a model. <a href=${href('/mdps')}>Upload or generate an MDP.</a><//>`}`;
+        <h1>New job</h1>
+        <${JobForm} query=${query} newest=${data[0].mdps[0]} generators=${data[1].generators} />`;
 }

@@ -1,22 +1,31 @@
 import { Copyable, ProblemNote } from '../components/basics.js';
-import { signIn } from '../lib/entry.js';
-import { useAction, useSubmit } from '../lib/hooks.js';
+import { leaveLink, signIn } from '../lib/entry.js';
+import { useAction, useFocusedForm, useSubmit } from '../lib/hooks.js';
 import { acceptInvitation, forgetInvitation, wasAccepted } from '../lib/invitations.js';
-import { html, useEffect } from '../lib/ui.js';
+import { besideField } from '../lib/labels.js';
+import { html, useEffect, useRef } from '../lib/ui.js';
 
 /** @param {{onSignedIn: () => void, problem?: Error}} props */
 export function SignIn({ onSignedIn, problem }) {
-    const submit = useSubmit(({ token }) => signIn(token.trim()).then(onSignedIn));
+    const submit = useSubmit(async ({ token: pasted }) => {
+        const [link, kind, token] = /#(token|invitation|share)=(\w+)\S*/.exec(pasted) ?? [];
+        if (link && kind !== 'token') location.hash = link;
+        else await signIn(token ?? pasted.trim()).then(onSignedIn);
+    });
+    const form = useFocusedForm();
+    const refusal = submit.problem ?? problem;
+    useEffect(() => form.current?.querySelector('input')?.select(), [refusal]);
     return html`
-        <form class="card narrow" onSubmit=${submit.run}>
+        <form class="card narrow" ref=${form} onSubmit=${submit.run}>
             <h1>Sign in</h1>
-            <p>Open the link that the server printed when it started, or paste your token. The first one is
+            <p>Paste your token, or the link that the server printed when it started. The first token is
                 ${' '}in <code>admin.token</code>, in the server's data folder.</p>
-            <div class="row">
-                <input class="grows" name="token" type="password" aria-label="Token" placeholder="Token" required />
+            <div class="row ends">
+                <label class="field grows">Token or link
+                    <input name="token" type="password" aria-invalid=${refusal && 'true'} required /></label>
                 <button class="primary">Sign in</button>
             </div>
-            <${ProblemNote} problem=${submit.problem ?? problem} />
+            <${ProblemNote} problem=${refusal && { message: besideField(refusal, []) }} />
         </form>`;
 }
 
@@ -28,7 +37,7 @@ export function Invitation({ token, onSignedIn }) {
     const accept = useAction(() => acceptInvitation(token));
     const secret = accept.result;
     const leave = () => {
-        history.replaceState(null, '', '#/');
+        leaveLink();
         onSignedIn();
     };
     const open = useAction(async () => {
@@ -39,8 +48,10 @@ export function Invitation({ token, onSignedIn }) {
     useEffect(() => {
         if (wasAccepted(token)) accept.run();
     }, []);
+    const card = useRef(/** @type {HTMLElement | null} */ (null));
+    useEffect(() => /** @type {HTMLElement | null | undefined} */ (card.current?.querySelector('.primary'))?.focus(), [secret]);
     return html`
-        <section class="card narrow">
+        <section class="card narrow" ref=${card}>
             <h1>${secret ? `Welcome, ${secret.user}` : 'You are invited'}</h1>
             ${secret
                 ? html`

@@ -3,6 +3,7 @@ import { Action, Pending, Table } from '../components/basics.js';
 import { OwnMethod } from '../components/own-method.js';
 import { MdpUpload } from '../components/upload.js';
 import { number } from '../lib/format.js';
+import { useOnward } from '../lib/forms.js';
 import { useLive, useMayChange } from '../lib/hooks.js';
 import { RECIPES, runRecipe } from '../lib/paper.js';
 import { href } from '../lib/router.js';
@@ -16,15 +17,19 @@ const SomeJobs = ({ title, state, list }) => list && list.total > 0 && html`
         <${Table} label=${title} head=${JOB_HEAD} rows=${list.jobs.map(jobRow)} />
     </section>`;
 
-const Recipes = () => html`
-    <div class="recipes">
-        ${RECIPES.map((recipe, i) => html`
-            <section class="card">
-                <h2>${recipe.name}</h2>
-                <p class="muted">${recipe.summary}</p>
-                <div><${Action} kind=${i ? '' : 'primary'} run=${() => runRecipe(recipe)}>Run ${recipe.name}<//></div>
-            </section>`)}
-    </div>`;
+function Recipes() {
+    const onward = useOnward();
+    return html`
+        <div class="recipes">
+            ${RECIPES.map((recipe, i) => html`
+                <section class="card">
+                    <h2>${recipe.name}</h2>
+                    <p class="muted">${recipe.summary}</p>
+                    <div><${Action} kind=${i ? '' : 'primary'}
+                        run=${() => onward(recipe.name, runRecipe(recipe))}>Run ${recipe.name}<//></div>
+                </section>`)}
+        </div>`;
+}
 
 export function StartPage() {
     const running = useLive('/jobs?state=running&limit=10').data;

@@ -1,0 +1,46 @@
+// The server speaks of fields by their names in the API. A form has only their labels.
+/** @import {Field, Problem} from './types.js' */
+import { algorithmName } from './algorithms.js';
+
+/** @param {string} text */
+const capitalised = (text) => text.replace(/^[a-z](?![\w.]*[_(])/, (letter) => letter.toUpperCase());
+
+/** @param {string} name such as trust_region */
+export const spaced = (name) => name.replace(/[._]/g, ' ');
+
+/** @param {{name: string, label?: string}} field */
+export const labelOf = ({ name, label }) => label ?? capitalised(spaced(name));
+
+/**
+ * A sentence with labels for the names that are no English words. What it quotes is the user's, and stays.
+ * @param {string} text @param {Field[]} fields
+ */
+export const inWords = (text, fields) =>
+    text.replace(/"[^"]*"|\b[a-z]\w*(\.[a-z]\w+)*/g, (word) => {
+        const field = /[._]|^(mdp|gamma)$/.test(word) && fields.find(({ name }) => name === word);
+        return field ? `“${labelOf(field)}”` : algorithmName(word);
+    });
+
+/**
+ * A problem as it reads beside its field, which it need not name. Of a sweep's job it names the method.
+ * @param {Problem} problem @param {Field[]} fields
+ */
+export function besideField({ message, field = '' }, fields) {
+    const place = message.indexOf(`${field}: `);
+    const cause = inWords(field && place >= 0 ? message.slice(place + field.length + 2) : message, fields);
+    const method = /"algorithm": ?"(\w+)"/.exec(message.slice(0, Math.max(place, 0)))?.[1];
+    return method ? `For ${algorithmName(method)}: ${cause}` : capitalised(cause.replace(/^(is|applies|does) /, 'it $1 '));
+}
+
+/** Advice for those who write requests, and what takes its place above the upload form. @type {[RegExp, string][]} */
+const ADVICE = [
+    [/; curl needs .*/, ''],
+    [/, for example with \?gamma=/, ', such as '],
+    [/: \?zero_rows=.*/, ' below.'],
+    [/say \?estimate=true/, 'say so below'],
+    [/(, as)? (with|as) \?\w+=\S*/, ' below'],
+    [/\bthe body\b/, 'the file'],
+];
+
+/** @param {string} message */
+export const aboutFile = (message) => ADVICE.reduce((text, [advice, words]) => text.replace(advice, words), message);
