@@ -6,7 +6,8 @@ set -eu
 . "$DYNPG_SOURCE/tests/support/tap.sh"
 # shellcheck source=tests/support/daemon.sh
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
-need curl jq nginx openssl
+need curl jq nginx openssl node chromium
+[ -d "$DYNPG_SOURCE/node_modules" ] || skip '"npm ci"'
 enter_new_home
 children=
 trap 'kill $children 2>/dev/null; wait; rm -r "$HOME"' EXIT
@@ -85,8 +86,9 @@ commands_keep_the_prefix_and_the_ca() (
         "$DYNPG" list --server "$base/other" --token "$token" --ca-file "$HOME/certificate.pem" 2>&1 |
         grep -q 'nothing at'
 )
+invitations_and_share_links_work_in_a_browser() { node "$DYNPG_SOURCE/tests/browser/deployed/links.js" "$base/" "$token"; }
 
-echo 1..15
+echo 1..16
 serve data --tls-certificate certificate.pem --tls-key key.pem
 base=https://$address
 check https_is_served_without_hsts
@@ -134,3 +136,4 @@ check links_have_the_prefix
 check the_cookie_reads_and_writes
 check events_arrive_while_the_job_runs
 check commands_keep_the_prefix_and_the_ca
+check invitations_and_share_links_work_in_a_browser

@@ -8,7 +8,8 @@ set -eu
 . "$DYNPG_SOURCE/tests/support/daemon.sh"
 # shellcheck source=tests/support/cluster.sh
 . "$DYNPG_SOURCE/tests/support/cluster.sh"
-need curl jq python3 munged sbatch scontrol slurmctld slurmd
+need curl jq python3 munged sbatch scontrol slurmctld slurmd node chromium
+[ -d "$DYNPG_SOURCE/node_modules" ] || skip '"npm ci"'
 
 enter_new_home
 trap 'set +e; stop_cluster; rm -r "$HOME"' EXIT
@@ -478,7 +479,17 @@ a_server_without_slurm_refuses_its_jobs_but_imports_them() {
     PATH=/nowhere "$DYNPG" serve --data other --listen 127.0.0.1:0 --slurm-folder shared 2>&1 | grep 'sbatch is not on'
 }
 
-run_side_by_side a_job_survives_a_killed_task_and_restarts a_crash_within_sbatch_submits_nothing_twice \
+the_dashboards_form_sends_a_job_to_the_cluster() {
+    on_node ''
+    serve
+    node "$DYNPG_SOURCE/tests/browser/deployed/slurm.js" "http://$address/" "$(cat data/admin.token)"
+    answers /jobs/1 '.state == "succeeded" and .spec.executor == "slurm" and .spec.seeds == 4'
+    has_started 0 1
+    has_started 1 1
+}
+
+run_side_by_side the_dashboards_form_sends_a_job_to_the_cluster \
+    a_job_survives_a_killed_task_and_restarts a_crash_within_sbatch_submits_nothing_twice \
     a_hanging_or_failing_squeue_holds_up_nothing_else cancel_and_delete_reach_scancel_with_the_operators_limits \
     a_paused_job_keeps_its_shards_and_frees_its_place an_extended_job_equals_a_new_one \
     weights_sequences_and_missing_values_come_back \

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { button, download, field, seriousFindings, startDashboard, startProxy, state } from './harness.js';
+import { button, download, field, input, problemAt, seriousFindings, startDashboard, startProxy, state } from './harness.js';
 
 const { daemon, finished, visit, signedIn } = await startDashboard(after);
 
@@ -45,15 +45,15 @@ test('the printed link and one button draw Figure 2, from small files of this se
 
 test('without the link, the token is asked for', async (t) => {
     const { page } = await visit(t, daemon.url);
-    await field(page, 'Token').fill('wrong');
+    await field(page, 'Token or link').fill('wrong');
     await page.keyboard.press('Enter');
-    await page.getByText('the token is not valid').waitFor();
-    await field(page, 'Token').fill(daemon.token);
+    await page.getByText('token is not valid').waitFor();
+    await field(page, 'Token or link').fill(daemon.token);
     await page.keyboard.press('Enter');
     await button(page, 'Sign out').click();
-    await field(page, 'Token').waitFor();
+    await field(page, 'Token or link').waitFor();
     await page.reload();
-    await field(page, 'Token').waitFor();
+    await field(page, 'Token or link').waitFor();
 });
 
 test('a label that looks like HTML stays text, from the upload to the shell and the downloads', async (t) => {
@@ -67,7 +67,8 @@ test('a label that looks like HTML stays text, from the upload to the shell and 
     assert.deepEqual(await page.getByRole('cell').allTextContents(), [label, '1', label]);
 
     await page.getByRole('link', { name: 'Train on it' }).click();
-    await field(page, 'name').fill(label);
+    await input(page, 'name').fill(label);
+    await page.getByText('The same from a shell').click();
     await page.locator('pre', { hasText: 'onerror' }).waitFor();
     const command = await page.locator('pre').textContent();
     const words = execFileSync('sh', ['-c', `curl() { printf '%s\\n' "$@"; }; ${command}`], { encoding: 'utf8' });
@@ -93,7 +94,7 @@ test('under a path prefix, a grid is generated from the form, and its optimal po
     const { page, errors, requests } = await visit(t, `${proxy.url}#token=${daemon.token}`);
     t.after(proxy.close);
     await page.getByRole('link', { name: 'MDPs' }).click();
-    await field(page, 'map').fill('S..G');
+    await input(page, 'map').fill('S..G');
     await button(page, 'Generate').click();
     const arrows = page.getByRole('img', { name: 'The model as a grid' }).locator('.arrow');
     await arrows.first().waitFor({ state: 'attached' });
@@ -136,8 +137,8 @@ test('a dropped file that is refused can be sent again with what it lacked', asy
         return transfer;
     });
     await page.getByText('Drop an MDP file').dispatchEvent('drop', { dataTransfer });
-    assert.match(await page.getByRole('alert').textContent(), /gamma/);
-    await field(page, 'gamma').fill('0.75');
+    assert.match(await problemAt(page, 'gamma').textContent(), /^The model has no discount; give one, such as 0\.95\./);
+    await input(page, 'gamma').fill('0.75');
     await button(page, 'Send again').click();
     await page.getByRole('row', { name: 'a 4 stay' }).waitFor();
 });
@@ -223,12 +224,13 @@ test('a clone becomes a sweep of two fields, with errors beside the field and a 
     const job = await finished('jobs', { mdp: grid.id, algorithm: 'dynpg', schedule, stop: { epochs: 10 } });
     const { page } = await signedIn(t, `/jobs/${job.id}`);
     await page.getByRole('link', { name: 'Clone' }).click();
-    await field(page, 'gamma').fill('7');
-    await page.locator('.field', { has: field(page, 'gamma') }).getByText('at most 1, not 7').waitFor();
-    await field(page, 'gamma').fill('0.9');
+    await page.getByText('Discount, horizon').click();
+    await input(page, 'gamma').fill('7');
+    await problemAt(page, 'gamma').getByText('at most 1, not 7').waitFor();
+    await input(page, 'gamma').fill('0.9');
     for (const [name, values] of [['schedule.step_size', '1, 10'], ['schedule.steps', '2, 20, 50']]) {
-        await field(page, 'Add a field to sweep').selectOption(name);
-        await field(page, `sweep.${name}`).fill(values);
+        await field(page, 'Vary a setting').selectOption(name);
+        await input(page, `sweep.${name}`).fill(values);
     }
     // A reload uses the address that the browser has heard of, which can lag behind the page's own.
     await page.waitForURL(/sweep\.schedule\.steps=2,\+20,\+50/);

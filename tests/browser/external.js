@@ -19,7 +19,7 @@ const controls = (page) => page.locator('main > .spread :is(button, .button)').a
 test('an external job is drawn as its policies come, and says when its client is silent', async (t) => {
     const { page, errors, show } = await inKeptTab(t, '/new');
     await page.getByText('Bring your own method').waitFor();
-    assert.equal(await field(page, 'algorithm').locator('option[value=external]').count(), 0);
+    assert.equal(await page.getByRole('checkbox', { name: 'external' }).count(), 0);
     const { id } = await daemon.call('POST', '/jobs', { ...base, params: { eta: 0.5 }, horizon: 3, timeout: 1 });
     await show(`/jobs/${id}`);
     await page.getByRole('heading', { name: '<i>mine (external)' }).waitFor();

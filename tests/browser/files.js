@@ -1,7 +1,7 @@
 // Files that the server can read only once the user has answered its questions.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { button, field, seriousFindings, startDashboard, tableOf } from './harness.js';
+import { button, field, input, seriousFindings, startDashboard, tableOf } from './harness.js';
 
 const { inKeptTab } = await startDashboard(after);
 
@@ -23,9 +23,9 @@ test('the user corrects a guess at the columns, and then says that the rows are 
     assert.deepEqual(await seriousFindings(page), []);
     await field(page, 'gain').selectOption('cost');
     await field(page, 'who:id').selectOption('leave it out');
-    await field(page, 'gamma').fill('0.5');
+    await input(page, 'gamma').fill('0.5');
     await button(page, 'Send again').click();
-    await field(page, 'estimate').selectOption('true');
+    await input(page, 'estimate').selectOption('true');
     assert.equal(await field(page, 'gain').inputValue(), 'cost');
     assert.deepEqual(await sendAgain(page), [-2, 0]);
 });
@@ -38,7 +38,7 @@ test('the answers about one file are not sent with the next', async (t) => {
     await field(page, 'pay').waitFor();
     assert.equal(await field(page, 'column 5').count(), 0);
     await button(page, 'Send again').click();
-    await field(page, 'zero_rows').selectOption('end');
+    await input(page, 'zero_rows').selectOption('end');
     assert.deepEqual(await sendAgain(page), [3, 4]);
 });
 
@@ -46,14 +46,14 @@ test('a refusal that advises to drop a member asks for the rename', async (t) =>
     const { page } = await inKeptTab(t, '/mdps');
     await drop(page, 'objects.json', '{"gamma": 0.5, "states": [{"name": "a"}], "transitions": [["a", 0, "a", 1, 1]]}');
     await page.getByRole('alert').getByText('not objects').waitFor();
-    await field(page, 'rename').fill('states:');
+    await input(page, 'rename').fill('states:');
     assert.deepEqual(await sendAgain(page), [2]);
 });
 
 test('the order of the axes can be given before a file is sent', async (t) => {
     const { page } = await inKeptTab(t, '/');
     await page.getByText('How to read it').click();
-    await field(page, 'axes').selectOption('state,action,next');
+    await input(page, 'axes').selectOption('state,action,next');
     // In this order each state keeps to itself. In the usual one, both could reach the better.
     await drop(page, 'square.json', '{"gamma": 0.5, "P": [[[1, 0], [1, 0]], [[0, 1], [0, 1]]], "R": [[1, 1], [3, 3]]}');
     assert.deepEqual((await tableOf(page, 'States')).map((row) => row['V*']), ['2', '6']);

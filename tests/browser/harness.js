@@ -1,4 +1,4 @@
-// The real daemon and a real Chromium.
+// The real daemon and a real Chromium, or with DYNPG_BROWSER=firefox a real Firefox.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -6,12 +6,21 @@ import { createServer, request as forward } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import axe from 'axe-core';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
+
+export const isFirefox = process.env.DYNPG_BROWSER === 'firefox';
+
+const firstOnPath = (...names) =>
+    execFileSync('sh', ['-c', names.map((name) => `command -v ${name}`).join(' || ')], { encoding: 'utf8' }).trim();
 
 export function launchBrowser() {
+    if (isFirefox) {
+        // This channel drives an unpatched Firefox. Without names or a proxy it reaches nothing but the daemon.
+        const firefoxUserPrefs = { 'network.dns.disabled': true, 'network.proxy.type': 0 };
+        return firefox.launch({ channel: 'moz-firefox', executablePath: firstOnPath('firefox-esr', 'firefox'), firefoxUserPrefs });
+    }
     // The headless shell opens a page in half the time, since it builds no window around it.
-    const lookUp = 'command -v chromium-headless-shell || command -v chromium';
-    const executablePath = execFileSync('sh', ['-c', lookUp], { encoding: 'utf8' }).trim();
+    const executablePath = firstOnPath('chromium-headless-shell', 'chromium');
     return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 
@@ -125,6 +134,11 @@ export async function startDashboard(after) {
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });
 export const field = (page, name) => page.getByLabel(name, { exact: true });
+// By its name in the API, whatever its label.
+export const input = (page, name) => page.locator(`[name="${name}"], [name="params.${name}"]`);
+export const problemAt = (page, name) => page.locator('.field, .values', { has: input(page, name) }).getByRole('alert');
+export const tick = (page, name) => page.getByRole('checkbox', { name, exact: true });
+export const focused = (page, name) => input(page, name).and(page.locator(':focus')).waitFor();
 export const state = (page, name) => page.locator(`.state.${name}`).first().waitFor();
 export const fact = (page, name) => page.locator(`dt:text-is("${name}") + dd`).first();
 
@@ -133,11 +147,16 @@ export async function download(page, name) {
     return readFileSync(await file.path());
 }
 
+// The record whose page is about to open.
+export async function arrivedAt(page, daemon, kind) {
+    await page.waitForFunction((start) => new RegExp(`^#/${start}/\\d`).test(location.hash), kind);
+    return daemon.call('GET', await page.evaluate(() => location.hash.slice(1).split('?')[0]));
+}
+
 // Runs the job of the form that is on show.
 export async function submitted(page, daemon) {
     await button(page, 'Run 1 job').click();
-    await page.waitForURL(/#\/jobs\/\d+$/);
-    return daemon.call('GET', page.url().split('#')[1]);
+    return arrivedAt(page, daemon, 'jobs');
 }
 
 // A table's rows, as objects by the columns' titles.

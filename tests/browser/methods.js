@@ -1,7 +1,7 @@
 // The form's fields for each method, what the methods trace, and a discount of 1.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { download, fact, field, startDashboard, submitted, tableOf } from './harness.js';
+import { download, fact, field, input, problemAt, startDashboard, submitted, tableOf, tick } from './harness.js';
 
 const { daemon, finished, inKeptTab } = await startDashboard(after);
 
@@ -14,29 +14,36 @@ const room = await daemon.call('POST', '/mdps', {
 });
 const NO_VALUE = 'no value: it does not end';
 
-const offered = (page) => page.locator('.field > label').allTextContents();
+async function switchMethod(page, from, to) {
+    await tick(page, to).check();
+    await tick(page, from).uncheck();
+}
+
+const offered = (page) => page.locator('.field > [name]').evaluateAll((all) => all.map(({ name }) => name));
 
 test('the form offers the fields that apply, also while one is missing, and takes a list', async (t) => {
     const { page } = await inKeptTab(t, `/new?mdp=${garnet.id}&stop.steps=3`);
     const own = ['warm_start', 'clip', 'optimizer.beta1', 'exploration', 'episode_length'];
     const expect = async (wanted) => {
-        for (const name of wanted) await field(page, name).waitFor({ state: 'attached' });
+        for (const name of wanted) await input(page, name).waitFor({ state: 'attached' });
+        for (const name of own.filter((each) => !wanted.includes(each))) await input(page, name).waitFor({ state: 'detached' });
         assert.deepEqual((await offered(page)).filter((name) => own.includes(name)).sort(), wanted);
     };
     await expect(['warm_start']);
-    await field(page, 'algorithm').selectOption('ppo');
-    await expect(['clip', 'optimizer.beta1']);
-    await field(page, 'Add a field to sweep').selectOption('algorithm');
-    await field(page, 'sweep.algorithm').fill('q_learning, dynpg');
+    await tick(page, 'Q-learning').check();
+    await input(page, 'gradient').selectOption('exact');
     await expect(['exploration', 'warm_start']);
-    await field(page, 'sweep.algorithm').fill('');
+    await input(page, 'gradient').selectOption('');
+    await switchMethod(page, 'DynPG', 'PPO');
+    await tick(page, 'Q-learning').uncheck();
+    await expect(['clip', 'optimizer.beta1']);
 
     await page.getByText('Step sizes and optimiser').click();
-    await field(page, 'schedule.kind').selectOption('power');
-    await field(page, 'schedule.step_size').fill('7');
-    await field(page, 'schedule.kind').selectOption('list');
-    await field(page, 'schedule.step_sizes').fill('2, .5');
-    await page.getByText('do not apply here: schedule.step_size.').waitFor();
+    await input(page, 'schedule.kind').selectOption('power');
+    await input(page, 'schedule.step_size').fill('7');
+    await input(page, 'schedule.kind').selectOption('list');
+    await input(page, 'schedule.step_sizes').fill('2, .5');
+    await page.getByText(/do not apply here: Step size/).waitFor();
     assert.deepEqual((await submitted(page, daemon)).spec.schedule, { kind: 'list', step_sizes: [2, 0.5] });
 });
 
@@ -48,8 +55,8 @@ test("a clone has the same spec, and takes another algorithm without the first o
     assert.deepEqual((await daemon.call('GET', `/jobs/${id}?wait=250`)).spec, job.spec);
     await show(`/jobs/${job.id}`);
     await page.getByRole('link', { name: 'Clone' }).click();
-    await field(page, 'algorithm').selectOption('q_learning');
-    await page.getByText('do not apply here: clip.').waitFor();
+    await switchMethod(page, 'PPO', 'Q-learning');
+    await page.getByText(/do not apply here: Clip/).waitFor();
     assert.equal((await submitted(page, daemon)).spec.algorithm, 'q_learning');
     await page.getByRole('heading', { name: 'Policy', exact: true }).waitFor();
     assert.deepEqual(await field(page, 'Over').locator('option').allTextContents(), ['steps', 'interactions', 'seconds']);
@@ -127,5 +134,5 @@ test('a discount of 1 is solved where episodes end, and else refused with the re
     await show(`/mdps/${loop.id}`);
     await page.getByRole('alert').getByText(/"loop".*horizon/).waitFor();
     await page.getByRole('link', { name: 'Train on it' }).click();
-    await page.locator('.field', { has: field(page, 'gamma') }).getByText(/"loop".*horizon/).waitFor();
+    await problemAt(page, 'gamma').getByText(/"loop".*horizon/).waitFor();
 });

@@ -1,7 +1,7 @@
 // Maps over observations, and jobs with a network.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { button, download, fact, field, seriousFindings, startDashboard, submitted, tableOf } from './harness.js';
+import { button, download, fact, field, input, seriousFindings, startDashboard, submitted, tableOf, tick } from './harness.js';
 
 const { daemon, finished, inKeptTab } = await startDashboard(after);
 
@@ -25,7 +25,7 @@ const colourAt = (page, title, across, down) =>
 
 test('a generated car is drawn with its velocity upwards, in the colours of its key', async (t) => {
     const { page, errors } = await inKeptTab(t, '/mdps?generator=mountain_car');
-    await field(page, 'bins').fill('7, 5');
+    await input(page, 'bins').fill('7, 5');
     await button(page, 'Generate').click();
     await page.getByRole('img', { name: 'V* by position and velocity' }).waitFor();
     await button(page, 'model.npz').waitFor();
@@ -97,13 +97,13 @@ test('a grid has one picture: its own while it is small, and else maps with rows
 test('one tick gives a network, which lists and legends name, and whose weights can be saved and cloned', async (t) => {
     const table = await finished('jobs', { mdp: pole.id, algorithm: 'pg', stop: { steps: 2 } });
     const { page, errors, show } = await inKeptTab(t, `/new?mdp=${pole.id}&algorithm=pg&stop.steps=2&network.hidden=3`);
-    const tick = field(page, 'Train a neural network');
-    await tick.uncheck();
-    await field(page, 'network.hidden').waitFor({ state: 'detached' });
-    await tick.check();
+    const network = tick(page, 'Train a neural network');
+    await network.uncheck();
+    await input(page, 'network.hidden').waitFor({ state: 'detached' });
+    await network.check();
     await page.getByText('Sizes and activation').click();
-    await field(page, 'network.hidden').fill('16, 8');
-    await field(page, 'network.activation').selectOption('relu');
+    await input(page, 'network.hidden').fill('16, 8');
+    await input(page, 'network.activation').selectOption('relu');
     const { id, spec } = await submitted(page, daemon);
     assert.deepEqual(spec.network, { hidden: [16, 8], activation: 'relu' });
     await daemon.call('GET', `/jobs/${id}?wait=250`);
@@ -120,7 +120,7 @@ test('one tick gives a network, which lists and legends name, and whose weights 
     const resumed = await finished('jobs', { mdp: pole.id, algorithm: 'pg', network: {}, init: { weights }, stop: { steps: 1 } });
     await show(`/jobs/${resumed.id}`);
     await page.getByRole('link', { name: 'Clone' }).click();
-    assert.equal(await field(page, 'init.weights').inputValue(), `as in job ${resumed.id}`);
+    assert.equal(await input(page, 'init.weights').inputValue(), `as in job ${resumed.id}`);
     assert.deepEqual((await submitted(page, daemon)).spec.init, resumed.spec.init);
     assert.deepEqual(errors, []);
 });

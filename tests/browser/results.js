@@ -1,7 +1,7 @@
 // What tables, headlines and verdicts say, against what was measured.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { button, download, fact, field, startDashboard, state, tableOf } from './harness.js';
+import { button, download, fact, field, input, problemAt, startDashboard, state, tableOf } from './harness.js';
 
 const { daemon, finished, inKeptTab } = await startDashboard(after);
 
@@ -54,7 +54,7 @@ test('a clone keeps an ε that was given, and not one that was worked out', asyn
         await show(`/jobs/${(await finished('jobs', { ...idle, mdp: small.id, epsilon })).id}`);
         assert.equal(await fact(page, 'ε').textContent(), shown);
         await page.getByRole('link', { name: 'Clone' }).click();
-        assert.equal(await field(page, 'epsilon').inputValue(), cloned);
+        assert.equal(await input(page, 'epsilon').inputValue(), cloned);
     }
 });
 
@@ -223,13 +223,13 @@ test('an experiment opens with the view that was kept, unless the address has an
 test("the upload form says that its discount replaces the file's, and the model's remarks follow", async (t) => {
     const { page } = await inKeptTab(t, '/');
     await page.getByText('Discount, start and grid').click();
-    await page.getByText("The discount, in place of the file's").waitFor();
-    await field(page, 'gamma').fill('7');
+    await page.getByText("In place of the file's. Leave").waitFor();
+    await input(page, 'gamma').fill('7');
     const model = 'discount: 0.9\nvalues: cost\nstates: 1\nactions: 1\nT: * identity\nR: * : * : * 1\n';
     const file = { name: 'costs.mdp', mimeType: 'text/plain', buffer: Buffer.from(model) };
     await page.getByLabel('Drop an MDP file').setInputFiles(file);
-    await page.locator('.field', { has: field(page, 'gamma') }).getByRole('alert').waitFor();
-    await field(page, 'gamma').fill('0.5');
+    await problemAt(page, 'gamma').waitFor();
+    await input(page, 'gamma').fill('0.5');
     await button(page, 'Send again').click();
     const shown = page.getByRole('region', { name: 'Remarks on this model' }).locator('p');
     await shown.getByText('The file gives costs').waitFor();
@@ -239,12 +239,11 @@ test("the upload form says that its discount replaces the file's, and the model'
 
 test("a problem is shown beside the field that it names, in a sweep and in a generator's form", async (t) => {
     const { page, show } = await inKeptTab(t, `/new?mdp=${grid.id}&sweep.gamma=0.5,7`);
-    const problemAt = (name) => page.locator('.field', { has: field(page, name) }).getByRole('alert').waitFor();
-    await problemAt('sweep.gamma');
+    await problemAt(page, 'sweep.gamma').waitFor();
     await show('/mdps?generator=garnet');
-    await field(page, 'states').fill('-1');
+    await input(page, 'states').fill('-1');
     await button(page, 'Generate').click();
-    await problemAt('states');
+    await problemAt(page, 'states').waitFor();
 });
 
 test('a heat map does not rank gaps that are only rounding', async (t) => {

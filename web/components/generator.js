@@ -23,7 +23,7 @@ function Parameters({ generator, original }) {
     });
     const form = useFocusOnRefusal(make.problem);
     useEffect(() => {
-        if (original) /** @type {HTMLElement} */ (form.current?.elements[0]).focus();
+        if (original) /** @type {HTMLElement | undefined} */ (form.current?.elements[0])?.focus();
     }, []);
     const blamed = blamedField(fields, make.problem);
     return html`
