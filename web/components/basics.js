@@ -1,13 +1,14 @@
 /** @import {Children, FieldEvent, Work} from '../lib/types.js' */
 import { isExternal } from '../lib/algorithms.js';
 import { VIRIDIS } from '../lib/colours.js';
-import { saveAnswer } from '../lib/downloads.js';
+import { FIGURE_FORMATS, saveAnswer, saveFigure } from '../lib/downloads.js';
 import { duration, number, percent } from '../lib/format.js';
 import { useAction } from '../lib/hooks.js';
 import { changeView } from '../lib/router.js';
 import { html, useEffect } from '../lib/ui.js';
 
 const MOST_SHOWN_CHARACTERS = 2000;
+const MOST_NARROW_COLUMNS = 3;
 
 /** @param {{problem?: Error}} props */
 export const ProblemNote = ({ problem }) => problem && html`<p class="problem" role="alert">${problem.message}</p>`;
@@ -59,6 +60,17 @@ export const Downloads = ({ prefix, paths }) => html`
         <span class="muted">Download</span>
         ${Object.entries(paths).map(([name, path]) => html`
             <${Action} run=${() => saveAnswer(`${prefix}-${name}`, path)}>${name}<//>`)}
+    </div>`;
+
+/** @param {import('../lib/downloads.js').Printable & {title: string, isStale?: boolean}} props */
+export const FigureHeading = ({ title, isStale, ...figure }) => html`
+    <div class="row spread">
+        <h2>${title}</h2>
+        <span class="row small">
+            ${Object.keys(FIGURE_FORMATS).map((format) => html`
+                <${Action} label="Download ${title} as ${format}" isDisabled=${isStale}
+                    run=${() => saveFigure(title, figure, format)}>${format}<//>`)}
+        </span>
     </div>`;
 
 /** @param {{text: string}} props */
@@ -121,12 +133,20 @@ export const ViewSearch = ({ label, name, query, resets, kind }) => html`
         onInput=${(/** @type {FieldEvent} */ event) =>
             changeView({ ...resets, [name]: event.currentTarget.value }, { replace: true })} />`;
 
-/** @param {{label: string, head: Children[], rows: Children[][]}} props */
-export const Table = ({ label, head, rows }) => html`
+/**
+ * On a phone, each row of a wide table becomes a block in which the cells have their own titles.
+ * @param {{label: string, head: Children[], rows: Children[][], isMatrix?: boolean}} props
+ */
+export const Table = ({ label, head, rows, isMatrix }) => html`
     <div class="scrolls" role="region" aria-label=${label} tabindex="0">
-        <table>
+        <table class=${head.length > MOST_NARROW_COLUMNS && !isMatrix ? 'folds' : ''}>
             <thead><tr>${head.map((title) => html`<th scope="col">${title}</th>`)}</tr></thead>
-            <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
+            <tbody>
+                ${rows.map((row) => html`
+                    <tr>
+                        ${row.map((cell, i) => html`<td data-title=${typeof head[i] === 'string' ? head[i] : null}>${cell}</td>`)}
+                    </tr>`)}
+            </tbody>
         </table>
     </div>`;
 

@@ -3,15 +3,15 @@
 /* global uPlot */
 import { axesOf, spacedTicks } from '../lib/axes.js';
 import { lineStyle } from '../lib/colours.js';
-import { endsWithValue, valueText, withinWindow } from '../lib/curves.js';
-import { FIGURE_FORMATS, saveFigure } from '../lib/downloads.js';
+import { endsWithValue, figureRows, valueText, withinWindow } from '../lib/curves.js';
+import { PrintedChart } from '../lib/figure-svg.js';
 import { rounded } from '../lib/format.js';
 import { html, useEffect, useMemo, useRef, useState } from '../lib/ui.js';
-import { Action } from './basics.js';
+import { FigureHeading } from './basics.js';
 
 /**
  * @typedef {Figure & {onZoom?: (from?: number, to?: number) => void, height?: number, isStale?: boolean,
- *     children?: Children}} ChartProps
+ *     readAt?: number, children?: Children}} ChartProps the legend gives the values at readAt, or else the last
  * @typedef {{current: ChartProps & ReturnType<typeof axesOf>}} Latest what the plot's callbacks read
  */
 
@@ -181,21 +181,15 @@ export function Chart(props) {
         plot.current?.setSeries(curve === undefined ? null : series, { focus: true });
     };
     // The last value in a zoom's window is not a curve's end, so it is given with its place.
-    const edge = xRange && (curves[0]?.x.at(-1) ?? xRange[1]);
+    const edge = xRange ? curves[0]?.x.at(-1) ?? xRange[1] : props.readAt;
     const at = pointed ?? edge;
     const caption = at === undefined ? 'at the end' : `at ${placeText(props, at)}`;
-    const ends = curves.map((curve) => `${curve.label} ${xRange ? 'is' : 'ends at'} ${valueText(curve, edge)}`);
+    const ends = curves.map((curve) => `${curve.label} ${edge === undefined ? 'ends at' : 'is'} ${valueText(curve, edge)}`);
     const description = `${yLabel} by ${xLabel}${edge === undefined ? '' : `, at ${placeText(props, edge)}`}`;
     return html`
         <section class="card" aria-busy=${Boolean(isStale)}>
-            <div class="row spread">
-                <h2>${title}</h2>
-                <span class="row small">
-                    ${Object.keys(FIGURE_FORMATS).map((format) => html`
-                        <${Action} label="Download ${title} as ${format}"
-                            isDisabled=${isStale} run=${() => saveFigure(latest.current, format)}>${format}<//>`)}
-                </span>
-            </div>
+            <${FigureHeading} title=${title} isStale=${isStale} rows=${() => figureRows(latest.current)}
+                drawing=${() => PrintedChart(latest.current)} />
             <div class="chart" ref=${element} style=${{ height: `${height}px` }} onDblClick=${() => onZoom?.()}
                 role="img" aria-label="${description}: ${ends.join('; ')}" />
             <${Legend} curves=${curves} at=${at} caption=${caption} onSingleOut=${singleOut} />

@@ -66,7 +66,7 @@ export function ComparisonTable({ comparison: { fields, baseline, metric }, rows
         ['State, and why runs ended', stateCell],
         ['Ends within ε', (row) => (row.seeds ? html`<b>${number(row.within)} of ${number(row.seeds)}</b>` : '–')],
         ['Gap closed', (row) => percent(row.closed.mean)],
-        [`Mean final ${metric}`, gapCell],
+        [`Mean final gap${metric === 'gap_max' ? ' in the worst state' : ''}`, gapCell],
         ...YARDSTICKS.filter(([, name]) => varies(name)).map(([title, name]) =>
             [title, (/** @type {Row} */ row) => number(row[name])]),
         ['Beats baseline', (row) => baselineCell(row, baseline)],

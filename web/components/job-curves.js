@@ -1,10 +1,11 @@
 /** @import {Curve, FieldEvent, Job} from '../lib/types.js' */
+import { banded, bandNote, BANDS } from '../lib/bands.js';
 import { gapNote } from '../lib/curves.js';
 import { useApi } from '../lib/hooks.js';
 import { changeView, withQuery } from '../lib/router.js';
 import { counts } from '../lib/spec.js';
 import { html } from '../lib/ui.js';
-import { Empty, Pending } from './basics.js';
+import { Empty, Pending, ProblemNote, ViewChoice } from './basics.js';
 import { Chart } from './chart.js';
 import { chartView, ViewControls } from './view-controls.js';
 
@@ -29,12 +30,14 @@ export function windowOf(spec, query) {
     return { axis, from: xRange?.[0], to: xRange?.[1], neighbours: xRange && true };
 }
 
-/** @param {any} data a summary or a trace @param {string} axis @param {any} spec */
-function figuresOf(data, axis, spec) {
+/**
+ * @param {any} data a summary or a trace @param {string} axis @param {any} spec
+ * @param {import('../lib/bands.js').Band} band
+ */
+function figuresOf(data, axis, spec, band) {
     const x = data.x ?? data[axis];
     /** @param {string} label @param {any} column @returns {Curve} */
-    const curve = (label, column) =>
-        column.median ? { label, x, y: column.median, low: column.q25, high: column.q75 } : { label, x, y: column };
+    const curve = (label, column) => ({ label, x, ...(column.median ? banded(band, column) : { y: column }) });
     /** A run that counts has these, unless its policy does not end. @param {string} label @param {string} name */
     const scored = (label, name) => {
         const made = curve(label, data[name]);
@@ -49,33 +52,38 @@ function figuresOf(data, axis, spec) {
     if (data.optimal_probability) probabilities.push(curve('least on optimal actions', data.optimal_probability));
     const gaps = [scored('from the start', 'gap'), scored('in the worst state', 'gap_max')];
     const shares = data.reached ? [share('is within ε', 'within'), share('has reached ε', 'reached')] : [];
-    const statistic = data.x ? 'median ' : '';
+    const statistic = data.x ? `${band.middle} ` : '';
     return [
         { title: 'Gap to optimal', yLabel: `${statistic}gap`, curves: gaps, epsilon: spec.epsilon, tendsToZero: true },
         { title: 'Value', yLabel: `${statistic}value`, curves: [scored('from the start', 'value')] },
         {
             title: 'Gap to the regularised optimum',
-            yLabel: `${statistic}regularised_gap`,
+            yLabel: `${statistic}regularised gap`,
             curves: traced(`with entropy ${spec.entropy}`, 'regularised_gap'),
             tendsToZero: true,
         },
         {
             title: 'Gradient',
-            yLabel: `${statistic}gradient_norm`,
+            yLabel: `${statistic}gradient norm`,
             curves: traced('length of the exact gradient', 'gradient_norm'),
             tendsToZero: true,
         },
-        { title: 'Success', yLabel: 'share of seeds', curves: shares, yRange: [0, 1] },
+        { title: 'Success', yLabel: 'share of seeds', curves: shares, yRange: [0, 1], band: bandNote(BANDS.interval) },
         { title: 'Watched probabilities', yLabel: `${statistic}probability`, curves: probabilities, yRange: [0, 1] },
         { title: 'Entropy', yLabel: 'nats', curves: data.entropy ? [curve('entropy', data.entropy)] : [] },
     ].filter(({ curves }) => curves.length);
 }
 
-/** @param {{job: Job, query: URLSearchParams, version: unknown, tracedSeed: unknown}} props */
-export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed }) {
+/**
+ * @param {{job: Job, query: URLSearchParams, version: unknown, tracedSeed: unknown, typedSeed: string,
+ *     seedProblem?: Error}} props
+ */
+export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed, typedSeed, seedProblem }) {
     const seed = query.get('seed');
     const hasResults = tracedSeed !== undefined;
     const isBand = spec.seeds > 1 && !seed;
+    const bandName = Object.keys(BANDS).find((name) => name === query.get('band')) ?? 'quartiles';
+    const band = BANDS[bandName];
     const view = chartView(query);
     const zoom = { ...windowOf(spec, query), points: POINTS };
     const { axis } = zoom;
@@ -86,29 +94,36 @@ export function JobCurves({ job: { id, spec, ended }, query, version, tracedSeed
         return html`<${Empty}>${ended ? 'Nothing was measured.' : 'Curves appear with the first measurement.'}<//>`;
     }
     const marks = epochMarks(trace.data, axis);
-    const figures = data ? figuresOf(data, axis, spec) : [];
+    const figures = data ? figuresOf(data, axis, spec, band) : [];
     const key = [
         gapNote(figures.flatMap(({ curves }) => curves)),
-        isBand && 'Lines are medians over the seeds, and bands their quartiles; for success, a confidence interval.',
+        isBand && `Lines are ${band.middle}s. ${bandNote(band)} Success has a confidence interval.`,
         spec.trace.policy === 'current' && 'Curves follow the policy in training, not the one that is returned.',
         marks.length > 0 && `Ticks on the x axis mark the first point after an epoch${isBand ? ' of the first seed' : ''}.`,
     ].filter(Boolean);
     return html`
-        <${ViewControls} query=${query} axis=${axis} specs=${[spec]}>
-            ${spec.seeds > 1 && html`
-                <label class="inline">
-                    <span>Seed</span>
-                    <input type="number" class="short" placeholder="all" value=${seed ?? ''} min=${spec.first_seed}
-                        max=${spec.first_seed + spec.seeds - 1} onInput=${(/** @type {FieldEvent} */ event) =>
-                            changeView({ seed: event.currentTarget.value, epoch: null }, { replace: true })} />
-                </label>`}
-        <//>
-        ${!data && html`<${Pending} problem=${problem} />`}
-        ${data && html`
-            <div class="charts">
-                ${figures.map((figure) => html`
-                    <${Chart} key=${figure.title} ...${view} ...${figure} xLabel=${data.axis ?? axis} marks=${marks}
-                        logY=${view.logY && figure.tendsToZero} isStale=${isStale} />`)}
-            </div>`}
-        ${key.length > 0 && html`<p class="muted small">${key.join(' ')}</p>`}`;
+        <div class="stack sections">
+            <${ViewControls} query=${query} axis=${axis} specs=${[spec]}>
+                ${spec.seeds > 1 && html`
+                    <label class="inline">
+                        <span>Seed</span>
+                        <input inputmode="numeric" class="short" placeholder="all" value=${typedSeed}
+                            aria-invalid=${seedProblem ? 'true' : undefined} onInput=${(/** @type {FieldEvent} */ event) =>
+                                changeView({ seed: event.currentTarget.value.trim(), epoch: null }, { replace: true })} />
+                    </label>`}
+                ${isBand && html`
+                    <${ViewChoice} label="Band" name="band" value=${bandName}
+                        options=${Object.entries(BANDS).map(([name, { title }]) => [name, title])} />`}
+            <//>
+            <${ProblemNote} problem=${seedProblem} />
+            ${data
+                ? html`
+                    <div class="charts">
+                        ${figures.map((figure) => html`
+                            <${Chart} key=${figure.title} band=${bandNote(band)} ...${view} ...${figure} marks=${marks}
+                                xLabel=${data.axis ?? axis} logY=${view.logY && figure.tendsToZero} isStale=${isStale} />`)}
+                    </div>`
+                : html`<${Pending} problem=${problem} />`}
+            ${key.length > 0 && html`<p class="muted small">${key.join(' ')}</p>`}
+        </div>`;
 }

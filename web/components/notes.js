@@ -3,6 +3,7 @@
 import { detailsOf, saveEdit } from '../lib/edits.js';
 import { date } from '../lib/format.js';
 import { useFocusedForm, useMayChange, useSubmit } from '../lib/hooks.js';
+import { href } from '../lib/router.js';
 import { html, useState } from '../lib/ui.js';
 import { ProblemNote } from './basics.js';
 
@@ -89,8 +90,9 @@ function Editor({ path, record, onClose }) {
         </form>`;
 }
 
-/** @param {{tags: string[]}} props */
-export const Tags = ({ tags }) => tags.map((tag) => html`<span class="tag">${tag}</span>`);
+/** @param {{tags: string[], list?: string}} props with the path of a list, each tag leads to those that have it */
+export const Tags = ({ tags, list }) => tags.map((tag) => html`
+    <span class="tag">${list ? html`<a href=${href(list, { tag })}>${tag}</a>` : tag}</span>`);
 
 /** Who made a record, its notes and tags, and a way to edit them. @param {{path: string, record: Stored}} props */
 export function Notes({ path, record }) {

@@ -101,7 +101,7 @@ export function SweepMap({ rows, fields, query }) {
                 <${ViewChoice} label="Colour by" name="score" value=${score.name}
                     options=${SCORES.map(({ name }) => name)} />
             </div>
-            <${Table} label="Heat map" rows=${cells} head=${[corner, ...acrosses.map(({ title }) => title)]} />
+            <${Table} label="Heat map" isMatrix rows=${cells} head=${[corner, ...acrosses.map(({ title }) => title)]} />
             ${values.some((value) => value !== best) && html`
                 <${HeatKey} label="${score.name}${isLog ? ', log scale' : ''}"
                     ends=${[`worse ${text(worst)}`, `${text(best)} better`]} />`}

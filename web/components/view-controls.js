@@ -21,12 +21,12 @@ export function chartView(query) {
     };
 }
 
-/** @param {{query: URLSearchParams, axis: string, specs: any[], children?: Children}} props */
+/** @param {{query: URLSearchParams, axis: string, specs?: any[], children?: Children}} props */
 export const ViewControls = ({ query, axis, specs, children }) => html`
     <div class="row">
         ${children}
         <${ViewChoice} label="Over" name="axis" value=${axis} resets=${UNZOOMED}
-            options=${AXES.filter((name) => name === axis || specs.some((spec) => counts(spec, name)))} />
+            options=${AXES.filter((name) => name === axis || !specs || specs.some((spec) => counts(spec, name)))} />
         <${ViewChoice} label="x scale" name="x" value=${query.get('x') ?? 'linear'} options=${SCALES} />
         <${ViewChoice} label="Gap scale" name="y" value=${query.get('y') ?? 'log'} options=${SCALES} />
         ${query.has('to')

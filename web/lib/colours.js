@@ -10,7 +10,10 @@ export const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98
 /** From pale, where nothing is lost, to dark red. */
 export const LOSS = [[255, 243, 205], [253, 190, 100], [235, 110, 45], [180, 35, 30], [105, 5, 25]];
 
-/** Once the colours run out, dashes tell curves apart. @param {import('./types.js').Curve} curve @param {number} place */
+/**
+ * Once the colours run out, dashes tell curves apart.
+ * @param {{colour?: number, dashed?: boolean}} curve @param {number} place
+ */
 export function lineStyle({ colour, dashed }, place) {
     const index = colour ?? place;
     const round = Math.floor(index / LINES.length) + Number(index % LINES.length >= SAFE_LINES.length);

@@ -1,5 +1,5 @@
 // A curve holds each value until its next point. A straight line to that point would show its progress too early.
-/** @import {Curve, Numbers} from './types.js' */
+/** @import {Curve, Figure, Numbers} from './types.js' */
 import { NO_VALUE, number } from './format.js';
 
 /** The index of the point that holds at a place, or −1 before the first. @param {number[]} x @param {number} at */
@@ -13,6 +13,13 @@ export function valueText(curve, at) {
     const point = at === undefined ? lastMeasured(curve) : heldAt(curve.x, at);
     return curve.endless?.[point] ? NO_VALUE : number(curve.y[point]);
 }
+
+/** The points that a figure draws, as a table. @param {Figure} figure */
+export const figureRows = ({ curves, xLabel, yLabel }) => [
+    ['curve', xLabel, yLabel, 'low', 'high'],
+    ...curves.flatMap(({ label, x, y, low, high, endless }) =>
+        x.flatMap((at, i) => (y[i] === null && !endless?.[i] ? [] : [[label, at, y[i], low?.[i], high?.[i]]]))),
+];
 
 /** @param {Curve} curve */
 export const endsWithValue = (curve) => !curve.endless?.[lastMeasured(curve)];

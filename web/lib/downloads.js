@@ -1,9 +1,8 @@
 // Files that the browser saves.
-/** @import {Figure} from './types.js' */
 import { send } from './api.js';
-import { figureSvg } from './figure-svg.js';
+import { render } from './ui.js';
 
-const PNG_SCALE = 4;
+const PNG_SCALE = 5;
 
 /** @param {string} name @param {Blob} content */
 function save(name, content) {
@@ -21,18 +20,22 @@ export async function saveAnswer(name, path) {
 const csvCell = (value) =>
     typeof value === 'string' ? `"${value.replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"` : (value ?? '');
 
-/** @param {Figure} figure */
-function figureCsv({ curves, xLabel, yLabel }) {
-    const rows = curves.flatMap(({ label, x, y, low, high, endless }) =>
-        x.flatMap((at, i) => (y[i] === null && !endless?.[i] ? [] : [[label, at, y[i], low?.[i], high?.[i]]])));
-    const lines = [['curve', xLabel, yLabel, 'low', 'high'], ...rows].map((row) => `${row.map(csvCell).join(',')}\n`);
-    return new Blob(lines, { type: 'text/csv' });
+/** @typedef {{drawing: () => import('preact').VNode, rows: () => unknown[][]}} Printable */
+
+/** @param {Printable} figure */
+const asCsv = ({ rows }) => new Blob(rows().map((row) => `${row.map(csvCell).join(',')}\n`), { type: 'text/csv' });
+
+/** @param {Printable} figure */
+function asSvg({ drawing }) {
+    const holder = document.createElement('div');
+    render(drawing(), holder);
+    return new Blob([new XMLSerializer().serializeToString(holder.children[0])], { type: 'image/svg+xml' });
 }
 
-/** @param {Figure} figure @returns {Promise<Blob>} */
-async function figurePng(figure) {
+/** @param {Printable} figure @returns {Promise<Blob>} */
+async function asPng(figure) {
     const image = new Image();
-    image.src = URL.createObjectURL(figureSvg(figure));
+    image.src = URL.createObjectURL(asSvg(figure));
     await image.decode();
     const canvas = new OffscreenCanvas(image.width * PNG_SCALE, image.height * PNG_SCALE);
     canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
@@ -40,10 +43,10 @@ async function figurePng(figure) {
     return canvas.convertToBlob();
 }
 
-/** @type {Record<string, (figure: Figure) => Blob | Promise<Blob>>} */
-export const FIGURE_FORMATS = { SVG: figureSvg, PNG: figurePng, CSV: figureCsv };
+/** @type {Record<string, (figure: Printable) => Blob | Promise<Blob>>} */
+export const FIGURE_FORMATS = { SVG: asSvg, PNG: asPng, CSV: asCsv };
 
-/** @param {Figure} figure @param {string} format */
-export async function saveFigure(figure, format) {
-    save(`${figure.title.replace(/\W+/g, '-')}.${format}`.toLowerCase(), await FIGURE_FORMATS[format](figure));
+/** @param {string} title @param {Printable} figure @param {string} format */
+export async function saveFigure(title, figure, format) {
+    save(`${title.replace(/\W+/g, '-')}.${format}`.toLowerCase(), await FIGURE_FORMATS[format](figure));
 }

@@ -12,6 +12,9 @@ export function currentView() {
 /** Where a list's page starts. @param {URLSearchParams} query @param {string} name */
 export const offsetIn = (query, name) => Math.min(Math.max(Math.floor(Number(query.get(name))) || 0, 0), 2 ** 30);
 
+/** @param {URLSearchParams} query @param {string} name */
+export const idsIn = (query, name) => [...new Set(query.get(name)?.match(/\d+/g)?.map(Number))];
+
 /** Leaves out what is empty. @param {string} path @param {Record<string, unknown>} [values] */
 export function withQuery(path, values = {}) {
     const given = Object.entries(values).filter(([, value]) => (value ?? '') !== '');

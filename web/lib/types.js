@@ -10,9 +10,16 @@
  *     without_value: number, warnings: string[]}} Judged
  * @typedef {Work & Judged & {spec: any, gap: number | null, closed: number | null, error: string | null,
  *     waiting_for: string | null, experiment: number | null, given: string[] | null}} Job
- * @typedef {Work & {jobs: number[], reproduces: number | null, view: Record<string, string> | null}} Experiment
+ * @typedef {Work & {jobs: number[], reproduces: number | null, confirms: number | null,
+ *     view: Record<string, string> | null}} Experiment
  * @typedef {Judged & {job: number, name: string | null, differs: Record<string, any>,
  *     stop_reasons: Record<string, number>, [result: string]: any}} Row of a comparison
+ * @typedef {{model: number, mdp: number, job: number, closed: number | null, tried: number, runs: number,
+ *     settings: Record<string, unknown>, edges: string[]}} Winner a group's best job on one model
+ * @typedef {{title: string, runs: number, without_value: number, missing: number[], best: Winner[],
+ *     closed: Record<string, number | null>, profile: Numbers, profile_low: Numbers, profile_high: Numbers}} Group
+ * @typedef {{by: string, confirmed: boolean, notes: string[], levels: number[], groups: Group[], left_out: unknown[],
+ *     models: {mdp: number, name: string | null, gamma: number, horizon: number | null}[]}} Ranking
  * @typedef {{found: string[], missing: string[], roles: string[], rename?: string}} RefusedNames
  * @typedef {Error & {field?: string, names?: RefusedNames}} Problem
  * @typedef {{rows: number, columns: number, cells?: string, moves?: string[]}} Grid
@@ -52,6 +59,7 @@
  * @property {Curve[]} curves
  * @property {string} xLabel
  * @property {string} yLabel
+ * @property {string} [band] what the curves' bands are
  * @property {boolean} [logX]
  * @property {boolean} [logY]
  * @property {[number, number]} [xRange]

@@ -1,25 +1,26 @@
-/** @import {PageProps} from '../lib/types.js' */
-import { Downloads, Empty } from '../components/basics.js';
-import { Comparison } from '../components/comparison.js';
-import { tableQuestion } from '../lib/comparison.js';
-import { useSession } from '../lib/hooks.js';
-import { href, withQuery } from '../lib/router.js';
+/** @import {Job, PageProps} from '../lib/types.js' */
+import { Empty, Pending } from '../components/basics.js';
+import { Comparison, MOST_COMPARED } from '../components/comparison.js';
+import { useLive, useSession } from '../lib/hooks.js';
+import { href, idsIn, withQuery } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 
-/** @param {PageProps} props */
+/** Compares the jobs that the URL lists, or those that have its tag. @param {PageProps} props */
 export function ComparePage({ query }) {
     const { version } = useSession();
-    const jobs = query.get('jobs');
-    const ids = jobs?.split(',').map(Number) ?? [];
-    const table = withQuery('/comparison', { jobs, format: 'csv', ...tableQuestion(query, ids) });
+    const [tag, where] = [query.get('tag'), query.get('where')];
+    const tagged = useLive(tag ? withQuery('/jobs', { tag, where, limit: MOST_COMPARED + 1 }) : null);
+    const ids = tag ? tagged.data?.jobs.map((/** @type {Job} */ job) => job.id) : idsIn(query, 'jobs');
+    const choice = tag ? { tag, where } : { jobs: ids };
+    const content = () => {
+        if (!ids) return html`<${Pending} problem=${tagged.problem} />`;
+        if (!ids.length) return html`<${Empty}>${tag ? 'No job has this tag.' : 'Tick jobs in the list to see them on one chart.'}<//>`;
+        return html`<${Comparison} path="/comparison" prefix="jobs" ...${{ choice, ids, query, version }} />`;
+    };
     return html`
         <div class="row spread">
-            <h1>Compare</h1>
-            <a class="button" href=${href('/jobs', { chosen: jobs })}>Choose jobs</a>
+            <h1>Compare${tag && ` the jobs tagged ${tag}`}${tag && where && `, where ${where}`}</h1>
+            <a class="button" href=${href('/jobs', tag ? choice : { chosen: ids })}>Choose jobs</a>
         </div>
-        ${jobs
-            ? html`
-                <${Comparison} path="/comparison" ...${{ ids, query, version }} />
-                <${Downloads} prefix="jobs" paths=${{ 'comparison.csv': table }} />`
-            : html`<${Empty}>Tick jobs in the list to see them on one chart.<//>`}`;
+        ${content()}`;
 }

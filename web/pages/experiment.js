@@ -1,20 +1,20 @@
 /** @import {Experiment, PageProps} from '../lib/types.js' */
 import { Agreement } from '../components/agreement.js';
 import { Action, Downloads, Empty, Pending, WorkState } from '../components/basics.js';
-import { Comparison } from '../components/comparison.js';
+import { Comparison, MOST_COMPARED } from '../components/comparison.js';
 import { Notes } from '../components/notes.js';
+import { RankingView } from '../components/ranking.js';
 import { SecretForm, TokenTable } from '../components/tokens.js';
 import { EXTERNAL } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
-import { tableQuestion } from '../lib/comparison.js';
-import { plural } from '../lib/format.js';
+import { number, plural } from '../lib/format.js';
 import { useLive, useMayChange, useSession } from '../lib/hooks.js';
 import { go, href, shareToken, withQuery } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 
-const MOST_COMPARED = 400;
+const VIEWS = [['comparison', 'Comparison'], ['ranking', 'Ranking']];
 /** The settings that an experiment can keep. A zoom is not one, or it could never be reset. */
-const KEPT = ['measure', 'metric', 'axis', 'x', 'y', 'score', 'baseline'];
+const KEPT = ['show', 'by', 'measure', 'bands', 'metric', 'axis', 'x', 'y', 'score', 'baseline'];
 
 /**
  * Makes what is on show the view that the experiment opens with, for everyone.
@@ -27,6 +27,20 @@ function KeepView({ experiment, query }) {
     return !isKept && html`<${Action} run=${keep}>Keep this view<//>`;
 }
 
+/** @param {{experiment: Experiment}} props */
+function Bundle({ experiment: { id, ended, progress } }) {
+    const path = withQuery(`/experiments/${id}/bundle`, { ended_only: ended ? null : true });
+    const part = progress.ended_jobs
+        ? `Until all its jobs have ended, it holds only the ${number(progress.ended_jobs)} that did.`
+        : 'It can be downloaded once a job has ended.';
+    return html`
+        <section class="card">
+            <h2>Bundle</h2>
+            <p class="muted">One file with the MDPs, specs and results, which any dynpg can import. ${!ended && part}</p>
+            ${progress.ended_jobs > 0 && html`<${Downloads} prefix="experiment-${id}" paths=${{ 'bundle.npz': path }} />`}
+        </section>`;
+}
+
 /** @param {PageProps} props */
 export function ExperimentPage({ id, query: address }) {
     const path = `/experiments/${id}`;
@@ -37,7 +51,9 @@ export function ExperimentPage({ id, query: address }) {
     if (!experiment) return html`<${Pending} problem=${problem} />`;
     const { ended, progress, jobs } = experiment;
     const query = new URLSearchParams({ ...experiment.view, ...Object.fromEntries(address) });
-    const table = withQuery(`${path}/comparison`, { format: 'csv', ...tableQuestion(query, jobs) });
+    const usual = experiment.confirms || jobs.length > MOST_COMPARED ? 'ranking' : 'comparison';
+    const shown = VIEWS.find(([name]) => name === query.get('show'))?.[0] ?? usual;
+    const results = { query, version: ended ? `${ended} ${jobs}` : version };
     const reproduce = async () => go(`/experiments/${(await call('POST', `${path}/reproduce`)).id}`);
     const remove = () => call('DELETE', path).then(() => go('/experiments'));
     return html`
@@ -45,7 +61,7 @@ export function ExperimentPage({ id, query: address }) {
             <div class="row">
                 <h1>${experiment.name || `Experiment ${id}`}</h1>
                 <${WorkState} work=${experiment} />
-                <span class="muted">${progress.ended_jobs} of ${plural(progress.jobs, 'job')} ended</span>
+                <span class="muted">${number(progress.ended_jobs)} of ${plural(progress.jobs, 'job')} ended</span>
             </div>
             <div class="row">
                 ${mayChange && html`<${KeepView} experiment=${experiment} query=${query} />`}
@@ -57,15 +73,18 @@ export function ExperimentPage({ id, query: address }) {
         </div>
         <${Notes} path=${path} record=${experiment} />
         ${experiment.reproduces && !shareToken && html`<${Agreement} experiment=${experiment} />`}
-        ${jobs.length > MOST_COMPARED && html`
-            <${Empty}>
-                These are too many jobs for one chart. Download the comparison${!shareToken && ', or choose among its jobs'}.
-            <//>`}
-        ${jobs.length > 0 && jobs.length <= MOST_COMPARED && html`
-            <${Comparison} path="${path}/comparison" ids=${jobs} query=${query}
-                version=${ended ? `${ended} ${jobs}` : version} />`}
-        ${!jobs.length && html`<${Empty}>This experiment has no jobs.<//>`}
-        <${Downloads} prefix="experiment-${id}" paths=${{ 'comparison.csv': table, 'bundle.zip': `${path}/bundle` }} />
+        <nav class="tabs" aria-label="Results">
+            ${VIEWS.map(([name, title]) => html`
+                <a href=${href(path, { ...Object.fromEntries(address), show: name })}
+                    aria-current=${name === shown ? 'page' : undefined}>${title}</a>`)}
+        </nav>
+        <div>
+            ${!jobs.length && html`<${Empty}>This experiment has no jobs.<//>`}
+            ${jobs.length > 0 && (shown === 'ranking'
+                ? html`<${RankingView} experiment=${experiment} ...${results} />`
+                : html`<${Comparison} path="${path}/comparison" prefix="experiment-${id}" ids=${jobs} ...${results} />`)}
+        </div>
+        ${jobs.length > 0 && html`<${Bundle} experiment=${experiment} />`}
         ${mayChange && html`
             <section class="card">
                 <h2>Share</h2>

@@ -9,7 +9,7 @@ import { html } from '../lib/ui.js';
 /** @param {Experiment} experiment */
 const row = (experiment) => [
     html`<a href=${href(`/experiments/${experiment.id}`)}>${experiment.id} · ${experiment.name || 'Experiment'}</a>
-        ${' '}<${Tags} tags=${experiment.tags} />`,
+        ${' '}<${Tags} tags=${experiment.tags} list="/experiments" />`,
     html`<${WorkState} work=${experiment} />`,
     `${number(experiment.progress.ended_jobs)} of ${number(experiment.progress.jobs)}`,
     experiment.owner,
