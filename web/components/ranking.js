@@ -2,8 +2,9 @@
 /** @import {Experiment, Group, Ranking, Winner} from '../lib/types.js' */
 import { call, send } from '../lib/api.js';
 import { number, percent, plural, setting, shortField, withoutValue } from '../lib/format.js';
+import { useOnward } from '../lib/forms.js';
 import { useAction, useApi, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
-import { go, href, offsetIn, shareToken, withQuery } from '../lib/router.js';
+import { href, offsetIn, shareToken, withQuery } from '../lib/router.js';
 import { html, useEffect, useState } from '../lib/ui.js';
 import { Copyable, Downloads, Empty, Pager, Pending, ProblemNote, Table, ViewChoice } from './basics.js';
 import { Chart } from './chart.js';
@@ -13,9 +14,10 @@ const [PAGE, MOST_BANDS] = [20, 7];
 
 /** @param {{experiment: Experiment, by: string | null}} props */
 function Confirm({ experiment: { id, ended }, by }) {
-    const confirming = useSubmit(async ({ seeds }) => {
-        const made = await call('POST', withQuery(`/experiments/${id}/confirm`, { by, seeds }));
-        go(`/experiments/${made.id}`);
+    const onward = useOnward();
+    const confirming = useSubmit(({ seeds }) => {
+        const request = call('POST', withQuery(`/experiments/${id}/confirm`, { by, seeds }));
+        return onward('The confirmation', request.then((made) => `/experiments/${made.id}`));
     });
     return html`
         <form class="row" onSubmit=${confirming.run}>

@@ -8,6 +8,7 @@ import { SecretForm, TokenTable } from '../components/tokens.js';
 import { EXTERNAL } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
 import { number, plural } from '../lib/format.js';
+import { useOnward } from '../lib/forms.js';
 import { useLive, useMayChange, useSession } from '../lib/hooks.js';
 import { go, href, shareToken, withQuery } from '../lib/router.js';
 import { html } from '../lib/ui.js';
@@ -48,13 +49,14 @@ export function ExperimentPage({ id, query: address }) {
     const { data: experiment, problem } = useLive(path);
     const [mayRun, mayChange] = [useMayChange(), useMayChange(experiment)];
     const external = useLive(mayRun && experiment?.ended ? withQuery('/jobs', { experiment: id, algorithm: EXTERNAL, limit: 1 }) : null);
+    const onward = useOnward();
     if (!experiment) return html`<${Pending} problem=${problem} />`;
     const { ended, progress, jobs } = experiment;
     const query = new URLSearchParams({ ...experiment.view, ...Object.fromEntries(address) });
     const usual = experiment.confirms || jobs.length > MOST_COMPARED ? 'ranking' : 'comparison';
     const shown = VIEWS.find(([name]) => name === query.get('show'))?.[0] ?? usual;
     const results = { query, version: ended ? `${ended} ${jobs}` : version };
-    const reproduce = async () => go(`/experiments/${(await call('POST', `${path}/reproduce`)).id}`);
+    const reproduce = () => onward('The reproduction', call('POST', `${path}/reproduce`).then((made) => `/experiments/${made.id}`));
     const remove = () => call('DELETE', path).then(() => go('/experiments'));
     return html`
         <div class="row spread">
