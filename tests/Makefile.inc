@@ -10,7 +10,7 @@ AM_TESTS_ENVIRONMENT = export DYNPG='$(abs_builddir)/dynpg' DYNPG_SOURCE='$(abs_
 # The longest come first, so that no core waits for them at the end.
 quick_tests = tests/browser.sh tests/api-test tests/unit-test tests/cli.sh tests/docs.sh tests/openapi.sh \
     tests/operating.sh tests/readme.sh tests/run.sh
-further_tests = tests/browser_details.sh tests/slurm.sh tests/load-test tests/python.sh tests/full_disk.sh \
+further_tests = tests/browser_details.sh tests/firefox.sh tests/slurm.sh tests/load-test tests/python.sh tests/full_disk.sh \
     tests/library.sh tests/machine.sh tests/proxy.sh tests/service.sh tests/setup.sh tests/study.sh
 all_tests = $(quick_tests) $(further_tests)
 # Those left out spend their time in other programs, and ask nothing of the daemon that the rest do not.
