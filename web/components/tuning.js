@@ -11,6 +11,8 @@ import { Action } from './basics.js';
 import { FieldProblem } from './field.js';
 
 const KINDS = [['', 'these values'], ['log', 'log range'], ['linear', 'linear range']];
+/** A single run would pick the luckiest setting. */
+const TUNING_SEEDS = '10';
 const RANGE_PARTS = ['from', 'to', 'values'];
 
 /** @param {Record<string, unknown>} changes */
@@ -87,8 +89,8 @@ export function Tuning({ fields, texts, blamed, problem }) {
         edit(rows);
         focus(Object.keys(rows)[0]);
     };
-    // One run would pick the luckiest setting.
-    const tune = async () => add({ ...(await stepSizeRanges(allFields, texts)), ...(fields.some(({ name }) => name === 'seeds') && { seeds: texts.seeds ?? '10' }) });
+    const seeds = fields.some(({ name }) => name === 'seeds') && { seeds: texts.seeds ?? TUNING_SEEDS };
+    const tune = async () => add({ ...(await stepSizeRanges(allFields, texts)), ...seeds });
     return html`
         <section class="card">
             <div class="row spread">

@@ -4,7 +4,7 @@ import { upload } from '../lib/api.js';
 import { isBundle, reread } from '../lib/files.js';
 import { bytes } from '../lib/format.js';
 import { useFocusOnRefusal, useOnward } from '../lib/forms.js';
-import { useAction, useMayChange } from '../lib/hooks.js';
+import { useAction } from '../lib/hooks.js';
 import { aboutFile } from '../lib/labels.js';
 import { blamedField } from '../lib/spec.js';
 import { html, useRef, useState } from '../lib/ui.js';
@@ -72,7 +72,7 @@ const onChosen = (take) => (/** @type {FieldEvent} */ { currentTarget: chooser }
 
 export function BundleUpload() {
     const sending = useSending(importBundle);
-    return useMayChange() && html`
+    return html`
         <div class="row">
             <label class="button chooser">
                 Import a bundle<input type="file" class="unseen" onChange=${onChosen(({ file }) => sending.run(file, {}))} />

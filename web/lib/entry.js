@@ -1,7 +1,7 @@
 // Who is signed in. A browser's tabs share one cookie, so they tell each other when it changes.
 /** @import {Server} from './types.js' */
 import { actAs, call, identify } from './api.js';
-import { isCut } from './hooks.js';
+import { isCut, RETRY_MS } from './hooks.js';
 import { unfinishedInvitation } from './invitations.js';
 import { shareToken } from './router.js';
 import { useEffect, useRef, useState } from './ui.js';
@@ -16,7 +16,6 @@ import { useEffect, useRef, useState } from './ui.js';
  * @property {() => Promise<Entry>} [retry] while the server does not answer
  */
 
-const RETRY_MS = 1000;
 const LINK = /^#(token|invitation)=(.+)/;
 
 const otherTabs = new BroadcastChannel(`${location.pathname} session`);

@@ -1,11 +1,11 @@
 // What forms have in common.
 import { call } from './api.js';
-import { useSession } from './hooks.js';
+import { isCut, RETRY_MS } from './hooks.js';
 import { go, href } from './router.js';
 import { useEffect, useRef, useState } from './ui.js';
 
 /**
- * Posts questions, and again once they have changed and rested. The last answers stay meanwhile.
+ * Posts questions, and again once they have changed and rested, and until the server answers. The last answers stay meanwhile.
  * @param {string | null} path @param {object[]} bodies @param {number} rest in ms
  * @returns {{answers?: any[], problem?: Error, isStale: boolean}}
  */
@@ -14,19 +14,22 @@ export function useAnswers(path, bodies, rest) {
     const [result, setResult] = useState(/** @type {{question?: string, answers?: any[], problem?: Error}} */ ({}));
     useEffect(() => {
         const controller = new AbortController();
-        const timer = setTimeout(async () => {
+        const ask = async () => {
             if (!path) return;
             const next = await Promise.all(bodies.map((body) => call('POST', path, { body, signal: controller.signal }))).then(
                 (answers) => ({ answers }),
                 (problem) => ({ problem }),
             );
-            if (!controller.signal.aborted) setResult({ ...next, question });
-        }, rest);
+            if (controller.signal.aborted) return;
+            setResult({ ...next, question });
+            if ('problem' in next && isCut(next.problem)) timer = setTimeout(ask, RETRY_MS);
+        };
+        let timer = setTimeout(ask, rest);
         return () => {
             clearTimeout(timer);
             controller.abort();
         };
-    }, [question, useSession().connection]);
+    }, [question]);
     return { ...result, isStale: result.question !== question };
 }
 

@@ -4,7 +4,7 @@ import { sleep } from './events.js';
 import { createContext, useContext, useEffect, useRef, useState } from './ui.js';
 
 const LEAST_REST_MS = 300;
-const RETRY_MS = 1000;
+export const RETRY_MS = 1000;
 const QUERIES = /\?\S*/g;
 
 /** A proxy answers for a server that is away. @param {any} problem */

@@ -12,7 +12,7 @@ import { objectFrom, parseSweep } from './spec.js';
 
 /** Stands for a text that was emptied, which a URL would leave out. */
 export const BLANK = ' ';
-export const STEP_SIZE = 'schedule.step_size';
+const STEP_SIZE = 'schedule.step_size';
 
 /** @type {Field[]} */
 export const LABELLING = [
@@ -73,17 +73,23 @@ const sweepFrom = (fields, texts, method) =>
         return text?.trim() ? [[name, parseSweep(text)]] : [];
     }));
 
+/** The automatic schedule has no step size to vary. @param {Texts} texts @param {Record<string, unknown>} sweep @returns {Texts} */
+function kindFor(texts, sweep) {
+    const isAuto = !texts[sweepKey('schedule.kind')] && (texts['schedule.kind'] ?? 'auto') === 'auto';
+    return sweep[STEP_SIZE] && isAuto ? { 'schedule.kind': 'constant' } : {};
+}
+
 /** What all methods have, without the model. @param {Field[]} fields @param {Texts} texts */
 function sharedFrom(fields, texts) {
     const sweep = sweepFrom(fields, texts);
-    return { base: objectFrom(fields.filter(({ name }) => !sweep[name] && !/^(mdp|algorithm)$/.test(name)), texts), sweep };
+    const fixed = fields.filter(({ name }) => !sweep[name] && !/^(mdp|algorithm)$/.test(name));
+    return { base: objectFrom(fixed, { ...texts, ...kindFor(texts, sweep) }), sweep };
 }
 
-/** The automatic schedule has no step size to tune. @param {Field[]} fields @param {Texts} texts @param {string} algorithm */
+/** @param {Field[]} fields @param {Texts} texts @param {string} algorithm */
 function methodFrom(fields, texts, algorithm) {
     const sweep = sweepFrom(fields, texts, algorithm);
-    const needsKind = sweep[STEP_SIZE] && !texts[sweepKey('schedule.kind')] && (texts['schedule.kind'] ?? 'auto') === 'auto';
-    return { base: { algorithm, ...(needsKind && { schedule: { kind: 'constant' } }) }, sweep };
+    return { base: objectFrom(fields, { algorithm, ...kindFor(texts, sweep) }), sweep };
 }
 
 /** Asks POST /jobs/fields about one method. @param {Field[]} fields @param {Texts} texts @param {string} algorithm */
@@ -105,8 +111,9 @@ export function requestFrom(fields, fieldsOf, texts, generator) {
     const methods = listed(texts.algorithm).map((algorithm) => methodFrom(fieldsOf(algorithm), texts, algorithm));
     const hasOwn = methods.some((method) => Object.keys(method.sweep).length);
     const choices = { mdp: modelsFrom(texts, generator), ...(!hasOwn && { algorithm: listed(texts.algorithm) }) };
-    const [one, several] = [true, false].map((isOne) => Object.entries(choices).filter(([, all]) => (all.length === 1) === isOne));
-    const job = { ...Object.fromEntries(one.map(([key, [value]]) => [key, value])), ...base, ...labels };
+    const one = Object.entries(choices).filter(([, all]) => all.length === 1).map(([key, [value]]) => [key, value]);
+    const several = Object.entries(choices).filter(([, all]) => all.length !== 1);
+    const job = { ...Object.fromEntries(one), ...base, ...labels };
     const whole = { ...Object.fromEntries(several), ...sweep };
     if (!generator && !hasOwn && !Object.keys(whole).length) return { path: '/jobs', body: { name, ...job } };
     return { path: '/experiments', body: { name, tags: labels.tags, base: job, sweep: whole, ...(hasOwn && { methods }) } };

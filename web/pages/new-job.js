@@ -13,7 +13,7 @@ import { sourceJobs, withLargeValues, withoutDefaults } from '../lib/clone.js';
 import { plural } from '../lib/format.js';
 import { useAnswers, useFocusOnRefusal, useOnward } from '../lib/forms.js';
 import { useAction, useApi, useMayChange, useSession } from '../lib/hooks.js';
-import { BLANK, fieldsQuestion, generatorFields, isOfNetwork, LABELLING, listed, requestFrom, sweepKey, sweptRows,
+import { BLANK, fieldsQuestion, generatorFields, isOfNetwork, LABELLING, listed, requestFrom, sweptRows,
     textsOf } from '../lib/job-form.js';
 import { inWords, labelOf } from '../lib/labels.js';
 import { changeView } from '../lib/router.js';
@@ -125,8 +125,9 @@ function JobForm({ query, newest, generators }) {
     const problem = lack ?? refusal ?? dryRun.problem;
     const blamed = blamedKey(['mdp', 'algorithm', ...fields.map(({ name }) => name), ...modelKeys], texts, problem);
     const problemAt = (/** @type {string} */ key) => (blamed === key ? problem : undefined);
-    const leftOut = specFields.filter((field) => !lack && !applying.includes(field) &&
-        (texts[field.name] || texts[sweepKey(field.name)]?.trim()));
+    const isUnused = (/** @type {Field} */ field) => (texts[field.name] && !applying.includes(field)) ||
+        sweptRows(texts).some(({ name, method }) => name === field.name && !(method ? fieldsOf(method) : applying).includes(field));
+    const leftOut = lack || asked.isStale ? [] : specFields.filter(isUnused);
     /** A default is shown if all jobs have the same. @param {string} name */
     const fallbackOf = (name) => {
         const values = new Set(jobs?.map(({ spec }) => JSON.stringify(valueAt(spec, name))));
