@@ -1,12 +1,13 @@
 /** @import {Definition, Label, Solution} from '../lib/types.js' */
 import { extent, heat, shareOf } from '../lib/colours.js';
 import { distinct } from '../lib/comparison.js';
+import { linesOf } from '../lib/figure-svg.js';
 import { number, rounded } from '../lib/format.js';
 import { html } from '../lib/ui.js';
 
 /** @typedef {{from: number, to: number, isOptimal: boolean, actions: Set<Label>}} Edge */
 
-const [NODE, LOOP, CHARACTER_WIDTH] = [20, 28, 7];
+const [NODE, LOOP, CHARACTER_WIDTH, LINE_WIDTH, LINE] = [20, 28, 7, 84, 14];
 const [MOST_INSIDE, MOST_CHARACTERS, MOST_UPRIGHT] = [5, 24, 10];
 
 /**
@@ -45,8 +46,9 @@ export function Graph({ definition, solution: { states, values }, optimal }) {
     const edges = edgesOf(definition, states, optimal);
     const count = states.length + Number(edges.some(({ to }) => to === states.length));
     const captions = captionsOf(states);
-    const longest = Math.max(...captions.map((caption) => caption.length));
-    const [areOutside, areUpright] = [longest > MOST_INSIDE, count <= MOST_UPRIGHT];
+    const [areOutside, areUpright] = [captions.some(({ length }) => length > MOST_INSIDE), count <= MOST_UPRIGHT];
+    const lines = captions.map((caption) => (areUpright ? linesOf(caption, LINE_WIDTH) : [caption]));
+    const longest = Math.max(...lines.flat().map(({ length }) => length));
     const radius = Math.max(110, count * 9);
     const range = extent(values);
     /** @param {number} node @param {number} distance from the centre @param {number} [aside] along the circle */
@@ -70,14 +72,17 @@ export function Graph({ definition, solution: { states, values }, optimal }) {
     const outerCaption = (node) => {
         const hasLoop = edges.some(({ from, to }) => from === node && to === node);
         const [x, y] = point(node, radius + NODE + (hasLoop ? LOOP : 8));
+        const above = ((lines[node].length - 1) * (1 - y / Math.hypot(x, y))) / 2;
         const turn = areUpright ? 0 : (360 * node) / count + (x < 0 ? 0 : 180);
         return html`
-            <text class="caption" transform="translate(${x} ${y}) rotate(${turn})" y="4" font-size="12" fill="currentColor"
-                text-anchor=${areUpright && Math.abs(x) < 1 ? 'middle' : x < 0 ? 'end' : 'start'}>${captions[node]}</text>`;
+            <text class="caption" transform="translate(${x} ${y}) rotate(${turn})" font-size="13" fill="currentColor"
+                text-anchor=${areUpright && Math.abs(x) < 1 ? 'middle' : x < 0 ? 'end' : 'start'}>
+                ${lines[node].map((line, i) => html`<tspan x="0" y=${4 + (i - above) * LINE}>${line}</tspan>`)}
+            </text>`;
     };
     const circle = radius + NODE + LOOP + 10;
     const across = circle + (areOutside ? longest * CHARACTER_WIDTH : 0);
-    const down = areUpright ? circle : across;
+    const down = areUpright ? circle + (areOutside ? 2 * LINE : 0) : across;
     return html`
         <svg class="drawing" viewBox="${-across} ${-down} ${2 * across} ${2 * down}"
             role="img" aria-label="The model as a graph">

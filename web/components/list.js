@@ -37,7 +37,9 @@ export function List({ kind, query, head, row, empty, orders = [], tools, childr
     return html`
         <section class="card">
             <div class="row">
-                ${search('text', 'Search names, ids, notes and more')}${search('owner', 'Owner')}${search('tag', 'Tag')}
+                ${search('text', 'Search names, ids and notes')}${search('owner', 'Owner')}${search('tag', 'Tag')}
+            </div>
+            <div class="row">
                 ${children}
                 <${ViewChoice} label="Sort by" name="sort" value=${query.get('sort') ?? ''} resets=${{ offset: null }}
                     options=${[...ORDERS, ...orders]} />

@@ -37,7 +37,7 @@ export function percent(share) {
 
 /** For an axis. @param {number} x */
 export function tick(x) {
-    if (Math.abs(x) >= 1e4 && Math.abs(x) < 1e15) return compact.format(x);
+    if (Math.abs(x) >= 1e3 && Math.abs(x) < 1e15) return compact.format(x);
     const round = Number(x.toPrecision(TICK_DIGITS));
     return x !== 0 && (Math.abs(round) < 1e-3 || Math.abs(x) >= 1e15) ? round.toExponential() : String(round);
 }
@@ -84,7 +84,7 @@ export const shortField = (name) => name.replace(/^(schedule\.(?=step)|params\.)
 
 /** Six digits, unless they would pass for a round number, as a discount of 0.9999999 would for 1. @param {number} x */
 function specNumber(x) {
-    if (Number.isInteger(x)) return number(x);
+    if (Number.isSafeInteger(x)) return number(x);
     const [short, shorter] = [6, 4].map((digits) => Number(x.toPrecision(digits)));
     return String(short === shorter ? x : short);
 }

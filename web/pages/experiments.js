@@ -4,7 +4,6 @@ import { List } from '../components/list.js';
 import { Tags } from '../components/notes.js';
 import { BundleUpload } from '../components/upload.js';
 import { date, number } from '../lib/format.js';
-import { useMayChange } from '../lib/hooks.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 
@@ -20,8 +19,7 @@ const row = (experiment) => [
 
 /** @param {PageProps} props */
 export const ExperimentsPage = ({ query }) => html`
-    <h1>Experiments</h1>
+    <div class="row spread"><h1>Experiments</h1><${BundleUpload} /></div>
     <${List} kind="experiments" query=${query} head=${['Experiment', 'State', 'Jobs ended', 'Owner', 'Created']} row=${row}
         empty=${html`
-            An experiment is a group of jobs, compared and shared as one. <a href=${href('/new')}>Start a sweep.</a>`} />
-    ${useMayChange() && html`<${BundleUpload} />`}`;
+            An experiment is a group of jobs, compared and shared as one. <a href=${href('/new')}>Start a sweep.</a>`} />`;

@@ -126,7 +126,7 @@ function JobView({ job, query: address }) {
     const isSeed = /^\d+$/.test(typedSeed) && Number(typedSeed) >= firstSeed && Number(typedSeed) <= lastSeed;
     const query = new URLSearchParams([...address].filter(([name]) => name !== 'seed' || isSeed));
     const seedProblem = typedSeed && !isSeed &&
-        new Error(`There is no seed ${typedSeed}. This job's are the whole numbers from ${firstSeed} to ${lastSeed}.`);
+        new Error(`There is no seed ${typedSeed}. This job's seeds are ${firstSeed} to ${lastSeed}.`);
     const session = useSession();
     const [isExtending, setExtending] = useState(false);
     // Results are fetched again only while they can change.

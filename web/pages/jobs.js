@@ -47,7 +47,7 @@ function SpecFilter({ where }) {
     };
     return html`
         <input type="search" class="grows" list="spec-fields" aria-label="Filter by the spec" value=${text}
-            placeholder="Spec: gamma>=0.9,update=natural" onInput=${edit} onChange=${edit} />
+            placeholder="Spec: gamma>=0.9,seeds=10" onInput=${edit} onChange=${edit} />
         <datalist id="spec-fields">
             ${useSession().server.spec_fields.map(({ name }) => html`<option value="${name}=" />`)}
         </datalist>`;
