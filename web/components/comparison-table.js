@@ -1,5 +1,6 @@
 /** @import {Children, Row} from '../lib/types.js' */
 import { number, percent, setting, withoutValue } from '../lib/format.js';
+import { fieldLabel } from '../lib/labels.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 import { Facts, State, Table, ViewChoice } from './basics.js';
@@ -62,7 +63,7 @@ export function ComparisonTable({ comparison: { fields, baseline, metric }, rows
     const columns = /** @type {Column[]} */ ([
         ['Job', (row, i) => html`<a class="whole" href=${href(`/jobs/${row.job}`)}>${row.job} · ${labels[i]}</a>`],
         ...METHOD_FIELDS.filter((field) => fields.includes(field) && !labelled.includes(field)).map((field) =>
-            [field, (/** @type {Row} */ row) => setting(row.differs[field])]),
+            [fieldLabel(field), (/** @type {Row} */ row) => setting(row.differs[field])]),
         ['State, and why runs ended', stateCell],
         ['Ends within ε', (row) => (row.seeds ? html`<b>${number(row.within)} of ${number(row.seeds)}</b>` : '–')],
         ['Gap closed', (row) => percent(row.closed.mean)],
@@ -92,7 +93,7 @@ export function ComparisonTable({ comparison: { fields, baseline, metric }, rows
             ${fields.length > 0 && html`
                 <details>
                     <summary>Every field that differs</summary>
-                    <${Table} label="Fields that differ" head=${['Job', ...fields]}
+                    <${Table} label="Fields that differ" head=${['Job', ...fields.map(fieldLabel)]}
                         rows=${rows.map((row) => [row.job, ...fields.map((name) => setting(row.differs[name]))])} />
                 </details>`}
         </section>`;

@@ -1,9 +1,10 @@
 // Which method wins, once each has its best settings on each MDP.
 /** @import {Experiment, Group, Ranking, Winner} from '../lib/types.js' */
 import { call, send } from '../lib/api.js';
-import { number, percent, plural, setting, shortField, withoutValue } from '../lib/format.js';
+import { number, percent, plural, setting, withoutValue } from '../lib/format.js';
 import { useOnward } from '../lib/forms.js';
 import { useAction, useApi, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
+import { fieldLabel } from '../lib/labels.js';
 import { href, offsetIn, shareToken, withQuery } from '../lib/router.js';
 import { html, useEffect, useState } from '../lib/ui.js';
 import { Copyable, Downloads, Empty, Pager, Pending, ProblemNote, Table, ViewChoice } from './basics.js';
@@ -79,7 +80,7 @@ function Winners({ ranking: { groups, models }, query }) {
     /** @param {Winner} winner */
     const settingsCell = ({ settings, edges }) => Object.entries(settings).map(([field, value]) => html`
         <div class="wraps">
-            ${shortField(field)} = ${setting(value)} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
+            ${fieldLabel(field)} = ${setting(value)} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
         </div>`);
     const rows = winners.slice(offset, offset + PAGE).map((winner) => [
         html`<span class="wraps">${winner.title}</span>`,
@@ -124,7 +125,7 @@ export function RankingView({ experiment, query, version }) {
         <div class="stack sections" aria-busy=${Boolean(isStale)}>
             <div class="row">
                 <${ViewChoice} label="Rank by" name="by" value=${by} resets=${{ winners: null }}
-                    options=${groupings.map((name) => [name, shortField(name)])} />
+                    options=${groupings.map((name) => [name(name)])} />
                 ${ranking?.left_out.length > 0 && html`
                     <span class="muted small">Left out: ${plural(ranking.left_out.length, 'job')} without success so far.</span>`}
             </div>

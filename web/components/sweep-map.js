@@ -2,7 +2,8 @@
 import { logAxis } from '../lib/axes.js';
 import { extent, heat, shareOf } from '../lib/colours.js';
 import { distinct, settingOf } from '../lib/comparison.js';
-import { NO_VALUE, number, percent, shortField } from '../lib/format.js';
+import { NO_VALUE, number, percent } from '../lib/format.js';
+import { fieldLabel } from '../lib/labels.js';
 import { href } from '../lib/router.js';
 import { html } from '../lib/ui.js';
 import { HeatKey, Table, ViewChoice } from './basics.js';
@@ -58,10 +59,10 @@ function scaleOf({ isShare }, values) {
 
 /** A field's values, numbers in order, with their titles. @param {Row[]} rows @param {string} field */
 function headings(rows, field) {
-    const values = [...new Map(rows.map(({ differs }) => [JSON.stringify(differs[field]), differs[field]]))];
-    const rank = (/** @type {unknown} */ value) => (typeof value === 'number' ? value : Number.MAX_VALUE);
+    const values = [...new Map(rows.map((row) => [JSON.stringify(row.differs[field]), row]))];
+    const rank = (/** @type {Row} */ { differs: { [field]: value } }) => (typeof value === 'number' ? value : Number.MAX_VALUE);
     values.sort(([, a], [, b]) => rank(a) - rank(b));
-    const titles = distinct(values.map(([, value]) => settingOf(field, value)), (i) => String(i + 1));
+    const titles = distinct(values.map(([, row]) => settingOf(field, row)), (i) => String(i + 1));
     return values.map(([key], i) => ({
         title: titles[i],
         has: (/** @type {Row} */ row) => JSON.stringify(row.differs[field]) === key,
@@ -89,7 +90,7 @@ export function SweepMap({ rows, fields, query }) {
             </a>`;
     };
     const [downs, acrosses] = fields.map((field) => headings(rows, field));
-    const corner = html`${shortField(fields[1])} →<br />${shortField(fields[0])} ↓`;
+    const corner = html`${fieldLabel(fields[1])} →<br />${fieldLabel(fields[0])} ↓`;
     const cells = downs.map((down) => [
         down.title,
         ...acrosses.map((across) => rows.filter(down.has).filter(across.has).map(cell)),

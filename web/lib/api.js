@@ -1,6 +1,7 @@
 // Calls to the server. Paths are relative, so the dashboard also works under a proxy's prefix.
 /** @import {Server} from './types.js' */
 import { learnAlgorithms } from './algorithms.js';
+import { learnFields } from './labels.js';
 import { shareToken } from './router.js';
 
 export const API = 'api/v1';
@@ -46,6 +47,7 @@ async function ask(method, path, { body, token = shareToken, signal, headers: mo
 export async function identify(token) {
     const server = await (await ask('GET', '/server', { token })).json();
     learnAlgorithms(server.algorithms);
+    learnFields(server.spec_fields);
     return server;
 }
 

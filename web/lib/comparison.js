@@ -1,7 +1,8 @@
 // What a comparison's rows are called, and what is asked of the server.
 /** @import {Row} from './types.js' */
 import { algorithmName, isExternal, methodName } from './algorithms.js';
-import { networkName, setting, shortField } from './format.js';
+import { networkName, setting } from './format.js';
+import { fieldLabel } from './labels.js';
 
 /** Where a spec does not give these, the server works them out from its other fields. */
 const OFTEN_DERIVED = /^(schedule\.(?!kind)|batch$|rollout$|critic_samples$|trace\.|epsilon$)/;
@@ -25,11 +26,15 @@ export function tellingFields(rows, fields) {
     return telling;
 }
 
-/** @param {string} field @param {unknown} value */
-export function settingOf(field, value) {
+/** @param {string} field @param {Row} row */
+export function settingOf(field, { differs: { [field]: value }, mdp_name: model }) {
+    if (field === 'mdp') return model ?? `MDP ${value}`;
     if (field === 'network') return value ? 'network' : 'no network';
     return field === 'algorithm' ? algorithmName(String(value)) : setting(value);
 }
+
+/** @param {string} field @param {Row} row */
+const namedSetting = (field, row) => `${field === 'mdp' ? '' : `${fieldLabel(field)} = `}${settingOf(field, row)}`;
 
 /** Texts that would be the same get an ending each. @param {string[]} texts @param {(i: number) => string} ending */
 export const distinct = (texts, ending) =>
@@ -43,11 +48,12 @@ export function labelsOf(rows, telling, swept) {
     const fields = [...new Set([...telling, ...swept.filter((field) => PROBLEM_FIELDS.includes(field))])];
     const [tellsMethod, tellsNetwork] = [METHOD_FIELD, NETWORK_FIELD].map((kind) => fields.some((field) => kind.test(field)));
     const others = fields.filter((field) => !METHOD_FIELD.test(field) && !NETWORK_FIELD.test(field));
-    const labels = rows.map(({ job, name, differs, spec }) => {
+    const labels = rows.map((row) => {
+        const { job, name, differs, spec } = row;
         const parts = [
             (tellsMethod || isExternal(spec)) && methodName(spec),
             spec.network ? networkName(spec.network) : tellsNetwork && !isExternal(spec) && 'no network',
-            ...others.map((field) => differs[field] !== null && `${shortField(field)} = ${setting(differs[field])}`),
+            ...others.map((field) => differs[field] !== null && namedSetting(field, row)),
         ];
         return [...new Set([name, ...parts])].filter(Boolean).join(', ') || `Job ${job}`;
     });

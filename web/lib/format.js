@@ -1,5 +1,6 @@
 // Numbers and names as people read them.
 import { methodName } from './algorithms.js';
+import { labelOf } from './labels.js';
 
 /** Ticks are round numbers, so this many digits only hide the rounding errors of their arithmetic. */
 const TICK_DIGITS = 13;
@@ -54,7 +55,7 @@ export const methodText = (spec) =>
 export const jobName = (job) => job.name || methodName(job.spec);
 
 /** @param {import('./types.js').Mdp} mdp */
-export const mdpName = (mdp) => mdp.name || mdp.generator || 'Unnamed MDP';
+export const mdpName = (mdp) => mdp.name || (mdp.generator ? labelOf({ name: mdp.generator }) : 'Unnamed MDP');
 
 /** A state's optimal actions. @param {import('./types.js').Label[]} actions */
 export const tieText = (actions) =>
@@ -78,9 +79,6 @@ export const bytes = (count) => inUnits(count, [['B', 1], ['kB', 1e3], ['MB', 1e
 
 /** @param {string} time */
 export const date = (time) => new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-
-/** @param {string} name of a spec's field */
-export const shortField = (name) => name.replace(/^(schedule\.(?=step)|params\.)/, '');
 
 /** Six digits, unless they would pass for a round number, as a discount of 0.9999999 would for 1. @param {number} x */
 function specNumber(x) {

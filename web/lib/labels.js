@@ -11,6 +11,18 @@ export const spaced = (name) => name.replace(/[._]/g, ' ');
 /** @param {{name: string, label?: string}} field */
 export const labelOf = ({ name, label }) => label ?? capitalised(spaced(name));
 
+/** @type {Field[]} */
+let specFields = [];
+
+/** @param {Field[]} fields */
+export function learnFields(fields) {
+    specFields = fields;
+}
+
+/** The label of a spec's field. An external method's parameters keep their own names. @param {string} name */
+export const fieldLabel = (name) =>
+    (name.startsWith('params.') ? name.slice('params.'.length) : labelOf(specFields.find((field) => field.name === name) ?? { name }));
+
 /**
  * A sentence with labels for the names that are no English words. What it quotes is the user's, and stays.
  * @param {string} text @param {Field[]} fields

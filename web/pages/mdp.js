@@ -1,4 +1,4 @@
-/** @import {Definition, Job, Label, Mdp, PageProps, Solution} from '../lib/types.js' */
+/** @import {Definition, Generator, Job, Label, Mdp, PageProps, Solution} from '../lib/types.js' */
 import { Action, Downloads, Empty, Facts, HeatKey, Pager, Pending, Table, ViewSearch } from '../components/basics.js';
 import { Graph } from '../components/graph.js';
 import { colouredRange, evenChoices, GridMap, hasDrawnCells } from '../components/grid-map.js';
@@ -9,6 +9,7 @@ import { call } from '../lib/api.js';
 import { extent } from '../lib/colours.js';
 import { jobName, mdpName, number, plural, setting, tieText } from '../lib/format.js';
 import { useApi, useLive, useMayChange, useSession } from '../lib/hooks.js';
+import { labelOf } from '../lib/labels.js';
 import { hasKnownQ, optimalActions, optimalQ } from '../lib/policy-loss.js';
 import { go, href, offsetIn, shareToken, withQuery } from '../lib/router.js';
 import { html, useMemo, useState } from '../lib/ui.js';
@@ -74,18 +75,25 @@ function Optimum({ mdp, solution, query }) {
 /** A map is a list of rows, or a text. @param {unknown} value */
 function parameterText(value) {
     const lines = [value].flat();
-    return lines.every((line) => typeof line === 'string') ? html`<pre class="scrolls">${lines.join('\n')}</pre>` : setting(value);
+    const isMap = lines.length > 0 && lines.every((line) => typeof line === 'string' && /^[S.#FHG\s]+$/.test(line));
+    return isMap ? html`<pre class="scrolls" tabindex="0">${lines.join('\n')}</pre>` : setting(value);
 }
 
 /** @param {{mdp: Mdp}} props */
-const Origin = ({ mdp: { id, generator, params = {} } }) => html`
-    <section class="card">
-        <div class="row spread">
-            <h2>Made by the generator ${generator}</h2>
-            ${useMayChange() && html`<a class="button" href=${href('/mdps', { generator, from: id })}>Generate again</a>`}
-        </div>
-        <${Facts} facts=${Object.entries(params).map(([name, value]) => [name, parameterText(value)])} />
-    </section>`;
+function Origin({ mdp: { id, generator: name, params = {} } }) {
+    /** @type {Generator[]} */
+    const generators = useApi(shareToken ? null : '/generators').data?.generators ?? [];
+    const generator = generators.find((each) => each.name === name);
+    const label = (/** @type {string} */ key) => labelOf(generator?.params.find((field) => field.name === key) ?? { name: key });
+    return html`
+        <section class="card">
+            <div class="row spread">
+                <h2>Generated: ${generator?.title ?? labelOf({ name })}</h2>
+                ${useMayChange() && html`<a class="button" href=${href('/mdps', { generator: name, from: id })}>Generate again</a>`}
+            </div>
+            <${Facts} facts=${Object.entries(params).map(([key, value]) => [label(key), parameterText(value)])} />
+        </section>`;
+}
 
 /** Why an MDP was not deleted, for as long as that holds. @param {{id: number}} props */
 function InUse({ id }) {
