@@ -1,5 +1,6 @@
 // Numbers and names as people read them.
 import { methodName } from './algorithms.js';
+import { labelOf } from './labels.js';
 
 /** Ticks are round numbers, so this many digits only hide the rounding errors of their arithmetic. */
 const TICK_DIGITS = 13;
@@ -37,7 +38,7 @@ export function percent(share) {
 
 /** For an axis. @param {number} x */
 export function tick(x) {
-    if (Math.abs(x) >= 1e4 && Math.abs(x) < 1e15) return compact.format(x);
+    if (Math.abs(x) >= 1e3 && Math.abs(x) < 1e15) return compact.format(x);
     const round = Number(x.toPrecision(TICK_DIGITS));
     return x !== 0 && (Math.abs(round) < 1e-3 || Math.abs(x) >= 1e15) ? round.toExponential() : String(round);
 }
@@ -54,7 +55,7 @@ export const methodText = (spec) =>
 export const jobName = (job) => job.name || methodName(job.spec);
 
 /** @param {import('./types.js').Mdp} mdp */
-export const mdpName = (mdp) => mdp.name || mdp.generator || 'Unnamed MDP';
+export const mdpName = (mdp) => mdp.name || (mdp.generator ? labelOf({ name: mdp.generator }) : 'Unnamed MDP');
 
 /** A state's optimal actions. @param {import('./types.js').Label[]} actions */
 export const tieText = (actions) =>
@@ -79,12 +80,9 @@ export const bytes = (count) => inUnits(count, [['B', 1], ['kB', 1e3], ['MB', 1e
 /** @param {string} time */
 export const date = (time) => new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-/** @param {string} name of a spec's field */
-export const shortField = (name) => name.replace(/^(schedule\.(?=step)|params\.)/, '');
-
 /** Six digits, unless they would pass for a round number, as a discount of 0.9999999 would for 1. @param {number} x */
 function specNumber(x) {
-    if (Number.isInteger(x)) return number(x);
+    if (Number.isSafeInteger(x)) return number(x);
     const [short, shorter] = [6, 4].map((digits) => Number(x.toPrecision(digits)));
     return String(short === shorter ? x : short);
 }
