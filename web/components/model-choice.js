@@ -26,7 +26,10 @@ function StoredModels({ chosen, problem }) {
     /** @type {{mdps: Mdp[], total: number}} */
     const { mdps, total } = search.data ?? { mdps: [] };
     const unlisted = chosen.filter((id) => !mdps.some((mdp) => String(mdp.id) === id));
-    const options = [...unlisted.map((id) => [id, html`<${Unlisted} id=${id} />`]), ...mdps.map((mdp) => [String(mdp.id), described(mdp)])];
+    const options = [
+        ...unlisted.map((id) => [id, html`<${Unlisted} id=${id} />`]),
+        ...mdps.map((mdp) => [String(mdp.id), described(mdp)]),
+    ];
     const choose = (/** @type {unknown[]} */ ids) => changeView({ mdp: ids.join(',') || BLANK }, { replace: true });
     /** Enter takes the first match, and must not run the jobs of a model that is about to be replaced. @param {KeyboardEvent} event */
     const takeFirst = (event) => {
@@ -36,7 +39,7 @@ function StoredModels({ chosen, problem }) {
     };
     return html`
         ${(text || total > MOST_OFFERED) && html`
-            <input type="search" aria-label="Find a model" placeholder="Find a model by its name, tag or number" value=${text}
+            <input type="search" aria-label="Find a model" placeholder="Find by name, tag or id" value=${text}
                 onInput=${(/** @type {FieldEvent} */ event) => setText(event.currentTarget.value)} onKeyDown=${takeFirst} />`}
         <${Ticks} label="Models" options=${options} chosen=${chosen} problem=${problem} onChange=${choose} />
         <${ProblemNote} problem=${search.problem} />

@@ -1,9 +1,10 @@
-/** @import {Children} from '../lib/types.js' */
+/** @import {Children, Problem} from '../lib/types.js' */
 import { call } from '../lib/api.js';
 import { date } from '../lib/format.js';
 import { useAction, useLive, useSubmit } from '../lib/hooks.js';
+import { besideField } from '../lib/labels.js';
 import { href } from '../lib/router.js';
-import { html, useRef } from '../lib/ui.js';
+import { html, useEffect, useRef } from '../lib/ui.js';
 import { Action, Copyable, Pending, ProblemNote, Table } from './basics.js';
 
 const DAY = 24 * 3600;
@@ -23,16 +24,25 @@ export function SecretForm({ path, action, usualExpiry, again, children }) {
     });
     const isTaken = /** @type {{status?: number}} */ (make.problem)?.status === CONFLICT;
     const secret = make.result;
+    const form = useRef(/** @type {HTMLFormElement | null} */ (null));
+    const blamed = /** @type {Problem | undefined} */ (make.problem)?.field?.replace('expires_in', 'days');
+    useEffect(() => {
+        const field = blamed && form.current?.elements.namedItem(blamed);
+        if (!(field instanceof HTMLElement)) return undefined;
+        field.setAttribute('aria-invalid', 'true');
+        field.focus();
+        return () => field.removeAttribute('aria-invalid');
+    }, [make.problem]);
     // Behind a proxy, only the browser knows the address for certain.
     const link = secret && `${location.href.split('#')[0]}#${secret.kind}=${secret.token}`;
     return html`
-        <form class="row ends" onSubmit=${submit.run}>
+        <form class="row ends" ref=${form} onSubmit=${submit.run}>
             ${children}
             <label class="field">Days valid
-                <input name="days" type="number" min="1" class="short" placeholder=${usualExpiry} /></label>
+                <input name="days" type="number" min="1" max="36500" class="short" placeholder=${usualExpiry} /></label>
             <button class="primary" disabled=${make.busy}>${action}</button>
         </form>
-        <${ProblemNote} problem=${make.problem} />
+        <${ProblemNote} problem=${make.problem && { message: besideField(make.problem, []) }} />
         ${again && isTaken && html`
             <p>For someone else, choose another name: whoever accepts owns all that was made in this one.</p>
             <div><button type="button" onClick=${() => make.run({})}>${again}</button></div>`}

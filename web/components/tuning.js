@@ -44,12 +44,14 @@ function Values({ field, method, texts, problem, onMove }) {
         onMove(next ?? 'vary');
     };
     const control = { name: key, autocomplete: 'off', 'aria-invalid': problem ? 'true' : undefined };
+    /** @param {number} i @param {string} text */
+    const setPart = (i, text) => edit({ [key]: range?.map((old, j) => (j === i ? text.replaceAll(':', '') : old)).join(':') });
     /** @param {string} part @param {number} i */
     const rangeInput = (part, i) => html`
         <label class="inline">
             <span>${part}</span>
             <input ...${control} aria-label="${label}, ${part}" value=${range?.[i + 1]}
-                onInput=${withValue((text) => edit({ [key]: range?.map((old, j) => (j === i + 1 ? text.replaceAll(':', '') : old)).join(':') }))} />
+                onInput=${withValue((text) => setPart(i + 1, text))} />
         </label>`;
     return html`
         <div class="values" role="group" aria-label=${label}>

@@ -29,7 +29,8 @@ export const fieldLabel = (name) =>
  */
 export const inWords = (text, fields) =>
     text.replace(/"[^"]*"|\b[a-z]\w*(\.[a-z]\w+)*/g, (word) => {
-        const field = /[._]|^(mdp|gamma)$/.test(word) && fields.find(({ name }) => name === word);
+        if (word === 'gamma' || word === 'epsilon') return word === 'gamma' ? 'γ' : 'ε';
+        const field = /[._]|^mdp$/.test(word) && fields.find(({ name }) => name === word);
         return field ? `“${labelOf(field)}”` : algorithmName(word);
     });
 
