@@ -76,7 +76,7 @@ test('tabs follow each other in and out, and other browsers stay', async (t) => 
     await first.getByText('You are member ä, with the role member').waitFor();
 
     await button(second, 'Sign out').click();
-    await textbox(first, 'Token').fill(daemon.token);
+    await textbox(first, 'Token or link').fill(daemon.token);
     await button(first, 'Sign in').click();
     await showsUser(second, 'admin');
     await elsewhere.reload();
@@ -123,7 +123,7 @@ test('an invitation outlives reloads and a closed tab, and lets one browser in',
     await button(stranger, 'Accept the invitation').click();
     await stranger.getByText('This invitation has been used').waitFor();
     await button(stranger, 'Go on without it').click();
-    await textbox(stranger, 'Token').waitFor();
+    await textbox(stranger, 'Token or link').waitFor();
 
     const tab = await newTab(page, 'about:blank');
     await page.close();

@@ -37,7 +37,7 @@ test('an admin sees what a person runs, and removes them with one button', async
     await state(page, 'removed');
     assert.match(questions[0], /1 unfinished job will be cancelled/);
     assert.equal((await daemon.call('GET', `/jobs/${job.id}?wait=250`)).state, 'cancelled');
-    await theirs.getByRole('textbox', { name: 'Token', exact: true }).waitFor();
+    await theirs.getByRole('textbox', { name: 'Token or link', exact: true }).waitFor();
     assert.deepEqual(await seriousFindings(page), []);
     assert.deepEqual(errors, []);
 });
