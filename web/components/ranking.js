@@ -125,7 +125,7 @@ export function RankingView({ experiment, query, version }) {
         <div class="stack sections" aria-busy=${Boolean(isStale)}>
             <div class="row">
                 <${ViewChoice} label="Rank by" name="by" value=${by} resets=${{ winners: null }}
-                    options=${groupings.map((name) => [name(name)])} />
+                    options=${groupings.map((name) => [name, fieldLabel(name)])} />
                 ${ranking?.left_out.length > 0 && html`
                     <span class="muted small">Left out: ${plural(ranking.left_out.length, 'job')} without success so far.</span>`}
             </div>
