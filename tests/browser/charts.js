@@ -189,7 +189,7 @@ test('gaps of a model with tiny rewards are not drawn at 0', async (t) => {
     const { page } = await inKeptTab(t, `/jobs/${(await finished('jobs', { mdp: tiny.id, algorithm: 'pg' })).id}`);
     await gapChart(page).waitFor();
     const svg = await gapSvg(page);
-    assert.match(svg, /text-anchor="end">1e-26</);
+    assert.match(svg, /text-anchor="end">10<tspan[^>]*>−26</);
     assert.doesNotMatch(svg, /text-anchor="end">0</);
     assert.ok(firstLine(svg).at(-1)[1] - firstLine(svg)[0][1] > 100);
 });

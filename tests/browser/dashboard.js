@@ -184,7 +184,7 @@ test('the slider shows an early policy with its wrong states, and a job can be e
     assert.deepEqual(errors, []);
 
     await button(page, 'Extend').click();
-    await field(page, 'epochs').fill('50');
+    await field(page, 'Epochs').fill('50');
     await button(page, 'Go on').click();
     await page.locator('input[type=range][max="50"]').waitFor();
     // So short a run is repeated, and meanwhile the API answers that it has no results yet.
@@ -255,7 +255,7 @@ test('jobs that a search finds are compared, labelled by what differs', async (t
     await page.getByRole('checkbox').nth(2).waitFor({ state: 'detached' });
     for (const box of await page.getByRole('checkbox').all()) await box.check();
     await button(page, 'Compare 2 jobs').click();
-    await page.getByRole('img', { name: /gamma = 0.5 ends at .*; gamma = 0.8 ends at/ }).waitFor();
+    await page.getByRole('img', { name: /Discount γ = 0.5 ends at .*; Discount γ = 0.8 ends at/ }).waitFor();
     await field(page, 'Over').selectOption('epochs');
     await page.getByRole('img', { name: /^median gap by epochs/ }).waitFor();
     await page.goBack();

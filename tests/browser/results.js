@@ -36,7 +36,7 @@ test('a state is wrong by what its policy loses, and a gap is shown with V* and 
     assert.deepEqual(column(await tableOf(page, 'Runs'), 'closed'), ['0%']);
     await show('/jobs');
     const [listed] = await tableOf(page, 'jobs');
-    assert.deepEqual([listed['V*'], listed['Mean gap'], listed.Closed], ['12,346', '55', '0%']);
+    assert.deepEqual([listed['V*'], listed['Mean gap'], listed['Gap closed']], ['12,346', '55', '0%']);
 
     // Each choice loses half of ε = 0.01, and all of them together five times ε.
     const close = await armsOf(1, 0.99);
@@ -104,7 +104,7 @@ test('labels and the heat map name what was swept, and a baseline counts only on
     assert.match(rows[5]['Beats baseline'], new RegExp(`% job ${jobs[1]}$`));
 
     await show(`/experiments/${id}?metric=gap_max&baseline=${jobs[4]}`);
-    await page.getByRole('columnheader', { name: 'Mean final gap_max' }).waitFor();
+    await page.getByRole('columnheader', { name: 'Mean final gap in the worst state' }).waitFor();
     const path = `experiments/${id}/comparison?format=csv&metric=gap_max&baseline=${jobs[4]}`;
     const asked = await page.request.get(`${daemon.url}api/v1/${path}`);
     assert.equal(String(await download(page, 'comparison.csv')), await asked.text());
@@ -120,7 +120,7 @@ test('labels name a discount that differs, even if the methods tell the jobs apa
     const jobs = [['dynpg', 0.9], ['pg', 0.5]].map(([algorithm, gamma]) => ({ mdp: twoArms.id, algorithm, gamma }));
     const { page } = await inKeptTab(t, `/experiments/${(await finished('experiments', { jobs })).id}`);
     const labels = column(await tableOf(page, 'Comparison'), 'Job').map((text) => text.split(' · ')[1]);
-    assert.deepEqual(labels, ['DynPG, gamma = 0.9', 'Vanilla PG, gamma = 0.5']);
+    assert.deepEqual(labels, ['DynPG, Discount γ = 0.9', 'Vanilla PG, Discount γ = 0.5']);
 });
 
 test('a comparison leads with the returned policies, and says what the runs used and why they ended', async (t) => {

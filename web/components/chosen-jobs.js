@@ -4,7 +4,7 @@ import { call } from '../lib/api.js';
 import { jobName, number, plural } from '../lib/format.js';
 import { useAction, useApi, useFocusedForm, useMayChange, useSession } from '../lib/hooks.js';
 import { changeView, go, href, withQuery } from '../lib/router.js';
-import { html, useState } from '../lib/ui.js';
+import { html, useEffect, useRef, useState } from '../lib/ui.js';
 import { ProblemNote } from './basics.js';
 import { Warnings } from './warnings.js';
 
@@ -60,15 +60,20 @@ function Move({ onMove, onClose }) {
         </form>`;
 }
 
-/** @param {Outcome & {verb: string}} props */
-const Report = ({ verb, done, refused, experiment }) => html`
-    <div class="stack" role="status">
-        <p>
-            ${plural(done.length, 'job')} ${verb}
-            ${experiment && html`${' into '}<a href=${href(`/experiments/${experiment}`)}>experiment ${experiment}</a>`}.
-        </p>
-        <${Warnings} label="Not ${verb}, and still ticked" sentences=${refused.map(({ job, detail }) => `Job ${job}: ${detail}`)} />
-    </div>`;
+/** It takes the focus, as the button that had it may be gone. @param {Outcome & {verb: string}} props */
+function Report({ verb, done, refused, experiment }) {
+    const report = useRef(/** @type {HTMLElement | null} */ (null));
+    useEffect(() => report.current?.focus(), []);
+    const reasons = refused.map(({ job, detail }) => `Job ${job}: ${detail}`);
+    return html`
+        <div class="stack" role="status" tabindex="-1" ref=${report}>
+            <p>
+                ${plural(done.length, 'job')} ${verb}
+                ${experiment && html`${' into '}<a href=${href(`/experiments/${experiment}`)}>experiment ${experiment}</a>`}.
+            </p>
+            <${Warnings} label="Not ${verb}, and still ticked" sentences=${reasons} />
+        </div>`;
+}
 
 /** @param {{chosen: number[]}} props */
 export function ChosenJobs({ chosen }) {

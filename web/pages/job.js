@@ -9,7 +9,7 @@ import { Warnings } from '../components/warnings.js';
 import { hasTrait, isExternal } from '../lib/algorithms.js';
 import { call } from '../lib/api.js';
 import { cloneTexts } from '../lib/clone.js';
-import { jobName, measured, NO_VALUE, percent, setting } from '../lib/format.js';
+import { jobName, measured, NO_VALUE, number, percent, setting } from '../lib/format.js';
 import { useApi, useFocusedForm, useLive, useMayChange, useSession, useSubmit } from '../lib/hooks.js';
 import { go, href, offsetIn, withQuery } from '../lib/router.js';
 import { counts, parseValue, valueAt } from '../lib/spec.js';
@@ -76,6 +76,7 @@ function Controls({ job, onExtend }) {
 /** A row says only once why it has no value. @param {Record<string, any>} run @param {string} column */
 function runCell(run, column) {
     if (column === 'closed') return percent(run.closed);
+    if (column === 'seconds') return number(run.seconds);
     return run[column] === null && column !== 'value' && run.value === null ? NO_VALUE : measured(run[column]);
 }
 
