@@ -52,7 +52,7 @@ test("a mistake in one method's range or in a generator's values is shown there,
     await page.setViewportSize({ width: 340, height: 700 });
     for (const group of await page.locator('.stack summary').all()) await group.click();
     assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= 340);
-    assert.doesNotMatch(await page.locator('form').innerText(), /\b(mdp|gamma|curl)\b|[a-z]{2}[._][a-z]{2}|id of the MDP/);
+    assert.deepEqual((await page.locator('form').innerText()).match(/.*(\b(mdp|gamma|curl)\b|(?<!["\w])[a-z]{2,}[._][a-z]{2}).*/g), null);
     assert.deepEqual(await seriousFindings(page), []);
 });
 

@@ -31,18 +31,28 @@ export const inWords = (text, fields) =>
     text.replace(/"[^"]*"|\b[a-z]\w*(\.[a-z]\w+)*/g, (word) => {
         if (word === 'gamma' || word === 'epsilon') return word === 'gamma' ? 'γ' : 'ε';
         const field = /[._]|^mdp$/.test(word) && fields.find(({ name }) => name === word);
-        return field ? `“${labelOf(field)}”` : algorithmName(word);
+        return field ? `“${labelOf(field)}”` : algorithmName(word).replace(/^[a-z]{2,}(_[a-z]{2,})+$/, spaced);
     });
 
+/** @param {string} text @param {[RegExp, string][]} changes */
+const reworded = (text, changes) => changes.reduce((last, [old, words]) => last.replace(old, words), text);
+
+/** @type {[RegExp, string][]} */
+const AT_FIELD = [
+    [/^(is|applies|does) /, 'it $1 '],
+    [/^a range is \{.*/, 'a range needs three numbers'],
+    [/\bCOUNT\b/, 'number of values'],
+];
+
 /**
- * A problem as it reads beside its field, which it need not name. Of a sweep's job it names the method.
+ * A problem as it reads beside its field, which it need not name. It names the method where another might not have it.
  * @param {Problem} problem @param {Field[]} fields
  */
 export function besideField({ message, field = '' }, fields) {
-    const place = message.indexOf(`${field}: `);
-    const cause = inWords(field && place >= 0 ? message.slice(place + field.length + 2) : message, fields);
+    const place = field ? message.indexOf(`${field}: `) : -1;
+    const cause = inWords(reworded(place < 0 ? message : message.slice(place + field.length + 2), AT_FIELD), fields);
     const method = /"algorithm": ?"(\w+)"/.exec(message.slice(0, Math.max(place, 0)))?.[1];
-    return method ? `For ${algorithmName(method)}: ${cause}` : capitalised(cause.replace(/^(is|applies|does) /, 'it $1 '));
+    return method && !/^(must be|there is no) /.test(cause) ? `For ${algorithmName(method)}: ${cause}` : capitalised(cause);
 }
 
 /** Advice for those who write requests, and what takes its place above the upload form. @type {[RegExp, string][]} */
@@ -56,4 +66,4 @@ const ADVICE = [
 ];
 
 /** @param {string} message */
-export const aboutFile = (message) => ADVICE.reduce((text, [advice, words]) => text.replace(advice, words), message);
+export const aboutFile = (message) => reworded(message, ADVICE);

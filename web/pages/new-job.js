@@ -66,13 +66,22 @@ function useWhole(fields, texts) {
     return { whole, problem, isReady: !isFetching && !texts.inherited };
 }
 
+/** Where a problem names one of a request's methods. */
+const METHOD_INDEX = /methods\[(\d+)]/;
+
 /** The key of the input that a problem is about. @param {string[]} keys of those on show @param {Texts} texts @param {Problem} [problem] */
 function blamedKey(keys, texts, problem) {
-    const name = problem?.field?.replace(/^(sweep|mdp)\./, '');
-    const method = listed(texts.algorithm)[Number(/methods\[(\d+)]/.exec(problem?.message ?? '')?.[1])];
+    const name = problem?.field;
+    const method = listed(texts.algorithm)[Number(METHOD_INDEX.exec(problem?.message ?? '')?.[1])];
     const rows = sweptRows(texts).filter((row) => row.name === name && (!method || !row.method || row.method === method));
-    const candidates = [...rows.map(({ key }) => key), ...keys.filter((key) => key === name || key === `mdp.${name}`)];
+    const candidates = [...rows.map(({ key }) => key), ...keys.filter((key) => [key, key.replace('.params', '')].includes(name ?? ''))];
     return candidates.find((key) => texts[key]?.trim()) ?? candidates[0];
+}
+
+/** Jobs are ranked if they tune a method, or hold several to more than one test. @param {Texts} texts @param {number[]} jobs */
+function isForRanking(texts, jobs) {
+    const methods = listed(texts.algorithm).length;
+    return sweptRows(texts).some(({ method }) => method) || (methods > 1 && jobs.length > methods);
 }
 
 /** What must be ticked before the server is asked. @param {Texts} texts @returns {Problem | undefined} */
@@ -104,8 +113,8 @@ function JobForm({ query, newest, generators }) {
     const onward = useOnward();
     const submit = useAction(async () => {
         if (lack) throw lack;
-        const view = sweptRows(texts).length && listed(texts.algorithm).length > 1 ? '?show=ranking' : '';
-        const made = call('POST', request.path, { body: request.body }).then(({ id }) => `${request.path}/${id}${view}`);
+        const made = call('POST', request.path, { body: request.body })
+            .then(({ id, jobs: ids }) => `${request.path}/${id}${ids && isForRanking(texts, ids) ? '?show=ranking' : ''}`);
         await onward(texts.name || 'The new job', made);
     });
     // Enter may come before the server has said which fields apply to what was just typed.
@@ -128,6 +137,7 @@ function JobForm({ query, newest, generators }) {
     const isUnused = (/** @type {Field} */ field) => (texts[field.name] && !applying.includes(field)) ||
         sweptRows(texts).some(({ name, method }) => name === field.name && !(method ? fieldsOf(method) : applying).includes(field));
     const leftOut = lack || asked.isStale ? [] : specFields.filter(isUnused);
+    const withMethod = (/** @type {string} */ message) => message.replace(METHOD_INDEX, (_, i) => listed(texts.algorithm)[i]);
     /** A default is shown if all jobs have the same. @param {string} name */
     const fallbackOf = (name) => {
         const values = new Set(jobs?.map(({ spec }) => JSON.stringify(valueAt(spec, name))));
@@ -195,7 +205,7 @@ function JobForm({ query, newest, generators }) {
                     <p class="muted small">Left out, as they do not apply here: ${leftOut.map(labelOf).join(', ')}.</p>`}
                 ${blamed && html`<p class="bad">Correct the marked field first.</p>`}
                 ${!blamed && (problem || !jobs) && html`
-                    <${Pending} problem=${problem && { message: inWords(problem.message, allFields) }} />`}
+                    <${Pending} problem=${problem && { message: inWords(withMethod(problem.message), allFields) }} />`}
                 <button class="primary" disabled=${submit.busy || isWanted}>Run${jobs ? ` ${plural(jobs.length, 'job')}` : ''}</button>
                 <details class="small">
                     <summary>The same from a shell</summary>
