@@ -56,6 +56,23 @@ test("a mistake in one method's range or in a generator's values is shown there,
     assert.deepEqual(await seriousFindings(page), []);
 });
 
+test('the usual ranges are accepted for every method, exact, sampled and with a network', async (t) => {
+    const { algorithms } = await daemon.call('GET', '/server');
+    const grid = await daemon.call('POST', '/mdps', { generator: 'gridworld' });
+    const { page, show } = await inKeptTab(t, '/compare');
+    for (const more of ['gradient=exact', 'gradient=sampled', 'network={}']) {
+        await show('/compare');
+        await show(`/new?mdp=${grid.id}&algorithm=${algorithms.map(({ name }) => name)}&${more}`);
+        if (more.startsWith('network')) {
+            await page.locator('.card', { has: tick(page, 'PSDP') }).getByRole('alert').getByText('For PSDP:').waitFor();
+            await tick(page, 'PSDP').uncheck();
+        }
+        await page.getByRole('button', { name: /^Run 1\d jobs$/ }).waitFor();
+        await button(page, 'Tune the step sizes').click();
+        await page.getByRole('button', { name: /^Run [4-9]\d jobs$/ }).waitFor();
+    }
+});
+
 test('a clone keeps name, tags and priority, and none of the defaults that an imported job seems to have been given', async (t) => {
     const labels = { name: 'first try', tags: ['lr=0.1,0.2', 'paper'], priority: 3 };
     const job = await finished('jobs', { mdp: oldest.id, algorithm: 'pg', stop: { steps: 2 }, ...labels });
@@ -149,4 +166,16 @@ test('a strange token is not blamed on the server, and a link that is opened kee
     await page.unroute('**/api/**');
     await page.getByRole('heading', { name: 'the oldest' }).waitFor();
     assert.equal(await page.getByText('The server does not answer').count(), 0);
+});
+
+test('an invitation can be pasted into the sign-in box, and accepted with the keyboard', async (t) => {
+    const { url } = await daemon.call('POST', '/invitations', { user: 'member-a', role: 'member' });
+    const { page } = await visit(t, `${daemon.url}#/mdps/${oldest.id}`);
+    await input(page, 'token').fill(` <${url}> `);
+    for (const next of ['Accept the invitation', 'Open the dashboard']) {
+        await page.keyboard.press('Enter');
+        await button(page, next).and(page.locator(':focus')).waitFor();
+    }
+    await page.keyboard.press('Enter');
+    await page.getByRole('heading', { name: 'the oldest' }).waitFor();
 });

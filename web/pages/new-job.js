@@ -75,7 +75,8 @@ function blamedKey(keys, texts, problem) {
     const method = listed(texts.algorithm)[Number(METHOD_INDEX.exec(problem?.message ?? '')?.[1])];
     const rows = sweptRows(texts).filter((row) => row.name === name && (!method || !row.method || row.method === method));
     const candidates = [...rows.map(({ key }) => key), ...keys.filter((key) => [key, key.replace('.params', '')].includes(name ?? ''))];
-    return candidates.find((key) => texts[key]?.trim()) ?? candidates[0];
+    // An update that the user did not set came with the method.
+    return candidates.find((key) => texts[key]?.trim()) ?? (name === 'update' ? 'algorithm' : candidates[0]);
 }
 
 /** Jobs are ranked if they tune a method, or hold several to more than one test. @param {Texts} texts @param {number[]} jobs */
@@ -119,13 +120,15 @@ function JobForm({ query, newest, generators }) {
     });
     // Enter may come before the server has said which fields apply to what was just typed.
     const [isWanted, setWanted] = useState(false);
+    const [sentQuery, setSentQuery] = useState('');
     useEffect(() => {
         if (!isWanted || !isSettled) return;
         setWanted(false);
+        setSentQuery(String(query));
         submit.run();
     }, [isWanted, isSettled]);
-    const [refusedQuery, setRefusedQuery] = useState('');
-    const refusal = refusedQuery === String(query) ? submit.problem : undefined;
+    // A refusal lasts until the form is changed.
+    const refusal = sentQuery === String(query) ? submit.problem : undefined;
     const form = useFocusOnRefusal(refusal);
     if (!isKnown || texts.inherited) return html`<${Pending} problem=${sourceProblem} />`;
 
@@ -166,7 +169,6 @@ function JobForm({ query, newest, generators }) {
     /** @param {SubmitEvent} event */
     const run = (event) => {
         event.preventDefault();
-        setRefusedQuery(String(query));
         setWanted(true);
     };
     return html`

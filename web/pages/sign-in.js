@@ -8,7 +8,7 @@ import { html, useEffect, useRef } from '../lib/ui.js';
 /** @param {{onSignedIn: () => void, problem?: Error}} props */
 export function SignIn({ onSignedIn, problem }) {
     const submit = useSubmit(async ({ token: pasted }) => {
-        const [link, kind, token] = /#(token|invitation|share)=(\w+)\S*/.exec(pasted) ?? [];
+        const [link, kind, token] = /#(token|invitation|share)=(\w+)[^\s>]*/.exec(pasted) ?? [];
         if (link && kind !== 'token') location.hash = link;
         else await signIn(token ?? pasted.trim()).then(onSignedIn);
     });

@@ -1,13 +1,13 @@
 // For tests/slurm.sh: node slurm.js URL TOKEN
 import assert from 'node:assert/strict';
-import { button, input, launchBrowser, openPage, state } from '../harness.js';
+import { button, field, input, launchBrowser, openPage, state } from '../harness.js';
 
 const [url, token] = process.argv.slice(2);
 const browser = await launchBrowser();
 try {
     const { page, errors } = await openPage(browser, `${url}#token=${token}`);
     await page.getByRole('link', { name: 'New job' }).click();
-    await page.getByLabel('From').selectOption('chain');
+    await field(page, 'From').selectOption('chain');
     await input(page, 'gradient').selectOption('sampled');
     await input(page, 'seeds').fill('4');
     await input(page, 'stop.interactions').fill('500');
