@@ -239,7 +239,7 @@ test('a clone becomes a sweep of two fields, with errors beside the field and a 
     await button(page, 'Run 6 jobs').click();
     await page.getByText('6 of 6 jobs ended').waitFor();
     await page.locator('a.heat-cell').nth(5).waitFor();
-    await page.getByRole('link', { name: /step_size = 10, steps = 50$/ }).click();
+    await page.getByRole('link', { name: /Step size = 10, Steps per epoch = 50$/ }).click();
     await page.waitForURL(/#\/jobs\/\d+$/);
     const { spec } = await daemon.call('GET', page.url().split('#')[1]);
     assert.deepEqual([spec.gamma, spec.stop.epochs, spec.schedule.steps], [0.9, 10, 50]);

@@ -118,7 +118,7 @@ test('a generated MDP shows its map and ties, is made again with one change, and
     await page.getByRole('alert').getByRole('link', { name: /^\d+ · Vanilla PG/ }).first().waitFor();
 
     await link(page, 'Generate again').click();
-    await page.getByLabel(/^slip/i).fill('0.25');
+    await page.getByLabel(/slip/i).fill('0.25');
     await page.keyboard.press('Enter');
     await page.waitForURL(/mdps\/\d+$/);
     assert.deepEqual((await daemon.call('GET', page.url().split('#')[1])).params, { ...grid.params, slip: 0.25 });

@@ -96,7 +96,7 @@ test('labels and the heat map name what was swept, and a baseline counts only on
     const { page, errors, show } = await inKeptTab(t, `/experiments/${id}`);
     const rows = await tableOf(page, 'Comparison');
     for (const [i, budget] of ['2,000', '20,000', '200,000'].entries()) {
-        assert.equal(rows[2 * i].Job, `${jobs[2 * i]} · gamma = 0.8, stop.interactions = ${budget}`);
+        assert.equal(rows[2 * i].Job, `${jobs[2 * i]} · Discount γ = 0.8, Budget of interactions = ${budget}`);
     }
     assert.equal((await heatCells(page)).length, 6);
     assert.equal(await field(page, 'Colour by').inputValue(), 'share of the gap closed');

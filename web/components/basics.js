@@ -103,13 +103,15 @@ export function ViewChoice({ label, name, value, options, resets }) {
 
 /**
  * An offset past the end becomes the last page's.
- * @param {{name: string, offset: number, size: number, total: number}} props the name is the offset's in the URL
+ * @param {{name: string, offset: number, size: number, total: number, isStale?: boolean}} props
+ *     the name is the offset's in the URL
  */
-export function Pager({ name, offset, size, total }) {
+export function Pager({ name, offset, size, total, isStale }) {
     const isPastEnd = offset > 0 && offset >= total;
     useEffect(() => {
-        if (isPastEnd) changeView({ [name]: Math.max(Math.ceil(total / size) - 1, 0) * size || null }, { replace: true });
-    }, [offset, total]);
+        const last = Math.max(Math.ceil(total / size) - 1, 0) * size;
+        if (isPastEnd && !isStale) changeView({ [name]: last || null }, { replace: true });
+    }, [offset, total, isStale]);
     /** @param {number} to */
     const turn = (to) => (/** @type {FieldEvent} */ event) => {
         const card = event.currentTarget.closest('details, .card');

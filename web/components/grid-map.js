@@ -90,7 +90,7 @@ export function GridMap(props) {
 
 /**
  * The range of the values that get a colour, which those of ends, holes and goals do not.
- * @param {Grid} grid @param {import('../lib/types.js').Solution} solution @param {Numbers | null} [learnt]
+ * @param {Grid} grid @param {{values: number[], greedy: (Label | null)[]}} solution @param {Numbers | null} [learnt]
  */
 export function colouredRange({ cells }, { values, greedy }, learnt) {
     /** @param {unknown} _ @param {number} state */

@@ -51,7 +51,7 @@ export function List({ kind, query, head, row, empty, orders = [], tools, childr
                 <div class="stack">
                     ${tools?.(data.total)}
                     <${Table} label=${kind} head=${head} rows=${data[kind].map(row)} />
-                    <${Pager} name="offset" offset=${offset} size=${PAGE} total=${data.total} />
+                    <${Pager} name="offset" offset=${offset} size=${PAGE} total=${data.total} isStale=${isStale} />
                 </div>`}
         </section>`;
 }

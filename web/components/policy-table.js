@@ -1,18 +1,26 @@
 // A policy state by state, sorted and filtered.
-/** @import {Judged} from './policy.js' */
-/** @import {Policy} from '../lib/types.js' */
+/** @import {Label, Policy} from '../lib/types.js' */
 import { heat } from '../lib/colours.js';
 import { measured, number, tieText } from '../lib/format.js';
 import { offsetIn } from '../lib/router.js';
-import { html, useMemo } from '../lib/ui.js';
+import { html } from '../lib/ui.js';
 import { Empty, Pager, Table, ViewChoice, ViewSearch } from './basics.js';
 
 export const PAGE = 20;
 const MOST_ACTIONS = 8;
 const FIRST_PAGE = { states: null };
 
-/** Whether the table is sorted or filtered, which takes more than one page of states. @param {URLSearchParams} query */
-export const isSifted = (query) => ['order', 'only', 'state'].some((name) => query.get(name));
+/** Whether the table has been paged, sorted or filtered. @param {URLSearchParams} query */
+export const isInUse = (query) => ['states', 'order', 'only', 'state'].some((name) => query.get(name));
+
+/** What to ask the server for the page on show. @param {URLSearchParams} query */
+export const pageQuestion = (query) => ({
+    sort: query.get('order') === 'loss' ? 'loss' : 'state',
+    wrong: query.get('only') === 'wrong' || null,
+    text: query.get('state'),
+    offset: offsetIn(query, 'states'),
+    limit: PAGE,
+});
 
 /** A state's likeliest actions, in their own order. @param {Policy} policy @param {number} state */
 function heatRow({ actions, probabilities }, state) {
@@ -28,15 +36,6 @@ function heatRow({ actions, probabilities }, state) {
         </span>`;
 }
 
-/** The indices of the states to show, in order. @param {Judged} judged @param {URLSearchParams} query */
-function sifted({ policy, losses }, query) {
-    const [text, only] = [query.get('state')?.toLowerCase() ?? '', query.get('only')];
-    const found = [...policy.states.keys()].filter((i) =>
-        String(policy.states[i]).toLowerCase().includes(text) && (only !== 'wrong' || losses[i].isWrong));
-    const loss = (/** @type {number} */ i) => (losses[i].isEndless ? Number.MAX_VALUE : losses[i].own ?? losses[i].whole ?? 0);
-    return query.get('order') === 'loss' ? found.sort((a, b) => loss(b) - loss(a)) : found;
-}
-
 /** @param {{query: URLSearchParams}} props */
 export const PolicyFilters = ({ query }) => html`
     <div class="row">
@@ -47,27 +46,24 @@ export const PolicyFilters = ({ query }) => html`
             options=${[['', 'state'], ['loss', 'largest loss']]} />
     </div>`;
 
-/** @param {Judged & {query: URLSearchParams, isPage: boolean}} props a page is one that the server has cut out */
-export function PolicyTable({ query, isPage, ...judged }) {
-    const { policy, solution, optimal, losses, knowsQ } = judged;
-    const offset = offsetIn(query, 'states');
-    const found = useMemo(() => sifted(judged, query), [losses, String(query)]);
-    const lossTitle = knowsQ ? 'One choice loses' : 'The policy loses';
-    /** @param {Judged['losses'][0]} loss */
-    const lossCell = ({ own, whole, isWrong }) =>
-        (isWrong ? html`<b class="bad">${number(own ?? whole)} ✕</b>` : number(own ?? whole));
-    const rows = (isPage ? found : found.slice(offset, offset + PAGE)).map((i) => [
-        policy.states[i],
+/**
+ * @param {{policy: Policy, ties?: Map<Label, Label[]>, query: URLSearchParams, isStale?: boolean}} props
+ *     the policy is one page of states
+ */
+export function PolicyTable({ policy, ties, query, isStale }) {
+    const rows = policy.states.map((state, i) => [
+        state,
         policy.actions[i].length ? heatRow(policy, i) : html`<span class="muted">terminal</span>`,
-        tieText(optimal[i]) || '–',
-        lossCell(losses[i]),
+        tieText(ties?.get(state) ?? []) || (policy.optimal[i] ?? '–'),
+        policy.is_wrong[i] ? html`<b class="bad">${number(policy.choice_loss[i])} ✕</b>` : number(policy.choice_loss[i]),
+        number(policy.loss[i]),
         measured(policy.values?.[i]),
-        number(solution.values[i]),
+        number(policy.optimal_values[i]),
     ]);
-    const head = ['State', 'Probability of each action', 'Optimal', lossTitle, 'Value', 'V*'];
+    const head = ['State', 'Probability of each action', 'Optimal', 'One choice loses', 'The policy loses', 'Value', 'V*'];
     return html`
         <div class="stack">
             ${rows.length ? html`<${Table} label="Policy" head=${head} rows=${rows} />` : html`<${Empty}>No state matches.<//>`}
-            <${Pager} name="states" offset=${offset} size=${PAGE} total=${isPage ? policy.total : found.length} />
+            <${Pager} name="states" offset=${offsetIn(query, 'states')} size=${PAGE} total=${policy.total} isStale=${isStale} />
         </div>`;
 }

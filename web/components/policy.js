@@ -1,30 +1,25 @@
-/** @import {FieldEvent, Job, Label, Mdp, Policy, Solution} from '../lib/types.js' */
+/** @import {FieldEvent, Grid, Job, Label, Mdp, Policy} from '../lib/types.js' */
 import { hasTrait, isExternal } from '../lib/algorithms.js';
 import { extent, LOSS, lossRange } from '../lib/colours.js';
 import { measured, number, plural } from '../lib/format.js';
 import { useApi } from '../lib/hooks.js';
-import { hasKnownQ, judgeStates, optimalActions, optimalQ } from '../lib/policy-loss.js';
-import { changeView, offsetIn, withQuery } from '../lib/router.js';
-import { html, useMemo } from '../lib/ui.js';
+import { hasKnownQ, optimalActions, optimalQ } from '../lib/ties.js';
+import { changeView, withQuery } from '../lib/router.js';
+import { html, useMemo, useState } from '../lib/ui.js';
 import { HeatKey, Pending } from './basics.js';
 import { colouredRange, evenChoices, GridMap, MOST_DRAWN_CELLS } from './grid-map.js';
-import { isSifted, PAGE, PolicyFilters, PolicyTable } from './policy-table.js';
+import { isInUse, PAGE, pageQuestion, PolicyFilters, PolicyTable } from './policy-table.js';
 import { hasMaps, StateMaps } from './state-maps.js';
 
-const MOST_SIFTED = 100_000;
-
-/**
- * @typedef {{policy: Policy, solution: Solution, optimal: Label[][], losses: ReturnType<typeof judgeStates>,
- *     knowsQ: boolean}} Judged
- */
-
-/** @param {Judged & {grid: import('../lib/types.js').Grid, epsilon: number}} props */
-function Grids({ grid, policy, solution, optimal, losses, epsilon }) {
-    const wrong = losses.map(({ isWrong }) => isWrong);
+/** @param {{grid: Grid, policy: Policy, ties?: Map<Label, Label[]>, epsilon: number}} props the policy has all states */
+function Grids({ grid, policy, ties, epsilon }) {
+    const wrong = policy.is_wrong;
+    const solution = { values: policy.optimal_values, greedy: policy.optimal };
+    const optimal = policy.states.map((state, i) => ties?.get(state) ?? [policy.optimal[i] ?? []].flat());
     const range = colouredRange(grid, solution, policy.values);
     const choices = (/** @type {number} */ state) =>
         policy.actions[state].map((a, i) => [a, policy.probabilities[state][i]]);
-    const lost = policy.values?.map((value, state) => (value === null ? null : losses[state].whole ?? null));
+    const lost = policy.values && policy.loss;
     const lostRange = lossRange(lost ?? [], epsilon);
     const style = { flex: `1 1 ${Math.min(Math.max(36 * grid.columns, 280), 420)}px`, maxWidth: '560px' };
     const valueKey = html`<${HeatKey} label="Value" ends=${range.map(number)} />`;
@@ -51,24 +46,22 @@ function Grids({ grid, policy, solution, optimal, losses, epsilon }) {
         </div>`;
 }
 
-/** It is green only if the whole policy is known to be within ε. @param {Judged} props */
-function Verdict({ policy, losses, knowsQ }) {
-    const count = losses.filter(({ isWrong }) => isWrong).length;
-    const endless = losses.filter(({ isEndless }) => isEndless).length;
-    const isPage = losses.length < policy.total;
-    const [, most] = extent(losses.map(({ whole }) => whole));
-    const tone = losses.some(({ isWithin }) => !isWithin) ? 'bad' : isPage ? '' : 'good';
-    if (!policy.values && !knowsQ) return html`<p class="muted">So large a model's kept policies are not judged.</p>`;
-    const rule = policy.values
-        ? `the policy loses more than ε from it${knowsQ ? ', and its own choice of actions shares the blame' : ''}`
+/**
+ * It is green only if the whole policy is within ε.
+ * @param {{policy: Policy, epsilon: number}} props the policy has its worst states, or all of them
+ */
+function Verdict({ policy: { values, loss, wrong, total }, epsilon }) {
+    const endless = values?.filter((value) => value === null).length ?? 0;
+    const [, most] = extent(loss);
+    const rule = values
+        ? 'the policy loses more than ε from it, and its own choice of actions shares the blame'
         : 'its choice of actions, made at every step, would lose more than ε';
-    // Without Q*, a state that only leads to a wrong one cannot be told from it.
-    const tally = knowsQ ? plural(count, 'wrong state') : `${plural(count, 'state')} beyond ε`;
+    const isCut = endless === loss.length && endless < total;
     return html`
         <p>
-            <b class=${tone}>${tally}${isPage && (losses.length > PAGE ? ` among the first ${number(losses.length)}` : ' on this page')}. </b>
-            ${endless > 0 && `In ${plural(endless, 'state')} the policy has ${measured(null)}. `}
-            ${policy.values && !endless && `The policy loses up to ${number(most)}${isPage ? ' here' : ''}. `}
+            <b class=${wrong || most > epsilon ? 'bad' : 'good'}>${plural(wrong, 'wrong state')}. </b>
+            ${endless > 0 && `In ${isCut ? 'at least ' : ''}${plural(endless, 'state')} the policy has ${measured(null)}. `}
+            ${values && !endless && `The policy loses up to ${number(most)}. `}
             <span class="muted">A state is marked ✕ if ${endless > 0 && 'it has no value, or if '}${rule}.</span>
         </p>`;
 }
@@ -103,40 +96,41 @@ function TimeSlider({ horizon, epoch }) {
         </label>`;
 }
 
+/**
+ * Each state's optimal actions, once they have come, if the model is small.
+ * @param {Mdp} mdp @param {number} gamma @param {number} [horizon]
+ */
+function useTies(mdp, gamma, horizon = 0) {
+    const solutionOf = (/** @type {number} */ steps) => withQuery(`/mdps/${mdp.id}/solution`, { gamma, horizon: steps || null });
+    const model = useApi(hasKnownQ(mdp) ? `/mdps/${mdp.id}/definition` : null).data;
+    // With a horizon, what follows an action is the problem of one step less, and nothing follows the last step.
+    const { data, isStale } = useApi(model ? [horizon, ...(horizon > 1 ? [horizon - 1] : [])].map(solutionOf) : null);
+    return useMemo(() => {
+        if (!data || isStale) return undefined;
+        const optimal = optimalActions(data[0], optimalQ(model, data.at(-1), horizon === 1 ? 0 : gamma));
+        return new Map(optimal.map((actions, i) => [data[0].states[i], actions]));
+    }, [data, isStale]);
+}
+
 /** @param {{job: Job, mdp: Mdp, epochs: number, seed: unknown, query: URLSearchParams, version: unknown}} props */
 export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, version }) {
-    const [epoch, offset] = [query.get('epoch'), offsetIn(query, 'states')];
-    const isWhole = mdp.state_count <= MOST_DRAWN_CELLS;
-    const isPage = !isWhole && !isSifted(query);
-    const span = isPage ? { offset, limit: PAGE } : { limit: isWhole ? null : MOST_SIFTED };
-    const horizon = spec.horizon && epoch ? Number(epoch) + 1 : spec.horizon;
-    const learnt = useApi(withQuery(`/jobs/${id}/policy`, { seed, epoch, ...span }), version);
-    const solved = useApi(withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon, ...span }));
-    const knowsQ = hasKnownQ(mdp);
-    const model = useApi(knowsQ ? `/mdps/${mdp.id}/definition` : null).data;
-    const [policy, solution] = [learnt.data, solved.data];
-    // With a horizon, what follows an action is the problem of one step less, and nothing follows the last step.
-    const shorter = withQuery(`/mdps/${mdp.id}/solution`, { gamma: spec.gamma, horizon: horizon - 1 });
-    const following = useApi(knowsQ && horizon > 1 ? shorter : null);
-    const [next, gamma] = horizon > 1 ? [following.data, spec.gamma] : [solution, horizon ? 0 : spec.gamma];
-    const q = useMemo(() => model && next && optimalQ(model, next, gamma), [model, next, gamma]);
-    const isReady = policy && solution && policy.states[0] === solution.states[0] &&
-        policy.states.length === solution.states.length && (q || !knowsQ);
-    const isStale = learnt.isStale || solved.isStale || following.isStale;
-    const losses = useMemo(() => isReady && judgeStates(policy, solution, q, spec), [policy, solution, q, isReady]);
-    const optimal = useMemo(() => isReady && optimalActions(solution, q), [solution, q, isReady]);
-    const judged = { policy, solution, optimal, losses, knowsQ };
+    const epoch = query.get('epoch');
+    const isGrid = mdp.grid && mdp.state_count <= MOST_DRAWN_CELLS;
+    const isFolded = isGrid || hasMaps(mdp);
+    const [isOpen, setOpen] = useState(isInUse(query));
+    const path = (/** @type {object} */ question) => withQuery(`/jobs/${id}/policy`, { seed, epoch, ...question });
+    const overview = useApi(path(isGrid ? { sort: 'state' } : { sort: 'loss', limit: PAGE }), version);
+    const page = useApi(isOpen || !isFolded ? path(pageQuestion(query)) : null, version);
+    const ties = useTies(mdp, spec.gamma, spec.horizon && epoch ? Number(epoch) + 1 : spec.horizon ?? 0);
+    const { data: policy, isStale } = overview;
     const hasSequence = spec.horizon && !isExternal(spec);
-    const isGrid = mdp.grid && isWhole;
-    // Until more states have come, those on show are still one page.
-    const showsPage = isPage ? !(policy?.states.length > PAGE) : !isWhole && policy?.states.length <= PAGE;
     const table = html`
         <div class="stack">
-            ${(mdp.state_count > PAGE || isSifted(query)) && html`<${PolicyFilters} query=${query} />`}
-            ${isReady && html`<${PolicyTable} ...${judged} query=${query} isPage=${showsPage} />`}
+            ${(mdp.state_count > PAGE || isInUse(query)) && html`<${PolicyFilters} query=${query} />`}
+            ${page.data && html`<${PolicyTable} policy=${page.data} ties=${ties} query=${query} isStale=${page.isStale} />`}
+            ${policy && !page.data && (isOpen || !isFolded) && html`<${Pending} problem=${page.problem} />`}
         </div>`;
-    /** @param {HTMLDetailsElement | null} panel */
-    const reveal = (panel) => panel && (offset > 0 || isSifted(query)) && (panel.open = true);
+    const toggle = (/** @type {ToggleEvent} */ event) => setOpen(event.newState === 'open');
     return html`
         <section class="card" aria-busy=${Boolean(isStale)}>
             <h2>Policy${spec.seeds > 1 && policy && ` of seed ${policy.seed}`}</h2>
@@ -147,8 +141,12 @@ export function PolicyCard({ job: { id, spec }, mdp, epochs, seed, query, versio
             ${hasMaps(mdp) && html`
                 <${StateMaps} path="/jobs/${id}/map" ...${{ mdp, query, version }} policy=${{ seed, epoch }}
                     epsilon=${spec.epsilon} />`}
-            ${isReady ? html`<${Verdict} ...${judged} />` : html`<${Pending} problem=${learnt.problem ?? solved.problem} />`}
-            ${isReady && isGrid && html`<${Grids} grid=${mdp.grid} epsilon=${spec.epsilon} ...${judged} />`}
-            ${hasMaps(mdp) || isGrid ? html`<details ref=${reveal}><summary>State by state</summary>${table}</details>` : table}
+            ${policy
+                ? html`<${Verdict} policy=${policy} epsilon=${spec.epsilon} />`
+                : html`<${Pending} problem=${overview.problem} />`}
+            ${policy && isGrid && html`<${Grids} grid=${mdp.grid} epsilon=${spec.epsilon} policy=${policy} ties=${ties} />`}
+            ${isFolded
+                ? html`<details open=${isOpen} onToggle=${toggle}><summary>State by state</summary>${table}</details>`
+                : table}
         </section>`;
 }

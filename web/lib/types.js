@@ -27,7 +27,8 @@
  * @typedef {{states: Label[], values: number[], greedy: (Label | null)[], total: number, value: number,
  *     error_bound?: number | null}} Solution
  * @typedef {Omit<Solution, 'values'> & {values: Numbers | null, actions: Label[][], probabilities: number[][],
- *     epoch: number | null}} Policy
+ *     epoch: number | null, optimal: (Label | null)[], optimal_values: number[], loss: Numbers, choice_loss: number[],
+ *     is_wrong: boolean[], wrong: number}} Policy
  * @typedef {{name: string, edges: number[]}} MapAxis
  * @typedef {[number, number]} Cell of a map: its place along x, and along y
  * @typedef {{x: MapAxis, y: MapAxis, actions: Label[], through: number[] | null, states: Numbers[],

@@ -10,7 +10,7 @@ import { extent } from '../lib/colours.js';
 import { jobName, mdpName, number, plural, setting, tieText } from '../lib/format.js';
 import { useApi, useLive, useMayChange, useSession } from '../lib/hooks.js';
 import { labelOf } from '../lib/labels.js';
-import { hasKnownQ, optimalActions, optimalQ } from '../lib/policy-loss.js';
+import { hasKnownQ, optimalActions, optimalQ } from '../lib/ties.js';
 import { go, href, offsetIn, shareToken, withQuery } from '../lib/router.js';
 import { html, useMemo, useState } from '../lib/ui.js';
 
