@@ -13,6 +13,8 @@ import { Intervals } from './intervals.js';
 
 const [PAGE, MOST_BANDS] = [20, 7];
 
+const groupTitle = (/** @type {string} */ by) => String(by).split(',').map(fieldLabel).join(', ');
+
 /** @param {{experiment: Experiment, by: string | null}} props */
 function Confirm({ experiment: { id, ended }, by }) {
     const onward = useOnward();
@@ -34,7 +36,7 @@ function Confirm({ experiment: { id, ended }, by }) {
 }
 
 /** @param {{ranking: Ranking}} props */
-function Standings({ ranking: { groups, models } }) {
+function Standings({ ranking: { by, groups, models } }) {
     /** @param {Group} group @param {number} place */
     const row = ({ title, closed, runs, without_value: endless, missing }, place) => [
         html`<b class="wraps">${place + 1}. ${title}</b>`,
@@ -49,8 +51,9 @@ function Standings({ ranking: { groups, models } }) {
         <section class="card">
             <h2>Ranking</h2>
             <${Table} label="Ranking" rows=${groups.map(row)}
-                head=${['Method', 'Gap closed, IQM', '95% interval', 'Mean', 'Median', 'Runs', 'MDPs']} />
-            <p class="muted small">“Gap closed” is 0% for the uniform policy and 100% for an optimal one.</p>
+                head=${[groupTitle(by), 'Gap closed, IQM', '95% interval', 'Mean', 'Median', 'Runs', 'MDPs']} />
+            <p class="muted small">“Gap closed” is 0% for the uniform policy and 100% for an optimal one. Mean and median
+                ${' '}are those of the MDPs' means.</p>
         </section>`;
 }
 
@@ -67,7 +70,7 @@ function Profiles({ ranking: { groups, levels }, isStale }) {
 }
 
 /** @param {{ranking: Ranking, query: URLSearchParams}} props */
-function Winners({ ranking: { groups, models }, query }) {
+function Winners({ ranking: { by, confirmed, groups, models }, query }) {
     const offset = offsetIn(query, 'winners');
     const winners = groups.flatMap(({ title, best }) => best.map((winner) => ({ ...winner, title })));
     /** @param {Winner} winner */
@@ -82,10 +85,11 @@ function Winners({ ranking: { groups, models }, query }) {
         <div class="wraps">
             ${fieldLabel(field)} = ${setting(value)} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
         </div>`);
+    const untuned = confirmed ? 'as picked in the sweep' : 'nothing was tuned';
     const rows = winners.slice(offset, offset + PAGE).map((winner) => [
         html`<span class="wraps">${winner.title}</span>`,
         html`<a href=${href(`/mdps/${winner.mdp}`)}>${modelText(winner)}</a>`,
-        Object.keys(winner.settings).length ? html`<div class="lines">${settingsCell(winner)}</div>` : 'nothing was tuned',
+        Object.keys(winner.settings).length ? html`<div class="lines">${settingsCell(winner)}</div>` : untuned,
         percent(winner.closed),
         html`<a href=${href(`/jobs/${winner.job}`)}>job ${winner.job}</a>`,
         number(winner.tried),
@@ -94,7 +98,7 @@ function Winners({ ranking: { groups, models }, query }) {
         <section class="card">
             <h2>Best settings</h2>
             <${Table} label="Best settings" rows=${rows}
-                head=${['Method', 'MDP', 'Settings', 'Mean gap closed', 'Job', 'Settings tried']} />
+                head=${[groupTitle(by), 'MDP', 'Settings', 'Mean gap closed', 'Job', 'Settings tried']} />
             <${Pager} name="winners" offset=${offset} size=${PAGE} total=${winners.length} />
         </section>`;
 }
@@ -125,7 +129,7 @@ export function RankingView({ experiment, query, version }) {
         <div class="stack sections" aria-busy=${Boolean(isStale)}>
             <div class="row">
                 <${ViewChoice} label="Rank by" name="by" value=${by} resets=${{ winners: null }}
-                    options=${groupings.map((name) => [name, fieldLabel(name)])} />
+                    options=${groupings.map((name) => [name, groupTitle(name)])} />
                 ${ranking?.left_out.length > 0 && html`
                     <span class="muted small">Left out: ${plural(ranking.left_out.length, 'job')} without success so far.</span>`}
             </div>
@@ -136,10 +140,9 @@ export function RankingView({ experiment, query, version }) {
                 <div class="stack sections">
                     <section class="warnings ${ranking.confirmed ? 'settled' : ''}" aria-label="How far to trust it">
                         <b>${ranking.confirmed ? 'Confirmed on fresh seeds' : 'Not confirmed yet'}</b>
-                        ${confirms && !shareToken && html`
-                            <p>These are the winners of${' '}
-                                <a href=${href(`/experiments/${confirms}`, { show: 'ranking', by })}>experiment ${confirms}</a>.</p>`}
                         ${ranking.notes.map((/** @type {string} */ note) => html`<p>${note}</p>`)}
+                        ${confirms && !shareToken && html`
+                            <p><a href=${href(`/experiments/${confirms}`, { show: 'ranking', by })}>See how they were picked.</a></p>`}
                         ${mayRun && !ranking.confirmed && html`<${Confirm} experiment=${experiment} by=${query.get('by')} />`}
                     </section>
                     <${Standings} ranking=${ranking} />

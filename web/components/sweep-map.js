@@ -62,7 +62,7 @@ function headings(rows, field) {
     const values = [...new Map(rows.map((row) => [JSON.stringify(row.differs[field]), row]))];
     const rank = (/** @type {Row} */ { differs: { [field]: value } }) => (typeof value === 'number' ? value : Number.MAX_VALUE);
     values.sort(([, a], [, b]) => rank(a) - rank(b));
-    const titles = distinct(values.map(([, row]) => settingOf(field, row)), (i) => String(i + 1));
+    const titles = distinct(values.map(([, row]) => settingOf(field, row, rows)), (i) => String(i + 1));
     return values.map(([key], i) => ({
         title: titles[i],
         has: (/** @type {Row} */ row) => JSON.stringify(row.differs[field]) === key,

@@ -26,15 +26,18 @@ export function tellingFields(rows, fields) {
     return telling;
 }
 
-/** @param {string} field @param {Row} row */
-export function settingOf(field, { differs: { [field]: value }, mdp_name: model }) {
-    if (field === 'mdp') return model ?? `MDP ${value}`;
+/** @param {string} field @param {Row} row @param {Row[]} rows */
+export function settingOf(field, { differs: { [field]: value }, mdp_name: model }, rows) {
+    if (field === 'mdp') {
+        const isTelling = model && rows.every((other) => other.mdp_name !== model || other.differs.mdp === value);
+        return isTelling ? model : `MDP ${value}`;
+    }
     if (field === 'network') return value ? 'network' : 'no network';
     return field === 'algorithm' ? algorithmName(String(value)) : setting(value);
 }
 
-/** @param {string} field @param {Row} row */
-const namedSetting = (field, row) => `${field === 'mdp' ? '' : `${fieldLabel(field)} = `}${settingOf(field, row)}`;
+/** @param {string} field @param {Row} row @param {Row[]} rows */
+const namedSetting = (field, row, rows) => `${field === 'mdp' ? '' : `${fieldLabel(field)} = `}${settingOf(field, row, rows)}`;
 
 /** Texts that would be the same get an ending each. @param {string[]} texts @param {(i: number) => string} ending */
 export const distinct = (texts, ending) =>
@@ -53,7 +56,7 @@ export function labelsOf(rows, telling, swept) {
         const parts = [
             (tellsMethod || isExternal(spec)) && methodName(spec),
             spec.network ? networkName(spec.network) : tellsNetwork && !isExternal(spec) && 'no network',
-            ...others.map((field) => differs[field] !== null && namedSetting(field, row)),
+            ...others.map((field) => differs[field] !== null && namedSetting(field, row, rows)),
         ];
         return [...new Set([name, ...parts])].filter(Boolean).join(', ') || `Job ${job}`;
     });

@@ -1,6 +1,5 @@
 // Numbers and names as people read them.
 import { methodName } from './algorithms.js';
-import { labelOf } from './labels.js';
 
 /** Ticks are round numbers, so this many digits only hide the rounding errors of their arithmetic. */
 const TICK_DIGITS = 13;
@@ -55,7 +54,7 @@ export const methodText = (spec) =>
 export const jobName = (job) => job.name || methodName(job.spec);
 
 /** @param {import('./types.js').Mdp} mdp */
-export const mdpName = (mdp) => mdp.name || (mdp.generator ? labelOf({ name: mdp.generator }) : 'Unnamed MDP');
+export const mdpName = (mdp) => mdp.name || mdp.generator || 'Unnamed MDP';
 
 /** A state's optimal actions. @param {import('./types.js').Label[]} actions */
 export const tieText = (actions) =>
