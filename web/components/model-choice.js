@@ -44,16 +44,15 @@ function StoredModels({ chosen, problem }) {
         <${Ticks} label="Models" options=${options} chosen=${chosen} problem=${problem} onChange=${choose} />
         <${ProblemNote} problem=${search.problem} />
         ${total > MOST_OFFERED && html`<p class="muted small">The newest ${MOST_OFFERED} of ${number(total)}.</p>`}
-        ${total === 0 && html`
-            <p class="muted">${text ? 'No model matches.' : html`<a href=${href('/mdps')}>Upload an MDP</a>, or choose a generator.`}</p>`}`;
+        ${total === 0 && html`<p class="muted">No model matches.</p>`}`;
 }
 
 /**
- * @param {{texts: Record<string, string>, generators: Generator[], generator?: Generator, problem?: Error,
- *     input: (field: Field) => Children}} props
+ * @param {{texts: Record<string, string>, hasStored: boolean, generators: Generator[], generator?: Generator,
+ *     problem?: Error, input: (field: Field) => Children}} props
  */
-export function ModelChoice({ texts, generators, generator, problem, input }) {
-    const sources = [['', 'stored MDPs'], ...generators.map(({ name, title }) => [name, title])];
+export function ModelChoice({ texts, hasStored, generators, generator, problem, input }) {
+    const sources = [...(hasStored ? [['', 'stored MDPs']] : []), ...generators.map(({ name, title }) => [name, title])];
     const resets = Object.fromEntries(Object.keys(texts).filter((key) => key.startsWith('mdp.')).map((key) => [key, null]));
     const fields = generator ? generatorFields(generator) : [];
     return html`
@@ -70,5 +69,6 @@ export function ModelChoice({ texts, generators, generator, problem, input }) {
                 </p>
                 <div class="fields">${fields.map((field) => input({ ...field, name: `mdp.${field.name}` }))}</div>
                 <${ProblemNote} problem=${problem} />`}
+            ${!hasStored && html`<p class="small">Or <a href=${href('/mdps')}>upload an MDP</a> of your own.</p>`}
         </section>`;
 }

@@ -87,7 +87,7 @@ function isForRanking(texts, jobs) {
 
 /** What must be ticked before the server is asked. @param {Texts} texts @returns {Problem | undefined} */
 function unticked(texts) {
-    const lacking = !texts.generator && !texts.mdp.trim() ? ['mdp', 'model'] : !texts.algorithm.trim() && ['algorithm', 'method'];
+    const lacking = !texts.generator && !texts.mdp?.trim() ? ['mdp', 'model'] : !texts.algorithm.trim() && ['algorithm', 'method'];
     return lacking ? Object.assign(new Error(`Tick at least one ${lacking[1]}.`), { field: lacking[0] }) : undefined;
 }
 
@@ -96,7 +96,7 @@ function JobForm({ query, newest, generators }) {
     const { slurm, spec_fields: allFields } = useSession().server;
     // Without Slurm there is no executor to choose, so the clone of an imported job runs here.
     const specFields = allFields.filter(({ name }) => slurm || name !== 'executor');
-    const texts = textsOf(query, { mdp: String(newest?.id ?? BLANK), algorithm: 'dynpg' });
+    const texts = textsOf(query, { algorithm: 'dynpg', ...(newest ? { mdp: String(newest.id) } : { generator: 'gridworld' }) });
     const generator = generators.find(({ name }) => name === texts.generator);
     const { whole, isReady, problem: sourceProblem } = useWhole(specFields, texts);
     const [firstModel] = generator ? [] : listed(texts.mdp);
@@ -174,7 +174,8 @@ function JobForm({ query, newest, generators }) {
     return html`
         <form class="sided" ref=${form} onSubmit=${run}>
             <div class="stack">
-                <${ModelChoice} texts=${texts} generators=${generators} generator=${generator} problem=${problemAt('mdp')} input=${input} />
+                <${ModelChoice} texts=${texts} hasStored=${Boolean(newest)} generators=${generators} generator=${generator}
+                    problem=${problemAt('mdp')} input=${input} />
                 <section class="card">
                     <h2>Methods</h2>
                     <${Ticks} label="Methods" options=${methods.map((name) => [name, algorithmName(name)])}
