@@ -52,7 +52,7 @@ async function editing(t, path) {
 
 async function save(page, name = 'Save') {
     await button(page, name).click();
-    await button(page, 'Edit name and notes').waitFor();
+    await button(page, 'Discard').waitFor({ state: 'detached' });
 }
 
 // Someone else's edit arrives after the page has looked for one, and before its own.

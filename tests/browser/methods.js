@@ -82,7 +82,7 @@ test('diagnostics are drawn by decades, and weights can be saved', async (t) => 
     for (const [title, name] of [['Gradient', 'gradient_norm'], ['Gap to the regularised optimum', 'regularised_gap']]) {
         const csv = String(await download(page, `Download ${title} as CSV`));
         assert.equal(Number(csv.split('\n')[1].split(',')[2]), traced[name][0]);
-        assert.match(String(await download(page, `Download ${title} as SVG`)), /text-anchor="end">1e-\d+</);
+        assert.match(String(await download(page, `Download ${title} as SVG`)), /text-anchor="end">10<tspan[^>]*>−\d+</);
     }
     assert.deepEqual(JSON.parse(await download(page, 'weights.json')), await daemon.call('GET', `/jobs/${id}/weights`));
     assert.deepEqual(errors, []);
@@ -109,7 +109,7 @@ test('a policy that does not end is a gap in its curve, and has no value in any 
     await page.locator('.bad', { hasText: '1 wrong state.' }).waitFor();
     assert.equal(await fact(page, 'Final gap').textContent(), NO_VALUE);
     assert.equal((await tableOf(page, 'Policy'))[0].Value, NO_VALUE);
-    assert.equal((await tableOf(page, 'Runs'))[0].value, NO_VALUE);
+    assert.equal((await tableOf(page, 'Runs'))[0].Value, NO_VALUE);
     await page.getByText('divide by 1 − γ').waitFor();
     assert.equal(await page.getByText('overall bound').count(), 0);
 

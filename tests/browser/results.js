@@ -33,7 +33,7 @@ test('a state is wrong by what its policy loses, and a gap is shown with V* and 
     assert.deepEqual([hall['One choice loses'], arms['One choice loses'], arms['V*']], ['0', '5.5 ✕', '12,346']);
     const facts = await Promise.all(['V*', 'Final gap', 'Gap closed'].map((name) => fact(page, name).textContent()));
     assert.deepEqual(facts, ['12,346', '55', '0%']);
-    assert.deepEqual(column(await tableOf(page, 'Runs'), 'closed'), ['0%']);
+    assert.deepEqual(column(await tableOf(page, 'Runs'), 'Gap closed'), ['0%']);
     await show('/jobs');
     const [listed] = await tableOf(page, 'jobs');
     assert.deepEqual([listed['V*'], listed['Mean gap'], listed['Gap closed']], ['12,346', '55', '0%']);
@@ -142,7 +142,7 @@ test('a comparison leads with the returned policies, and says what the runs used
     const used = Math.round(row.interactions_used).toLocaleString('en');
     assert.deepEqual(column(rows, 'Median interactions used'), [used, '–']);
     assert.deepEqual(column(rows, 'State, and why runs ended'), ['succeeded interactions ×50', 'succeeded stalled']);
-    assert.equal(rows[1].update, 'natural');
+    assert.equal(rows[1]['Update rule'], 'natural');
 });
 
 test('a heat map colours only finished jobs, the best brightest, on a log scale that has room for 0', async (t) => {
