@@ -1,7 +1,6 @@
 #include "cli/subject.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/chart.h"
 #include "cli/commands.h"
@@ -37,6 +36,20 @@ bool subject_read(Subject *subject, int argc, char **argv, SubjectKind last, GEr
                        argv[0]);
     *subject = subject_of(kind, id);
     return true;
+}
+
+bool subject_read_experiment(Subject *subject, int argc, char **argv, const char *done, GError **error)
+{
+    return subject_read(subject, argc, argv, SUBJECT_EXPERIMENT, error) &&
+           (subject->kind == SUBJECT_EXPERIMENT ||
+            invalid(error, "only experiments can be %s, as in \"dynpg %s experiment 3\"", done, argv[0]));
+}
+
+void subject_mention_notes(const json_t *document)
+{
+    const char *notes = json_text_at(document, "notes");
+    if (notes && *notes)
+        print_line(stderr, "%s", notes);
 }
 
 json_t *subject_jobs(Client *client, const Subject *experiment, GError **error)
@@ -131,9 +144,7 @@ void subject_present(const Client *client, const Subject *subject, json_t *docum
             display_comparison(results);
             putchar('\n');
         }
-        g_autofree char *chart = chart_text(results, STDOUT_FILENO);
-        if (chart)
-            printf("%s\n", chart);
+        chart_print(results);
         if (agreement) {
             display_agreement(agreement);
             putchar('\n');
