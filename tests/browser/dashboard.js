@@ -347,9 +347,9 @@ for (const [colorScheme, width] of [['light', 1200], ['dark', 390]]) {
             '/mdps': 'Generate one',
             [`/mdps/${grid.id}`]: 'V* and the optimal policy',
             '/jobs': 'Sort by',
-            [`/jobs/${jobs[0]}`]: 'Probability of each action',
+            [`/jobs/${jobs[0]}`]: 'wrong state',
             '/new': 'Storage',
-            '/experiments': 'Jobs ended',
+            '/experiments': '4 of 4',
             [`/experiments/${id}`]: 'Colour by',
             '/team': 'Tokens and links',
         };
