@@ -1,4 +1,5 @@
 // Back returns to where a page was left. The browser cannot do that, as the page is still empty when it tries.
+import { currentView } from './router.js';
 
 const PATIENCE_MS = 5000;
 
@@ -9,6 +10,7 @@ const PATIENCE_MS = 5000;
  */
 export function keepPlace() {
     const place = history.state?.place ?? 0;
+    const { path } = currentView();
     const left = new AbortController();
     const { signal } = left;
     const observer = new ResizeObserver(() => scrollTo(0, place));
@@ -21,7 +23,8 @@ export function keepPlace() {
     if (isReturning) observer.observe(document.body);
     setTimeout(arrive, PATIENCE_MS);
     for (const type of ['wheel', 'pointerdown', 'keydown']) addEventListener(type, arrive, { signal });
-    const note = () => isReturning || history.replaceState({ place: scrollY }, '');
+    // The history moves on before this page closes, and the browser may scroll meanwhile.
+    const note = () => !isReturning && currentView().path === path && history.replaceState({ place: scrollY }, '');
     for (const type of ['scrollend', 'click']) addEventListener(type, note, { signal, capture: true });
     return () => {
         arrive();
