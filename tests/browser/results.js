@@ -1,7 +1,7 @@
 // What tables, headlines and verdicts say, against what was measured.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { button, download, fact, field, startDashboard, state, tableOf } from './harness.js';
+import { button, download, fact, field, input, problemAt, startDashboard, state, tableOf } from './harness.js';
 
 const { daemon, finished, inKeptTab } = await startDashboard(after);
 
@@ -33,10 +33,10 @@ test('a state is wrong by what its policy loses, and a gap is shown with V* and 
     assert.deepEqual([hall['One choice loses'], arms['One choice loses'], arms['V*']], ['0', '5.5 ✕', '12,346']);
     const facts = await Promise.all(['V*', 'Final gap', 'Gap closed'].map((name) => fact(page, name).textContent()));
     assert.deepEqual(facts, ['12,346', '55', '0%']);
-    assert.deepEqual(column(await tableOf(page, 'Runs'), 'closed'), ['0%']);
+    assert.deepEqual(column(await tableOf(page, 'Runs'), 'Gap closed'), ['0%']);
     await show('/jobs');
     const [listed] = await tableOf(page, 'jobs');
-    assert.deepEqual([listed['V*'], listed['Mean gap'], listed.Closed], ['12,346', '55', '0%']);
+    assert.deepEqual([listed['V*'], listed['Mean gap'], listed['Gap closed']], ['12,346', '55', '0%']);
 
     // Each choice loses half of ε = 0.01, and all of them together five times ε.
     const close = await armsOf(1, 0.99);
@@ -54,7 +54,7 @@ test('a clone keeps an ε that was given, and not one that was worked out', asyn
         await show(`/jobs/${(await finished('jobs', { ...idle, mdp: small.id, epsilon })).id}`);
         assert.equal(await fact(page, 'ε').textContent(), shown);
         await page.getByRole('link', { name: 'Clone' }).click();
-        assert.equal(await field(page, 'epsilon').inputValue(), cloned);
+        assert.equal(await input(page, 'epsilon').inputValue(), cloned);
     }
 });
 
@@ -96,7 +96,7 @@ test('labels and the heat map name what was swept, and a baseline counts only on
     const { page, errors, show } = await inKeptTab(t, `/experiments/${id}`);
     const rows = await tableOf(page, 'Comparison');
     for (const [i, budget] of ['2,000', '20,000', '200,000'].entries()) {
-        assert.equal(rows[2 * i].Job, `${jobs[2 * i]} · gamma = 0.8, stop.interactions = ${budget}`);
+        assert.equal(rows[2 * i].Job, `${jobs[2 * i]} · Discount γ = 0.8, Budget of interactions = ${budget}`);
     }
     assert.equal((await heatCells(page)).length, 6);
     assert.equal(await field(page, 'Colour by').inputValue(), 'share of the gap closed');
@@ -104,7 +104,7 @@ test('labels and the heat map name what was swept, and a baseline counts only on
     assert.match(rows[5]['Beats baseline'], new RegExp(`% job ${jobs[1]}$`));
 
     await show(`/experiments/${id}?metric=gap_max&baseline=${jobs[4]}`);
-    await page.getByRole('columnheader', { name: 'Mean final gap_max' }).waitFor();
+    await page.getByRole('columnheader', { name: 'Mean final gap in the worst state' }).waitFor();
     const path = `experiments/${id}/comparison?format=csv&metric=gap_max&baseline=${jobs[4]}`;
     const asked = await page.request.get(`${daemon.url}api/v1/${path}`);
     assert.equal(String(await download(page, 'comparison.csv')), await asked.text());
@@ -120,7 +120,7 @@ test('labels name a discount that differs, even if the methods tell the jobs apa
     const jobs = [['dynpg', 0.9], ['pg', 0.5]].map(([algorithm, gamma]) => ({ mdp: twoArms.id, algorithm, gamma }));
     const { page } = await inKeptTab(t, `/experiments/${(await finished('experiments', { jobs })).id}`);
     const labels = column(await tableOf(page, 'Comparison'), 'Job').map((text) => text.split(' · ')[1]);
-    assert.deepEqual(labels, ['DynPG, gamma = 0.9', 'Vanilla PG, gamma = 0.5']);
+    assert.deepEqual(labels, ['DynPG, Discount γ = 0.9', 'Vanilla PG, Discount γ = 0.5']);
 });
 
 test('a comparison leads with the returned policies, and says what the runs used and why they ended', async (t) => {
@@ -142,7 +142,7 @@ test('a comparison leads with the returned policies, and says what the runs used
     const used = Math.round(row.interactions_used).toLocaleString('en');
     assert.deepEqual(column(rows, 'Median interactions used'), [used, '–']);
     assert.deepEqual(column(rows, 'State, and why runs ended'), ['succeeded interactions ×50', 'succeeded stalled']);
-    assert.equal(rows[1].update, 'natural');
+    assert.equal(rows[1]['Update rule'], 'natural');
 });
 
 test('a heat map colours only finished jobs, the best brightest, on a log scale that has room for 0', async (t) => {
@@ -223,13 +223,13 @@ test('an experiment opens with the view that was kept, unless the address has an
 test("the upload form says that its discount replaces the file's, and the model's remarks follow", async (t) => {
     const { page } = await inKeptTab(t, '/');
     await page.getByText('Discount, start and grid').click();
-    await page.getByText("The discount, in place of the file's").waitFor();
-    await field(page, 'gamma').fill('7');
+    await page.getByText("In place of the file's. Leave").waitFor();
+    await input(page, 'gamma').fill('7');
     const model = 'discount: 0.9\nvalues: cost\nstates: 1\nactions: 1\nT: * identity\nR: * : * : * 1\n';
     const file = { name: 'costs.mdp', mimeType: 'text/plain', buffer: Buffer.from(model) };
     await page.getByLabel('Drop an MDP file').setInputFiles(file);
-    await page.locator('.field', { has: field(page, 'gamma') }).getByRole('alert').waitFor();
-    await field(page, 'gamma').fill('0.5');
+    await problemAt(page, 'gamma').waitFor();
+    await input(page, 'gamma').fill('0.5');
     await button(page, 'Send again').click();
     const shown = page.getByRole('region', { name: 'Remarks on this model' }).locator('p');
     await shown.getByText('The file gives costs').waitFor();
@@ -239,12 +239,11 @@ test("the upload form says that its discount replaces the file's, and the model'
 
 test("a problem is shown beside the field that it names, in a sweep and in a generator's form", async (t) => {
     const { page, show } = await inKeptTab(t, `/new?mdp=${grid.id}&sweep.gamma=0.5,7`);
-    const problemAt = (name) => page.locator('.field', { has: field(page, name) }).getByRole('alert').waitFor();
-    await problemAt('sweep.gamma');
+    await problemAt(page, 'sweep.gamma').waitFor();
     await show('/mdps?generator=garnet');
-    await field(page, 'states').fill('-1');
+    await input(page, 'states').fill('-1');
     await button(page, 'Generate').click();
-    await problemAt('states');
+    await problemAt(page, 'states').waitFor();
 });
 
 test('a heat map does not rank gaps that are only rounding', async (t) => {

@@ -1,13 +1,14 @@
 /** @import {Children, FieldEvent, Work} from '../lib/types.js' */
 import { isExternal } from '../lib/algorithms.js';
 import { VIRIDIS } from '../lib/colours.js';
-import { saveAnswer } from '../lib/downloads.js';
+import { FIGURE_FORMATS, saveAnswer, saveFigure } from '../lib/downloads.js';
 import { duration, number, percent } from '../lib/format.js';
 import { useAction } from '../lib/hooks.js';
 import { changeView } from '../lib/router.js';
-import { html } from '../lib/ui.js';
+import { html, useEffect } from '../lib/ui.js';
 
 const MOST_SHOWN_CHARACTERS = 2000;
+const MOST_NARROW_COLUMNS = 3;
 
 /** @param {{problem?: Error}} props */
 export const ProblemNote = ({ problem }) => problem && html`<p class="problem" role="alert">${problem.message}</p>`;
@@ -61,6 +62,17 @@ export const Downloads = ({ prefix, paths }) => html`
             <${Action} run=${() => saveAnswer(`${prefix}-${name}`, path)}>${name}<//>`)}
     </div>`;
 
+/** @param {import('../lib/downloads.js').Printable & {title: string, isStale?: boolean}} props */
+export const FigureHeading = ({ title, isStale, ...figure }) => html`
+    <div class="row spread">
+        <h2>${title}</h2>
+        <span class="row small">
+            ${Object.keys(FIGURE_FORMATS).map((format) => html`
+                <${Action} label="Download ${title} as ${format}" isDisabled=${isStale}
+                    run=${() => saveFigure(title, figure, format)}>${format}<//>`)}
+        </span>
+    </div>`;
+
 /** @param {{text: string}} props */
 export function Copyable({ text }) {
     const copy = useAction(() => navigator.clipboard.writeText(text));
@@ -89,21 +101,54 @@ export function ViewChoice({ label, name, value, options, resets }) {
         </label>`;
 }
 
-/** @param {{name: string, offset: number, size: number, total: number}} props the name is the offset's in the URL */
-export const Pager = ({ name, offset, size, total }) => (total > size || offset > 0) && html`
-    <div class="row small">
-        <button disabled=${!offset}
-            onClick=${() => changeView({ [name]: Math.max(offset - size, 0) || null })}>Previous</button>
-        <span class="muted">${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}</span>
-        <button disabled=${offset + size >= total} onClick=${() => changeView({ [name]: offset + size })}>Next</button>
-    </div>`;
+/**
+ * An offset past the end becomes the last page's.
+ * @param {{name: string, offset: number, size: number, total: number, isStale?: boolean}} props
+ *     the name is the offset's in the URL
+ */
+export function Pager({ name, offset, size, total, isStale }) {
+    const isPastEnd = offset > 0 && offset >= total;
+    useEffect(() => {
+        const last = Math.max(Math.ceil(total / size) - 1, 0) * size;
+        if (isPastEnd && !isStale) changeView({ [name]: last || null }, { replace: true });
+    }, [offset, total, isStale]);
+    /** @param {number} to */
+    const turn = (to) => (/** @type {FieldEvent} */ event) => {
+        const card = event.currentTarget.closest('details, .card');
+        changeView({ [name]: Math.max(to, 0) || null });
+        if (card && card.getBoundingClientRect().top < 0) card.scrollIntoView();
+    };
+    return !isPastEnd && (total > size || offset > 0) && html`
+        <div class="row small">
+            <button disabled=${!offset} onClick=${turn(offset - size)}>Previous</button>
+            <span class="muted">${number(offset + 1)}–${number(Math.min(offset + size, total))} of ${number(total)}</span>
+            <button disabled=${offset + size >= total} onClick=${turn(offset + size)}>Next</button>
+        </div>`;
+}
 
-/** @param {{label: string, head: Children[], rows: Children[][]}} props */
-export const Table = ({ label, head, rows }) => html`
+/**
+ * A text that the URL holds.
+ * @param {{label: string, name: string, query: URLSearchParams, resets: object, kind?: string}} props
+ */
+export const ViewSearch = ({ label, name, query, resets, kind }) => html`
+    <input type="search" class=${kind} aria-label=${label} placeholder=${label} value=${query.get(name) ?? ''}
+        onInput=${(/** @type {FieldEvent} */ event) =>
+            changeView({ ...resets, [name]: event.currentTarget.value }, { replace: true })} />`;
+
+/**
+ * On a phone, each row of a wide table becomes a block in which the cells have their own titles.
+ * @param {{label: string, head: Children[], rows: Children[][], isMatrix?: boolean}} props
+ */
+export const Table = ({ label, head, rows, isMatrix }) => html`
     <div class="scrolls" role="region" aria-label=${label} tabindex="0">
-        <table>
+        <table class=${head.length > MOST_NARROW_COLUMNS && !isMatrix ? 'folds' : ''}>
             <thead><tr>${head.map((title) => html`<th scope="col">${title}</th>`)}</tr></thead>
-            <tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</tbody>
+            <tbody>
+                ${rows.map((row) => html`
+                    <tr>
+                        ${row.map((cell, i) => html`<td data-title=${typeof head[i] === 'string' ? head[i] : null}>${cell}</td>`)}
+                    </tr>`)}
+            </tbody>
         </table>
     </div>`;
 

@@ -1,6 +1,7 @@
 // Calls to the server. Paths are relative, so the dashboard also works under a proxy's prefix.
 /** @import {Server} from './types.js' */
 import { learnAlgorithms } from './algorithms.js';
+import { learnFields } from './labels.js';
 import { shareToken } from './router.js';
 
 export const API = 'api/v1';
@@ -10,6 +11,7 @@ class Problem extends Error {
     constructor(status, answer) {
         super(answer?.detail ?? (status ? `The server answered ${status}.` : 'The server does not answer.'));
         this.status = status;
+        this.answer = answer;
         // In a refusal for names, the field is the file's, and not the form's.
         this.field = answer?.found ? undefined : answer?.field;
         this.names = answer?.found && answer;
@@ -31,6 +33,8 @@ export function actAs(user) {
  * @param {string} method @param {string} path @param {Options} options
  */
 async function ask(method, path, { body, token = shareToken, signal, headers: more }) {
+    // No header can hold other characters, and fetch would fail as if the server were away.
+    if (/[^!-~]/.test(token ?? '')) throw new Problem(401, { detail: 'the token is not valid: it has a character that no token has' });
     const headers = { ...more, ...(token && { Authorization: `Bearer ${token}` }) };
     // Chromium's cache makes equal requests wait for each other.
     const request = fetch(API + path, { method, headers, signal, body: JSON.stringify(body), cache: 'no-store' });
@@ -43,6 +47,7 @@ async function ask(method, path, { body, token = shareToken, signal, headers: mo
 export async function identify(token) {
     const server = await (await ask('GET', '/server', { token })).json();
     learnAlgorithms(server.algorithms);
+    learnFields(server.spec_fields);
     return server;
 }
 

@@ -9,10 +9,17 @@
  * @typedef {{optimal_value: number | null, uniform_gap: number | null, resolution: number | null,
  *     without_value: number, warnings: string[]}} Judged
  * @typedef {Work & Judged & {spec: any, gap: number | null, closed: number | null, error: string | null,
- *     waiting_for: string | null, experiment: number | null, given: string[] | null}} Job
- * @typedef {Work & {jobs: number[], reproduces: number | null, view: Record<string, string> | null}} Experiment
+ *     waiting_for: string | null, experiment: number | null, given: string[] | null, priority: number}} Job
+ * @typedef {Work & {jobs: number[], reproduces: number | null, confirms: number | null,
+ *     view: Record<string, string> | null}} Experiment
  * @typedef {Judged & {job: number, name: string | null, differs: Record<string, any>,
  *     stop_reasons: Record<string, number>, [result: string]: any}} Row of a comparison
+ * @typedef {{model: number, mdp: number, job: number, closed: number | null, tried: number, runs: number,
+ *     settings: Record<string, unknown>, edges: string[]}} Winner a group's best job on one model
+ * @typedef {{title: string, runs: number, without_value: number, missing: number[], best: Winner[],
+ *     closed: Record<string, number | null>, profile: Numbers, profile_low: Numbers, profile_high: Numbers}} Group
+ * @typedef {{by: string, confirmed: boolean, notes: string[], levels: number[], groups: Group[], left_out: unknown[],
+ *     models: {mdp: number, name: string | null, gamma: number, horizon: number | null}[]}} Ranking
  * @typedef {{found: string[], missing: string[], roles: string[], rename?: string}} RefusedNames
  * @typedef {Error & {field?: string, names?: RefusedNames}} Problem
  * @typedef {{rows: number, columns: number, cells?: string, moves?: string[]}} Grid
@@ -20,14 +27,16 @@
  * @typedef {{states: Label[], values: number[], greedy: (Label | null)[], total: number, value: number,
  *     error_bound?: number | null}} Solution
  * @typedef {Omit<Solution, 'values'> & {values: Numbers | null, actions: Label[][], probabilities: number[][],
- *     epoch: number | null}} Policy
+ *     epoch: number | null, optimal: (Label | null)[], optimal_values: number[], loss: Numbers, choice_loss: number[],
+ *     is_wrong: boolean[], wrong: number}} Policy
  * @typedef {{name: string, edges: number[]}} MapAxis
  * @typedef {[number, number]} Cell of a map: its place along x, and along y
  * @typedef {{x: MapAxis, y: MapAxis, actions: Label[], through: number[] | null, states: Numbers[],
  *     optimal_value: Numbers[], optimal_action: Numbers[], value?: Numbers[], loss?: Numbers[], action?: Numbers[],
  *     action_probability?: Numbers[]}} StateMap
  * @typedef {{states: Label[], transitions: [Label, Label, Label | null, number, number][]}} Definition
- * @typedef {{name: string, type: string, help: string, default?: any, required?: boolean, choices?: string[]}} Field
+ * @typedef {{name: string, label?: string, type: string, help: string, default?: any, choices?: string[]}} Field
+ * @typedef {{name: string, title: string, description: string, gamma: number, params: Field[]}} Generator
  * @typedef {{user: string | null, role: string, experiment: number | null, slurm: boolean,
  *     spec_fields: Field[], algorithms: Algorithm[]}} Server
  * @typedef {{name: string, title: string, traits: string[]}} Algorithm
@@ -52,6 +61,7 @@
  * @property {Curve[]} curves
  * @property {string} xLabel
  * @property {string} yLabel
+ * @property {string} [band] what the curves' bands are
  * @property {boolean} [logX]
  * @property {boolean} [logY]
  * @property {[number, number]} [xRange]
