@@ -45,7 +45,7 @@ TEST(racing, differences_of_returns_are_unbiased_and_pairing_makes_them_cheaper)
             config.paired = is_paired;
             g_autoptr(Trial) trial = trial_run(model, config, seed);
             g_autofree double *q = values_before_frozen(trial, 0.9);
-            Walk episodes;
+            Walk episodes = {0};
             action_returns_allocate(&episodes, trial->run);
             for (uint32_t s = 0; s < mdp->state_count; s++) {
                 uint32_t pairs[ACTIONS], count = mdp->action_count[s], first = mdp->first_pair[s];

@@ -71,7 +71,7 @@ static DynpgStop complete(DynpgConfig *config, const DynpgMdp *mdp)
     DynpgSchedule *schedule = &config->schedule;
     double length = config->horizon ? (double)config->horizon : 1 / dynpg_discount_gap(config);
     double budget = config->stop.interactions ? (double)config->stop.interactions
-                                              : floor(smaller(larger(1e4 * length * length, 3e7), 1e8) + 0.5);
+                                              : floor(smaller(larger(2e4 * length * length, 3e7), 2e8) + 0.5);
     double width = (double)draws_per_start(config, mdp);
     /* A short budget is better spent on many small steps. */
     if (!config->batch)
