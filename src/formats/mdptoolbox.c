@@ -125,6 +125,13 @@ static bool add_cells(const Dense *dense, Draft *draft, GError **error)
     return true;
 }
 
+/* Each pair has a transition, and in any order of the axes the extent that comes twice is the states'. */
+static double count_pairs(const Shape *p)
+{
+    bool has_first_twice = p->extent[0] == p->extent[1] || p->extent[0] == p->extent[2];
+    return (double)p->extent[has_first_twice ? 1 : 0] * (double)p->extent[2];
+}
+
 static bool read_mdptoolbox(Input *input, Draft *draft, GError **error)
 {
     if (!members_read(input, HAS(ROLE_P) | HAS(ROLE_REWARD),
@@ -133,7 +140,9 @@ static bool read_mdptoolbox(Input *input, Draft *draft, GError **error)
     g_autoptr(Array) p = array_open(input, ROLE_P, error);
     g_autoptr(Array) r = p ? array_open_rewards(input, &draft->has_costs, error) : NULL;
     g_autoptr(GArray) cells =
-        r && axes_check_shape(p, error) ? array_cells(p, draft->builder, NULL, NULL, error) : NULL;
+        r && axes_check_shape(p, error) && builder_expect(draft->builder, count_pairs(&p->shape), error)
+            ? array_cells(p, draft->builder, NULL, NULL, error)
+            : NULL;
     Dense dense = {p, r, .cells = cells};
     if (!cells || !axes_choose(p, cells, draft, &dense.axes, error) ||
         !members_declare_axes(input, p->shape.extent[dense.axes.state], p->shape.extent[dense.axes.action],

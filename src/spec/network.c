@@ -151,7 +151,7 @@ double *network_read_weights(const json_t *document, const DynpgConfig *config, 
     uint32_t sizes[DYNPG_MAX_LAYERS + 1], layers = config->network.layers;
     dynpg_layer_sizes(&config->network, &model->mdp, sizes);
     const json_t *labels = json_member(document, "actions");
-    g_autofree uint32_t *source = g_new(uint32_t, sizes[layers]);
+    g_autofree uint32_t *source = g_new0(uint32_t, sizes[layers]);
     if (!check_kind(document, &config->network, &model->mdp, error) ||
         !match_outputs(labels, model, sizes[layers], source, error))
         return NULL;
