@@ -62,7 +62,7 @@ static bool labels_are_sound(const Labels *labels)
 static bool names_are_sound(const char *names, const ModelHeader *header)
 {
     size_t count = 0;
-    for (size_t i = 0; i < header->observation_names_size; i++)
+    for (size_t i = 0; names && i < header->observation_names_size; i++)
         count += !names[i];
     return !names || count == header->observation_size;
 }

@@ -106,7 +106,8 @@ TEST(maps, scattered_states_each_fall_in_their_cell)
     }
     for (int i = 0; i < 400; i++) {
         const char *cell = text_of("%d.%d", i / 20, i % 20);
-        g_assert_cmpfloat(number_at(at(map, "states"), cell), ==, counts[i / 20][i % 20]);
+        int row = i / 20;
+        g_assert_cmpfloat(number_at(at(map, "states"), cell), ==, counts[row][i % 20]);
         g_assert_cmpint(json_is_null(at(at(map, "optimal_value"), cell)), ==, !counts[i / 20][i % 20]);
     }
 }

@@ -61,7 +61,7 @@ void network_allocate(Network *network, DynpgRun *run, uint32_t outputs, size_t 
         widest = layer->columns > widest ? layer->columns : widest;
     }
     size_t wanted = kept_states > CHUNK_STATES ? kept_states : CHUNK_STATES;
-    passes->capacity = 2 * count_from((double)fewer(wanted, MOST_KEPT_FLOATS / per_state) / 2);
+    passes->capacity = 2 * count_from(smaller((double)wanted, floor(MOST_KEPT_FLOATS / (double)per_state)) / 2);
     passes->kept = arena_scratch(arena, passes->capacity, sizeof *passes->kept);
     passes->zeros = arena_scratch(arena, widest, sizeof(float));
     passes->activations[0] = arena_scratch(arena, passes->capacity * inputs, sizeof(float));

@@ -4,6 +4,7 @@ enum { MOST_BINS = 4096, STARTS_PER_CELL = 8 };
 
 typedef struct {
     const Control *control;
+    unsigned dimensions;
     uint32_t bins[MOST_DIMENSIONS], stride[MOST_DIMENSIONS];
 } Lattice;
 
@@ -20,13 +21,14 @@ static json_t *bins_as_list(const json_t *given, const char *fallback)
 static bool read_bins(Lattice *lattice, const json_t *given, const char *fallback, GError **error)
 {
     g_autoptr(json_t) list = bins_as_list(given, fallback);
-    size_t count = json_array_size(list), dimensions = lattice->control->dimensions;
-    for (size_t d = 0; d < dimensions; d++) {
+    size_t count = json_array_size(list);
+    unsigned dimensions = lattice->dimensions;
+    for (unsigned d = 0; d < dimensions; d++) {
         double bins = json_number_value(json_array_get(list, count == 1 ? 0 : d));
         if ((count != 1 && count != dimensions) || bins < 2 || bins > MOST_BINS || bins != floor(bins)) {
             g_autofree char *excerpt = json_excerpt(given);
             return invalid_field(error, "params.bins",
-                                 "must be a whole number from 2 to %d, or a list of %zu such, not %s", MOST_BINS,
+                                 "must be a whole number from 2 to %d, or a list of %u such, not %s", MOST_BINS,
                                  dimensions, excerpt);
         }
         lattice->bins[d] = (uint32_t)bins;
@@ -42,7 +44,7 @@ static double spacing(const Lattice *lattice, unsigned d)
 static void locate_state(const Lattice *lattice, uint32_t state, double *point)
 {
     const Box *box = &lattice->control->box;
-    for (unsigned d = 0; d < lattice->control->dimensions; d++) {
+    for (unsigned d = 0; d < lattice->dimensions; d++) {
         uint32_t i = state / lattice->stride[d] % lattice->bins[d];
         point[d] = i == lattice->bins[d] - 1 ? box->high[d] : box->low[d] + i * spacing(lattice, d);
     }
@@ -58,7 +60,7 @@ typedef struct {
 static Simplex simplex_around(const Lattice *lattice, const double *point)
 {
     const Box *box = &lattice->control->box;
-    unsigned dimensions = lattice->control->dimensions, order[MOST_DIMENSIONS];
+    unsigned dimensions = lattice->dimensions, order[MOST_DIMENSIONS];
     double fraction[MOST_DIMENSIONS];
     Simplex simplex = {.weight = {1}};
     for (unsigned d = 0; d < dimensions; d++) {
@@ -114,20 +116,20 @@ static void add_starts(const Lattice *lattice, unsigned d, double *point, double
 
 void control_generate(const Control *control, const Field *field, const ControlParams *params, Maker *maker)
 {
-    Lattice lattice = {control};
+    Lattice lattice = {control, control->dimensions};
     if (!read_bins(&lattice, params->bins, field->fallback_text, &maker->error))
         return;
     json_t *bins = json_array();
     json_object_set_new(json_object_get(maker->draft->facts, "params"), field->name, bins);
     double count = 1;
-    for (unsigned d = 0; d < control->dimensions; d++) {
+    for (unsigned d = 0; d < lattice.dimensions; d++) {
         json_array_append_new(bins, json_integer(lattice.bins[d]));
         count *= lattice.bins[d];
     }
     if (!maker_begin(maker, count, control->actions, NULL, count * control->actions * (control->dimensions + 1)))
         return;
     uint32_t states = (uint32_t)count;
-    for (unsigned d = 0; d < control->dimensions; d++)
+    for (unsigned d = 0; d < lattice.dimensions; d++)
         lattice.stride[d] = (d ? lattice.stride[d - 1] : states) / lattice.bins[d];
 
     double *observations =
