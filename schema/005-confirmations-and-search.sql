@@ -2,6 +2,9 @@
 ALTER TABLE experiments ADD COLUMN confirms INTEGER;
 ALTER TABLE experiments ADD COLUMN confirmed_by TEXT;
 
+-- JSON: the grid that a job is from, or how it won its sweep. It outlasts the other jobs of that sweep.
+ALTER TABLE specs ADD COLUMN tuning TEXT;
+
 -- The name as it is sorted: with its case folded, and accents after their letters.
 ALTER TABLE mdps ADD COLUMN sort_name TEXT;
 ALTER TABLE experiments ADD COLUMN sort_name TEXT;

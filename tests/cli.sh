@@ -468,7 +468,7 @@ one_command_tunes_confirms_and_writes_the_table_and_the_figure() {
         --method 'pg:name=R&D <1>,schedule=constant,schedule.step_size=log:1e-4:1e-2:3' --method dynpg:name=DynPG
     dynpg "$@" -o paper >shown
     cat shown
-    [ "$(grep -c '^R&D <1>  *garnet .* 3  *schedule.step_size=0.01\*$' shown)" = 2 ]
+    [ "$(grep -c '^R&D <1>  *garnet .* 4  *schedule.kind=auto$' shown)" = 2 ]
     grep '^1  *DynPG .*% to .* 2/2  *12$' shown
     lacks flatter shown
     grep -F 'R{\&}D' paper.tex
@@ -490,6 +490,9 @@ one_command_tunes_confirms_and_writes_the_table_and_the_figure() {
     exits 2 'did you mean algorithm' dynpg "$@" --by algoritm
     exits 2 'seeds: must be' dynpg "$@" --fresh-seeds 0
     prints ".total == $stored" list
+
+    dynpg tune garnet:states=10 --gamma 0.8 --seeds 2 --stop-interactions 2000 --algorithm pg --schedule constant \
+        --schedule-step-size 0.0001,0.0316227766 -o edge | grep ' 2  *schedule.step_size=0.03162\*$'
 }
 
 tuning_leaves_out_a_failure_and_stops_at_a_cancel() {

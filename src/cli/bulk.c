@@ -22,6 +22,19 @@ static bool read_subject(const Client *client, Subject *subject, int argc, char 
             invalid(error, "filters pick jobs, and do not go with %s", subject->name));
 }
 
+/* Those that were done, less the unchanged, which come in the same order. */
+static json_t *changed_jobs(const json_t *answer)
+{
+    json_t *changed = json_array(), *id;
+    size_t i, unchanged = 0;
+    json_array_foreach (json_member(answer, "done"), i, id)
+        if (json_equal(id, json_array_get(json_member(answer, "unchanged"), unchanged)))
+            unchanged++;
+        else
+            json_array_append(changed, id);
+    return changed;
+}
+
 /* Posts the body, and says what was done and what was refused. Returns the exit status. */
 static int change(Client *client, const char *path, const json_t *body, const char *done_word)
 {
@@ -29,7 +42,8 @@ static int change(Client *client, const char *path, const json_t *body, const ch
     g_autoptr(json_t) answer = client_send(client, "POST", path, body, &error);
     if (!answer)
         return report_by_cause(error);
-    const json_t *done = json_member(answer, "done"), *refused = json_member(answer, "refused");
+    g_autoptr(json_t) done = changed_jobs(answer);
+    const json_t *unchanged = json_member(answer, "unchanged"), *refused = json_member(answer, "refused");
     g_autofree char *ids = jobs_text(done);
     g_autofree char *place = json_member(answer, "experiment")
                                  ? g_strdup_printf(" into experiment %.0f", json_number_at(answer, "experiment"))
@@ -38,6 +52,10 @@ static int change(Client *client, const char *path, const json_t *body, const ch
         display_json(answer);
     else if (json_array_size(done))
         print_line(stdout, "%s %s%s", done_word, ids, place);
+    if (!client->wants_json && json_array_size(unchanged)) {
+        g_autofree char *ended = jobs_text(unchanged);
+        print_line(stdout, "Had ended already: %s", ended);
+    }
     fflush(stdout);
     for (size_t i = 0; i < json_array_size(refused); i++)
         print_line(stderr, "dynpg: %s", text_or_dash(json_array_get(refused, i), "detail"));

@@ -53,7 +53,7 @@ static void draw_text(FILE *out, double x, double y, const char *anchor, const c
 
 static void draw_tick_label(FILE *out, double x, double y, const char *anchor, const Axis *axis, long tick)
 {
-    g_autofree char *text = g_strdup_printf("%g", (double)tick * axis->step);
+    g_autofree char *text = g_strdup_printf("%g%%", 100 * (double)tick * axis->step);
     draw_text(out, x, y, anchor, text);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/quantities.h"
 
+#include "support/number.h"
+
 static const Quantity absent = {"-"};
 
 static G_GNUC_PRINTF(1, 2) Quantity written(const char *format, ...)
@@ -30,13 +32,7 @@ Quantity quantity_value(const json_t *value)
 
 Quantity quantity_share(const json_t *share)
 {
-    if (!json_is_number(share))
-        return absent;
-    /* The uniform policy's own share is 0 only up to the solver's error, and must not become -0.1%. */
-    double x = json_number_value(share), tenths = x < 0 ? trunc(1000 * x) : floor(1000 * x);
-    if (x > 0.9999 && x < 1)
-        return written(">99.9%%");
-    return written("%.1f%%", tenths == 0 ? 0 : tenths / 10);
+    return json_is_number(share) ? written("%s%%", percent_text(json_number_value(share)).text) : absent;
 }
 
 Quantity quantity_count(const json_t *count)

@@ -15,7 +15,7 @@ typedef struct {
 Quantity quantity_gap(const json_t *gap);
 /* V*, to six digits. */
 Quantity quantity_value(const json_t *value);
-/* A percentage that is rounded down, so that only the whole is 100%. */
+/* A percentage in which only the whole is 100%. */
 Quantity quantity_share(const json_t *share);
 Quantity quantity_count(const json_t *count);
 Quantity quantity_bytes(const json_t *bytes);

@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 #include "support/fields.h"
 #include "support/json_in.h"
+#include "support/number.h"
 
 typedef struct {
     const char *heading, *path;
@@ -133,6 +134,9 @@ static bool have_own_names(const json_t *rows)
 
 static char *setting_text(const json_t *value)
 {
+    double x = json_number_value(value);
+    if (x != floor(x))
+        return g_strdup_printf("%.*g", setting_digits(x), x);
     return json_is_string(value) ? g_strdup(json_string_value(value)) : json_excerpt(value);
 }
 
@@ -159,6 +163,8 @@ char *settings_text(const json_t *settings, const json_t *marked)
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)settings, name, value) {
+        if (json_is_null(value))
+            continue;
         g_autofree char *written = setting_text(value);
         g_string_append_printf(text, "%s%s=%s%s", text->len ? ", " : "", name, written,
                                has_text(marked, name) ? "*" : "");

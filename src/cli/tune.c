@@ -182,6 +182,41 @@ static void give_default(json_t *request, const char *name, json_t *value)
     json_decref(value);
 }
 
+static bool is_other_kind(const json_t *kind)
+{
+    return json_is_string(kind) && strcmp(json_string_value(kind), "auto") != 0;
+}
+
+static bool leaves_auto(const json_t *method)
+{
+    const json_t *sweep = json_member(method, "sweep"), *kinds = json_object_get(sweep, "schedule.kind"),
+                 *schedules = json_member(sweep, "schedule");
+    bool leaves = is_other_kind(json_at_path(json_member(method, "base"), "schedule.kind"));
+    for (size_t i = 0; i < MAX(json_array_size(kinds), json_array_size(schedules)); i++)
+        leaves = leaves || is_other_kind(json_array_get(kinds, i)) ||
+                 is_other_kind(json_member(json_array_get(schedules, i), "kind"));
+    return leaves;
+}
+
+/* The schedule auto often beats every setting of another, so a method that leaves it is tried under it too. */
+static void add_untuned(json_t *methods)
+{
+    for (size_t i = 0, given = json_array_size(methods); i < given; i++) {
+        if (!leaves_auto(json_array_get(methods, i)))
+            continue;
+        json_t *method = json_deep_copy(json_array_get(methods, i)), *values;
+        const char *path;
+        void *next;
+        json_object_foreach_safe(json_member(method, "sweep"), next, path, values)
+        {
+            if (g_str_has_prefix(path, "schedule"))
+                json_object_del(json_member(method, "sweep"), path);
+        }
+        json_set_path(method, "base.schedule", json_pack("{ss}", "kind", "auto"));
+        json_array_append_new(methods, method);
+    }
+}
+
 /* Only sampled runs have seeds on which a winner can be confirmed. */
 static json_t *tuning_request(const Options *options, GError **error)
 {
@@ -191,6 +226,7 @@ static json_t *tuning_request(const Options *options, GError **error)
     give_default(request, "gradient", json_string("sampled"));
     if (g_strcmp0(json_string_value(json_at_path(request, "base.gradient")), "exact") != 0)
         give_default(request, "seeds", json_integer(USUAL_SEEDS));
+    add_untuned(json_member(request, "methods"));
     return request;
 }
 
@@ -199,7 +235,8 @@ static const char tune_summary[] =
     "methods, "
     "and writes a LaTeX table and a figure. Gradients are sampled, with 10 seeds, unless you say otherwise. A "
     "setting "
-    "that fails is left out. " MODELS_HELP " A number is the id of a stored MDP. " JOB_OPTIONS_HELP "\n"
+    "that fails is left out. A --method with a schedule of its own is tried under auto too. " MODELS_HELP
+    " A number is the id of a stored MDP. " JOB_OPTIONS_HELP "\n"
     "Examples:\n"
     "  dynpg tune frozen_lake garnet:states=20,seed=1..5 --gamma 0.9 --stop-interactions 1e5 -o result \\\n"
     "      --method pg,npg:schedule=constant,schedule.step_size=log:0.001:10:5 \\\n"

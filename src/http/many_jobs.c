@@ -4,6 +4,7 @@
 #include "http/routes.h"
 #include "scheduler/batch.h"
 #include "store/experiments.h"
+#include "store/jobs.h"
 
 typedef struct {
     GArray *allowed; /* of int64_t */
@@ -68,16 +69,31 @@ static bool sort_out(const Request *request, const json_t *body, Outcome *outcom
     return snapshot && cost_go_on(error);
 }
 
+static json_t *ended_among(const Request *request, const Outcome *outcome, GError **error)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(request->services->store, error);
+    json_t *ended = snapshot ? json_array() : NULL;
+    for (guint i = 0; ended && i < outcome->allowed->len; i++) {
+        g_autoptr(json_t) job = jobs_get_without_spec(snapshot, allowed_ids(outcome)[i], NULL);
+        if (has_ended(job))
+            json_array_append(ended, json_object_get(job, "id"));
+    }
+    return ended;
+}
+
 typedef bool Action(const JobService *service, const int64_t *ids, size_t count, GError **error);
 
 /* All at once; if that fails, one by one, to do what can be done and to say what cannot. */
-static bool act_on_jobs(Request *request, Action *act, GError **error)
+static bool act_on_jobs(Request *request, Action *act, bool spares_ended, GError **error)
 {
     const JobService *service = &request->services->job_service;
     g_autoptr(json_t) body = request_json(request, error);
     g_auto(Outcome) outcome = {0};
     if (!body || !json_check_members(body, (const char *const[]){"jobs", NULL}, error) ||
         !sort_out(request, body, &outcome, error))
+        return false;
+    g_autoptr(json_t) unchanged = spares_ended ? ended_among(request, &outcome, error) : NULL;
+    if (spares_ended && !unchanged)
         return false;
     bool is_done = !outcome.allowed->len || act(service, allowed_ids(&outcome), outcome.allowed->len, NULL);
     for (guint i = 0; i < outcome.allowed->len; i++) {
@@ -86,7 +102,9 @@ static bool act_on_jobs(Request *request, Action *act, GError **error)
             act(service, allowed_ids(&outcome) + i, 1, &failure);
         note(&outcome, allowed_ids(&outcome)[i], failure);
     }
-    return reply_json(request, MHD_HTTP_OK, json_pack("{sO sO}", "done", outcome.done, "refused", outcome.refused));
+    return reply_json(
+        request, MHD_HTTP_OK,
+        json_pack("{sO sO* sO}", "done", outcome.done, "unchanged", unchanged, "refused", outcome.refused));
 }
 
 static bool cancel(const JobService *service, const int64_t *ids, size_t count, GError **error)
@@ -94,9 +112,9 @@ static bool cancel(const JobService *service, const int64_t *ids, size_t count, 
     return control_halt(service, ids, count, HALT_CANCEL, error);
 }
 
-bool cancel_jobs(Request *request, GError **error) { return act_on_jobs(request, cancel, error); }
+bool cancel_jobs(Request *request, GError **error) { return act_on_jobs(request, cancel, true, error); }
 
-bool delete_jobs(Request *request, GError **error) { return act_on_jobs(request, control_delete, error); }
+bool delete_jobs(Request *request, GError **error) { return act_on_jobs(request, control_delete, false, error); }
 
 static bool read_destination(const Request *request, const json_t *given, Labelling *labelling, Move *move,
                              GError **error)

@@ -108,6 +108,7 @@ static bool read_job(Import *import, const json_t *entry, int64_t job, GError **
     g_autoptr(json_t) posted = posted_of(entry, json);
     if (!batch_add_stored_job(import->batch, json, posted, error))
         return false;
+    batch_note_tuning(import->batch, json_member(entry, "tuning"));
     GArray *jobs = import->batch->jobs;
     new_job_set_layout(&g_array_index(jobs, NewJob, jobs->len - 1), &spec->layout);
     return true;
@@ -138,6 +139,7 @@ static int64_t check_and_insert(Import *import, bool *was_repeated, GError **err
         return 0;
     Submission submission = batch_submission(import->batch, import->origin);
     submission.new_experiment = &labelling.details;
+    submission.confirmed_by = json_text_at(entry, "confirmed_by");
     submission.error = "the import was interrupted; delete the experiment and import it again";
     int64_t experiment = jobs_insert(import->service->catalog.store, &submission, error);
     *was_repeated = submission.was_repeated;

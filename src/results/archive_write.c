@@ -244,8 +244,8 @@ static bool add_job(const Catalog *catalog, Snapshot *snapshot, int64_t id, Spoo
         return false;
     g_autoptr(json_t) entry = pick(job->row, (const char *[]){"name", "notes", "tags", "state", "error", "numerics",
                                                               "optimal_value", "uniform_gap", "resolution", NULL});
-    json_object_update_new(entry, json_pack("{sO sO? so}", "spec", job->spec, "posted", job->posted, "layout",
-                                            layout_write(&job->layout)));
+    json_object_update_new(entry, json_pack("{sO sO? sO* so}", "spec", job->spec, "posted", job->posted, "tuning",
+                                            job->tuning, "layout", layout_write(&job->layout)));
     json_object_set_new(
         entry, "runs",
         json_integer((ftell(spool->files[BUNDLE_RUNS]) - before) / (long)(RUN_NUMBERS * sizeof(double))));
@@ -298,7 +298,7 @@ static bool write_bundle(const Catalog *catalog, int64_t experiment, bool may_le
     g_autoptr(json_t) rest =
         json_pack("{si ss si ss so s[]}", "bundle", BUNDLE_VERSION, "version", PACKAGE_VERSION, "numerics",
                   DYNPG_NUMERICS_VERSION, "architecture", bundle_architecture(), "experiment",
-                  pick(row, (const char *[]){"name", "notes", "tags", "view", NULL}), "mdps");
+                  pick(row, (const char *[]){"name", "notes", "tags", "view", "confirmed_by", NULL}), "mdps");
     fputs("{\"jobs\":[", manifest);
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         fputs(i ? "," : "", manifest);

@@ -5,6 +5,7 @@
 
 #include "spec/spec.h"
 #include "support/json_out.h"
+#include "support/number.h"
 
 /* To so many significant digits, with a power of ten where it is very small or large. For math mode. */
 static void write_number(GString *out, double x, int digits)
@@ -24,17 +25,19 @@ static void write_number(GString *out, double x, int digits)
 typedef void NumberWriter(GString *out, double x);
 
 static void write_measure(GString *out, double x) { write_number(out, x, 3); }
-static void write_setting(GString *out, double x) { write_number(out, x, 6); }
+static void write_setting(GString *out, double x) { write_number(out, x, setting_digits(x)); }
 
-/* Shares line up with three decimals, but one just below 1 gets those that show it. That of a policy far worse than
- * uniform can be of any size. */
+/* That of a policy far worse than uniform can be of any size. */
 static void write_share(GString *out, double x)
 {
-    int decimals = x >= 0.9995 && x < 1 - 1e-6 ? (int)ceil(-log10(1 - x)) : 3;
-    if (fabs(x) < 100)
-        g_string_append_printf(out, "%.*f", decimals, fabs(x) < 0.0005 ? 0 : x);
+    NumberText percent = percent_text(x);
+    if (fabs(x) >= 100)
+        write_measure(out, 100 * x);
+    else if (percent.text[0] == '>')
+        g_string_append_printf(out, "{>}%s", percent.text + 1);
     else
-        write_measure(out, x);
+        g_string_append(out, percent.text);
+    g_string_append(out, "\\%");
 }
 
 static void number_cell(GString *out, const json_t *value, NumberWriter *write)

@@ -3,26 +3,13 @@
 #include <string.h>
 
 #include "results/aggregate.h"
-#include "results/lineup.h"
+#include "results/winners.h"
 #include "spec/spec.h"
 #include "store/experiments.h"
-#include "store/runs.h"
 #include "support/cost.h"
 #include "support/json_out.h"
 
 enum { MOST_BY = 8 };
-
-/* A job's runs, scored. */
-typedef struct {
-    const Contender *contender;
-    GArray *closed; /* by seed; −∞ without a value */
-    size_t without_value;
-    double sum; /* of the others */
-    bool is_at_edge;
-} Score;
-
-static void score_clear(Score *score) { g_clear_pointer(&score->closed, g_array_unref); }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Score, score_clear)
 
 typedef struct {
     Snapshot *snapshot;
@@ -31,8 +18,6 @@ typedef struct {
     json_t *models;
     GPtrArray *first_winners; /* by model */
     RankingFacts facts;
-    Lineup confirmed;   /* the jobs among which a confirmation's winners were picked */
-    GHashTable *sweeps; /* those of each group, by its key */
 } Ranking;
 
 static void ranking_clear(Ranking *ranking)
@@ -41,102 +26,8 @@ static void ranking_clear(Ranking *ranking)
     g_hash_table_unref(ranking->model_of_problem);
     json_decref(ranking->models);
     g_ptr_array_unref(ranking->first_winners);
-    g_clear_pointer(&ranking->sweeps, g_hash_table_unref);
-    lineup_clear(&ranking->confirmed);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ranking, ranking_clear)
-
-/* A job that has not succeeded has only some of its runs, or short ones. closed needs the uniform policy's gap. */
-static bool takes_part(const StoredJob *job) { return job->state == JOB_SUCCEEDED && job->scale.uniform_gap >= 0; }
-
-static void note_run(void *argument, const RunStanding *run)
-{
-    Score *score = argument;
-    double closed = isnan(run->gap) ? -INFINITY : dynpg_gap_closed(&score->contender->job->scale, run->gap);
-    g_array_append_val(score->closed, closed);
-    claim_shared_memory(4.0 * score->closed->len * sizeof closed, NULL);
-    score->without_value += isnan(run->gap) != 0;
-    score->sum += isnan(run->gap) ? 0 : closed;
-}
-
-/* A run without a value is worse than any with one, so their share counts before the mean. Among equals, one within
- * the grid is better. */
-static bool beats(const Score *ours, const Score *theirs)
-{
-    double our_runs = ours->closed->len, their_runs = theirs->closed->len;
-    if ((double)ours->without_value * their_runs != (double)theirs->without_value * our_runs)
-        return (double)ours->without_value * their_runs < (double)theirs->without_value * our_runs;
-    if (ours->sum / our_runs != theirs->sum / their_runs)
-        return ours->sum / our_runs > theirs->sum / their_runs;
-    return theirs->is_at_edge && !ours->is_at_edge;
-}
-
-/* The fields that were swept among the jobs, but for those that only say which problem or which seeds. */
-static json_t *settings_among(const GPtrArray *jobs)
-{
-    json_t *fields = contenders_differences(jobs, contenders_know_requests(jobs));
-    for (size_t i = json_array_size(fields); i-- > 0;) {
-        const char *field = json_string_value(json_array_get(fields, i));
-        if (is_field_of_problem(field) || strcmp(field, "seeds") == 0 || strcmp(field, "first_seed") == 0)
-            json_array_remove(fields, i);
-    }
-    return fields;
-}
-
-/* [lowest, highest] for each swept number. */
-static json_t *grid_of(const GPtrArray *jobs)
-{
-    g_autoptr(json_t) fields = settings_among(jobs);
-    json_t *grid = json_object();
-    for (size_t i = 0; i < json_array_size(fields); i++) {
-        const char *field = json_string_value(json_array_get(fields, i));
-        double low = INFINITY, high = -INFINITY;
-        for (guint k = 0; k < jobs->len; k++) {
-            const json_t *value = json_at_path(contender_at(jobs, k)->job->spec, field);
-            low = json_is_number(value) ? MIN(low, json_number_value(value)) : low;
-            high = json_is_number(value) ? MAX(high, json_number_value(value)) : high;
-        }
-        if (low < high)
-            json_object_set_new(grid, field, json_pack("[ff]", low, high));
-    }
-    return grid;
-}
-
-static json_t *edges_of(const Contender *contender, json_t *grid)
-{
-    json_t *edges = json_array(), *ends;
-    const char *field;
-    json_object_foreach (grid, field, ends) {
-        const json_t *value = json_at_path(contender->job->spec, field);
-        if (json_is_number(value) && (json_number_value(value) == json_number_value(json_array_get(ends, 0)) ||
-                                      json_number_value(value) == json_number_value(json_array_get(ends, 1))))
-            json_array_append_new(edges, json_string(field));
-    }
-    return edges;
-}
-
-/* Leaves the winner without a contender if none takes part. */
-static bool pick_winner(Snapshot *snapshot, const GPtrArray *jobs, json_t *grid, Score *winner, size_t *tried,
-                        GError **error)
-{
-    for (guint i = 0; i < jobs->len; i++) {
-        const Contender *contender = contender_at(jobs, i);
-        if (!takes_part(contender->job))
-            continue;
-        g_autoptr(json_t) edges = edges_of(contender, grid);
-        g_auto(Score) score = {contender, g_array_new(false, false, sizeof(double)),
-                               .is_at_edge = json_array_size(edges)};
-        if (!runs_visit(snapshot, contender->job->id, note_run, &score, error))
-            return false;
-        ++*tried;
-        if (score.closed->len && (!winner->contender || beats(&score, winner))) {
-            score_clear(winner);
-            *winner = score;
-            score.closed = NULL;
-        }
-    }
-    return true;
-}
 
 static void note_budget(Ranking *ranking, size_t model, const Contender *winner)
 {
@@ -149,26 +40,40 @@ static void note_budget(Ranking *ranking, size_t model, const Contender *winner)
         ranking->facts.has_unequal_budgets = true;
 }
 
-/* From one group's jobs on one model, and their grid. Adds the best to the group, and its runs to the scores. */
-static bool add_best(Ranking *ranking, size_t model, const GPtrArray *jobs, json_t *grid, const json_t *settings,
-                     json_t *group, GPtrArray *scores, GError **error)
+static void note_origin(RankingFacts *facts, const StoredJob *winner, const json_t *settings, size_t tried)
+{
+    bool is_sampled = g_strcmp0(json_text_at(winner->spec, "gradient"), "sampled") == 0;
+    facts->has_sampled |= is_sampled;
+    facts->may_have_picked |= is_sampled && !earlier_win(winner);
+    facts->has_picked |= tried > 1;
+    for (size_t i = 0; i < json_array_size(settings); i++)
+        if (json_object_get(json_member(winner->tuning, "swept"), json_string_value(json_array_get(settings, i))))
+            facts->has_picked = true;
+}
+
+/* From one group's jobs on one model. Adds the best to the group, and its runs to the scores. */
+static bool add_best(Ranking *ranking, size_t model, const GPtrArray *jobs, const json_t *settings, json_t *group,
+                     GPtrArray *scores, GError **error)
 {
     g_auto(Score) winner = {0};
     size_t tried = 0;
-    if (jobs && !pick_winner(ranking->snapshot, jobs, grid, &winner, &tried, error))
+    if (jobs && !pick_winner(ranking->snapshot, jobs, settings, &winner, &tried, error))
         return false;
     if (!winner.contender)
         return json_array_append_new(json_object_get(group, "missing"), json_integer((json_int_t)model)) == 0;
     const StoredJob *job = winner.contender->job;
+    note_origin(&ranking->facts, job, settings, tried);
+    json_t *values = contender_values(winner.contender, settings);
+    json_object_update(values, json_member(earlier_win(job), "settings"));
+    json_int_t best_of = MAX((json_int_t)tried, json_integer_at(earlier_win(job), "tried"));
     json_int_t runs = winner.closed->len, without_value = (json_int_t)winner.without_value;
     json_array_append_new(
         json_object_get(group, "best"),
-        json_pack("{sI sI sI so sI sI sI sb so sb so}", "model", (json_int_t)model, "mdp",
+        json_pack("{sI sI sI so sI sI sI sb so sb sO}", "model", (json_int_t)model, "mdp",
                   json_integer_at(json_array_get(ranking->models, model), "mdp"), "job", (json_int_t)job->id,
                   "closed", json_number_or_null(without_value ? NAN : winner.sum / (double)runs), "runs", runs,
-                  "without_value", without_value, "tried", (json_int_t)tried, "external", job_is_external(job->row),
-                  "settings", contender_values(winner.contender, settings), "at_edge", winner.is_at_edge, "edges",
-                  edges_of(winner.contender, grid)));
+                  "without_value", without_value, "tried", best_of, "external", job_is_external(job->row),
+                  "settings", values, "at_edge", json_array_size(winner.edges) > 0, "edges", winner.edges));
     json_object_update_new(group,
                            json_pack("{sI sI}", "runs", json_integer_at(group, "runs") + runs, "without_value",
                                      json_integer_at(group, "without_value") + without_value));
@@ -242,29 +147,17 @@ static char *group_key(const Ranking *ranking, const Contender *contender)
     return json_to_text(group);
 }
 
-/* A confirmation sweeps nothing, so its settings and edges are those of the sweep that it confirms. */
-static const GPtrArray *sweep_of(const Ranking *ranking, const GPtrArray *jobs)
-{
-    g_autofree char *key = group_key(ranking, contender_at(jobs, 0));
-    const GPtrArray *sweep = ranking->sweeps ? g_hash_table_lookup(ranking->sweeps, key) : NULL;
-    return sweep ? sweep : jobs;
-}
-
 /* Adds nothing if none of the jobs takes part. */
 static bool add_group(Ranking *ranking, const GPtrArray *jobs, GPtrArray *groups, GError **error)
 {
     g_autoptr(json_t) group = group_of(ranking, contender_at(jobs, 0));
     json_object_update_new(group, json_pack("{s[] s[]}", "best", "missing"));
-    const GPtrArray *sweep = sweep_of(ranking, jobs);
-    g_autoptr(json_t) settings = settings_among(sweep);
+    g_autoptr(json_t) settings = settings_among(jobs, ranking->by);
     g_autoptr(GPtrArray) by_model = split_by_model(ranking, jobs);
-    g_autoptr(GPtrArray) swept_by_model = split_by_model(ranking, sweep);
     g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func(free_scores);
-    for (guint model = 0; model < by_model->len; model++) {
-        g_autoptr(json_t) grid = swept_by_model->pdata[model] ? grid_of(swept_by_model->pdata[model]) : NULL;
-        if (!add_best(ranking, model, by_model->pdata[model], grid, settings, group, scores, error))
+    for (guint model = 0; model < by_model->len; model++)
+        if (!add_best(ranking, model, by_model->pdata[model], settings, group, scores, error))
             return false;
-    }
     if (!scores->len)
         return true;
     Aggregate all;
@@ -305,28 +198,28 @@ static int compare_groups(const void *a, const void *b)
     return 0;
 }
 
-/* Each group's jobs, by its key. Unless order is NULL, it gets the same lists, in the order of their first jobs. */
-static GHashTable *split_by_group(const Ranking *ranking, const GPtrArray *jobs, GPtrArray *order)
+/* Each group's jobs, in the order of their first ones. */
+static GPtrArray *split_by_group(const Ranking *ranking, const GPtrArray *jobs)
 {
-    GHashTable *by_group = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list);
+    GPtrArray *groups = g_ptr_array_new_with_free_func(free_list);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < jobs->len && cost_go_on(NULL); i++) {
         g_autofree char *key = group_key(ranking, contender_at(jobs, i));
-        GPtrArray *members = g_hash_table_lookup(by_group, key);
-        if (!members)
-            g_hash_table_insert(by_group, g_steal_pointer(&key), members = g_ptr_array_new());
-        if (order && !members->len)
-            g_ptr_array_add(order, g_ptr_array_ref(members));
+        GPtrArray *members = g_hash_table_lookup(by_key, key);
+        if (!members) {
+            g_ptr_array_add(groups, members = g_ptr_array_new());
+            g_hash_table_insert(by_key, g_steal_pointer(&key), members);
+        }
         g_ptr_array_add(members, jobs->pdata[i]);
     }
-    return by_group;
+    return groups;
 }
 
 static void free_json(void *json) { json_decref(json); }
 
 static json_t *rank_groups(Ranking *ranking, const GPtrArray *jobs, GError **error)
 {
-    g_autoptr(GPtrArray) by_group = g_ptr_array_new_with_free_func(free_list);
-    g_hash_table_unref(split_by_group(ranking, jobs, by_group));
+    g_autoptr(GPtrArray) by_group = split_by_group(ranking, jobs);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_json);
     for (guint i = 0; i < by_group->len; i++)
         if (!add_group(ranking, by_group->pdata[i], groups, error))
@@ -345,6 +238,8 @@ static json_t *find_models(Ranking *ranking, const GPtrArray *jobs)
     for (guint i = 0; i < jobs->len; i++) {
         const Contender *contender = contender_at(jobs, i);
         const StoredJob *job = contender->job;
+        ranking->facts.has_confirming |= earlier_win(job) != NULL;
+        ranking->facts.other_jobs += takes_part(job) && !earlier_win(job);
         if (!takes_part(job)) {
             json_array_append_new(left_out,
                                   json_pack("{sI ss sb}", "job", (json_int_t)job->id, "state",
@@ -390,17 +285,6 @@ static json_t *levels_document(void)
     return levels;
 }
 
-static bool has_picked(const json_t *groups)
-{
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *best = json_object_get(json_array_get(groups, i), "best");
-        for (size_t k = 0; k < json_array_size(best); k++)
-            if (json_integer_at(json_array_get(best, k), "tried") > 1)
-                return true;
-    }
-    return false;
-}
-
 json_t *ranking_make(Store *store, int64_t experiment, const char *by, GError **error)
 {
     g_autoptr(Snapshot) snapshot = snapshot_take(store, error);
@@ -412,19 +296,14 @@ json_t *ranking_make(Store *store, int64_t experiment, const char *by, GError **
                                json_array(), g_ptr_array_new(),       {json_integer_at(row, "confirms")}};
     if (!row || !check_by(ranking.by, error) || !load_jobs(snapshot, experiment, &lineup, error))
         return NULL;
-    if (ranking.facts.confirms) {
-        if (!load_jobs(snapshot, ranking.facts.confirms, &ranking.confirmed, error))
-            return NULL;
-        ranking.sweeps = split_by_group(&ranking, ranking.confirmed.contenders, NULL);
-    }
     g_autoptr(json_t) left_out = find_models(&ranking, lineup.contenders);
     g_autoptr(json_t) groups = rank_groups(&ranking, lineup.contenders, error);
     if (!groups || !cost_go_on(error))
         return NULL;
-    ranking.facts.has_picked = has_picked(groups);
-    json_t *answer = json_pack("{ss sb sn sO so sO sO}", "by", by, "confirmed",
-                               ranking.facts.confirms && !ranking.facts.has_picked, "notes", "models",
-                               ranking.models, "levels", levels_document(), "left_out", left_out, "groups", groups);
+    bool is_confirmed = ranking_is_confirmed(ranking.facts);
+    json_t *answer = json_pack("{ss sb sb sn sO so sO sO}", "by", by, "confirmed", is_confirmed, "fresh_seeds",
+                               is_confirmed && ranking.facts.has_sampled, "notes", "models", ranking.models,
+                               "levels", levels_document(), "left_out", left_out, "groups", groups);
     json_object_set_new(answer, "notes", ranking_notes(answer, ranking.facts));
     return answer;
 }

@@ -51,10 +51,19 @@ json_t *ranking_notes(const json_t *ranking, RankingFacts facts)
     note_if(notes, facts.has_picked,
             "Each winner was picked by the same runs that score it, so these scores flatter the winners until they "
             "are confirmed on fresh seeds.");
-    if (facts.confirms && !facts.has_picked)
-        json_array_append_new(notes, json_sprintf("These are the winners of experiment %" G_GINT64_FORMAT
-                                                  ", run again. Those that sample had fresh seeds.",
-                                                  facts.confirms));
+    note_if(notes, facts.may_have_picked && !facts.has_picked,
+            "If these runs also served to pick the settings, their scores flatter them until they are confirmed on "
+            "fresh seeds.");
+    if (ranking_is_confirmed(facts)) {
+        g_autofree char *sweep =
+            facts.confirms ? g_strdup_printf("experiment %" G_GINT64_FORMAT, facts.confirms) : g_strdup("a sweep");
+        json_array_append_new(
+            notes, json_sprintf("These are the winners of %s, run again. %s", sweep,
+                                facts.has_sampled ? "Those that sample had fresh seeds."
+                                                  : "None that is ranked samples, so their scores are as before."));
+    }
+    note_count(notes, facts.has_confirming ? facts.other_jobs : 0, "job was", "jobs were",
+               "not made by a confirmation, so this ranking is not confirmed.");
     note_count(notes, counts.at_edge, "winner lies", "winners lie",
                "at the edge of the grid, so a wider sweep may find better settings.");
     note_count(notes, states[JOB_FAILED] + states[JOB_CANCELLED], "job that failed or was cancelled is",

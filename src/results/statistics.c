@@ -53,7 +53,7 @@ static void select_ranks(double *x, size_t first, size_t end, const size_t *rank
 /* Replaces each of the rising levels by its quantile. */
 static void find_quantiles(double *x, size_t count, double *levels, size_t level_count)
 {
-    size_t ranks[2 * STATISTICS], rank_count = 0;
+    size_t ranks[2 * STATISTICS] = {0}, rank_count = 0;
     for (size_t i = 0; i < level_count; i++)
         for (size_t below = (size_t)(levels[i] * (double)(count - 1)), rank = below; rank < MIN(below + 2, count);
              rank++)

@@ -119,6 +119,12 @@ bool batch_add_experiment(Batch *batch, json_t *body, bool is_new, GError **erro
     return true;
 }
 
+void batch_note_tuning(Batch *batch, const json_t *tuning)
+{
+    if (json_is_object(tuning))
+        g_array_index(batch->jobs, NewJob, batch->jobs->len - 1).tuning = json_to_text(tuning);
+}
+
 Submission batch_submission(const Batch *batch, Origin origin)
 {
     return (Submission){origin, (NewJob *)(void *)batch->jobs->data, batch->jobs->len};

@@ -51,6 +51,9 @@ bool batch_take_labelling(Batch *batch, const Field *fields, json_t *object, Lab
 bool batch_add_spec(Batch *batch, json_t *json, const json_t *posted, const Labelling *labelling, GHashTable *seen,
                     GError **error);
 
+/* Gives the job that was added last its tuning, if that is an object. */
+void batch_note_tuning(Batch *batch, const json_t *tuning);
+
 Submission batch_submission(const Batch *batch, Origin origin);
 
 /* control_submit, after storing the models that its sweep has generated. */

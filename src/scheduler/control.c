@@ -46,6 +46,7 @@ void new_job_clear(NewJob *job)
     g_free(job->spec);
     g_free(job->layout);
     g_free(job->posted);
+    g_free(job->tuning);
     g_free(job->abridged);
     g_free(job->warnings);
 }

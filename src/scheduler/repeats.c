@@ -5,8 +5,9 @@
 #include "scheduler/batch.h"
 #include "store/experiments.h"
 
-/* With its name. Those of the changes that its spec has replace their fields. */
-static bool add_again(Batch *batch, Snapshot *snapshot, int64_t id, json_t *changes, GError **error)
+/* With its name. Those of the changes that its spec has replace their fields. Without a tuning it keeps its own. */
+static bool add_again(Batch *batch, Snapshot *snapshot, int64_t id, json_t *changes, const json_t *tuning,
+                      GError **error)
 {
     g_autoptr(StoredJob) original = stored_job_get(snapshot, id, error);
     if (!original)
@@ -20,8 +21,10 @@ static bool add_again(Batch *batch, Snapshot *snapshot, int64_t id, json_t *chan
             json_object_set(again, field, value);
             json_object_set(original->posted, field, value);
         }
-    return batch_add_stored_job(batch, again, original->posted, error) ||
-           fail_at(error, "job %" G_GINT64_FORMAT ": ", id);
+    if (!batch_add_stored_job(batch, again, original->posted, error))
+        return fail_at(error, "job %" G_GINT64_FORMAT ": ", id);
+    batch_note_tuning(batch, tuning ? tuning : original->tuning);
+    return true;
 }
 
 /* Takes the original's view, and its name with an ending; or its id where the name leaves no room. */
@@ -50,7 +53,7 @@ bool batch_add_repeats(Batch *batch, int64_t experiment, GError **error)
         int64_t id = json_integer_at(json_array_get(jobs, i), "id");
         if (job_is_external(json_array_get(jobs, i)))
             continue;
-        if (!add_again(batch, snapshot, id, NULL, error))
+        if (!add_again(batch, snapshot, id, NULL, NULL, error))
             return false;
         g_array_index(batch->jobs, NewJob, batch->jobs->len - 1).original = id;
     }
@@ -113,9 +116,13 @@ bool batch_add_winners(Batch *batch, int64_t experiment, const json_t *ranking, 
     json_t *group, *winner;
     json_array_foreach (groups, i, group)
         json_array_foreach (json_object_get(group, "best"), k, winner) {
+            g_autoptr(json_t) tuning =
+                json_pack("{s{sO sO sO sI}}", "won", "settings", json_object_get(winner, "settings"), "edges",
+                          json_object_get(winner, "edges"), "tried", json_object_get(winner, "tried"),
+                          "seeds_below", (json_int_t)first_seed);
             if (json_is_true(json_object_get(winner, "external")))
                 external++;
-            else if (!add_again(batch, snapshot, json_integer_at(winner, "job"), changes, error))
+            else if (!add_again(batch, snapshot, json_integer_at(winner, "job"), changes, tuning, error))
                 return false;
         }
     batch->details.notes = describe_confirmation(batch, experiment, first_seed, external);

@@ -14,6 +14,7 @@ typedef struct {
     json_t *used;    /* the fields that some job kept */
     json_t *budgets; /* by MDP: the largest default budget of its sampled jobs, in interactions */
     GHashTable *seen;
+    const json_t *tuning; /* of the grid that is being visited */
 } Sweep;
 
 static void drop(json_t *spec, const char *field, const char *reason, json_t *dropped)
@@ -144,13 +145,39 @@ static bool add_combination(Batch *batch, Sweep *sweep, Combination *job, GError
     json_t *budget = json_object_get(sweep->budgets, number_text(json_number_at(job->spec, "mdp")).text);
     if (budget && takes_default_budget(job))
         json_set_path(job->spec, "stop.interactions", json_incref(budget));
-    return batch_add_spec(batch, job->spec, job->posted, &job->labelling, sweep->seen, error);
+    guint before = batch->jobs->len;
+    if (!batch_add_spec(batch, job->spec, job->posted, &job->labelling, sweep->seen, error))
+        return false;
+    if (batch->jobs->len > before)
+        batch_note_tuning(batch, sweep->tuning);
+    return true;
+}
+
+/* NULL if no field has several values. */
+static json_t *tuning_of(const json_t *fields)
+{
+    g_autoptr(json_t) swept = json_object();
+    const char *path;
+    json_t *values;
+    json_object_foreach ((json_t *)fields, path, values) {
+        double low = INFINITY, high = -INFINITY;
+        for (size_t i = 0; i < json_array_size(values); i++)
+            if (json_is_number(json_array_get(values, i))) {
+                low = MIN(low, json_number_value(json_array_get(values, i)));
+                high = MAX(high, json_number_value(json_array_get(values, i)));
+            }
+        if (json_array_size(values) > 1 && strcmp(path, "mdp") != 0)
+            json_object_set_new(swept, path, low < high ? json_pack("[ff]", low, high) : json_null());
+    }
+    return json_object_size(swept) ? json_pack("{sO}", "swept", swept) : NULL;
 }
 
 static bool visit_grid(Batch *batch, Sweep *sweep, const json_t *grid, CombinationVisitor *visit, GError **error)
 {
     const json_t *fields = json_object_get(grid, "sweep");
     size_t count = (size_t)json_integer_at(grid, "count");
+    g_autoptr(json_t) tuning = tuning_of(fields);
+    sweep->tuning = tuning;
     for (size_t i = 0; i < count; i++) {
         g_autoptr(json_t) chosen = sweep_combination(fields, count, i);
         g_auto(Combination) job = {0};

@@ -1,6 +1,7 @@
 #include "spec/warnings.h"
 
 #include "dynpg/plan.h"
+#include "support/number.h"
 
 /* What lies beyond the steps that a method looks ahead matters if it has more than this share of the weight. */
 static const double most_ignored_weight = 0.25;
@@ -177,6 +178,6 @@ void job_add_verdict(json_t *row)
     if (closed < -least_loss)
         WARN(list, "The job has ended, but on average its policies are worse than the uniform one.");
     else
-        WARN(list, "The job has ended, but on average its policies close only %.0f%% of the uniform policy's gap.",
-             floor(100 * fmax(closed, 0)));
+        WARN(list, "The job has ended, but on average its policies close only %s%% of the uniform policy's gap.",
+             percent_text(fmax(closed, 0)).text);
 }

@@ -17,13 +17,13 @@
 static void write_spec(Db *db, const NewJob *job)
 {
     db_run(db,
-           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE SET "
+           "INSERT INTO specs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT DO UPDATE SET "
            "(seconds, "
            "run_bytes, study_bytes, disk_bytes, spec, posted, warnings, abridged) = (?2, ?3, ?4, ?5, ?7, ?9, ?10, "
            "?11)",
            INT(job->id), REAL(job->cost.seconds), REAL(job->cost.run_bytes), REAL(job->cost.study_bytes),
            REAL(job->cost.disk_bytes), ID(job->original), TEXT(job->spec), TEXT(job->layout), TEXT(job->posted),
-           TEXT(job->warnings), TEXT(job->abridged));
+           TEXT(job->warnings), TEXT(job->abridged), TEXT(job->tuning));
 }
 
 static void insert_job(Db *db, const Submission *submission, int64_t experiment, NewJob *job)
@@ -126,7 +126,8 @@ bool jobs_was_deleted(Snapshot *snapshot, int64_t id)
 json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error)
 {
     Db *db = snapshot->db;
-    const char *sql = "SELECT layout AS 'layout:json', posted AS 'posted:json' FROM specs WHERE job = ?";
+    const char *sql =
+        "SELECT layout AS 'layout:json', posted AS 'posted:json', tuning AS 'tuning:json' FROM specs WHERE job = ?";
     return found(db, db_row(db, db_query(db, sql, INT(id))), RECORD_JOB, id, error);
 }
 

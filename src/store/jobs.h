@@ -18,6 +18,7 @@ typedef struct {
     const char *algorithm;
     char *spec, *layout, *warnings; /* JSON */
     char *posted, *abridged;        /* likewise, or NULL */
+    char *tuning;                   /* likewise; see StoredJob */
     uint64_t seeds;
     int priority;
     JobCost cost;
@@ -63,7 +64,7 @@ bool jobs_was_deleted(Snapshot *snapshot, int64_t id);
 /* Only an external job's row counts its points. */
 static inline bool job_is_external(const json_t *row) { return json_member(row, "points"); }
 
-/* {layout, posted}, which the row leaves out. */
+/* {layout, posted, tuning}, which the row leaves out. */
 json_t *jobs_description(Snapshot *snapshot, int64_t id, GError **error);
 
 /* Its finished seeds, and the parts of the others that their checkpoints hold. */

@@ -25,6 +25,7 @@ static StoredJob *describe(Snapshot *snapshot, json_t *row, GError **error)
                        .row = json_incref(row),
                        .spec = json_incref(spec),
                        .posted = json_incref(json_member(description, "posted")),
+                       .tuning = json_incref(json_member(description, "tuning")),
                        .state = job_state_of(row),
                        .numerics = (unsigned)json_integer_at(row, "numerics"),
                        .first_seed = (uint64_t)json_number_at(spec, "first_seed"),
@@ -59,5 +60,6 @@ void stored_job_free(StoredJob *job)
     json_decref(job->row);
     json_decref(job->spec);
     json_decref(job->posted);
+    json_decref(job->tuning);
     g_free(job);
 }

@@ -10,6 +10,9 @@ typedef struct {
     int64_t id, mdp;
     json_t *row, *spec;
     json_t *posted; /* the fields that the user gave, by their dotted names; NULL if they are not known */
+    /* From a sweep, {swept: {FIELD: [lowest, highest] or null}}; from a confirmation, {won: {settings, edges,
+     * tried, seeds_below}}; else NULL. It may come from a bundle, so its shape is not to be trusted. */
+    json_t *tuning;
     JobState state;
     unsigned numerics; /* 0 until it has started */
     uint64_t first_seed, seeds, horizon;

@@ -98,3 +98,16 @@ int compare_numbers(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
+
+NumberText percent_text(double share)
+{
+    /* The shares 0 and 1 hold only up to the solver's error. */
+    NumberText percent = {">99.9"};
+    if (!(share >= 0.9995 && share < 1 - 1e-12))
+        snprintf(percent.text, sizeof percent.text, fabs(share) < 1e6 ? "%.1f" : "%.2e",
+                 fabs(share) < 0.0005 ? 0 : 100 * share);
+    percent.length = strlen(percent.text);
+    return percent;
+}
+
+int setting_digits(double x) { return x > 0.9999 && x < 1 ? 15 : 4; }

@@ -167,7 +167,57 @@ TEST(rankings, winners_are_confirmed_on_fresh_seeds)
     assert_json(at(ranking, "groups.1.best.0.at_edge"), "true");
     assert_noted(ranking, "flatter", false);
 
+    assert_json(at(ranking, "fresh_seeds"), "true");
+    assert_json(at(ranking, "groups.1.best.0.tried"), "2");
+
+    expect_status(d, 200, (Call){"POST", "/jobs/delete", "{'jobs': [1]}"});
+    g_autoptr(json_t) pruned = get(d, "/experiments/1/ranking?by=name");
+    assert_noted(pruned, "Each winner was picked", true);
+    assert_noted(pruned, "1 winner lies at the edge", true);
+
+    expect_status(d, 200, (Call){"POST", "/jobs/move", "{'jobs': [2], 'experiment': 2}"});
+    expect_status(d, 200, (Call){"POST", "/jobs/move", "{'jobs': [7]}"});
+    g_autoptr(json_t) mixed = get(d, "/experiments/2/ranking");
+    assert_json(at(mixed, "confirmed"), "false");
+    assert_noted(mixed, "1 job was not made by a confirmation", true);
+    expect_status(d, 200, (Call){"POST", "/jobs/delete", "{'jobs': [2]}"});
+    g_autoptr(json_t) exact = get(d, "/experiments/2/ranking");
+    assert_json(at(exact, "confirmed"), "true");
+    assert_json(at(exact, "fresh_seeds"), "false");
+    assert_noted(exact, "fresh seeds", false);
+    expect_status(d, 200, (Call){"POST", "/jobs/move", "{'jobs': [7], 'experiment': 2}"});
+
+    g_autoptr(json_t) cancelled = expect(d, 200, (Call){"POST", "/jobs/cancel", "{'jobs': [6, 7]}"});
+    assert_json(at(cancelled, "unchanged"), "[6, 7]");
+
     expect_status(d, 204, (Call){"DELETE", "/experiments/1"});
     g_autoptr(json_t) alone = get(d, "/experiments/2/ranking");
-    g_assert_true(json_equal(at(alone, "groups.1.closed"), at(ranking, "groups.1.closed")));
+    g_assert_true(json_equal(alone, ranking));
+}
+
+TEST(rankings, an_edge_is_the_end_of_a_list_that_could_be_longer)
+{
+    g_autoptr(Daemon) d = daemon_with_choices();
+    create(d, "/experiments",
+           "{'base': {'mdp': 1, 'algorithm': 'external', 'method': 'm', 'seeds': 2}, 'methods': ["
+           "{'sweep': {'params.eta': [0.01, 0.1]}}, {'base': {'params': {'baseline': true}}, 'sweep': "
+           "{'params.eta': [1, 10]}}]}");
+    for (int job = 1; job <= 4; job++)
+        post_closed(d, job, job == 3, 0);
+    g_autoptr(json_t) own = get(d, "/experiments/1/ranking");
+    assert_json(at(own, "groups.0.best.0.edges"), "['params.eta']");
+    expect_status(d, 201,
+                  (Call){"POST", "/experiments/1/jobs",
+                         "{'jobs': [{'mdp': 1, 'algorithm': 'external', 'method': 'm', 'params': {'baseline': "
+                         "true, 'eta': 0.5}}]}"});
+    g_autoptr(json_t) widened = get(d, "/experiments/1/ranking");
+    assert_json(at(widened, "groups.0.best.0.edges"), "[]");
+
+    create(d, "/experiments",
+           "{'base': {'mdp': 1, 'algorithm': 'pg', 'schedule': {'kind': 'constant', 'step_size': 1}, 'stop': "
+           "{'steps': 20}}, 'sweep': {'entropy': [0, 5]}}");
+    json_decref(await_experiment(d, 2, "succeeded"));
+    g_autoptr(json_t) bounded = get(d, "/experiments/2/ranking");
+    assert_json(at(bounded, "groups.0.best.0.settings"), "{'entropy': 0}");
+    assert_json(at(bounded, "groups.0.best.0.edges"), "[]");
 }

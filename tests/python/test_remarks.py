@@ -29,7 +29,7 @@ def warns(*phrases: str) -> Iterator[None]:
 def test_a_job_that_joins_an_experiment_warns_once() -> None:
     mdp = client.generate("frozen_lake")
     experiment = client.sweep("joined", {"algorithm": ["dynpg"]}, mdp=mdp)
-    with warns("close only 0%"):
+    with warns("close only 0.0%"):
         with client.external(mdp, "idle", experiment=experiment) as run:
             run.log([[0.25] * 4] * 16)
         experiment.wait()

@@ -36,8 +36,9 @@ def test_tuning_ranks_the_winners_on_fresh_seeds() -> None:
     assert (ranking.tuning.info["confirmed"], ranking.info["confirmed"]) == (False, True)
     assert "flatter" in repr(ranking.tuning)
     winners = ranking.tuning.best.to_pandas().query("group == @ODD_NAME")
-    assert winners["settings.schedule.step_size"].tolist() == [0.01, 0.01]
-    assert winners["at_edge"].all()
+    assert winners["settings.schedule.kind"].tolist() == ["auto", "auto"]
+    assert winners["tried"].tolist() == [4, 4]
+    assert not winners["at_edge"].any()
     assert ranking["group"].tolist() == ["DynPG", ODD_NAME]
     runs = [client.job(job).runs() for job in ranking.best["job"][2:]]
     assert [each["seed"].tolist() for each in runs] == [list(range(4, 10))] * 2

@@ -68,7 +68,8 @@ def test_a_gap_comes_with_the_optimal_value_and_the_share_closed() -> None:
 def test_numbers_keep_their_digits_and_only_the_whole_is_100_percent() -> None:
     assert [describe_gap(gap) for gap in (0, 0.1, 99.96, 12345.6)] == ["0", "0.100", "100", "12346"]
     assert [describe_value(value) for value in (12345.6, 1234567.8)] == ["12345.6", "1234568"]
-    assert [describe_share(share) for share in (-1e-12, 0.9996, 1 - 1e-9, 1)] == ["0.0%", "99.9%", ">99.9%", "100.0%"]
+    shares = {-1e-12: "0.0%", 0.8267: "82.7%", 0.9994: "99.9%", 0.9996: ">99.9%", 1 - 1e-9: ">99.9%", 1: "100.0%"}
+    assert {share: describe_share(share) for share in shares} == shares
 
 
 def test_a_comparison_leads_with_what_was_varied_and_gives_exact_jobs_no_interactions() -> None:

@@ -16,7 +16,7 @@ from .external import Logger
 from .jobs import Experiment, Job
 from .mdps import Mdp
 from .rankings import Ranking
-from .specs import experiment_of, spec_of
+from .specs import experiment_of, spec_of, with_untuned
 from .tables import Question
 from .uploads import FileOptions, MemberOptions, ModelOptions, rewound, split_options, try_starts
 
@@ -162,7 +162,9 @@ class Client:
         """Sweeps the methods on the models, runs the winners again on fresh seeds, and returns the ranking of those.
 
         Gradients are sampled, with 10 seeds, unless `base` says otherwise. A setting that fails is left out.
+        A method with a schedule of its own is tried under auto too.
         """
+        methods = methods if isinstance(methods, str) else with_untuned(methods)
         usual = {"gradient": "sampled"} | ({} if base.get("gradient") == "exact" else {"seeds": USUAL_SEEDS})
         models = [mdps] if isinstance(mdps, Mdp | int | Mapping) else list(mdps)
         sweep = self.sweep(name, {"mdp": models, **(over or {})}, methods=methods, **usual | base)

@@ -59,7 +59,9 @@ def _columns(comparison: Json) -> dict[str, Array]:
 
 
 def _setting(name: str, value: Any) -> str:
-    text = f"{value:g}" if isinstance(value, float) else value if isinstance(value, str) else json.dumps(value)
+    if isinstance(value, float):
+        return f"{name} {value:.{15 if value.is_integer() or 0.9999 < value < 1 else 4}g}"
+    text = value if isinstance(value, str) else json.dumps(value)
     return f"{name} {text}"
 
 

@@ -67,3 +67,19 @@ def experiment_of(
     if methods is not None:
         body["methods"] = [method(each) if isinstance(each, str) else each for each in methods]
     return body
+
+
+def with_untuned(methods: Iterable[Json | str]) -> list[Json | str]:
+    """Adds each method that leaves the schedule auto under auto too, which often beats every other schedule."""
+
+    def untuned(base: Json, sweep: Json) -> list[Json]:
+        schedules = [base.get("schedule"), *sweep.get("schedule", [])]
+        kinds = [each.get("kind", "auto") for each in schedules if isinstance(each, Mapping)]
+        if all(kind == "auto" for kind in [*kinds, *sweep.get("schedule.kind", [])]):
+            return []
+        rest = {field: values for field, values in sweep.items() if field.partition(".")[0] != "schedule"}
+        return [{"base": base | {"schedule": {"kind": "auto"}}, "sweep": rest}]
+
+    given = list(methods)
+    own = [each for each in given if isinstance(each, dict)]
+    return given + [added for each in own for added in untuned(each.get("base") or {}, each.get("sweep") or {})]
