@@ -106,6 +106,8 @@ TEST(rankings, each_method_has_its_best_setting_on_each_model)
     expect_problem(d, 422, (Call){"POST", "/experiments/1/confirm"}, "external");
     g_autoptr(Reply) table = send_call(d, (Call){"GET", "/experiments/1/ranking?format=csv"});
     assert_contains(table->body->str, "\n2,\"plain\",");
+    g_autoptr(Reply) paper = send_call(d, (Call){"GET", "/experiments/1/ranking?format=latex"});
+    assert_contains(paper->body->str, "tuned & $62.5\\%$");
 }
 
 TEST(rankings, a_run_without_a_value_is_the_worst)
@@ -193,6 +195,18 @@ TEST(rankings, winners_are_confirmed_on_fresh_seeds)
     expect_status(d, 204, (Call){"DELETE", "/experiments/1"});
     g_autoptr(json_t) alone = get(d, "/experiments/2/ranking");
     g_assert_true(json_equal(alone, ranking));
+
+    g_autoptr(Reply) bundle = send_call(d, (Call){"GET", "/experiments/2/bundle"});
+    expect_status(d, 201, (Call){"POST", "/experiments/import", bundle->body->str, bundle->body->len});
+    g_autoptr(json_t) copy = get(d, "/experiments/3/ranking");
+    const char *const kept[] = {"by",
+                                "confirmed",
+                                "fresh_seeds",
+                                "groups.1.best.0.settings",
+                                "groups.1.best.0.edges",
+                                "groups.1.best.0.tried"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        g_assert_true(json_equal(at(copy, kept[i]), at(ranking, kept[i])));
 }
 
 TEST(rankings, an_edge_is_the_end_of_a_list_that_could_be_longer)
