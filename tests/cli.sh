@@ -56,13 +56,13 @@ a_gap_is_shown_with_its_scale() {
     job=$(id_of submit choice.json --algorithm pg --schedule-kind constant --schedule-step-size 1 --stop-steps 1 \
         --tags '["lr=0.1,0.2", "b"]' --watch)
     dynpg show "$job" >shown
-    grep "^$job  *succeeded  *0/1  *0.477  *76.1%  *4  *0.0100  *steps  *1 " shown
+    grep "^$job  *succeeded  *0/1  *0.477  *76.2%  *4  *0.0100  *steps  *1 " shown
     grep -x 'mean gap  *0.477' shown
     grep -x 'tags  *lr=0.1,0.2' shown
     lacks interactions shown
     dynpg list --tag lr=0.1,0.2 >shown
     grep 'mean gap  *closed  *V\*' shown
-    grep "^$job .* 0.477  *76.1%  *4 " shown
+    grep "^$job .* 0.477  *76.2%  *4 " shown
 }
 
 a_table_names_what_was_varied() {

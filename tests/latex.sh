@@ -37,9 +37,9 @@ tables_compile_whatever_users_have_written() {
 
 a_table_has_the_numbers_of_the_answer() {
     api '/experiments/1/ranking?format=latex' >ranking.tex
-    numbers=$(api /experiments/1/ranking | jq -r '.groups[0].closed | [.iqm, .ci_low, .ci_high, .mean, .median] | @tsv')
+    numbers=$(api /experiments/1/ranking | jq -r '.groups[0].closed | [.iqm, .ci_low, .ci_high, .mean, .median] | map(100 * .) | @tsv')
     # shellcheck disable=SC1003,SC2016,SC2086 # the dollars and backslashes are TeX's, and the numbers are several words
-    grep -Fx "$(env LC_ALL=C printf 'Vanilla PG & $%.3f$ & $[%.3f, %.3f]$ & $%.3f$ & $%.3f$ & 2 & 6 \\\\' $numbers)" ranking.tex
+    grep -Fx "$(env LC_ALL=C printf 'Vanilla PG & $%.1f\\%%$ & $[%.1f\\%%, %.1f\\%%]$ & $%.1f\\%%$ & $%.1f\\%%$ & 2 & 6 \\\\' $numbers)" ranking.tex
     grep '^%.*flatter' ranking.tex
 }
 

@@ -59,7 +59,7 @@ def test_a_gap_comes_with_the_optimal_value_and_the_share_closed() -> None:
     job = client.submit(choice, "pg", schedule={"kind": "constant", "step_size": 1}, stop={"steps": 1}).wait()
     runs = job.runs()
     assert_close(runs["gap"], 4 / (1 + np.exp(2)))
-    assert repr(job) == f"<{job}: succeeded, mean gap 0.477, closed 76.1%, V* 4>"
+    assert repr(job) == f"<{job}: succeeded, mean gap 0.477, closed 76.2%, V* 4>"
     for table in (runs, job.trace(), job.traces(), job.summary(strict=True)):
         assert repr(table).endswith("; V* 4>")
         assert_close(table.to_pandas().attrs["uniform_gap"], 2)
