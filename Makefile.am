@@ -27,6 +27,8 @@ libavx2_a_SOURCES = $(kernel_sources)
 libavx2_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX2 -mavx2 -mfma
 libavx512_a_SOURCES = $(kernel_sources)
 libavx512_a_CFLAGS = $(libportable_a_CFLAGS) -DKERNELS_AVX512 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512
+# Sanitizers make this loop seventy times slower. They still check its portable copy, which the tests run too.
+%avx2_a-product.o %avx512_a-product.o: override CFLAGS += -fno-sanitize=all
 endif
 
 # The shared library. Its number rises with each release that changes a public type or function.

@@ -14,10 +14,11 @@
 const char *text_of(const char *format, ...)
 {
     FORMATTED(text, format);
-    /* The thread sanitizer cannot see GLib's own lock. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static GStringChunk *texts;
     LOCK(&lock);
-    return g_intern_string(text);
+    texts = texts ? texts : g_string_chunk_new(4096);
+    return g_string_chunk_insert_const(texts, text);
 }
 
 static char *requoted(const char *text) { return g_strdelimit(g_strdup(text), "'", '"'); }
