@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { arrivedAt, button, field, focused, input, problemAt, seriousFindings, startDashboard, submitted, tableOf,
+import { arrivedAt, button, fact, field, focused, input, problemAt, seriousFindings, startDashboard, submitted, tableOf,
     tick } from './harness.js';
 
 const { daemon, finished, visit, inKeptTab } = await startDashboard(after);
@@ -45,7 +45,7 @@ test("a mistake in one method's range or in a generator's values is shown there,
     await input(page, 'mdp.params.states').fill('3, -4');
     await problemAt(page, 'mdp.params.states').getByText('not -4').waitFor();
     await input(page, 'mdp.params.states').fill('3, 4');
-    await button(page, 'Run 8 jobs').waitFor();
+    await button(page, 'Run 12 jobs').waitFor();
 
     const size = page.viewportSize();
     t.after(() => page.setViewportSize(size));
@@ -56,21 +56,32 @@ test("a mistake in one method's range or in a generator's values is shown there,
     assert.deepEqual(await seriousFindings(page), []);
 });
 
-test('the usual ranges are accepted for every method, exact, sampled and with a network', async (t) => {
+test('the usual ranges are accepted for every method, exact, sampled and with a network, and take less than an hour', async (t) => {
     const { algorithms } = await daemon.call('GET', '/server');
-    const grid = await daemon.call('POST', '/mdps', { generator: 'gridworld' });
     const { page, show } = await inKeptTab(t, '/compare');
+    const small = await daemon.call('POST', '/mdps', { generator: 'chain', params: { states: 3 }, gamma: 0.5 });
+    let asked;
+    page.on('request', (request) => request.url().includes('dry_run') && (asked = request));
     for (const more of ['gradient=exact', 'gradient=sampled', 'network={}']) {
         await show('/compare');
-        await show(`/new?mdp=${grid.id}&algorithm=${algorithms.map(({ name }) => name)}&${more}`);
+        await show(`/new?mdp=${small.id}&algorithm=${algorithms.map(({ name }) => name)}&${more}`);
         if (more.startsWith('network')) {
             await page.locator('.card', { has: tick(page, 'PSDP') }).getByRole('alert').getByText('For PSDP:').waitFor();
             await tick(page, 'PSDP').uncheck();
         }
-        await page.getByRole('button', { name: /^Run 1\d jobs$/ }).waitFor();
-        await button(page, 'Tune the step sizes').click();
-        await page.getByRole('button', { name: /^Run [4-9]\d jobs$/ }).waitFor();
+        await page.locator('button', { hasText: 'Tune the step sizes' }).click();
+        await page.locator('button', { hasText: /^Run ([4-9]|1\d)\d jobs$/ }).waitFor();
+        assert.match(await fact(page, 'Time').textContent(), / (s|min)$/);
     }
+    const { methods } = asked.postDataJSON();
+    const kinds = (method) => methods.filter(({ base }) => base.algorithm === method).map(({ base }) => base.schedule?.kind ?? 'auto');
+    assert.deepEqual(['ppo', 'npg'].map(kinds), [['auto', 'auto'], ['constant', 'auto']]);
+});
+
+test('tuning cannot lose to the defaults', async (t) => {
+    const { page } = await inKeptTab(t, `/new?mdp=${oldest.id}&algorithm=pg&stop.steps=5&sweep.pg:schedule.step_size=1e-6,1e-5`);
+    await button(page, 'Run 3 jobs').click();
+    await page.getByRole('cell', { name: 'defaults', exact: true }).waitFor();
 });
 
 test('a clone keeps name, tags and priority, and none of the defaults that an imported job seems to have been given', async (t) => {

@@ -53,16 +53,17 @@ test('a pasted link, a file that is mended on disk, a job, and a tuning that end
     await page.getByLabel(/^Step size.* of DynPG, values/).fill('2');
     await input(page, 'sweep.dynpg:schedule.steps').fill('5');
     await page.getByLabel(/^Step size.* of Q-learning, values/).fill('3');
-    await button(page, 'Run 10 jobs').click();
+    await button(page, 'Run 14 jobs').click();
     const { id } = await arrivedAt(page, daemon, 'experiments');
-    await page.getByText('10 of 10 jobs ended').waitFor();
+    await page.getByText('14 of 14 jobs ended').waitFor();
     await page.getByRole('button', { name: /^Confirm/ }).waitFor();
 
     const { jobs } = await daemon.call('GET', `/experiments/${id}/jobs?sort=created`);
     const onFirstModel = jobs.filter(({ spec }) => spec.mdp === jobs[0].spec.mdp);
     assert.deepEqual(
-        onFirstModel.map(({ spec }) => `${spec.algorithm} ${spec.gradient} ${spec.schedule.step_size}`),
-        ['dynpg sampled 0.01', 'dynpg sampled 100', 'q_learning sampled 0.01', 'q_learning sampled 0.1', 'q_learning sampled 1'],
+        onFirstModel.map(({ spec }) => `${spec.algorithm} ${spec.gradient} ${spec.schedule.step_size ?? spec.schedule.kind}`),
+        ['dynpg sampled 0.01', 'dynpg sampled 100', 'q_learning sampled 0.01', 'q_learning sampled 0.1', 'q_learning sampled 1',
+            'dynpg sampled auto', 'q_learning sampled auto'],
     );
     const { models } = await daemon.call('GET', `/experiments/${id}/ranking`);
     assert.equal(models.length, 2);

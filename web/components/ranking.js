@@ -81,10 +81,14 @@ function Winners({ ranking: { by, confirmed, groups, models }, query }) {
         return `${mdp} · ${name ?? 'MDP'}${problem}`;
     };
     /** @param {Winner} winner */
-    const settingsCell = ({ settings, edges }) => Object.entries(settings).map(([field, value]) => html`
-        <div class="wraps">
-            ${fieldLabel(field)} = ${setting(value)} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
-        </div>`);
+    const settingsCell = ({ settings, edges }) => {
+        const isDefault = settings['schedule.step_size'] === null && (settings['schedule.kind'] ?? 'auto') === 'auto';
+        const shown = Object.entries(settings).filter(([field, value]) => !isDefault || (value !== null && field !== 'schedule.kind'));
+        return [isDefault && html`<div>defaults</div>`, ...shown.map(([field, value]) => html`
+            <div class="wraps">
+                ${fieldLabel(field)} = ${setting(value)} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
+            </div>`)];
+    };
     const untuned = confirmed ? 'as picked in the sweep' : 'nothing was tuned';
     const rows = winners.slice(offset, offset + PAGE).map((winner) => [
         html`<span class="wraps">${winner.title}</span>`,

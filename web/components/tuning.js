@@ -2,7 +2,7 @@
 /** @import {Field, FieldEvent} from '../lib/types.js' */
 import { algorithmName } from '../lib/algorithms.js';
 import { useSession } from '../lib/hooks.js';
-import { BLANK, isNumber, listed, stepSizeRanges, sweepKey, sweptRows } from '../lib/job-form.js';
+import { BLANK, isNumber, listed, stepSizeRanges, sweepKey, sweptRows, tuningBudget } from '../lib/job-form.js';
 import { labelOf } from '../lib/labels.js';
 import { changeView } from '../lib/router.js';
 import { isList, rangeOf } from '../lib/spec.js';
@@ -92,7 +92,7 @@ export function Tuning({ fields, texts, blamed, problem }) {
         focus(Object.keys(rows)[0]);
     };
     const seeds = fields.some(({ name }) => name === 'seeds') && { seeds: texts.seeds ?? TUNING_SEEDS };
-    const tune = async () => add({ ...(await stepSizeRanges(allFields, texts)), ...seeds });
+    const tune = async () => add({ ...(await stepSizeRanges(allFields, texts)), ...seeds, ...tuningBudget(texts) });
     return html`
         <section class="card">
             <div class="row spread">
@@ -112,6 +112,7 @@ export function Tuning({ fields, texts, blamed, problem }) {
                     <${Values} key=${key} field=${field} method=${method} texts=${texts} onMove=${focus}
                         problem=${blamed === key ? problem : undefined} />`;
             })}
-            <p class="muted small">Optional. Each combination becomes a job, and the ranking picks each method's best.</p>
+            <p class="muted small">Optional. Each combination becomes a job, and the ranking picks each method's best.
+                ${' '}A method with values of its own also runs with its defaults.</p>
         </section>`;
 }

@@ -73,43 +73,57 @@ const sweepFrom = (fields, texts, method) =>
         return text?.trim() ? [[name, parseSweep(text)]] : [];
     }));
 
-/** The automatic schedule has no step size to vary. @param {Texts} texts @param {Record<string, unknown>} sweep @returns {Texts} */
-function kindFor(texts, sweep) {
+/**
+ * The automatic schedule has no step size to vary, but for some updates of a network.
+ * @param {Texts} texts @param {Record<string, unknown>} sweep @param {boolean} keepsAuto @returns {Texts}
+ */
+function kindFor(texts, sweep, keepsAuto) {
     const isAuto = !texts[sweepKey('schedule.kind')] && (texts['schedule.kind'] ?? 'auto') === 'auto';
-    return sweep[STEP_SIZE] && isAuto ? { 'schedule.kind': 'constant' } : {};
+    return sweep[STEP_SIZE] && isAuto && !keepsAuto ? { 'schedule.kind': 'constant' } : {};
 }
 
-/** What all methods have, without the model. @param {Field[]} fields @param {Texts} texts */
-function sharedFrom(fields, texts) {
+/** What all methods have, without the model. @param {Field[]} fields @param {Texts} texts @param {boolean} keepsAuto */
+function sharedFrom(fields, texts, keepsAuto) {
     const sweep = sweepFrom(fields, texts);
     const fixed = fields.filter(({ name }) => !sweep[name] && !/^(mdp|algorithm)$/.test(name));
-    return { base: objectFrom(fixed, { ...texts, ...kindFor(texts, sweep) }), sweep };
+    return { base: objectFrom(fixed, { ...texts, ...kindFor(texts, sweep, keepsAuto) }), sweep };
 }
 
-/** @param {Field[]} fields @param {Texts} texts @param {string} algorithm */
-function methodFrom(fields, texts, algorithm) {
+/** @param {Field[]} fields @param {Texts} texts @param {string} algorithm @param {boolean} keepsAuto */
+function methodFrom(fields, texts, algorithm, keepsAuto) {
     const sweep = sweepFrom(fields, texts, algorithm);
-    return { base: objectFrom(fields, { algorithm, ...kindFor(texts, sweep) }), sweep };
+    return { base: objectFrom(fields, { algorithm, ...kindFor(texts, sweep, keepsAuto) }), sweep };
 }
 
 /** Asks POST /jobs/fields about one method. @param {Field[]} fields @param {Texts} texts @param {string} algorithm */
-export function fieldsQuestion(fields, texts, algorithm) {
-    const [shared, own] = [sharedFrom(fields, texts), methodFrom(fields, texts, algorithm)];
+export function fieldsQuestion(fields, texts, algorithm, keepsAuto = false) {
+    const [shared, own] = [sharedFrom(fields, texts, keepsAuto), methodFrom(fields, texts, algorithm, keepsAuto)];
     const schedule = { ...shared.base.schedule, ...own.base.schedule };
     return { base: { ...shared.base, ...own.base, schedule }, sweep: { ...shared.sweep, ...own.sweep } };
+}
+
+/** The methods whose step size can be varied under the schedule as it is. @param {Texts} texts @param {any[]} answers by method */
+export function keepingAuto(texts, answers) {
+    const methods = listed(texts.algorithm);
+    const able = methods.filter((_, i) => answers[i]?.fields.includes(STEP_SIZE));
+    return texts[sweepKey(STEP_SIZE)] && able.length < methods.length ? [] : able;
 }
 
 /**
  * @param {Field[]} fields those that apply to some method
  * @param {(method: string) => Field[]} fieldsOf those that apply to one
+ * @param {string[]} automatic the methods that keep their schedule
  * @param {Texts} texts @param {Generator} [generator]
  * @returns {{path: string, body: object}}
  */
-export function requestFrom(fields, fieldsOf, texts, generator) {
-    const { base, sweep } = sharedFrom(fields, texts);
+export function requestFrom(fields, fieldsOf, automatic, texts, generator) {
+    const { base, sweep } = sharedFrom(fields, texts, automatic.length > 0);
     const { name, ...labels } = objectFrom(LABELLING, texts);
-    const methods = listed(texts.algorithm).map((algorithm) => methodFrom(fieldsOf(algorithm), texts, algorithm));
-    const hasOwn = methods.some((method) => Object.keys(method.sweep).length);
+    const ticked = listed(texts.algorithm).map((method) => methodFrom(fieldsOf(method), texts, method, automatic.includes(method)));
+    // A tuned method also runs untuned, so that tuning cannot lose to the defaults.
+    const untuned = ticked.filter((method) => Object.keys(method.sweep).length)
+        .map(({ base: { algorithm } }) => ({ base: { algorithm, ...(base.schedule?.kind && { schedule: { kind: 'auto' } }) } }));
+    const [methods, hasOwn] = [[...ticked, ...untuned], untuned.length > 0];
     const choices = { mdp: modelsFrom(texts, generator), ...(!hasOwn && { algorithm: listed(texts.algorithm) }) };
     const one = Object.entries(choices).filter(([, all]) => all.length === 1).map(([key, [value]]) => [key, value]);
     const several = Object.entries(choices).filter(([, all]) => all.length !== 1);
@@ -119,27 +133,42 @@ export function requestFrom(fields, fieldsOf, texts, generator) {
     return { path: '/experiments', body: { name, tags: labels.tags, base: job, sweep: whole, ...(hasOwn && { methods }) } };
 }
 
-/** Where to begin the search for a method's step size. @param {string} method @param {string[]} names of its fields */
+/** Where to begin the search under a constant schedule. @param {string} method @param {string[]} names of its fields */
 function usualStepSizes(method, names) {
     if (hasTrait(method, 'explores')) return 'log:0.01:1:5';
     return names.includes('optimizer.beta1') || names.includes('network.hidden') ? 'log:0.0001:1:5' : 'log:0.01:100:5';
 }
 
-/** Ranges for whatever sizes each ticked method's steps, where it has none yet. @param {Field[]} fields @param {Texts} texts */
-export async function stepSizeRanges(fields, texts) {
-    /** @type {Texts} */
-    const ranges = {};
-    for (const method of listed(texts.algorithm)) {
-        const body = fieldsQuestion(fields, { ...texts, [sweepKey(STEP_SIZE, method)]: '1' }, method);
-        const names = (await call('POST', '/jobs/fields', { body })).fields;
-        const usual = names.includes(STEP_SIZE)
-            ? { [STEP_SIZE]: usualStepSizes(method, names), ...(!texts['schedule.steps'] && { 'schedule.steps': '10, 100, 1000' }) }
-            : { kl: 'log:0.001:0.1:3' };
-        for (const [name, text] of Object.entries(usual)) {
-            const key = sweepKey(name, method);
-            if (names.includes(name) && !texts[key] && !texts[sweepKey(name)]) ranges[key] = text;
-        }
+/** By field, the usual ranges for what sizes a method's steps. @param {Field[]} fields @param {Texts} texts @param {string} method */
+async function usualRanges(fields, texts, method) {
+    /** @param {boolean} keepsAuto @returns {Promise<string[]>} */
+    const namesIf = async (keepsAuto) => {
+        const body = fieldsQuestion(fields, { ...texts, [sweepKey(STEP_SIZE, method)]: '1' }, method, keepsAuto);
+        return (await call('POST', '/jobs/fields', { body })).fields;
+    };
+    if (texts.network && (texts['schedule.kind'] ?? 'auto') === 'auto' && (await namesIf(true)).includes(STEP_SIZE)) {
+        return [[STEP_SIZE, 'log:0.001:0.1:5']];
     }
-    if (!Object.keys(ranges).length) throw new Error('None of the ticked methods has a step size left to tune.');
-    return ranges;
+    const names = await namesIf(false);
+    const usual = names.includes(STEP_SIZE)
+        ? { [STEP_SIZE]: usualStepSizes(method, names), ...(!texts['schedule.steps'] && { 'schedule.steps': '10, 100, 1000' }) }
+        : { kl: 'log:0.001:0.1:3' };
+    return Object.entries(usual).filter(([name]) => names.includes(name));
+}
+
+/** Those of each ticked method, where it has none yet. @param {Field[]} fields @param {Texts} texts @returns {Promise<Texts>} */
+export async function stepSizeRanges(fields, texts) {
+    const ofMethod = async (/** @type {string} */ method) => (await usualRanges(fields, texts, method))
+        .filter(([name]) => !texts[sweepKey(name, method)] && !texts[sweepKey(name)])
+        .map(([name, text]) => [sweepKey(name, method), text]);
+    const ranges = (await Promise.all(listed(texts.algorithm).map(ofMethod))).flat();
+    if (!ranges.length) throw new Error('None of the ticked methods has a step size left to tune.');
+    return Object.fromEntries(ranges);
+}
+
+/** The default budgets are meant for one job, and would add up to hours. @param {Texts} texts @returns {Texts} */
+export function tuningBudget(texts) {
+    if (Object.keys(texts).some((key) => /\bstop\.(epochs|steps|interactions|seconds)$/.test(key) && texts[key].trim())) return {};
+    const samples = texts.gradient === 'sampled' || listed(texts.algorithm).some((name) => hasTrait(name, 'plays_streams'));
+    return samples ? { 'stop.interactions': '100000' } : { 'stop.steps': '10000' };
 }

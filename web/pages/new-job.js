@@ -13,7 +13,7 @@ import { sourceJobs, withLargeValues, withoutDefaults } from '../lib/clone.js';
 import { plural } from '../lib/format.js';
 import { useAnswers, useFocusOnRefusal, useOnward } from '../lib/forms.js';
 import { useAction, useApi, useMayChange, useSession } from '../lib/hooks.js';
-import { BLANK, fieldsQuestion, generatorFields, isOfNetwork, LABELLING, listed, requestFrom, sweptRows,
+import { BLANK, fieldsQuestion, generatorFields, isOfNetwork, keepingAuto, LABELLING, listed, requestFrom, sweptRows,
     textsOf } from '../lib/job-form.js';
 import { inWords, labelOf } from '../lib/labels.js';
 import { changeView } from '../lib/router.js';
@@ -45,11 +45,16 @@ const edit = (changes) => changeView(changes, { replace: true });
  */
 function useApplying(fields, texts) {
     const methods = listed(texts.algorithm);
-    const { answers, problem, isStale } = useAnswers('/jobs/fields', methods.map((name) => fieldsQuestion(fields, texts, name)), 0);
+    const questions = (/** @type {boolean} */ keepsAuto) => methods.map((name) => fieldsQuestion(fields, texts, name, keepsAuto));
+    const mayKeepAuto = texts.network && sweptRows(texts).length > 0;
+    const { answers: all, problem, isStale } = useAnswers('/jobs/fields', [...questions(false), ...(mayKeepAuto ? questions(true) : [])], 0);
+    const underAuto = (mayKeepAuto && all?.slice(methods.length)) || [];
+    const automatic = keepingAuto(texts, underAuto);
+    const answers = all && methods.map((name, i) => (automatic.includes(name) ? underAuto[i] : all[i]));
     /** @param {any[]} [some] answers */
     const named = (some) => fields.filter(({ name }) => !some || some.some((answer) => answer?.fields.includes(name)));
     const fieldsOf = (/** @type {string} */ method) => named(answers && [answers[methods.indexOf(method)]]);
-    return { applying: named(answers), fieldsOf, isStale, isKnown: Boolean(answers ?? problem) };
+    return { applying: named(answers), fieldsOf, automatic, isStale, isKnown: Boolean(answers ?? problem) };
 }
 
 /** A job's texts with its large values, and a clone's without those that the server chose. @param {Field[]} fields @param {Texts} texts */
@@ -102,8 +107,8 @@ function JobForm({ query, newest, generators }) {
     const [firstModel] = generator ? [] : listed(texts.mdp);
     const modelsGamma = useApi(firstModel ? `/mdps/${encodeURIComponent(firstModel)}` : null).data?.gamma;
     const gamma = texts['mdp.gamma'] ?? String(modelsGamma ?? '');
-    const { applying, fieldsOf, isKnown, ...asked } = useApplying(specFields, { gamma, ...whole });
-    const request = requestFrom(applying, fieldsOf, whole, generator);
+    const { applying, fieldsOf, automatic, isKnown, ...asked } = useApplying(specFields, { gamma, ...whole });
+    const request = requestFrom(applying, fieldsOf, automatic, whole, generator);
     const lack = unticked(texts);
     const isSettled = isReady && !asked.isStale;
     const dryRun = useAnswers(isSettled && !lack ? `${request.path}?dry_run=true` : null, [request.body], TYPING_MS);
@@ -140,7 +145,7 @@ function JobForm({ query, newest, generators }) {
     const isUnused = (/** @type {Field} */ field) => (texts[field.name] && !applying.includes(field)) ||
         sweptRows(texts).some(({ name, method }) => name === field.name && !(method ? fieldsOf(method) : applying).includes(field));
     const leftOut = lack || asked.isStale ? [] : specFields.filter(isUnused);
-    const withMethod = (/** @type {string} */ message) => message.replace(METHOD_INDEX, (_, i) => listed(texts.algorithm)[i]);
+    const withMethod = (/** @type {string} */ message) => message.replace(METHOD_INDEX, (_, i) => listed(texts.algorithm)[i] ?? 'the defaults');
     /** A default is shown if all jobs have the same. @param {string} name */
     const fallbackOf = (name) => {
         const values = new Set(jobs?.map(({ spec }) => JSON.stringify(valueAt(spec, name))));
