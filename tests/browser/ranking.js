@@ -42,7 +42,18 @@ test('a ranking shows the winners, warns of them, and confirms them on fresh see
     await page.getByRole('cell', { name: '2 of 2' }).nth(1).waitFor();
     assert.deepEqual((await tableOf(page, 'Ranking')).map((row) => row.Runs), ['6', '6']);
     assert.equal(await button(page, 'Confirm on fresh seeds').count(), 0);
+    assert.deepEqual((await tableOf(page, 'Best settings')).map((row) => row['Settings tried']), ['3', '3', '3', '3']);
+    await page.getByText('See how they were picked').waitFor();
     assert.deepEqual(errors, []);
+});
+
+test('an exact confirmation claims no fresh seeds, and has no link to a deleted sweep', async (t) => {
+    const exact = await finished('experiments', { base: { mdp: ranking.models[0].mdp, algorithm: 'pg' }, sweep: { 'stop.steps': [1, 2] } });
+    const { id } = await daemon.call('POST', `/experiments/${exact.id}/confirm`);
+    await daemon.call('DELETE', `/experiments/${exact.id}`);
+    const { page } = await inKeptTab(t, `/experiments/${id}`);
+    await page.getByText('Run again, with no seeds to draw').waitFor();
+    assert.equal(await page.locator('.settled').or(page.getByText('See how they were picked')).count(), 0);
 });
 
 test('on a dark phone the ranking fits, and its figures are saved on white, with titles and legend', async (t) => {

@@ -15,6 +15,12 @@ const [PAGE, MOST_BANDS] = [20, 7];
 
 const groupTitle = (/** @type {string} */ by) => String(by).split(',').map(fieldLabel).join(', ');
 
+/** @param {Ranking} ranking */
+function trust({ confirmed, fresh_seeds: isFresh }) {
+    if (!confirmed) return 'Not confirmed yet';
+    return isFresh ? 'Confirmed on fresh seeds' : 'Run again, with no seeds to draw';
+}
+
 /** @param {{experiment: Experiment, by: string | null}} props */
 function Confirm({ experiment: { id, ended }, by }) {
     const onward = useOnward();
@@ -124,6 +130,8 @@ export function RankingView({ experiment, query, version }) {
     const { id, confirms, ended } = experiment;
     const pathAs = (/** @type {string} */ format) => withQuery(`/experiments/${id}/ranking`, { by: query.get('by'), format });
     const { data: ranking, problem, isStale } = useApi(pathAs(''), version);
+    // It may have been deleted since.
+    const sweep = useApi(confirms && !shareToken ? `/experiments/${confirms}` : null).data;
     const mayRun = useMayChange();
     const by = query.get('by') ?? String(ranking?.by ?? 'algorithm');
     const kinds = useSession().server.spec_fields.filter(({ choices }) => choices).map(({ name }) => name);
@@ -142,10 +150,10 @@ export function RankingView({ experiment, query, version }) {
                 <${Empty}>${ended ? 'No job has succeeded.' : 'The ranking appears once a job has succeeded.'}<//>`}
             ${isRanked && html`
                 <div class="stack sections">
-                    <section class="warnings ${ranking.confirmed ? 'settled' : ''}" aria-label="How far to trust it">
-                        <b>${ranking.confirmed ? 'Confirmed on fresh seeds' : 'Not confirmed yet'}</b>
+                    <section class="warnings ${ranking.fresh_seeds ? 'settled' : ''}" aria-label="How far to trust it">
+                        <b>${trust(ranking)}</b>
                         ${ranking.notes.map((/** @type {string} */ note) => html`<p>${note}</p>`)}
-                        ${confirms && !shareToken && html`
+                        ${sweep && html`
                             <p><a href=${href(`/experiments/${confirms}`, { show: 'ranking', by })}>See how they were picked.</a></p>`}
                         ${mayRun && !ranking.confirmed && html`<${Confirm} experiment=${experiment} by=${query.get('by')} />`}
                     </section>

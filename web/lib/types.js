@@ -18,7 +18,7 @@
  *     settings: Record<string, unknown>, edges: string[]}} Winner a group's best job on one model
  * @typedef {{title: string, runs: number, without_value: number, missing: number[], best: Winner[],
  *     closed: Record<string, number | null>, profile: Numbers, profile_low: Numbers, profile_high: Numbers}} Group
- * @typedef {{by: string, confirmed: boolean, notes: string[], levels: number[], groups: Group[], left_out: unknown[],
+ * @typedef {{by: string, confirmed: boolean, fresh_seeds: boolean, notes: string[], levels: number[], groups: Group[], left_out: unknown[],
  *     models: {mdp: number, name: string | null, gamma: number, horizon: number | null}[]}} Ranking
  * @typedef {{found: string[], missing: string[], roles: string[], rename?: string}} RefusedNames
  * @typedef {Error & {field?: string, names?: RefusedNames}} Problem
