@@ -77,7 +77,7 @@ test('a running experiment gives a bundle of what has ended, and its jobs are ca
     await file.saveAs(`${daemon.folder}/bundle.npz`);
     await show(`/jobs?chosen=${[ended, ...added]}`);
     await confirmed(page, 'Cancel');
-    await page.getByText('3 jobs cancelled').waitFor();
+    await page.getByText('2 jobs cancelled. 1 job had ended already.').waitFor();
     assert.equal((await daemon.call('GET', `/jobs/${added[0]}?wait=60`)).state, 'cancelled');
 
     await show('/experiments');

@@ -10,7 +10,7 @@ import { Warnings } from './warnings.js';
 
 const [MOST_NAMED, MOST_OFFERED] = [8, 50];
 
-/** @typedef {{done: number[], refused: {job: number, detail: string}[], experiment?: number | null}} Outcome */
+/** @typedef {{done: number[], unchanged?: number[], refused: {job: number, detail: string}[], experiment?: number | null}} Outcome */
 /** @typedef {number | {name: string} | null} Target an experiment, a new one, or none */
 
 /** @param {number[]} ids */
@@ -61,15 +61,16 @@ function Move({ onMove, onClose }) {
 }
 
 /** It takes the focus, as the button that had it may be gone. @param {Outcome & {verb: string}} props */
-function Report({ verb, done, refused, experiment }) {
+function Report({ verb, done, unchanged = [], refused, experiment }) {
     const report = useRef(/** @type {HTMLElement | null} */ (null));
     useEffect(() => report.current?.focus(), []);
     const reasons = refused.map(({ job, detail }) => `Job ${job}: ${detail}`);
     return html`
         <div class="stack" role="status" tabindex="-1" ref=${report}>
             <p>
-                ${plural(done.length, 'job')} ${verb}
+                ${plural(done.length - unchanged.length, 'job')} ${verb}
                 ${experiment && html`${' into '}<a href=${href(`/experiments/${experiment}`)}>experiment ${experiment}</a>`}.
+                ${unchanged.length > 0 && ` ${plural(unchanged.length, 'job')} had ended already.`}
             </p>
             <${Warnings} label="Not ${verb}, and still ticked" sentences=${reasons} />
         </div>`;
