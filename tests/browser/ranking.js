@@ -1,6 +1,7 @@
 // From a sweep to a paper's table and figures.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { percent } from '../../web/lib/format.js';
 import { button, download, field, seriousFindings, startDashboard, tableOf } from './harness.js';
 
 const { daemon, finished, inKeptTab, signedIn } = await startDashboard(after);
@@ -18,12 +19,17 @@ const ranking = await daemon.call('GET', `/experiments/${sweep.id}/ranking`);
 
 const rowsOf = (csv) => String(csv).trim().split('\n').slice(1).map((line) => line.split(','));
 
+test('a share has one decimal, and only all is 100%', () => {
+    assert.deepEqual([-1e-9, 0.01256, 0.9994, 0.9996, 0.999999, 1, -0.5].map(percent),
+        ['0.0%', '1.3%', '99.9%', '>99.9%', '>99.9%', '100.0%', '-50.0%']);
+});
+
 test('a ranking shows the winners, warns of them, and confirms them on fresh seeds', async (t) => {
     const { page, errors } = await inKeptTab(t, view);
     const standings = await tableOf(page, 'Ranking');
     assert.deepEqual(standings.map((row) => row.Method), ['1. Vanilla PG', '2. DynPG']);
     assert.deepEqual(standings.map((row) => parseFloat(row['Gap closed, IQM'])),
-        ranking.groups.map(({ closed }) => Number((100 * closed.iqm).toPrecision(3))));
+        ranking.groups.map(({ closed }) => Number((100 * closed.iqm).toFixed(1))));
     const winners = await tableOf(page, 'Best settings');
     assert.deepEqual(winners.map((row) => [row.Job, row.Settings.endsWith('at the edge')]),
         ranking.groups.flatMap(({ best }) => best.map(({ job, at_edge: isAtEdge }) => [`job ${job}`, isAtEdge])));

@@ -32,11 +32,11 @@ test('a state is wrong by what its policy loses, and a gap is shown with V* and 
     const [hall, arms] = await tableOf(page, 'Policy');
     assert.deepEqual([hall['One choice loses'], arms['One choice loses'], arms['V*']], ['0', '5.5 ✕', '12,346']);
     const facts = await Promise.all(['V*', 'Final gap', 'Gap closed'].map((name) => fact(page, name).textContent()));
-    assert.deepEqual(facts, ['12,346', '55', '0%']);
-    assert.deepEqual(column(await tableOf(page, 'Runs'), 'Gap closed'), ['0%']);
+    assert.deepEqual(facts, ['12,346', '55', '0.0%']);
+    assert.deepEqual(column(await tableOf(page, 'Runs'), 'Gap closed'), ['0.0%']);
     await show('/jobs');
     const [listed] = await tableOf(page, 'jobs');
-    assert.deepEqual([listed['V*'], listed['Mean gap'], listed['Gap closed']], ['12,346', '55', '0%']);
+    assert.deepEqual([listed['V*'], listed['Mean gap'], listed['Gap closed']], ['12,346', '55', '0.0%']);
 
     // Each choice loses half of ε = 0.01, and all of them together five times ε.
     const close = await armsOf(1, 0.99);
@@ -157,7 +157,7 @@ test('a heat map colours only finished jobs, the best brightest, on a log scale 
     await page.getByText(/mean final gap, log scale\s*worse 55\s*0 better/).waitFor();
     const cells = await heatCells(page);
     const fills = (pattern) => cells.filter(({ text }) => pattern.test(text)).map(({ fill }) => fill);
-    assert.deepEqual([/cancelled/, /^55 /, /^0 closed 100%/].map(fills), [[''], [DARKEST], [BRIGHTEST, BRIGHTEST]]);
+    assert.deepEqual([/cancelled/, /^55 /, /^0 closed 100\.0%/].map(fills), [[''], [DARKEST], [BRIGHTEST, BRIGHTEST]]);
     assert.equal(new Set(cells.map(({ fill }) => fill)).size, 5);
 
     const sweep = { algorithm: ['dynpg', 'value_iteration'], epsilon: [50, 1] };

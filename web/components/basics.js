@@ -2,7 +2,7 @@
 import { isExternal } from '../lib/algorithms.js';
 import { VIRIDIS } from '../lib/colours.js';
 import { FIGURE_FORMATS, saveAnswer, saveFigure } from '../lib/downloads.js';
-import { duration, number, percent } from '../lib/format.js';
+import { duration, number } from '../lib/format.js';
 import { useAction } from '../lib/hooks.js';
 import { changeView } from '../lib/router.js';
 import { html, useEffect } from '../lib/ui.js';
@@ -34,7 +34,7 @@ export const WorkState = ({ work: { state, progress, spec, waiting_for: cause } 
         ${['running', 'paused'].includes(state) && !isExternal(spec) && html`
             <progress aria-label="Progress" value=${progress.fraction} />`}
         ${state === 'paused' && !isExternal(spec) && html`
-            <span class="muted">${percent(Math.floor(100 * progress.fraction) / 100)}</span>`}
+            <span class="muted">${Math.floor(100 * progress.fraction)}%</span>`}
         ${state === 'running' && typeof progress.seconds_left === 'number' && html`
             <span class="muted">${duration(progress.seconds_left)} left</span>`}
         ${cause && html`<span class="muted small wraps">${cause}</span>`}

@@ -27,12 +27,12 @@ export const measured = (x) => (x === null ? NO_VALUE_WHY : number(x));
 export const withoutValue = (count, runs) =>
     (runs > 1 ? `${NO_VALUE}: ${number(count)} of ${number(runs)} do not end` : NO_VALUE_WHY);
 
-/** Only all reads as 100%, and only none as 0%. @param {number | null | undefined} share */
+/** With one decimal. Only all reads as 100.0%. @param {number | null | undefined} share */
 export function percent(share) {
     if (share === null || share === undefined) return '–';
-    if (share > 0.9999 && share < 1 - 1e-12) return '>99.99%';
-    if (share < 0.0001 && share >= 1e-12) return '<0.01%';
-    return `${share > 0.99 ? rounded(100 * share, 4) : rounded(Math.abs(share) < 1e-12 ? 0 : 100 * share, 3)}%`;
+    const tenths = Math.round(1000 * share) + 0;
+    if (tenths === 1000 && share < 1 - 1e-12) return '>99.9%';
+    return `${(tenths / 10).toLocaleString('en', { minimumFractionDigits: 1 })}%`;
 }
 
 /** For an axis. @param {number} x */
