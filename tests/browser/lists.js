@@ -124,15 +124,28 @@ test('a generated MDP shows its map and ties, is made again with one change, and
     assert.deepEqual((await daemon.call('GET', page.url().split('#')[1])).params, { ...grid.params, slip: 0.25 });
 });
 
+test('at 1200 pixels the list of jobs fits, also with a network', async (t) => {
+    const network = { name: 'a network with a rather long name', tags: ['paper'], gradient: 'sampled', network: { hidden: [16, 16] } };
+    await finished('jobs', { ...quick, ...network, algorithm: 'actor_critic', stop: { interactions: 100 } });
+    const { page } = await inKeptTab(t, '/jobs');
+    const size = page.viewportSize();
+    t.after(() => page.setViewportSize(size));
+    await page.setViewportSize({ width: 1200, height: 700 });
+    const name = await page.locator('td a', { hasText: network.name }).boundingBox();
+    assert.ok(name.height < 50);
+    assert.equal(await page.locator('.scrolls').evaluate((list) => list.scrollWidth - list.clientWidth), 0);
+});
+
 test('a graph tells long labels apart, and draws ties and the end of an episode', async (t) => {
-    const states = ['new', 'worn', 'broken'].map((word) => `machine ${word} state`);
+    const states = ['new', 'worn', 'broken'].map((word) => `machine in the ${word} and long state`);
     const [first, second, third] = states;
     const transitions = [[first, 'a', second, 1, 0], [first, 'b', third, 1, 0], [first, 'idle', first, 1, 0],
         [second, 'sell', null, 1, 1], [third, 'scrap', null, 1, 1]];
     const mdp = await daemon.call('POST', '/mdps', { gamma: 0.9, states, transitions });
     const { page } = await inKeptTab(t, `/mdps/${mdp.id}`);
     await page.getByRole('cell', { name: 'a or b' }).waitFor();
-    assert.deepEqual(await page.locator('.caption').allTextContents(), states);
+    assert.deepEqual(await page.locator('.caption').allTextContents(),
+        ['…new and long state', '…worn and long state', '…broken and long state']);
     assert.deepEqual(await page.locator('.edge.optimal title').allTextContents(),
         [`${first} → ${second}: a`, `${first} → ${third}: b`, `${second} → end: sell`, `${third} → end: scrap`]);
 });

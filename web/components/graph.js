@@ -29,13 +29,27 @@ function edgesOf({ transitions }, states, optimal) {
     return [...edges.values()].sort((a, b) => Number(a.isOptimal) - Number(b.isOptimal));
 }
 
-/** Long labels lose their middle, and are numbered if that makes them equal. @param {Label[]} states */
-function captionsOf(states) {
+/** @param {string[]} letters */
+function withoutMiddle(letters) {
     const half = MOST_CHARACTERS / 2;
-    /** @param {string[]} letters */
-    const cut = (letters) =>
-        (letters.length > MOST_CHARACTERS ? [...letters.slice(0, half), '…', ...letters.slice(1 - half)] : letters);
-    return distinct(states.map((state) => cut([...String(state)]).join('')), (i) => String(i + 1));
+    return (letters.length > MOST_CHARACTERS ? [...letters.slice(0, half), '…', ...letters.slice(1 - half)] : letters).join('');
+}
+
+/** From the word in which it first differs from its likes. @param {string[]} letters @param {string[][]} likes */
+function differingPart(letters, likes) {
+    const first = letters.findIndex((letter, i) => likes.some((other) => other[i] !== letter));
+    if (first < 0) return withoutMiddle(letters);
+    const start = Math.max(letters.lastIndexOf(' ', first - 1) + 1, first - MOST_CHARACTERS / 3);
+    const end = start + MOST_CHARACTERS - 2;
+    return `${start ? '…' : ''}${letters.slice(start, end).join('')}${end < letters.length ? '…' : ''}`;
+}
+
+/** Long labels lose their middle, unless that tells them apart. Those still equal are numbered. @param {Label[]} states */
+function captionsOf(states) {
+    const labels = states.map((state) => [...String(state)]);
+    const short = labels.map(withoutMiddle);
+    const captions = labels.map((letters, i) => differingPart(letters, labels.filter((_, j) => short[j] === short[i])));
+    return distinct(captions, (i) => String(i + 1));
 }
 
 /**

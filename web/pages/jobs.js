@@ -19,20 +19,20 @@ export const JOB_HEAD = ['Job', 'State', 'Method', 'MDP', 'Seeds', 'V*', 'Mean g
 /** @param {Job} job */
 export const jobRow = (job) => [
     html`
-        <a href=${href(`/jobs/${job.id}`)}>${job.id} · ${jobName(job)}</a> <${Tags} tags=${job.tags} list="/jobs" />
+        <a class="named" href=${href(`/jobs/${job.id}`)}>${job.id} · ${jobName(job)}</a> <${Tags} tags=${job.tags} list="/jobs" />
         ${job.warnings.length > 0 && html`
             <span class="tag warned" title=${job.warnings.join(' ')}>
                 ${plural(job.warnings.length, 'warning')}
             </span>`}`,
     html`<${WorkState} work=${job} />`,
-    methodText(job.spec),
+    html`<span class="yields">${methodText(job.spec)}</span>`,
     html`<a href=${href(`/mdps/${job.spec.mdp}`)}>MDP ${job.spec.mdp}</a>`,
     number(job.progress.seeds),
     number(job.optimal_value),
     job.without_value ? withoutValue(job.without_value, job.progress.seeds) : number(job.gap),
     percent(job.closed),
     job.owner,
-    date(job.created),
+    html`<span class="yields">${date(job.created)}</span>`,
 ];
 
 /** Half a condition is an error, so this one applies only on Enter or on leaving it. @param {{where: string}} props */
