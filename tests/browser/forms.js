@@ -72,6 +72,7 @@ test('the usual ranges are accepted for every method, exact, sampled and with a 
         await page.locator('button', { hasText: 'Tune the step sizes' }).click();
         await page.locator('button', { hasText: /^Run ([4-9]|1\d)\d jobs$/ }).waitFor();
         assert.match(await fact(page, 'Time').textContent(), / (s|min)$/);
+        assert.ok(Object.values(asked.postDataJSON().base.stop)[0] <= 100_000);
     }
     const { methods } = asked.postDataJSON();
     const kinds = (method) => methods.filter(({ base }) => base.algorithm === method).map(({ base }) => base.schedule?.kind ?? 'auto');
@@ -79,9 +80,12 @@ test('the usual ranges are accepted for every method, exact, sampled and with a 
 });
 
 test('tuning cannot lose to the defaults', async (t) => {
-    const { page } = await inKeptTab(t, `/new?mdp=${oldest.id}&algorithm=pg&stop.steps=5&sweep.pg:schedule.step_size=1e-6,1e-5`);
-    await button(page, 'Run 3 jobs').click();
-    await page.getByRole('cell', { name: 'defaults', exact: true }).waitFor();
+    const { page, show } = await inKeptTab(t, '/compare');
+    for (const more of ['', '&network={}&gradient=exact']) {
+        await show(`/new?mdp=${oldest.id}&algorithm=pg&stop.steps=5&sweep.pg:schedule.step_size=1e-9,1e-8${more}`);
+        await button(page, 'Run 3 jobs').click();
+        await page.getByRole('cell', { name: 'defaults', exact: true }).waitFor();
+    }
 });
 
 test('a clone keeps name, tags and priority, and none of the defaults that an imported job seems to have been given', async (t) => {

@@ -75,6 +75,20 @@ function Profiles({ ranking: { groups, levels }, isStale }) {
         <//>`;
 }
 
+/** @param {{winner: Winner}} props */
+function Settings({ winner: { job, settings, edges } }) {
+    const isAuto = (settings['schedule.kind'] ?? 'auto') === 'auto';
+    // A default can be a number like any other, and then only the job knows that it was not given.
+    const given = useApi(isAuto ? `/jobs/${job}` : null).data?.given;
+    const chosen = Object.keys(settings)
+        .filter((field) => settings[field] !== null && !(isAuto && field === 'schedule.kind') && (!given || given.includes(field)));
+    const line = (/** @type {string} */ field) => html`
+        <div class="wraps">
+            ${fieldLabel(field)} = ${setting(settings[field])} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
+        </div>`;
+    return html`<div class="lines">${chosen.length ? chosen.map(line) : 'defaults'}</div>`;
+}
+
 /** @param {{ranking: Ranking, query: URLSearchParams}} props */
 function Winners({ ranking: { by, confirmed, groups, models }, query }) {
     const offset = offsetIn(query, 'winners');
@@ -86,20 +100,11 @@ function Winners({ ranking: { by, confirmed, groups, models }, query }) {
         const problem = isOneOfSeveral ? `, γ = ${setting(gamma)}${horizon ? `, horizon ${number(horizon)}` : ''}` : '';
         return `${mdp} · ${name ?? 'MDP'}${problem}`;
     };
-    /** @param {Winner} winner */
-    const settingsCell = ({ settings, edges }) => {
-        const isDefault = settings['schedule.step_size'] === null && (settings['schedule.kind'] ?? 'auto') === 'auto';
-        const shown = Object.entries(settings).filter(([field, value]) => !isDefault || (value !== null && field !== 'schedule.kind'));
-        return [isDefault && html`<div>defaults</div>`, ...shown.map(([field, value]) => html`
-            <div class="wraps">
-                ${fieldLabel(field)} = ${setting(value)} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
-            </div>`)];
-    };
     const untuned = confirmed ? 'as picked in the sweep' : 'nothing was tuned';
     const rows = winners.slice(offset, offset + PAGE).map((winner) => [
         html`<span class="wraps">${winner.title}</span>`,
         html`<a href=${href(`/mdps/${winner.mdp}`)}>${modelText(winner)}</a>`,
-        Object.keys(winner.settings).length ? html`<div class="lines">${settingsCell(winner)}</div>` : untuned,
+        Object.keys(winner.settings).length ? html`<${Settings} key=${winner.job} winner=${winner} />` : untuned,
         percent(winner.closed),
         html`<a href=${href(`/jobs/${winner.job}`)}>job ${winner.job}</a>`,
         number(winner.tried),

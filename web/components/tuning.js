@@ -92,7 +92,7 @@ export function Tuning({ fields, texts, blamed, problem }) {
         focus(Object.keys(rows)[0]);
     };
     const seeds = fields.some(({ name }) => name === 'seeds') && { seeds: texts.seeds ?? TUNING_SEEDS };
-    const tune = async () => add({ ...(await stepSizeRanges(allFields, texts)), ...seeds, ...tuningBudget(texts) });
+    const tune = async () => add({ ...(await stepSizeRanges(allFields, texts)), ...seeds, ...tuningBudget(fields, texts) });
     return html`
         <section class="card">
             <div class="row spread">

@@ -166,9 +166,9 @@ export async function stepSizeRanges(fields, texts) {
     return Object.fromEntries(ranges);
 }
 
-/** The default budgets are meant for one job, and would add up to hours. @param {Texts} texts @returns {Texts} */
-export function tuningBudget(texts) {
+/** The default budgets are meant for one job, and would add up to hours. @param {Field[]} applying @param {Texts} texts @returns {Texts} */
+export function tuningBudget(applying, texts) {
     if (Object.keys(texts).some((key) => /\bstop\.(epochs|steps|interactions|seconds)$/.test(key) && texts[key].trim())) return {};
-    const samples = texts.gradient === 'sampled' || listed(texts.algorithm).some((name) => hasTrait(name, 'plays_streams'));
+    const samples = applying.some(({ name }) => name === 'stop.interactions');
     return samples ? { 'stop.interactions': '100000' } : { 'stop.steps': '10000' };
 }
