@@ -1,6 +1,7 @@
 // From a sweep to a paper's table and figures.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
+import { percent } from '../../web/lib/format.js';
 import { button, download, field, seriousFindings, startDashboard, tableOf } from './harness.js';
 
 const { daemon, finished, inKeptTab, signedIn } = await startDashboard(after);
@@ -18,12 +19,17 @@ const ranking = await daemon.call('GET', `/experiments/${sweep.id}/ranking`);
 
 const rowsOf = (csv) => String(csv).trim().split('\n').slice(1).map((line) => line.split(','));
 
+test('a share has one decimal, and only all is 100%', () => {
+    assert.deepEqual([-1e-9, 0.01256, 0.9994, 0.9996, 0.999999, 1, -0.5].map(percent),
+        ['0.0%', '1.3%', '99.9%', '>99.9%', '>99.9%', '100.0%', '-50.0%']);
+});
+
 test('a ranking shows the winners, warns of them, and confirms them on fresh seeds', async (t) => {
     const { page, errors } = await inKeptTab(t, view);
     const standings = await tableOf(page, 'Ranking');
     assert.deepEqual(standings.map((row) => row.Method), ['1. Vanilla PG', '2. DynPG']);
     assert.deepEqual(standings.map((row) => parseFloat(row['Gap closed, IQM'])),
-        ranking.groups.map(({ closed }) => Number((100 * closed.iqm).toPrecision(3))));
+        ranking.groups.map(({ closed }) => Number((100 * closed.iqm).toFixed(1))));
     const winners = await tableOf(page, 'Best settings');
     assert.deepEqual(winners.map((row) => [row.Job, row.Settings.endsWith('at the edge')]),
         ranking.groups.flatMap(({ best }) => best.map(({ job, at_edge: isAtEdge }) => [`job ${job}`, isAtEdge])));
@@ -42,7 +48,18 @@ test('a ranking shows the winners, warns of them, and confirms them on fresh see
     await page.getByRole('cell', { name: '2 of 2' }).nth(1).waitFor();
     assert.deepEqual((await tableOf(page, 'Ranking')).map((row) => row.Runs), ['6', '6']);
     assert.equal(await button(page, 'Confirm on fresh seeds').count(), 0);
+    assert.deepEqual((await tableOf(page, 'Best settings')).map((row) => row['Settings tried']), ['3', '3', '3', '3']);
+    await page.getByText('See how they were picked').waitFor();
     assert.deepEqual(errors, []);
+});
+
+test('an exact confirmation claims no fresh seeds, and has no link to a deleted sweep', async (t) => {
+    const exact = await finished('experiments', { base: { mdp: ranking.models[0].mdp, algorithm: 'pg' }, sweep: { 'stop.steps': [1, 2] } });
+    const { id } = await daemon.call('POST', `/experiments/${exact.id}/confirm`);
+    await daemon.call('DELETE', `/experiments/${exact.id}`);
+    const { page } = await inKeptTab(t, `/experiments/${id}`);
+    await page.getByText('Run again, with no seeds to draw').waitFor();
+    assert.equal(await page.locator('.settled').or(page.getByText('See how they were picked')).count(), 0);
 });
 
 test('on a dark phone the ranking fits, and its figures are saved on white, with titles and legend', async (t) => {

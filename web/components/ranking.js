@@ -15,6 +15,12 @@ const [PAGE, MOST_BANDS] = [20, 7];
 
 const groupTitle = (/** @type {string} */ by) => String(by).split(',').map(fieldLabel).join(', ');
 
+/** @param {Ranking} ranking */
+function trust({ confirmed, fresh_seeds: isFresh }) {
+    if (!confirmed) return 'Not confirmed yet';
+    return isFresh ? 'Confirmed on fresh seeds' : 'Run again, with no seeds to draw';
+}
+
 /** @param {{experiment: Experiment, by: string | null}} props */
 function Confirm({ experiment: { id, ended }, by }) {
     const onward = useOnward();
@@ -69,6 +75,20 @@ function Profiles({ ranking: { groups, levels }, isStale }) {
         <//>`;
 }
 
+/** @param {{winner: Winner}} props */
+function Settings({ winner: { job, settings, edges } }) {
+    const isAuto = (settings['schedule.kind'] ?? 'auto') === 'auto';
+    // A default can be a number like any other, and then only the job knows that it was not given.
+    const given = useApi(isAuto ? `/jobs/${job}` : null).data?.given;
+    const chosen = Object.keys(settings)
+        .filter((field) => settings[field] !== null && !(isAuto && field === 'schedule.kind') && (!given || given.includes(field)));
+    const line = (/** @type {string} */ field) => html`
+        <div class="wraps">
+            ${fieldLabel(field)} = ${setting(settings[field])} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
+        </div>`;
+    return html`<div class="lines">${chosen.length ? chosen.map(line) : 'defaults'}</div>`;
+}
+
 /** @param {{ranking: Ranking, query: URLSearchParams}} props */
 function Winners({ ranking: { by, confirmed, groups, models }, query }) {
     const offset = offsetIn(query, 'winners');
@@ -80,16 +100,11 @@ function Winners({ ranking: { by, confirmed, groups, models }, query }) {
         const problem = isOneOfSeveral ? `, γ = ${setting(gamma)}${horizon ? `, horizon ${number(horizon)}` : ''}` : '';
         return `${mdp} · ${name ?? 'MDP'}${problem}`;
     };
-    /** @param {Winner} winner */
-    const settingsCell = ({ settings, edges }) => Object.entries(settings).map(([field, value]) => html`
-        <div class="wraps">
-            ${fieldLabel(field)} = ${setting(value)} ${edges.includes(field) && html`<span class="tag warned">at the edge</span>`}
-        </div>`);
     const untuned = confirmed ? 'as picked in the sweep' : 'nothing was tuned';
     const rows = winners.slice(offset, offset + PAGE).map((winner) => [
         html`<span class="wraps">${winner.title}</span>`,
         html`<a href=${href(`/mdps/${winner.mdp}`)}>${modelText(winner)}</a>`,
-        Object.keys(winner.settings).length ? html`<div class="lines">${settingsCell(winner)}</div>` : untuned,
+        Object.keys(winner.settings).length ? html`<${Settings} key=${winner.job} winner=${winner} />` : untuned,
         percent(winner.closed),
         html`<a href=${href(`/jobs/${winner.job}`)}>job ${winner.job}</a>`,
         number(winner.tried),
@@ -120,6 +135,8 @@ export function RankingView({ experiment, query, version }) {
     const { id, confirms, ended } = experiment;
     const pathAs = (/** @type {string} */ format) => withQuery(`/experiments/${id}/ranking`, { by: query.get('by'), format });
     const { data: ranking, problem, isStale } = useApi(pathAs(''), version);
+    // It may have been deleted since.
+    const sweep = useApi(confirms && !shareToken ? `/experiments/${confirms}` : null).data;
     const mayRun = useMayChange();
     const by = query.get('by') ?? String(ranking?.by ?? 'algorithm');
     const kinds = useSession().server.spec_fields.filter(({ choices }) => choices).map(({ name }) => name);
@@ -138,10 +155,10 @@ export function RankingView({ experiment, query, version }) {
                 <${Empty}>${ended ? 'No job has succeeded.' : 'The ranking appears once a job has succeeded.'}<//>`}
             ${isRanked && html`
                 <div class="stack sections">
-                    <section class="warnings ${ranking.confirmed ? 'settled' : ''}" aria-label="How far to trust it">
-                        <b>${ranking.confirmed ? 'Confirmed on fresh seeds' : 'Not confirmed yet'}</b>
+                    <section class="warnings ${ranking.fresh_seeds ? 'settled' : ''}" aria-label="How far to trust it">
+                        <b>${trust(ranking)}</b>
                         ${ranking.notes.map((/** @type {string} */ note) => html`<p>${note}</p>`)}
-                        ${confirms && !shareToken && html`
+                        ${sweep && html`
                             <p><a href=${href(`/experiments/${confirms}`, { show: 'ranking', by })}>See how they were picked.</a></p>`}
                         ${mayRun && !ranking.confirmed && html`<${Confirm} experiment=${experiment} by=${query.get('by')} />`}
                     </section>
