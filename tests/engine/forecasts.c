@@ -148,7 +148,8 @@ TEST(forecast, no_study_or_run_takes_more_memory)
                 config.stop.steps = 4;
             else
                 config.stop.epochs = config.horizon ? config.horizon : 5;
-            config.schedule.interactions = dynpg_races(&config) ? 20000 : 0;
+            config.schedule.interactions =
+                dynpg_races(&config) || (config.paired && config.network.layers) ? 20000 : 0;
             if (!config.stop.steps && !dynpg_steps_are_sampled(&config))
                 config.stop.steps = config.network.layers ? 12 : 400;
             dynpg_config_complete(&config, &model->mdp);
