@@ -68,6 +68,15 @@ void dynpg_run_free(DynpgRun *run);
  * After a status other than DYNPG_OK and DYNPG_INTERRUPTED, the run can only be freed. */
 DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *host);
 
+/* The same for several runs of one study, each with this much work and a status of its own. Their bits are as if
+ * each ran alone, but some methods are quicker with up to dynpg_study_runs_in_step runs together. */
+void dynpg_runs_advance(DynpgRun *const *runs, size_t count, uint64_t work, const DynpgHost *host,
+                        DynpgStatus *statuses);
+
+/* From 1 to DYNPG_MOST_RUNS_IN_STEP. */
+size_t dynpg_study_runs_in_step(const DynpgStudy *study);
+#define DYNPG_MOST_RUNS_IN_STEP 16
+
 /* Makes the next advance close the trace and end the run. */
 void dynpg_run_cancel(DynpgRun *run);
 

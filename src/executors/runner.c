@@ -151,9 +151,8 @@ static DynpgStatus record(Runner *runner, const DynpgHost *host)
     return DYNPG_OK;
 }
 
-RunnerOutcome runner_slice(Runner *runner, const DynpgHost *host, GError **error)
+static RunnerOutcome end_slice(Runner *runner, DynpgStatus status, const DynpgHost *host, GError **error)
 {
-    DynpgStatus status = dynpg_run_advance(runner->run, SLICE_WORK, host);
     size_t count;
     const double *points = dynpg_run_take_points(runner->run, &count);
     g_array_append_vals(runner->points, points, (guint)count);
@@ -173,6 +172,18 @@ RunnerOutcome runner_slice(Runner *runner, const DynpgHost *host, GError **error
     if (runner->plan->spec->values.seeds > 1)
         (void)fail_at(error, "seed %" G_GUINT64_FORMAT ": ", runner->key.seed);
     return RUNNER_FAILED;
+}
+
+void runners_slice(Runner *const *runners, size_t count, const DynpgHost *host, RunnerOutcome *outcomes,
+                   GError **error)
+{
+    DynpgRun *runs[DYNPG_MOST_RUNS_IN_STEP] = {0};
+    DynpgStatus statuses[DYNPG_MOST_RUNS_IN_STEP];
+    for (size_t i = 0; i < count; i++)
+        runs[i] = runners[i]->run;
+    dynpg_runs_advance(runs, count, SLICE_WORK / MAX(count, 1), host, statuses);
+    for (size_t i = 0; i < count; i++)
+        outcomes[i] = end_slice(runners[i], statuses[i], host, *error ? NULL : error);
 }
 
 void runner_cancel(Runner *runner) { dynpg_run_cancel(runner->run); }

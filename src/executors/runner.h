@@ -13,8 +13,10 @@ void runner_free(Runner *runner);
 
 typedef enum { RUNNER_GOES_ON, RUNNER_FINISHED, RUNNER_CANCELLED, RUNNER_FAILED } RunnerOutcome;
 
-/* A few milliseconds of training, or less if the host interrupts. */
-RunnerOutcome runner_slice(Runner *runner, const DynpgHost *host, GError **error);
+/* A few milliseconds of training, or less if the host interrupts, for up to DYNPG_MOST_RUNS_IN_STEP runs of one
+ * job. The error is that of the first to fail. */
+void runners_slice(Runner *const *runners, size_t count, const DynpgHost *host, RunnerOutcome *outcomes,
+                   GError **error);
 
 /* The next slice ends the run. */
 void runner_cancel(Runner *runner);

@@ -49,12 +49,30 @@ void job_start(Job *job, Plan *plan)
     log_line("job %" G_GINT64_FORMAT " running", job->id);
 }
 
+static bool is_final(const Job *job, uint64_t index)
+{
+    return job->plan->stored && job->plan->stored[index] == RUN_FINAL;
+}
+
 bool job_has_seeds_left(Job *job)
 {
-    const Plan *plan = job->plan;
-    while (plan->stored && job->next_index < job->seeds && plan->stored[job->next_index] == RUN_FINAL)
+    while (job->next_index < job->seeds && is_final(job, job->next_index))
         job->next_index++;
     return job->next_index < job->seeds;
+}
+
+unsigned job_take_seeds(Job *job, unsigned workers)
+{
+    /* Cohorts of one size, so that all workers end at about the same time. */
+    double seeds = (double)(job->seeds - job->plan->final_count);
+    double rounds = ceil(seeds / workers / (double)dynpg_study_runs_in_step(job->plan->study));
+    unsigned count = 0;
+    do {
+        queue_count_runs(job, 1);
+        job->next_index++;
+    } while (++count < seeds / workers / rounds && job->next_index < job->seeds &&
+             !is_final(job, job->next_index) && job_has_room_for_run(job));
+    return count;
 }
 
 /* If the fault is the machine's and not the job's, the job is paused, so that it can be resumed. */
@@ -96,8 +114,8 @@ void job_save_runs(void *argument, void *deadline)
 {
     Job *job = argument;
     const DynpgHost host = {deadline, .interrupted = is_past};
-    for (void *run; (run = g_queue_pop_head(&job->parked));)
-        job->executor->close_run(run, is_past(deadline) ? NULL : &host);
+    for (void *cohort; (cohort = g_queue_pop_head(&job->parked));)
+        job->executor->close_cohort(cohort, is_past(deadline) ? NULL : &host);
 }
 
 const char *job_waits_for(const Job *job)

@@ -15,6 +15,10 @@ void job_start(Job *job, Plan *plan);
 /* Of a job that has started. Moves next_index past the runs that are stored. */
 bool job_has_seeds_left(Job *job);
 
+/* Of a job that has seeds left. Counts the next few as open, for one worker to train in step, and returns how many.
+ */
+unsigned job_take_seeds(Job *job, unsigned workers);
+
 void job_note_failure(Job *job, const GError *error);
 
 /* Pauses a job that has outgrown its forecast, and found no room. */

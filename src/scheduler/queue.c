@@ -268,7 +268,7 @@ bool job_has_room_for_run(const Job *job)
     return !job->open_runs || !account_job_lack(job->user->account, 0, job->cost.run_bytes, false);
 }
 
-void queue_count_run(Job *job, int change)
+void queue_count_runs(Job *job, int change)
 {
     job->open_runs += (unsigned)change;
     hold_memory(job, memory_of(job));

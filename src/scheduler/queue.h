@@ -46,7 +46,7 @@ typedef struct {
     bool comes_back; /* it is queued again once it has left for HALT_REQUEUE */
     double seeds_under_way;
     double paced_since, paced_from; /* a time, and the seeds done then */
-    GQueue parked;                  /* its open runs that no thread is working on */
+    GQueue parked;                  /* the cohorts of its open runs that no thread is working on */
     unsigned turns;                 /* under way */
 } Job;
 
@@ -86,7 +86,7 @@ bool job_is_small(const Job *job);
 /* The first says whether there is memory for one more run of the job. The second changes its count of open runs,
  * and with it the memory that it holds. */
 bool job_has_room_for_run(const Job *job);
-void queue_count_run(Job *job, int change);
+void queue_count_runs(Job *job, int change);
 
 /* Notes what a turn has written, and how much memory its run now takes. If the job has outgrown its forecast and
  * there is no room for that, says what it lacks. */

@@ -49,9 +49,9 @@ static bool begin_turn(Scheduler *scheduler, bool is_worker, Turn *turn)
     if (!job)
         return false;
     *turn = (Turn){&scheduler->context, job, job->plan, g_queue_pop_head(&job->parked), .closing = job->halt};
-    if (turn->plan && !turn->run) {
-        turn->index = job->next_index++;
-        queue_count_run(job, 1);
+    if (turn->plan && !turn->cohort) {
+        turn->index = job->next_index;
+        turn->opened_runs = job_take_seeds(job, scheduler->queue.budgets->workers);
     }
     job->solving_since = turn->plan ? 0 : monotonic_seconds();
     job->turns++;
@@ -97,10 +97,10 @@ static bool end_turn(Scheduler *scheduler, const Turn *turn, bool had_plan)
     Job *job = turn->job;
     if (turn->plan && !had_plan)
         job_start(job, turn->plan);
-    if (turn->run)
-        g_queue_push_tail(&job->parked, turn->run);
-    else if (had_plan && uses_workers(job->executor))
-        queue_count_run(job, -1);
+    if (turn->cohort)
+        g_queue_push_tail(&job->parked, turn->cohort);
+    if (turn->closed_runs)
+        queue_count_runs(job, -(int)turn->closed_runs);
     if (turn->error && !job->halt && !scheduler->context.is_stopping)
         job_note_failure(job, turn->error);
     Lack lack = queue_note_growth(&scheduler->queue, job, turn->written_bytes, turn->run_bytes);

@@ -1,5 +1,5 @@
-/* A turn is one thread's unit of work on one job: making its plan, training a run for a time slice, or closing a
- * run. The scheduler's lock is not held meanwhile. */
+/* A turn is one thread's unit of work on one job: making its plan, training some runs for a time slice, or closing
+ * them. The scheduler's lock is not held meanwhile. */
 #ifndef SCHEDULER_TURN_H
 #define SCHEDULER_TURN_H
 
@@ -17,13 +17,17 @@ struct Turn {
     const WorkerContext *context;
     Job *job; /* only its id, executor and halt may be read */
     Plan *plan;
-    void *run; /* NULL to open the run at index; afterwards, NULL if the run is closed */
+    /* Runs that train in step. NULL to open opened_runs of them from index on; afterwards, NULL if all are closed.
+     */
+    void *cohort;
     uint64_t index;
+    unsigned opened_runs;
     Halt closing; /* the job's halt when the turn began */
 
     uint64_t finished_runs;
+    unsigned closed_runs;
     double progress, seconds;
-    double written_bytes, run_bytes; /* the latter with room for a checkpoint */
+    double written_bytes, run_bytes; /* the latter of one run, with room for a checkpoint */
     GError *error;
 };
 

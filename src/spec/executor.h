@@ -17,12 +17,12 @@ typedef struct {
     /* On a server without it: why a job is refused, and why one that was stored before is paused. */
     const char *refusal, *pause_reason;
 
-    /* For an executor that computes on the server's workers. take_turn trains a run for one time slice, and leaves
-     * it in turn->run until it is closed. close_run stores and frees such a run when the server stops; with a NULL
-     * host it only frees it. Both are NULL for an executor that has a thread of its own, and gets its turns from
-     * scheduler_lend. */
+    /* For an executor that computes on the server's workers. take_turn trains a cohort of runs for one time slice,
+     * and leaves it in turn->cohort until all are closed. close_cohort stores and frees it when the server stops;
+     * with a NULL host it only frees it. Both are NULL for an executor that has a thread of its own, and gets its
+     * turns from scheduler_lend. */
     void (*take_turn)(Turn *turn, const DynpgHost *host);
-    void (*close_run)(void *run, const DynpgHost *host);
+    void (*close_cohort)(void *cohort, const DynpgHost *host);
 
     /* Its jobs never enter the queue. Their clients compute them, so they cannot be paused, extended or repeated.
      */

@@ -1,5 +1,6 @@
 /* Released specs keep their bits. tests/frozen has a named table of filled-in specs, which covers every algorithm
- * and option, and the digest of each one's results as the release that brought it computed them. */
+ * and option, and the digest of each one's results as the release that brought it computed them. A digest never
+ * changes: when a method's numerics rise, its specs get new names. */
 #include "support/daemon.h"
 #include "support/json_out.h"
 

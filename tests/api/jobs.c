@@ -122,22 +122,37 @@ TEST(jobs, workers_and_kernels_change_no_bit)
                             run_job(one, "{'mdp': 1, %s}", specs[i]), "");
 }
 
+TEST(jobs, seeds_that_train_in_step_equal_single_ones)
+{
+    g_autoptr(Daemon) d = daemon_running();
+    create(d, "/mdps", MACHINE);
+    const char *spec = "'mdp': 1, " SAMPLED_PG ", 'stop': {'interactions': 200000}";
+    int many = run_job(d, "{%s, 'seeds': 21}", spec);
+    g_autoptr(json_t) all = get(d, "/jobs/%d/runs", many);
+    g_assert_cmpuint(json_array_size(at(all, "runs")), ==, 21);
+    for (int seed = 0; seed < 21; seed += 5) {
+        g_autoptr(json_t) together = get(d, "/jobs/%d/policy?seed=%d", many, seed);
+        g_autoptr(json_t) alone = get(d, "/jobs/%d/policy", run_job(d, "{%s, 'first_seed': %d}", spec, seed));
+        g_assert_true(json_equal(at(together, "probabilities"), at(alone, "probabilities")));
+    }
+}
+
 TEST(jobs, can_be_read_while_they_run_and_cancelled)
 {
     g_autoptr(Daemon) d = daemon_new("--workers 1");
     daemon_start(d);
     int mdp = create(d, "/mdps", MACHINE);
     for (int i = 0; i < 20; i++)
-        create(d, "/jobs", "{'mdp': %d, 'seeds': 3, " ENDLESS "}", mdp);
+        create(d, "/jobs", "{'mdp': %d, 'seeds': 30, " ENDLESS "}", mdp);
     await_checkpoint(d, 1);
     g_autoptr(json_t) running = get(d, "/jobs/1?wait=0.05");
     g_autoptr(json_t) policy = get(d, "/jobs/1/policy");
     g_autoptr(json_t) summary = get(d, "/jobs/1/summary");
     assert_json(at(running, "state"), "'running'");
     g_assert_cmpfloat(number_at(policy, "probabilities.1.0"), >, 0.5);
-    assert_json(at(summary, "seeds"), "1");
-    expect_problem(d, 409, (Call){"GET", "/jobs/1/policy?seed=2"}, "seed 2");
-    expect_problem(d, 404, (Call){"GET", "/jobs/1/trace?seed=3"}, "0 to 2");
+    g_assert_true(number_at(summary, "seeds") >= 1 && number_at(summary, "seeds") < 30);
+    expect_problem(d, 409, (Call){"GET", "/jobs/1/policy?seed=29"}, "seed 29");
+    expect_problem(d, 404, (Call){"GET", "/jobs/1/trace?seed=30"}, "0 to 29");
 
     g_autoptr(json_t) queued = get(d, "/jobs/20");
     assert_json(at(queued, "state"), "'queued'");

@@ -5,7 +5,7 @@
 #include "support/json_out.h"
 #include "support/team.h"
 
-enum { ENDED_JOBS = 9, TOO_NEAR_ONE = 9, LAST_JOB = 15 };
+enum { ENDED_JOBS = 9, TOO_NEAR_ONE = 9, SAMPLED_PG_JOB = 15 };
 
 static char *stored_file(const char *name, size_t *size)
 {
@@ -178,8 +178,17 @@ static bool resume_to_the_same_bits(const Daemon *d, int job)
 TEST(upgrade, released_checkpoints_are_restored)
 {
     g_autoptr(Daemon) d = released_daemon("");
-    for (int job = ENDED_JOBS + 1; job <= LAST_JOB; job++)
+    for (int job = ENDED_JOBS + 1; job < SAMPLED_PG_JOB; job++)
         g_assert_true(resume_to_the_same_bits(d, job));
+}
+
+TEST(upgrade, a_paused_job_of_other_numerics_is_readable_and_then_starts_again)
+{
+    g_autoptr(Daemon) d = released_daemon("");
+    json_decref(get(d, "/jobs/%d/policy", SAMPLED_PG_JOB));
+    g_assert_false(resume_to_the_same_bits(d, SAMPLED_PG_JOB));
+    g_autoptr(json_t) job = get(d, "/jobs/%d", SAMPLED_PG_JOB);
+    assert_json(at(job, "numerics"), "2");
 }
 
 TEST(upgrade, a_checkpoint_in_another_layout_starts_its_run_again)

@@ -79,40 +79,54 @@ TEST(draws, actions_follow_the_policy)
     check_actions(150);
 }
 
-/* The policy is pushed about at random after each episode, so many that were played ahead have gone stale. */
-TEST(draws, episodes_follow_the_policy_of_their_turn)
+/* Counts how often each pair follows each other, which must be as often as the model and the policy say. */
+static void check_episodes(Sizes sizes)
 {
-    g_autoptr(Model) model = random_model(5, (Sizes){60, 4, 3, 1});
+    enum { ROLLOUT = 9, EPISODES = 40000, AT_ONCE = 5 };
+    g_autoptr(Model) model = random_model(5, sizes);
     g_autoptr(Trial) trial = trial_new(
-        model, (DynpgConfig){DYNPG_PG, DYNPG_SAMPLED, 0.9, .schedule = {DYNPG_CONSTANT, 1}, .rollout = 12}, 1);
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+        model, (DynpgConfig){DYNPG_PG, DYNPG_SAMPLED, 0.9, .schedule = {DYNPG_CONSTANT, 1}, .rollout = ROLLOUT}, 1);
     const DynpgMdp *mdp = &model->mdp;
-    DynpgRun *run = trial->run;
-    PgEpisodes *episodes = pg_episodes_allocate(run);
-    double surplus = 0, variance = 0;
-    sampled_softmax_begin(&run->actor.sampled, 1);
-    for (; run->at->steps < 100000; run->at->steps++) {
-        uint32_t pushed = (uint32_t)g_rand_int_range(random, 0, 60);
-        sampled_softmax_add_gradient(&run->actor.sampled, pushed, 0,
-                                     g_rand_double_range(random, -2, 2) -
-                                         run->actor.sampled.softmaxes.theta[run->study->first_slot[pushed]],
-                                     1);
-        g_assert_true(sampled_softmax_step(&run->actor.sampled, &run->work));
-        uint64_t length;
-        const Move *moves = pg_episodes_next(episodes, run, &length);
-        g_assert_cmpuint(length, ==, 12);
-        for (const Move *move = moves; move < moves + length; move++) {
-            const uint32_t *outcomes = mdp->first_transition + mdp->first_pair[move->state] + move->action;
-            g_assert_cmpuint(move->action, ==, sampled_softmax_draw(&run->actor.sampled, move->state, move->word));
-            g_assert_true(outcomes[0] <= move->transition && move->transition < outcomes[1]);
-            g_assert_true(move == moves || move->state == mdp->next[move[-1].transition]);
-            double chance = run->actor.sampled.softmaxes.weight[run->study->first_slot[pushed]] *
-                            sampled_softmax_scale(&run->actor.sampled, pushed);
-            surplus += move->state == pushed ? ((move->action == 0) - chance) * (chance - 0.5) : 0;
-            variance += move->state == pushed ? chance * (1 - chance) * (chance - 0.5) * (chance - 0.5) : 0;
+    const size_t pairs = mdp->pair_count;
+    g_autofree double *policy = g_new(double, pairs), *counts = g_new0(double, pairs *pairs),
+                      *visits = g_new0(double, pairs);
+    for (size_t pair = 0; pair < pairs; pair++)
+        policy[pair] = sin((double)pair);
+    g_assert_true(sampled_softmax_set_logits(&trial->run->actor.sampled, policy));
+    sampled_softmax_policy(&trial->run->actor.sampled, policy);
+    for (size_t played = 0, count = 1; played < EPISODES; played += count, count = count % AT_ONCE + 1) {
+        Move moves[AT_ONCE][ROLLOUT];
+        PgEpisode episodes[AT_ONCE];
+        for (size_t e = 0; e < count; e++)
+            episodes[e] = pg_episode_start(trial->run, moves[e]);
+        pg_episodes_play(episodes, count);
+        for (size_t e = 0; e < count; e++)
+            for (size_t t = 0; t < episodes[e].length && t + 1 < ROLLOUT; t++) {
+                const Move *move = moves[e] + t;
+                size_t pair = mdp->first_pair[move->state] + move->action;
+                visits[pair]++;
+                if (t + 1 < episodes[e].length)
+                    counts[pair * pairs + mdp->first_pair[move[1].state] + move[1].action]++;
+            }
+    }
+    for (size_t pair = 0; pair < pairs; pair++) {
+        g_assert_cmpfloat(visits[pair], >, 100);
+        g_autofree double *chances = g_new0(double, pairs);
+        for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
+            for (uint32_t a = 0, first = mdp->first_pair[mdp->next[t]]; a < mdp->action_count[mdp->next[t]]; a++)
+                chances[first + a] += mdp->probability[t] * policy[first + a];
+        for (size_t next = 0; next < pairs; next++) {
+            double expected = visits[pair] * chances[next];
+            assert_near(counts[pair * pairs + next], expected, expected > 0 ? 5 * sqrt(expected) + 1 : 0);
         }
     }
-    assert_near(surplus, 0, 4 * sqrt(variance));
+}
+
+TEST(draws, episodes_follow_the_policy_and_the_model)
+{
+    check_episodes((Sizes){6, HALF_BLOCK, 3, 1});
+    check_episodes((Sizes){6, HALF_BLOCK, 3, 1, .ends = true});
+    check_episodes((Sizes){4, 11, 3, 1, .ends = true, .has_noise = true});
 }
 
 TEST(kernels, exp_is_within_three_ulp)

@@ -123,6 +123,41 @@ static void check_slicing(const Model *model, DynpgConfig config)
 
 TEST(same_bits, however_sliced_interrupted_and_restored) { for_each_config(check_slicing); }
 
+static int configs_in_step;
+
+/* Its neighbours begin ahead of the run, so they are at other steps, and end before it. */
+static void check_in_step(const Model *model, DynpgConfig config)
+{
+    enum { RUNS = 5 };
+    g_autoptr(Trial) together = trial_new(model, config, 7);
+    if (dynpg_study_runs_in_step(together->study) == 1)
+        return;
+    DynpgRun *runs[RUNS];
+    for (size_t i = 0; i < RUNS; i++) {
+        runs[i] = i == 2 ? together->run : dynpg_run_create(together->study, i);
+        if (i != 2)
+            g_assert_cmpint(dynpg_run_advance(runs[i], 1000 * i, NULL), ==, DYNPG_OK);
+    }
+    DynpgStatus statuses[RUNS];
+    dynpg_runs_advance(runs, RUNS, UINT64_MAX, NULL, statuses);
+    for (size_t i = 0; i < RUNS; i++) {
+        g_assert_cmpint(statuses[i], ==, DYNPG_OK);
+        g_assert_cmpint(dynpg_run_stop_reason(runs[i]), !=, DYNPG_RUNNING);
+        if (i != 2)
+            dynpg_run_free(runs[i]);
+    }
+    trial_finish(together);
+    g_autoptr(Trial) alone = trial_run(model, config, 7);
+    assert_same(alone, together);
+    configs_in_step++;
+}
+
+TEST(same_bits, in_step_with_other_runs)
+{
+    for_each_config(check_in_step);
+    g_assert_cmpint(configs_in_step, >=, 3);
+}
+
 static void check_extending(const Model *model, DynpgConfig config)
 {
     dynpg_config_complete(&config, &model->mdp);

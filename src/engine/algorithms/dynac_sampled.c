@@ -5,9 +5,10 @@
 #include "engine/algorithms/epoch.h"
 #include "engine/policies/exact_actor.h"
 #include "engine/policies/sampled_actor.h"
+#include "engine/sampling/waves.h"
 #include "engine/updates/schedule.h"
 
-enum { DRAWS_AT_ONCE = 1024, TARGETS_AT_ONCE = RANDOM_WORDS / 8 };
+enum { TARGETS_AT_ONCE = RANDOM_WORDS / 8 };
 enum { CRITIC_SAMPLES = 2000, FEWEST_CRITIC_SAMPLES = 100 }; /* by default */
 
 static inline double target_of(const DynpgRun *run, const double *values, uint32_t transition)
@@ -59,6 +60,42 @@ static bool fit_by_draws(DynpgRun *run, Critic *critic, Allowance allowance)
     return false;
 }
 
+/* A block of the actor's draws: each one's state, and the word that will choose its action. */
+typedef struct {
+    uint32_t states[MOST_STEPS_IN_WAVES];
+    uint64_t words[MOST_STEPS_IN_WAVES];
+} Starts;
+
+static void draw_starts(DynpgRun *run, Starts *starts, size_t count)
+{
+    const Alias *table = run->study->simulator.starts;
+    const uint32_t state_count = run->mdp->state_count;
+    for (size_t i = 0, end; i < count;) {
+        end = i + fewer(count - i, random_left(run->random, 2) / 2);
+        for (const uint64_t *words = random_take(run->random, 2 * (end - i)); i < end; i++) {
+            starts->states[i] = alias_draw(table, state_count, words[2 * (end - i - 1)]);
+            starts->words[i] = words[2 * (end - i) - 1];
+        }
+    }
+}
+
+/* Sample A ~ π_θ(·|S), and add ∇log π_θ(A|S)·Q(S,A) to G, for the draws of a wave. */
+ALWAYS_INLINE void add_draws(DynpgRun *run, const double *q, const Starts *starts, const Waves *waves,
+                             SumCase known)
+{
+    SampledSoftmax *sampled = &run->actor.sampled;
+    const uint32_t *first_pair = run->mdp->first_pair;
+    const double entropy = run->config->entropy;
+    GradientSum sum = gradient_sum_open(sampled);
+    for (size_t i = 0, count = waves->count; i < count; i++) {
+        uint32_t state = starts->states[waves->steps[i]];
+        uint32_t action = gradient_sum_draw(&sum, state, starts->words[waves->steps[i]], known);
+        double bonus = entropy > 0 ? sampled_softmax_bonus(sampled, state, action) : 0;
+        gradient_sum_add(&sum, state, action, q[first_pair[state] + action] + bonus, 1, known);
+    }
+    gradient_sum_close(&sum);
+}
+
 /* Sample S ~ μ and A ~ π_θ(·|S), set G = ∇log π_θ(A|S)·Q(S,A), and update θ ← θ + α_h·G. */
 static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance allowance)
 {
@@ -66,22 +103,20 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
     do {
         uint64_t count =
             fewer(defers_steps(run) ? fewer(at->steps_left, allowance.steps - at->steps) : at->batch - at->draws,
-                  DRAWS_AT_ONCE);
-        for (uint64_t i = 0; i < count; i++) {
-            const uint64_t *words = random_take(run->random, 2);
-            uint32_t state = simulator_start(&run->study->simulator, words[0]);
-            if (defers_steps(run) && run->actor.sampled.softmaxes.changed_rows[state] && !settle_steps(run))
+                  MOST_STEPS_IN_WAVES);
+        Starts starts;
+        Waves waves;
+        draw_starts(run, &starts, count);
+        for (waves_begin(&waves, defers_steps(run) ? starts.states : NULL, count); waves.count;
+             waves_next(&waves)) {
+            BY_SUM_CASE(&run->actor.sampled, add_draws, run, q, &starts, &waves);
+            if (!settle_steps(run))
                 return DYNPG_DIVERGED;
-            uint32_t action = sampled_softmax_draw(&run->actor.sampled, state, words[1]);
-            sampled_softmax_add_gradient(&run->actor.sampled, state, action,
-                                         q[run->mdp->first_pair[state] + action] +
-                                             sampled_softmax_bonus(&run->actor.sampled, state, action),
-                                         1);
         }
         if (!(at->in_update ? sampled_actor_step(run) : count_draws(run, count, 0)))
             return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
-    return settle_steps(run) ? DYNPG_OK : DYNPG_DIVERGED;
+    return DYNPG_OK;
 }
 
 /* One pass of "while convergence criterion not met", or as much of it as the allowance permits. */

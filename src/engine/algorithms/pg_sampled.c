@@ -12,13 +12,21 @@ typedef struct {
 } Baseline;
 
 typedef struct {
-    PgEpisodes *episodes;
+    Move *moves;       /* [episodes][rollout] */
     double *discounts; /* γ^t, as far as an episode has come */
-    uint64_t longest;
+    uint64_t longest, most_episodes;
     uint64_t interactions_per_step; /* where the batch is not a number of episodes */
     Baseline *baselines;            /* by state, or NULL */
     double *reaches, *returns;      /* with them, by time: 1 − γⁿ, and G_t */
 } Reinforce;
+
+/* The episodes of a batch are independent, so a run can play that many at once. */
+static uint64_t most_episodes(const DynpgConfig *config)
+{
+    enum { MOST_MOVES = 4096 };
+    uint64_t of_batch = config->batch ? config->batch : (planned_batch(config) - 1) / config->rollout + 1;
+    return fewer(fewer(of_batch, MOST_EPISODES_OF_RUN), MOST_MOVES / config->rollout + 1);
+}
 
 static void allocate(DynpgRun *run)
 {
@@ -27,7 +35,9 @@ static void allocate(DynpgRun *run)
     Reinforce *reinforce = run->own = arena_struct(arena, sizeof *reinforce);
     if (!reinforce)
         return;
-    *reinforce = (Reinforce){pg_episodes_allocate(run), arena_scratch(arena, config->rollout, sizeof(double))};
+    reinforce->most_episodes = most_episodes(config);
+    reinforce->moves = arena_scratch(arena, reinforce->most_episodes * config->rollout, sizeof(Move));
+    reinforce->discounts = arena_scratch(arena, config->rollout, sizeof(double));
     reinforce->interactions_per_step = config->batch ? UINT64_MAX : planned_batch(config);
     if (!is_planned(config) || !(config->baseline || config->update == DYNPG_NATURAL))
         return;
@@ -42,12 +52,11 @@ static void allocate(DynpgRun *run)
 
 /* Weighted least squares that forgets, since the values change with the policy. It follows the episode, because a
  * baseline that knew its returns would bias the gradient. */
-static void fit_baselines(const DynpgRun *run, const Reinforce *reinforce, const Move *moves, uint64_t length)
+static void fit_baselines(const Reinforce *reinforce, const Move *moves, uint64_t length)
 {
     const double memory = 100;
-    const PgBlocks blocks = pg_blocks(run);
     for (uint64_t t = 0; t < length; t++) {
-        Baseline *baseline = reinforce->baselines + pg_actor_state(blocks, moves[t].state, t);
+        Baseline *baseline = reinforce->baselines + moves[t].state;
         double reach = reinforce->reaches[t], weight = reinforce->discounts[t] * reach;
         baseline->weight = smaller(baseline->weight + weight * reach, memory);
         baseline->value +=
@@ -55,65 +64,107 @@ static void fit_baselines(const DynpgRun *run, const Reinforce *reinforce, const
     }
 }
 
-static void add_episode_gradient(DynpgRun *run, const Reinforce *reinforce, const Move *moves, uint64_t length)
+ALWAYS_INLINE void add_gradient(DynpgRun *run, const Move *moves, uint64_t length, SumCase known)
 {
-    const DynpgMdp *mdp = run->study->simulator.mdp;
-    const PgBlocks blocks = pg_blocks(run);
-    const Baseline *baselines = reinforce->baselines;
+    const Reinforce *reinforce = run->own;
+    const Baseline *baselines = known == SUM_WITH_OPTIONS ? reinforce->baselines : NULL;
     const double *discounts = reinforce->discounts;
     double episode_return = 0, squares = 0, gamma = run->config->gamma;
+    GradientSum sum = gradient_sum_open(&run->actor.sampled);
     for (uint64_t t = length; t-- > 0;) {
         Move move = moves[t];
-        uint32_t state = pg_actor_state(blocks, moves[t].state, t);
-        double reward = mdp->reward[move.transition];
-        if (mdp->reward_std && mdp->reward_std[move.transition] > 0)
-            reward +=
-                mdp->reward_std[move.transition] * random_normal(run->random, &run->study->simulator.ziggurat);
-        if (run->config->entropy > 0)
-            reward += sampled_softmax_bonus(&run->actor.sampled, state, move.action);
-        double advantage = episode_return = reward + gamma * episode_return; /* G_t = r_t + γ·G_{t+1} */
+        double advantage = episode_return = move.reward + gamma * episode_return; /* G_t = r_t + γ·G_{t+1} */
         if (baselines) {
             /* A state's first returns only start its baseline. */
-            Baseline baseline = baselines[state];
+            Baseline baseline = baselines[move.state];
             reinforce->returns[t] = episode_return;
             advantage = baseline.weight > 0 ? episode_return - reinforce->reaches[t] * baseline.value : 0;
         }
-        sampled_softmax_add_gradient(&run->actor.sampled, state, move.action, advantage, discounts[t]);
+        gradient_sum_add(&sum, move.state, move.action, advantage, discounts[t], known);
         squares += advantage * advantage;
     }
+    gradient_sum_close(&sum);
     /* The advantages' size is a mean over recent episodes. */
     double *barrier = run->actor.sampled.barrier;
-    if (barrier && length)
+    if (known == SUM_WITH_OPTIONS && barrier)
         *barrier += (barrier_beside(run, sqrt(squares / (double)length)) - *barrier) / 64;
     if (baselines)
-        fit_baselines(run, reinforce, moves, length);
+        fit_baselines(reinforce, moves, length);
 }
 
-static bool add_episode(DynpgRun *run, Reinforce *reinforce)
+/* False if the policy diverged. */
+static bool learn_from(const PgEpisode *episode)
 {
-    /* Play an episode of π_θ from μ. */
-    uint64_t length;
-    const Move *moves = pg_episodes_next(reinforce->episodes, run, &length);
-    for (uint64_t t = reinforce->longest; t < length; reinforce->longest = ++t)
+    DynpgRun *run = episode->run;
+    Reinforce *reinforce = run->own;
+    for (uint64_t t = reinforce->longest; t < episode->length; reinforce->longest = ++t)
         reinforce->discounts[t] = t ? run->config->gamma * reinforce->discounts[t - 1] : 1;
     /* G = the batch's mean of Σ_t γ^t·G_t·∇log π_θ(a_t|s_t). */
-    add_episode_gradient(run, reinforce, moves, length);
+    BY_SUM_CASE(&run->actor.sampled, add_gradient, run, episode->moves, episode->length);
     /* Once the batch is full, θ ← θ + η·G. */
-    if (!count_draws(run, 1, length) || !settle_steps(run))
+    if (!count_draws(run, 1, episode->length) || !settle_steps(run))
         return false;
     return run->at->drawn_interactions < reinforce->interactions_per_step || sampled_actor_step(run);
 }
 
-static DynpgStatus train(DynpgRun *run, Allowance allowance)
+/* Starts as many episodes as are sure to fit into the batch, and returns their number. */
+static size_t start_episodes(DynpgRun *run, PgEpisode *episodes)
 {
-    const DynpgConfig *config = run->config;
-    if (!run->at->batch)
-        sampled_actor_begin(run, config->schedule.step_size, config->batch ? (double)config->batch : INFINITY);
-    do
-        if (!(run->at->in_update ? sampled_actor_step(run) : add_episode(run, run->own)))
-            return DYNPG_DIVERGED;
-    while (may_go_on(run, allowance));
-    return DYNPG_OK;
+    const Reinforce *reinforce = run->own;
+    const uint64_t rollout = run->config->rollout;
+    uint64_t count = fewer(reinforce->most_episodes, run->at->batch - run->at->draws);
+    if (!run->config->batch)
+        count = fewer(count, (reinforce->interactions_per_step - run->at->drawn_interactions - 1) / rollout + 1);
+    for (size_t i = 0; i < count; i++)
+        episodes[i] = pg_episode_start(run, reinforce->moves + i * rollout);
+    return count;
+}
+
+/* One pass for each run. */
+static void train_once(Trainee *const *trainees, size_t count)
+{
+    PgEpisode episodes[MOST_PG_EPISODES];
+    size_t ends[DYNPG_MOST_RUNS_IN_STEP], started = 0;
+    /* Play episodes of π_θ from μ. */
+    for (size_t i = 0; i < count; i++)
+        ends[i] = started +=
+            trainees[i]->run->at->in_update ? 0 : start_episodes(trainees[i]->run, episodes + started);
+    if (started)
+        pg_episodes_play(episodes, started);
+    for (size_t i = 0, taken = 0; i < count; taken = ends[i++]) {
+        bool is_finite = taken < ends[i] || sampled_actor_step(trainees[i]->run);
+        for (; is_finite && taken < ends[i]; taken++)
+            is_finite = learn_from(episodes + taken);
+        trainees[i]->status = is_finite ? DYNPG_OK : DYNPG_DIVERGED;
+    }
+}
+
+static void train_in_step(Trainee *trainees, size_t count)
+{
+    const DynpgConfig *config = trainees->run->config;
+    Trainee *going_on[DYNPG_MOST_RUNS_IN_STEP];
+    for (size_t i = 0; i < count; i++) {
+        going_on[i] = trainees + i;
+        if (!trainees[i].run->at->batch)
+            sampled_actor_begin(trainees[i].run, config->schedule.step_size,
+                                config->batch ? (double)config->batch : INFINITY);
+    }
+    while (count) {
+        train_once(going_on, count);
+        for (size_t i = count; i-- > 0;)
+            if (going_on[i]->status != DYNPG_OK || !may_go_on(going_on[i]->run, going_on[i]->allowance))
+                going_on[i] = going_on[--count];
+    }
+}
+
+/* Enough to fill the lanes that a run's own episodes leave, while their tables still fit into a core's cache. */
+static size_t runs_in_step(const DynpgStudy *study)
+{
+    enum { USEFUL_EPISODES = 8, CACHED_PAIRS = 32768 };
+    if (study->function)
+        return 1;
+    uint64_t by_lanes = USEFUL_EPISODES / most_episodes(&study->config);
+    return count_from((double)fewer(by_lanes, CACHED_PAIRS / study->trained_mdp->pair_count));
 }
 
 /* Late moves count little, so a planned run spends its interactions on new episodes instead. Short ones cost
@@ -153,14 +204,13 @@ static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch
                       stretch.steps * unrolled_blocks(config) * step_nanoseconds(config, mdp)};
 }
 
-static void prepare(DynpgStudy *study) { simulator_add_landings(&study->simulator, &study->arena); }
-
 const Method sampled_pg_method = {
-    .numerics = 1,
+    .numerics = 2,
     .actor = &sampled_actor,
     .complete = complete,
     .cost = cost,
     .allocate = allocate,
-    .train = train,
-    .prepare = prepare,
+    .train_in_step = train_in_step,
+    .runs_in_step = runs_in_step,
+    .prepare = pg_episodes_prepare,
 };

@@ -138,57 +138,103 @@ static bool restore_range(const Softmaxes *all, uint32_t state)
     return KERNEL(softmax)(all, &state, 1);
 }
 
-/* Applies the pending sum to one row of a small state, and copies the new logits to the buffer. */
-ALWAYS_INLINE void move_row(const Softmaxes *all, size_t slot, double pending_sum, int width, double *buffer)
-{
-    if (width < LANES)
-        QUAD_AT(*buffer) = QUAD_AT(all->theta[slot]) += pending_sum * QUAD_AT(all->weight[slot]);
-    EACH (k, width / LANES)
-        AT(buffer[k * LANES]) = AT(all->theta[slot + (size_t)k * LANES]) +=
-            pending_sum * AT(all->weight[slot + (size_t)k * LANES]);
-}
-
-ALWAYS_INLINE uint32_t slot_count(const Softmaxes *all, uint32_t state, int width)
-{
-    return width == BLOCK ? all->first_slot[state + 1] - all->first_slot[state] : HALF_BLOCK;
-}
-
 /* The logits of all small states are exponentiated as one array. */
-ALWAYS_INLINE bool reweigh_states(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count, int width)
+static bool reweigh_states(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count)
 {
     const Softmaxes all = *softmaxes;
-    _Alignas(Vector) _Alignas(Quad) double buffer[STATES_AT_ONCE * MOST_SMALL_SLOTS + HALF_BLOCK];
+    _Alignas(Vector) _Alignas(Quad) double buffer[STATES_AT_ONCE * MOST_SMALL_SLOTS];
     uint32_t small[STATES_AT_ONCE], small_count = 0;
     size_t filled = 0;
     bool finite = true;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t state = states[i], slots = slot_count(&all, state, width), slot = 0;
-        if (slots > MOST_SMALL_SLOTS) {
+        uint32_t state = states[i];
+        size_t slot = all.first_slot[state], end = all.first_slot[state + 1];
+        if (end - slot > MOST_SMALL_SLOTS) {
             finite &= reweigh_wide(softmaxes, state) || restore_range(softmaxes, state);
             all.changed_rows[state] = 0;
             continue;
         }
-        double pending_sum = take_pending_sum(&all, state, width);
+        double pending_sum = take_pending_sum(&all, state, BLOCK);
         do
-            move_row(&all, all.first_slot[state] + slot, pending_sum, width, buffer + filled + slot);
-        while ((slot += (uint32_t)width) < slots);
-        filled += slots;
+            EACH (part, PARTS) {
+                AT(buffer[filled]) = AT(all.theta[slot]) += pending_sum * AT(all.weight[slot]);
+                filled += LANES, slot += LANES;
+            }
+        while (slot < end);
         small[small_count++] = state;
     }
-    QUAD_AT(buffer[filled]) = (Quad){0};
-    exponentiate(buffer, filled + filled % LANES);
+    exponentiate(buffer, filled);
     for (size_t i = 0, used = 0; i < small_count; i++) {
-        uint32_t state = small[i], slots = slot_count(&all, state, width);
+        uint32_t state = small[i], slots = all.first_slot[state + 1] - all.first_slot[state];
         double *powers = buffer + used, *weight = all.weight + all.first_slot[state];
-        memcpy(weight, powers, (size_t)width * sizeof(double));
-        for (size_t slot = BLOCK; slot < slots; slot += LANES)
-            AT(powers[slot % BLOCK]) += AT(weight[slot]) = AT(powers[slot]);
-        finite &=
-            build_cdf(all.cdf + (size_t)state * (size_t)width, powers, width) || restore_range(softmaxes, state);
+        EACH (part, PARTS)
+            AT(weight[part * LANES]) = AT(powers[part * LANES]);
+        for (size_t slot = BLOCK; slot < slots; slot += BLOCK)
+            EACH (part, PARTS)
+                AT(powers[part * LANES]) += AT(weight[slot + (size_t)part * LANES]) =
+                    AT(powers[slot + (size_t)part * LANES]);
+        finite &= build_cdf(all.cdf + (size_t)state * BLOCK, powers, BLOCK) || restore_range(softmaxes, state);
         all.changed_rows[state] = 0;
         used += slots;
     }
     return finite;
+}
+
+ALWAYS_INLINE void transpose_quads(Quad *x)
+{
+    Quad even_low = __builtin_shufflevector(x[0], x[1], 0, 4, 2, 6),
+         odd_low = __builtin_shufflevector(x[0], x[1], 1, 5, 3, 7),
+         even_high = __builtin_shufflevector(x[2], x[3], 0, 4, 2, 6),
+         odd_high = __builtin_shufflevector(x[2], x[3], 1, 5, 3, 7);
+    x[0] = __builtin_shufflevector(even_low, even_high, 0, 1, 4, 5);
+    x[1] = __builtin_shufflevector(odd_low, odd_high, 0, 1, 4, 5);
+    x[2] = __builtin_shufflevector(even_low, even_high, 2, 3, 6, 7);
+    x[3] = __builtin_shufflevector(odd_low, odd_high, 2, 3, 6, 7);
+}
+
+/* build_cdf for narrow states, whose weights follow each other. Four at a time share each sum and one division. */
+ALWAYS_INLINE bool build_narrow_cdfs(const Softmaxes *softmaxes, const uint32_t *states, size_t count,
+                                     const double *weights)
+{
+    double *cdfs = softmaxes->cdf;
+    size_t i = 0;
+    QuadMask in_range = ~(QuadMask){0};
+    for (; i + 4 <= count; i += 4) {
+        Quad x[4];
+        EACH (k, 4)
+            x[k] = QUAD_AT(weights[(i + (size_t)k) * HALF_BLOCK]);
+        transpose_quads(x);
+        Quad two = x[0] + x[1], total = two + (x[2] + x[3]), inverse = 1 / total;
+        in_range &= (total >= SMALLEST_TOTAL) & (total <= LARGEST_TOTAL);
+        Quad cdf[] = {1 + x[0] * inverse, 1 + two * inverse, 1 + (two + x[2]) * inverse, inverse};
+        transpose_quads(cdf);
+        EACH (k, 4)
+            QUAD_AT(cdfs[(size_t)states[i + (size_t)k] * HALF_BLOCK]) = cdf[k];
+    }
+    /* The last few go one by one, and so do all if a total is out of range. */
+    bool finite = true;
+    for (i = in_range[0] & in_range[1] & in_range[2] & in_range[3] ? i : 0; i < count; i++)
+        finite &= build_cdf(cdfs + (size_t)states[i] * HALF_BLOCK, weights + i * HALF_BLOCK, HALF_BLOCK) ||
+                  restore_range(softmaxes, states[i]);
+    return finite;
+}
+
+static bool reweigh_narrow_states(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count)
+{
+    const Softmaxes all = *softmaxes;
+    _Alignas(Vector) _Alignas(Quad) double buffer[(STATES_AT_ONCE + 1) * HALF_BLOCK];
+    size_t slots[STATES_AT_ONCE], filled = (size_t)count * HALF_BLOCK;
+    for (size_t i = 0; i < count; i++) {
+        size_t slot = slots[i] = all.first_slot[states[i]];
+        double pending_sum = take_pending_sum(&all, states[i], HALF_BLOCK);
+        QUAD_AT(buffer[i * HALF_BLOCK]) = QUAD_AT(all.theta[slot]) += pending_sum * QUAD_AT(all.weight[slot]);
+        all.changed_rows[states[i]] = 0;
+    }
+    QUAD_AT(buffer[filled]) = (Quad){0};
+    exponentiate(buffer, filled + filled % LANES);
+    for (size_t i = 0; i < count; i++)
+        QUAD_AT(all.weight[slots[i]]) = QUAD_AT(buffer[i * HALF_BLOCK]);
+    return build_narrow_cdfs(softmaxes, states, count, buffer);
 }
 
 bool KERNEL(softmax)(const Softmaxes *softmaxes, const uint32_t *states, uint32_t count)
@@ -196,8 +242,8 @@ bool KERNEL(softmax)(const Softmaxes *softmaxes, const uint32_t *states, uint32_
     bool finite = true;
     for (uint32_t first = 0; first < count; first += STATES_AT_ONCE) {
         uint32_t part = count - first < STATES_AT_ONCE ? count - first : STATES_AT_ONCE;
-        finite &= softmaxes->width == BLOCK ? reweigh_states(softmaxes, states + first, part, BLOCK)
-                                            : reweigh_states(softmaxes, states + first, part, HALF_BLOCK);
+        finite &= softmaxes->width == BLOCK ? reweigh_states(softmaxes, states + first, part)
+                                            : reweigh_narrow_states(softmaxes, states + first, part);
     }
     return finite;
 }
@@ -209,11 +255,8 @@ bool KERNEL(softmax_all)(const Softmaxes *softmaxes, const uint32_t *states, uin
     uint32_t together = all.width == HALF_BLOCK ? count / 2 * 2 : 0;
     size_t slots = (size_t)together * HALF_BLOCK;
     exponentiate(memcpy(all.weight, all.theta, slots * sizeof(double)), slots);
-    bool finite = true;
-    for (size_t i = 0; i < together; i++) {
-        finite &= build_cdf(all.cdf + (size_t)states[i] * HALF_BLOCK, all.weight + i * HALF_BLOCK, HALF_BLOCK) ||
-                  restore_range(softmaxes, states[i]);
+    for (size_t i = 0; i < together; i++)
         all.changed_rows[states[i]] = 0;
-    }
+    bool finite = build_narrow_cdfs(softmaxes, states, together, all.weight);
     return KERNEL(softmax)(softmaxes, states + together, count - together) && finite;
 }

@@ -36,6 +36,7 @@ typedef Vector __attribute__((may_alias)) StoredVector;
 
 /* Half a block, in any instruction set. */
 typedef double Quad __attribute__((vector_size(HALF_BLOCK * sizeof(double))));
+typedef int64_t QuadMask __attribute__((vector_size(sizeof(Quad))));
 typedef Quad __attribute__((may_alias)) StoredQuad;
 #define QUAD_AT(element) (*(StoredQuad *)&(element))
 

@@ -90,6 +90,17 @@ static inline uint32_t cdf_entries_below(const CdfBits *cdf, int width, uint64_t
     return count;
 }
 
+/* Whether narrow_draw can do the work of sampled_softmax_draw. */
+static inline bool sampled_softmax_is_narrow_table(const SampledSoftmax *sampled)
+{
+    return !sampled->version && sampled->softmaxes.width == HALF_BLOCK;
+}
+
+static inline uint32_t narrow_draw(const double *cdfs, uint32_t state, uint64_t word)
+{
+    return cdf_entries_below((const CdfBits *)cdfs + (size_t)state * HALF_BLOCK, HALF_BLOCK, cdf_position(word));
+}
+
 /* Draws an action from π_θ(·|state) with a random word, and returns its index within the state. */
 static inline uint32_t sampled_softmax_draw(const SampledSoftmax *sampled, uint32_t state, uint64_t word)
 {
@@ -99,9 +110,9 @@ static inline uint32_t sampled_softmax_draw(const SampledSoftmax *sampled, uint3
         uint64_t bits;
         double number;
     } position = {cdf_position(word)};
-    const CdfBits *cdfs = (const CdfBits *)sampled->softmaxes.cdf;
     if (sampled->softmaxes.width == HALF_BLOCK)
-        return cdf_entries_below(cdfs + (size_t)state * HALF_BLOCK, HALF_BLOCK, position.bits);
+        return narrow_draw(sampled->softmaxes.cdf, state, word);
+    const CdfBits *cdfs = (const CdfBits *)sampled->softmaxes.cdf;
     uint32_t lane = cdf_entries_below(cdfs + (size_t)state * BLOCK, BLOCK, position.bits);
     return sampled->mdp->action_count[state] <= BLOCK
                ? lane
@@ -131,20 +142,74 @@ void sampled_softmax_add_draws(SampledSoftmax *sampled, Draw *draws, size_t coun
 /* An Update's add_draws: sums the terms and the discounts of each slot. */
 void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount);
 
+/* A copy of what a step's draws need, which a loop keeps in registers. Between opening and closing it, the softmax
+ * may only be drawn from. */
+typedef struct {
+    SampledSoftmax *sampled;
+    Softmaxes softmaxes;
+    uint32_t *touched;
+    size_t touched_count;
+    double rate;
+} GradientSum;
+
+/* For a loop that is compiled for each case. */
+typedef enum { SUM_WITH_OPTIONS, SUM_PLAIN, SUM_PLAIN_AND_NARROW } SumCase;
+
+static inline SumCase sum_case_of(const SampledSoftmax *sampled)
+{
+    return !sampled->is_plain                  ? SUM_WITH_OPTIONS
+           : sampled->softmaxes.width == BLOCK ? SUM_PLAIN
+                                               : SUM_PLAIN_AND_NARROW;
+}
+
+/* Calls such a loop, whose last argument is the case. */
+#define BY_SUM_CASE(sampled, loop, ...) \
+    (sum_case_of(sampled) == SUM_PLAIN_AND_NARROW ? loop(__VA_ARGS__, SUM_PLAIN_AND_NARROW) \
+     : sum_case_of(sampled) == SUM_PLAIN          ? loop(__VA_ARGS__, SUM_PLAIN) \
+                                                  : loop(__VA_ARGS__, SUM_WITH_OPTIONS))
+
+ALWAYS_INLINE GradientSum gradient_sum_open(SampledSoftmax *sampled)
+{
+    return (GradientSum){sampled, sampled->softmaxes, sampled->touched, sampled->counters->touched_count,
+                         sampled->counters->rate};
+}
+
+ALWAYS_INLINE uint32_t gradient_sum_draw(const GradientSum *sum, uint32_t state, uint64_t word, SumCase known)
+{
+    return known == SUM_PLAIN_AND_NARROW ? narrow_draw(sum->softmaxes.cdf, state, word)
+                                         : sampled_softmax_draw(sum->sampled, state, word);
+}
+
 /* Adds discount·return·∇log π(action|state) to the step's gradient. */
+ALWAYS_INLINE void gradient_sum_add(GradientSum *sum, uint32_t state, uint32_t action, double episode_return,
+                                    double discount, SumCase known)
+{
+    uint64_t *changed_rows = sum->softmaxes.changed_rows + state;
+    sum->touched[sum->touched_count] = state;
+    sum->touched_count += !*changed_rows;
+    *changed_rows = known == SUM_PLAIN ? *changed_rows | UINT64_C(1) << action / BLOCK % 64 : ALL_ROWS;
+    if (known == SUM_WITH_OPTIONS) {
+        sampled_softmax_add_with_options(sum->sampled, state, action, episode_return, discount);
+        return;
+    }
+    double term = sum->rate * discount * episode_return;
+    sum->softmaxes.theta[sum->softmaxes.first_slot[state] + action] += term;
+    sum->softmaxes.pending_sum[state] += term;
+}
+
+ALWAYS_INLINE void gradient_sum_close(const GradientSum *sum)
+{
+    sum->sampled->counters->touched_count = (uint32_t)sum->touched_count;
+}
+
+/* The same for a single draw. */
 static inline void sampled_softmax_add_gradient(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                                 double episode_return, double discount)
 {
-    sampled->touched[sampled->counters->touched_count] = state;
-    sampled->counters->touched_count += !sampled->softmaxes.changed_rows[state];
-    sampled->softmaxes.changed_rows[state] |= sampled->is_plain ? UINT64_C(1) << action / BLOCK % 64 : ALL_ROWS;
-    if (!sampled->is_plain) {
-        sampled_softmax_add_with_options(sampled, state, action, episode_return, discount);
-        return;
-    }
-    double term = sampled->counters->rate * discount * episode_return;
-    sampled->softmaxes.theta[sampled->softmaxes.first_slot[state] + action] += term;
-    sampled->softmaxes.pending_sum[state] += term;
+    GradientSum sum = gradient_sum_open(sampled);
+    gradient_sum_add(&sum, state, action, episode_return, discount,
+                     sampled->is_plain ? SUM_PLAIN : SUM_WITH_OPTIONS);
+    gradient_sum_close(&sum);
 }
 
 /* What is still to be subtracted from a state's returns. An epoch's first batch has no baseline yet, and an

@@ -151,32 +151,85 @@ static Allowance allowance_for(const DynpgRun *run, uint64_t work)
     return allowance;
 }
 
-static DynpgStatus advance(DynpgRun *run, uint64_t work)
+/* Takes a look if one is due. Returns whether the run is to train now. */
+static bool is_ready(DynpgRun *run, uint64_t work, DynpgStatus *status)
 {
-    RecorderState *state = recorder_state(run->recorder);
-    for (;;) {
-        DynpgStatus status = state->is_due && !state->stop_reason ? look(run) : DYNPG_OK;
-        if (status != DYNPG_OK || state->stop_reason || run->work >= work)
-            return status;
-        uint64_t steps = run->at->steps, epochs = run->at->epochs;
-        double began = now();
-        status = run->study->method->train(run, allowance_for(run, work));
-        run->at->seconds += now() - began;
-        run->work += 50;
-        if (run->at->epochs != epochs)
-            recorder_end_epoch(run);
-        state->is_due = run->at->steps != steps || budget_met(run) != DYNPG_RUNNING;
-        if (status != DYNPG_OK)
-            return status;
+    const RecorderState *state = recorder_state(run->recorder);
+    if (*status == DYNPG_OK && state->is_due && !state->stop_reason)
+        *status = look(run);
+    return *status == DYNPG_OK && !state->stop_reason && run->work < work;
+}
+
+/* Runs that train in step share the time equally. */
+static void train(Trainee *trainees, size_t count)
+{
+    const Method *method = trainees->run->study->method;
+    uint64_t steps[DYNPG_MOST_RUNS_IN_STEP], epochs[DYNPG_MOST_RUNS_IN_STEP];
+    for (size_t i = 0; i < count; i++) {
+        steps[i] = trainees[i].run->at->steps;
+        epochs[i] = trainees[i].run->at->epochs;
     }
+    double began = now();
+    if (method->train_in_step)
+        method->train_in_step(trainees, count);
+    else
+        trainees->status = method->train(trainees->run, trainees->allowance);
+    double seconds = (now() - began) / (double)count;
+    for (size_t i = 0; i < count; i++) {
+        DynpgRun *run = trainees[i].run;
+        run->at->seconds += seconds;
+        run->work += 50;
+        if (run->at->epochs != epochs[i])
+            recorder_end_epoch(run);
+        recorder_state(run->recorder)->is_due = run->at->steps != steps[i] || budget_met(run) != DYNPG_RUNNING;
+    }
+}
+
+static void advance_in_step(DynpgRun *const *runs, size_t count, uint64_t work, DynpgStatus *statuses)
+{
+    for (;;) {
+        Trainee trainees[DYNPG_MOST_RUNS_IN_STEP];
+        size_t places[DYNPG_MOST_RUNS_IN_STEP], ready = 0;
+        for (size_t i = 0; i < count; i++)
+            if (is_ready(runs[i], work, statuses + i)) {
+                trainees[ready] = (Trainee){runs[i], allowance_for(runs[i], work)};
+                places[ready++] = i;
+            }
+        if (!ready)
+            return;
+        train(trainees, ready);
+        for (size_t i = 0; i < ready; i++)
+            statuses[places[i]] = trainees[i].status;
+    }
+}
+
+size_t dynpg_study_runs_in_step(const DynpgStudy *study)
+{
+    return study->method->runs_in_step ? study->method->runs_in_step(study) : 1;
+}
+
+void dynpg_runs_advance(DynpgRun *const *runs, size_t count, uint64_t work, const DynpgHost *host,
+                        DynpgStatus *statuses)
+{
+    for (size_t i = 0; i < count; i++) {
+        runs[i]->host = host;
+        runs[i]->work = 0;
+        statuses[i] = DYNPG_OK;
+    }
+    for (size_t first = 0, together; first < count; first += together) {
+        together = fewer(dynpg_study_runs_in_step(runs[first]->study), count - first);
+        advance_in_step(runs + first, together, work, statuses + first);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (statuses[i] == DYNPG_DIVERGED && runs[i]->config->network.layers)
+            statuses[i] = DYNPG_NETWORK_DIVERGED;
 }
 
 DynpgStatus dynpg_run_advance(DynpgRun *run, uint64_t work, const DynpgHost *host)
 {
-    run->host = host;
-    run->work = 0;
-    DynpgStatus status = advance(run, work);
-    return status == DYNPG_DIVERGED && run->config->network.layers ? DYNPG_NETWORK_DIVERGED : status;
+    DynpgStatus status;
+    dynpg_runs_advance(&run, 1, work, host, &status);
+    return status;
 }
 
 void dynpg_run_cancel(DynpgRun *run)

@@ -29,6 +29,13 @@ typedef struct {
     uint64_t steps, interactions, work;
 } Allowance;
 
+/* One of the runs that train in step. */
+typedef struct {
+    DynpgRun *run;
+    Allowance allowance;
+    DynpgStatus status;
+} Trainee;
+
 /* A block of state that grows with the run. It has room for one part in GROWING_SPARE more. */
 enum { GROWING_SPARE = 4 };
 typedef struct {
@@ -88,6 +95,10 @@ struct Method {
     void (*allocate)(DynpgRun *run);
     /* Takes steps, and returns at the end of an epoch at the latest. */
     DynpgStatus (*train)(DynpgRun *run, Allowance allowance);
+    /* In its place, a method may do the same for several runs at once, whose bits must not depend on each other. It
+     * then says how many are quickest together. */
+    void (*train_in_step)(Trainee *trainees, size_t count);
+    size_t (*runs_in_step)(const DynpgStudy *study);
 
     /* The rest may be left out. */
 

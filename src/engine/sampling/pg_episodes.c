@@ -1,121 +1,95 @@
 #include "engine/sampling/pg_episodes.h"
 
-#include "engine/numeric.h"
+#include "engine/sampling/outcome_table.h"
 
-enum { MOST_EPISODES = 8, MOST_MOVES_AHEAD = 4096, SHORT_EPISODE = 6 };
+void pg_episodes_prepare(DynpgStudy *study) { study->own = outcome_table_build(&study->simulator, &study->arena); }
 
-struct PgEpisodes {
-    uint32_t count, taken;
-    uint64_t played_at;       /* the step whose policy played them */
-    uint64_t moved, replayed; /* in the episodes taken */
-    uint64_t lengths[MOST_EPISODES];
-    Move moves[]; /* [episodes][rollout + 1] */
-};
+/* What the episodes of a study share. */
+typedef struct {
+    const OutcomeEntry *outcomes;
+    const uint32_t *first_pair, *first_transition;
+    const double *reward_std;
+    uint32_t first_actor_state; /* at the time under way */
+} World;
 
-static uint32_t most_episodes(const DynpgConfig *config)
+/* Returns the next state. The usual case is a stationary table with narrow rows, and rewards without noise or
+ * entropy. */
+ALWAYS_INLINE uint32_t make_move(World world, const PgEpisode *episode, uint32_t state, uint64_t time,
+                                 bool is_usual)
 {
-    return (uint32_t)fewer(MOST_MOVES_AHEAD / config->rollout + 1, MOST_EPISODES);
+    const SampledSoftmax *sampled = &episode->run->actor.sampled;
+    /* A word's low half draws the action, and its high half all but decides the outcome. */
+    uint64_t word = keyed_word(episode->key, time);
+    uint32_t actor_state = is_usual ? state : state + world.first_actor_state;
+    uint32_t action = is_usual ? narrow_draw(episode->cdf, state, word << 32)
+                               : sampled_softmax_draw(sampled, actor_state, word << 32);
+    const uint32_t *range = world.first_transition + world.first_pair[state] + action;
+    Outcome outcome = outcome_draw(world.outcomes, range[0], range[1] - range[0], word);
+    if (!is_usual && world.reward_std && world.reward_std[outcome.transition] > 0)
+        outcome.reward += world.reward_std[outcome.transition] *
+                          random_normal(episode->run->random, &episode->run->study->simulator.ziggurat);
+    if (!is_usual)
+        outcome.reward += sampled_softmax_bonus(sampled, actor_state, action);
+    episode->moves[time] = (Move){actor_state, action, outcome.reward};
+    return outcome.next;
 }
 
-static size_t episodes_size(const DynpgConfig *config)
+/* A network computes many states for little more than one. */
+static void look_ahead(PgEpisode *const *episodes, size_t count, uint32_t first_actor_state)
 {
-    return sizeof(PgEpisodes) + most_episodes(config) * (config->rollout + 1) * sizeof(Move);
+    uint32_t states[MOST_EPISODES_OF_RUN];
+    for (size_t i = 0; i < count; i++)
+        states[i] = episodes[i]->state + first_actor_state;
+    sampled_softmax_update(&episodes[0]->run->actor.sampled, states, count);
 }
 
-PgEpisodes *pg_episodes_allocate(DynpgRun *run)
+ALWAYS_INLINE void play(PgEpisode *episodes, size_t count, bool is_usual, bool can_end)
 {
-    /* With one episode at a time, none is under way when the run is saved, so scratch memory will do. */
-    if (most_episodes(run->config) == 1)
-        return arena_scratch(&run->arena, 1, episodes_size(run->config));
-    return arena_state(&run->arena, 1, episodes_size(run->config));
-}
-
-/* Plays episodes to their ends, each from the move at this time, whose state and word are set. */
-ALWAYS_INLINE void play(PgEpisodes *episodes, DynpgRun *run, uint32_t first, uint32_t count, uint64_t time,
-                        PgBlocks blocks)
-{
-    const Simulator *simulator = &run->study->simulator;
-    const DynpgMdp mdp = *run->study->mdp;
+    const DynpgRun *run = episodes->run;
+    const DynpgMdp *mdp = run->study->simulator.mdp;
+    const uint32_t *action_count = mdp->action_count;
+    const uint32_t states_per_time = run->config->horizon ? mdp->state_count : 0;
+    World world = {run->study->own, mdp->first_pair, mdp->first_transition, mdp->reward_std,
+                   run->mdp->state_count - mdp->state_count};
+    PgEpisode *under_way[MOST_PG_EPISODES];
+    for (size_t i = 0; i < count; i++)
+        under_way[i] = episodes + i;
+    uint64_t time = 0;
     const uint64_t rollout = run->config->rollout;
-    uint32_t going_on[MOST_EPISODES];
-    for (uint32_t i = 0; i < count; i++)
-        episodes->lengths[going_on[i] = first + i] = rollout;
-    for (; count && time < rollout; time++) {
-        if (run->config->network.layers) {
-            uint32_t states[MOST_EPISODES];
-            for (uint32_t i = 0; i < count; i++)
-                states[i] = episodes->moves[going_on[i] * (rollout + 1) + time].state;
-            sampled_softmax_update(&run->actor.sampled, states, count);
-        }
-        const uint64_t *words = random_take(run->random, 2 * (size_t)count);
-        for (uint32_t i = count; i-- > 0; words += 2) {
-            Move *move = episodes->moves + going_on[i] * (rollout + 1) + time;
-            uint32_t state = move->state,
-                     action =
-                         sampled_softmax_draw(&run->actor.sampled, pg_actor_state(blocks, state, time), move->word);
-            uint32_t next, transition = simulator_move(
-                               simulator, mdp.first_transition + mdp.first_pair[state] + action, words[0], &next);
-            move->action = action;
-            move->transition = transition;
-            move[1].state = next;
-            move[1].word = words[1];
-            if (mdp.can_end && !mdp.action_count[next]) {
-                episodes->lengths[going_on[i]] = time + 1;
-                going_on[i] = going_on[--count];
+    for (; count > 1 && time < rollout; time++, world.first_actor_state -= states_per_time) {
+        if (!is_usual && run->config->network.layers)
+            look_ahead(under_way, count, world.first_actor_state);
+        size_t going_on = 0;
+        for (size_t i = 0; i < count; i++) {
+            PgEpisode *episode = under_way[i];
+            episode->state = make_move(world, episode, episode->state, time, is_usual);
+            if (can_end) {
+                episode->length = time + 1;
+                under_way[going_on] = episode;
+                going_on += action_count[episode->state] > 0;
             }
         }
+        count = can_end ? going_on : count;
     }
+    if (count != 1)
+        return;
+    /* On its own, an episode is quicker with its state in a register. */
+    PgEpisode last = *under_way[0];
+    for (; time < rollout && (!can_end || action_count[last.state]); world.first_actor_state -= states_per_time)
+        last.state = make_move(world, &last, last.state, time++, is_usual);
+    under_way[0]->length = time;
 }
 
-/* Playing ahead does not pay for short episodes, nor where much is played again. */
-static uint32_t next_count(const PgEpisodes *episodes, const DynpgConfig *config)
+void pg_episodes_play(PgEpisode *episodes, size_t count)
 {
-    if (episodes->moved <= (uint64_t)SHORT_EPISODE * episodes->count || most_episodes(config) == 1)
-        return 1;
-    return 3 * episodes->replayed > episodes->moved ? (episodes->count + 1) / 2
-                                                    : (uint32_t)fewer(episodes->count + 1, most_episodes(config));
-}
-
-ALWAYS_INLINE void play_ahead(PgEpisodes *episodes, DynpgRun *run, PgBlocks blocks)
-{
-    uint32_t count = episodes->count = next_count(episodes, run->config);
-    episodes->taken = 0;
-    episodes->moved = episodes->replayed = 0;
-    episodes->played_at = run->at->steps;
-    const uint64_t *words = random_take(run->random, 2 * (size_t)count);
-    for (size_t i = 0; i < count; i++) {
-        Move *move = episodes->moves + i * (run->config->rollout + 1);
-        move->state = simulator_start(&run->study->simulator, words[2 * i]);
-        move->word = words[2 * i + 1];
-    }
-    if (count == 1)
-        play(episodes, run, 0, 1, 0, blocks);
+    const DynpgRun *run = episodes->run;
+    const DynpgMdp *mdp = run->study->simulator.mdp;
+    bool is_usual = sampled_softmax_is_narrow_table(&run->actor.sampled) && !run->config->horizon &&
+                    !mdp->reward_std && !(run->config->entropy > 0);
+    if (!is_usual)
+        play(episodes, count, false, true);
+    else if (mdp->can_end)
+        play(episodes, count, true, true);
     else
-        play(episodes, run, 0, count, 0, blocks);
-}
-
-ALWAYS_INLINE const Move *take_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *length, PgBlocks blocks)
-{
-    if (episodes->taken == episodes->count)
-        play_ahead(episodes, run, blocks);
-    uint32_t episode = episodes->taken++;
-    const Move *moves = episodes->moves + episode * (run->config->rollout + 1);
-    uint64_t played = episodes->lengths[episode], kept = episodes->played_at == run->at->steps ? played : 0;
-    while (kept < played &&
-           sampled_softmax_draw(&run->actor.sampled, pg_actor_state(blocks, moves[kept].state, kept),
-                                moves[kept].word) == moves[kept].action)
-        kept++;
-    if (kept < played)
-        play(episodes, run, episode, 1, kept, blocks);
-    *length = episodes->lengths[episode];
-    episodes->moved += *length;
-    episodes->replayed += *length - kept;
-    return moves;
-}
-
-const Move *pg_episodes_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *length)
-{
-    /* Passing a constant makes the compiler specialise the loops for a stationary policy. */
-    return run->config->horizon ? take_next(episodes, run, length, pg_blocks(run))
-                                : take_next(episodes, run, length, (PgBlocks){0});
+        play(episodes, count, true, false);
 }

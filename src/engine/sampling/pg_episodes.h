@@ -1,40 +1,39 @@
-/* Whole episodes of π_θ, which changes between them.
- *
- * Each move waits for the one before, so several episodes are played side by side, ahead of their turn. A move
- * keeps the random word that chose its action. When an episode's turn comes, it is played again from the first
- * move whose word now chooses another action, which makes it exactly an episode of the current policy. */
+/* Whole episodes of π_θ. Each move waits for the one before, so several episodes are played side by side: those of
+ * one batch, and those of other runs. An episode is a function of its start, its key and its policy, so it does not
+ * matter which others are played with it. */
 #ifndef ENGINE_SAMPLING_PG_EPISODES_H
 #define ENGINE_SAMPLING_PG_EPISODES_H
 
 #include "engine/run/method.h"
 
+enum { MOST_EPISODES_OF_RUN = 16, MOST_PG_EPISODES = MOST_EPISODES_OF_RUN * DYNPG_MOST_RUNS_IN_STEP };
+
 typedef struct {
-    uint64_t word;
-    uint32_t state, action, transition;
+    uint32_t state, action; /* with a horizon, the state is that of the move's time (run/unrolled.h) */
+    double reward;
 } Move;
 
-typedef struct PgEpisodes PgEpisodes;
-
-/* With a horizon, the actor has a block of states for each time (run/unrolled.h). Without one, both are 0. */
 typedef struct {
-    uint32_t size, of_time_0;
-} PgBlocks;
+    DynpgRun *run;
+    const double *cdf; /* of the run's softmax */
+    uint64_t key;
+    uint32_t state;
+    uint64_t length;
+    Move *moves; /* room for a rollout */
+} PgEpisode;
 
-static inline PgBlocks pg_blocks(const DynpgRun *run)
+/* A Method's prepare. */
+void pg_episodes_prepare(DynpgStudy *study);
+
+/* Draws an episode's start from μ. */
+static inline PgEpisode pg_episode_start(DynpgRun *run, Move *moves)
 {
-    uint32_t size = run->config->horizon ? run->study->mdp->state_count : 0;
-    return (PgBlocks){size, run->mdp->state_count - run->study->mdp->state_count};
+    const uint64_t *words = random_take(run->random, 2);
+    uint32_t state = simulator_start(&run->study->simulator, words[0]);
+    return (PgEpisode){run, run->actor.sampled.softmaxes.cdf, words[1], state, run->config->rollout, moves};
 }
 
-static inline uint32_t pg_actor_state(PgBlocks blocks, uint32_t state, uint64_t time)
-{
-    return state + blocks.of_time_0 - blocks.size * (uint32_t)time;
-}
-
-/* From the run's arena. */
-PgEpisodes *pg_episodes_allocate(DynpgRun *run);
-
-/* The moves are valid until the next call. */
-const Move *pg_episodes_next(PgEpisodes *episodes, DynpgRun *run, uint64_t *length);
+/* Plays them to their ends. Their runs are of one study, and with a network there is only one run. */
+void pg_episodes_play(PgEpisode *episodes, size_t count);
 
 #endif

@@ -10,18 +10,32 @@ typedef struct {
     size_t left;
 } Random;
 
-/* At most RANDOM_WORDS consecutive words. */
-static inline const uint64_t *random_take(Random *random, size_t count)
+/* How many words can be taken at once. If they are fewer than are needed, it turns to a new page. */
+static inline size_t random_left(Random *random, size_t needed)
 {
-    if (random->left < count) {
+    if (random->left < needed) {
         kernels->random(random->seed, random->pages++, random->words);
         random->left = RANDOM_WORDS;
     }
-    random->left -= count;
+    return random->left;
+}
+
+/* At most RANDOM_WORDS consecutive words. A page is used from its end. */
+static inline const uint64_t *random_take(Random *random, size_t count)
+{
+    random->left = random_left(random, count) - count;
     return random->words + random->left;
 }
 
 static inline uint64_t random_word(Random *random) { return *random_take(random, 1); }
+
+/* The index-th word of a short stream whose key is a random word: Wang Yi's wyrand, which passes BigCrush. */
+static inline uint64_t keyed_word(uint64_t key, uint64_t index)
+{
+    uint64_t state = key + index * UINT64_C(0xA0761D6478BD642F);
+    __extension__ unsigned __int128 product = (unsigned __int128)state * (state ^ UINT64_C(0xE7037ED1A0B428DB));
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
 
 /* In [0, 1) */
 static inline double unit_from(uint64_t word) { return (double)(int64_t)(word >> 11) * 0x1p-53; }
@@ -47,9 +61,8 @@ typedef struct {
 
 static inline AliasPick alias_pick(const Alias *table, uint32_t count, uint64_t word)
 {
-    __extension__ unsigned __int128 product = (unsigned __int128)word * count;
-    uint32_t own = (uint32_t)(product >> 64);
-    return (AliasPick){own, -(uint32_t)(((uint64_t)product | ALIAS_INDEX) >= table[own])};
+    uint32_t own = (uint32_t)random_below(word, count);
+    return (AliasPick){own, -(uint32_t)((word * count | ALIAS_INDEX) >= table[own])};
 }
 
 static inline uint32_t alias_resolve(const Alias *table, AliasPick pick)

@@ -14,7 +14,7 @@ ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const 
     const SampledSoftmax *sampled = &run->actor.sampled;
     const uint32_t *first_pair = mdp->first_pair, *first_transition = mdp->first_transition,
                    *first_slot = sampled->softmaxes.first_slot;
-    const CdfBits *cdfs = (const CdfBits *)sampled->softmaxes.cdf;
+    const double *cdfs = sampled->softmaxes.cdf;
     const OutcomeEntry *outcomes = run->study->own;
     const double gamma = run->config->gamma;
     uint32_t transitions[STREAMS_AT_ONCE];
@@ -33,8 +33,7 @@ ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const 
     uint32_t pairs[STREAMS_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         uint32_t state = played.draws[i].state = streams[i].state;
-        uint32_t action = is_usual ? cdf_entries_below(cdfs + (size_t)state * HALF_BLOCK, HALF_BLOCK,
-                                                       cdf_position(words[i] << 32))
+        uint32_t action = is_usual ? narrow_draw(cdfs, state, words[i] << 32)
                                    : sampled_softmax_draw(sampled, state, words[i] << 32);
         pairs[i] = first_pair[state] + action;
         played.draws[i].slot = first_slot[state] + action;
@@ -71,8 +70,8 @@ ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const 
 void streams_play(Stream *streams, DynpgRun *run, uint64_t times, const double *values, Played played)
 {
     const SampledSoftmax *sampled = &run->actor.sampled;
-    bool is_usual = !sampled->version && sampled->softmaxes.width == HALF_BLOCK && !run->mdp->reward_std &&
-                    !(run->config->entropy > 0);
+    bool is_usual =
+        sampled_softmax_is_narrow_table(sampled) && !run->mdp->reward_std && !(run->config->entropy > 0);
     for (uint64_t time = 0; time < times; time++)
         for (size_t first = 0, count; first < run->config->streams; first += count) {
             count = fewer(run->config->streams - first, STREAMS_AT_ONCE);
