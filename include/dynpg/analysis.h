@@ -43,6 +43,7 @@ typedef struct {
     double optimal_value; /* V*(ρ) */
     double uniform_gap;   /* the uniform policy's; 0 if it is within the resolution, and NAN if it has no value */
     double resolution;    /* the smallest gap that can be told from 0 */
+    DynpgScore uniform;   /* as it was measured */
 } DynpgGapScale;
 
 /* The horizon is the solution's, or 0. */

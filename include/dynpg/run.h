@@ -7,6 +7,7 @@
 #ifndef DYNPG_RUN_H
 #define DYNPG_RUN_H
 
+#include "dynpg/analysis.h"
 #include "dynpg/config.h"
 #include "dynpg/solve.h"
 
@@ -59,6 +60,10 @@ typedef struct {
 DynpgStatus dynpg_study_create(const DynpgMdp *mdp, const DynpgSolution *solution, const DynpgConfig *config,
                                DynpgStudy **study);
 void dynpg_study_free(DynpgStudy *study);
+
+/* Optional, before any run is made: the uniform policy's score from dynpg_gap_scale, which spares each run of
+ * DynPG or DynAC the first of its measurements. */
+void dynpg_study_set_uniform_score(DynpgStudy *study, DynpgScore score);
 
 /* NULL without memory. The study must outlive the run. */
 DynpgRun *dynpg_run_create(const DynpgStudy *study, uint64_t seed);

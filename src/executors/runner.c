@@ -9,8 +9,6 @@
 
 enum { SLICE_WORK = 4000000 };
 static const double flush_seconds = 0.2, checkpoint_seconds = 1, most_lost_seconds = 8;
-/* A run that has ended keeps its state, for extending it, only if repeating it would take longer than this. */
-static const double quick_seconds = 1;
 /* Checkpoints are spaced so that they take this share of the time, the disk's included; more where a crash
  * would otherwise lose too much. */
 static const double checkpoint_share = 0.02, disk_bytes_per_second = 3e8;
@@ -116,6 +114,13 @@ static GBytes *pack_state(const DynpgRun *run)
     return bytes ? g_bytes_new_take(bytes, size) : NULL;
 }
 
+/* A run that has ended keeps its state, for extending it, only if repeating it would take long, also beside
+ * storing it. */
+static bool is_slow_to_repeat(const DynpgRun *run, const DynpgResult *result)
+{
+    return result->point[DYNPG_SECONDS] > MAX(1, 4 * (double)dynpg_run_saved_size(run) / disk_bytes_per_second);
+}
+
 /* The trace and the result so far; with a checkpoint where that is worth keeping. */
 static DynpgStatus record(Runner *runner, const DynpgHost *host)
 {
@@ -128,7 +133,7 @@ static DynpgStatus record(Runner *runner, const DynpgHost *host)
     g_autoptr(GBytes) closing_point = g_bytes_new(point, point ? spec->layout.width * sizeof *point : 0);
     if (status != DYNPG_OK || (status = dynpg_run_result(runner->run, host, &result)) != DYNPG_OK)
         return status;
-    bool keeps_state = !reason || reason == DYNPG_STOP_SECONDS || result.point[DYNPG_SECONDS] > quick_seconds;
+    bool keeps_state = !reason || reason == DYNPG_STOP_SECONDS || is_slow_to_repeat(runner->run, &result);
     uint64_t lasting_points = dynpg_run_lasting_points(runner->run);
     flush_points(runner, keeps_state ? lasting_points : 0);
     g_autoptr(GBytes) policy = pack_policy(spec, &result);

@@ -36,7 +36,10 @@ static bool make_study(Plan *plan, const Catalog *catalog, const DynpgHost *host
         return false;
     spec_record_scale(plan->store, plan->job, spec, &scale);
     config.epsilon = config.epsilon > 0 ? config.epsilon : dynpg_default_epsilon(&scale);
-    return engine_succeeded(dynpg_study_create(spec_mdp(spec), solution, &config, &plan->study), error);
+    if (!engine_succeeded(dynpg_study_create(spec_mdp(spec), solution, &config, &plan->study), error))
+        return false;
+    dynpg_study_set_uniform_score(plan->study, scale.uniform);
+    return true;
 }
 
 Plan *plan_load(const Catalog *catalog, int64_t job, GError **error)

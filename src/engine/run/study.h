@@ -40,7 +40,7 @@ struct DynpgStudy {
 
     const void *own; /* what the method's prepare sets */
 
-    const Reference *reference;
+    Reference *reference;
     DynpgGrid trace_grid, convergence_grid;
 };
 

@@ -192,7 +192,8 @@ DynpgStatus dynpg_gap_scale(const DynpgMdp *mdp, const DynpgSolution *solution, 
     DynpgScore uniform = {0};
     DynpgStatus status = score_uniform_policy(mdp, solution, horizon, host, &uniform);
     double resolution = gap_resolution(mdp, solution, horizon);
-    *scale = (DynpgGapScale){solution->start_value, uniform.gap <= resolution ? 0 : uniform.gap, resolution};
+    *scale =
+        (DynpgGapScale){solution->start_value, uniform.gap <= resolution ? 0 : uniform.gap, resolution, uniform};
     return status;
 }
 

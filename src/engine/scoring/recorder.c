@@ -17,10 +17,12 @@ struct Reference {
     /* V*_τ(ρ), if the trace needs it. It is NAN until a run has computed it, because only a run can be interrupted.
      * Runs that do so at the same time store the same number. */
     _Atomic double *regularised_optimum;
+    bool knows_uniform;
+    DynpgScore uniform;
 };
 
-const Reference *reference_make(const DynpgMdp *mdp, const DynpgConfig *config, const DynpgSolution *solution,
-                                Arena *arena)
+Reference *reference_make(const DynpgMdp *mdp, const DynpgConfig *config, const DynpgSolution *solution,
+                          Arena *arena)
 {
     Reference *reference = arena_struct(arena, sizeof *reference);
     if (!reference)
@@ -40,6 +42,16 @@ const Reference *reference_make(const DynpgMdp *mdp, const DynpgConfig *config, 
             reference->is_optimal[pair] = pair_value(mdp, config->gamma, solution->values, pair) >=
                                           solution->values[s] - 2 * reference->resolution;
     return reference;
+}
+
+void dynpg_study_set_uniform_score(DynpgStudy *study, DynpgScore score)
+{
+    /* A run would measure other last bits on a split pattern, or as a sequence. Diagnostics need more than a score.
+     */
+    const DynpgConfig *config = &study->config;
+    study->reference->knows_uniform =
+        !study->pattern.upper && !config->horizon && !config->trace.gradient_norm && !config->trace.regularised_gap;
+    study->reference->uniform = score;
 }
 
 struct Recorder {
@@ -146,6 +158,19 @@ static DynpgStatus evaluate(DynpgRun *run, DynpgTracedPolicy which)
     recorder->policy = status == DYNPG_OK ? policy : NULL;
     recorder->count = count;
     return status;
+}
+
+/* The same, but it may leave out the values. */
+static DynpgStatus score_traced_policy(DynpgRun *run)
+{
+    const Reference *reference = run->study->reference;
+    bool is_uniform = run->returned && !run->at->epochs && run->config->trace.policy == DYNPG_RETURNED;
+    if (!is_uniform || !reference->knows_uniform)
+        return evaluate(run, run->config->trace.policy);
+    run->recorder->score = reference->uniform;
+    run->recorder->policy = run->returned;
+    run->recorder->count = UINT64_MAX;
+    return DYNPG_OK;
 }
 
 DynpgStatus recorder_measure(DynpgRun *run, Distance *distance)
@@ -264,7 +289,7 @@ DynpgStatus recorder_record(DynpgRun *run)
     size_t width = dynpg_trace_width(run->config);
     Diagnostics diagnostics = {0};
     DynpgStatus status = find_regularised_optimum(run);
-    status = status == DYNPG_OK ? evaluate(run, trace->policy) : status;
+    status = status == DYNPG_OK ? score_traced_policy(run) : status;
     status = status == DYNPG_OK ? diagnose(run, &diagnostics) : status;
     if (status != DYNPG_OK)
         return status;

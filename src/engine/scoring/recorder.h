@@ -17,8 +17,8 @@ typedef struct {
 } RecorderState;
 
 /* Check arena->failed afterwards. The solution must outlive it. */
-const Reference *reference_make(const DynpgMdp *mdp, const DynpgConfig *config, const DynpgSolution *solution,
-                                Arena *arena);
+Reference *reference_make(const DynpgMdp *mdp, const DynpgConfig *config, const DynpgSolution *solution,
+                          Arena *arena);
 
 /* Sets run->recorder, from the run's arena. */
 void recorder_allocate(DynpgRun *run);

@@ -17,11 +17,21 @@ ALWAYS_INLINE double row_times(const LinearSystem *system, uint32_t row, const d
     return sparse_dot(system->entries + first, (const uint32_t *)system->column + first, (size_t)count, x);
 }
 
+/* In a pass over the rows. A small matrix should stay in the cache for the next one. */
+ALWAYS_INLINE double next_row_times(const LinearSystem *system, uint32_t row, const double *x)
+{
+    enum { MOST_CACHED_ENTRIES = 500000, FETCHED_ENTRIES = 16 };
+    if (system->start[system->mdp->state_count] > MOST_CACHED_ENTRIES)
+        for (int32_t e = system->start[row]; e < system->start[row + 1]; e += FETCHED_ENTRIES)
+            fetch_ahead(system->entries + e, (const uint32_t *)system->column + e);
+    return row_times(system, row, x);
+}
+
 static void multiply_rows(void *argument, Range range)
 {
     const Product product = *(const Product *)argument;
     for (uint32_t s = range.begin; s < range.end; s++)
-        product.out[s] = row_times(product.system, s, product.in);
+        product.out[s] = next_row_times(product.system, s, product.in);
 }
 
 static size_t over_rows(const LinearSystem *system, RangeTask *task, void *argument)
@@ -47,7 +57,7 @@ static void compare_rows(void *argument, Range range)
     double *residual = system.workspace;
     Miss miss = {0};
     for (uint32_t s = range.begin; s < range.end; s++) {
-        residual[s] = system.right[s] - row_times(&system, s, comparison->x);
+        residual[s] = system.right[s] - next_row_times(&system, s, comparison->x);
         miss = (Miss){larger(miss.size, fabs(residual[s])), miss.sum + residual[s]};
     }
     comparison->misses[range.index] = miss;
@@ -68,19 +78,32 @@ static Miss residual_of(const LinearSystem *system, const double *x)
 
 double linear_residual(const LinearSystem *system) { return residual_of(system, system->x).size; }
 
+typedef struct {
+    const LinearSystem *system;
+    double shift, growth;
+} Relaxation;
+
+static void relax_rows(void *argument, Range range)
+{
+    const Relaxation by = *(const Relaxation *)argument;
+    const double *residual = by.system->workspace;
+    const uint32_t *action_count = by.system->mdp->action_count;
+    double *x = by.system->x;
+    for (uint32_t s = range.begin; s < range.end; s++)
+        x[s] += residual[s] + by.growth * x[s] + (action_count[s] ? by.shift : 0);
+}
+
 /* x += r, and a move along the slowest mode that takes away r's mean. That mode is constant for values, and
  * for visits close to x itself. */
 static void relax(const LinearSystem *system, double gamma, double residual_sum)
 {
     const DynpgMdp *mdp = system->mdp;
-    const double *residual = system->workspace;
-    double *x = system->x, mass = 0;
+    double mass = 0;
     for (uint32_t s = 0; system->transposed && s < mdp->state_count; s++)
-        mass += x[s];
+        mass += system->x[s];
     double missing = mdp->can_end ? 0 : residual_sum * gamma / (1 - gamma);
-    double shift = system->transposed ? 0 : missing / mdp->state_count, growth = mass > 0 ? missing / mass : 0;
-    for (uint32_t s = 0; s < mdp->state_count; s++)
-        x[s] += residual[s] + growth * x[s] + (mdp->action_count[s] ? shift : 0);
+    Relaxation by = {system, system->transposed ? 0 : missing / mdp->state_count, mass > 0 ? missing / mass : 0};
+    parallel_ranges(system->host, mdp->state_count, mdp->state_count, relax_rows, &by);
 }
 
 double linear_relax(const LinearSystem *system, double gamma, double goal)
