@@ -29,10 +29,12 @@ libengine_a_SOURCES += \
     %D%/run/advance.c %D%/run/estimate.c %D%/run/flaws.c %D%/run/footprint.h %D%/run/idling.c %D%/run/idling.h \
     %D%/run/method.h %D%/run/run.c %D%/run/study.c %D%/run/study.h %D%/run/unrolled.c %D%/run/unrolled.h \
     %D%/sampling/action_returns.c %D%/sampling/action_returns.h %D%/sampling/dynpg_episodes.c \
-    %D%/sampling/dynpg_episodes.h %D%/sampling/network_episodes.c %D%/sampling/network_episodes.h \
+    %D%/sampling/dynpg_episodes.h %D%/sampling/frozen.c %D%/sampling/frozen.h \
+    %D%/sampling/network_episodes.c %D%/sampling/network_episodes.h \
     %D%/sampling/outcome_table.c %D%/sampling/outcome_table.h %D%/sampling/pg_episodes.c %D%/sampling/pg_episodes.h \
     %D%/sampling/random.c %D%/sampling/random.h %D%/sampling/simulator.c %D%/sampling/simulator.h \
-    %D%/sampling/streams.c %D%/sampling/streams.h %D%/sampling/walk.h %D%/sampling/waves.h \
+    %D%/sampling/starts.h %D%/sampling/streams.c %D%/sampling/streams.h %D%/sampling/walk.h \
+    %D%/sampling/waves.h \
     %D%/scoring/analysis.c %D%/scoring/gradient_norm.c %D%/scoring/gradient_norm.h %D%/scoring/many_policies.c \
     %D%/scoring/recorder.c %D%/scoring/recorder.h %D%/scoring/regularised.c %D%/scoring/regularised.h \
     %D%/scoring/scorer.c %D%/scoring/scorer.h %D%/scoring/sequence.c %D%/scoring/sequence.h \

@@ -5,7 +5,10 @@
 #include "support/json_out.h"
 #include "support/team.h"
 
-enum { ENDED_JOBS = 9, TOO_NEAR_ONE = 9, SAMPLED_PG_JOB = 15 };
+enum { ENDED_JOBS = 9, TOO_NEAR_ONE = 9, LAST_JOB = 15 };
+
+/* Sampled DynPG and sampled PG draw other random numbers today. */
+static bool has_other_numerics(int job) { return job == 4 || job == 6 || job == 13 || job == 15; }
 
 static char *stored_file(const char *name, size_t *size)
 {
@@ -53,10 +56,15 @@ static void assert_described_alike(const Daemon *d, int old, int new)
         assert_near(number_at(before, "uniform_gap"), number_at(after, "uniform_gap"), 1e-15);
     json_object_update_new(after, json_pack("{sO sO}", "optimal_value", at(before, "optimal_value"), "uniform_gap",
                                             at(before, "uniform_gap")));
-#ifdef __x86_64__ /* where the stored results were measured */
-    g_assert_true(json_equal(before, after));
     g_autoptr(json_t) old_policy = get(d, "/jobs/%d/policy", old);
     g_autoptr(json_t) new_policy = get(d, "/jobs/%d/policy", new);
+    if (has_other_numerics(old)) {
+        g_assert_cmpuint(json_object_size(before), ==, json_object_size(after));
+        g_assert_cmpuint(json_object_size(old_policy), ==, json_object_size(new_policy));
+        return;
+    }
+#ifdef __x86_64__ /* where the stored results were measured */
+    g_assert_true(json_equal(before, after));
     g_assert_true(json_equal(old_policy, new_policy));
 #endif
 }
@@ -67,7 +75,8 @@ static void assert_ended_jobs_are_whole(const Daemon *d)
         assert_described_alike(d, job, run_again(d, job));
     g_autoptr(json_t) kept = get(d, "/jobs/1/decomposition");
     assert_json(at(kept, "epochs"), "[0, 1, 2, 3, 4]");
-    json_decref(get(d, "/jobs/4/decomposition"));
+    json_decref(get(d, "/jobs/5/decomposition"));
+    expect_problem(d, 409, (Call){"GET", "/jobs/4/decomposition"}, "run it again with keep_policies");
     g_autoptr(json_t) table = get(d, "/experiments/1/comparison");
     g_assert_true(json_equal(at(table, "swept"), at(table, "fields")));
 
@@ -85,8 +94,9 @@ TEST(upgrade, released_results_are_described)
 {
     g_autoptr(Daemon) d = released_daemon("");
     assert_ended_jobs_are_whole(d);
-    expect_status(d, 200, (Call){"POST", "/jobs/4/extend", "{'seeds': 3}"});
-    await_state(d, 4, "succeeded");
+    expect_status(d, 200, (Call){"POST", "/jobs/5/extend", "{'seeds': 3}"});
+    await_state(d, 5, "succeeded");
+    expect_problem(d, 409, (Call){"POST", "/jobs/4/extend", "{'seeds': 3}"}, "other numerics");
 }
 
 TEST(upgrade, owners_and_holders_of_tokens_become_users)
@@ -175,20 +185,15 @@ static bool resume_to_the_same_bits(const Daemon *d, int job)
     return json_equal(at(before, "seconds.1"), at(after, "seconds.1"));
 }
 
-TEST(upgrade, released_checkpoints_are_restored)
+TEST(upgrade, released_checkpoints_are_restored_unless_the_numerics_differ)
 {
     g_autoptr(Daemon) d = released_daemon("");
-    for (int job = ENDED_JOBS + 1; job < SAMPLED_PG_JOB; job++)
-        g_assert_true(resume_to_the_same_bits(d, job));
-}
-
-TEST(upgrade, a_paused_job_of_other_numerics_is_readable_and_then_starts_again)
-{
-    g_autoptr(Daemon) d = released_daemon("");
-    json_decref(get(d, "/jobs/%d/policy", SAMPLED_PG_JOB));
-    g_assert_false(resume_to_the_same_bits(d, SAMPLED_PG_JOB));
-    g_autoptr(json_t) job = get(d, "/jobs/%d", SAMPLED_PG_JOB);
-    assert_json(at(job, "numerics"), "2");
+    for (int job = ENDED_JOBS + 1; job <= LAST_JOB; job++) {
+        json_decref(get(d, "/jobs/%d/policy", job));
+        g_assert_true(resume_to_the_same_bits(d, job) != has_other_numerics(job));
+        g_autoptr(json_t) resumed = get(d, "/jobs/%d", job);
+        assert_json(at(resumed, "numerics"), has_other_numerics(job) ? "2" : "1");
+    }
 }
 
 TEST(upgrade, a_checkpoint_in_another_layout_starts_its_run_again)

@@ -11,15 +11,16 @@ static void check_share(double count, double chance)
 
 TEST(draws, alias_tables_keep_the_weights)
 {
+    enum { MOST = 150 };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (uint32_t round = 0; round < 3000; round++) {
-        uint32_t count = 1 + round % 50;
-        double weights[50], chances[50] = {0}, total = 0;
+        uint32_t count = 1 + round % MOST;
+        double weights[MOST], chances[MOST] = {0}, total = 0;
         for (uint32_t i = 0; i < count; i++)
             total += weights[i] = i && g_rand_boolean(random) ? 0 : pow(g_rand_double(random), round % 7);
         for (uint32_t i = 0; i < count; i++)
             weights[i] /= total;
-        Alias table[50];
+        Alias table[MOST];
         alias_build(weights, count, table);
         for (uint32_t i = 0; i < count; i++) {
             double keeps = (double)(table[i] >> 24) * 0x1p-40;
@@ -31,7 +32,7 @@ TEST(draws, alias_tables_keep_the_weights)
     }
 }
 
-TEST(draws, normal)
+static void check_normal(bool is_keyed)
 {
     Ziggurat ziggurat;
     ziggurat_build(&ziggurat);
@@ -39,12 +40,42 @@ TEST(draws, normal)
     const double edges[] = {-4, -3.7, -2, -0.5, 0, 0.1, 1, 3, 3.7};
     double below[G_N_ELEMENTS(edges)] = {0};
     for (int i = 0; i < DRAWS; i++) {
-        double x = random_normal(&random, &ziggurat);
+        double x = is_keyed ? keyed_normal(random_word(&random), (uint64_t)i % 9, &ziggurat)
+                            : random_normal(&random, &ziggurat);
         for (size_t e = 0; e < G_N_ELEMENTS(edges); e++)
             below[e] += x < edges[e];
     }
     for (size_t e = 0; e < G_N_ELEMENTS(edges); e++)
         check_share(below[e], erfc(-edges[e] / sqrt(2)) / 2);
+}
+
+TEST(draws, normal)
+{
+    check_normal(false);
+    check_normal(true);
+}
+
+TEST(kernels, draws_in_lanes_are_those_of_one_by_one)
+{
+    enum { ENTRIES = 70000, COUNT = RANDOM_WORDS - 1 };
+    Random random = {.seed = 3};
+    g_autofree Alias *tables = g_new(Alias, ENTRIES);
+    for (size_t i = 0; i < ENTRIES; i++)
+        tables[i] = random_word(&random);
+    const char *const sets[] = {"portable", "avx2", "avx512"};
+    for (size_t set = 0; set < G_N_ELEMENTS(sets) && dynpg_select_kernels(sets[set]); set++) {
+        Choices choices[COUNT];
+        for (size_t i = 0; i < COUNT; i++)
+            choices[i] = (Choices){(uint32_t)i, 1 + (uint32_t)random_below(random_word(&random), ENTRIES - COUNT)};
+        const uint64_t *words = random_take(&random, COUNT);
+        uint32_t alike[COUNT], keyed[COUNT];
+        kernels->draw(tables, ENTRIES, words, COUNT, alike);
+        kernels->draw_keyed(tables, &(KeyedDraws){choices, words, COUNT}, 11, keyed);
+        for (size_t i = 0; i < COUNT; i++) {
+            g_assert_cmpuint(alike[i], ==, alias_draw(tables, ENTRIES, words[i]));
+            g_assert_cmpuint(keyed[i], ==, i + alias_draw(tables + i, choices[i].count, keyed_word(words[i], 11)));
+        }
+    }
 }
 
 static void check_actions(uint32_t most_actions)
@@ -98,8 +129,8 @@ static void check_episodes(Sizes sizes)
         Move moves[AT_ONCE][ROLLOUT];
         PgEpisode episodes[AT_ONCE];
         for (size_t e = 0; e < count; e++)
-            episodes[e] = pg_episode_start(trial->run, moves[e]);
-        pg_episodes_play(episodes, count);
+            episodes[e] = pg_episode_of(trial->run, random_take(trial->run->random, 2), moves[e]);
+        pg_episodes_play(episodes, count, NULL);
         for (size_t e = 0; e < count; e++)
             for (size_t t = 0; t < episodes[e].length && t + 1 < ROLLOUT; t++) {
                 const Move *move = moves[e] + t;

@@ -5,7 +5,7 @@
 #include "engine/algorithms/epoch.h"
 #include "engine/policies/exact_actor.h"
 #include "engine/policies/sampled_actor.h"
-#include "engine/sampling/waves.h"
+#include "engine/sampling/starts.h"
 #include "engine/updates/schedule.h"
 
 enum { TARGETS_AT_ONCE = RANDOM_WORDS / 8 };
@@ -29,12 +29,14 @@ static void draw_targets(DynpgRun *run, const double *values, Fitting *fitting)
     bool is_tabled = outcomes <= count;
     for (uint32_t i = 0; is_tabled && i < outcomes; i++)
         targets[i] = target_of(run, values, first + i);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t outcome = alias_draw(table, outcomes, words[i]);
-        sum += is_tabled ? targets[outcome] : target_of(run, values, first + outcome);
-        if (mdp->reward_std)
-            variance += mdp->reward_std[first + outcome] * mdp->reward_std[first + outcome];
-    }
+    uint32_t drawn[TARGETS_AT_ONCE];
+    kernels->draw(table, outcomes, words, count, drawn);
+    for (size_t i = 0; is_tabled && i < count; i++)
+        sum += targets[drawn[i]];
+    for (size_t i = 0; !is_tabled && i < count; i++)
+        sum += target_of(run, values, first + drawn[i]);
+    for (size_t i = 0; mdp->reward_std && i < count; i++)
+        variance += mdp->reward_std[first + drawn[i]] * mdp->reward_std[first + drawn[i]];
     *fitting = (Fitting){fitting->pair, fitting->draws + count, fitting->sum + sum, fitting->variance + variance};
     run->work += 5 + 2 * count;
 }
@@ -58,25 +60,6 @@ static bool fit_by_draws(DynpgRun *run, Critic *critic, Allowance allowance)
         }
     } while (run->work < allowance.work);
     return false;
-}
-
-/* A block of the actor's draws: each one's state, and the word that will choose its action. */
-typedef struct {
-    uint32_t states[MOST_STEPS_IN_WAVES];
-    uint64_t words[MOST_STEPS_IN_WAVES];
-} Starts;
-
-static void draw_starts(DynpgRun *run, Starts *starts, size_t count)
-{
-    const Alias *table = run->study->simulator.starts;
-    const uint32_t state_count = run->mdp->state_count;
-    for (size_t i = 0, end; i < count;) {
-        end = i + fewer(count - i, random_left(run->random, 2) / 2);
-        for (const uint64_t *words = random_take(run->random, 2 * (end - i)); i < end; i++) {
-            starts->states[i] = alias_draw(table, state_count, words[2 * (end - i - 1)]);
-            starts->words[i] = words[2 * (end - i) - 1];
-        }
-    }
 }
 
 /* Sample A ~ π_θ(·|S), and add ∇log π_θ(A|S)·Q(S,A) to G, for the draws of a wave. */
@@ -106,7 +89,7 @@ static DynpgStatus ascend_by_draws(DynpgRun *run, const double *q, Allowance all
                   MOST_STEPS_IN_WAVES);
         Starts starts;
         Waves waves;
-        draw_starts(run, &starts, count);
+        starts_draw(&starts, run, count);
         for (waves_begin(&waves, defers_steps(run) ? starts.states : NULL, count); waves.count;
              waves_next(&waves)) {
             BY_SUM_CASE(&run->actor.sampled, add_draws, run, q, &starts, &waves);

@@ -5,7 +5,7 @@
 #include "engine/algorithms/epoch.h"
 #include "engine/policies/evidence.h"
 #include "engine/sampling/action_returns.h"
-#include "engine/sampling/dynpg_episodes.h"
+#include "engine/sampling/frozen.h"
 #include "engine/updates/schedule.h"
 
 /* This share of the interactions goes to sweeps through all states and actions, since an action that has lost its

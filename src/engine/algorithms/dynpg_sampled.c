@@ -2,31 +2,55 @@
 #include "engine/algorithms/defaults.h"
 #include "engine/algorithms/epoch.h"
 #include "engine/sampling/dynpg_episodes.h"
+#include "engine/sampling/frozen.h"
 #include "engine/updates/schedule.h"
 
 enum { FEWEST_EPOCHS = 4 };
 
-typedef struct {
-    DynpgEpisodes *episodes;
-    double *workspace; /* for frozen_append */
-} DynpgState;
-
-/* Set h ← 0 and Λ ← []. */
+/* Set h ← 0 and Λ ← []. The run's own is a workspace for frozen_append. */
 static void allocate(DynpgRun *run)
 {
-    DynpgState *dynpg = run->own = arena_struct(&run->arena, sizeof *dynpg);
-    if (!dynpg)
-        return;
-    dynpg->episodes = arena_state(&run->arena, 1, sizeof(DynpgEpisodes));
-    dynpg->workspace = arena_scratch(&run->arena, frozen_policy_bytes(run->config, run->mdp), 1);
+    run->own = arena_scratch(&run->arena, frozen_policy_bytes(run->config, run->mdp), 1);
+}
+
+/* As many episodes as are sure to be needed before the batch is full, or else before training must return. */
+static size_t episodes_wanted(const DynpgRun *run, Allowance allowance)
+{
+    const Position *at = run->at;
+    uint64_t longest = at->epochs + 1;
+    uint64_t count = fewer(MOST_STEPS_IN_WAVES, count_to_reach(run->work, allowance.work, 8 + 4 * longest));
+    if (at->batch > 1 || !update_is_local(run->config))
+        return fewer(count, at->batch - at->draws);
+    count = fewer(count, count_to_reach(at->interactions, allowance.interactions, longest));
+    return fewer(count, fewer(at->steps_left, allowance.steps - at->steps));
+}
+
+/* G = the batch's mean of (Σ_t γ^t·r_t)·∇log π_θ(a₀|s₀): equations (9) and (10). Returns the interactions. */
+ALWAYS_INLINE uint64_t add_gradients(DynpgRun *run, const Episode *episodes, size_t count, SumCase known)
+{
+    uint64_t interactions = 0;
+    GradientSum sum = gradient_sum_open(&run->actor.sampled);
+    for (const Episode *episode = episodes; episode < episodes + count; episode++) {
+        gradient_sum_add(&sum, episode->state, episode->action, episode->episode_return, 1, known);
+        interactions += episode->length;
+    }
+    gradient_sum_close(&sum);
+    return interactions;
+}
+
+/* Once a batch is full, update θ ← θ + η_h·G. False if the policy diverged. */
+static bool learn_from(DynpgRun *run, const Episode *wave, size_t count)
+{
+    size_t together = run->at->batch > 1 || defers_steps(run) ? count : 1;
+    for (const Episode *episodes = wave; episodes < wave + count; episodes += together)
+        if (!count_draws(run, together, BY_SUM_CASE(&run->actor.sampled, add_gradients, run, episodes, together)))
+            return false;
+    return settle_steps(run);
 }
 
 /* One pass of "while convergence criterion not met", or as much of it as the allowance permits. */
 static DynpgStatus train(DynpgRun *run, Allowance allowance)
 {
-    DynpgState *dynpg = run->own;
-    DynpgEpisodes *episodes = dynpg->episodes;
-
     /* Initialise θ₀. Design η_h and N_h. */
     if (!run->at->in_epoch && epoch_begin_sampled(run) != DYNPG_OK)
         return DYNPG_DIVERGED;
@@ -38,26 +62,20 @@ static DynpgStatus train(DynpgRun *run, Allowance allowance)
                 return DYNPG_DIVERGED;
             continue;
         }
-        /* Obtain G. An episode starts in s₀ ~ μ, takes a₀ ~ π_θ, and then follows Λ for h steps. */
-        const Episode *episode = dynpg_episodes_next(episodes, run);
-        if (!episode)
-            return DYNPG_DIVERGED;
-        /* G = the batch's mean of (Σ_t γ^t·r_t)·∇log π_θ(a₀|s₀): equations (9) and (10). */
-        sampled_softmax_add_gradient(&run->actor.sampled, episode->state, episode->action, episode->episode_return,
-                                     1);
-        /* Once the batch is full, update θ ← θ + η_h·G. */
-        if (!count_draws(run, 1, episode->length))
-            return DYNPG_DIVERGED;
+        /* Obtain G, and update θ. An episode starts in s₀ ~ μ, takes a₀ ~ π_θ, and then follows Λ for h steps. */
+        DynpgEpisodes episodes;
+        dynpg_episodes_start(&episodes, run, episodes_wanted(run, allowance));
+        for (size_t count; (count = dynpg_episodes_play(&episodes, run));)
+            if (!learn_from(run, episodes.wave, count))
+                return DYNPG_DIVERGED;
     } while (!epoch_is_over(run) && may_go_on(run, allowance));
-    if (!settle_steps(run))
-        return DYNPG_DIVERGED;
     if (!epoch_is_over(run))
         return DYNPG_OK;
 
     /* Set π_h ← π_θ, and h ← h + 1. */
     DynpgStatus status = epoch_end(run);
     /* Attach π_h at the beginning of Λ. */
-    return status == DYNPG_OK ? frozen_append(run, dynpg->workspace) : status;
+    return status == DYNPG_OK ? frozen_append(run, run->own) : status;
 }
 
 /* An episode of epoch h has up to h + 1 interactions, and the last epoch has about H/2 times as many episodes as
@@ -104,11 +122,12 @@ static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch
 }
 
 const Method sampled_dynpg_method = {
-    .numerics = 1,
+    .numerics = 2,
     .actor = &sampled_actor,
     .complete = complete,
     .cost = cost,
     .allocate = allocate,
     .train = train,
+    .prepare = dynpg_episodes_prepare,
     .frozen_bytes = frozen_policy_bytes,
 };

@@ -12,7 +12,8 @@ typedef struct {
 } Baseline;
 
 typedef struct {
-    Move *moves;       /* [episodes][rollout] */
+    Move *moves; /* [episodes][rollout] */
+    PgDrafts *drafts;
     double *discounts; /* γ^t, as far as an episode has come */
     uint64_t longest, most_episodes;
     uint64_t interactions_per_step; /* where the batch is not a number of episodes */
@@ -37,6 +38,8 @@ static void allocate(DynpgRun *run)
         return;
     reinforce->most_episodes = most_episodes(config);
     reinforce->moves = arena_scratch(arena, reinforce->most_episodes * config->rollout, sizeof(Move));
+    reinforce->drafts =
+        reinforce->most_episodes == 1 && pg_drafts_help(run->study) ? pg_drafts_allocate(run) : NULL;
     reinforce->discounts = arena_scratch(arena, config->rollout, sizeof(double));
     reinforce->interactions_per_step = config->batch ? UINT64_MAX : planned_batch(config);
     if (!is_planned(config) || !(config->baseline || config->update == DYNPG_NATURAL))
@@ -99,6 +102,8 @@ static bool learn_from(const PgEpisode *episode)
     Reinforce *reinforce = run->own;
     for (uint64_t t = reinforce->longest; t < episode->length; reinforce->longest = ++t)
         reinforce->discounts[t] = t ? run->config->gamma * reinforce->discounts[t - 1] : 1;
+    for (Move *move = episode->moves; run->config->entropy > 0 && move < episode->moves + episode->length; move++)
+        move->reward += sampled_softmax_bonus(&run->actor.sampled, move->state, move->action);
     /* G = the batch's mean of Σ_t γ^t·G_t·∇log π_θ(a_t|s_t). */
     BY_SUM_CASE(&run->actor.sampled, add_gradient, run, episode->moves, episode->length);
     /* Once the batch is full, θ ← θ + η·G. */
@@ -114,9 +119,10 @@ static size_t start_episodes(DynpgRun *run, PgEpisode *episodes)
     const uint64_t rollout = run->config->rollout;
     uint64_t count = fewer(reinforce->most_episodes, run->at->batch - run->at->draws);
     if (!run->config->batch)
-        count = fewer(count, (reinforce->interactions_per_step - run->at->drawn_interactions - 1) / rollout + 1);
+        count =
+            fewer(count, count_to_reach(run->at->drawn_interactions, reinforce->interactions_per_step, rollout));
     for (size_t i = 0; i < count; i++)
-        episodes[i] = pg_episode_start(run, reinforce->moves + i * rollout);
+        episodes[i] = pg_episode_of(run, random_take(run->random, 2), reinforce->moves + i * rollout);
     return count;
 }
 
@@ -130,7 +136,7 @@ static void train_once(Trainee *const *trainees, size_t count)
         ends[i] = started +=
             trainees[i]->run->at->in_update ? 0 : start_episodes(trainees[i]->run, episodes + started);
     if (started)
-        pg_episodes_play(episodes, started);
+        pg_episodes_play(episodes, started, ((Reinforce *)episodes->run->own)->drafts);
     for (size_t i = 0, taken = 0; i < count; taken = ends[i++]) {
         bool is_finite = taken < ends[i] || sampled_actor_step(trainees[i]->run);
         for (; is_finite && taken < ends[i]; taken++)
@@ -164,7 +170,8 @@ static size_t runs_in_step(const DynpgStudy *study)
     if (study->function)
         return 1;
     uint64_t by_lanes = USEFUL_EPISODES / most_episodes(&study->config);
-    return count_from((double)fewer(by_lanes, CACHED_PAIRS / study->trained_mdp->pair_count));
+    uint64_t by_cache = CACHED_PAIRS / study->trained_mdp->pair_count;
+    return by_cache < by_lanes && pg_drafts_help(study) ? 1 : count_from((double)fewer(by_lanes, by_cache));
 }
 
 /* Late moves count little, so a planned run spends its interactions on new episodes instead. Short ones cost

@@ -177,6 +177,24 @@ typedef void GradientKernel(const Softmaxes *softmaxes, const uint32_t *states, 
 /* The page-th RANDOM_WORDS words of a seed's stream. */
 typedef void RandomKernel(uint64_t seed, uint64_t page, uint64_t *words);
 
+/* A draw from an alias table of sampling/random.h for each word. */
+typedef void DrawKernel(const uint64_t *table, uint32_t entries, const uint64_t *words, size_t count,
+                        uint32_t *drawn);
+
+/* The entries of one alias table among many. */
+typedef struct {
+    uint32_t first, count;
+} Choices;
+
+typedef struct {
+    const Choices *choices;
+    const uint64_t *keys;
+    size_t count;
+} KeyedDraws;
+
+/* Each draws among its own choices, with the index-th word of its key. */
+typedef void DrawKeyedKernel(const uint64_t *tables, const KeyedDraws *draws, uint64_t index, uint32_t *drawn);
+
 /* C = start + A·B in float32. B and C have rows of so many columns, a multiple of BLOCK. A(i,k) is
  * a[i·a_row + k·a_step], so A may be a transpose. With a start_row of 0 all rows start alike; start may be C. */
 typedef struct {
@@ -229,6 +247,8 @@ typedef struct {
     SoftmaxAllKernel *softmax_all;
     GradientKernel *gradient;
     RandomKernel *random;
+    DrawKernel *draw;
+    DrawKeyedKernel *draw_keyed;
     ProductKernel *product;
     DotsKernel *dots;
     TransposeKernel *transpose;
@@ -254,6 +274,8 @@ extern const Kernels *kernels;
     SoftmaxAllKernel softmax_all_##set; \
     GradientKernel gradient_##set; \
     RandomKernel random_##set; \
+    DrawKernel draw_##set; \
+    DrawKeyedKernel draw_keyed_##set; \
     ProductKernel product_##set; \
     DotsKernel dots_##set; \
     TransposeKernel transpose_##set; \

@@ -6,9 +6,9 @@
 #define KERNELS(set) \
     { \
 #set, ascend_##set, stepwise_##set, project_##set, exp_##set, log_##set, region_##set, move_##set, \
-            drain_##set, linear_##set, softmax_##set, softmax_all_##set, gradient_##set, random_##set, \
-            product_##set, dots_##set, transpose_##set, activate_##set, differentiate_##set, narrow_##set, \
-            widen_##set, eliminate_##set \
+            drain_##set, linear_##set, softmax_##set, softmax_all_##set, gradient_##set, random_##set, draw_##set, \
+            draw_keyed_##set, product_##set, dots_##set, transpose_##set, activate_##set, differentiate_##set, \
+            narrow_##set, widen_##set, eliminate_##set \
     }
 
 /* Each needs more of the processor than the one before. */

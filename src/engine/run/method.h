@@ -137,6 +137,12 @@ static inline const double *returned_policy(DynpgRun *run)
     return run->returned;
 }
 
+/* How many draws, each of this size at most, it surely takes to reach an allowance's limit. At least one. */
+static inline uint64_t count_to_reach(uint64_t spent, uint64_t limit, uint64_t size)
+{
+    return spent < limit ? (limit - spent - 1) / size + 1 : 1;
+}
+
 static inline bool may_go_on(const DynpgRun *run, Allowance allowance)
 {
     return run->at->steps < allowance.steps &&

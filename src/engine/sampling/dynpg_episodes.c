@@ -1,168 +1,176 @@
 #include "engine/sampling/dynpg_episodes.h"
 
 #include "engine/numeric.h"
+#include "engine/sampling/frozen.h"
 
-enum { MOST_JOINT_TRANSITIONS = 16384 };
+/* What a transition pays, and where it leads. A terminal state has no choices. */
+typedef struct {
+    double reward;
+    Choices next;
+} Landing;
 
-/* The episodes of a batch are independent. So are those of single steps, until a start state repeats,
- * because a step changes π_θ only at its own state, and at those that share features with it. */
-static uint32_t draw_starts(DynpgEpisodes *episodes, DynpgRun *run)
+void dynpg_episodes_prepare(DynpgStudy *study)
 {
-    bool is_batched = run->at->batch > 1 || !update_is_local(run->config);
-    const uint32_t *linked = run->study->linked_state;
-    uint64_t left = is_batched ? run->at->batch - run->at->draws : run->at->steps_left, seen = 0;
-    uint32_t count = 0;
-    for (; count < fewer(left, EPISODES_AT_ONCE); count++) {
-        uint32_t state = episodes->held_start ? episodes->held_start - 1
-                                              : simulator_start(&run->study->simulator, random_word(run->random));
-        uint64_t mark = UINT64_C(1) << (linked ? linked[state] : state) % 64;
-        episodes->held_start = seen & mark ? state + 1 : 0;
-        if (episodes->held_start)
-            break;
-        seen |= is_batched ? 0 : mark;
-        episodes->episodes[count].state = state;
+    const DynpgMdp *mdp = study->simulator.mdp;
+    Landing *landings = arena_scratch(&study->arena, mdp->transition_count, sizeof *landings);
+    study->own = landings;
+    const uint32_t *first =
+        frozen_is_joint(&study->config, mdp) ? study->simulator.first_of_state : mdp->first_pair;
+    for (uint32_t t = 0; !study->arena.failed && t < mdp->transition_count; t++) {
+        uint32_t next = mdp->next[t];
+        landings[t] =
+            (Landing){mdp->reward[t], {first[next], mdp->action_count[next] ? first[next + 1] - first[next] : 0}};
     }
-    return count;
 }
 
-/* In a small model a frozen policy is an alias table by transition, so that one draw gives the action and its
- * outcome. Otherwise it is one by pair, followed with entropy by each pair's −τ·log π. Racing draws the two apart,
- * so that paired episodes in different states have like outcomes. */
-static bool draws_jointly(const DynpgConfig *config, const DynpgMdp *mdp)
+void dynpg_episodes_start(DynpgEpisodes *episodes, DynpgRun *run, size_t count)
 {
-    return mdp->transition_count <= MOST_JOINT_TRANSITIONS && !(config->entropy > 0) && !dynpg_races(config);
+    episodes->count = count;
+    episodes->played = 0;
+    starts_draw(&episodes->starts, run, count);
 }
 
-static size_t frozen_policy_words(const DynpgConfig *config, const DynpgMdp *mdp)
+/* Steps that must keep their order are independent until a state repeats, because each changes π_θ only at its own
+ * state, and at those that share features with it. */
+static void find_wave(DynpgEpisodes *episodes, const DynpgRun *run)
 {
-    return draws_jointly(config, mdp) ? mdp->transition_count
-                                      : (size_t)mdp->pair_count * (config->entropy > 0 ? 2 : 1);
-}
-
-size_t frozen_policy_bytes(const DynpgConfig *config, const DynpgMdp *mdp)
-{
-    return frozen_policy_words(config, mdp) * sizeof(Alias);
+    Waves *waves = &episodes->waves;
+    if (defers_steps(run) || run->at->batch > 1) {
+        if (episodes->played)
+            waves_next(waves);
+        else
+            waves_begin(waves, defers_steps(run) ? episodes->starts.states : NULL, episodes->count);
+        return;
+    }
+    const uint32_t *linked = run->study->linked_state;
+    waves->count = 0;
+    for (uint64_t i = episodes->played, seen = 0; i < episodes->count; i++) {
+        uint32_t state = episodes->starts.states[i];
+        uint64_t mark = UINT64_C(1) << (linked ? linked[state] : state) % 64;
+        if (seen & mark)
+            break;
+        seen |= mark;
+        waves->steps[waves->count++] = (uint16_t)i;
+    }
 }
 
 /* The episodes that are still under way. */
 typedef struct {
-    uint32_t count;
-    uint32_t episode[EPISODES_AT_ONCE], place[EPISODES_AT_ONCE]; /* a state, or once its action is drawn a pair */
-    double variance[EPISODES_AT_ONCE];                           /* by episode */
-    double discount;
+    size_t count;
     uint64_t length;
+    double discount;
+    uint64_t keys[MOST_STEPS_IN_WAVES];
+    Choices choices[MOST_STEPS_IN_WAVES]; /* a state's in a frozen policy, or a pair's in the simulator */
+    uint32_t chosen[MOST_STEPS_IN_WAVES], episodes[MOST_STEPS_IN_WAVES];
+    double returns[MOST_STEPS_IN_WAVES], variances[MOST_STEPS_IN_WAVES]; /* by episode */
 } Walk;
 
-static void draw_actions(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, const Alias *policy)
+ALWAYS_INLINE void choose(Walk *walk, const Alias *tables, uint64_t index)
 {
-    const uint32_t *first_pair = run->mdp->first_pair;
-    const uint64_t *words = random_take(run->random, walk->count);
-    for (uint32_t i = 0; i < walk->count; i++) {
-        uint32_t first = first_pair[walk->place[i]];
-        walk->place[i] = first + alias_draw(policy + first, first_pair[walk->place[i] + 1] - first, words[i]);
-    }
-    for (uint32_t i = 0; run->config->entropy > 0 && i < walk->count; i++)
-        episodes->episodes[walk->episode[i]].episode_return +=
-            walk->discount * ((const double *)(policy + run->mdp->pair_count))[walk->place[i]];
+    kernels->draw_keyed(tables, &(KeyedDraws){walk->choices, walk->keys, walk->count}, index, walk->chosen);
 }
 
-/* Takes one step in every episode. A place's transitions begin at first[place]. is_simple says that rewards have no
- * noise and episodes cannot end, which saves bookkeeping. */
-ALWAYS_INLINE void interact(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, const uint32_t *first,
-                            const Alias *table, bool is_simple)
+/* From the chosen pairs to their outcomes. */
+ALWAYS_INLINE void take_actions(Walk *walk, const uint32_t *first_transition)
 {
-    const DynpgMdp mdp = *run->mdp;
-    const uint64_t *words = random_take(run->random, walk->count);
-    uint32_t going_on = 0;
-    double discount = walk->discount;
-    walk->length++;
-    for (uint32_t i = 0, count = walk->count; i < count; i++) {
-        uint32_t e = is_simple ? i : walk->episode[i], begin = first[walk->place[i]];
-        uint32_t t = begin + alias_draw(table + begin, first[walk->place[i] + 1] - begin, words[i]),
-                 next = mdp.next[t];
-        episodes->episodes[e].episode_return += discount * mdp.reward[t];
-        walk->place[is_simple ? i : going_on] = next;
+    for (size_t i = 0, count = walk->count; i < count; i++) {
+        const uint32_t *first = first_transition + walk->chosen[i];
+        walk->choices[i] = (Choices){first[0], first[1] - first[0]};
+    }
+}
+
+ALWAYS_INLINE void draw_actions(Walk *walk, const DynpgRun *run, const Alias *policy)
+{
+    choose(walk, policy, 2 * walk->length);
+    take_actions(walk, run->mdp->first_transition);
+    const double *bonuses = (const double *)(policy + run->mdp->pair_count);
+    for (size_t i = 0; run->config->entropy > 0 && i < walk->count; i++)
+        walk->returns[walk->episodes[i]] += walk->discount * bonuses[walk->chosen[i]];
+}
+
+/* Takes one step in every episode. is_simple says that rewards have no noise and episodes cannot end, which saves
+ * bookkeeping. */
+ALWAYS_INLINE void interact(Walk *walk, Episode *episodes, const DynpgRun *run, const Alias *table, bool is_simple)
+{
+    const Landing *landings = run->study->own;
+    const double discount = walk->discount, *reward_std = run->mdp->reward_std;
+    const uint64_t length = ++walk->length;
+    choose(walk, table, 2 * length - 1);
+    size_t going_on = 0;
+    for (size_t i = 0, count = walk->count; i < count; i++) {
+        size_t t = walk->chosen[i], e = is_simple ? i : walk->episodes[i];
+        walk->returns[e] += discount * landings[t].reward;
+        walk->choices[is_simple ? i : going_on] = landings[t].next;
         if (is_simple)
             continue;
-        if (mdp.reward_std)
-            walk->variance[e] += (discount * mdp.reward_std[t]) * (discount * mdp.reward_std[t]);
-        episodes->episodes[e].length = walk->length;
-        walk->episode[going_on] = e;
-        going_on += mdp.action_count[next] > 0;
+        if (reward_std)
+            walk->variances[e] += (discount * reward_std[t]) * (discount * reward_std[t]);
+        episodes[e].length = length;
+        walk->keys[going_on] = walk->keys[i];
+        walk->episodes[going_on] = (uint32_t)e;
+        going_on += landings[t].next.count > 0;
     }
     walk->count = is_simple ? walk->count : going_on;
     walk->discount *= run->config->gamma;
 }
 
-ALWAYS_INLINE void follow(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, bool is_simple)
+ALWAYS_INLINE void follow(Walk *walk, Episode *episodes, const DynpgRun *run, bool is_simple)
 {
-    const Simulator *simulator = &run->study->simulator;
-    bool is_joint = draws_jointly(run->config, run->mdp);
-    size_t words = frozen_policy_words(run->config, run->mdp);
-    interact(walk, episodes, run, run->mdp->first_transition, simulator->outcomes, is_simple);
+    const Alias *outcomes = run->study->simulator.outcomes;
+    const bool is_joint = frozen_is_joint(run->config, run->mdp);
+    const size_t words = frozen_policy_bytes(run->config, run->mdp) / sizeof(Alias);
+    interact(walk, episodes, run, outcomes, is_simple);
     for (uint64_t frozen = run->at->epochs; frozen > 0 && walk->count; frozen--) {
         const Alias *policy = (const Alias *)run->frozen.data + (frozen - 1) * words;
         if (!is_joint)
-            draw_actions(walk, episodes, run, policy);
-        interact(walk, episodes, run, is_joint ? simulator->first_of_state : run->mdp->first_transition,
-                 is_joint ? policy : simulator->outcomes, is_simple);
+            draw_actions(walk, run, policy);
+        interact(walk, episodes, run, is_joint ? policy : outcomes, is_simple);
     }
 }
 
-void dynpg_episodes_play(DynpgEpisodes *episodes, DynpgRun *run)
+/* Takes each episode's first action. */
+ALWAYS_INLINE void begin(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, SumCase known)
 {
-    episodes->count = draw_starts(episodes, run);
-    episodes->taken = 0;
-    Walk walk; /* clearing all of it would take as long as a short episode */
-    walk.count = episodes->count;
-    walk.discount = 1;
-    walk.length = 0;
-    const uint64_t *words = random_take(run->random, episodes->count);
-    for (uint32_t e = 0; e < episodes->count; e++) {
-        Episode *episode = &episodes->episodes[e];
-        episode->action = sampled_softmax_draw(&run->actor.sampled, episode->state, words[e]);
-        episode->episode_return = sampled_softmax_bonus(&run->actor.sampled, episode->state, episode->action);
-        episode->length = run->at->epochs + 1;
-        walk.episode[e] = e;
-        walk.variance[e] = 0;
-        walk.place[e] = run->mdp->first_pair[episode->state] + episode->action;
+    const GradientSum sum = gradient_sum_open(&run->actor.sampled);
+    const uint32_t *first_pair = run->mdp->first_pair;
+    const uint64_t longest = run->at->epochs + 1;
+    const bool has_entropy = run->config->entropy > 0;
+    walk->count = episodes->waves.count;
+    walk->discount = 1;
+    walk->length = 0;
+    for (size_t i = 0, count = walk->count; i < count; i++) {
+        uint64_t key = walk->keys[i] = episodes->starts.words[episodes->waves.steps[i]];
+        uint32_t state = episodes->starts.states[episodes->waves.steps[i]];
+        uint32_t action = gradient_sum_draw(&sum, state, keyed_word(key, 0), known);
+        episodes->wave[i] = (Episode){state, action, longest};
+        walk->chosen[i] = first_pair[state] + action;
+        walk->episodes[i] = (uint32_t)i;
+        walk->returns[i] = has_entropy ? sampled_softmax_bonus(sum.sampled, state, action) : 0;
+        walk->variances[i] = 0;
     }
-    if (run->mdp->reward_std || run->mdp->can_end)
-        follow(&walk, episodes, run, false);
+    take_actions(walk, run->mdp->first_transition);
+}
+
+size_t dynpg_episodes_play(DynpgEpisodes *episodes, DynpgRun *run)
+{
+    if (episodes->played == episodes->count)
+        return 0;
+    find_wave(episodes, run);
+    const DynpgMdp *mdp = run->mdp;
+    const size_t count = episodes->waves.count;
+    Walk walk; /* clearing it would take longer than a small wave */
+    BY_SUM_CASE(&run->actor.sampled, begin, &walk, episodes, run);
+    if (mdp->reward_std || mdp->can_end)
+        follow(&walk, episodes->wave, run, false);
     else
-        follow(&walk, episodes, run, true);
-    for (uint32_t e = 0; run->mdp->reward_std && e < episodes->count; e++)
-        episodes->episodes[e].episode_return +=
-            simulator_noise(&run->study->simulator, run->random, walk.variance[e]);
-}
-
-static void freeze_jointly(const DynpgRun *run, double *chances, Alias *table)
-{
-    const DynpgMdp *mdp = run->mdp;
-    const uint32_t *first = run->study->simulator.first_of_state;
-    for (uint32_t pair = 0; pair < mdp->pair_count; pair++)
-        for (uint32_t t = mdp->first_transition[pair]; t < mdp->first_transition[pair + 1]; t++)
-            chances[t] = run->returned[pair] * mdp->probability[t];
-    for (uint32_t s = 0; s < mdp->state_count; s++)
-        if (mdp->action_count[s])
-            alias_build(chances + first[s], first[s + 1] - first[s], table + first[s]);
-}
-
-DynpgStatus frozen_append(DynpgRun *run, double *chances)
-{
-    const DynpgMdp *mdp = run->mdp;
-    Alias *policy = growing_append(&run->frozen, frozen_policy_bytes(run->config, mdp));
-    if (!policy)
-        return DYNPG_NO_MEMORY;
-    if (draws_jointly(run->config, mdp)) {
-        freeze_jointly(run, chances, policy);
-        return DYNPG_OK;
-    }
-    double *bonus = (double *)(policy + mdp->pair_count), tau = run->config->entropy;
-    for (uint32_t pair = 0; tau > 0 && pair < mdp->pair_count; pair++)
-        bonus[pair] = run->returned[pair] > 0 ? -tau * stable_log(run->returned[pair]) : 0;
-    for (uint32_t s = 0; s < mdp->state_count; s++)
-        if (mdp->action_count[s])
-            alias_build(run->returned + mdp->first_pair[s], mdp->action_count[s], policy + mdp->first_pair[s]);
-    return DYNPG_OK;
+        follow(&walk, episodes->wave, run, true);
+    for (size_t i = 0; i < count; i++)
+        episodes->wave[i].episode_return = walk.returns[i];
+    /* A sum of independent Gaussian noises is one Gaussian. */
+    for (size_t i = 0; mdp->reward_std && i < count; i++)
+        episodes->wave[i].episode_return +=
+            sqrt(walk.variances[i]) *
+            keyed_normal(episodes->starts.words[episodes->waves.steps[i]], 0, &run->study->simulator.ziggurat);
+    episodes->played += count;
+    return count;
 }

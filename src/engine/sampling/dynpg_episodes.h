@@ -1,10 +1,11 @@
-/* The episodes of equation (9): one action from π_θ, then one from each frozen policy, the newest first. */
+/* The episodes of equation (9): one action from π_θ, then one from each frozen policy, the newest first. Each move
+ * waits for the one before, so independent episodes are played side by side. An episode is a function of its start
+ * and its policies, so it does not matter which others are played with it. */
 #ifndef ENGINE_SAMPLING_DYNPG_EPISODES_H
 #define ENGINE_SAMPLING_DYNPG_EPISODES_H
 
 #include "engine/policies/sampled_actor.h"
-
-enum { EPISODES_AT_ONCE = 16 };
+#include "engine/sampling/starts.h"
 
 typedef struct {
     uint32_t state, action;
@@ -12,30 +13,22 @@ typedef struct {
     double episode_return; /* the discounted return */
 } Episode;
 
-/* Independent episodes are played side by side, which hides the latency of each draw. */
+/* A block of episodes. It is a workspace, which needs no clearing. */
 typedef struct {
-    Episode episodes[EPISODES_AT_ONCE];
-    uint32_t count, taken;
-    uint32_t held_start; /* one more than a start state that was drawn and had to wait; or 0 */
+    size_t count, played;
+    Starts starts;
+    Waves waves;
+    Episode wave[MOST_STEPS_IN_WAVES];
 } DynpgEpisodes;
 
-void dynpg_episodes_play(DynpgEpisodes *episodes, DynpgRun *run);
+/* A Method's prepare. */
+void dynpg_episodes_prepare(DynpgStudy *study);
 
-/* NULL if the policy has diverged. */
-static inline const Episode *dynpg_episodes_next(DynpgEpisodes *episodes, DynpgRun *run)
-{
-    if (episodes->taken == episodes->count) {
-        if (!settle_steps(run))
-            return NULL;
-        dynpg_episodes_play(episodes, run);
-    }
-    return &episodes->episodes[episodes->taken++];
-}
+/* Draws the starts of a block. Unless each episode is a step of its own, they must fit into the batch. */
+void dynpg_episodes_start(DynpgEpisodes *episodes, DynpgRun *run, size_t count);
 
-/* The size of one policy of Λ. */
-size_t frozen_policy_bytes(const DynpgConfig *config, const DynpgMdp *mdp);
-
-/* Appends the returned policy to Λ. Unless the run races, it needs a workspace as large as that policy. */
-DynpgStatus frozen_append(DynpgRun *run, double *chances);
+/* Plays the next wave, whose episodes do not depend on each other's steps. Returns its size, and 0 after the last.
+ */
+size_t dynpg_episodes_play(DynpgEpisodes *episodes, DynpgRun *run);
 
 #endif

@@ -12,24 +12,20 @@ typedef struct {
     uint32_t first_actor_state; /* at the time under way */
 } World;
 
-/* Returns the next state. The usual case is a stationary table with narrow rows, and rewards without noise or
- * entropy. */
+/* Returns the next state. The usual case is a stationary table with narrow rows, and rewards without noise. */
 ALWAYS_INLINE uint32_t make_move(World world, const PgEpisode *episode, uint32_t state, uint64_t time,
                                  bool is_usual)
 {
-    const SampledSoftmax *sampled = &episode->run->actor.sampled;
     /* A word's low half draws the action, and its high half all but decides the outcome. */
     uint64_t word = keyed_word(episode->key, time);
     uint32_t actor_state = is_usual ? state : state + world.first_actor_state;
     uint32_t action = is_usual ? narrow_draw(episode->cdf, state, word << 32)
-                               : sampled_softmax_draw(sampled, actor_state, word << 32);
+                               : sampled_softmax_draw(&episode->run->actor.sampled, actor_state, word << 32);
     const uint32_t *range = world.first_transition + world.first_pair[state] + action;
     Outcome outcome = outcome_draw(world.outcomes, range[0], range[1] - range[0], word);
-    if (!is_usual && world.reward_std && world.reward_std[outcome.transition] > 0)
+    if (!is_usual && world.reward_std)
         outcome.reward += world.reward_std[outcome.transition] *
-                          random_normal(episode->run->random, &episode->run->study->simulator.ziggurat);
-    if (!is_usual)
-        outcome.reward += sampled_softmax_bonus(sampled, actor_state, action);
+                          keyed_normal(episode->key, time, &episode->run->study->simulator.ziggurat);
     episode->moves[time] = (Move){actor_state, action, outcome.reward};
     return outcome.next;
 }
@@ -80,16 +76,64 @@ ALWAYS_INLINE void play(PgEpisode *episodes, size_t count, bool is_usual, bool c
     under_way[0]->length = time;
 }
 
-void pg_episodes_play(PgEpisode *episodes, size_t count)
+static void play_together(PgEpisode *episodes, size_t count)
 {
     const DynpgRun *run = episodes->run;
-    const DynpgMdp *mdp = run->study->simulator.mdp;
-    bool is_usual = sampled_softmax_is_narrow_table(&run->actor.sampled) && !run->config->horizon &&
-                    !mdp->reward_std && !(run->config->entropy > 0);
-    if (!is_usual)
+    if (!sampled_softmax_is_narrow_table(&run->actor.sampled) || run->config->horizon ||
+        run->study->mdp->reward_std)
         play(episodes, count, false, true);
-    else if (mdp->can_end)
+    else if (run->study->simulator.mdp->can_end)
         play(episodes, count, true, true);
     else
         play(episodes, count, true, false);
+}
+
+enum { DRAFTS = 16 };
+
+struct PgDrafts {
+    PgEpisode episodes[DRAFTS];
+    Move *moves; /* [DRAFTS][rollout] */
+};
+
+bool pg_drafts_help(const DynpgStudy *study)
+{
+    /* With fewer states, the steps in between would spoil most drafts. */
+    enum { FEWEST_STATES_PER_MOVE = 20 };
+    return study->trained_mdp->state_count / FEWEST_STATES_PER_MOVE >= study->config.rollout && !study->function;
+}
+
+PgDrafts *pg_drafts_allocate(DynpgRun *run)
+{
+    PgDrafts *drafts = arena_struct(&run->arena, sizeof *drafts);
+    if (drafts)
+        drafts->moves = arena_scratch(&run->arena, DRAFTS * run->config->rollout, sizeof(Move));
+    return drafts;
+}
+
+/* The words that the run took last are the episode's, and those before them on the page are the next episodes'. */
+static bool take_draft(PgDrafts *drafts, PgEpisode *episode)
+{
+    DynpgRun *run = episode->run;
+    size_t place = run->random->left / 2 % DRAFTS;
+    PgEpisode *draft = drafts->episodes + place;
+    if (draft->key != episode->key || !draft->length) {
+        for (size_t i = 0; i <= place; i++)
+            drafts->episodes[i] = pg_episode_of(run, run->random->words + run->random->left - 2 * (place - i),
+                                                drafts->moves + i * run->config->rollout);
+        play_together(drafts->episodes, place + 1);
+    }
+    uint32_t changes = 0;
+    for (uint64_t t = 0; t < draft->length; t++)
+        changes |= draft->moves[t].action ^ sampled_softmax_draw(&run->actor.sampled, draft->moves[t].state,
+                                                                 keyed_word(draft->key, t) << 32);
+    if (!changes)
+        *episode = *draft;
+    draft->length = 0;
+    return !changes;
+}
+
+void pg_episodes_play(PgEpisode *episodes, size_t count, PgDrafts *drafts)
+{
+    if (count > 1 || !drafts || !take_draft(drafts, episodes))
+        play_together(episodes, count);
 }

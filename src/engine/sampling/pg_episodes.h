@@ -25,15 +25,24 @@ typedef struct {
 /* A Method's prepare. */
 void pg_episodes_prepare(DynpgStudy *study);
 
-/* Draws an episode's start from μ. */
-static inline PgEpisode pg_episode_start(DynpgRun *run, Move *moves)
+/* From two random words: its start from μ, and its key. */
+static inline PgEpisode pg_episode_of(DynpgRun *run, const uint64_t *words, Move *moves)
 {
-    const uint64_t *words = random_take(run->random, 2);
     uint32_t state = simulator_start(&run->study->simulator, words[0]);
     return (PgEpisode){run, run->actor.sampled.softmaxes.cdf, words[1], state, run->config->rollout, moves};
 }
 
-/* Plays them to their ends. Their runs are of one study, and with a network there is only one run. */
-void pg_episodes_play(PgEpisode *episodes, size_t count);
+/* A lone episode of a large model would wait for memory at every move. So a run's next few are played together as
+ * drafts, and each is used if the policy, by its turn, still draws the same actions. */
+typedef struct PgDrafts PgDrafts;
+
+bool pg_drafts_help(const DynpgStudy *study);
+
+/* A workspace from the run's arena. */
+PgDrafts *pg_drafts_allocate(DynpgRun *run);
+
+/* Plays them to their ends. Their runs are of one study, and with a network there is only one run. The drafts are
+ * those of the first episode's run. */
+void pg_episodes_play(PgEpisode *episodes, size_t count, PgDrafts *drafts);
 
 #endif

@@ -30,10 +30,12 @@ static inline const uint64_t *random_take(Random *random, size_t count)
 static inline uint64_t random_word(Random *random) { return *random_take(random, 1); }
 
 /* The index-th word of a short stream whose key is a random word: Wang Yi's wyrand, which passes BigCrush. */
+#define KEYED_STRIDE UINT64_C(0xA0761D6478BD642F)
+#define KEYED_FLIPS UINT64_C(0xE7037ED1A0B428DB)
 static inline uint64_t keyed_word(uint64_t key, uint64_t index)
 {
-    uint64_t state = key + index * UINT64_C(0xA0761D6478BD642F);
-    __extension__ unsigned __int128 product = (unsigned __int128)state * (state ^ UINT64_C(0xE7037ED1A0B428DB));
+    uint64_t state = key + index * KEYED_STRIDE;
+    __extension__ unsigned __int128 product = (unsigned __int128)state * (state ^ KEYED_FLIPS);
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
@@ -82,14 +84,32 @@ typedef struct {
 } Ziggurat;
 
 void ziggurat_build(Ziggurat *ziggurat);
-double random_normal_edge(Random *random, const Ziggurat *ziggurat, size_t layer, double x);
+
+/* Where a draw takes further words from, in the rare case that one is not enough: a stream, or else a key. */
+typedef struct {
+    Random *random;
+    uint64_t key, index;
+} MoreWords;
+
+double normal_at_edge(MoreWords more, const Ziggurat *ziggurat, size_t layer, double x);
+
+static inline double normal_from(uint64_t word, MoreWords more, const Ziggurat *ziggurat)
+{
+    size_t layer = word % LAYERS;
+    double x = (2 * unit_from(word) - 1) * ziggurat->edge[layer];
+    return __builtin_fabs(x) < ziggurat->edge[layer + 1] ? x : normal_at_edge(more, ziggurat, layer, x);
+}
 
 static inline double random_normal(Random *random, const Ziggurat *ziggurat)
 {
-    uint64_t word = random_word(random);
-    size_t layer = word % LAYERS;
-    double x = (2 * unit_from(word) - 1) * ziggurat->edge[layer];
-    return __builtin_fabs(x) < ziggurat->edge[layer + 1] ? x : random_normal_edge(random, ziggurat, layer, x);
+    return normal_from(random_word(random), (MoreWords){random}, ziggurat);
+}
+
+/* It takes the key's words from their far end. */
+static inline double keyed_normal(uint64_t key, uint64_t index, const Ziggurat *ziggurat)
+{
+    uint64_t word = keyed_word(key, ~index);
+    return normal_from(word, (MoreWords){.key = word}, ziggurat);
 }
 
 #endif
