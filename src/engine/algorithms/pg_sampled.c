@@ -95,6 +95,24 @@ ALWAYS_INLINE void add_gradient(DynpgRun *run, const Move *moves, uint64_t lengt
         fit_baselines(reinforce, moves, length);
 }
 
+/* −τ·log π(a_t|s_t) */
+static void add_entropy_rewards(const PgEpisode *episode)
+{
+    enum { AT_ONCE = 8 * BLOCK };
+    const SampledSoftmax *sampled = &episode->run->actor.sampled;
+    for (uint64_t first = 0; first < episode->length; first += AT_ONCE) {
+        _Alignas(BLOCK * sizeof(double)) double logs[AT_ONCE] = {0};
+        Move *moves = episode->moves + first;
+        size_t count = fewer(episode->length - first, AT_ONCE);
+        for (size_t t = 0; t < count; t++)
+            logs[t] = sampled_softmax_probability(sampled, moves[t].state,
+                                                  sampled->softmaxes.first_slot[moves[t].state] + moves[t].action);
+        kernels->log(logs, count);
+        for (size_t t = 0; t < count; t++)
+            moves[t].reward -= sampled->config->entropy * logs[t];
+    }
+}
+
 /* False if the policy diverged. */
 static bool learn_from(const PgEpisode *episode)
 {
@@ -102,8 +120,8 @@ static bool learn_from(const PgEpisode *episode)
     Reinforce *reinforce = run->own;
     for (uint64_t t = reinforce->longest; t < episode->length; reinforce->longest = ++t)
         reinforce->discounts[t] = t ? run->config->gamma * reinforce->discounts[t - 1] : 1;
-    for (Move *move = episode->moves; run->config->entropy > 0 && move < episode->moves + episode->length; move++)
-        move->reward += sampled_softmax_bonus(&run->actor.sampled, move->state, move->action);
+    if (run->config->entropy > 0)
+        add_entropy_rewards(episode);
     /* G = the batch's mean of Σ_t γ^t·G_t·∇log π_θ(a_t|s_t). */
     BY_SUM_CASE(&run->actor.sampled, add_gradient, run, episode->moves, episode->length);
     /* Once the batch is full, θ ← θ + η·G. */

@@ -69,7 +69,8 @@ void KERNEL(draw_keyed)(const Alias *tables, const KeyedDraws *draws, uint64_t i
 {
     const KeyedDraws all = *draws;
     size_t i = 0;
-    for (; HAS_LANES && i + LANES <= all.count; i += LANES) {
+    /* A single vector would only wait for itself. */
+    for (; HAS_LANES && all.count >= 2 * LANES && i + LANES <= all.count; i += LANES) {
         Bits choices = load(all.choices + i); /* x86 is little-endian */
         store(drawn + i,
               alias_draws(tables, low_half(choices), choices >> 32, keyed_words(load(all.keys + i), index)));

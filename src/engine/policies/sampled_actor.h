@@ -9,8 +9,8 @@ extern const ActorKind sampled_actor;
 /* Sets η and the batch for the steps to come. */
 void sampled_actor_begin(DynpgRun *run, double step_size, double batch);
 
-/* Plain steps of one draw at different states do not affect each other, and are cheaper together. */
-static inline bool defers_steps(const DynpgRun *run) { return run->at->batch == 1 && run->actor.sampled.is_plain; }
+/* A table's steps of one draw at different states do not affect each other, and are cheaper together. */
+static inline bool defers_steps(const DynpgRun *run) { return run->at->batch == 1 && !run->actor.sampled.term; }
 
 /* Takes the next step on a full batch. While at->in_update, the batch has more, and nothing may be drawn. False if
  * the policy diverged. */

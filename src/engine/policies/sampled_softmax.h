@@ -90,22 +90,14 @@ static inline uint32_t cdf_entries_below(const CdfBits *cdf, int width, uint64_t
     return count;
 }
 
-/* Whether narrow_draw can do the work of sampled_softmax_draw. */
-static inline bool sampled_softmax_is_narrow_table(const SampledSoftmax *sampled)
-{
-    return !sampled->version && sampled->softmaxes.width == HALF_BLOCK;
-}
-
 static inline uint32_t narrow_draw(const double *cdfs, uint32_t state, uint64_t word)
 {
     return cdf_entries_below((const CdfBits *)cdfs + (size_t)state * HALF_BLOCK, HALF_BLOCK, cdf_position(word));
 }
 
-/* Draws an action from π_θ(·|state) with a random word, and returns its index within the state. */
-static inline uint32_t sampled_softmax_draw(const SampledSoftmax *sampled, uint32_t state, uint64_t word)
+/* As sampled_softmax_draw, from the state's policy as it was last computed. */
+static inline uint32_t sampled_softmax_draw_as_cached(const SampledSoftmax *sampled, uint32_t state, uint64_t word)
 {
-    if (sampled->version && sampled->version[state] != sampled->counters->version)
-        sampled_softmax_update(sampled, &(uint32_t){state}, 1);
     union {
         uint64_t bits;
         double number;
@@ -117,6 +109,14 @@ static inline uint32_t sampled_softmax_draw(const SampledSoftmax *sampled, uint3
     return sampled->mdp->action_count[state] <= BLOCK
                ? lane
                : sampled_softmax_draw_in_lane(sampled, state, lane, position.number);
+}
+
+/* Draws an action from π_θ(·|state) with a random word, and returns its index within the state. */
+static inline uint32_t sampled_softmax_draw(const SampledSoftmax *sampled, uint32_t state, uint64_t word)
+{
+    if (sampled->version && sampled->version[state] != sampled->counters->version)
+        sampled_softmax_update(sampled, &(uint32_t){state}, 1);
+    return sampled_softmax_draw_as_cached(sampled, state, word);
 }
 
 double sampled_softmax_surprise(const SampledSoftmax *sampled, uint32_t state, uint32_t action);

@@ -44,12 +44,13 @@ static void find_wave(DynpgEpisodes *episodes, const DynpgRun *run)
     }
     const uint32_t *linked = run->study->linked_state;
     waves->count = 0;
-    for (uint64_t i = episodes->played, seen = 0; i < episodes->count; i++) {
-        uint32_t state = episodes->starts.states[i];
-        uint64_t mark = UINT64_C(1) << (linked ? linked[state] : state) % 64;
-        if (seen & mark)
+    enum { PLACES = 512 };
+    bool is_seen[PLACES] = {0};
+    for (size_t i = episodes->played; i < episodes->count; i++) {
+        uint32_t state = episodes->starts.states[i], place = (linked ? linked[state] : state) % PLACES;
+        if (is_seen[place])
             break;
-        seen |= mark;
+        is_seen[place] = true;
         waves->steps[waves->count++] = (uint16_t)i;
     }
 }
@@ -128,6 +129,15 @@ ALWAYS_INLINE void follow(Walk *walk, Episode *episodes, const DynpgRun *run, bo
     }
 }
 
+/* A function computes many states for much less than each on its own. */
+static void update_starts(const DynpgEpisodes *episodes, const DynpgRun *run)
+{
+    uint32_t states[MOST_STEPS_IN_WAVES];
+    for (size_t i = 0; i < episodes->waves.count; i++)
+        states[i] = episodes->starts.states[episodes->waves.steps[i]];
+    sampled_softmax_update(&run->actor.sampled, states, episodes->waves.count);
+}
+
 /* Takes each episode's first action. */
 ALWAYS_INLINE void begin(Walk *walk, DynpgEpisodes *episodes, DynpgRun *run, SumCase known)
 {
@@ -158,6 +168,8 @@ size_t dynpg_episodes_play(DynpgEpisodes *episodes, DynpgRun *run)
     find_wave(episodes, run);
     const DynpgMdp *mdp = run->mdp;
     const size_t count = episodes->waves.count;
+    if (run->study->function)
+        update_starts(episodes, run);
     Walk walk; /* clearing it would take longer than a small wave */
     BY_SUM_CASE(&run->actor.sampled, begin, &walk, episodes, run);
     if (mdp->reward_std || mdp->can_end)

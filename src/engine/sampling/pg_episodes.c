@@ -10,6 +10,7 @@ typedef struct {
     const uint32_t *first_pair, *first_transition;
     const double *reward_std;
     uint32_t first_actor_state; /* at the time under way */
+    bool updates;               /* whether a function's outputs are brought up to date on the way */
 } World;
 
 /* Returns the next state. The usual case is a stationary table with narrow rows, and rewards without noise. */
@@ -19,8 +20,10 @@ ALWAYS_INLINE uint32_t make_move(World world, const PgEpisode *episode, uint32_t
     /* A word's low half draws the action, and its high half all but decides the outcome. */
     uint64_t word = keyed_word(episode->key, time);
     uint32_t actor_state = is_usual ? state : state + world.first_actor_state;
-    uint32_t action = is_usual ? narrow_draw(episode->cdf, state, word << 32)
-                               : sampled_softmax_draw(&episode->run->actor.sampled, actor_state, word << 32);
+    const SampledSoftmax *sampled = &episode->run->actor.sampled;
+    uint32_t action = is_usual        ? narrow_draw(episode->cdf, state, word << 32)
+                      : world.updates ? sampled_softmax_draw(sampled, actor_state, word << 32)
+                                      : sampled_softmax_draw_as_cached(sampled, actor_state, word << 32);
     const uint32_t *range = world.first_transition + world.first_pair[state] + action;
     Outcome outcome = outcome_draw(world.outcomes, range[0], range[1] - range[0], word);
     if (!is_usual && world.reward_std)
@@ -39,21 +42,25 @@ static void look_ahead(PgEpisode *const *episodes, size_t count, uint32_t first_
     sampled_softmax_update(&episodes[0]->run->actor.sampled, states, count);
 }
 
-ALWAYS_INLINE void play(PgEpisode *episodes, size_t count, bool is_usual, bool can_end)
+/* From this time on. */
+ALWAYS_INLINE void play(PgEpisode *episodes, size_t count, uint64_t time, bool updates, bool is_usual, bool can_end)
 {
     const DynpgRun *run = episodes->run;
     const DynpgMdp *mdp = run->study->simulator.mdp;
     const uint32_t *action_count = mdp->action_count;
     const uint32_t states_per_time = run->config->horizon ? mdp->state_count : 0;
-    World world = {run->study->own, mdp->first_pair, mdp->first_transition, mdp->reward_std,
-                   run->mdp->state_count - mdp->state_count};
+    World world = {run->study->own,
+                   mdp->first_pair,
+                   mdp->first_transition,
+                   mdp->reward_std,
+                   run->mdp->state_count - mdp->state_count - (uint32_t)time * states_per_time,
+                   updates};
     PgEpisode *under_way[MOST_PG_EPISODES];
     for (size_t i = 0; i < count; i++)
         under_way[i] = episodes + i;
-    uint64_t time = 0;
     const uint64_t rollout = run->config->rollout;
     for (; count > 1 && time < rollout; time++, world.first_actor_state -= states_per_time) {
-        if (!is_usual && run->config->network.layers)
+        if (!is_usual && updates && run->config->network.layers)
             look_ahead(under_way, count, world.first_actor_state);
         size_t going_on = 0;
         for (size_t i = 0; i < count; i++) {
@@ -76,16 +83,16 @@ ALWAYS_INLINE void play(PgEpisode *episodes, size_t count, bool is_usual, bool c
     under_way[0]->length = time;
 }
 
-static void play_together(PgEpisode *episodes, size_t count)
+static void play_together(PgEpisode *episodes, size_t count, uint64_t time, bool updates)
 {
     const DynpgRun *run = episodes->run;
-    if (!sampled_softmax_is_narrow_table(&run->actor.sampled) || run->config->horizon ||
-        run->study->mdp->reward_std)
-        play(episodes, count, false, true);
-    else if (run->study->simulator.mdp->can_end)
-        play(episodes, count, true, true);
+    const DynpgMdp *mdp = run->study->simulator.mdp;
+    if (updates || run->actor.sampled.softmaxes.width != HALF_BLOCK || run->config->horizon || mdp->reward_std)
+        play(episodes, count, time, updates, false, true);
+    else if (mdp->can_end)
+        play(episodes, count, time, false, true, true);
     else
-        play(episodes, count, true, false);
+        play(episodes, count, time, false, true, false);
 }
 
 enum { DRAFTS = 16 };
@@ -98,8 +105,8 @@ struct PgDrafts {
 bool pg_drafts_help(const DynpgStudy *study)
 {
     /* With fewer states, the steps in between would spoil most drafts. */
-    enum { FEWEST_STATES_PER_MOVE = 20 };
-    return study->trained_mdp->state_count / FEWEST_STATES_PER_MOVE >= study->config.rollout && !study->function;
+    enum { FEWEST_STATES_PER_MOVE = 10 };
+    return study->function || study->trained_mdp->state_count / FEWEST_STATES_PER_MOVE >= study->config.rollout;
 }
 
 PgDrafts *pg_drafts_allocate(DynpgRun *run)
@@ -110,8 +117,21 @@ PgDrafts *pg_drafts_allocate(DynpgRun *run)
     return drafts;
 }
 
+/* A function computes many states for much less than each on its own. */
+static void update_states_of(const PgEpisode *draft)
+{
+    enum { AT_ONCE = 64 };
+    for (uint64_t first = 0; first < draft->length; first += AT_ONCE) {
+        uint32_t states[AT_ONCE];
+        size_t count = fewer(draft->length - first, AT_ONCE);
+        for (size_t i = 0; i < count; i++)
+            states[i] = draft->moves[first + i].state;
+        sampled_softmax_update(&draft->run->actor.sampled, states, count);
+    }
+}
+
 /* The words that the run took last are the episode's, and those before them on the page are the next episodes'. */
-static bool take_draft(PgDrafts *drafts, PgEpisode *episode)
+static void play_from_draft(PgDrafts *drafts, PgEpisode *episode)
 {
     DynpgRun *run = episode->run;
     size_t place = run->random->left / 2 % DRAFTS;
@@ -120,20 +140,28 @@ static bool take_draft(PgDrafts *drafts, PgEpisode *episode)
         for (size_t i = 0; i <= place; i++)
             drafts->episodes[i] = pg_episode_of(run, run->random->words + run->random->left - 2 * (place - i),
                                                 drafts->moves + i * run->config->rollout);
-        play_together(drafts->episodes, place + 1);
+        play_together(drafts->episodes, place + 1, 0, false);
     }
-    uint32_t changes = 0;
-    for (uint64_t t = 0; t < draft->length; t++)
-        changes |= draft->moves[t].action ^ sampled_softmax_draw(&run->actor.sampled, draft->moves[t].state,
-                                                                 keyed_word(draft->key, t) << 32);
-    if (!changes)
-        *episode = *draft;
+    if (run->study->function)
+        update_states_of(draft);
+    *episode = *draft;
     draft->length = 0;
-    return !changes;
+    const Move *moves = episode->moves;
+    uint64_t kept = 0;
+    while (kept < episode->length &&
+           moves[kept].action == sampled_softmax_draw_as_cached(&run->actor.sampled, moves[kept].state,
+                                                                keyed_word(episode->key, kept) << 32))
+        kept++;
+    if (kept == episode->length)
+        return;
+    episode->state = moves[kept].state % run->study->mdp->state_count;
+    play_together(episode, 1, kept, run->study->function);
 }
 
 void pg_episodes_play(PgEpisode *episodes, size_t count, PgDrafts *drafts)
 {
-    if (count > 1 || !drafts || !take_draft(drafts, episodes))
-        play_together(episodes, count);
+    if (count == 1 && drafts)
+        play_from_draft(drafts, episodes);
+    else
+        play_together(episodes, count, 0, episodes->run->study->function);
 }

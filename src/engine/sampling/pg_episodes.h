@@ -32,8 +32,9 @@ static inline PgEpisode pg_episode_of(DynpgRun *run, const uint64_t *words, Move
     return (PgEpisode){run, run->actor.sampled.softmaxes.cdf, words[1], state, run->config->rollout, moves};
 }
 
-/* A lone episode of a large model would wait for memory at every move. So a run's next few are played together as
- * drafts, and each is used if the policy, by its turn, still draws the same actions. */
+/* A lone episode of a large model would wait for memory at every move, and one of a function for its outputs. So a
+ * run's next few are played together as drafts, and each is used as far as the policy, by its turn, still draws the
+ * same actions. */
 typedef struct PgDrafts PgDrafts;
 
 bool pg_drafts_help(const DynpgStudy *study);

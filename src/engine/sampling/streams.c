@@ -70,8 +70,8 @@ ALWAYS_INLINE void interact(Stream *streams, size_t count, DynpgRun *run, const 
 void streams_play(Stream *streams, DynpgRun *run, uint64_t times, const double *values, Played played)
 {
     const SampledSoftmax *sampled = &run->actor.sampled;
-    bool is_usual =
-        sampled_softmax_is_narrow_table(sampled) && !run->mdp->reward_std && !(run->config->entropy > 0);
+    bool is_usual = !sampled->function && sampled->softmaxes.width == HALF_BLOCK && !run->mdp->reward_std &&
+                    !(run->config->entropy > 0);
     for (uint64_t time = 0; time < times; time++)
         for (size_t first = 0, count; first < run->config->streams; first += count) {
             count = fewer(run->config->streams - first, STREAMS_AT_ONCE);

@@ -1,5 +1,5 @@
-/* Plain steps at different states do not affect each other. So a block of them can be taken in waves, with the same
- * result: each state's first step, then each state's second, and so on. */
+/* A table's steps at different states do not affect each other. So a block of them can be taken in waves, with the
+ * same result: each state's first step, then each state's second, and so on. */
 #ifndef ENGINE_SAMPLING_WAVES_H
 #define ENGINE_SAMPLING_WAVES_H
 
