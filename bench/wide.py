@@ -43,7 +43,7 @@ SOLVED = {
 }
 
 CASES: compare.Cases = {
-    **{f"exact-dynpg/{name}": (partial(compare.exact_dynpg, model=model), 8) for name, model in GARNETS.items()},
+    **{f"exact-dynpg/{name}": (partial(compare.exact_dynpg, model=model), 3) for name, model in GARNETS.items()},
     "exact-dynpg/natural": (partial(with_options, step_size=0.05, natural=True), 3),
     "exact-dynpg/entropy": (partial(with_options, step_size=1000, entropy=0.1), 3),
     "exact-dynpg/log-linear": (partial(with_options, step_size=1, width=16), 3),
