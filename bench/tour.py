@@ -1,19 +1,28 @@
-"""Times the features that have no peer through HTTP, each on a small and a large input."""
+"""Times each feature on a small and a large input: jobs through HTTP, the command line and Python, and the rest through HTTP."""
 
 import asyncio
 import io
 import json
+import os
+import subprocess
+import sys
+import warnings
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 import numpy as np
 
 from models import Model, garnet
-from server import Client, Json, Server
+from server import PROGRAM, Client, Json, Server
 from service import seconds_of
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "clients/python"))
+import dynpg
 
 SAMPLED = {"gradient": "sampled", "stop": {"interactions": 2e7}, "seeds": 2}
 CONSTANT = SAMPLED | {"schedule": {"kind": "constant", "step_size": 0.02, "steps": 100000}}
 REINFORCE = SAMPLED | {"algorithm": "pg", "schedule": {"kind": "constant", "step_size": 0.02}}
+NETWORK = SAMPLED | {"network": {}, "stop": {"interactions": 1e5}, "trace": {"every": 10**9}}
 JOBS: dict[str, Json] = {
     "default exact DynPG": {},
     "default exact DynPG, γ = 0.999": {"gamma": 0.999},
@@ -25,9 +34,15 @@ JOBS: dict[str, Json] = {
         "stop": {"steps": 1000},
         "trace": {"every": 1, "policy": "current"},
     },
+    "exact DynPG, Adam": {"update": "plain", "optimizer": {"kind": "adam"}, "stop": {"epochs": 20}},
+    "exact DynPG, a horizon of 20": {"gamma": 1, "horizon": 20},
+    "exact NPG": {"algorithm": "npg"},
+    "exact PSDP": {"algorithm": "psdp"},
     "default sampled DynPG": SAMPLED,
     "default sampled DynAC": SAMPLED | {"algorithm": "dynac"},
     "default sampled PG": SAMPLED | {"algorithm": "pg"},
+    **{f"default {name}": SAMPLED | {"algorithm": name} for name in ("actor_critic", "ppo", "trpo", "q_learning")},
+    **{f"{name}, a network, 10⁵ interactions": NETWORK | {"algorithm": name} for name in ("dynpg", "dynac", "ppo", "trpo")},
     "sampled DynPG": CONSTANT,
     "sampled DynPG, batches": CONSTANT | {"batch": 64, "baseline": True},
     "sampled DynPG, natural": CONSTANT | {"update": "natural"},
@@ -93,11 +108,34 @@ async def report(what: str, *works: Awaitable[object]) -> None:
     print(f"{what:44}", *[f"{1e3 * await seconds_of(work):9.1f} ms" for work in works], flush=True)
 
 
-async def tour(client: Client) -> None:
-    print("Jobs on 50 and 5000 states; sampled ones have 2 seeds of 2·10⁷ interactions")
+def options_of(spec: Json, prefix: str = "--") -> list[str]:
+    options = []
+    for name, value in spec.items():
+        option = prefix + name.replace("_", "-")
+        if isinstance(value, dict) and value:
+            options += options_of(value, option + "-")
+        else:
+            options.append(option if value is True else f"{option}={value}")
+    return options
+
+
+async def tour(server: Server) -> None:
+    client = await server.connect()
+    settings = {"DYNPG_SERVER": f"http://127.0.0.1:{server.port}", "DYNPG_TOKEN": client.token}
+    python = dynpg.Client(*settings.values())
+
+    async def by_command(spec: Json) -> None:
+        command = [PROGRAM, "submit", str(spec.pop("mdp")), "--watch", *options_of(spec)]
+        subprocess.run(command, env=os.environ | settings, capture_output=True, check=True)
+
+    async def by_python(spec: Json) -> None:
+        python.submit(**spec).wait().runs()
+
+    print("Jobs on 50 and 5000 states, by HTTP, then by the command line, then by Python")
+    print("Sampled ones have 2 seeds of 2·10⁷ interactions")
     mdps = [await client.create("/mdps?gamma=0.95", garnet(states, 4, 5, 0.95, 1).npz()) for states in (50, 5000)]
     for name, spec in JOBS.items():
-        await report(name, *[client.run({"algorithm": "dynpg", "mdp": mdp} | spec) for mdp in mdps])
+        await report(name, *[run({"algorithm": "dynpg", "mdp": mdp} | spec) for run in (client.run, by_command, by_python) for mdp in mdps])
 
     print("Uploads of 50 states, and of many")
     for seed, (name, (write, most)) in enumerate(FILES.items(), 2):
@@ -117,8 +155,9 @@ async def tour(client: Client) -> None:
 
 async def main() -> None:
     with Server() as server:
-        await tour(await server.connect())
+        await tour(server)
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", dynpg.JobWarning)
     asyncio.run(main())
