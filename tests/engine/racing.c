@@ -31,12 +31,12 @@ static double *values_before_frozen(const Trial *trial, double gamma)
 
 TEST(racing, differences_of_returns_are_unbiased_and_pairing_makes_them_cheaper)
 {
-    enum { DRAWS = 20000, ACTIONS = 5 };
+    enum { DRAWS = 20000, STATES = 6, ACTIONS = 5 };
     for (uint32_t seed = 0; seed < 4; seed++) {
         g_autoptr(Model) model =
-            random_model(seed, (Sizes){6, ACTIONS, 3, 1, .ends = seed % 2, .has_noise = seed / 2});
+            random_model(seed, (Sizes){STATES, ACTIONS, 3, 1, .ends = seed % 2, .has_noise = seed / 2});
         const DynpgMdp *mdp = &model->mdp;
-        uint64_t costs[2];
+        uint64_t costs[2] = {0};
         for (int is_paired = 0; is_paired <= 1; is_paired++) {
             /* So short a budget leaves Λ random, and different from epoch to epoch. */
             DynpgConfig config = racing(0.9, 300);
@@ -45,27 +45,57 @@ TEST(racing, differences_of_returns_are_unbiased_and_pairing_makes_them_cheaper)
             config.paired = is_paired;
             g_autoptr(Trial) trial = trial_run(model, config, seed);
             g_autofree double *q = values_before_frozen(trial, 0.9);
-            Walk episodes = {0};
-            action_returns_allocate(&episodes, trial->run);
-            for (uint32_t s = 0; s < mdp->state_count; s++) {
-                uint32_t pairs[ACTIONS], count = mdp->action_count[s], first = mdp->first_pair[s];
-                double sums[ACTIONS] = {0}, squares[ACTIONS] = {0};
-                for (uint32_t a = 0; a < count; a++)
-                    pairs[a] = first + a;
-                for (int i = 0; i < DRAWS && count; i++) {
-                    const double *returns = action_returns_play(&episodes, trial->run, pairs, count);
-                    for (uint32_t a = 0; a < count; a++) {
-                        sums[a] += returns[a] - returns[0];
-                        squares[a] += (returns[a] - returns[0]) * (returns[a] - returns[0]);
+            Heat heat = {0};
+            heat_allocate(&heat, trial->run);
+            uint32_t races = 0;
+            for (uint32_t s = 0; s < mdp->state_count; s++)
+                if (mdp->action_count[s] > 1)
+                    heat.races[races++] = (Race){s, 0, mdp->action_count[s]};
+            uint32_t episodes = 0;
+            for (Race *race = heat.races; race < heat.races + races; race++) {
+                race->first = episodes;
+                for (uint32_t a = 0; a < race->count; a++)
+                    heat.pairs[episodes++] = mdp->first_pair[race->state] + a;
+            }
+            double sums[STATES * ACTIONS] = {0}, squares[STATES * ACTIONS] = {0};
+            for (int i = 0; i < DRAWS; i++) {
+                heat_play(&heat, trial->run, races);
+                for (const Race *race = heat.races; race < heat.races + races; race++) {
+                    costs[is_paired] += race->interactions;
+                    for (uint32_t e = race->first; e < race->first + race->count; e++) {
+                        double difference = heat.walk.returns[e] - heat.walk.returns[race->first];
+                        sums[e] += difference;
+                        squares[e] += difference * difference;
                     }
                 }
-                for (uint32_t a = 0; a < count; a++)
-                    assert_near(sums[a] / DRAWS, q[first + a] - q[first], 4.5 * sqrt(squares[a]) / DRAWS);
             }
-            costs[is_paired] = trial->run->at->interactions;
+            for (const Race *race = heat.races; race < heat.races + races; race++)
+                for (uint32_t e = race->first; e < race->first + race->count; e++)
+                    assert_near(sums[e] / DRAWS, q[heat.pairs[e]] - q[heat.pairs[race->first]],
+                                4.5 * sqrt(squares[e]) / DRAWS);
         }
         g_assert_cmpuint(costs[1], <, costs[0]);
     }
+}
+
+TEST(racing, a_race_costs_each_episode_s_moves_until_it_ends_or_meets_another)
+{
+    /* From state 0, two episodes meet after two moves, and a third ends at once. From state 4 both meet at once. */
+    g_autoptr(Model) model = model_from("{'states': 6, 'transitions': [[0, 0, 1], [0, 1, 2], [0, 2, 5], [1, 0, 3], "
+                                        "[2, 0, 3], [3, 0, 3], [4, 0, 3], [4, 1, 3]]}");
+    DynpgConfig config = racing(0.9, 100000);
+    config.schedule.epochs = 6;
+    g_autoptr(Trial) trial = trial_run(model, config, 1);
+    Heat heat = {0};
+    heat_allocate(&heat, trial->run);
+    heat.races[0] = (Race){0, 0, 3};
+    heat.races[1] = (Race){4, 3, 2};
+    heat.races[2] = (Race){0, 5, 2};
+    memcpy(heat.pairs, (uint32_t[]){0, 1, 2, 6, 7, 0, 1}, 7 * sizeof(uint32_t));
+    heat_play(&heat, trial->run, 3);
+    g_assert_cmpuint(heat.races[0].interactions, ==, (trial->run->at->epochs + 1) + 2 + 1);
+    g_assert_cmpuint(heat.races[1].interactions, ==, 2);
+    g_assert_cmpuint(heat.races[2].interactions, ==, 4);
 }
 
 TEST(racing, logits_are_the_weighted_mean_advantage_over_its_error)

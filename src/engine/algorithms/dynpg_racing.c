@@ -17,21 +17,29 @@ enum { AMPLE_SWEEPS = 256 };
 
 /* Forecasts assume that paired episodes reach the same state after this many steps. */
 enum { TYPICAL_MEETING_TIME = 20 };
+enum { INTERACTION_NANOSECONDS = 6 };
+
+/* A heat is chosen before any of its results is known, and what the epoch leaves of the last one is lost. */
+enum { FEWEST_HEATS = 8 };
 
 typedef struct {
     uint64_t swept_interactions, epoch_ends_at, swept_in_epoch;
-    uint32_t next_swept;       /* among the trained states */
-    uint32_t first, contested; /* the start and length of the ring buffer */
+    uint64_t heat_interactions; /* the most that one should have in this epoch */
+    uint64_t race_interactions; /* the mean in the last heat */
+    uint32_t next_swept;        /* among the trained states */
+    uint32_t first, contested;  /* the start and length of the ring buffer */
+    uint32_t races, stepped;    /* the heat's, and those of them that θ has learnt from */
+    bool sweeps;
 } Turns;
 
 typedef struct {
     Evidence theta;
-    Walk episodes;
+    Heat heat;
     uint32_t *trained, trained_count; /* the states of μ that have a choice */
     Turns *turns;
     uint32_t *ring; /* [states]: a queue of the states whose race is undecided */
     bool *is_in_ring;
-    uint32_t *pairs; /* of the step under way */
+    uint32_t *pairs; /* a workspace */
 } Racing;
 
 static void list_trained_states(Racing *racing, const DynpgRun *run)
@@ -50,7 +58,7 @@ static void allocate(DynpgRun *run)
     if (!racing)
         return;
     evidence_allocate(&racing->theta, run->mdp, arena);
-    action_returns_allocate(&racing->episodes, run);
+    heat_allocate(&racing->heat, run);
     racing->trained = arena_scratch(arena, states, sizeof(uint32_t));
     racing->turns = arena_state(arena, 1, sizeof(Turns));
     racing->ring = arena_state(arena, states, sizeof(uint32_t));
@@ -69,17 +77,52 @@ static void queue_if_contested(Racing *racing, uint32_t state)
     racing->ring[(turns->first + turns->contested++) % racing->trained_count] = state;
 }
 
-static uint32_t next_state(Racing *racing, bool sweeps)
+static uint32_t take_contested(Racing *racing)
 {
     Turns *turns = racing->turns;
-    uint32_t *turn = sweeps ? &turns->next_swept : &turns->first;
-    uint32_t state = sweeps ? racing->trained[*turn] : racing->ring[*turn];
-    *turn = *turn + 1 < racing->trained_count ? *turn + 1 : 0;
-    if (!sweeps) {
-        turns->contested--;
-        racing->is_in_ring[state] = false;
-    }
+    uint32_t state = racing->ring[turns->first];
+    turns->first = turns->first + 1 < racing->trained_count ? turns->first + 1 : 0;
+    turns->contested--;
+    racing->is_in_ring[state] = false;
     return state;
+}
+
+/* A heat sweeps on, or takes the contested states in turn. Where those are few, each races several times. */
+static void choose_races(Racing *racing, const DynpgRun *run)
+{
+    Turns *turns = racing->turns;
+    Heat *heat = &racing->heat;
+    turns->sweeps =
+        !turns->contested || (double)turns->swept_interactions <= sweeping_share * (double)run->at->interactions;
+    turns->races = turns->stepped = 0;
+    uint64_t wanted = turns->race_interactions ? turns->heat_interactions / turns->race_interactions : 0;
+    for (uint32_t episodes = 0, repeated = 0; episodes < FULL_HEAT && turns->races <= wanted;) {
+        if (!turns->sweeps && !turns->contested && !turns->races)
+            return;
+        uint32_t state = turns->sweeps ? racing->trained[(turns->next_swept + turns->races) % racing->trained_count]
+                         : turns->contested ? take_contested(racing)
+                                            : heat->races[repeated++].state;
+        uint32_t count = evidence_contenders(&racing->theta, state, turns->sweeps, heat->pairs + episodes);
+        /* A sweep may have decided the race meanwhile. */
+        if (count < 2 && !turns->sweeps)
+            continue;
+        heat->races[turns->races++] = (Race){state, episodes, count};
+        episodes += count;
+    }
+}
+
+static void play_heat(Racing *racing, DynpgRun *run)
+{
+    Turns *turns = racing->turns;
+    do
+        choose_races(racing, run);
+    while (!turns->races);
+    heat_play(&racing->heat, run, turns->races);
+    uint64_t interactions = 0;
+    for (uint32_t i = 0; i < turns->races; i++)
+        interactions += racing->heat.races[i].interactions;
+    turns->race_interactions = interactions / turns->races;
+    run->work += INTERACTION_NANOSECONDS * interactions;
 }
 
 /* PSDP races alike, but its policy changes only once, when the epoch ends. That is its one step. */
@@ -88,34 +131,52 @@ static bool is_greedy(const DynpgConfig *config) { return config->update == DYNP
 static void take_step(Racing *racing, DynpgRun *run)
 {
     Turns *turns = racing->turns;
-    uint64_t before = run->at->interactions;
-    bool sweeps = !turns->contested || (double)turns->swept_interactions <= sweeping_share * (double)before;
-    uint32_t state = next_state(racing, sweeps);
-    uint32_t count = evidence_contenders(&racing->theta, state, sweeps, racing->pairs);
-    run->work += 30 + 4 * (uint64_t)run->mdp->action_count[state];
-    /* A sweep may have decided the race meanwhile. */
-    if (count < 2 && !sweeps)
-        return;
-    const double *returns = action_returns_play(&racing->episodes, run, racing->pairs, count);
-    evidence_step(&racing->theta, state, racing->pairs, returns, count);
-    queue_if_contested(racing, state);
-    turns->swept_interactions += sweeps ? run->at->interactions - before : 0;
-    turns->swept_in_epoch += sweeps;
+    const Heat *heat = &racing->heat;
+    if (turns->stepped == turns->races)
+        play_heat(racing, run);
+    Race race = heat->races[turns->stepped++];
+    evidence_step(&racing->theta, race.state, heat->pairs + race.first, heat->walk.returns + race.first, race.count);
+    queue_if_contested(racing, race.state);
+    if (turns->sweeps) {
+        turns->next_swept = turns->next_swept + 1 < racing->trained_count ? turns->next_swept + 1 : 0;
+        turns->swept_interactions += race.interactions;
+        turns->swept_in_epoch++;
+    }
+    run->at->interactions += race.interactions;
     run->at->steps += !is_greedy(run->config);
+    run->work += 30 + 4 * (uint64_t)run->mdp->action_count[race.state];
+}
+
+/* The last epoch's episodes are of no use now. The states that waited for them keep their turn. */
+static void abandon_heat(Racing *racing)
+{
+    Turns *turns = racing->turns;
+    for (; turns->races > turns->stepped; turns->races--) {
+        uint32_t state = racing->heat.races[turns->races - 1].state;
+        if (turns->sweeps || racing->is_in_ring[state])
+            continue;
+        turns->first = (turns->first ? turns->first : racing->trained_count) - 1;
+        turns->contested++;
+        racing->ring[turns->first] = state;
+        racing->is_in_ring[state] = true;
+    }
 }
 
 static void begin_epoch(Racing *racing, DynpgRun *run)
 {
     Position *at = run->at;
+    abandon_heat(racing);
     if (run->config->carry_over && at->epochs)
         evidence_carry_over(&racing->theta, at->epochs);
     else
         evidence_clear(&racing->theta);
     for (uint32_t i = 0; i < racing->trained_count; i++)
         queue_if_contested(racing, racing->trained[i]);
-    racing->turns->epoch_ends_at =
+    Turns *turns = racing->turns;
+    turns->epoch_ends_at =
         count_from(larger(interactions_until(run->config, (double)at->epochs + 1), (double)at->interactions + 1));
-    racing->turns->swept_in_epoch = 0;
+    turns->heat_interactions = (turns->epoch_ends_at - at->interactions) / FEWEST_HEATS;
+    turns->swept_in_epoch = 0;
     at->in_epoch = true;
     at->in_update = is_greedy(run->config);
     run->work += 100 + 60 * (uint64_t)run->mdp->pair_count;
@@ -126,7 +187,7 @@ static bool is_trained(const Racing *racing, const DynpgRun *run)
     const Turns *turns = racing->turns;
     bool may_end_early = run->config->carry_over && run->at->epochs + 1 < run->config->schedule.epochs;
     return run->at->interactions >= turns->epoch_ends_at ||
-           (may_end_early && !turns->contested &&
+           (may_end_early && !turns->contested && (turns->sweeps || turns->stepped == turns->races) &&
             turns->swept_in_epoch >= (uint64_t)AMPLE_SWEEPS * racing->trained_count);
 }
 
@@ -193,10 +254,8 @@ static Cost cost(const DynpgConfig *config, const DynpgMdp *mdp, Stretch stretch
     double interactions = interactions_until(config, stretch.epoch + 1) - interactions_until(config, stretch.epoch);
     double races = interactions / (2 * smaller(stretch.epoch + 1, TYPICAL_MEETING_TIME));
     return (Cost){is_greedy(config) ? 1 : races, interactions,
-                  60.0 * mdp->pair_count + 15 * interactions + 40 * races};
+                  60.0 * mdp->pair_count + INTERACTION_NANOSECONDS * interactions + 40 * races};
 }
-
-static void prepare(DynpgStudy *study) { simulator_add_landings(&study->simulator, &study->arena); }
 
 const Method racing_dynpg_method = {
     .numerics = 2,
@@ -205,6 +264,6 @@ const Method racing_dynpg_method = {
     .cost = cost,
     .allocate = allocate,
     .train = train,
-    .prepare = prepare,
+    .prepare = heat_prepare,
     .frozen_bytes = frozen_policy_bytes,
 };

@@ -92,10 +92,14 @@ static void choose_leader(Evidence *evidence, uint32_t state)
 
 void evidence_step(Evidence *evidence, uint32_t state, const uint32_t *pairs, const double *returns, uint32_t count)
 {
-    const PairEvidence *leader = evidence->pairs + pairs[0];
-    for (uint32_t i = 1; i < count; i++) {
+    uint32_t leading = 0;
+    while (leading + 1 < count && pairs[leading] != leading_pair(evidence, state))
+        leading++;
+    const PairEvidence *leader = evidence->pairs + pairs[leading];
+    for (uint32_t other = 0; other + 1 < count; other++) {
+        uint32_t i = other + (other >= leading);
         PairEvidence *known = evidence->pairs + pairs[i];
-        double surprise = (returns[i] - returns[0]) - (known->recent - leader->recent);
+        double surprise = (returns[i] - returns[leading]) - (known->recent - leader->recent);
         bool is_first = known->weight == 0;
         known->weight++;
         known->squares++;

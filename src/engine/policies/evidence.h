@@ -37,7 +37,7 @@ void evidence_carry_over(Evidence *evidence, uint64_t epoch);
  */
 uint32_t evidence_contenders(const Evidence *evidence, uint32_t state, bool takes_all, uint32_t *pairs);
 
-/* One step, from the returns of those pairs. */
+/* One step, from the returns of such pairs. The lead may have passed to another of them since they were chosen. */
 void evidence_step(Evidence *evidence, uint32_t state, const uint32_t *pairs, const double *returns,
                    uint32_t count);
 

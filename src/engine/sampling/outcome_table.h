@@ -39,7 +39,7 @@ static inline Outcome outcome_resolve(const OutcomeEntry *table, uint32_t first,
                      entry->reward[is_other]};
 }
 
-/* Draws one of the transitions from first to first + count − 1, as simulator_move would. */
+/* Draws one of the transitions from first to first + count − 1. */
 static inline Outcome outcome_draw(const OutcomeEntry *table, uint32_t first, uint32_t count, uint64_t word)
 {
     return outcome_resolve(table, first, outcome_pick(table, first, count, word));

@@ -56,25 +56,12 @@ typedef uint64_t Alias;
 /* The weights must sum to 1. The table is its own workspace. */
 void alias_build(const double *weights, uint32_t count, Alias *table);
 
-typedef struct {
-    uint32_t own;
-    uint32_t is_other; /* all ones or 0. A mask, because a compiler would branch, and could not predict it */
-} AliasPick;
-
-static inline AliasPick alias_pick(const Alias *table, uint32_t count, uint64_t word)
-{
-    uint32_t own = (uint32_t)random_below(word, count);
-    return (AliasPick){own, -(uint32_t)((word * count | ALIAS_INDEX) >= table[own])};
-}
-
-static inline uint32_t alias_resolve(const Alias *table, AliasPick pick)
-{
-    return pick.own ^ ((pick.own ^ (uint32_t)(table[pick.own] & ALIAS_INDEX)) & pick.is_other);
-}
-
 static inline uint32_t alias_draw(const Alias *table, uint32_t count, uint64_t word)
 {
-    return alias_resolve(table, alias_pick(table, count, word));
+    uint32_t own = (uint32_t)random_below(word, count);
+    /* A mask, because a compiler would branch, and a processor could not predict it. */
+    uint32_t is_other = -(uint32_t)((word * count | ALIAS_INDEX) >= table[own]);
+    return own ^ ((own ^ (uint32_t)(table[own] & ALIAS_INDEX)) & is_other);
 }
 
 /* Marsaglia and Tsang's ziggurat: the right edge and the height of each layer under exp(−x²/2). */

@@ -17,13 +17,3 @@ void simulator_build(Simulator *simulator, const DynpgMdp *mdp, const double *st
     }
     ziggurat_build(&simulator->ziggurat);
 }
-
-void simulator_add_landings(Simulator *simulator, Arena *arena)
-{
-    const DynpgMdp *mdp = simulator->mdp;
-    simulator->landings = arena_scratch(arena, mdp->transition_count, sizeof(uint64_t));
-    for (uint32_t pair = 0; pair < mdp->pair_count && !arena->failed; pair++)
-        for (uint32_t first = mdp->first_transition[pair], t = first; t < mdp->first_transition[pair + 1]; t++)
-            simulator->landings[t] =
-                (uint64_t)mdp->next[first + (simulator->outcomes[t] & ALIAS_INDEX)] << 32 | mdp->next[t];
-}

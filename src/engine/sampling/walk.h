@@ -50,17 +50,18 @@ static inline double lucky_reward(const DynpgMdp *mdp, uint32_t transition, Luck
     return mdp->reward[transition] + (mdp->reward_std ? mdp->reward_std[transition] * luck.for_reward : 0);
 }
 
-/* An episode that has not ended comes to this state. It goes on, or from here on earns what another does. */
-static inline void walk_arrive(Walk *walk, uint32_t episode, uint32_t state, bool is_paired)
+/* An episode that has not ended comes to this state. It goes on, or else from here on earns what another does. */
+static inline bool walk_arrive(Walk *walk, uint32_t episode, uint32_t state, bool is_paired)
 {
     if (is_paired && walk->visits[state].time == walk->time) {
         uint32_t leader = walk->visits[state].episode;
         walk->returns[episode] -= walk->returns[leader];
         walk->meetings[walk->met++] = (Meeting){episode, leader};
-    } else {
-        walk->visits[state] = (Visit){walk->time, episode};
-        walk->walkers[walk->going_on++] = (Walker){episode, state};
+        return false;
     }
+    walk->visits[state] = (Visit){walk->time, episode};
+    walk->walkers[walk->going_on++] = (Walker){episode, state};
+    return true;
 }
 
 /* Gives each follower what its leader earned after they met. */
