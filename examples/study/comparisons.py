@@ -1,6 +1,7 @@
 """The methods against each other, on equal budgets and seeds."""
 
 import math
+import time
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -9,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from common import NAMES, Json, client, constant, generate, print_table
-from dynpg import method
+from dynpg import Job, Mdp, method
 
 MODELS: dict[str, tuple[str, Json]] = {
     "committal": ("committal", {}),
@@ -142,10 +143,9 @@ def scientific(number: float) -> str:
     return f"{number / 10**exponent:.2g}·{power}".removeprefix("1·")
 
 
-def defaults(small: bool) -> None:
-    """Each sampled method with auto, in the interactions that DynPG takes by default."""
+def far_sighted_models() -> dict[str, Mdp]:
     slippery, taxi = gymnasium.make("CliffWalking-v1", is_slippery=True), gymnasium.make("Taxi-v3")
-    models = {
+    return {
         "RiverSwim, 20 states": generate("river_swim", 0.99, states=20),
         "RiverSwim, 6 states": generate("river_swim", 0.999),
         "FrozenLake 8x8": generate("frozen_lake", 0.99, map="8x8"),
@@ -156,8 +156,12 @@ def defaults(small: bool) -> None:
         "inventory": generate("inventory", 0.95),
         "committal": generate("committal", 0.99),
     }
+
+
+def defaults(small: bool) -> None:
+    """Each sampled method with auto, in the interactions that DynPG takes by default."""
     rows = []
-    for name, mdp in models.items():
+    for name, mdp in far_sighted_models().items():
         naive = client().submit(mdp, "dynpg", stop={"epochs": 1}).wait().trace()["gap"].min()
         base = sampled(small, 1e4) | ({} if small else {"stop": None})
         first = client().submit(mdp, "dynpg", **base)
@@ -168,6 +172,31 @@ def defaults(small: bool) -> None:
         rows.append([f"{name}, {mdp.gamma:g}", scientific(budget), *cells])
     head = ["Model, γ", "Interactions", *NAMES.values()]
     print_table("The percentage of the gap that is closed, the median and the worst", head, rows)
+
+
+def seconds_to_close(job: Job, share: float) -> float:
+    """Of training, until the first point that has closed so much of the uniform policy's gap. Then it cancels the job."""
+    while True:
+        has_ended = job.refresh().state not in ("queued", "running")
+        trace = job.traces()
+        reached = trace["seconds"][trace["gap"] <= (1 - share) * trace["gap"][:1]]
+        if len(reached) or has_ended:
+            client().cancel([job])
+            return float(min(reached, default=math.inf))
+        time.sleep(0.05)
+
+
+def learning_times(small: bool) -> None:
+    """Each sampled method with all of its defaults, one run at a time."""
+    rows = []
+    for name, mdp in list(far_sighted_models().items())[: 1 if small else None]:
+        rows.append([f"{name}, {mdp.gamma:g}"])
+        for algorithm in NAMES:
+            base = sampled(small, 1e4) | {"seeds": 1} | ({} if small else {"stop": None})
+            jobs = (client().submit(mdp, algorithm, first_seed=seed, **base) for seed in range(1 if small else 5))
+            seconds = np.median([seconds_to_close(job, 0.95) for job in jobs])
+            rows[-1].append(f"{float(f'{1e3 * seconds:.2g}'):g}" if seconds < math.inf else "never")
+    print_table("Milliseconds to close 95% of the gap, the median", ["Model, γ", *NAMES.values()], rows)
 
 
 def memory(small: bool) -> None:

@@ -12,14 +12,24 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 import dynpg
-from comparisons import defaults, finite_horizons, memory, standard_models
+from comparisons import defaults, finite_horizons, learning_times, memory, standard_models
 from networks import networks
 from paper import lower_bound, paper_figures, scaling
 
 # A part is told whether this is a rehearsal. It prints its numbers, and returns its figure if it has one.
 PARTS = {
     part.__name__: part
-    for part in (paper_figures, scaling, lower_bound, standard_models, defaults, finite_horizons, memory, networks)
+    for part in (
+        paper_figures,
+        scaling,
+        lower_bound,
+        standard_models,
+        defaults,
+        learning_times,
+        finite_horizons,
+        memory,
+        networks,
+    )
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
