@@ -4,7 +4,15 @@
 #include <stdlib.h>
 #include <time.h>
 
-typedef double Vector __attribute__((vector_size(64)));
+/* A compiler takes vectors that are wider than the registers through memory. */
+#if defined(__AVX512F__)
+enum { LANES = 8 };
+#elif defined(__AVX__)
+enum { LANES = 4 };
+#else
+enum { LANES = 2 };
+#endif
+typedef double Vector __attribute__((vector_size(LANES * sizeof(double))));
 
 enum { CHAINS = 12, STREAM = 1 << 24, GATHERED = 50000, INDICES = 4096, TRIES = 9 };
 
@@ -24,9 +32,9 @@ static double arithmetic(void)
         for (int k = 0; k < CHAINS; k++)
             x[k] = x[k] * factor + factor;
     for (int k = 0; k < CHAINS; k++)
-        for (int lane = 0; lane < 8; lane++)
+        for (int lane = 0; lane < LANES; lane++)
             sink = x[k][lane];
-    return 2.0 * CHAINS * (1 << 22);
+    return 2.0 * CHAINS * (1 << 22) * LANES / 8;
 }
 
 static double stream(void)
@@ -34,7 +42,7 @@ static double stream(void)
     Vector sum = {0};
     for (const Vector *x = (const Vector *)numbers; x < (const Vector *)(numbers + STREAM); x++)
         sum += *x;
-    for (int lane = 0; lane < 8; lane++)
+    for (int lane = 0; lane < LANES; lane++)
         sink = sum[lane];
     return STREAM * sizeof(double) / 12.0;
 }

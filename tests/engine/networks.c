@@ -32,6 +32,39 @@ static double saved_bytes(const Model *model, DynpgConfig config)
     return (double)dynpg_run_saved_size(trial->run);
 }
 
+static float *random_floats(GRand *random, size_t count)
+{
+    float *numbers = g_new(float, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (float)g_rand_double_range(random, -1, 1);
+    return numbers;
+}
+
+TEST(networks, a_product_of_any_shape_sums_its_terms_in_order)
+{
+    static const char *const sets[] = {"portable", "avx2", "avx512"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 18; round++) {
+        bool is_large = round >= 12, transposes = round % 2;
+        size_t rows = (size_t)g_rand_int_range(random, 1, 14) + (is_large ? 31 : 0),
+               depth = (size_t)g_rand_int_range(random, 1, 70) + (is_large ? 510 : 0),
+               columns = BLOCK * ((size_t)g_rand_int_range(random, 1, 12) + (is_large ? 15 : 0));
+        g_autofree float *a = random_floats(random, rows * depth), *b = random_floats(random, depth * columns),
+                         *start = random_floats(random, columns), *c = g_new(float, rows *columns);
+        Product product = {c, start, a, b, rows, depth, columns, 0, transposes ? 1 : depth, transposes ? rows : 1};
+        if (!dynpg_select_kernels(sets[round % 3]))
+            dynpg_select_kernels(NULL);
+        kernels->product(&product);
+        for (size_t i = 0; i < rows * columns; i++) {
+            float sum = start[i % columns];
+            for (size_t k = 0; k < depth; k++)
+                sum = fmaf(a[i / columns * product.a_row + k * product.a_step], b[k * columns + i % columns], sum);
+            g_assert_cmpfloat(c[i], ==, sum);
+        }
+    }
+    dynpg_select_kernels(NULL);
+}
+
 TEST(networks, dynpg_keeps_a_network_for_each_epoch_and_dynac_none)
 {
     g_autoptr(Model) model = ring_model(30);

@@ -135,7 +135,8 @@ static void take_step(Racing *racing, DynpgRun *run)
     if (turns->stepped == turns->races)
         play_heat(racing, run);
     Race race = heat->races[turns->stepped++];
-    evidence_step(&racing->theta, race.state, heat->pairs + race.first, heat->walk.returns + race.first, race.count);
+    evidence_step(&racing->theta, race.state, heat->pairs + race.first, heat->walk.returns + race.first,
+                  race.count);
     queue_if_contested(racing, race.state);
     if (turns->sweeps) {
         turns->next_swept = turns->next_swept + 1 < racing->trained_count ? turns->next_swept + 1 : 0;

@@ -38,8 +38,8 @@ static void line_up(Heat *heat, DynpgRun *run, uint32_t races)
     heat->walk.going_on = episode;
 }
 
-/* Turns each walker's state into a pair, unless there is no policy. A word's low half draws the action, and its high
- * half all but decides the outcome. */
+/* Turns each walker's state into a pair, unless there is no policy. A word's low half draws the action, and its
+ * high half all but decides the outcome. */
 ALWAYS_INLINE void pick_outcomes(const Heat *heat, const DynpgRun *run, const Alias *policy, uint64_t length)
 {
     const uint32_t *first_pair = run->mdp->first_pair, *action_count = run->mdp->action_count,

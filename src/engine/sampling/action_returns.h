@@ -1,5 +1,6 @@
-/* The episodes of equation (9) for several first actions of a state, which race. After its first action each follows
- * the frozen policies, the newest first. Each move waits for the one before, so a heat plays many races side by side.
+/* The episodes of equation (9) for several first actions of a state, which race. After its first action each
+ * follows the frozen policies, the newest first. Each move waits for the one before, so a heat plays many races
+ * side by side.
  */
 #ifndef ENGINE_SAMPLING_ACTION_RETURNS_H
 #define ENGINE_SAMPLING_ACTION_RETURNS_H
