@@ -93,7 +93,8 @@ async def soak(server: Server, client: Client) -> None:
         print(f"{20000 * part} jobs: {20000 / seconds:.0f} a second, {server.megabytes():.1f} MB, ", end="")
         print(f"{descriptors} descriptors, log {log / 1e6:.1f} MB")
     client = clients[0]  # the first has been idle for too long
-    for query in ("", "state=succeeded&sort=gap", "algorithm=dynpg&owner=admin&sort=-gap", "mdp=1", "text=none"):
+    filters = "", "state=succeeded&sort=gap", "algorithm=dynpg&owner=admin&sort=-gap", "mdp=1"
+    for query in (*filters, "text=none", "text=dynpg", "where=update=natural"):
         report(f"listing {query}", [await seconds_of(client.call("GET", f"/jobs?limit=50&{query}")) for _ in range(9)])
     server.stop()
     began = time.perf_counter()
