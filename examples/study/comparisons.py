@@ -1,7 +1,6 @@
 """The methods against each other, on equal budgets and seeds."""
 
 import math
-import time
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -175,25 +174,20 @@ def defaults(small: bool) -> None:
 
 
 def seconds_to_close(job: Job, share: float) -> float:
-    """Of training, until the first point that has closed so much of the uniform policy's gap. Then it cancels the job."""
-    while True:
-        has_ended = job.refresh().state not in ("queued", "running")
-        trace = job.traces()
-        reached = trace["seconds"][trace["gap"] <= (1 - share) * trace["gap"][:1]]
-        if len(reached) or has_ended:
-            client().cancel([job])
-            return float(min(reached, default=math.inf))
-        time.sleep(0.05)
+    """Of training, until so much of the uniform policy's gap is closed, and stays closed."""
+    trace = job.wait().trace()
+    worst_ahead = np.maximum.accumulate(trace["gap"][::-1])[::-1]
+    return float(min(trace["seconds"][worst_ahead <= (1 - share) * trace["gap"][0]], default=math.inf))
 
 
 def learning_times(small: bool) -> None:
-    """Each sampled method with all of its defaults, one run at a time."""
+    """Each sampled method with all of its defaults. Each seed is a job, so that none gains from its neighbours."""
     rows = []
     for name, mdp in list(far_sighted_models().items())[: 1 if small else None]:
         rows.append([f"{name}, {mdp.gamma:g}"])
         for algorithm in NAMES:
             base = sampled(small, 1e4) | {"seeds": 1} | ({} if small else {"stop": None})
-            jobs = (client().submit(mdp, algorithm, first_seed=seed, **base) for seed in range(1 if small else 5))
+            jobs = [client().submit(mdp, algorithm, first_seed=seed, **base) for seed in range(1 if small else 3)]
             seconds = np.median([seconds_to_close(job, 0.95) for job in jobs])
             rows[-1].append(f"{float(f'{1e3 * seconds:.2g}'):g}" if seconds < math.inf else "never")
     print_table("Milliseconds to close 95% of the gap, the median", ["Model, γ", *NAMES.values()], rows)

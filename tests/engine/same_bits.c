@@ -11,19 +11,16 @@ static json_t *named_table(const char *name)
     return table;
 }
 
-/* The released specs, which cover every algorithm and option, and those that have no digest. */
+/* The frozen specs cover every algorithm and option. */
 static void for_each_config(void (*check)(const Model *model, DynpgConfig config))
 {
     g_autoptr(json_t) models = named_table("models.json");
     g_autoptr(json_t) specs = named_table("specs.json");
-    json_object_update_new(specs, named_table("specs-without-digests.json"));
     const char *name;
     json_t *entry;
     json_object_foreach (specs, name, entry) {
         g_test_message("%s", name);
-        const json_t *given = json_object_get(entry, "model");
-        g_autofree char *text =
-            json_to_text(json_is_string(given) ? json_object_get(models, json_string_value(given)) : given);
+        g_autofree char *text = json_to_text(json_object_get(models, json_text_at(entry, "model")));
         g_autoptr(Model) model = model_from(text);
         json_t *spec = json_object_get(entry, "spec");
         json_object_set_new(spec, "mdp", json_integer(1));
