@@ -62,8 +62,9 @@ static void fit_baselines(const Reinforce *reinforce, const Move *moves, uint64_
         Baseline *baseline = reinforce->baselines + moves[t].state;
         double reach = reinforce->reaches[t], weight = reinforce->discounts[t] * reach;
         baseline->weight = smaller(baseline->weight + weight * reach, memory);
-        baseline->value +=
-            weight * (reinforce->returns[t] - reach * baseline->value) / larger(baseline->weight, DBL_MIN);
+        /* In this form a state's next visit need not wait for the division. */
+        double rate = weight / larger(baseline->weight, DBL_MIN);
+        baseline->value = (1 - rate * reach) * baseline->value + rate * reinforce->returns[t];
     }
 }
 

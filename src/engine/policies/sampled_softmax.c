@@ -211,28 +211,31 @@ static inline double weigh_return(SampledSoftmax *sampled, Draw *draw, double di
     return discount;
 }
 
+ALWAYS_INLINE void take_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
+{
+    double *terms = sampled->term, *discounts = sampled->draws;
+    if (!terms)
+        sampled->update->apply_draws(sampled, draws, count);
+    else if (sampled->update->keep_draws)
+        sampled->update->keep_draws(sampled, draws, count);
+    else
+        for (const Draw *draw = draws; draw < draws + count; draw++)
+            sum_draw(terms, discounts, *draw, discount);
+}
+
 void sampled_softmax_add_with_options(SampledSoftmax *sampled, uint32_t state, uint32_t action,
                                       double episode_return, double discount)
 {
     Draw draw = {state, sampled->softmaxes.first_slot[state] + action, episode_return};
     discount = weigh_return(sampled, &draw, discount);
-    sampled->update->add_draws(sampled, &draw, 1, discount);
+    take_draws(sampled, &draw, 1, discount);
 }
 
 void sampled_softmax_add_draws(SampledSoftmax *sampled, Draw *draws, size_t count)
 {
     for (size_t i = 0; sampled->keeps_returns && i < count; i++)
         weigh_return(sampled, draws + i, 1);
-    sampled->update->add_draws(sampled, draws, count, 1);
-}
-
-void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
-{
-    double *terms = sampled->term, *discounts = sampled->draws;
-    for (const Draw *draw = draws; draw < draws + count; draw++) {
-        terms[draw->slot] += draw->term;
-        discounts[draw->slot] += discount;
-    }
+    take_draws(sampled, draws, count, 1);
 }
 
 double sampled_softmax_late_baseline(const SampledSoftmax *sampled, uint32_t state)

@@ -139,8 +139,11 @@ void sampled_softmax_touch(SampledSoftmax *sampled, const Draw *draws, size_t co
  * are touched. It may change them. */
 void sampled_softmax_add_draws(SampledSoftmax *sampled, Draw *draws, size_t count);
 
-/* An Update's add_draws: sums the terms and the discounts of each slot. */
-void sampled_softmax_sum_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount);
+static inline void sum_draw(double *terms, double *discounts, Draw draw, double discount)
+{
+    terms[draw.slot] += draw.term;
+    discounts[draw.slot] += discount;
+}
 
 /* A copy of what a step's draws need, which a loop keeps in registers. Between opening and closing it, the softmax
  * may only be drawn from. */
@@ -150,6 +153,7 @@ typedef struct {
     uint32_t *touched;
     size_t touched_count;
     double rate;
+    double *terms, *discounts; /* NULL unless a draw is only summed there */
 } GradientSum;
 
 /* For a loop that is compiled for each case. */
@@ -170,8 +174,14 @@ static inline SumCase sum_case_of(const SampledSoftmax *sampled)
 
 ALWAYS_INLINE GradientSum gradient_sum_open(SampledSoftmax *sampled)
 {
-    return (GradientSum){sampled, sampled->softmaxes, sampled->touched, sampled->counters->touched_count,
-                         sampled->counters->rate};
+    bool only_sums = !sampled->keeps_returns && !sampled->update->keep_draws;
+    return (GradientSum){sampled,
+                         sampled->softmaxes,
+                         sampled->touched,
+                         sampled->counters->touched_count,
+                         sampled->counters->rate,
+                         only_sums ? sampled->term : NULL,
+                         sampled->draws};
 }
 
 ALWAYS_INLINE uint32_t gradient_sum_draw(const GradientSum *sum, uint32_t state, uint64_t word, SumCase known)
@@ -189,7 +199,11 @@ ALWAYS_INLINE void gradient_sum_add(GradientSum *sum, uint32_t state, uint32_t a
     sum->touched_count += !*changed_rows;
     *changed_rows = known == SUM_PLAIN ? *changed_rows | UINT64_C(1) << action / BLOCK % 64 : ALL_ROWS;
     if (known == SUM_WITH_OPTIONS) {
-        sampled_softmax_add_with_options(sum->sampled, state, action, episode_return, discount);
+        if (sum->terms)
+            sum_draw(sum->terms, sum->discounts,
+                     (Draw){state, sum->softmaxes.first_slot[state] + action, episode_return * discount}, discount);
+        else
+            sampled_softmax_add_with_options(sum->sampled, state, action, episode_return, discount);
         return;
     }
     double term = sum->rate * discount * episode_return;

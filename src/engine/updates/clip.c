@@ -74,9 +74,8 @@ static void direction(DynpgRun *run, const Objective *objective, const double *p
     plain_gradient(mdp, policy, gradient, NULL, gradient);
 }
 
-static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
+static void keep_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
 {
-    (void)discount;
     const Clip *clip = sampled->update_state;
     for (Draw *kept = clip->draws + clip->passes->count, *end = kept + count; kept < end;)
         *kept++ = *draws++;
@@ -164,6 +163,6 @@ const Update clip_update = {
     .on_table = &(const ExactAscent){table_pose_shares, ascend_table},
     .on_function = &function_ascent,
     .direction = direction,
-    .add_draws = add_draws,
+    .keep_draws = keep_draws,
     .step = step,
 };

@@ -65,6 +65,5 @@ static bool step(DynpgRun *run)
 const Update greedy_update = {
     .flaw = flaw,
     .on_table = &(const ExactAscent){.ascend = ascend},
-    .add_draws = sampled_softmax_sum_draws,
     .step = step,
 };

@@ -13,12 +13,8 @@ static void direction(DynpgRun *run, const Objective *objective, const double *p
 }
 
 /* θ(s,a) += η·G/π(a|s), whose expectation is η·Q(s,a). */
-static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
+static void apply_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
 {
-    if (sampled->term) {
-        sampled_softmax_sum_draws(sampled, draws, count, discount);
-        return;
-    }
     for (const Draw *draw = draws; draw < draws + count; draw++)
         sampled->softmaxes.theta[draw->slot] +=
             sampled->counters->rate * draw->term / sampled_softmax_probability(sampled, draw->state, draw->slot);
@@ -132,6 +128,6 @@ const Update natural_update = {
     .on_table = &table_ascent,
     .on_function = &function_ascent,
     .direction = direction,
-    .add_draws = add_draws,
+    .apply_draws = apply_draws,
     .step = step,
 };

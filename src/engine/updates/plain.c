@@ -9,12 +9,8 @@ static void direction(DynpgRun *run, const Objective *objective, const double *p
 }
 
 /* ∂log π(a|s)/∂θ(s,b) = 1{a = b} − π(b|s). The second term is applied later, once for all of a state's draws. */
-static void add_draws(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount)
+static void apply_draws(SampledSoftmax *sampled, const Draw *draws, size_t count)
 {
-    if (sampled->term) {
-        sampled_softmax_sum_draws(sampled, draws, count, discount);
-        return;
-    }
     for (const Draw *draw = draws; draw < draws + count; draw++) {
         sampled->softmaxes.theta[draw->slot] += sampled->counters->rate * draw->term;
         sampled->softmaxes.pending_sum[draw->state] += sampled->counters->rate * draw->term;
@@ -39,6 +35,6 @@ const Update plain_update = {
     .on_table = &table_ascent,
     .on_function = &function_ascent,
     .direction = direction,
-    .add_draws = add_draws,
+    .apply_draws = apply_draws,
     .step = step,
 };

@@ -156,6 +156,5 @@ const Update trust_region_update = {
     .on_table = &(const ExactAscent){pose_table, ascend_table},
     .on_function = &(const ExactAscent){.ascend = ascend_function},
     .direction = direction,
-    .add_draws = sampled_softmax_sum_draws,
     .step = step,
 };

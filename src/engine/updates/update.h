@@ -32,9 +32,11 @@ typedef struct {
     /* For function_ascent: its step on the logits, by pair, for Σ_s share(s)·Σ_a π(a|s)·Q(s,a). */
     void (*direction)(DynpgRun *run, const Objective *objective, const double *policy, double *direction);
 
-    /* Sampled: add_draws applies draws to the logits, or holds them back if sampled->term is not NULL. In the
-     * latter case step follows at the end of the batch, and again for as long as it returns true. */
-    void (*add_draws)(SampledSoftmax *sampled, const Draw *draws, size_t count, double discount);
+    /* Sampled: apply_draws moves the logits at once. But if sampled->term is not NULL, draws are held back: summed
+     * there, or given to keep_draws if it has one. Then step follows at the end of the batch, and again for as long
+     * as it returns true. */
+    void (*apply_draws)(SampledSoftmax *sampled, const Draw *draws, size_t count);
+    void (*keep_draws)(SampledSoftmax *sampled, const Draw *draws, size_t count);
     bool (*step)(DynpgRun *run);
 } Update;
 
