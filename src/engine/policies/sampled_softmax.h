@@ -174,7 +174,7 @@ static inline SumCase sum_case_of(const SampledSoftmax *sampled)
 
 ALWAYS_INLINE GradientSum gradient_sum_open(SampledSoftmax *sampled)
 {
-    bool only_sums = !sampled->keeps_returns && !sampled->update->keep_draws;
+    bool only_sums = sampled->term && !sampled->keeps_returns && !sampled->update->keep_draws;
     return (GradientSum){sampled,
                          sampled->softmaxes,
                          sampled->touched,
