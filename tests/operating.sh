@@ -59,15 +59,24 @@ check_finds_a_missing_part() {
     if "$DYNPG" check --data gutted; then exit 1; fi
 }
 
-# Job 1 has ended, and job 2 was paused on its way to the same spec's end.
+result_of() { api "/jobs/$1/policy" | jq -c .probabilities && api "/jobs/$1/trace" | jq -c .gap; }
+
+# Job 1 has ended, and job 2 was paused on its way to the same spec's end. Their method has other numerics today, so
+# job 2 starts again, and ends as a new job does.
 stored_jobs_are_whole() {
     [ "$(api /jobs/1/runs | jq '.runs[0].interactions >= 3e7')" = true ]
     api /jobs/2/resume -X POST
-    [ "$(api '/jobs/2?wait=250' | jq -r .state)" = succeeded ]
-    [ "$(api /jobs/1/policy | jq -c .probabilities)" = "$(api /jobs/2/policy | jq -c .probabilities)" ]
-    # Job 1 was measured on x86-64, and other processors round their measurements otherwise.
-    column=$([ "$(uname -m)" = x86_64 ] && echo gap || echo interactions)
-    [ "$(api /jobs/1/trace | jq -c ".$column")" = "$(api /jobs/2/trace | jq -c ".$column")" ]
+    if [ "$format" -eq 1 ]; then
+        new=$(api /jobs -d "$(api /jobs/1 | jq -c .spec)" | jq .id)
+        answers "/jobs/$new?wait=250" '.state == "succeeded"'
+        result_of 1 >stored
+        result_of "$new" >today
+    fi
+    answers '/jobs/2?wait=250' '.state == "succeeded" and .numerics == 2'
+    answers /jobs/1 '.numerics == 1'
+    answers /jobs/1/trace '(.gap | length) > 5 and .gap[-1] < .gap[0] / 10'
+    result_of 1 | cmp stored -
+    result_of 2 | cmp today -
     [ "$(api /experiments/1 | jq -r .name)" = stored ]
     # From format 3 on, a run may have no value, weights, or a sequence without epochs.
     [ "$format" -ge 3 ] || return 0
