@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from models import Model, garnet
-from server import PROGRAM, Client, Json, Server
+from server import PROGRAM, Json, Server
 from service import seconds_of
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "clients/python"))
