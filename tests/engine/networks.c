@@ -50,17 +50,18 @@ TEST(networks, a_product_of_any_shape_sums_its_terms_in_order)
                depth = (size_t)g_rand_int_range(random, 1, 70) + (is_large ? 510 : 0),
                columns = BLOCK * ((size_t)g_rand_int_range(random, 1, 12) + (is_large ? 15 : 0));
         g_autofree float *a = random_floats(random, rows * depth), *b = random_floats(random, depth * columns),
-                         *start = random_floats(random, columns), *c = g_new(float, rows *columns);
+                         *start = random_floats(random, columns), *c = random_floats(random, rows * columns);
         Product product = {c, start, a, b, rows, depth, columns, 0, transposes ? 1 : depth, transposes ? rows : 1};
         if (!dynpg_select_kernels(sets[round % 3]))
             dynpg_select_kernels(NULL);
         kernels->product(&product);
-        for (size_t i = 0; i < rows * columns; i++) {
-            float sum = start[i % columns];
-            for (size_t k = 0; k < depth; k++)
-                sum = fmaf(a[i / columns * product.a_row + k * product.a_step], b[k * columns + i % columns], sum);
-            g_assert_cmpfloat(c[i], ==, sum);
-        }
+        for (size_t i = 0; i < rows; i++)
+            for (size_t j = 0; j < columns; j++) {
+                float sum = start[j];
+                for (size_t k = 0; k < depth; k++)
+                    sum = fmaf(a[i * product.a_row + k * product.a_step], b[k * columns + j], sum);
+                g_assert_cmpfloat(c[i * columns + j], ==, sum);
+            }
     }
     dynpg_select_kernels(NULL);
 }
